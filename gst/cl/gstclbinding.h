@@ -1,0 +1,51 @@
+/* Brings one GstBuffer within reach of kernels, by the cheapest route:
+ *
+ * - resident: it is CLMemory of this context, and is used where it lies;
+ * - wrapped: the device shares host memory, and uses the mapped bytes;
+ * - staged: its rows are copied to or from a CLMemory.
+ *
+ * The last route takes anything: other contexts' memory, planes that span
+ * memories, and strides that are odd or negative.
+ */
+#pragma once
+
+#include "gstclmemory.h"
+#include "gstclop.h"
+
+G_BEGIN_DECLS
+
+/* CLMemory kept for staging. There are two, so that the host fills one while
+ * the device reads the other. */
+typedef struct
+{
+  GstCLContext *context;
+  GstMemory *memories[2];
+  guint next;
+} GstCLStaging;
+
+void gst_cl_staging_clear (GstCLStaging *staging);
+
+typedef struct _GstCLBinding GstCLBinding;
+
+/* @staging names the context, and must outlive the binding. */
+GstCLBinding *gst_cl_binding_new (GstBuffer *buffer,
+    const GstCLOperand *operand, GstCLAccess access, GstCLStaging *staging,
+    GstCLCommands *commands, GError **error);
+
+const GstCLPlane *gst_cl_binding_get_planes (GstCLBinding *binding);
+
+/* Tells the memories that @commands use them. */
+void gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands);
+
+/* Sees that an output reaches its buffer. CLMemory needs no waiting: its
+ * download is queued if @download is set, and then replaces the event in
+ * @done. Any other memory has its bytes when this returns. */
+gboolean gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
+    gboolean download, cl_event *done, GError **error);
+
+/* Whether the binding must be kept until its commands have finished. */
+gboolean gst_cl_binding_is_wrapped (GstCLBinding *binding);
+
+void gst_cl_binding_free (GstCLBinding *binding);
+
+G_END_DECLS

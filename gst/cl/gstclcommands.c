@@ -1,0 +1,81 @@
+#include "gstclcommands.h"
+
+cl_int
+gst_cl_event_status (cl_event event)
+{
+  cl_int state;
+  const cl_int status = clGetEventInfo (
+      event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+
+  return status == CL_SUCCESS ? state : status;
+}
+
+void
+gst_cl_event_replace (cl_event *slot, cl_event event)
+{
+  if (event != NULL)
+    clRetainEvent (event);
+  if (*slot != NULL)
+    clReleaseEvent (*slot);
+  *slot = event;
+}
+
+static void
+release_event (gpointer event)
+{
+  clReleaseEvent (event);
+}
+
+GPtrArray *
+gst_cl_event_array_new (void)
+{
+  return g_ptr_array_new_with_free_func (release_event);
+}
+
+void
+gst_cl_commands_init (
+    GstCLCommands *commands, cl_command_queue queue, GstCLCounters *counters)
+{
+  *commands = (GstCLCommands){
+    .queue = queue,
+    .counters = counters,
+    .waits = gst_cl_event_array_new (),
+  };
+}
+
+void
+gst_cl_commands_clear (GstCLCommands *commands)
+{
+  g_clear_pointer (&commands->waits, g_ptr_array_unref);
+  gst_cl_event_replace (&commands->last, NULL);
+}
+
+void
+gst_cl_commands_wait_for (GstCLCommands *commands, cl_event event)
+{
+  if (event == NULL || gst_cl_event_status (event) <= CL_COMPLETE ||
+      g_ptr_array_find (commands->waits, event, NULL))
+    return;
+
+  clRetainEvent (event);
+  g_ptr_array_add (commands->waits, event);
+}
+
+gboolean
+gst_cl_commands_record (GstCLCommands *commands, cl_int status, cl_event event,
+    const gchar *action, GError **error)
+{
+  if (!gst_cl_check (status, action, error))
+    return FALSE;
+
+  g_ptr_array_set_size (commands->waits, 0);
+  gst_cl_event_replace (&commands->last, NULL);
+  commands->last = event;
+  return TRUE;
+}
+
+gboolean
+gst_cl_commands_flush (GstCLCommands *commands, GError **error)
+{
+  return gst_cl_check (clFlush (commands->queue), "start its work", error);
+}

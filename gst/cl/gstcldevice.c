@@ -1,0 +1,216 @@
+#include "gstcldevice.h"
+
+#include <string.h>
+
+/* A figure that the driver does not give reads as 0. */
+#define QUERY(type, device, name) \
+  (*(type *) query_into (device, name, &(type){ 0 }, sizeof (type)))
+
+static gpointer
+query_into (
+    cl_device_id device, cl_device_info name, gpointer value, gsize size)
+{
+  if (clGetDeviceInfo (device, name, size, value, NULL) != CL_SUCCESS)
+    memset (value, 0, size);
+  return value;
+}
+
+static void
+store_name (gchar *name, gsize size, gchar *reported)
+{
+  g_autofree gchar *valid = g_utf8_make_valid (g_strstrip (reported), -1);
+  const gchar *end;
+
+  g_strlcpy (name, valid, size);
+  if (!g_utf8_validate (name, -1, &end))
+    name[end - name] = '\0';
+}
+
+static gboolean
+contains (const gchar *name, const gchar *part)
+{
+  g_autofree gchar *lower_name = g_ascii_strdown (name, -1);
+  g_autofree gchar *lower_part = g_ascii_strdown (part, -1);
+
+  return strstr (lower_name, lower_part) != NULL;
+}
+
+static void
+read_limits (cl_device_id id, cl_device_type type, GstCLLimits *limits)
+{
+  gchar name[1024] = "";
+  size_t work_items[16] = { 0 };
+  const cl_uint cache_line =
+      QUERY (cl_uint, id, CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
+  const cl_device_local_mem_type local_type =
+      QUERY (cl_device_local_mem_type, id, CL_DEVICE_LOCAL_MEM_TYPE);
+
+  query_into (id, CL_DEVICE_MAX_WORK_ITEM_SIZES, work_items, sizeof work_items);
+  *limits = (GstCLLimits){
+    /* Simulators claim every type at once. */
+    .family = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU)
+        ? GST_CL_FAMILY_CPU
+        : GST_CL_FAMILY_GPU,
+    .compute_units = QUERY (cl_uint, id, CL_DEVICE_MAX_COMPUTE_UNITS),
+    .vector_width = QUERY (cl_uint, id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+    /* Devices without a cache report 0. */
+    .cache_line = 1U << (g_bit_storage (CLAMP (cache_line, 64, 256)) - 1),
+    .local_memory = QUERY (cl_ulong, id, CL_DEVICE_LOCAL_MEM_SIZE),
+    .local_memory_dedicated = local_type == CL_LOCAL,
+    .work_group_size = QUERY (size_t, id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+    .work_items_across = work_items[0],
+    .max_alloc = QUERY (cl_ulong, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+    .host_alignment = QUERY (cl_uint, id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+    .unified_memory = QUERY (cl_bool, id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+    .images = QUERY (cl_bool, id, CL_DEVICE_IMAGE_SUPPORT) != 0,
+    .image_width = QUERY (size_t, id, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+    .image_height = QUERY (size_t, id, CL_DEVICE_IMAGE2D_MAX_HEIGHT),
+    .fp64 = QUERY (cl_device_fp_config, id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+  };
+  store_name (limits->name, sizeof limits->name,
+      query_into (id, CL_DEVICE_NAME, name, sizeof name - 1));
+}
+
+GstCLDeviceKind
+gst_cl_device_classify (cl_device_type type, const GstCLLimits *limits)
+{
+  static const gchar *const software[] = { "llvmpipe", "softpipe",
+    "swiftshader", "oclgrind", "basic render" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (software); i++) {
+    if (contains (limits->name, software[i]))
+      return GST_CL_DEVICE_SOFTWARE_GPU;
+  }
+  if (type & CL_DEVICE_TYPE_GPU)
+    return limits->unified_memory ? GST_CL_DEVICE_INTEGRATED_GPU
+                                  : GST_CL_DEVICE_DISCRETE_GPU;
+  return type & CL_DEVICE_TYPE_CPU ? GST_CL_DEVICE_CPU
+                                   : GST_CL_DEVICE_ACCELERATOR;
+}
+
+static void
+list_platform (GArray *devices, cl_platform_id platform, guint platform_index)
+{
+  gchar name[1024] = "";
+  cl_uint count = 0;
+
+  if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) !=
+      CL_SUCCESS)
+    return;
+
+  g_autofree cl_device_id *ids = g_new (cl_device_id, count);
+  if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, count, ids, NULL) !=
+      CL_SUCCESS)
+    return;
+  clGetPlatformInfo (platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+
+  for (guint i = 0; i < count; i++) {
+    const cl_device_type type = QUERY (cl_device_type, ids[i], CL_DEVICE_TYPE);
+    GstCLDevice device = {
+      .platform = platform,
+      .id = ids[i],
+      .platform_index = platform_index,
+      .device_index = i,
+    };
+
+    if (!QUERY (cl_bool, ids[i], CL_DEVICE_AVAILABLE) ||
+        !QUERY (cl_bool, ids[i], CL_DEVICE_COMPILER_AVAILABLE))
+      continue;
+    store_name (device.platform_name, sizeof device.platform_name, name);
+    read_limits (ids[i], type, &device.limits);
+    device.kind = gst_cl_device_classify (type, &device.limits);
+    g_array_append_val (devices, device);
+  }
+}
+
+GArray *
+gst_cl_device_list (void)
+{
+  /* Drivers start up inside these calls, and not all survive two at once. */
+  static GMutex lock;
+  GArray *devices = g_array_new (FALSE, FALSE, sizeof (GstCLDevice));
+  cl_uint count = 0;
+
+  g_mutex_lock (&lock);
+  if (clGetPlatformIDs (0, NULL, &count) == CL_SUCCESS && count > 0) {
+    g_autofree cl_platform_id *platforms = g_new (cl_platform_id, count);
+
+    if (clGetPlatformIDs (count, platforms, NULL) == CL_SUCCESS) {
+      for (guint i = 0; i < count; i++)
+        list_platform (devices, platforms[i], i);
+    }
+  }
+  g_mutex_unlock (&lock);
+  return devices;
+}
+
+gboolean
+gst_cl_device_choice_is_auto (const gchar *choice)
+{
+  return choice == NULL || choice[0] == '\0' ||
+      g_ascii_strcasecmp (choice, "auto") == 0;
+}
+
+static gboolean
+parse_indices (const gchar *choice, guint64 *platform, guint64 *device)
+{
+  g_auto (GStrv) parts = g_strsplit (choice, ".", 2);
+
+  return g_strv_length (parts) == 2 &&
+      g_ascii_string_to_unsigned (parts[0], 10, 0, G_MAXUINT, platform, NULL) &&
+      g_ascii_string_to_unsigned (parts[1], 10, 0, G_MAXUINT, device, NULL);
+}
+
+gboolean
+gst_cl_device_matches (const GstCLDevice *device, const gchar *choice)
+{
+  guint64 platform_index;
+  guint64 device_index;
+
+  if (gst_cl_device_choice_is_auto (choice))
+    return TRUE;
+  if (g_ascii_strcasecmp (choice, "cpu") == 0)
+    return device->kind == GST_CL_DEVICE_CPU;
+  if (g_ascii_strcasecmp (choice, "gpu") == 0)
+    return device->kind != GST_CL_DEVICE_CPU &&
+        device->kind != GST_CL_DEVICE_ACCELERATOR;
+  if (parse_indices (choice, &platform_index, &device_index))
+    return device->platform_index == platform_index &&
+        device->device_index == device_index;
+  return contains (device->limits.name, choice) ||
+      contains (device->platform_name, choice);
+}
+
+const GstCLDevice *
+gst_cl_device_choose (const GstCLDevice *devices, guint n_devices,
+    const gchar *choice, GError **error)
+{
+  const GstCLDevice *best = NULL;
+
+  if (n_devices == 0) {
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE,
+        "No OpenCL device was found. Install your GPU's OpenCL driver, or "
+        "PoCL (pocl-opencl-icd) to run on the processor.");
+    return NULL;
+  }
+
+  for (guint i = 0; i < n_devices; i++) {
+    if (gst_cl_device_matches (&devices[i], choice) &&
+        (best == NULL || devices[i].kind < best->kind))
+      best = &devices[i];
+  }
+  if (best != NULL)
+    return best;
+
+  g_autoptr (GString) present = g_string_new (NULL);
+  g_autofree gchar *asked = g_utf8_make_valid (choice, -1);
+  for (guint i = 0; i < n_devices; i++) {
+    g_string_append_printf (present, "%s%u.%u \"%s\" (%s)", i > 0 ? ", " : "",
+        devices[i].platform_index, devices[i].device_index,
+        devices[i].limits.name, devices[i].platform_name);
+  }
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE,
+      "No OpenCL device matches \"%s\". Use auto, or one of: %s.", asked,
+      present->str);
+  return NULL;
+}

@@ -1,0 +1,198 @@
+#include "gstclkernel.h"
+
+GST_DEBUG_CATEGORY_STATIC (kernel_debug);
+#define GST_CAT_DEFAULT kernel_debug
+
+/* About half a second on a slow integrated GPU, and milliseconds on a fast
+ * one, where the extra launches must not show. */
+#define MAX_LAUNCH_COST (G_GUINT64_CONSTANT (1) << 36)
+
+/* Hardware grids end at 65535 groups in all but the first dimension, and
+ * 32-bit devices at 2^32 items. */
+static const gsize max_groups_along[3] = { 1 << 22, 65535, 65535 };
+
+void
+gst_cl_kernel_free (GstCLKernel *kernel)
+{
+  g_clear_pointer (&kernel->handle, clReleaseKernel);
+  g_free (kernel);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLKernel, gst_cl_kernel_free)
+
+static gboolean
+compile (GstCLKernel *kernel, const GstCLTarget *target,
+    const GstCLProgramParts *parts, GError **error)
+{
+  const GstCLPlan *plan = &kernel->plan;
+  const gchar *sources[] = { parts->before[0],
+    parts->before[1] != NULL ? parts->before[1] : "", plan->source,
+    parts->after, NULL };
+  /* Some drivers print warnings on the application's stderr, hence -w. */
+  g_autofree gchar *options = g_strdup_printf (
+      "-w -DTILE_WIDTH=%u -DTILE_HEIGHT=%u -DTILE_DEPTH=%u -DITEM_WIDTH=%u "
+      "-DITEM_HEIGHT=%u -DGROUP_SIZE=%u -DSPILL=%d -DCPU_FAMILY=%d %s",
+      plan->tile_width, plan->tile_height, plan->tile_depth, plan->item_width,
+      plan->item_height, plan->group_size, plan->spill_memory != 0,
+      target->context->device.limits.family == GST_CL_FAMILY_CPU,
+      parts->options);
+  gboolean built;
+  cl_int status;
+  cl_program program = gst_cl_program_cache_get (
+      target->context->programs, sources, options, &built, error);
+
+  if (program == NULL)
+    return FALSE;
+  target->counters->programs_built += built;
+
+  kernel->handle = clCreateKernel (program, plan->kernel, &status);
+  return gst_cl_check (status, "create a kernel", error);
+}
+
+/* Registers and the compiler's own use of local memory show only now. A plan
+ * that they rule out is explained in @why. */
+static gboolean
+check_compiled (GstCLKernel *kernel, const GstCLDevice *device, GstCLPlan *why,
+    GError **error)
+{
+  GstCLPlan *plan = &kernel->plan;
+  size_t group_limit = 0;
+  cl_ulong local_memory = 0;
+  cl_int status = clGetKernelWorkGroupInfo (kernel->handle, device->id,
+      CL_KERNEL_WORK_GROUP_SIZE, sizeof group_limit, &group_limit, NULL);
+
+  if (status == CL_SUCCESS)
+    status = clGetKernelWorkGroupInfo (kernel->handle, device->id,
+        CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_memory, &local_memory, NULL);
+  if (!gst_cl_check (status, "describe a kernel", error))
+    return FALSE;
+  if (plan->local_is_argument)
+    local_memory += plan->local_memory;
+
+  if (plan->group_size > group_limit) {
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
+        "A tile of %ux%u needs a work-group size of %u, but its compiled "
+        "kernel allows %" G_GSIZE_FORMAT ".",
+        plan->tile_width, plan->tile_height, plan->group_size, group_limit);
+  } else if (plan->local_memory > 0 &&
+      local_memory > device->limits.local_memory) {
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_LOCAL_MEMORY,
+        "Compiled, a tile of %ux%u needs %" G_GUINT64_FORMAT " bytes of local "
+        "memory, but \"%s\" has %" G_GUINT64_FORMAT ".",
+        plan->tile_width, plan->tile_height, (guint64) local_memory,
+        device->limits.name, device->limits.local_memory);
+  } else {
+    plan->group_size_limit = MIN (plan->group_size_limit, group_limit);
+    return TRUE;
+  }
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+      "%s Use a smaller tile-size, or 0 to negotiate it.", why->reason);
+  return FALSE;
+}
+
+GstCLKernel *
+gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
+    const GstCLProgramParts *parts, GError **error)
+{
+  const GstCLDevice *device = &target->context->device;
+  g_autoptr (GArray) plans =
+      gst_cl_plan_tiles (&device->limits, tiling, &target->request, error);
+  g_autoptr (GError) failure = NULL;
+  GstCLPlan why;
+
+  GST_DEBUG_CATEGORY_INIT (kernel_debug, "clkernel", 0, "OpenCL kernel plans");
+  if (plans == NULL)
+    return NULL;
+
+  for (guint i = 0; i < plans->len; i++) {
+    g_autoptr (GstCLKernel) kernel = g_new0 (GstCLKernel, 1);
+    GstCLPlan *plan = &kernel->plan;
+
+    *plan = g_array_index (plans, GstCLPlan, i);
+    if (i > 0 && plan->limited_by != GST_CL_LIMITED_BY_REQUEST)
+      gst_cl_plan_explain (plan, why.limited_by, "%s", why.reason);
+
+    /* A compiler that refuses one tile and takes a smaller one has run out of
+     * local memory or of registers. */
+    gst_cl_plan_explain (&why,
+        plan->local_memory > 0 ? GST_CL_LIMITED_BY_LOCAL_MEMORY
+                               : GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
+        "The driver did not build the kernel for a tile of %ux%u.",
+        plan->tile_width, plan->tile_height);
+
+    g_clear_error (&failure);
+    if (compile (kernel, target, parts, &failure) &&
+        check_compiled (kernel, device, &why, &failure))
+      return g_steal_pointer (&kernel);
+    GST_INFO ("stepping down from %s: %s", plan->kernel, failure->message);
+  }
+
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return NULL;
+}
+
+static gboolean
+launch_part (GstCLKernel *kernel, GstCLCommands *commands, const gsize first[3],
+    const gsize count[3], GError **error)
+{
+  const GstCLPlan *plan = &kernel->plan;
+  const size_t group[3] = { plan->group_size, 1, 1 };
+  const size_t offset[3] = { first[0] * group[0], first[1], first[2] };
+  const size_t items[3] = { count[0] * group[0], count[1], count[2] };
+  cl_event event = NULL;
+  const cl_int status = clEnqueueNDRangeKernel (commands->queue, kernel->handle,
+      3, offset, items, group, GST_CL_WAIT_LIST (commands), &event);
+
+  if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_WORK_GROUP_SIZE ||
+      status == CL_INVALID_WORK_ITEM_SIZE) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LAUNCH,
+        "OpenCL could not launch %s with a work-group size of %u: %s. Update "
+        "the driver, or choose another device.",
+        plan->kernel, plan->group_size, gst_cl_status_name (status));
+    return FALSE;
+  }
+  return gst_cl_commands_record (
+      commands, status, event, "launch a kernel", error);
+}
+
+gboolean
+gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
+    const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
+    GError **error)
+{
+  guint64 budget = MAX (MAX_LAUNCH_COST / MAX (grid->group_cost, 1), 1);
+  gsize step[3];
+  gsize first[3] = { 0 };
+
+  for (guint i = 0; i < n_arguments; i++) {
+    if (!gst_cl_check (clSetKernelArg (kernel->handle, i, arguments[i].size,
+                           arguments[i].value),
+            "set a kernel argument", error))
+      return FALSE;
+  }
+
+  if (grid->max_groups != 0)
+    budget = MIN (budget, grid->max_groups);
+  for (guint axis = 0; axis < 3; axis++) {
+    step[axis] = MIN (grid->groups[axis], MIN (budget, max_groups_along[axis]));
+    budget /= step[axis];
+  }
+
+  while (first[2] < grid->groups[2]) {
+    gsize count[3];
+
+    for (guint axis = 0; axis < 3; axis++)
+      count[axis] = MIN (step[axis], grid->groups[axis] - first[axis]);
+    if (!launch_part (kernel, commands, first, count, error))
+      return FALSE;
+
+    for (guint axis = 0; axis < 3; axis++) {
+      first[axis] += step[axis];
+      if (axis == 2 || first[axis] < grid->groups[axis])
+        break;
+      first[axis] = 0;
+    }
+  }
+  return TRUE;
+}

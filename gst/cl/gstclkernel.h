@@ -1,0 +1,63 @@
+/* A plan, compiled and checked, and its launches. For one thread at a time. */
+#pragma once
+
+#include "gstclcommands.h"
+#include "gstclcontext.h"
+#include "gstclplanner.h"
+
+G_BEGIN_DECLS
+
+/* Where, how and on whose account an operation is planned. */
+typedef struct
+{
+  GstCLContext *context;
+  GstCLCounters *counters;
+  GstCLTileRequest request;
+} GstCLTarget;
+
+/* What is compiled with a plan's own source, and its macros. */
+typedef struct
+{
+  const gchar *before[2];
+  const gchar *after;
+  const gchar *options;
+} GstCLProgramParts;
+
+typedef struct
+{
+  cl_kernel handle;
+  GstCLPlan plan;
+} GstCLKernel;
+
+typedef struct
+{
+  gsize size;
+  gconstpointer value;
+} GstCLArgument;
+
+/* clang-format off */
+#define GST_CL_ARGUMENT(type, value) { sizeof (type), &(type) { value } }
+/* clang-format on */
+
+typedef struct
+{
+  /* Work-groups across, down and through a batch. */
+  gsize groups[3];
+  /* Arithmetic in one group, in multiply-adds or moved elements. */
+  guint64 group_cost;
+  /* The most groups in one launch; 0 is no limit. */
+  gsize max_groups;
+} GstCLGrid;
+
+/* Plans @tiling and returns the first candidate that compiles and stays within
+ * the figures that the driver gives for the compiled kernel. */
+GstCLKernel *gst_cl_kernel_new (const GstCLTarget *target,
+    const GstCLTiling *tiling, const GstCLProgramParts *parts, GError **error);
+void gst_cl_kernel_free (GstCLKernel *kernel);
+
+/* Queues @grid, as several launches if one would outlast a display watchdog. */
+gboolean gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
+    const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
+    GError **error);
+
+G_END_DECLS

@@ -1,0 +1,53 @@
+/* The geometry of a frame or a matrix, with nothing about what it means. */
+#pragma once
+
+#include <CL/cl.h>
+#include <gst/video/video.h>
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  /* In elements. An element is a pixel of this plane, or a matrix entry. */
+  guint width;
+  guint height;
+  guint element_size;
+  /* In bytes, for a buffer that has no GstVideoMeta. */
+  gsize offset;
+  gsize stride;
+} GstCLPlaneLayout;
+
+typedef struct
+{
+  /* GST_VIDEO_FORMAT_UNKNOWN for matrices. */
+  GstVideoFormat format;
+  guint n_planes;
+  GstCLPlaneLayout planes[GST_VIDEO_MAX_PLANES];
+  /* How many matrices follow one another. 1 for video. */
+  gsize batch;
+  gsize size;
+} GstCLLayout;
+
+/* Where one plane of one buffer lies. */
+typedef struct
+{
+  /* One of the two is set, @host only for operations that ask for it. */
+  cl_mem buffer;
+  const guint8 *host;
+  gsize offset;
+  gsize stride;
+} GstCLPlane;
+
+void gst_cl_layout_init_video (GstCLLayout *layout, const GstVideoInfo *info);
+
+/* The caller has checked that the size fits a gsize. */
+void gst_cl_layout_init_matrix (GstCLLayout *layout, guint columns, guint rows,
+    gsize batch, guint element_size);
+
+static inline guint64
+gst_cl_div_up (guint64 value, guint64 divisor)
+{
+  return value / divisor + (value % divisor != 0);
+}
+
+G_END_DECLS

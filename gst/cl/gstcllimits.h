@@ -1,0 +1,57 @@
+/* What a device can do, as plain data.
+ *
+ * Every decision about tiles is made from this struct alone, so a test can
+ * make up a device.
+ */
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  /* Work-groups cooperate through local tiles. */
+  GST_CL_FAMILY_GPU,
+  /* One work-item owns a cache-sized tile and uses wide vectors. */
+  GST_CL_FAMILY_CPU,
+} GstCLFamily;
+
+typedef struct
+{
+  gchar name[128];
+  GstCLFamily family;
+  guint compute_units;
+  /* Floats in one vector register. */
+  guint vector_width;
+  guint cache_line;
+
+  guint64 local_memory;
+  /* Local memory is a store of its own, which resident groups divide. */
+  gboolean local_memory_dedicated;
+  guint64 work_group_size;
+  /* Every kernel's groups are one row of items, so one dimension matters. */
+  guint64 work_items_across;
+
+  guint64 max_alloc;
+  /* The alignment at which the driver uses host memory without a copy. */
+  guint host_alignment;
+  gboolean unified_memory;
+
+  gboolean images;
+  guint64 image_width;
+  guint64 image_height;
+  gboolean fp64;
+} GstCLLimits;
+
+/* Applies @text, in the syntax of GST_CL_LIMITS. It never raises a limit. */
+gboolean gst_cl_limits_lower (
+    GstCLLimits *limits, const gchar *text, GError **error);
+
+/* Fails if one buffer of @size bytes is too large. @what names the buffer. */
+gboolean gst_cl_limits_check_alloc (
+    const GstCLLimits *limits, guint64 size, const gchar *what, GError **error);
+
+const gchar *gst_cl_family_name (GstCLFamily family);
+
+G_END_DECLS

@@ -1,0 +1,269 @@
+#include "gstclplanner.h"
+
+/* While one group waits at a barrier, another must be there to run. */
+#define RESIDENT_GROUPS 2
+
+/* Larger groups gain nothing on any device, and many kernels cannot have them
+ * whatever the device reports. */
+#define LARGEST_USEFUL_GROUP 256
+
+typedef struct
+{
+  const GstCLLimits *limits;
+  const GstCLTiling *tiling;
+  guint group_limit;
+  GArray *plans;
+} Planner;
+
+const gchar *
+gst_cl_limited_by_name (GstCLLimitedBy limited_by)
+{
+  static const gchar *const names[] = {
+    [GST_CL_LIMITED_BY_PREFERENCE] = "preference",
+    [GST_CL_LIMITED_BY_SHAPE] = "shape",
+    [GST_CL_LIMITED_BY_LOCAL_MEMORY] = "local-memory",
+    [GST_CL_LIMITED_BY_WORK_GROUP_SIZE] = "work-group-size",
+    [GST_CL_LIMITED_BY_REQUEST] = "request",
+  };
+
+  return names[limited_by];
+}
+
+void
+gst_cl_plan_explain (
+    GstCLPlan *plan, GstCLLimitedBy limited_by, const gchar *format, ...)
+{
+  va_list arguments;
+
+  plan->limited_by = limited_by;
+  va_start (arguments, format);
+  g_vsnprintf (plan->reason, sizeof plan->reason, format, arguments);
+  va_end (arguments);
+}
+
+static GstCLRung
+first_rung (const Planner *planner, guint size, gboolean forced)
+{
+  const guint smallest = planner->tiling->smallest_local_size;
+  const guint group = MIN (planner->group_limit, LARGEST_USEFUL_GROUP);
+
+  return (GstCLRung){
+    .limits = planner->limits,
+    .size = size,
+    .forced = forced,
+    .use_local = smallest != 0 && size >= smallest,
+    .max_group_size = 1U << (g_bit_storage (group) - 1),
+  };
+}
+
+static GstCLPlan
+describe (const Planner *planner, const GstCLRung *rung)
+{
+  GstCLPlan plan = {
+    .tile_width = rung->size,
+    .tile_height = rung->size,
+    .tile_depth = 1,
+    .item_width = 1,
+    .item_height = 1,
+    .group_size = 1,
+    .group_size_limit = planner->group_limit,
+  };
+
+  planner->tiling->describe (planner->tiling->problem, rung, &plan);
+  return plan;
+}
+
+/* If @plan exceeds a limit, explains that in @why, calling the plan @name. */
+static gboolean
+fits (const Planner *planner, const GstCLPlan *plan, const gchar *name,
+    GstCLPlan *why)
+{
+  const GstCLLimits *limits = planner->limits;
+
+  if (plan->local_memory > limits->local_memory) {
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_LOCAL_MEMORY,
+        "%s needs %" G_GUINT64_FORMAT " bytes of local memory, but \"%s\" has "
+        "%" G_GUINT64_FORMAT ".",
+        name, plan->local_memory, limits->name, limits->local_memory);
+  } else if (plan->group_size > planner->group_limit) {
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
+        "%s needs a work-group size of %u, but \"%s\" allows %u.", name,
+        plan->group_size, limits->name, planner->group_limit);
+  } else if (plan->spill_memory > limits->max_alloc) {
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_LOCAL_MEMORY,
+        "%s needs %" G_GUINT64_FORMAT " bytes in place of local memory, but "
+        "the largest allocation on \"%s\" is %" G_GUINT64_FORMAT ".",
+        name, plan->spill_memory, limits->name, limits->max_alloc);
+  } else {
+    return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+is_worth_running (const Planner *planner, const GstCLPlan *plan, GstCLPlan *why)
+{
+  const GstCLLimits *limits = planner->limits;
+  gchar name[64];
+
+  g_snprintf (name, sizeof name, "A tile of %ux%u", plan->tile_width,
+      plan->tile_height);
+  if (!fits (planner, plan, name, why))
+    return FALSE;
+
+  if (limits->family == GST_CL_FAMILY_GPU && limits->local_memory_dedicated &&
+      plan->local_memory * RESIDENT_GROUPS > limits->local_memory) {
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_LOCAL_MEMORY,
+        "%s takes %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " bytes of "
+        "local memory, which leaves no room for a second work-group.",
+        name, plan->local_memory, limits->local_memory);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+add_plan (Planner *planner, GstCLPlan plan, const GstCLPlan *why)
+{
+  gst_cl_plan_explain (&plan, why->limited_by, "%s", why->reason);
+  g_array_append_val (planner->plans, plan);
+}
+
+/* Adds the tile of @rung with ever fewer work-items. */
+static void
+add_shrinking_groups (Planner *planner, GstCLRung rung, const GstCLPlan *why)
+{
+  while (rung.max_group_size > 0) {
+    const GstCLPlan plan = describe (planner, &rung);
+
+    if (plan.group_size > rung.max_group_size)
+      break;
+    add_plan (planner, plan, why);
+    rung.max_group_size = plan.group_size / 2;
+  }
+}
+
+static gboolean
+negotiate (Planner *planner, GError **error)
+{
+  const GstCLTiling *tiling = planner->tiling;
+  const guint smallest = tiling->smallest_local_size;
+  guint size = tiling->preferred_size;
+  GstCLPlan why;
+
+  gst_cl_plan_explain (
+      &why, GST_CL_LIMITED_BY_PREFERENCE, "%s", tiling->preference);
+  while (size / 2 >= MAX (tiling->useful_size, MAX (smallest, 1))) {
+    size /= 2;
+    gst_cl_plan_explain (&why, GST_CL_LIMITED_BY_SHAPE,
+        "The data is too small to keep the device busy with larger tiles.");
+  }
+
+  GstCLRung rung = first_rung (planner, size, FALSE);
+  for (; rung.use_local && rung.size >= smallest; rung.size /= 2) {
+    const GstCLPlan plan = describe (planner, &rung);
+
+    if (is_worth_running (planner, &plan, &why) &&
+        plan.group_size <= rung.max_group_size) {
+      add_plan (planner, plan, &why);
+      rung.max_group_size = MAX (plan.group_size / 2, 1);
+    }
+  }
+
+  rung.use_local = FALSE;
+  for (rung.size = size; rung.size > 0; rung.size /= 2) {
+    const GstCLPlan plan = describe (planner, &rung);
+
+    if (is_worth_running (planner, &plan, &why)) {
+      add_shrinking_groups (planner, rung, &why);
+      break;
+    }
+  }
+
+  if (planner->plans->len == 0)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+        "%s Use a smaller window or another device.", why.reason);
+  return planner->plans->len > 0;
+}
+
+static gboolean
+force_rung (const Planner *planner, guint size, GstCLRung *rung, GstCLPlan *why)
+{
+  const guint64 local_memory = planner->limits->local_memory;
+  gchar name[64];
+
+  g_snprintf (name, sizeof name, "tile-size=%u", size);
+  if (size > GST_CL_MAX_TILE_SIZE) {
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_REQUEST,
+        "%s is past the limit of %d, beyond which no tile fits any local "
+        "memory or cache.",
+        name, GST_CL_MAX_TILE_SIZE);
+    return FALSE;
+  }
+
+  *rung = first_rung (planner, size, TRUE);
+  GstCLPlan plan = describe (planner, rung);
+
+  /* The tile is the user's choice, but a wide window is no fault of theirs. */
+  if (plan.local_memory > local_memory &&
+      plan.local_memory - plan.halo_memory <= local_memory) {
+    rung->use_local = FALSE;
+    plan = describe (planner, rung);
+  }
+  rung->max_group_size = MAX (rung->max_group_size, plan.group_size);
+  return fits (planner, &plan, name, why);
+}
+
+static gboolean
+force (Planner *planner, guint size, GError **error)
+{
+  GstCLRung rung;
+  GstCLPlan why;
+  GstCLPlan ignored;
+
+  if ((size & (size - 1)) != 0) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "tile-size=%u is not a power of two. Use one, such as %u, or 0 to "
+        "negotiate it.",
+        size, MIN (1U << (g_bit_storage (size) - 1), 32));
+    return FALSE;
+  }
+
+  if (force_rung (planner, size, &rung, &why)) {
+    gst_cl_plan_explain (&why, GST_CL_LIMITED_BY_REQUEST,
+        "tile-size=%u asks for this tile.", size);
+    add_shrinking_groups (planner, rung, &why);
+    return TRUE;
+  }
+
+  do
+    size /= 2;
+  while (size > 1 && !force_rung (planner, size, &rung, &ignored));
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+      "%s Use %u or less, or 0 to negotiate it.", why.reason, MAX (size, 1));
+  return FALSE;
+}
+
+GArray *
+gst_cl_plan_tiles (const GstCLLimits *limits, const GstCLTiling *tiling,
+    const GstCLTileRequest *request, GError **error)
+{
+  guint64 group_limit =
+      MIN (limits->work_group_size, limits->work_items_across);
+
+  if (request->max_group_size != 0)
+    group_limit = MIN (group_limit, request->max_group_size);
+
+  g_autoptr (GArray) plans = g_array_new (FALSE, FALSE, sizeof (GstCLPlan));
+  Planner planner = {
+    .limits = limits,
+    .tiling = tiling,
+    .group_limit = CLAMP (group_limit, 1, G_MAXUINT),
+    .plans = plans,
+  };
+  const gboolean planned = request->tile_size != 0
+      ? force (&planner, request->tile_size, error)
+      : negotiate (&planner, error);
+
+  return planned ? g_steal_pointer (&plans) : NULL;
+}

@@ -1,0 +1,22 @@
+cl_deps = [gst_dep, gst_video_dep, opencl_dep]
+
+cl_lib = static_library('gstcl-1.0',
+  'gstclbinding.c',
+  'gstclbufferpool.c',
+  'gstclcommands.c',
+  'gstclcontext.c',
+  'gstcldevice.c',
+  'gstclerror.c',
+  'gstclexecutor.c',
+  'gstclkernel.c',
+  'gstcllayout.c',
+  'gstcllimits.c',
+  'gstclmemory.c',
+  'gstclplanner.c',
+  'gstclprogramcache.c',
+  include_directories: root_include,
+  dependencies: cl_deps)
+
+cl_dep = declare_dependency(link_with: cl_lib,
+  include_directories: root_include,
+  dependencies: cl_deps)

@@ -1,0 +1,227 @@
+#include "gstclallocation.h"
+
+#include "gst/cl/gstclbufferpool.h"
+
+/* Upstream fills one buffer while the device reads the other. */
+#define LEAST_INPUT_BUFFERS 2
+
+/* No meta has this API. It stands in the query since that is what a tee keeps,
+ * and only if all its branches have it. */
+static GType
+announcement_api (void)
+{
+  static const gchar *tags[] = { GST_META_TAG_MEMORY_STR, NULL };
+  static gsize type;
+
+  if (g_once_init_enter (&type))
+    g_once_init_leave (
+        &type, gst_meta_api_type_register ("GstCLMemoryAPI", tags));
+  return type;
+}
+
+GstCaps *
+gst_cl_caps_in_both_memories (const GstCaps *caps)
+{
+  GstCaps *plain = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++)
+    plain = gst_caps_merge_structure (
+        plain, gst_structure_copy (gst_caps_get_structure (caps, i)));
+
+  GstCaps *on_device = gst_caps_copy (plain);
+  gst_caps_set_features_simple (on_device,
+      gst_caps_features_from_string (GST_CAPS_FEATURE_MEMORY_CL_MEMORY));
+  gst_caps_append (plain, on_device);
+  return plain;
+}
+
+gboolean
+gst_cl_caps_have_feature (const GstCaps *caps, guint index)
+{
+  const GstCapsFeatures *features = gst_caps_get_features (caps, index);
+
+  return !gst_caps_features_is_any (features) &&
+      gst_caps_features_contains (features, GST_CAPS_FEATURE_MEMORY_CL_MEMORY);
+}
+
+void
+gst_cl_layout_from_matrix_info (GstCLLayout *layout, const GstMatrixInfo *info)
+{
+  gst_cl_layout_init_matrix (layout, info->dimensions[0], info->dimensions[1],
+      gst_matrix_info_get_batch (info),
+      gst_matrix_type_get_info (info->type)->size);
+}
+
+gboolean
+gst_cl_video_info_from_caps (
+    GstVideoInfo *info, const GstCaps *caps, GError **error)
+{
+  if (gst_video_info_from_caps (info, caps))
+    return TRUE;
+
+  g_autofree gchar *text = gst_caps_to_string (caps);
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+      "The caps \"%s\" describe no frame. They need a format, a width and a "
+      "height, for less than 4 GiB.",
+      text);
+  return FALSE;
+}
+
+gboolean
+gst_cl_layout_from_caps (
+    GstCLLayout *layout, const GstCaps *caps, GError **error)
+{
+  GstMatrixInfo matrix;
+  GstVideoInfo video;
+
+  if (gst_matrix_caps_is_matrix (caps)) {
+    if (!gst_matrix_info_from_caps (&matrix, caps, error))
+      return FALSE;
+    gst_cl_layout_from_matrix_info (layout, &matrix);
+  } else {
+    if (!gst_cl_video_info_from_caps (&video, caps, error))
+      return FALSE;
+    gst_cl_layout_init_video (layout, &video);
+  }
+  return TRUE;
+}
+
+static gboolean
+configure_pool (GstBufferPool *pool, GstCaps *caps, guint size,
+    guint min_buffers, guint max_buffers, gboolean video_meta)
+{
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (
+      config, caps, size, min_buffers, max_buffers);
+  if (video_meta)
+    gst_buffer_pool_config_add_option (
+        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (gst_buffer_pool_set_config (pool, config))
+    return TRUE;
+
+  /* A pool refuses in order to make a counter-offer. */
+  config = gst_buffer_pool_get_config (pool);
+  if (gst_buffer_pool_config_validate_params (
+          config, caps, size, min_buffers, max_buffers))
+    return gst_buffer_pool_set_config (pool, config);
+  gst_structure_free (config);
+  return FALSE;
+}
+
+gboolean
+gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+  GstCLLayout layout;
+  GstCaps *caps;
+  gboolean need_pool;
+
+  gst_query_parse_allocation (query, &caps, &need_pool);
+  if (caps == NULL || !gst_caps_is_fixed (caps) ||
+      !gst_cl_layout_from_caps (&layout, caps, NULL))
+    return FALSE;
+
+  gst_query_add_allocation_meta (query, announcement_api (), NULL);
+  if (layout.format != GST_VIDEO_FORMAT_UNKNOWN)
+    gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  if (layout.size > G_MAXUINT)
+    return TRUE;
+
+  if (need_pool) {
+    pool = gst_cl_buffer_pool_new (context);
+    if (!configure_pool (
+            pool, caps, layout.size, LEAST_INPUT_BUFFERS, 0, FALSE))
+      return FALSE;
+  }
+  gst_query_add_allocation_pool (
+      query, pool, layout.size, LEAST_INPUT_BUFFERS, 0);
+  return TRUE;
+}
+
+void
+gst_cl_output_clear (GstCLOutput *output)
+{
+  if (output->pool != NULL)
+    gst_buffer_pool_set_active (output->pool, FALSE);
+  gst_clear_object (&output->pool);
+  gst_clear_object (&output->allocator);
+}
+
+static gboolean
+use_pool (GstCLOutput *output, GstBufferPool *pool, GstCaps *caps, guint size,
+    guint min_buffers, guint max_buffers)
+{
+  if (!configure_pool (pool, caps, MAX (size, output->size), min_buffers,
+          max_buffers, output->understands_video_meta) ||
+      !gst_buffer_pool_set_active (pool, TRUE))
+    return FALSE;
+
+  output->pool = gst_object_ref (pool);
+  return TRUE;
+}
+
+static gboolean
+is_configured_for (GstBufferPool *pool, GstCaps *caps)
+{
+  g_autoptr (GstStructure) config = gst_buffer_pool_get_config (pool);
+
+  return gst_buffer_pool_config_validate_params (config, caps, 0, 0, 0);
+}
+
+gboolean
+gst_cl_output_decide (
+    GstCLOutput *output, GstCLContext *context, GstQuery *query, GError **error)
+{
+  g_autoptr (GstBufferPool) offered = NULL;
+  guint size = 0;
+  guint min_buffers = 0;
+  guint max_buffers = 0;
+  GstCLLayout layout;
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!gst_cl_layout_from_caps (&layout, caps, error))
+    return FALSE;
+  if (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_parse_nth_allocation_pool (
+        query, 0, &offered, &size, &min_buffers, &max_buffers);
+  while (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_remove_nth_allocation_pool (query, 0);
+
+  /* With buffers still out, the pool in use could not be set up again. */
+  if (offered != NULL && offered == output->pool &&
+      is_configured_for (offered, caps))
+    return TRUE;
+
+  gst_cl_output_clear (output);
+  output->size = layout.size;
+  output->understands_video_meta =
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  output->download = !gst_cl_caps_have_feature (caps, 0) &&
+      !gst_query_find_allocation_meta (query, announcement_api (), NULL);
+
+  if (layout.size <= G_MAXUINT) {
+    if (offered != NULL && output->download &&
+        use_pool (output, offered, caps, size, min_buffers, max_buffers))
+      return TRUE;
+
+    g_autoptr (GstBufferPool) ours = gst_cl_buffer_pool_new (context);
+    if (use_pool (output, ours, caps, 0, 0, 0))
+      return TRUE;
+  }
+  output->allocator = gst_cl_allocator_new (context);
+  return TRUE;
+}
+
+GstFlowReturn
+gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer)
+{
+  if (output->pool != NULL)
+    return gst_buffer_pool_acquire_buffer (output->pool, buffer, NULL);
+  if (output->allocator == NULL)
+    return GST_FLOW_NOT_NEGOTIATED;
+
+  *buffer = gst_buffer_new_allocate (output->allocator, output->size, NULL);
+  return GST_FLOW_OK;
+}

@@ -1,0 +1,63 @@
+/* Caps features and the ALLOCATION query: which memory comes in and goes out.
+ *
+ * Pads take plain caps and memory:CLMemory, and prefer plain, which every stock
+ * element links to. So caps do not tell whether a neighbour is one of ours;
+ * our elements say so in the ALLOCATION query.
+ */
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "gst/cl/gstclmemory.h"
+#include "gst/matrix/gstmatrixcaps.h"
+
+G_BEGIN_DECLS
+
+#define GST_CL_VIDEO_CAPS(formats) \
+  GST_VIDEO_CAPS_MAKE (formats) \
+  "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES ( \
+      GST_CAPS_FEATURE_MEMORY_CL_MEMORY, formats)
+
+#define GST_CL_MATRIX_CAPS(types) \
+  GST_MATRIX_CAPS_MAKE ("", types) \
+  "; " GST_MATRIX_CAPS_MAKE ("(" GST_CAPS_FEATURE_MEMORY_CL_MEMORY ")", types)
+
+#define GST_CL_VIDEO_FORMATS \
+  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8 }"
+
+/* Returns @caps as plain caps, followed by the same with memory:CLMemory. */
+GstCaps *gst_cl_caps_in_both_memories (const GstCaps *caps);
+
+gboolean gst_cl_caps_have_feature (const GstCaps *caps, guint index);
+
+/* Describes fixed video or tensor caps. */
+gboolean gst_cl_layout_from_caps (
+    GstCLLayout *layout, const GstCaps *caps, GError **error);
+gboolean gst_cl_video_info_from_caps (
+    GstVideoInfo *info, const GstCaps *caps, GError **error);
+void gst_cl_layout_from_matrix_info (
+    GstCLLayout *layout, const GstMatrixInfo *info);
+
+/* Answers upstream's query with a pool of CLMemory. */
+gboolean gst_cl_propose_allocation (GstCLContext *context, GstQuery *query);
+
+/* Where an element's output buffers come from. For the streaming thread. */
+typedef struct
+{
+  /* Downstream's or ours. NULL for buffers too large for a GstBufferPool,
+   * which come straight from @allocator. */
+  GstBufferPool *pool;
+  GstAllocator *allocator;
+  gsize size;
+  /* Downstream will map the buffers. */
+  gboolean download;
+  gboolean understands_video_meta;
+} GstCLOutput;
+
+/* Sets @output up from downstream's answer to @query, whose pools it takes. */
+gboolean gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
+    GstQuery *query, GError **error);
+GstFlowReturn gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer);
+void gst_cl_output_clear (GstCLOutput *output);
+
+G_END_DECLS

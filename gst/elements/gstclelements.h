@@ -1,0 +1,16 @@
+/* The elements of the plugin. */
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+#define GST_CL_AUTHORS "The gst-opencl developers"
+
+GST_ELEMENT_REGISTER_DECLARE (climagefilter);
+GST_ELEMENT_REGISTER_DECLARE (clmatmul);
+GST_ELEMENT_REGISTER_DECLARE (cltranspose);
+GST_ELEMENT_REGISTER_DECLARE (matrixenc);
+GST_ELEMENT_REGISTER_DECLARE (matrixparse);
+
+G_END_DECLS

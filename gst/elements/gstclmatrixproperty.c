@@ -1,0 +1,133 @@
+#include "gstclmatrixproperty.h"
+
+#include "gst/matrix/gstmatrixreader.h"
+
+void
+gst_cl_matrix_property_clear (GstCLMatrixProperty *property)
+{
+  g_clear_pointer (&property->texts[GST_CL_MATRIX_INLINE], g_free);
+  g_clear_pointer (&property->texts[GST_CL_MATRIX_LOCATION], g_free);
+  g_clear_pointer (&property->loaded, gst_matrix_unref);
+}
+
+static gboolean
+is_set (const gchar *text)
+{
+  return text != NULL && text[0] != '\0';
+}
+
+static gboolean
+check_is_single (const GstMatrix *matrix, GError **error)
+{
+  if (gst_matrix_info_get_batch (&matrix->info) == 1)
+    return TRUE;
+
+  g_autofree gchar *shape = gst_matrix_info_describe_shape (&matrix->info);
+  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
+      "The array is %s, and must have at most two dimensions.", shape);
+  return FALSE;
+}
+
+static gboolean
+read_matrix (const GstCLMatrixProperty *property, GstCLMatrixOrigin origin,
+    const gchar *text, GstMatrix **matrix, GError **error)
+{
+  *matrix = NULL;
+  if (!is_set (text))
+    return TRUE;
+
+  g_autoptr (GstMatrix) stored = origin == GST_CL_MATRIX_INLINE
+      ? gst_matrix_parse_inline (text, error)
+      : gst_matrix_load (text, error);
+  if (stored != NULL && check_is_single (stored, error))
+    *matrix = gst_matrix_convert (stored, property->type, 1, 0, error);
+  if (*matrix != NULL &&
+      (property->check == NULL || property->check (*matrix, error)))
+    return TRUE;
+
+  g_clear_pointer (matrix, gst_matrix_unref);
+  if (origin == GST_CL_MATRIX_INLINE) {
+    g_prefix_error (error, "%s: ", property->name);
+  } else {
+    g_autofree gchar *path = g_filename_display_name (text);
+
+    g_prefix_error (error, "%s-location \"%s\": ", property->name, path);
+  }
+  return FALSE;
+}
+
+void
+gst_cl_matrix_property_set (GstCLMatrixProperty *property,
+    GstCLMatrixOrigin origin, const GValue *value)
+{
+  GstElement *element = property->runner->element;
+  const gchar *text = g_value_get_string (value);
+  /* Unsetting one of the pair brings the other back. */
+  const GstCLMatrixOrigin chosen = is_set (text) ? origin : !origin;
+  g_autoptr (GstMatrix) matrix = NULL;
+  g_autoptr (GError) error = NULL;
+
+  GST_OBJECT_LOCK (element);
+  g_autofree gchar *chosen_text =
+      g_strdup (is_set (text) ? text : property->texts[chosen]);
+  GST_OBJECT_UNLOCK (element);
+
+  if (gst_cl_runner_is_started (property->runner) &&
+      !read_matrix (property, chosen, chosen_text, &matrix, &error)) {
+    GST_CL_POST_REFUSAL (element, error);
+    return;
+  }
+
+  GST_OBJECT_LOCK (element);
+  g_free (property->texts[origin]);
+  property->texts[origin] = g_strdup (text);
+  property->origin = chosen;
+  g_clear_pointer (&property->loaded, gst_matrix_unref);
+  property->loaded = g_steal_pointer (&matrix);
+  GST_OBJECT_UNLOCK (element);
+  gst_cl_runner_mark_changed (property->runner);
+}
+
+void
+gst_cl_matrix_property_get (
+    GstCLMatrixProperty *property, GstCLMatrixOrigin origin, GValue *value)
+{
+  GST_OBJECT_LOCK (property->runner->element);
+  g_value_set_string (value, property->texts[origin]);
+  GST_OBJECT_UNLOCK (property->runner->element);
+}
+
+gboolean
+gst_cl_matrix_property_load (
+    GstCLMatrixProperty *property, GstMatrix **matrix, GError **error)
+{
+  GstElement *element = property->runner->element;
+
+  GST_OBJECT_LOCK (element);
+  const GstCLMatrixOrigin origin = property->origin;
+  *matrix = property->loaded != NULL ? gst_matrix_ref (property->loaded) : NULL;
+  g_autofree gchar *text =
+      *matrix == NULL ? g_strdup (property->texts[origin]) : NULL;
+  GST_OBJECT_UNLOCK (element);
+
+  if (!is_set (text))
+    return TRUE;
+  if (!read_matrix (property, origin, text, matrix, error))
+    return FALSE;
+
+  /* The lock was let go for the file, so the property may have moved on. */
+  GST_OBJECT_LOCK (element);
+  if (property->loaded == NULL && property->origin == origin &&
+      g_strcmp0 (property->texts[origin], text) == 0)
+    property->loaded = gst_matrix_ref (*matrix);
+  GST_OBJECT_UNLOCK (element);
+  return TRUE;
+}
+
+void
+gst_cl_matrix_property_unload (GstCLMatrixProperty *property)
+{
+  GST_OBJECT_LOCK (property->runner->element);
+  g_clear_pointer (&property->loaded, gst_matrix_unref);
+  GST_OBJECT_UNLOCK (property->runner->element);
+}

@@ -1,0 +1,432 @@
+#include "gstclrunner.h"
+
+GST_DEBUG_CATEGORY_STATIC (runner_debug);
+#define GST_CAT_DEFAULT runner_debug
+
+enum
+{
+  PROP_DEVICE = 1,
+  PROP_TILE_SIZE,
+  PROP_PLAN,
+  PROP_STATS,
+};
+
+G_STATIC_ASSERT (PROP_STATS < GST_CL_RUNNER_N_PROPERTIES);
+
+void
+gst_cl_runner_class_init (GObjectClass *klass, GstCLQueryPlanFunc query_plan)
+{
+  GST_DEBUG_CATEGORY_INIT (runner_debug, "clelement", 0, "OpenCL elements");
+
+  g_object_class_install_property (klass, PROP_DEVICE,
+      g_param_spec_string ("device", "Device",
+          "auto, gpu, cpu, PLATFORM.DEVICE as indices, or part of the name of "
+          "a device or platform. Read on the way to READY",
+          "auto", G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (klass, PROP_TILE_SIZE,
+      g_param_spec_uint ("tile-size", "Tile size",
+          "A power of two that forces the tile's width and height, or 0 to "
+          "negotiate them from the device's limits",
+          0, G_MAXUINT, 0, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_PLAN,
+      g_param_spec_boxed ("plan", "Plan",
+          "The device, kernel and tile that were negotiated, and why",
+          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (klass, PROP_STATS,
+      g_param_spec_boxed ("stats", "Statistics",
+          "Buffers processed, bytes copied and programs built since the start",
+          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+
+  g_signal_new_class_handler ("query-plan", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (query_plan), NULL, NULL,
+      NULL, GST_TYPE_STRUCTURE, 1, GST_TYPE_CAPS);
+}
+
+void
+gst_cl_runner_init (
+    GstCLRunner *runner, GstElement *element, GstCLOpFactory new_op)
+{
+  *runner = (GstCLRunner){
+    .element = element,
+    .new_op = new_op,
+    .sharing = { .element = element, .device = g_strdup ("auto") },
+    .counters = gst_cl_counters_new (),
+  };
+}
+
+void
+gst_cl_runner_clear (GstCLRunner *runner)
+{
+  gst_cl_sharing_clear (&runner->sharing);
+  gst_clear_structure (&runner->plan);
+  gst_cl_counters_unref (runner->counters);
+}
+
+void
+gst_cl_runner_set_property (
+    GstCLRunner *runner, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GST_OBJECT_LOCK (runner->element);
+  if (id == PROP_DEVICE) {
+    g_free (runner->sharing.device);
+    runner->sharing.device = g_value_dup_string (value);
+  } else if (id == PROP_TILE_SIZE) {
+    runner->tile_size = g_value_get_uint (value);
+    gst_cl_runner_mark_changed (runner);
+  } else {
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (runner->element, id, pspec);
+  }
+  GST_OBJECT_UNLOCK (runner->element);
+}
+
+static GstStructure *
+describe_stats (GstCLCounters *counters)
+{
+  return gst_structure_new ("cl-stats", "buffers", G_TYPE_UINT64,
+      (guint64) counters->buffers, "bytes-uploaded", G_TYPE_UINT64,
+      (guint64) counters->bytes_uploaded, "bytes-downloaded", G_TYPE_UINT64,
+      (guint64) counters->bytes_downloaded, "programs-built", G_TYPE_UINT64,
+      (guint64) counters->programs_built, NULL);
+}
+
+void
+gst_cl_runner_get_property (
+    GstCLRunner *runner, guint id, GValue *value, GParamSpec *pspec)
+{
+  GST_OBJECT_LOCK (runner->element);
+  switch (id) {
+    case PROP_DEVICE:
+      g_value_set_string (value, runner->sharing.device);
+      break;
+    case PROP_TILE_SIZE:
+      g_value_set_uint (value, runner->tile_size);
+      break;
+    case PROP_PLAN:
+      g_value_set_boxed (value, runner->plan);
+      break;
+    case PROP_STATS:
+      g_value_take_boxed (value, describe_stats (runner->counters));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (runner->element, id, pspec);
+  }
+  GST_OBJECT_UNLOCK (runner->element);
+}
+
+static GstStructure *
+describe_plan (const GstCLContext *context, const GstCLOp *op)
+{
+  const GstCLLimits *limits = &context->device.limits;
+  const GstCLPlan passthrough = {
+    .kernel = "passthrough",
+    .group_size_limit = MIN (limits->work_group_size, G_MAXUINT),
+    .limited_by = GST_CL_LIMITED_BY_REQUEST,
+    .reason = "The properties leave the data as it is, so no kernel runs.",
+  };
+  const GstCLPlan *plan = op != NULL ? op->plan : &passthrough;
+  GstStructure *structure = gst_structure_new ("cl-plan", "device",
+      G_TYPE_STRING, limits->name, "family", G_TYPE_STRING,
+      gst_cl_family_name (limits->family), "kernel", G_TYPE_STRING,
+      plan->kernel, "tile-width", G_TYPE_UINT, plan->tile_width, "tile-height",
+      G_TYPE_UINT, plan->tile_height, "work-group-size", G_TYPE_UINT,
+      plan->group_size, "work-group-size-limit", G_TYPE_UINT,
+      plan->group_size_limit, "local-memory", G_TYPE_UINT,
+      (guint) plan->local_memory, "local-memory-limit", G_TYPE_UINT,
+      (guint) MIN (limits->local_memory, G_MAXUINT), "limited-by",
+      G_TYPE_STRING, gst_cl_limited_by_name (plan->limited_by), "reason",
+      G_TYPE_STRING, plan->reason, NULL);
+
+  if (op != NULL && op->sampling != NULL)
+    gst_structure_set (
+        structure, "sampling", G_TYPE_STRING, op->sampling, NULL);
+  return structure;
+}
+
+static guint
+get_tile_size (GstCLRunner *runner)
+{
+  GST_OBJECT_LOCK (runner->element);
+  const guint tile_size = runner->tile_size;
+  GST_OBJECT_UNLOCK (runner->element);
+  return tile_size;
+}
+
+static gboolean
+plan_query (GstCLRunner *runner, GstCLContext *context, GstCaps *caps,
+    GstCLOp **op, GError **error)
+{
+  g_autoptr (GstCaps) template = gst_pad_template_get_caps (
+      gst_element_get_pad_template (runner->element, "sink"));
+  const GstCLOpRequest request = {
+    .target = { context, runner->counters,
+        { .tile_size = get_tile_size (runner) } },
+    .caps = caps,
+    .is_query = TRUE,
+  };
+
+  if (context == NULL) {
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE,
+        "The element has no device yet. Set it to READY first.");
+    return FALSE;
+  }
+  if (caps == NULL || !gst_caps_is_fixed (caps) ||
+      !gst_caps_can_intersect (caps, template)) {
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "query-plan needs fixed caps that the sink pad takes.");
+    return FALSE;
+  }
+  return runner->new_op (runner->element, &request, op, error);
+}
+
+GstStructure *
+gst_cl_runner_query_plan (GstCLRunner *runner, GstCaps *caps)
+{
+  g_autoptr (GstCLContext) context =
+      gst_cl_sharing_get_context (&runner->sharing);
+  g_autoptr (GstCLOp) op = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (plan_query (runner, context, caps, &op, &error))
+    return describe_plan (context, op);
+  return gst_structure_new (
+      "cl-plan", "error", G_TYPE_STRING, error->message, NULL);
+}
+
+GstStateChangeReturn
+gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
+    GstStateChange transition)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY &&
+      !gst_cl_sharing_open (&runner->sharing, &error)) {
+    GST_CL_POST_ERROR (runner->element, error);
+    return GST_STATE_CHANGE_FAILURE;
+  }
+
+  const GstStateChangeReturn result =
+      parent_class->change_state (runner->element, transition);
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+    gst_cl_sharing_close (&runner->sharing);
+  return result;
+}
+
+void
+gst_cl_runner_start (GstCLRunner *runner)
+{
+  GstCLCounters *counters = runner->counters;
+
+  counters->buffers = 0;
+  counters->bytes_uploaded = 0;
+  counters->bytes_downloaded = 0;
+  counters->programs_built = 0;
+
+  GST_OBJECT_LOCK (runner->element);
+  gst_clear_structure (&runner->plan);
+  GST_OBJECT_UNLOCK (runner->element);
+
+  runner->request = (GstCLTileRequest){ 0 };
+  runner->executor = gst_cl_executor_new (runner->sharing.context, counters);
+  g_atomic_int_set (&runner->started, TRUE);
+}
+
+gboolean
+gst_cl_runner_is_started (GstCLRunner *runner)
+{
+  return g_atomic_int_get (&runner->started);
+}
+
+void
+gst_cl_runner_stop (GstCLRunner *runner)
+{
+  g_atomic_int_set (&runner->started, FALSE);
+  g_clear_pointer (&runner->executor, gst_cl_executor_free);
+  g_clear_pointer (&runner->op, gst_cl_op_free);
+  gst_clear_caps (&runner->caps);
+  gst_cl_output_clear (&runner->output);
+}
+
+void
+gst_cl_runner_mark_changed (GstCLRunner *runner)
+{
+  g_atomic_int_set (&runner->changed, TRUE);
+}
+
+gboolean
+gst_cl_runner_take_changed (GstCLRunner *runner)
+{
+  return g_atomic_int_compare_and_exchange (&runner->changed, TRUE, FALSE);
+}
+
+void
+gst_cl_runner_sync_values (
+    GstCLRunner *runner, const GstSegment *segment, GstBuffer *buffer)
+{
+  if (segment->format != GST_FORMAT_TIME)
+    return;
+
+  const GstClockTime time = gst_segment_to_stream_time (
+      segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
+  if (GST_CLOCK_TIME_IS_VALID (time))
+    gst_object_sync_values (GST_OBJECT (runner->element), time);
+}
+
+static void
+publish_plan (GstCLRunner *runner)
+{
+  GstElement *element = runner->element;
+  g_autoptr (GstStructure) plan =
+      describe_plan (runner->sharing.context, runner->op);
+
+  GST_OBJECT_LOCK (element);
+  const gboolean is_new =
+      runner->plan == NULL || !gst_structure_is_equal (runner->plan, plan);
+  gst_clear_structure (&runner->plan);
+  runner->plan = gst_structure_copy (plan);
+  GST_OBJECT_UNLOCK (element);
+
+  if (is_new) {
+    GST_INFO_OBJECT (element, "%" GST_PTR_FORMAT, (gpointer) plan);
+    g_object_notify (G_OBJECT (element), "plan");
+    gst_element_post_message (element,
+        gst_message_new_element (
+            GST_OBJECT (element), g_steal_pointer (&plan)));
+  }
+}
+
+static gboolean
+replace_op (GstCLRunner *runner, GstCLTileRequest tiles, GError **error)
+{
+  const GstCLOpRequest request = {
+    .target = { runner->sharing.context, runner->counters, tiles },
+    .caps = runner->caps,
+    .must_run = runner->must_run,
+    .previous = runner->op,
+  };
+  GstCLOp *op = NULL;
+
+  if (!runner->new_op (runner->element, &request, &op, error))
+    return FALSE;
+
+  g_clear_pointer (&runner->op, gst_cl_op_free);
+  runner->op = op;
+  runner->request = tiles;
+  publish_plan (runner);
+  return TRUE;
+}
+
+/* A tile-size that fails while playing is refused, and the last one restored.
+ */
+static gboolean
+replace_op_for_properties (
+    GstCLRunner *runner, gboolean playing, GError **error)
+{
+  GstCLTileRequest tiles = runner->request;
+  g_autoptr (GError) refusal = NULL;
+
+  tiles.tile_size = get_tile_size (runner);
+  if (!playing || tiles.tile_size == runner->request.tile_size)
+    return replace_op (runner, tiles, error);
+  if (replace_op (runner, tiles, &refusal))
+    return TRUE;
+  if (!replace_op (runner, runner->request, error))
+    return FALSE;
+
+  GST_OBJECT_LOCK (runner->element);
+  if (runner->tile_size == tiles.tile_size)
+    runner->tile_size = runner->request.tile_size;
+  GST_OBJECT_UNLOCK (runner->element);
+  GST_CL_POST_REFUSAL (runner->element, refusal);
+  return TRUE;
+}
+
+gboolean
+gst_cl_runner_configure (GstCLRunner *runner, GstCaps *input, GstCaps *output)
+{
+  const gboolean playing = runner->caps != NULL;
+  g_autoptr (GError) error = NULL;
+
+  gst_caps_replace (&runner->caps, input);
+  runner->must_run = gst_cl_caps_have_feature (output, 0) &&
+      !gst_cl_caps_have_feature (input, 0);
+  if (replace_op_for_properties (runner, playing, &error))
+    return TRUE;
+
+  g_clear_pointer (&runner->op, gst_cl_op_free);
+  gst_clear_caps (&runner->caps);
+  GST_CL_POST_ERROR (runner->element, error);
+  return FALSE;
+}
+
+void
+gst_cl_runner_update (GstCLRunner *runner)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!replace_op_for_properties (runner, TRUE, &error))
+    GST_CL_POST_REFUSAL (runner->element, error);
+}
+
+gboolean
+gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
+{
+  g_autoptr (GstCLContext) context =
+      gst_cl_sharing_get_context (&runner->sharing);
+
+  return context != NULL && gst_cl_propose_allocation (context, query);
+}
+
+gboolean
+gst_cl_runner_decide_allocation (GstCLRunner *runner, GstQuery *query)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (gst_cl_output_decide (
+          &runner->output, runner->sharing.context, query, &error))
+    return TRUE;
+  GST_CL_POST_ERROR (runner->element, error);
+  return FALSE;
+}
+
+/* Some drivers promise more work-items than they then launch. */
+static gboolean
+step_down (GstCLRunner *runner, const GError *error)
+{
+  GstCLTileRequest tiles = runner->request;
+
+  tiles.max_group_size = runner->op->max_group_size / 2;
+  if (!g_error_matches (error, GST_CL_ERROR, GST_CL_ERROR_LAUNCH) ||
+      tiles.max_group_size == 0)
+    return FALSE;
+
+  GST_INFO_OBJECT (runner->element, "stepping down: %s", error->message);
+  return replace_op (runner, tiles, NULL) && runner->op != NULL;
+}
+
+GstFlowReturn
+gst_cl_runner_process (GstCLRunner *runner, GstBuffer *input, GstBuffer *output)
+{
+  g_autoptr (GError) error = NULL;
+
+  while (!gst_cl_executor_run (runner->executor, runner->op, input, output,
+      runner->output.download, &error)) {
+    if (!step_down (runner, error)) {
+      GST_CL_POST_ERROR (runner->element, error);
+      return GST_FLOW_ERROR;
+    }
+    g_clear_error (&error);
+  }
+  runner->counters->buffers++;
+  return GST_FLOW_OK;
+}
+
+gboolean
+gst_cl_runner_drain (GstCLRunner *runner)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (gst_cl_executor_drain (runner->executor, &error))
+    return TRUE;
+  GST_CL_POST_ERROR (runner->element, error);
+  return FALSE;
+}

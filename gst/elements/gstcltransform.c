@@ -1,0 +1,397 @@
+#include "gstcltransform.h"
+
+#define gst_cl_transform_parent_class parent_class
+G_DEFINE_ABSTRACT_TYPE (
+    GstCLTransform, gst_cl_transform, GST_TYPE_BASE_TRANSFORM)
+
+#define CLASS_OF(self) GST_CL_TRANSFORM_CLASS (G_OBJECT_GET_CLASS (self))
+#define RUNNER_OF(self) (&GST_CL_TRANSFORM (self)->runner)
+
+static gboolean
+latch (GstCLTransform *self)
+{
+  return CLASS_OF (self)->latch != NULL && CLASS_OF (self)->latch (self);
+}
+
+static GstCaps *
+gst_cl_transform_transform_caps (GstBaseTransform *base,
+    GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  g_autoptr (GstCaps) mapped = gst_caps_is_any (caps)
+      ? gst_pad_get_pad_template_caps (base->sinkpad)
+      : gst_caps_ref (caps);
+
+  mapped = gst_caps_make_writable (mapped);
+  if (CLASS_OF (self)->transform_structure != NULL) {
+    for (guint i = 0; i < gst_caps_get_size (mapped); i++)
+      CLASS_OF (self)->transform_structure (
+          self, gst_caps_get_structure (mapped, i));
+  }
+
+  g_autoptr (GstCaps) both = gst_cl_caps_in_both_memories (mapped);
+  return filter != NULL
+      ? gst_caps_intersect_full (filter, both, GST_CAPS_INTERSECT_FIRST)
+      : g_steal_pointer (&both);
+}
+
+static GstCaps *
+gst_cl_transform_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
+    GstCaps *caps, GstCaps *other)
+{
+  for (guint i = 0; i < gst_caps_get_size (other); i++) {
+    if (!gst_cl_caps_have_feature (other, i)) {
+      GstCaps *plain = gst_caps_copy_nth (other, i);
+
+      gst_caps_unref (other);
+      return gst_caps_fixate (plain);
+    }
+  }
+  return gst_caps_fixate (other);
+}
+
+/* Faults in tensor caps are for set_caps to name. */
+static gboolean
+gst_cl_transform_accept_caps (
+    GstBaseTransform *base, GstPadDirection direction, GstCaps *caps)
+{
+  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (base->sinkpad);
+
+  if (gst_matrix_caps_is_matrix (caps))
+    return gst_caps_can_intersect (caps, template);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->accept_caps (base, direction, caps);
+}
+
+static gboolean
+gst_cl_transform_set_caps (
+    GstBaseTransform *base, GstCaps *input, GstCaps *output)
+{
+  GstCLTransform *self = GST_CL_TRANSFORM (base);
+
+  self->stale = FALSE;
+  if (!gst_cl_runner_configure (&self->runner, input, output))
+    return FALSE;
+  gst_base_transform_set_passthrough (base, self->runner.op == NULL);
+  return TRUE;
+}
+
+static gboolean
+check_matrix_caps (GstBaseTransform *base, GstEvent *event)
+{
+  g_autoptr (GError) error = NULL;
+  GstMatrixInfo info;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  if (!gst_matrix_caps_is_matrix (caps) ||
+      (gst_matrix_info_from_caps (&info, caps, &error) &&
+          gst_matrix_check_peer (base->srcpad, &error)))
+    return TRUE;
+
+  GST_CL_POST_ERROR (base, error);
+  return FALSE;
+}
+
+static gboolean
+gst_cl_transform_sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  gboolean good = TRUE;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+    self->stale |= gst_cl_runner_take_changed (&self->runner);
+    latch (self);
+    good = check_matrix_caps (base, event);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    good = gst_cl_runner_drain (&self->runner);
+  }
+
+  if (good)
+    return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (base, event);
+  gst_event_unref (event);
+  return FALSE;
+}
+
+/* The base class calls set_caps only for caps that differ, which a change from
+ * 90r to 90l, say, does not bring. */
+static GstFlowReturn
+apply_changes (GstCLTransform *self)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  const gboolean was_passthrough = gst_base_transform_is_passthrough (base);
+
+  if (latch (self) && !gst_base_transform_reconfigure (base))
+    return GST_PAD_IS_FLUSHING (base->srcpad) ? GST_FLOW_FLUSHING
+                                              : GST_FLOW_NOT_NEGOTIATED;
+  if (self->stale)
+    gst_cl_runner_update (&self->runner);
+  self->stale = FALSE;
+
+  if (was_passthrough != (self->runner.op == NULL)) {
+    gst_base_transform_set_passthrough (base, self->runner.op == NULL);
+    gst_base_transform_reconfigure_src (base);
+    gst_base_transform_reconfigure_sink (base);
+  }
+  return GST_FLOW_OK;
+}
+
+static GstFlowReturn
+gst_cl_transform_submit_input_buffer (
+    GstBaseTransform *base, gboolean discont, GstBuffer *input)
+{
+  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  gst_cl_runner_sync_values (&self->runner, &base->segment, input);
+  self->stale |= gst_cl_runner_take_changed (&self->runner);
+  if (self->runner.caps == NULL)
+    flow = GST_FLOW_NOT_NEGOTIATED;
+  else if (self->stale)
+    flow = apply_changes (self);
+
+  if (flow == GST_FLOW_OK)
+    return GST_BASE_TRANSFORM_CLASS (parent_class)
+        ->submit_input_buffer (base, discont, input);
+  gst_buffer_unref (input);
+  return flow;
+}
+
+static gboolean
+has_plain_layout (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  for (guint i = 0; meta != NULL && i < meta->n_planes; i++) {
+    if (meta->offset[i] != info->offset[i] ||
+        meta->stride[i] != info->stride[i])
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GstBuffer *
+copy_to_plain_layout (GstBuffer *input, GstVideoInfo *info)
+{
+  g_autoptr (GstBuffer) output =
+      gst_buffer_new_allocate (NULL, info->size, NULL);
+  GstVideoFrame from;
+  GstVideoFrame to;
+  gboolean copied = FALSE;
+
+  if (output == NULL || !gst_video_frame_map (&from, info, input, GST_MAP_READ))
+    return NULL;
+  if (gst_video_frame_map (&to, info, output, GST_MAP_WRITE)) {
+    copied = gst_video_frame_copy (&to, &from);
+    gst_video_frame_unmap (&to);
+  }
+  gst_video_frame_unmap (&from);
+  return copied ? g_steal_pointer (&output) : NULL;
+}
+
+/* Just after a change to passthrough, frames from our own pool are still on
+ * their way, and downstream may not understand their padded rows. */
+static GstFlowReturn
+pass_through (GstCLTransform *self, GstBuffer *input, GstBuffer **output)
+{
+  GstVideoInfo info;
+
+  self->runner.counters->buffers++;
+  *output = input;
+  if (!self->hides_padding || gst_matrix_caps_is_matrix (self->runner.caps) ||
+      !gst_video_info_from_caps (&info, self->runner.caps) ||
+      has_plain_layout (input, &info))
+    return GST_FLOW_OK;
+
+  *output = copy_to_plain_layout (input, &info);
+  if (*output != NULL)
+    return GST_FLOW_OK;
+  GST_ELEMENT_ERROR (
+      self, RESOURCE, READ, ("A frame could not be mapped."), (NULL));
+  return GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+gst_cl_transform_prepare_output_buffer (
+    GstBaseTransform *base, GstBuffer *input, GstBuffer **output)
+{
+  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  const GstFlowReturn flow = self->runner.op == NULL
+      ? pass_through (self, input, output)
+      : gst_cl_output_acquire (&self->runner.output, output);
+
+  if (flow == GST_FLOW_OK && *output != input)
+    GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, input, *output);
+  return flow;
+}
+
+static gboolean
+gst_cl_transform_transform_meta (
+    GstBaseTransform *base, GstBuffer *output, GstMeta *meta, GstBuffer *input)
+{
+  const gboolean in_place =
+      CLASS_OF (base)->keeps_geometry || RUNNER_OF (base)->op == NULL;
+  const gchar *const *tags = gst_meta_api_type_get_tags (meta->info->api);
+
+  for (; tags != NULL && *tags != NULL; tags++) {
+    const gboolean geometric =
+        g_str_equal (*tags, GST_META_TAG_VIDEO_SIZE_STR) ||
+        g_str_equal (*tags, GST_META_TAG_VIDEO_ORIENTATION_STR);
+
+    if (geometric ? !in_place
+                  : !g_str_equal (*tags, GST_META_TAG_VIDEO_STR) &&
+                !g_str_equal (*tags, GST_META_TAG_VIDEO_COLORSPACE_STR))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GstFlowReturn
+gst_cl_transform_transform (
+    GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
+{
+  return gst_cl_runner_process (RUNNER_OF (base), input, output);
+}
+
+static gboolean
+gst_cl_transform_propose_allocation (
+    GstBaseTransform *base, GstQuery *decide_query, GstQuery *query)
+{
+  if (gst_base_transform_is_passthrough (base))
+    return gst_pad_peer_query (base->srcpad, query);
+  return gst_cl_runner_propose_allocation (RUNNER_OF (base), query);
+}
+
+static gboolean
+gst_cl_transform_decide_allocation (GstBaseTransform *base, GstQuery *query)
+{
+  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  const gboolean decided =
+      gst_cl_runner_decide_allocation (&self->runner, query);
+
+  self->hides_padding = !self->runner.output.understands_video_meta;
+  return decided;
+}
+
+static gboolean
+gst_cl_transform_query (
+    GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
+{
+  return gst_cl_sharing_handle_query (&RUNNER_OF (base)->sharing, query) ||
+      GST_BASE_TRANSFORM_CLASS (parent_class)->query (base, direction, query);
+}
+
+static gboolean
+gst_cl_transform_start (GstBaseTransform *base)
+{
+  GST_CL_TRANSFORM (base)->hides_padding = FALSE;
+  gst_cl_runner_start (RUNNER_OF (base));
+  return TRUE;
+}
+
+static gboolean
+gst_cl_transform_stop (GstBaseTransform *base)
+{
+  gst_cl_runner_stop (RUNNER_OF (base));
+  return TRUE;
+}
+
+static GstStateChangeReturn
+gst_cl_transform_change_state (GstElement *element, GstStateChange transition)
+{
+  return gst_cl_runner_change_state (
+      RUNNER_OF (element), parent_class, transition);
+}
+
+static void
+gst_cl_transform_set_context (GstElement *element, GstContext *context)
+{
+  gst_cl_sharing_set_context (&RUNNER_OF (element)->sharing, context);
+  GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
+}
+
+static GstStructure *
+gst_cl_transform_query_plan (GstElement *element, GstCaps *caps)
+{
+  return gst_cl_runner_query_plan (RUNNER_OF (element), caps);
+}
+
+static void
+gst_cl_transform_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  gst_cl_runner_set_property (RUNNER_OF (object), id, value, pspec);
+}
+
+static void
+gst_cl_transform_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  gst_cl_runner_get_property (RUNNER_OF (object), id, value, pspec);
+}
+
+static void
+gst_cl_transform_finalize (GObject *object)
+{
+  gst_cl_runner_clear (RUNNER_OF (object));
+  G_OBJECT_CLASS (parent_class)->finalize (object);
+}
+
+static gboolean
+gst_cl_transform_new_op (GstElement *element, const GstCLOpRequest *request,
+    GstCLOp **op, GError **error)
+{
+  return CLASS_OF (element)->new_op (element, request, op, error);
+}
+
+void
+gst_cl_transform_class_add_pads (GstCLTransformClass *klass, const gchar *caps)
+{
+  g_autoptr (GstCaps) parsed = gst_caps_from_string (caps);
+
+  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
+      gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, parsed));
+  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
+      gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, parsed));
+}
+
+static void
+gst_cl_transform_class_init (GstCLTransformClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
+
+  object_class->set_property = gst_cl_transform_set_property;
+  object_class->get_property = gst_cl_transform_get_property;
+  object_class->finalize = gst_cl_transform_finalize;
+  gst_cl_runner_class_init (object_class, gst_cl_transform_query_plan);
+
+  element_class->change_state = gst_cl_transform_change_state;
+  element_class->set_context = gst_cl_transform_set_context;
+
+  base_class->start = gst_cl_transform_start;
+  base_class->stop = gst_cl_transform_stop;
+  base_class->query = gst_cl_transform_query;
+  base_class->sink_event = gst_cl_transform_sink_event;
+  base_class->transform_caps = gst_cl_transform_transform_caps;
+  base_class->fixate_caps = gst_cl_transform_fixate_caps;
+  base_class->accept_caps = gst_cl_transform_accept_caps;
+  base_class->set_caps = gst_cl_transform_set_caps;
+  base_class->propose_allocation = gst_cl_transform_propose_allocation;
+  base_class->decide_allocation = gst_cl_transform_decide_allocation;
+  base_class->submit_input_buffer = gst_cl_transform_submit_input_buffer;
+  base_class->prepare_output_buffer = gst_cl_transform_prepare_output_buffer;
+  base_class->transform_meta = gst_cl_transform_transform_meta;
+  base_class->transform = gst_cl_transform_transform;
+
+  gst_type_mark_as_plugin_api (GST_TYPE_CL_TRANSFORM, 0);
+}
+
+static void
+gst_cl_transform_init (GstCLTransform *self)
+{
+  gst_cl_runner_init (
+      &self->runner, GST_ELEMENT (self), gst_cl_transform_new_op);
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
+}

@@ -1,0 +1,197 @@
+/**
+ * SECTION:element-matrixenc
+ * @title: matrixenc
+ *
+ * Writes each tensor as a NumPy .npy array, or as rows of CSV.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 filesrc location=a.npy ! matrixparse ! \
+ *     matrixenc format=csv ! filesink location=a.csv
+ * ]|
+ */
+
+#include "gst/matrix/gstmatrixcaps.h"
+#include "gst/matrix/gstmatrixnpy.h"
+#include "gst/matrix/gstmatrixtext.h"
+#include "gstclelements.h"
+#include "gstclmessages.h"
+
+#define NPY_MEDIA_TYPE "application/x-npy"
+#define CSV_MEDIA_TYPE "text/csv"
+
+typedef enum
+{
+  FORMAT_NPY,
+  FORMAT_CSV,
+} Format;
+
+enum
+{
+  PROP_FORMAT = 1,
+};
+
+static GstStaticPadTemplate sink_template =
+    GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
+        GST_STATIC_CAPS (GST_MATRIX_CAPS_MAKE ("", GST_MATRIX_ALL_TYPES)));
+static GstStaticPadTemplate src_template =
+    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
+        GST_STATIC_CAPS (NPY_MEDIA_TYPE "; " CSV_MEDIA_TYPE));
+
+#define GST_TYPE_MATRIX_ENC (gst_matrix_enc_get_type ())
+G_DECLARE_FINAL_TYPE (GstMatrixEnc, gst_matrix_enc, GST, MATRIX_ENC, GstElement)
+
+struct _GstMatrixEnc
+{
+  GstElement parent;
+
+  GstPad *sinkpad;
+  GstPad *srcpad;
+  /* Atomic. */
+  gint format;
+
+  /* What the current caps say. */
+  GstMatrixInfo info;
+  Format negotiated_format;
+};
+
+G_DEFINE_FINAL_TYPE (GstMatrixEnc, gst_matrix_enc, GST_TYPE_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (
+    matrixenc, "matrixenc", GST_RANK_NONE, GST_TYPE_MATRIX_ENC)
+
+static GstBuffer *
+encode_npy (GstMatrixEnc *self, GstBuffer *input)
+{
+  g_autoptr (GBytes) header = gst_matrix_npy_write_header (&self->info);
+  GstBuffer *output = gst_buffer_new_wrapped_bytes (header);
+
+  gst_buffer_copy_into (output, input, GST_BUFFER_COPY_MEMORY, 0, -1);
+  /* Its memory must not go back to a pool while the output shares it. */
+  gst_buffer_add_parent_buffer_meta (output, input);
+  return output;
+}
+
+static GstBuffer *
+encode_csv (GstMatrixEnc *self, gconstpointer data)
+{
+  g_autoptr (GBytes) text = gst_matrix_write_csv (&self->info, data);
+
+  return gst_buffer_new_wrapped_bytes (text);
+}
+
+static GstFlowReturn
+gst_matrix_enc_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  GstMatrixEnc *self = GST_MATRIX_ENC (parent);
+  g_autoptr (GstBuffer) input = buffer;
+  g_autoptr (GError) error = NULL;
+  GstMapInfo map;
+
+  if (!gst_pad_has_current_caps (pad))
+    return GST_FLOW_NOT_NEGOTIATED;
+  if (!gst_matrix_check_buffer (&self->info, input, &error)) {
+    GST_CL_POST_ERROR (self, error);
+    return GST_FLOW_ERROR;
+  }
+
+  /* Also for .npy: a header must not be written for data that never comes. */
+  if (!gst_buffer_map (input, &map, GST_MAP_READ)) {
+    GST_ELEMENT_ERROR (
+        self, RESOURCE, READ, ("A matrix could not be mapped."), (NULL));
+    return GST_FLOW_ERROR;
+  }
+  GstBuffer *output = self->negotiated_format == FORMAT_CSV
+      ? encode_csv (self, map.data)
+      : encode_npy (self, input);
+  gst_buffer_unmap (input, &map);
+
+  GST_BUFFER_PTS (output) = GST_BUFFER_PTS (input);
+  GST_BUFFER_DTS (output) = GST_BUFFER_DTS (input);
+  GST_BUFFER_DURATION (output) = GST_BUFFER_DURATION (input);
+  return gst_pad_push (self->srcpad, output);
+}
+
+static gboolean
+set_caps (GstMatrixEnc *self, GstCaps *caps)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!gst_matrix_info_from_caps (&self->info, caps, &error)) {
+    GST_CL_POST_ERROR (self, error);
+    return FALSE;
+  }
+
+  self->negotiated_format = g_atomic_int_get (&self->format);
+  g_autoptr (GstCaps) encoded = gst_caps_new_empty_simple (
+      self->negotiated_format == FORMAT_CSV ? CSV_MEDIA_TYPE : NPY_MEDIA_TYPE);
+  return gst_pad_set_caps (self->srcpad, encoded);
+}
+
+static gboolean
+gst_matrix_enc_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstCaps *caps;
+
+  if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
+    return gst_pad_event_default (pad, parent, event);
+
+  gst_event_parse_caps (event, &caps);
+  const gboolean accepted = set_caps (GST_MATRIX_ENC (parent), caps);
+  gst_event_unref (event);
+  return accepted;
+}
+
+static void
+gst_matrix_enc_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  g_atomic_int_set (&GST_MATRIX_ENC (object)->format, g_value_get_enum (value));
+}
+
+static void
+gst_matrix_enc_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_enum (value, g_atomic_int_get (&GST_MATRIX_ENC (object)->format));
+}
+
+static void
+gst_matrix_enc_class_init (GstMatrixEncClass *klass)
+{
+  static const GEnumValue formats[] = {
+    { FORMAT_NPY, "NumPy arrays, one after the other", "npy" },
+    { FORMAT_CSV, "Comma-separated rows that read back to the same bits",
+        "csv" },
+    { 0 },
+  };
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+
+  object_class->set_property = gst_matrix_enc_set_property;
+  object_class->get_property = gst_matrix_enc_get_property;
+  g_object_class_install_property (object_class, PROP_FORMAT,
+      g_param_spec_enum ("format", "Format", "How matrices are written",
+          g_enum_register_static ("GstMatrixEncFormat", formats), FORMAT_NPY,
+          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
+              GST_PARAM_MUTABLE_READY));
+
+  gst_element_class_set_static_metadata (element_class, "Matrix encoder",
+      "Codec/Encoder/Tensor", "Writes tensors as .npy or CSV", GST_CL_AUTHORS);
+  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_element_class_add_static_pad_template (element_class, &src_template);
+}
+
+static void
+gst_matrix_enc_init (GstMatrixEnc *self)
+{
+  self->sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
+  gst_pad_set_chain_function (self->sinkpad, gst_matrix_enc_chain);
+  gst_pad_set_event_function (self->sinkpad, gst_matrix_enc_sink_event);
+  GST_PAD_SET_ACCEPT_INTERSECT (self->sinkpad);
+  GST_PAD_SET_ACCEPT_TEMPLATE (self->sinkpad);
+  gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
+
+  self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
+  gst_pad_use_fixed_caps (self->srcpad);
+  gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
+}

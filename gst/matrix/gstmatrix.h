@@ -1,0 +1,35 @@
+/* A matrix in host memory, and conversion between element types. A matrix is
+ * reference-counted, and not changed once it is shared. */
+#pragma once
+
+#include "gstmatrixinfo.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  GstMatrixInfo info;
+  /* It was stored with one dimension, and is held as one row. */
+  gboolean is_vector;
+  /* Row-major, in the host's byte order; from g_malloc(). */
+  gpointer data;
+} GstMatrix;
+
+/* The data is uninitialised. */
+GstMatrix *gst_matrix_new (const GstMatrixInfo *info, GError **error);
+GstMatrix *gst_matrix_new_take (const GstMatrixInfo *info, gpointer data);
+GstMatrix *gst_matrix_ref (GstMatrix *matrix);
+void gst_matrix_unref (gpointer matrix);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMatrix, gst_matrix_unref)
+
+/* Returns @scale * @matrix + @offset as @type, which may be @matrix itself.
+ * Integers are rounded to the nearest and saturated, and NaN becomes 0. */
+GstMatrix *gst_matrix_convert (GstMatrix *matrix, GstMatrixType type,
+    gdouble scale, gdouble offset, GError **error);
+
+/* Element @index of @data, which need not be aligned. A long double holds
+ * 64-bit integers whole where the platform has one that wide. */
+long double gst_matrix_element (
+    GstMatrixType type, gconstpointer data, gsize index);
+
+G_END_DECLS

@@ -1,0 +1,51 @@
+/* Matrices as NNStreamer's static tensors.
+ *
+ * Their dimensions are a string, and "3:2" and "3:2:1:1" are the same shape but
+ * different strings. So a shape is offered as the list of its spellings,
+ * shortest first, and intersecting that with the peer's caps adopts the peer's.
+ */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "gstmatrixinfo.h"
+
+G_BEGIN_DECLS
+
+#define GST_MATRIX_MEDIA_TYPE "other/tensors"
+#define GST_MATRIX_ALL_TYPES \
+  "{ float32, float64, float16, int8, uint8, int16, uint16, int32, uint32, " \
+  "int64, uint64 }"
+
+/* @features is "" or a list in parentheses. */
+#define GST_MATRIX_CAPS_MAKE(features, types) \
+  GST_MATRIX_MEDIA_TYPE features \
+      ", format = (string) static, " \
+      "num_tensors = (int) 1, types = (string) " types \
+      ", framerate = (fraction) [ 0, MAX ]"
+
+gboolean gst_matrix_caps_is_matrix (const GstCaps *caps);
+
+gboolean gst_matrix_info_from_caps (
+    GstMatrixInfo *info, const GstCaps *caps, GError **error);
+
+/* Caps for @info in every spelling. @framerate is a fraction, or NULL. */
+GstCaps *gst_matrix_info_to_caps (
+    const GstMatrixInfo *info, const GValue *framerate);
+
+/* Replaces each shape in @structure with every spelling of the same shape, or
+ * of its transpose. */
+void gst_matrix_structure_respell (GstStructure *structure, gboolean transpose);
+
+/* Fails if the peer of @pad asks for dimensions that are not strings, which
+ * would otherwise end as a bare "not negotiated". */
+gboolean gst_matrix_check_peer (GstPad *pad, GError **error);
+
+/* Returns the first of @offer that the peer of @pad takes, fixed. */
+GstCaps *gst_matrix_caps_agree (GstPad *pad, GstCaps *offer, GError **error);
+
+/* Fails, naming both sizes, unless @buffer holds exactly one @info. */
+gboolean gst_matrix_check_buffer (
+    const GstMatrixInfo *info, GstBuffer *buffer, GError **error);
+
+G_END_DECLS

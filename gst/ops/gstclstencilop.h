@@ -1,0 +1,35 @@
+/* Filters each plane of a frame of 8-bit samples, read through an image or
+ * through its buffer. */
+#pragma once
+
+#include "gst/cl/gstclop.h"
+#include "gstclfilters.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  GST_CL_SAMPLING_AUTO,
+  GST_CL_SAMPLING_IMAGE,
+  GST_CL_SAMPLING_BUFFER,
+} GstCLSampling;
+
+typedef struct
+{
+  const GstVideoInfo *info;
+  /* Already checked. */
+  const GstCLFilterSettings *settings;
+  GstCLSampling sampling;
+  /* Frames are two interleaved fields. */
+  gboolean fields;
+  /* The stencil operation that this one replaces, or NULL. Its images and
+   * scratch memory are taken over. If its window was another, the window is
+   * being swept, and the kernels for any size are used in place of the faster
+   * ones that are compiled for each. */
+  GstCLOp *previous;
+} GstCLStencilParams;
+
+GstCLOp *gst_cl_stencil_op_new (const GstCLTarget *target,
+    const GstCLStencilParams *params, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,12 @@
+ops_lib = static_library('gstclops',
+  'gstclfilters.c',
+  'gstclmatmulop.c',
+  'gstclmatmultiling.c',
+  'gstclstencilop.c',
+  'gstclstenciltiling.c',
+  'gstcltransposeop.c',
+  'gstcltransposetiling.c',
+  embedded_kernels,
+  dependencies: [cl_dep, m_dep])
+
+ops_dep = declare_dependency(link_with: ops_lib, dependencies: [cl_dep, m_dep])

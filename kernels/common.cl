@@ -1,0 +1,70 @@
+/* Opens every program.
+ *
+ * The plan supplies TILE_WIDTH, TILE_HEIGHT, TILE_DEPTH, ITEM_WIDTH,
+ * ITEM_HEIGHT, GROUP_SIZE, SPILL and CPU_FAMILY. A work-group is always one row
+ * of GROUP_SIZE items, which kernels fold as they need, so that devices with
+ * limits like 1024x1x1 run the same code.
+ */
+
+#define KERNEL \
+  kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
+#define INLINE static inline __attribute__ ((always_inline))
+#define UNROLL _Pragma ("unroll")
+#define UNROLL_SOME _Pragma ("unroll 16")
+
+#define PASTE_TOKENS(a, b) a##b
+#define PASTE(a, b) PASTE_TOKENS (a, b)
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+/* Long work is cut into launches by a global offset, which group ids miss. */
+#define TILE_COLUMN ((uint) (get_global_id (0) / GROUP_SIZE))
+#define TILE_ROW ((uint) get_global_id (1))
+#define BATCH_ENTRY ((long) get_global_id (2))
+#define ITEM ((uint) get_local_id (0))
+
+/* Vector accesses at any alignment, and conversions. PoCL's library versions
+ * work lane by lane, where Clang's own forms are single instructions. */
+#if CPU_FAMILY && defined(__clang__)
+#define LOOSE(space, type, n) \
+  space struct __attribute__ ((packed, may_alias)) \
+  { \
+    PASTE (type, n) value; \
+  }
+#define LOAD(space, type, n, from) \
+  (((const LOOSE (space, type, n) *) (from))->value)
+#define STORE(space, type, n, to, vector) \
+  (((LOOSE (space, type, n) *) (to))->value = (vector))
+#define CONVERT(type, n, vector) \
+  __builtin_convertvector(vector, PASTE (type, n))
+#else
+#define LOAD(space, type, n, from) \
+  PASTE (vload, n) (0, (const space type *) (from))
+#define STORE(space, type, n, to, vector) \
+  PASTE (vstore, n) (vector, 0, (space type *) (to))
+#define CONVERT(type, n, vector) PASTE (PASTE (convert_, type), n) (vector)
+#endif
+
+/* The arguments of every transpose kernel. @width and @height are the source's.
+ * A stride is negative where rows are to be taken in reverse, which makes four
+ * directions out of one transposition and four out of two row copies. */
+#define TRANSPOSE_PARAMETERS \
+  global const uchar *restrict src, long src_offset, long src_stride, \
+      long src_batch_stride, global uchar *restrict dst, long dst_offset, \
+      long dst_stride, long dst_batch_stride, uint width, uint height
+
+#define SRC_AT(x, y) \
+  ((global const ELEMENT *) (src + src_offset + \
+       BATCH_ENTRY * src_batch_stride + (long) (y) *src_stride) + \
+      (x))
+#define DST_AT(x, y) \
+  ((global ELEMENT *) (dst + dst_offset + BATCH_ENTRY * dst_batch_stride + \
+       (long) (y) *dst_stride) + \
+      (x))
+
+/* The arguments of every product kernel: c (m by n) = a (m by k) times b
+ * (k by n), row-major without padding. Offsets count floats. */
+#define MATMUL_PARAMETERS \
+  global const float *restrict a, long a_offset, \
+      global const float *restrict b, global float *restrict c, long c_offset, \
+      long m, uint n, uint k

@@ -1,0 +1,7 @@
+/* The blur itself. Follows a separable kernel. */
+
+INLINE Lanes
+filter_blurred (Lanes blurred, Lanes centre, float gain)
+{
+  return blurred;
+}

@@ -1,0 +1,7 @@
+/* Unsharp masking, with the amount as its gain. Follows a separable kernel. */
+
+INLINE Lanes
+filter_blurred (Lanes blurred, Lanes centre, float gain)
+{
+  return centre + gain * (centre - blurred);
+}

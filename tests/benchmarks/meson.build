@@ -1,0 +1,9 @@
+benchmark_bridge = shared_module('bridge', 'bridge.c',
+  dependencies: ops_dep,
+  build_by_default: false)
+
+benchmark_pipeline = executable('pipeline', 'pipeline.c',
+  dependencies: gst_dep,
+  build_by_default: false)
+
+alias_target('benchmarks', benchmark_bridge, benchmark_pipeline, plugin)

@@ -1,0 +1,32 @@
+"""Times OpenBLAS in a process of its own, as it picks its kernels on loading:
+openblas.py OPERANDS.npz PRODUCT.npy COUNT"""
+
+import ctypes
+import ctypes.util
+import sys
+
+import numpy as np
+
+from timing import repeat
+
+ROW_MAJOR = 101
+AS_IS = 111
+
+
+def main():
+    library = ctypes.CDLL(ctypes.util.find_library("openblas"))
+    operands = np.load(sys.argv[1])
+    a, b = operands["a"], operands["b"]
+    (m, k), n = a.shape, b.shape[1]
+    c = np.zeros((m, n), np.float32)
+
+    timed = repeat(lambda _: library.cblas_sgemm(
+        ROW_MAJOR, AS_IS, AS_IS, m, n, k, ctypes.c_float(1), a.ctypes, k,
+        b.ctypes, n, ctypes.c_float(0), c.ctypes, n))
+    timed(3)
+    print(timed(int(sys.argv[3])))
+    np.save(sys.argv[2], c)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,190 @@
+"""Other people's code for the same work. Each function returns a list of
+contenders, which is empty where the peer is not installed."""
+
+import ctypes
+import ctypes.util
+import glob
+import importlib
+import os
+import subprocess
+import sys
+import tempfile
+from ctypes import Structure, c_float, c_int, c_size_t, c_uint, c_void_p
+from pathlib import Path
+
+import numpy as np
+
+import references
+from timing import Contender, repeat
+
+
+def optional_module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return None
+
+
+def optional_library(name):
+    cuda = os.environ.get("CUDA_HOME", "/usr/local/cuda")
+    for path in [ctypes.util.find_library(name), f"lib{name}.so.1",
+                 *glob.glob(f"{cuda}/lib64/lib{name}.so*")]:
+        try:
+            if path:
+                return ctypes.CDLL(path)
+        except OSError:
+            continue
+    return None
+
+
+def cuda_for(product):
+    """PyTorch, if its GPU is the device under test."""
+    torch = None if product.is_cpu() else optional_module("torch")
+    if (torch and torch.cuda.is_available()
+            and torch.cuda.get_device_name() == product.name):
+        return torch
+    return None
+
+
+def on_cuda(torch, name, step, source, like, sets):
+    inputs = [torch.from_numpy(source).cuda() for _ in range(sets)]
+    outputs = [torch.zeros_like(torch.from_numpy(like), device="cuda")
+               for _ in range(sets)]
+    return Contender(name, repeat(
+        lambda i: step(inputs[i % sets], outputs[i % sets]),
+        torch.cuda.synchronize), lambda: outputs[-1].cpu().numpy())
+
+
+def opencv_gaussian(product, frame, sigma, radius, sets):
+    cv2 = optional_module("cv2") if product.is_cpu() else None
+    if not cv2:
+        return []
+    inputs = [frame.copy() for _ in range(sets)]
+    outputs = [np.zeros_like(frame) for _ in range(sets)]
+
+    def step(i):
+        cv2.GaussianBlur(inputs[i % sets], (2 * radius + 1,) * 2, sigma,
+                         outputs[i % sets], sigma, cv2.BORDER_REPLICATE)
+
+    return [Contender("OpenCV", repeat(step), lambda: outputs[-1],
+                      f"{cv2.__version__}, {cv2.getNumThreads()} threads",
+                      references.is_coarsely_equal)]
+
+
+class NppPair(Structure):
+    _fields_ = [("x", c_int), ("y", c_int)]
+
+
+class NppStream(Structure):
+    _fields_ = [("stream", c_void_p), ("device", c_int), ("units", c_int),
+                ("threads_per_unit", c_int), ("threads_per_block", c_int),
+                ("shared_memory", c_size_t), ("major", c_int),
+                ("minor", c_int), ("flags", c_uint), ("reserved", c_int)]
+
+
+NPP_BORDER_REPLICATE = 2
+NPP_MASK_5_BY_5 = 201
+
+
+def npp_gaussian(product, frame, sigma, radius, sets):
+    """With the case's weights, and at 5x5 also with NPP's built-in mask."""
+    torch = cuda_for(product)
+    npp = torch and optional_library("nppif")
+    if not npp:
+        return []
+    gpu = torch.cuda.get_device_properties(0)
+    stream = NppStream(None, 0, gpu.multi_processor_count,
+                       gpu.max_threads_per_multi_processor, 1024, 49152,
+                       gpu.major, gpu.minor)
+    height, width = frame.shape[:2]
+    weights = torch.tensor(references.gaussian_weights(sigma, radius),
+                           dtype=torch.float32, device="cuda")
+
+    def contender(detail, function, mask):
+        def step(source, target):
+            size = NppPair(width, height)
+            status = function(
+                c_void_p(source.data_ptr()), width * 4, size, NppPair(0, 0),
+                c_void_p(target.data_ptr()), width * 4, size, *mask(),
+                NPP_BORDER_REPLICATE, stream)
+            if status != 0:
+                sys.exit(f"NPP failed with status {status}")
+
+        made = on_cuda(torch, "NPP", step, frame, frame, sets)
+        made.detail = detail
+        made.verify = references.is_coarsely_equal
+        return made
+
+    found = [contender(
+        "given weights", npp.nppiFilterGaussAdvancedBorder_8u_C4R_Ctx,
+        lambda: (len(weights), c_void_p(weights.data_ptr())))]
+    if radius == 2 and sigma == 1:
+        found.append(contender(
+            "built-in mask", npp.nppiFilterGaussBorder_8u_C4R_Ctx,
+            lambda: (NPP_MASK_5_BY_5,)))
+    return found
+
+
+def cublas(product, a, b, like, sets):
+    torch = cuda_for(product)
+    if not torch:
+        return []
+    torch.backends.cuda.matmul.allow_tf32 = False
+    on_device = torch.from_numpy(b).cuda()
+    return [on_cuda(torch, "cuBLAS",
+                    lambda x, out: torch.mm(x, on_device, out=out),
+                    a, like, sets)]
+
+
+CLBLAST_ROW_MAJOR = 101
+CLBLAST_AS_IS = 111
+
+
+def clblast(product, a, b, like, sets):
+    library = optional_library("clblast")
+    if not library:
+        return []
+    (m, k), n = map(c_size_t, a.shape), c_size_t(b.shape[1])
+    on_device = c_void_p(product.buffer(b))
+    zero = c_size_t(0)
+
+    def step(source, target):
+        status = library.CLBlastSgemm(
+            CLBLAST_ROW_MAJOR, CLBLAST_AS_IS, CLBLAST_AS_IS, m, n, k,
+            c_float(1), c_void_p(source), zero, k, on_device, zero, n,
+            c_float(0), c_void_p(target), zero, n,
+            c_void_p(product.queue()), None)
+        if status != 0:
+            sys.exit(f"CLBlast failed with status {status}")
+
+    return [product.on_device("CLBlast", step, a, like, sets)]
+
+
+def openblas(product, a, b):
+    """Once for each set of kernels that this processor can run, since the one
+    that OpenBLAS picks, or is told to, is not always its best."""
+    if not product.is_cpu() or not ctypes.util.find_library("openblas"):
+        return []
+    folder = tempfile.TemporaryDirectory()
+    product.cleanups.append(folder.cleanup)
+    np.savez(Path(folder.name, "operands"), a=a, b=b)
+    cpuinfo = Path("/proc/cpuinfo")
+    flags = cpuinfo.read_text().split() if cpuinfo.exists() else []
+
+    def contender(core):
+        environment = {name: value for name, value in os.environ.items()
+                       if not name.startswith("OPENBLAS_")}
+        if core:
+            environment["OPENBLAS_CORETYPE"] = core
+        result = Path(folder.name, f"product{core}.npy")
+        command = [sys.executable, Path(__file__).with_name("openblas.py"),
+                   Path(folder.name, "operands.npz"), result]
+        return Contender(
+            "OpenBLAS",
+            lambda count: float(subprocess.check_output(
+                [*command, str(count)], env=environment)),
+            lambda: np.load(result), f"{core or 'detected'} kernels")
+
+    cores = {"avx2": "Haswell", "avx512f": "SkylakeX"}
+    return [contender(core) for core in
+            ["", *(core for flag, core in cores.items() if flag in flags)]]

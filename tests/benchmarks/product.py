@@ -1,0 +1,112 @@
+"""The product's own code: its operations through bridge.c, and its elements
+through pipeline.c."""
+
+import os
+import subprocess
+import tempfile
+from ctypes import (CDLL, c_char_p, c_double, c_int, c_size_t, c_uint,
+                    c_void_p, create_string_buffer)
+from pathlib import Path
+
+import numpy as np
+
+from timing import Contender, repeat
+
+DIRECTIONS = {"90r": 1, "180": 2, "ul-lr": 6}
+FILTERS = {"gaussian": 0, "sobel": 3}
+SAMPLINGS = {"auto": 0, "image": 1, "buffer": 2}
+
+SIGNATURES = {
+    "open": (c_char_p, c_char_p),
+    "is_cpu": (c_int,),
+    "queue": (c_void_p,),
+    "finish": (None,),
+    "handle": (c_void_p, c_void_p),
+    "upload": (c_void_p, c_void_p, c_size_t),
+    "download": (None, c_void_p, c_void_p, c_size_t),
+    "release": (None, c_void_p),
+    "copy": (None, c_void_p, c_void_p, c_size_t),
+    "transpose": (c_void_p, c_uint, c_uint, c_uint, c_int),
+    "filter": (c_void_p, c_uint, c_uint, c_int, c_double, c_uint, c_int),
+    "matmul": (c_void_p, c_uint, c_uint, c_uint, c_void_p),
+    "describe": (None, c_void_p, c_char_p, c_size_t),
+    "enqueue": (None, c_void_p, c_void_p, c_void_p),
+    "free": (None, c_void_p),
+}
+
+
+def poisoned(like):
+    """All bits set, which no result is, and which floats read as NaN."""
+    return np.full(like.nbytes, 255, np.uint8).view(like.dtype).reshape(
+        like.shape)
+
+
+class Product:
+    def __init__(self, build, device):
+        self.build = Path(build)
+        self.device = device
+        self.cleanups = []
+        bridge = CDLL(str(self.build / "tests/benchmarks/libbridge.so"))
+        for name, (result, *arguments) in SIGNATURES.items():
+            function = getattr(bridge, "bridge_" + name)
+            function.restype, function.argtypes = result, arguments
+            setattr(self, name, function)
+        self.name = self.open(device.encode()).decode()
+
+    def clean_up(self):
+        while self.cleanups:
+            self.cleanups.pop()()
+
+    def buffer(self, array):
+        memory = self.upload(array.ctypes.data, array.nbytes)
+        self.cleanups.append(lambda: self.release(memory))
+        return self.handle(memory)
+
+    def on_device(self, name, step, source, like, sets):
+        """A contender that queues step(input, output) on `sets` buffers."""
+        inputs = [self.buffer(source) for _ in range(sets)]
+        outputs = [self.buffer(poisoned(like)) for _ in range(sets)]
+
+        def result():
+            array = np.empty(like.shape, like.dtype)
+            self.download(outputs[-1], array.ctypes.data, array.nbytes)
+            return array
+
+        return Contender(name, repeat(
+            lambda i: step(inputs[i % sets], outputs[i % sets]), self.finish
+        ), result)
+
+    def operation(self, name, op, source, like, sets):
+        self.cleanups.append(lambda: self.free(op))
+        contender = self.on_device(
+            name, lambda a, b: self.enqueue(op, a, b), source, like, sets)
+        text = create_string_buffer(100)
+        self.describe(op, text, len(text))
+        contender.detail = text.value.decode()
+        return contender
+
+    def device_copy(self, source, sets):
+        contender = self.on_device(
+            "device copy", lambda a, b: self.copy(a, b, source.nbytes),
+            source, source, sets)
+        contender.verify = lambda result, _: np.array_equal(result, source)
+        return contender
+
+    def pipeline(self, name, elements, caps, source, like):
+        folder = tempfile.TemporaryDirectory()
+        self.cleanups.append(folder.cleanup)
+        given, got = Path(folder.name, "in"), Path(folder.name, "out")
+        source.tofile(given)
+        environment = dict(
+            os.environ, GST_PLUGIN_PATH=str(self.build / "gst/elements"))
+        if self.device != "auto":
+            environment["GST_CL_DEVICE"] = self.device
+
+        def timed(count):
+            return float(subprocess.check_output(
+                [self.build / "tests/benchmarks/pipeline", caps, elements,
+                 given, got, str(max(count, 12))], env=environment))
+
+        return Contender(
+            name, timed,
+            lambda: np.fromfile(got, like.dtype).reshape(like.shape))
