@@ -18,5 +18,5 @@ filter_window (Window window, global const Coefficients *coefficients)
       row += weights[x] * tap (window, x - anchor.x, y - anchor.y);
     sum += row;
   }
-  return sum;
+  return saturated (sum);
 }

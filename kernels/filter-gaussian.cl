@@ -1,4 +1,5 @@
-/* The blur itself. Follows a separable kernel. */
+/* The blur itself, which as a mean needs no saturation. Follows a separable
+ * kernel. */
 
 INLINE Lanes
 filter_blurred (Lanes blurred, Lanes centre, float gain)

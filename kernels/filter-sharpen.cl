@@ -3,5 +3,5 @@
 INLINE Lanes
 filter_blurred (Lanes blurred, Lanes centre, float gain)
 {
-  return centre + gain * (centre - blurred);
+  return saturated (centre + gain * (centre - blurred));
 }

@@ -11,6 +11,6 @@ filter_window (Window window, global const Coefficients *coefficients)
   const Lanes down =
       falling - rising + 2.0f * (tap (window, 0, 1) - tap (window, 0, -1));
 
-  return coefficients->gain * sqrt (across * across + down * down) +
-      REPEAT_QUAD (Lanes, coefficients->bias);
+  return saturated (coefficients->gain * sqrt (across * across + down * down) +
+      REPEAT_QUAD (Lanes, coefficients->bias));
 }

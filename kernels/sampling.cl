@@ -135,19 +135,7 @@ load_sample (SOURCE_PARAMETERS, int sample, int y)
 INLINE float4
 load_quad (SOURCE_PARAMETERS, int quad, int y)
 {
-#if CPU_FAMILY || !defined(__ENDIAN_LITTLE__)
   return CONVERT (float, 4, ((global const uchar4 *) ROW (y))[quad]);
-#else
-  /* GPUs convert integers at an eighth of the rate at which they add. A byte
-   * set into the mantissa of the right power of two is converted by taking
-   * that power away again. */
-  const uint low = ((global const uint *) ROW (y))[quad];
-  const uint4 bytes = (uint4) (low, low, low >> 16, low >> 16) &
-      (uint4) (0xff, 0xff00, 0xff, 0xff00);
-  const float4 power = (float4) (0x1p23f, 0x1p15f, 0x1p23f, 0x1p15f);
-
-  return as_float4 (bytes | as_uint4 (power)) - power;
-#endif
 }
 
 INLINE float
@@ -194,8 +182,8 @@ fetch (SOURCE_PARAMETERS, int quad, int y, bool inside)
 #else
 #if !SAMPLE_IMAGE
   if (inside)
-    return CONVERT (
-        float, LANES, LOAD (global, uchar, LANES, ROW (y) + quad * 4));
+    return CONVERT (float, LANES,
+        LOAD (global, uchar, LANES, ROW (y) + quad * 4));
 #endif
   return (Lanes) (fetch_quad (SOURCE, quad, y, inside),
       fetch_quad (SOURCE, quad + 1, y, inside),
@@ -204,17 +192,38 @@ fetch (SOURCE_PARAMETERS, int quad, int y, bool inside)
 #endif
 }
 
-/* Rounds to the nearest code value and saturates. */
-INLINE ByteLanes
-to_samples (Lanes value)
+/* The sum of the vectors at @quad in two rows. */
+INLINE Lanes
+fetch_pair (SOURCE_PARAMETERS, int quad, int y, int other_y, bool inside)
+{
+#if LANES > 4 && !SAMPLE_IMAGE
+  /* Adding integers saves a conversion on the ports that multiply. */
+  if (inside)
+    return CONVERT (float, LANES,
+        CONVERT (int, LANES, LOAD (global, uchar, LANES, ROW (y) + quad * 4)) +
+            CONVERT (int, LANES,
+                LOAD (global, uchar, LANES, ROW (other_y) + quad * 4)));
+#endif
+  return fetch (SOURCE, quad, y, inside) +
+      fetch (SOURCE, quad, other_y, inside);
+}
+
+/* For the filters whose results can leave the range of a sample. */
+INLINE Lanes
+saturated (Lanes value)
 {
 #if CPU_FAMILY
   value = value > 0.0f ? value : 0.0f;
-  value = value < 255.0f ? value : 255.0f;
+  return value < 255.0f ? value : 255.0f;
 #else
-  value = fmin (fmax (value, 0.0f), 255.0f);
+  return fmin (fmax (value, 0.0f), 255.0f);
 #endif
-  /* Adding 2^23 rounds to even and leaves the integer in the lowest byte. */
+}
+
+/* Adding 2^23 rounds to even, and leaves the integer in the lowest byte. */
+INLINE ByteLanes
+to_samples (Lanes value)
+{
   return CONVERT (uchar, LANES, PASTE (as_int, LANES) (value + 0x1p23f));
 }
 

@@ -11,16 +11,16 @@ INLINE Lanes filter_blurred (Lanes blurred, Lanes centre, float gain);
 
 #define VECTORS (ITEM_WIDTH / QUADS_PER_VECTOR)
 
-/* Blurs @vectors vectors of columns. Where they are @inside, only rows need
- * the border, and it is applied here, once for all of them. */
+/* Blurs ITEM_WIDTH quads of columns. Where they are @inside, only rows need the
+ * border, and it is applied here, once for all of them. */
 INLINE void
 blur_columns (SOURCE_PARAMETERS, int quad, int y, global const float *weights,
-    int radius, int vectors, bool inside, TILE_SPACE float4 *to)
+    int radius, bool inside, TILE_SPACE float4 *to)
 {
   Lanes sums[VECTORS];
 
   UNROLL
-  for (int i = 0; i < vectors; i++)
+  for (int i = 0; i < VECTORS; i++)
     sums[i] = weights[radius] *
         fetch (SOURCE, quad + i * QUADS_PER_VECTOR, y, inside);
 
@@ -30,14 +30,14 @@ blur_columns (SOURCE_PARAMETERS, int quad, int y, global const float *weights,
     const int below = border (y + tap, size.y);
 
     UNROLL
-    for (int i = 0; i < vectors; i++)
+    for (int i = 0; i < VECTORS; i++)
       sums[i] += weights[radius + tap] *
-          (fetch (SOURCE, quad + i * QUADS_PER_VECTOR, above, inside) +
-              fetch (SOURCE, quad + i * QUADS_PER_VECTOR, below, inside));
+          fetch_pair (SOURCE, quad + i * QUADS_PER_VECTOR, above, below,
+              inside);
   }
 
   UNROLL
-  for (int i = 0; i < vectors; i++)
+  for (int i = 0; i < VECTORS; i++)
     STORE (TILE_SPACE, float, LANES, to + i * QUADS_PER_VECTOR, sums[i]);
 }
 
@@ -59,8 +59,8 @@ blur_row (SOURCE_PARAMETERS, TARGET_PARAMETERS, int quad, int y,
     for (int i = 0; i < VECTORS; i++)
       sums[i] += weights[tap] *
           (LOAD (TILE_SPACE, float, LANES, line + i * LANES - tap * CHANNELS) +
-              LOAD (
-                  TILE_SPACE, float, LANES, line + i * LANES + tap * CHANNELS));
+              LOAD (TILE_SPACE, float, LANES,
+                  line + i * LANES + tap * CHANNELS));
   }
 
   UNROLL
@@ -103,13 +103,13 @@ separable_lines (STENCIL_PARAMETERS)
     if (last_whole - first_inside >= ITEM_WIDTH) {
       for (; quad < last_whole; quad += ITEM_WIDTH) {
         quad = min (quad, last_whole - ITEM_WIDTH);
-        blur_columns (SOURCE, quad, y, column_weights, radius.y, VECTORS, true,
+        blur_columns (SOURCE, quad, y, column_weights, radius.y, true,
             line + (quad - left));
       }
     }
-    for (; quad < last_inside; quad += QUADS_PER_VECTOR) {
-      quad = min (quad, last - QUADS_PER_VECTOR);
-      blur_columns (SOURCE, quad, y, column_weights, radius.y, 1, false,
+    for (; quad < last_inside; quad += ITEM_WIDTH) {
+      quad = min (quad, last - ITEM_WIDTH);
+      blur_columns (SOURCE, quad, y, column_weights, radius.y, false,
           line + (quad - left));
     }
 

@@ -41,8 +41,8 @@ blur_column (SOURCE_PARAMETERS, int quad, int y, global const float *weights,
       if (turn + step < taps) {
         const float weight = weights[turn + step];
 
-        ring[(step + ITEM_HEIGHT - 1) % ITEM_HEIGHT] = fetch_quad (
-            SOURCE, quad, y + turn + step + ITEM_HEIGHT - 1, inside);
+        ring[(step + ITEM_HEIGHT - 1) % ITEM_HEIGHT] = fetch_quad (SOURCE, quad,
+            y + turn + step + ITEM_HEIGHT - 1, inside);
         UNROLL
         for (int i = 0; i < ITEM_HEIGHT; i++)
           sums[i] += weight * ring[(step + i) % ITEM_HEIGHT];
@@ -53,6 +53,20 @@ blur_column (SOURCE_PARAMETERS, int quad, int y, global const float *weights,
   UNROLL
   for (int i = 0; i < ITEM_HEIGHT; i++)
     to[i * pitch] = sums[i];
+}
+
+INLINE void
+blur_columns (SOURCE_PARAMETERS, int quad, int y, uint columns,
+    global const float *weights, int taps, bool inside, TILE_SPACE float4 *tile,
+    int pitch)
+{
+  for (uint task = ITEM; task < columns * STRIPS; task += GROUP_SIZE) {
+    const int column = STRIPS > 1 ? task % columns : task;
+    const int row = STRIPS > 1 ? task / columns * ITEM_HEIGHT : 0;
+
+    blur_column (SOURCE, quad + column, y + row, weights, taps, inside,
+        tile + row * pitch + column, pitch);
+  }
 }
 
 INLINE void
@@ -139,20 +153,15 @@ separable_tiled (STENCIL_PARAMETERS)
   /* Neighbouring items take neighbouring rows, and an odd pitch puts those in
    * different banks. */
   const int pitch = columns | 1;
+  global const float *column_weights = coefficients->weights + taps.x;
 
-  for (uint task = ITEM; task < columns * STRIPS; task += GROUP_SIZE) {
-    const int column = STRIPS > 1 ? task % columns : task;
-    const int row = STRIPS > 1 ? task / columns * ITEM_HEIGHT : 0;
-    const int quad = left - halo + column;
-    const int y = top + row - taps.y / 2;
-    global const float *weights = coefficients->weights + taps.x;
-    TILE_SPACE float4 *to = tile + row * pitch + column;
-
-    if (is_inside (size, quad, y, 1, ITEM_HEIGHT + taps.y - 1))
-      blur_column (SOURCE, quad, y, weights, taps.y, true, to, pitch);
-    else
-      blur_column (SOURCE, quad, y, weights, taps.y, false, to, pitch);
-  }
+  if (is_inside (size, left - halo, top - taps.y / 2, columns,
+          TILE_HEIGHT + taps.y - 1))
+    blur_columns (SOURCE, left - halo, top - taps.y / 2, columns,
+        column_weights, taps.y, true, tile, pitch);
+  else
+    blur_columns (SOURCE, left - halo, top - taps.y / 2, columns,
+        column_weights, taps.y, false, tile, pitch);
 
   barrier (TILE_FENCE);
 

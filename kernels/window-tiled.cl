@@ -14,8 +14,8 @@ typedef struct
   int2 taps;
 } Window;
 
-INLINE Lanes filter_window (
-    Window window, global const Coefficients *coefficients);
+INLINE Lanes filter_window (Window window,
+    global const Coefficients *coefficients);
 
 /* The vector @x pixels to the right of the centre and @y rows below it. */
 INLINE Lanes

@@ -1,1 +1,3 @@
+subdir('check')
+subdir('pipelines')
 subdir('benchmarks')

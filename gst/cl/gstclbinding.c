@@ -175,8 +175,8 @@ static gboolean
 use_memory (GstCLBinding *self, guint plane, GstMemory *memory, gsize offset,
     gsize stride, GstCLCommands *commands, GError **error)
 {
-  if (!gst_cl_memory_begin (
-          memory, self->access, commands, &self->planes[plane], error))
+  if (!gst_cl_memory_begin (memory, self->access, commands,
+          &self->planes[plane], error))
     return FALSE;
 
   self->regions[plane].memory = memory;
@@ -222,8 +222,8 @@ map_regions (GstCLBinding *self, GError **error)
       return FALSE;
     }
 
-    GstMemory *memory = gst_buffer_get_memory_range (
-        self->buffer, region->index, (gint) region->n_memories);
+    GstMemory *memory = gst_buffer_get_memory_range (self->buffer,
+        region->index, (gint) region->n_memories);
     if (memory == NULL)
       return fail_to_map (error);
     if (!gst_memory_map (memory, &region->map,
@@ -322,8 +322,8 @@ copy_staged (GstCLBinding *self, GstCLCounters *counters, GError **error)
   const GstCLLayout *layout = &self->operand.layout;
   GstMapInfo map;
 
-  if (!gst_memory_map (
-          self->staged, &map, is_output (self) ? GST_MAP_READ : GST_MAP_WRITE))
+  if (!gst_memory_map (self->staged, &map,
+          is_output (self) ? GST_MAP_READ : GST_MAP_WRITE))
     return fail_to_map (error);
 
   for (guint i = 0; i < layout->n_planes; i++) {
@@ -424,9 +424,9 @@ deliver_wrapped (GstCLBinding *self, GstCLCommands *commands, GError **error)
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
     const Region *region = &self->regions[i];
 
-    if (!gst_cl_check (
-            clEnqueueReadBuffer (commands->queue, region->wrapper, CL_TRUE, 0,
-                region->span, lowest_byte (region), 0, NULL, NULL),
+    if (!gst_cl_check (clEnqueueReadBuffer (commands->queue, region->wrapper,
+                           CL_TRUE, 0, region->span, lowest_byte (region), 0,
+                           NULL, NULL),
             "download", error))
       return FALSE;
   }

@@ -28,8 +28,8 @@ gst_cl_buffer_pool_get_options (GstBufferPool *pool)
 static gboolean
 align_rows (GstCLBufferPool *self, GstStructure *config)
 {
-  const gboolean asked = gst_buffer_pool_config_has_option (
-      config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
+  const gboolean asked = gst_buffer_pool_config_has_option (config,
+      GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
   GstVideoInfo padded = self->info;
 
   gst_video_alignment_reset (&self->alignment);
@@ -63,18 +63,18 @@ gst_cl_buffer_pool_set_config (GstBufferPool *pool, GstStructure *config)
   guint min_buffers;
   guint max_buffers;
 
-  if (!gst_buffer_pool_config_get_params (
-          config, &caps, &size, &min_buffers, &max_buffers) ||
+  if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min_buffers,
+          &max_buffers) ||
       !gst_buffer_pool_config_get_allocator (config, NULL, &self->params))
     return FALSE;
 
   self->size = size;
   self->add_video_meta = FALSE;
   if (caps != NULL &&
-      gst_structure_has_name (
-          gst_caps_get_structure (caps, 0), "video/x-raw")) {
-    self->add_video_meta = gst_buffer_pool_config_has_option (
-        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+      gst_structure_has_name (gst_caps_get_structure (caps, 0),
+          "video/x-raw")) {
+    self->add_video_meta = gst_buffer_pool_config_has_option (config,
+        GST_BUFFER_POOL_OPTION_VIDEO_META);
     if (!gst_video_info_from_caps (&self->info, caps) ||
         (self->add_video_meta && !align_rows (self, config)))
       return FALSE;
@@ -83,15 +83,15 @@ gst_cl_buffer_pool_set_config (GstBufferPool *pool, GstStructure *config)
   if (self->size > G_MAXUINT)
     return FALSE;
 
-  gst_buffer_pool_config_set_params (
-      config, caps, self->size, min_buffers, max_buffers);
+  gst_buffer_pool_config_set_params (config, caps, self->size, min_buffers,
+      max_buffers);
   return GST_BUFFER_POOL_CLASS (gst_cl_buffer_pool_parent_class)
       ->set_config (pool, config);
 }
 
 static GstFlowReturn
-gst_cl_buffer_pool_alloc_buffer (
-    GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+gst_cl_buffer_pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer,
+    GstBufferPoolAcquireParams *params)
 {
   GstCLBufferPool *self = GST_CL_BUFFER_POOL (pool);
   GstVideoInfo *info = &self->info;

@@ -10,8 +10,8 @@
 G_BEGIN_DECLS
 
 #define GST_TYPE_CL_BUFFER_POOL (gst_cl_buffer_pool_get_type ())
-G_DECLARE_FINAL_TYPE (
-    GstCLBufferPool, gst_cl_buffer_pool, GST, CL_BUFFER_POOL, GstBufferPool)
+G_DECLARE_FINAL_TYPE (GstCLBufferPool, gst_cl_buffer_pool, GST, CL_BUFFER_POOL,
+    GstBufferPool)
 
 GstBufferPool *gst_cl_buffer_pool_new (GstCLContext *context);
 

@@ -4,8 +4,8 @@ cl_int
 gst_cl_event_status (cl_event event)
 {
   cl_int state;
-  const cl_int status = clGetEventInfo (
-      event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+  const cl_int status = clGetEventInfo (event,
+      CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
 
   return status == CL_SUCCESS ? state : status;
 }
@@ -33,8 +33,8 @@ gst_cl_event_array_new (void)
 }
 
 void
-gst_cl_commands_init (
-    GstCLCommands *commands, cl_command_queue queue, GstCLCounters *counters)
+gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,
+    GstCLCounters *counters)
 {
   *commands = (GstCLCommands){
     .queue = queue,

@@ -31,8 +31,8 @@ typedef struct
   cl_event last;
 } GstCLCommands;
 
-void gst_cl_commands_init (
-    GstCLCommands *commands, cl_command_queue queue, GstCLCounters *counters);
+void gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,
+    GstCLCounters *counters);
 void gst_cl_commands_clear (GstCLCommands *commands);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLCommands, gst_cl_commands_clear)
 

@@ -44,8 +44,8 @@ create_queue (GstCLContext *self, cl_command_queue *queue, GError **error)
 }
 
 static GstCLContext *
-gst_cl_context_new (
-    const GstCLDevice *device, const gchar *lowered, GError **error)
+gst_cl_context_new (const GstCLDevice *device, const gchar *lowered,
+    GError **error)
 {
   const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
     (cl_context_properties) device->platform, 0 };
@@ -119,16 +119,16 @@ gst_cl_context_obtain (const gchar *choice, GError **error)
 }
 
 cl_mem
-gst_cl_context_new_buffer (
-    GstCLContext *context, gsize size, gconstpointer data, GError **error)
+gst_cl_context_new_buffer (GstCLContext *context, gsize size,
+    gconstpointer data, GError **error)
 {
   const cl_mem_flags flags = data != NULL
       ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR
       : CL_MEM_READ_WRITE;
   cl_int status;
 
-  if (!gst_cl_limits_check_alloc (
-          &context->device.limits, size, "A buffer", error))
+  if (!gst_cl_limits_check_alloc (&context->device.limits, size, "A buffer",
+          error))
     return NULL;
 
   cl_mem buffer =

@@ -37,13 +37,13 @@ GstCLContext *gst_cl_context_obtain (const gchar *choice, GError **error);
 
 /* Returns a buffer that holds a copy of @data, or is uninitialised if @data
  * is NULL. */
-cl_mem gst_cl_context_new_buffer (
-    GstCLContext *context, gsize size, gconstpointer data, GError **error);
+cl_mem gst_cl_context_new_buffer (GstCLContext *context, gsize size,
+    gconstpointer data, GError **error);
 
 /* Blocks until @event, whose queue must be flushed, has ended, and fails if
  * its command did. */
-gboolean gst_cl_context_wait (
-    GstCLContext *context, cl_event event, GError **error);
+gboolean gst_cl_context_wait (GstCLContext *context, cl_event event,
+    GError **error);
 
 /* To and from the GstContext that elements and applications exchange. Both
  * return a new reference; the second NULL for any other GstContext. */

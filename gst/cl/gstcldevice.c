@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#define NVIDIA_VENDOR_ID 0x10de
+
 /* A figure that the driver does not give reads as 0. */
 #define QUERY(type, device, name) \
   (*(type *) query_into (device, name, &(type){ 0 }, sizeof (type)))
 
 static gpointer
-query_into (
-    cl_device_id device, cl_device_info name, gpointer value, gsize size)
+query_into (cl_device_id device, cl_device_info name, gpointer value,
+    gsize size)
 {
   if (clGetDeviceInfo (device, name, size, value, NULL) != CL_SUCCESS)
     memset (value, 0, size);
@@ -53,6 +55,10 @@ read_limits (cl_device_id id, cl_device_type type, GstCLLimits *limits)
         : GST_CL_FAMILY_GPU,
     .compute_units = QUERY (cl_uint, id, CL_DEVICE_MAX_COMPUTE_UNITS),
     .vector_width = QUERY (cl_uint, id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+    /* OpenCL has no query for this. */
+    .item_registers =
+        QUERY (cl_uint, id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID ? 256
+                                                                     : 128,
     /* Devices without a cache report 0. */
     .cache_line = 1U << (g_bit_storage (CLAMP (cache_line, 64, 256)) - 1),
     .local_memory = QUERY (cl_ulong, id, CL_DEVICE_LOCAL_MEM_SIZE),

@@ -30,8 +30,8 @@ typedef struct
 /* Returns the GstCLDevice of every usable device on every platform. */
 GArray *gst_cl_device_list (void);
 
-GstCLDeviceKind gst_cl_device_classify (
-    cl_device_type type, const GstCLLimits *limits);
+GstCLDeviceKind gst_cl_device_classify (cl_device_type type,
+    const GstCLLimits *limits);
 
 /* Whether @choice, in the syntax of the device property, leaves it to us. */
 gboolean gst_cl_device_choice_is_auto (const gchar *choice);

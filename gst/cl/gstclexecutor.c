@@ -126,8 +126,8 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
   if (!wait_until_at_most (executor, MAX_JOBS_IN_FLIGHT - 1, error))
     return FALSE;
 
-  gst_cl_commands_init (
-      &commands, executor->context->kernel_queue, executor->counters);
+  gst_cl_commands_init (&commands, executor->context->kernel_queue,
+      executor->counters);
   from = gst_cl_binding_new (input, &op->input,
       op->reads_host ? GST_CL_ACCESS_READ_ANYWHERE : GST_CL_ACCESS_READ,
       &executor->input_staging, &commands, error);

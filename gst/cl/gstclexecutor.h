@@ -12,8 +12,8 @@ G_BEGIN_DECLS
 
 typedef struct _GstCLExecutor GstCLExecutor;
 
-GstCLExecutor *gst_cl_executor_new (
-    GstCLContext *context, GstCLCounters *counters);
+GstCLExecutor *gst_cl_executor_new (GstCLContext *context,
+    GstCLCounters *counters);
 
 /* Waits for the jobs in flight. */
 void gst_cl_executor_free (GstCLExecutor *executor);

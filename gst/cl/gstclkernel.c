@@ -38,8 +38,8 @@ compile (GstCLKernel *kernel, const GstCLTarget *target,
       parts->options);
   gboolean built;
   cl_int status;
-  cl_program program = gst_cl_program_cache_get (
-      target->context->programs, sources, options, &built, error);
+  cl_program program = gst_cl_program_cache_get (target->context->programs,
+      sources, options, &built, error);
 
   if (program == NULL)
     return FALSE;
@@ -152,8 +152,8 @@ launch_part (GstCLKernel *kernel, GstCLCommands *commands, const gsize first[3],
         plan->kernel, plan->group_size, gst_cl_status_name (status));
     return FALSE;
   }
-  return gst_cl_commands_record (
-      commands, status, event, "launch a kernel", error);
+  return gst_cl_commands_record (commands, status, event, "launch a kernel",
+      error);
 }
 
 gboolean

@@ -13,8 +13,8 @@ lower_size (guint64 *limit, const gchar *value, guint64 least)
 {
   guint64 number;
 
-  if (!g_ascii_string_to_unsigned (
-          value, 10, least, G_MAXUINT64, &number, NULL))
+  if (!g_ascii_string_to_unsigned (value, 10, least, G_MAXUINT64, &number,
+          NULL))
     return FALSE;
   *limit = MIN (*limit, number);
   return TRUE;
@@ -80,8 +80,8 @@ gst_cl_limits_lower (GstCLLimits *limits, const gchar *text, GError **error)
 }
 
 gboolean
-gst_cl_limits_check_alloc (
-    const GstCLLimits *limits, guint64 size, const gchar *what, GError **error)
+gst_cl_limits_check_alloc (const GstCLLimits *limits, guint64 size,
+    const gchar *what, GError **error)
 {
   if (size <= limits->max_alloc)
     return TRUE;

@@ -24,6 +24,8 @@ typedef struct
   guint compute_units;
   /* Floats in one vector register. */
   guint vector_width;
+  /* The registers that one work-item can have before it spills. */
+  guint item_registers;
   guint cache_line;
 
   guint64 local_memory;
@@ -45,12 +47,12 @@ typedef struct
 } GstCLLimits;
 
 /* Applies @text, in the syntax of GST_CL_LIMITS. It never raises a limit. */
-gboolean gst_cl_limits_lower (
-    GstCLLimits *limits, const gchar *text, GError **error);
+gboolean gst_cl_limits_lower (GstCLLimits *limits, const gchar *text,
+    GError **error);
 
 /* Fails if one buffer of @size bytes is too large. @what names the buffer. */
-gboolean gst_cl_limits_check_alloc (
-    const GstCLLimits *limits, guint64 size, const gchar *what, GError **error);
+gboolean gst_cl_limits_check_alloc (const GstCLLimits *limits, guint64 size,
+    const gchar *what, GError **error);
 
 const gchar *gst_cl_family_name (GstCLFamily family);
 

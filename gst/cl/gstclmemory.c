@@ -67,8 +67,8 @@ allocate_pinned (Storage *storage)
   GstCLContext *context = storage->context;
   cl_int status;
 
-  storage->pinned = clCreateBuffer (
-      context->handle, CL_MEM_ALLOC_HOST_PTR, storage->size, NULL, &status);
+  storage->pinned = clCreateBuffer (context->handle, CL_MEM_ALLOC_HOST_PTR,
+      storage->size, NULL, &status);
   if (status == CL_SUCCESS)
     storage->host = clEnqueueMapBuffer (context->upload_queue, storage->pinned,
         CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, storage->size, 0, NULL,
@@ -210,8 +210,8 @@ queue_download (Storage *storage, GError **error)
   if (!check_writer (storage, error))
     return FALSE;
 
-  gst_cl_commands_init (
-      &download, storage->context->download_queue, storage->writer_counters);
+  gst_cl_commands_init (&download, storage->context->download_queue,
+      storage->writer_counters);
   gst_cl_commands_wait_for (&download, storage->writer);
   if (is_unified (storage))
     wait_for_users (storage, &download);
@@ -295,8 +295,8 @@ set_writer (Storage *storage, GstCLCommands *commands)
 }
 
 void
-gst_cl_memory_end (
-    GstMemory *memory, GstCLAccess access, GstCLCommands *commands)
+gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
+    GstCLCommands *commands)
 {
   Storage *storage = storage_of (memory);
 
@@ -429,8 +429,8 @@ memory_copy (GstMemory *memory, gssize offset, gssize size)
 }
 
 static GstMemory *
-allocator_alloc (
-    GstAllocator *allocator, gsize size, GstAllocationParams *params)
+allocator_alloc (GstAllocator *allocator, gsize size,
+    GstAllocationParams *params)
 {
   const gsize maxsize = MAX (params->prefix + size + params->padding, 1);
   GstCLMemory *memory = g_new0 (GstCLMemory, 1);
@@ -462,8 +462,8 @@ storage_free (Storage *storage)
   if (storage->pinned != NULL) {
     cl_command_queue queue = storage->context->upload_queue;
 
-    clEnqueueUnmapMemObject (
-        queue, storage->pinned, storage->host, 0, NULL, NULL);
+    clEnqueueUnmapMemObject (queue, storage->pinned, storage->host, 0, NULL,
+        NULL);
     clFinish (queue);
     clReleaseMemObject (storage->pinned);
   }

@@ -21,8 +21,8 @@ G_BEGIN_DECLS
 #define GST_CAPS_FEATURE_MEMORY_CL_MEMORY "memory:CLMemory"
 
 #define GST_TYPE_CL_ALLOCATOR (gst_cl_allocator_get_type ())
-G_DECLARE_FINAL_TYPE (
-    GstCLAllocator, gst_cl_allocator, GST, CL_ALLOCATOR, GstAllocator)
+G_DECLARE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST, CL_ALLOCATOR,
+    GstAllocator)
 
 typedef enum
 {
@@ -43,12 +43,12 @@ gboolean gst_cl_memory_belongs_to (GstMemory *memory, GstCLContext *context);
  * Once the commands are queued, gst_cl_memory_end() must follow. */
 gboolean gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
     GstCLCommands *commands, GstCLPlane *plane, GError **error);
-void gst_cl_memory_end (
-    GstMemory *memory, GstCLAccess access, GstCLCommands *commands);
+void gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
+    GstCLCommands *commands);
 
 /* Queues the download that a later map would need, without waiting. If one is
  * under way, @done is replaced with its event. */
-gboolean gst_cl_memory_download (
-    GstMemory *memory, cl_event *done, GError **error);
+gboolean gst_cl_memory_download (GstMemory *memory, cl_event *done,
+    GError **error);
 
 G_END_DECLS

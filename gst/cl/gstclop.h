@@ -51,15 +51,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOp, gst_cl_op_free)
 
 /* Fails if the input or the output does not fit one buffer on the device. */
 static inline gboolean
-gst_cl_op_check_sizes (
-    const GstCLOp *op, const GstCLTarget *target, GError **error)
+gst_cl_op_check_sizes (const GstCLOp *op, const GstCLTarget *target,
+    GError **error)
 {
   const GstCLLimits *limits = &target->context->device.limits;
 
-  return gst_cl_limits_check_alloc (
-             limits, op->input.layout.size, "The input", error) &&
-      gst_cl_limits_check_alloc (
-          limits, op->output.layout.size, "The output", error);
+  return gst_cl_limits_check_alloc (limits, op->input.layout.size, "The input",
+             error) &&
+      gst_cl_limits_check_alloc (limits, op->output.layout.size, "The output",
+          error);
 }
 
 /* As gst_cl_kernel_new(), for a kernel that counts towards the plan of @op. */

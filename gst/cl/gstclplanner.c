@@ -30,8 +30,8 @@ gst_cl_limited_by_name (GstCLLimitedBy limited_by)
 }
 
 void
-gst_cl_plan_explain (
-    GstCLPlan *plan, GstCLLimitedBy limited_by, const gchar *format, ...)
+gst_cl_plan_explain (GstCLPlan *plan, GstCLLimitedBy limited_by,
+    const gchar *format, ...)
 {
   va_list arguments;
 
@@ -151,8 +151,8 @@ negotiate (Planner *planner, GError **error)
   guint size = tiling->preferred_size;
   GstCLPlan why;
 
-  gst_cl_plan_explain (
-      &why, GST_CL_LIMITED_BY_PREFERENCE, "%s", tiling->preference);
+  gst_cl_plan_explain (&why, GST_CL_LIMITED_BY_PREFERENCE, "%s",
+      tiling->preference);
   while (size / 2 >= MAX (tiling->useful_size, MAX (smallest, 1))) {
     size /= 2;
     gst_cl_plan_explain (&why, GST_CL_LIMITED_BY_SHAPE,

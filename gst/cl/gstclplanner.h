@@ -79,8 +79,8 @@ typedef struct
 
 typedef struct
 {
-  void (*describe) (
-      gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan);
+  void (*describe) (gconstpointer problem, const GstCLRung *rung,
+      GstCLPlan *plan);
   gconstpointer problem;
 
   guint preferred_size;

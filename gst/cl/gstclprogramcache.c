@@ -60,8 +60,8 @@ build_log (cl_program program, cl_device_id device)
   clGetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
 
   g_autofree gchar *log = g_malloc0 (size + 1);
-  clGetProgramBuildInfo (
-      program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  clGetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, size, log,
+      NULL);
   return g_utf8_make_valid (log, -1);
 }
 
@@ -95,8 +95,8 @@ build (GstCLProgramCache *cache, const gchar **sources, const gchar *options,
 }
 
 static Entry *
-find_entry (
-    GstCLProgramCache *cache, const gchar **sources, const gchar *options)
+find_entry (GstCLProgramCache *cache, const gchar **sources,
+    const gchar *options)
 {
   g_autofree gchar *text = g_strjoinv (NULL, (gchar **) sources);
   g_autofree gchar *key = g_strconcat (options, "\n", text, NULL);

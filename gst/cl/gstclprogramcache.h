@@ -8,8 +8,8 @@ G_BEGIN_DECLS
 
 typedef struct _GstCLProgramCache GstCLProgramCache;
 
-GstCLProgramCache *gst_cl_program_cache_new (
-    cl_context context, const GstCLDevice *device);
+GstCLProgramCache *gst_cl_program_cache_new (cl_context context,
+    const GstCLDevice *device);
 void gst_cl_program_cache_free (GstCLProgramCache *cache);
 
 /* Returns the program made of the NULL-terminated @sources, which the cache

@@ -14,8 +14,8 @@ announcement_api (void)
   static gsize type;
 
   if (g_once_init_enter (&type))
-    g_once_init_leave (
-        &type, gst_meta_api_type_register ("GstCLMemoryAPI", tags));
+    g_once_init_leave (&type,
+        gst_meta_api_type_register ("GstCLMemoryAPI", tags));
   return type;
 }
 
@@ -25,8 +25,8 @@ gst_cl_caps_in_both_memories (const GstCaps *caps)
   GstCaps *plain = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++)
-    plain = gst_caps_merge_structure (
-        plain, gst_structure_copy (gst_caps_get_structure (caps, i)));
+    plain = gst_caps_merge_structure (plain,
+        gst_structure_copy (gst_caps_get_structure (caps, i)));
 
   GstCaps *on_device = gst_caps_copy (plain);
   gst_caps_set_features_simple (on_device,
@@ -53,8 +53,8 @@ gst_cl_layout_from_matrix_info (GstCLLayout *layout, const GstMatrixInfo *info)
 }
 
 gboolean
-gst_cl_video_info_from_caps (
-    GstVideoInfo *info, const GstCaps *caps, GError **error)
+gst_cl_video_info_from_caps (GstVideoInfo *info, const GstCaps *caps,
+    GError **error)
 {
   if (gst_video_info_from_caps (info, caps))
     return TRUE;
@@ -68,8 +68,8 @@ gst_cl_video_info_from_caps (
 }
 
 gboolean
-gst_cl_layout_from_caps (
-    GstCLLayout *layout, const GstCaps *caps, GError **error)
+gst_cl_layout_from_caps (GstCLLayout *layout, const GstCaps *caps,
+    GError **error)
 {
   GstMatrixInfo matrix;
   GstVideoInfo video;
@@ -92,18 +92,18 @@ configure_pool (GstBufferPool *pool, GstCaps *caps, guint size,
 {
   GstStructure *config = gst_buffer_pool_get_config (pool);
 
-  gst_buffer_pool_config_set_params (
-      config, caps, size, min_buffers, max_buffers);
+  gst_buffer_pool_config_set_params (config, caps, size, min_buffers,
+      max_buffers);
   if (video_meta)
-    gst_buffer_pool_config_add_option (
-        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+    gst_buffer_pool_config_add_option (config,
+        GST_BUFFER_POOL_OPTION_VIDEO_META);
   if (gst_buffer_pool_set_config (pool, config))
     return TRUE;
 
   /* A pool refuses in order to make a counter-offer. */
   config = gst_buffer_pool_get_config (pool);
-  if (gst_buffer_pool_config_validate_params (
-          config, caps, size, min_buffers, max_buffers))
+  if (gst_buffer_pool_config_validate_params (config, caps, size, min_buffers,
+          max_buffers))
     return gst_buffer_pool_set_config (pool, config);
   gst_structure_free (config);
   return FALSE;
@@ -130,12 +130,12 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
 
   if (need_pool) {
     pool = gst_cl_buffer_pool_new (context);
-    if (!configure_pool (
-            pool, caps, layout.size, LEAST_INPUT_BUFFERS, 0, FALSE))
+    if (!configure_pool (pool, caps, layout.size, LEAST_INPUT_BUFFERS, 0,
+            FALSE))
       return FALSE;
   }
-  gst_query_add_allocation_pool (
-      query, pool, layout.size, LEAST_INPUT_BUFFERS, 0);
+  gst_query_add_allocation_pool (query, pool, layout.size, LEAST_INPUT_BUFFERS,
+      0);
   return TRUE;
 }
 
@@ -170,8 +170,8 @@ is_configured_for (GstBufferPool *pool, GstCaps *caps)
 }
 
 gboolean
-gst_cl_output_decide (
-    GstCLOutput *output, GstCLContext *context, GstQuery *query, GError **error)
+gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
+    GstQuery *query, GError **error)
 {
   g_autoptr (GstBufferPool) offered = NULL;
   guint size = 0;
@@ -184,8 +184,8 @@ gst_cl_output_decide (
   if (!gst_cl_layout_from_caps (&layout, caps, error))
     return FALSE;
   if (gst_query_get_n_allocation_pools (query) > 0)
-    gst_query_parse_nth_allocation_pool (
-        query, 0, &offered, &size, &min_buffers, &max_buffers);
+    gst_query_parse_nth_allocation_pool (query, 0, &offered, &size,
+        &min_buffers, &max_buffers);
   while (gst_query_get_n_allocation_pools (query) > 0)
     gst_query_remove_nth_allocation_pool (query, 0);
 

@@ -15,8 +15,8 @@ G_BEGIN_DECLS
 
 #define GST_CL_VIDEO_CAPS(formats) \
   GST_VIDEO_CAPS_MAKE (formats) \
-  "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES ( \
-      GST_CAPS_FEATURE_MEMORY_CL_MEMORY, formats)
+  "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES (GST_CAPS_FEATURE_MEMORY_CL_MEMORY, \
+      formats)
 
 #define GST_CL_MATRIX_CAPS(types) \
   GST_MATRIX_CAPS_MAKE ("", types) \
@@ -31,12 +31,12 @@ GstCaps *gst_cl_caps_in_both_memories (const GstCaps *caps);
 gboolean gst_cl_caps_have_feature (const GstCaps *caps, guint index);
 
 /* Describes fixed video or tensor caps. */
-gboolean gst_cl_layout_from_caps (
-    GstCLLayout *layout, const GstCaps *caps, GError **error);
-gboolean gst_cl_video_info_from_caps (
-    GstVideoInfo *info, const GstCaps *caps, GError **error);
-void gst_cl_layout_from_matrix_info (
-    GstCLLayout *layout, const GstMatrixInfo *info);
+gboolean gst_cl_layout_from_caps (GstCLLayout *layout, const GstCaps *caps,
+    GError **error);
+gboolean gst_cl_video_info_from_caps (GstVideoInfo *info, const GstCaps *caps,
+    GError **error);
+void gst_cl_layout_from_matrix_info (GstCLLayout *layout,
+    const GstMatrixInfo *info);
 
 /* Answers upstream's query with a pool of CLMemory. */
 gboolean gst_cl_propose_allocation (GstCLContext *context, GstQuery *query);

@@ -46,8 +46,8 @@ static const GstCLFilterSettings defaults = {
 };
 
 #define GST_TYPE_CL_IMAGE_FILTER (gst_cl_image_filter_get_type ())
-G_DECLARE_FINAL_TYPE (
-    GstCLImageFilter, gst_cl_image_filter, GST, CL_IMAGE_FILTER, GstCLTransform)
+G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
+    CL_IMAGE_FILTER, GstCLTransform)
 
 struct _GstCLImageFilter
 {
@@ -57,16 +57,19 @@ struct _GstCLImageFilter
   GstCLFilterSettings settings;
   GstCLSampling sampling;
   GstCLMatrixProperty mask;
+  /* The last of each that ran. */
+  gdouble good_sigma;
+  guint good_radius;
 
   /* The flag of the latest buffer, for streams that mix both kinds. */
   gboolean frame_is_interlaced;
 };
 
 #define gst_cl_image_filter_parent_class parent_class
-G_DEFINE_FINAL_TYPE (
-    GstCLImageFilter, gst_cl_image_filter, GST_TYPE_CL_TRANSFORM)
-GST_ELEMENT_REGISTER_DEFINE (
-    climagefilter, "climagefilter", GST_RANK_NONE, GST_TYPE_CL_IMAGE_FILTER)
+G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
+    GST_TYPE_CL_TRANSFORM)
+GST_ELEMENT_REGISTER_DEFINE (climagefilter, "climagefilter", GST_RANK_NONE,
+    GST_TYPE_CL_IMAGE_FILTER)
 
 static gboolean
 check_mask (const GstMatrix *mask, GError **error)
@@ -88,6 +91,26 @@ check_mask (const GstMatrix *mask, GError **error)
     }
   }
   return TRUE;
+}
+
+/* Sigma and radius are judged as a pair, when a buffer needs them, so that they
+ * can be set in either order. */
+static void
+refuse_bad_window (GstCLImageFilter *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  GST_OBJECT_LOCK (self);
+  if (!gst_cl_filter_check_radius (&self->settings, &error)) {
+    self->settings.sigma = self->good_sigma;
+    self->settings.radius = self->good_radius;
+  }
+  self->good_sigma = self->settings.sigma;
+  self->good_radius = self->settings.radius;
+  GST_OBJECT_UNLOCK (self);
+
+  if (error != NULL)
+    GST_CL_POST_REFUSAL (self, error);
 }
 
 /* Gives the checked settings of this moment, which borrow from @mask. */
@@ -118,6 +141,8 @@ gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
   GstCLFilterSettings settings;
   GstVideoInfo info;
 
+  if (!request->is_query)
+    refuse_bad_window (self);
   if (!get_settings (self, &settings, &mask, error) ||
       !gst_cl_video_info_from_caps (&info, request->caps, error))
     return FALSE;
@@ -157,14 +182,18 @@ gst_cl_image_filter_before_transform (GstBaseTransform *base, GstBuffer *buffer)
 static gboolean
 gst_cl_image_filter_start (GstBaseTransform *base)
 {
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
   g_autoptr (GstMatrix) mask = NULL;
   g_autoptr (GError) error = NULL;
   GstCLFilterSettings settings;
 
-  if (get_settings (GST_CL_IMAGE_FILTER (base), &settings, &mask, &error))
-    return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
-  GST_CL_POST_ERROR (base, error);
-  return FALSE;
+  if (!get_settings (self, &settings, &mask, &error)) {
+    GST_CL_POST_ERROR (base, error);
+    return FALSE;
+  }
+  self->good_sigma = settings.sigma;
+  self->good_radius = settings.radius;
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
 }
 
 static gboolean
@@ -175,8 +204,10 @@ gst_cl_image_filter_stop (GstBaseTransform *base)
 }
 
 static void
-set_setting (GstCLFilterSettings *settings, guint id, const GValue *value)
+set_setting (GstCLImageFilter *self, guint id, const GValue *value)
 {
+  GstCLFilterSettings *settings = &self->settings;
+
   switch (id) {
     case PROP_FILTER:
       settings->filter = g_value_get_enum (value);
@@ -202,17 +233,19 @@ set_setting (GstCLFilterSettings *settings, guint id, const GValue *value)
     case PROP_COMPONENTS:
       settings->components = g_value_get_enum (value);
       break;
-    default:
+    case PROP_SAMPLING:
+      self->sampling = g_value_get_enum (value);
       break;
+    default:
+      g_return_if_reached ();
   }
 }
 
 static void
-gst_cl_image_filter_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+gst_cl_image_filter_set_property (GObject *object, guint id,
+    const GValue *value, GParamSpec *pspec)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
-  g_autoptr (GError) error = NULL;
 
   if (id == PROP_MASK || id == PROP_MASK_LOCATION) {
     gst_cl_matrix_property_set (&self->mask, id - PROP_MASK, value);
@@ -220,25 +253,14 @@ gst_cl_image_filter_set_property (
   }
 
   GST_OBJECT_LOCK (self);
-  GstCLFilterSettings settings = self->settings;
-  set_setting (&settings, id, value);
-  if (id == PROP_SAMPLING)
-    self->sampling = g_value_get_enum (value);
-  if ((id != PROP_SIGMA && id != PROP_RADIUS) ||
-      !gst_cl_runner_is_started (&self->parent.runner) ||
-      gst_cl_filter_check_radius (&settings, &error))
-    self->settings = settings;
+  set_setting (self, id, value);
   GST_OBJECT_UNLOCK (self);
-
-  if (error != NULL)
-    GST_CL_POST_REFUSAL (self, error);
-  else
-    gst_cl_runner_mark_changed (&self->parent.runner);
+  gst_cl_runner_mark_changed (&self->parent.runner);
 }
 
 static void
-gst_cl_image_filter_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+gst_cl_image_filter_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
 
@@ -376,8 +398,8 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL image filter", "Filter/Effect/Video",
       "Blurs, sharpens, finds edges or applies a mask", GST_CL_AUTHORS);
-  gst_cl_transform_class_add_pads (
-      transform_class, GST_CL_VIDEO_CAPS (GST_CL_VIDEO_FORMATS));
+  gst_cl_transform_class_add_pads (transform_class,
+      GST_CL_VIDEO_CAPS (GST_CL_VIDEO_FORMATS));
 
   base_class->start = gst_cl_image_filter_start;
   base_class->stop = gst_cl_image_filter_stop;

@@ -54,8 +54,8 @@ struct _GstCLMatmul
 
 #define gst_cl_matmul_parent_class parent_class
 G_DEFINE_FINAL_TYPE (GstCLMatmul, gst_cl_matmul, GST_TYPE_AGGREGATOR)
-GST_ELEMENT_REGISTER_DEFINE (
-    clmatmul, "clmatmul", GST_RANK_NONE, GST_TYPE_CL_MATMUL)
+GST_ELEMENT_REGISTER_DEFINE (clmatmul, "clmatmul", GST_RANK_NONE,
+    GST_TYPE_CL_MATMUL)
 
 static GstMatrix *
 load_b (GstCLMatmul *self, GError **error)
@@ -153,8 +153,8 @@ latch_b (GstCLMatmul *self, GError **error)
   }
 
   g_autoptr (GstCaps) caps = gst_matrix_info_to_caps (&product,
-      gst_structure_get_value (
-          gst_caps_get_structure (self->a_caps, 0), "framerate"));
+      gst_structure_get_value (gst_caps_get_structure (self->a_caps, 0),
+          "framerate"));
   return gst_cl_caps_in_both_memories (caps);
 }
 
@@ -234,11 +234,11 @@ copy_meta (GstBuffer *a, GstMeta **meta, gpointer product)
   GstMetaTransformCopy whole = { .region = FALSE, .size = -1 };
 
   if (info->transform_func != NULL &&
-      !gst_meta_api_type_has_tag (
-          info->api, g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) &&
+      !gst_meta_api_type_has_tag (info->api,
+          g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) &&
       info->api != GST_PARENT_BUFFER_META_API_TYPE)
-    info->transform_func (
-        product, *meta, a, g_quark_from_static_string ("gst-copy"), &whole);
+    info->transform_func (product, *meta, a,
+        g_quark_from_static_string ("gst-copy"), &whole);
   return TRUE;
 }
 
@@ -257,12 +257,12 @@ multiply (GstCLMatmul *self, GstBuffer *a)
   if (flow != GST_FLOW_OK)
     return flow;
 
-  gst_buffer_copy_into (
-      product, a, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  gst_buffer_copy_into (product, a,
+      GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   gst_buffer_foreach_meta (a, copy_meta, product);
   self->segment_is_new = FALSE;
-  return gst_aggregator_finish_buffer (
-      GST_AGGREGATOR (self), g_steal_pointer (&product));
+  return gst_aggregator_finish_buffer (GST_AGGREGATOR (self),
+      g_steal_pointer (&product));
 }
 
 static GstFlowReturn
@@ -291,15 +291,15 @@ gst_cl_matmul_aggregate (GstAggregator *aggregator, gboolean timeout)
   push_held_events (self);
   if (!is_gap)
     return multiply (self, a);
-  push_after_segment (
-      self, gst_event_new_gap (GST_BUFFER_PTS (a), GST_BUFFER_DURATION (a)));
+  push_after_segment (self,
+      gst_event_new_gap (GST_BUFFER_PTS (a), GST_BUFFER_DURATION (a)));
   return GST_FLOW_OK;
 }
 
 /* The base class can only count in time. */
 static GstFlowReturn
-gst_cl_matmul_sink_event_pre_queue (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+gst_cl_matmul_sink_event_pre_queue (GstAggregator *aggregator,
+    GstAggregatorPad *pad, GstEvent *event)
 {
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
     const guint32 seqnum = gst_event_get_seqnum (event);
@@ -318,8 +318,8 @@ gst_cl_matmul_sink_event_pre_queue (
 }
 
 static gboolean
-gst_cl_matmul_sink_event (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+gst_cl_matmul_sink_event (GstAggregator *aggregator, GstAggregatorPad *pad,
+    GstEvent *event)
 {
   GstCLMatmul *self = GST_CL_MATMUL (aggregator);
   const GstSegment *segment;
@@ -353,8 +353,8 @@ gst_cl_matmul_sink_event (
 }
 
 static gboolean
-gst_cl_matmul_sink_query (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+gst_cl_matmul_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad,
+    GstQuery *query)
 {
   GstCLMatmul *self = GST_CL_MATMUL (aggregator);
 
@@ -400,8 +400,8 @@ gst_cl_matmul_stop (GstAggregator *aggregator)
   gst_cl_matrix_property_unload (&self->matrix);
   forget_b (self);
   gst_clear_caps (&self->a_caps);
-  g_queue_clear_full (
-      &self->held_events, (GDestroyNotify) gst_mini_object_unref);
+  g_queue_clear_full (&self->held_events,
+      (GDestroyNotify) gst_mini_object_unref);
   self->segment_is_new = FALSE;
   return TRUE;
 }
@@ -409,15 +409,15 @@ gst_cl_matmul_stop (GstAggregator *aggregator)
 static GstStateChangeReturn
 gst_cl_matmul_change_state (GstElement *element, GstStateChange transition)
 {
-  return gst_cl_runner_change_state (
-      &GST_CL_MATMUL (element)->runner, parent_class, transition);
+  return gst_cl_runner_change_state (&GST_CL_MATMUL (element)->runner,
+      parent_class, transition);
 }
 
 static void
 gst_cl_matmul_set_context (GstElement *element, GstContext *context)
 {
-  gst_cl_sharing_set_context (
-      &GST_CL_MATMUL (element)->runner.sharing, context);
+  gst_cl_sharing_set_context (&GST_CL_MATMUL (element)->runner.sharing,
+      context);
   GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
 }
 
@@ -428,8 +428,8 @@ gst_cl_matmul_query_plan (GstElement *element, GstCaps *caps)
 }
 
 static void
-gst_cl_matmul_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+gst_cl_matmul_set_property (GObject *object, guint id, const GValue *value,
+    GParamSpec *pspec)
 {
   GstCLMatmul *self = GST_CL_MATMUL (object);
 
@@ -440,8 +440,8 @@ gst_cl_matmul_set_property (
 }
 
 static void
-gst_cl_matmul_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+gst_cl_matmul_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
 {
   GstCLMatmul *self = GST_CL_MATMUL (object);
 
@@ -486,10 +486,10 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   gst_element_class_set_static_metadata (element_class, "OpenCL matrix product",
       "Filter/Tensor", "Multiplies each matrix of a stream by another",
       GST_CL_AUTHORS);
-  gst_element_class_add_static_pad_template_with_gtype (
-      element_class, &sink_template, GST_TYPE_AGGREGATOR_PAD);
-  gst_element_class_add_static_pad_template_with_gtype (
-      element_class, &src_template, GST_TYPE_AGGREGATOR_PAD);
+  gst_element_class_add_static_pad_template_with_gtype (element_class,
+      &sink_template, GST_TYPE_AGGREGATOR_PAD);
+  gst_element_class_add_static_pad_template_with_gtype (element_class,
+      &src_template, GST_TYPE_AGGREGATOR_PAD);
   element_class->change_state = gst_cl_matmul_change_state;
   element_class->set_context = gst_cl_matmul_set_context;
 
@@ -515,8 +515,9 @@ gst_cl_matmul_init (GstCLMatmul *self)
     .type = GST_MATRIX_TYPE_FLOAT32,
   };
 
-  self->a_pad = GST_AGGREGATOR_PAD (gst_pad_new_from_template (
-      gst_element_get_pad_template (element, "sink"), "sink"));
+  self->a_pad = GST_AGGREGATOR_PAD (
+      gst_pad_new_from_template (gst_element_get_pad_template (element, "sink"),
+          "sink"));
   GST_PAD_SET_ACCEPT_INTERSECT (self->a_pad);
   gst_element_add_pad (element, GST_PAD (self->a_pad));
 }

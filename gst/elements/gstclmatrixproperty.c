@@ -89,8 +89,8 @@ gst_cl_matrix_property_set (GstCLMatrixProperty *property,
 }
 
 void
-gst_cl_matrix_property_get (
-    GstCLMatrixProperty *property, GstCLMatrixOrigin origin, GValue *value)
+gst_cl_matrix_property_get (GstCLMatrixProperty *property,
+    GstCLMatrixOrigin origin, GValue *value)
 {
   GST_OBJECT_LOCK (property->runner->element);
   g_value_set_string (value, property->texts[origin]);
@@ -98,8 +98,8 @@ gst_cl_matrix_property_get (
 }
 
 gboolean
-gst_cl_matrix_property_load (
-    GstCLMatrixProperty *property, GstMatrix **matrix, GError **error)
+gst_cl_matrix_property_load (GstCLMatrixProperty *property, GstMatrix **matrix,
+    GError **error)
 {
   GstElement *element = property->runner->element;
 

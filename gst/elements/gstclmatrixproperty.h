@@ -37,13 +37,13 @@ void gst_cl_matrix_property_clear (GstCLMatrixProperty *property);
 
 void gst_cl_matrix_property_set (GstCLMatrixProperty *property,
     GstCLMatrixOrigin origin, const GValue *value);
-void gst_cl_matrix_property_get (
-    GstCLMatrixProperty *property, GstCLMatrixOrigin origin, GValue *value);
+void gst_cl_matrix_property_get (GstCLMatrixProperty *property,
+    GstCLMatrixOrigin origin, GValue *value);
 
 /* Gives a reference to the matrix, reading it if need be, or NULL if neither
  * property is set. */
-gboolean gst_cl_matrix_property_load (
-    GstCLMatrixProperty *property, GstMatrix **matrix, GError **error);
+gboolean gst_cl_matrix_property_load (GstCLMatrixProperty *property,
+    GstMatrix **matrix, GError **error);
 
 /* Lets go of the matrix, so that the next start reads the file again. */
 void gst_cl_matrix_property_unload (GstCLMatrixProperty *property);

@@ -10,12 +10,12 @@ void gst_cl_post (gpointer element, GstMessageType type, const GError *error,
     const gchar *file, const gchar *function, gint line);
 
 #define GST_CL_POST_ERROR(element, error) \
-  gst_cl_post ( \
-      element, GST_MESSAGE_ERROR, error, __FILE__, GST_FUNCTION, __LINE__)
+  gst_cl_post (element, GST_MESSAGE_ERROR, error, __FILE__, GST_FUNCTION, \
+      __LINE__)
 
 /* For a change that was refused while playing. */
 #define GST_CL_POST_REFUSAL(element, error) \
-  gst_cl_post ( \
-      element, GST_MESSAGE_WARNING, error, __FILE__, GST_FUNCTION, __LINE__)
+  gst_cl_post (element, GST_MESSAGE_WARNING, error, __FILE__, GST_FUNCTION, \
+      __LINE__)
 
 G_END_DECLS

@@ -43,8 +43,8 @@ gst_cl_runner_class_init (GObjectClass *klass, GstCLQueryPlanFunc query_plan)
 }
 
 void
-gst_cl_runner_init (
-    GstCLRunner *runner, GstElement *element, GstCLOpFactory new_op)
+gst_cl_runner_init (GstCLRunner *runner, GstElement *element,
+    GstCLOpFactory new_op)
 {
   *runner = (GstCLRunner){
     .element = element,
@@ -63,8 +63,8 @@ gst_cl_runner_clear (GstCLRunner *runner)
 }
 
 void
-gst_cl_runner_set_property (
-    GstCLRunner *runner, guint id, const GValue *value, GParamSpec *pspec)
+gst_cl_runner_set_property (GstCLRunner *runner, guint id, const GValue *value,
+    GParamSpec *pspec)
 {
   GST_OBJECT_LOCK (runner->element);
   if (id == PROP_DEVICE) {
@@ -90,8 +90,8 @@ describe_stats (GstCLCounters *counters)
 }
 
 void
-gst_cl_runner_get_property (
-    GstCLRunner *runner, guint id, GValue *value, GParamSpec *pspec)
+gst_cl_runner_get_property (GstCLRunner *runner, guint id, GValue *value,
+    GParamSpec *pspec)
 {
   GST_OBJECT_LOCK (runner->element);
   switch (id) {
@@ -137,8 +137,8 @@ describe_plan (const GstCLContext *context, const GstCLOp *op)
       G_TYPE_STRING, plan->reason, NULL);
 
   if (op != NULL && op->sampling != NULL)
-    gst_structure_set (
-        structure, "sampling", G_TYPE_STRING, op->sampling, NULL);
+    gst_structure_set (structure, "sampling", G_TYPE_STRING, op->sampling,
+        NULL);
   return structure;
 }
 
@@ -188,8 +188,8 @@ gst_cl_runner_query_plan (GstCLRunner *runner, GstCaps *caps)
 
   if (plan_query (runner, context, caps, &op, &error))
     return describe_plan (context, op);
-  return gst_structure_new (
-      "cl-plan", "error", G_TYPE_STRING, error->message, NULL);
+  return gst_structure_new ("cl-plan", "error", G_TYPE_STRING, error->message,
+      NULL);
 }
 
 GstStateChangeReturn
@@ -198,8 +198,15 @@ gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
 {
   g_autoptr (GError) error = NULL;
 
-  if (transition == GST_STATE_CHANGE_NULL_TO_READY &&
-      !gst_cl_sharing_open (&runner->sharing, &error)) {
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY)
+    gst_cl_sharing_open (&runner->sharing, &error);
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
+    g_autoptr (GstPad) sinkpad =
+        gst_element_get_static_pad (runner->element, "sink");
+
+    gst_matrix_check_peer (sinkpad, &error);
+  }
+  if (error != NULL) {
     GST_CL_POST_ERROR (runner->element, error);
     return GST_STATE_CHANGE_FAILURE;
   }
@@ -259,14 +266,14 @@ gst_cl_runner_take_changed (GstCLRunner *runner)
 }
 
 void
-gst_cl_runner_sync_values (
-    GstCLRunner *runner, const GstSegment *segment, GstBuffer *buffer)
+gst_cl_runner_sync_values (GstCLRunner *runner, const GstSegment *segment,
+    GstBuffer *buffer)
 {
   if (segment->format != GST_FORMAT_TIME)
     return;
 
-  const GstClockTime time = gst_segment_to_stream_time (
-      segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
+  const GstClockTime time = gst_segment_to_stream_time (segment,
+      GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
   if (GST_CLOCK_TIME_IS_VALID (time))
     gst_object_sync_values (GST_OBJECT (runner->element), time);
 }
@@ -289,8 +296,8 @@ publish_plan (GstCLRunner *runner)
     GST_INFO_OBJECT (element, "%" GST_PTR_FORMAT, (gpointer) plan);
     g_object_notify (G_OBJECT (element), "plan");
     gst_element_post_message (element,
-        gst_message_new_element (
-            GST_OBJECT (element), g_steal_pointer (&plan)));
+        gst_message_new_element (GST_OBJECT (element),
+            g_steal_pointer (&plan)));
   }
 }
 
@@ -318,8 +325,8 @@ replace_op (GstCLRunner *runner, GstCLTileRequest tiles, GError **error)
 /* A tile-size that fails while playing is refused, and the last one restored.
  */
 static gboolean
-replace_op_for_properties (
-    GstCLRunner *runner, gboolean playing, GError **error)
+replace_op_for_properties (GstCLRunner *runner, gboolean playing,
+    GError **error)
 {
   GstCLTileRequest tiles = runner->request;
   g_autoptr (GError) refusal = NULL;
@@ -381,8 +388,8 @@ gst_cl_runner_decide_allocation (GstCLRunner *runner, GstQuery *query)
 {
   g_autoptr (GError) error = NULL;
 
-  if (gst_cl_output_decide (
-          &runner->output, runner->sharing.context, query, &error))
+  if (gst_cl_output_decide (&runner->output, runner->sharing.context, query,
+          &error))
     return TRUE;
   GST_CL_POST_ERROR (runner->element, error);
   return FALSE;

@@ -61,21 +61,21 @@ typedef struct
   GstCLOutput output;
 } GstCLRunner;
 
-typedef GstStructure *(*GstCLQueryPlanFunc) (
-    GstElement *element, GstCaps *caps);
+typedef GstStructure *(
+    *GstCLQueryPlanFunc) (GstElement *element, GstCaps *caps);
 
 /* Installs the properties, and query-plan with @query_plan as its handler. */
-void gst_cl_runner_class_init (
-    GObjectClass *klass, GstCLQueryPlanFunc query_plan);
+void gst_cl_runner_class_init (GObjectClass *klass,
+    GstCLQueryPlanFunc query_plan);
 
-void gst_cl_runner_init (
-    GstCLRunner *runner, GstElement *element, GstCLOpFactory new_op);
+void gst_cl_runner_init (GstCLRunner *runner, GstElement *element,
+    GstCLOpFactory new_op);
 void gst_cl_runner_clear (GstCLRunner *runner);
 
-void gst_cl_runner_set_property (
-    GstCLRunner *runner, guint id, const GValue *value, GParamSpec *pspec);
-void gst_cl_runner_get_property (
-    GstCLRunner *runner, guint id, GValue *value, GParamSpec *pspec);
+void gst_cl_runner_set_property (GstCLRunner *runner, guint id,
+    const GValue *value, GParamSpec *pspec);
+void gst_cl_runner_get_property (GstCLRunner *runner, guint id, GValue *value,
+    GParamSpec *pspec);
 GstStructure *gst_cl_runner_query_plan (GstCLRunner *runner, GstCaps *caps);
 
 /* Wraps the change_state of @parent_class, opening and closing the device. */
@@ -95,23 +95,23 @@ void gst_cl_runner_mark_changed (GstCLRunner *runner);
 gboolean gst_cl_runner_take_changed (GstCLRunner *runner);
 
 /* Applies the controllers for @buffer, which lies in @segment. */
-void gst_cl_runner_sync_values (
-    GstCLRunner *runner, const GstSegment *segment, GstBuffer *buffer);
+void gst_cl_runner_sync_values (GstCLRunner *runner, const GstSegment *segment,
+    GstBuffer *buffer);
 
 /* Plans and compiles for new caps. */
-gboolean gst_cl_runner_configure (
-    GstCLRunner *runner, GstCaps *input, GstCaps *output);
+gboolean gst_cl_runner_configure (GstCLRunner *runner, GstCaps *input,
+    GstCaps *output);
 
 /* Plans again for the same caps. If that fails, the operation stays as it was
  * and a warning is posted. */
 void gst_cl_runner_update (GstCLRunner *runner);
 
-gboolean gst_cl_runner_propose_allocation (
-    GstCLRunner *runner, GstQuery *query);
+gboolean gst_cl_runner_propose_allocation (GstCLRunner *runner,
+    GstQuery *query);
 gboolean gst_cl_runner_decide_allocation (GstCLRunner *runner, GstQuery *query);
 
-GstFlowReturn gst_cl_runner_process (
-    GstCLRunner *runner, GstBuffer *input, GstBuffer *output);
+GstFlowReturn gst_cl_runner_process (GstCLRunner *runner, GstBuffer *input,
+    GstBuffer *output);
 
 /* Waits for the device, so that a late failure comes before EOS. */
 gboolean gst_cl_runner_drain (GstCLRunner *runner);

@@ -83,8 +83,8 @@ find_offered (GstCLSharing *sharing)
     return offered;
 
   gst_element_post_message (element,
-      gst_message_new_need_context (
-          GST_OBJECT (element), GST_CL_CONTEXT_TYPE_NAME));
+      gst_message_new_need_context (GST_OBJECT (element),
+          GST_CL_CONTEXT_TYPE_NAME));
   return get_locked (sharing, &sharing->offered);
 }
 

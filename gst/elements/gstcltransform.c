@@ -1,8 +1,8 @@
 #include "gstcltransform.h"
 
 #define gst_cl_transform_parent_class parent_class
-G_DEFINE_ABSTRACT_TYPE (
-    GstCLTransform, gst_cl_transform, GST_TYPE_BASE_TRANSFORM)
+G_DEFINE_ABSTRACT_TYPE (GstCLTransform, gst_cl_transform,
+    GST_TYPE_BASE_TRANSFORM)
 
 #define CLASS_OF(self) GST_CL_TRANSFORM_CLASS (G_OBJECT_GET_CLASS (self))
 #define RUNNER_OF(self) (&GST_CL_TRANSFORM (self)->runner)
@@ -25,8 +25,8 @@ gst_cl_transform_transform_caps (GstBaseTransform *base,
   mapped = gst_caps_make_writable (mapped);
   if (CLASS_OF (self)->transform_structure != NULL) {
     for (guint i = 0; i < gst_caps_get_size (mapped); i++)
-      CLASS_OF (self)->transform_structure (
-          self, gst_caps_get_structure (mapped, i));
+      CLASS_OF (self)->transform_structure (self,
+          gst_caps_get_structure (mapped, i));
   }
 
   g_autoptr (GstCaps) both = gst_cl_caps_in_both_memories (mapped);
@@ -52,8 +52,8 @@ gst_cl_transform_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
 
 /* Faults in tensor caps are for set_caps to name. */
 static gboolean
-gst_cl_transform_accept_caps (
-    GstBaseTransform *base, GstPadDirection direction, GstCaps *caps)
+gst_cl_transform_accept_caps (GstBaseTransform *base, GstPadDirection direction,
+    GstCaps *caps)
 {
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (base->sinkpad);
 
@@ -64,8 +64,8 @@ gst_cl_transform_accept_caps (
 }
 
 static gboolean
-gst_cl_transform_set_caps (
-    GstBaseTransform *base, GstCaps *input, GstCaps *output)
+gst_cl_transform_set_caps (GstBaseTransform *base, GstCaps *input,
+    GstCaps *output)
 {
   GstCLTransform *self = GST_CL_TRANSFORM (base);
 
@@ -121,9 +121,12 @@ apply_changes (GstCLTransform *self)
   GstBaseTransform *base = GST_BASE_TRANSFORM (self);
   const gboolean was_passthrough = gst_base_transform_is_passthrough (base);
 
-  if (latch (self) && !gst_base_transform_reconfigure (base))
-    return GST_PAD_IS_FLUSHING (base->srcpad) ? GST_FLOW_FLUSHING
-                                              : GST_FLOW_NOT_NEGOTIATED;
+  if (latch (self)) {
+    gst_base_transform_reconfigure_src (base);
+    if (!gst_base_transform_reconfigure (base))
+      return GST_PAD_IS_FLUSHING (base->srcpad) ? GST_FLOW_FLUSHING
+                                                : GST_FLOW_NOT_NEGOTIATED;
+  }
   if (self->stale)
     gst_cl_runner_update (&self->runner);
   self->stale = FALSE;
@@ -137,8 +140,8 @@ apply_changes (GstCLTransform *self)
 }
 
 static GstFlowReturn
-gst_cl_transform_submit_input_buffer (
-    GstBaseTransform *base, gboolean discont, GstBuffer *input)
+gst_cl_transform_submit_input_buffer (GstBaseTransform *base, gboolean discont,
+    GstBuffer *input)
 {
   GstCLTransform *self = GST_CL_TRANSFORM (base);
   GstFlowReturn flow = GST_FLOW_OK;
@@ -206,14 +209,14 @@ pass_through (GstCLTransform *self, GstBuffer *input, GstBuffer **output)
   *output = copy_to_plain_layout (input, &info);
   if (*output != NULL)
     return GST_FLOW_OK;
-  GST_ELEMENT_ERROR (
-      self, RESOURCE, READ, ("A frame could not be mapped."), (NULL));
+  GST_ELEMENT_ERROR (self, RESOURCE, READ, ("A frame could not be mapped."),
+      (NULL));
   return GST_FLOW_ERROR;
 }
 
 static GstFlowReturn
-gst_cl_transform_prepare_output_buffer (
-    GstBaseTransform *base, GstBuffer *input, GstBuffer **output)
+gst_cl_transform_prepare_output_buffer (GstBaseTransform *base,
+    GstBuffer *input, GstBuffer **output)
 {
   GstCLTransform *self = GST_CL_TRANSFORM (base);
   const GstFlowReturn flow = self->runner.op == NULL
@@ -226,8 +229,8 @@ gst_cl_transform_prepare_output_buffer (
 }
 
 static gboolean
-gst_cl_transform_transform_meta (
-    GstBaseTransform *base, GstBuffer *output, GstMeta *meta, GstBuffer *input)
+gst_cl_transform_transform_meta (GstBaseTransform *base, GstBuffer *output,
+    GstMeta *meta, GstBuffer *input)
 {
   const gboolean in_place =
       CLASS_OF (base)->keeps_geometry || RUNNER_OF (base)->op == NULL;
@@ -247,15 +250,15 @@ gst_cl_transform_transform_meta (
 }
 
 static GstFlowReturn
-gst_cl_transform_transform (
-    GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
+gst_cl_transform_transform (GstBaseTransform *base, GstBuffer *input,
+    GstBuffer *output)
 {
   return gst_cl_runner_process (RUNNER_OF (base), input, output);
 }
 
 static gboolean
-gst_cl_transform_propose_allocation (
-    GstBaseTransform *base, GstQuery *decide_query, GstQuery *query)
+gst_cl_transform_propose_allocation (GstBaseTransform *base,
+    GstQuery *decide_query, GstQuery *query)
 {
   if (gst_base_transform_is_passthrough (base))
     return gst_pad_peer_query (base->srcpad, query);
@@ -274,8 +277,8 @@ gst_cl_transform_decide_allocation (GstBaseTransform *base, GstQuery *query)
 }
 
 static gboolean
-gst_cl_transform_query (
-    GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
+gst_cl_transform_query (GstBaseTransform *base, GstPadDirection direction,
+    GstQuery *query)
 {
   return gst_cl_sharing_handle_query (&RUNNER_OF (base)->sharing, query) ||
       GST_BASE_TRANSFORM_CLASS (parent_class)->query (base, direction, query);
@@ -299,8 +302,8 @@ gst_cl_transform_stop (GstBaseTransform *base)
 static GstStateChangeReturn
 gst_cl_transform_change_state (GstElement *element, GstStateChange transition)
 {
-  return gst_cl_runner_change_state (
-      RUNNER_OF (element), parent_class, transition);
+  return gst_cl_runner_change_state (RUNNER_OF (element), parent_class,
+      transition);
 }
 
 static void
@@ -317,15 +320,15 @@ gst_cl_transform_query_plan (GstElement *element, GstCaps *caps)
 }
 
 static void
-gst_cl_transform_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+gst_cl_transform_set_property (GObject *object, guint id, const GValue *value,
+    GParamSpec *pspec)
 {
   gst_cl_runner_set_property (RUNNER_OF (object), id, value, pspec);
 }
 
 static void
-gst_cl_transform_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+gst_cl_transform_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
 {
   gst_cl_runner_get_property (RUNNER_OF (object), id, value, pspec);
 }
@@ -391,7 +394,7 @@ gst_cl_transform_class_init (GstCLTransformClass *klass)
 static void
 gst_cl_transform_init (GstCLTransform *self)
 {
-  gst_cl_runner_init (
-      &self->runner, GST_ELEMENT (self), gst_cl_transform_new_op);
+  gst_cl_runner_init (&self->runner, GST_ELEMENT (self),
+      gst_cl_transform_new_op);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

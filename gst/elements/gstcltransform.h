@@ -46,7 +46,7 @@ GType gst_cl_transform_get_type (void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLTransform, gst_object_unref)
 
 /* Adds the sink and src templates, both with @caps. */
-void gst_cl_transform_class_add_pads (
-    GstCLTransformClass *klass, const gchar *caps);
+void gst_cl_transform_class_add_pads (GstCLTransformClass *klass,
+    const gchar *caps);
 
 G_END_DECLS

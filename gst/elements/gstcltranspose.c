@@ -23,8 +23,8 @@ enum
 };
 
 #define GST_TYPE_CL_TRANSPOSE (gst_cl_transpose_get_type ())
-G_DECLARE_FINAL_TYPE (
-    GstCLTranspose, gst_cl_transpose, GST, CL_TRANSPOSE, GstCLTransform)
+G_DECLARE_FINAL_TYPE (GstCLTranspose, gst_cl_transpose, GST, CL_TRANSPOSE,
+    GstCLTransform)
 
 /* Guarded by the object lock. */
 struct _GstCLTranspose
@@ -43,8 +43,8 @@ struct _GstCLTranspose
 G_DEFINE_FINAL_TYPE_WITH_CODE (GstCLTranspose, gst_cl_transpose,
     GST_TYPE_CL_TRANSFORM,
     G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
-GST_ELEMENT_REGISTER_DEFINE (
-    cltranspose, "cltranspose", GST_RANK_NONE, GST_TYPE_CL_TRANSPOSE)
+GST_ELEMENT_REGISTER_DEFINE (cltranspose, "cltranspose", GST_RANK_NONE,
+    GST_TYPE_CL_TRANSPOSE)
 
 static GstVideoOrientationMethod
 wanted_direction_locked (const GstCLTranspose *self)
@@ -110,8 +110,8 @@ turn_structure (GstStructure *structure, gboolean swap_axes)
     gst_matrix_structure_respell (structure, swap_axes);
   } else if (swap_axes) {
     swap_fields (structure, "width", "height");
-    if (gst_structure_get_fraction (
-            structure, "pixel-aspect-ratio", &numerator, &denominator) &&
+    if (gst_structure_get_fraction (structure, "pixel-aspect-ratio", &numerator,
+            &denominator) &&
         numerator != 0)
       gst_structure_set (structure, "pixel-aspect-ratio", GST_TYPE_FRACTION,
           denominator, numerator, NULL);
@@ -121,8 +121,8 @@ turn_structure (GstStructure *structure, gboolean swap_axes)
 }
 
 static void
-gst_cl_transpose_transform_structure (
-    GstCLTransform *base, GstStructure *structure)
+gst_cl_transpose_transform_structure (GstCLTransform *base,
+    GstStructure *structure)
 {
   turn_structure (structure,
       gst_cl_direction_swaps_axes (
@@ -144,8 +144,9 @@ check_direction (GstVideoOrientationMethod direction, GError **error)
 static gboolean
 check_progressive (const GstCaps *caps, GError **error)
 {
-  const gchar *mode = gst_structure_get_string (
-      gst_caps_get_structure (caps, 0), "interlace-mode");
+  const gchar *mode =
+      gst_structure_get_string (gst_caps_get_structure (caps, 0),
+          "interlace-mode");
 
   if (g_strcmp0 (mode, "interleaved") != 0)
     return TRUE;
@@ -214,8 +215,8 @@ follow_tags (GstCLTranspose *self, GstEvent *event)
     return event;
 
   tags = gst_tag_list_copy (tags);
-  gst_tag_list_add (
-      tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, "rotate-0", NULL);
+  gst_tag_list_add (tags, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION,
+      "rotate-0", NULL);
   GstEvent *upright = gst_event_new_tag (tags);
   gst_event_set_seqnum (upright, gst_event_get_seqnum (event));
   gst_event_unref (event);
@@ -265,8 +266,8 @@ gst_cl_transpose_start (GstBaseTransform *base)
 }
 
 static void
-gst_cl_transpose_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+gst_cl_transpose_set_property (GObject *object, guint id, const GValue *value,
+    GParamSpec *pspec)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (object);
   const GstVideoOrientationMethod direction = g_value_get_enum (value);
@@ -285,8 +286,8 @@ gst_cl_transpose_set_property (
 }
 
 static void
-gst_cl_transpose_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+gst_cl_transpose_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
 {
   GST_OBJECT_LOCK (object);
   g_value_set_enum (value, GST_CL_TRANSPOSE (object)->direction);

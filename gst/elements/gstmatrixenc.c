@@ -2,7 +2,7 @@
  * SECTION:element-matrixenc
  * @title: matrixenc
  *
- * Writes each tensor as a NumPy .npy array, or as rows of CSV.
+ * Writes each tensor as a NumPy .npy array, as rows of CSV or as a video frame.
  *
  * ## Example launch line
  * |[
@@ -14,6 +14,7 @@
 #include "gst/matrix/gstmatrixcaps.h"
 #include "gst/matrix/gstmatrixnpy.h"
 #include "gst/matrix/gstmatrixtext.h"
+#include "gst/matrix/gstmatrixvideo.h"
 #include "gstclelements.h"
 #include "gstclmessages.h"
 
@@ -24,6 +25,7 @@ typedef enum
 {
   FORMAT_NPY,
   FORMAT_CSV,
+  FORMAT_VIDEO,
 } Format;
 
 enum
@@ -36,7 +38,9 @@ static GstStaticPadTemplate sink_template =
         GST_STATIC_CAPS (GST_MATRIX_CAPS_MAKE ("", GST_MATRIX_ALL_TYPES)));
 static GstStaticPadTemplate src_template =
     GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (NPY_MEDIA_TYPE "; " CSV_MEDIA_TYPE));
+        GST_STATIC_CAPS (NPY_MEDIA_TYPE
+            "; " CSV_MEDIA_TYPE
+            "; " GST_VIDEO_CAPS_MAKE (GST_MATRIX_VIDEO_OUTPUT_FORMATS)));
 
 #define GST_TYPE_MATRIX_ENC (gst_matrix_enc_get_type ())
 G_DECLARE_FINAL_TYPE (GstMatrixEnc, gst_matrix_enc, GST, MATRIX_ENC, GstElement)
@@ -53,11 +57,12 @@ struct _GstMatrixEnc
   /* What the current caps say. */
   GstMatrixInfo info;
   Format negotiated_format;
+  GstVideoInfo video;
 };
 
 G_DEFINE_FINAL_TYPE (GstMatrixEnc, gst_matrix_enc, GST_TYPE_ELEMENT)
-GST_ELEMENT_REGISTER_DEFINE (
-    matrixenc, "matrixenc", GST_RANK_NONE, GST_TYPE_MATRIX_ENC)
+GST_ELEMENT_REGISTER_DEFINE (matrixenc, "matrixenc", GST_RANK_NONE,
+    GST_TYPE_MATRIX_ENC)
 
 static GstBuffer *
 encode_npy (GstMatrixEnc *self, GstBuffer *input)
@@ -72,10 +77,14 @@ encode_npy (GstMatrixEnc *self, GstBuffer *input)
 }
 
 static GstBuffer *
-encode_csv (GstMatrixEnc *self, gconstpointer data)
+encode (GstMatrixEnc *self, GstBuffer *input, gconstpointer data)
 {
-  g_autoptr (GBytes) text = gst_matrix_write_csv (&self->info, data);
+  if (self->negotiated_format == FORMAT_NPY)
+    return encode_npy (self, input);
+  if (self->negotiated_format == FORMAT_VIDEO)
+    return gst_matrix_to_frame (data, self->info.type, &self->video);
 
+  g_autoptr (GBytes) text = gst_matrix_write_csv (&self->info, data);
   return gst_buffer_new_wrapped_bytes (text);
 }
 
@@ -96,13 +105,11 @@ gst_matrix_enc_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 
   /* Also for .npy: a header must not be written for data that never comes. */
   if (!gst_buffer_map (input, &map, GST_MAP_READ)) {
-    GST_ELEMENT_ERROR (
-        self, RESOURCE, READ, ("A matrix could not be mapped."), (NULL));
+    GST_ELEMENT_ERROR (self, RESOURCE, READ, ("A matrix could not be mapped."),
+        (NULL));
     return GST_FLOW_ERROR;
   }
-  GstBuffer *output = self->negotiated_format == FORMAT_CSV
-      ? encode_csv (self, map.data)
-      : encode_npy (self, input);
+  GstBuffer *output = encode (self, input, map.data);
   gst_buffer_unmap (input, &map);
 
   GST_BUFFER_PTS (output) = GST_BUFFER_PTS (input);
@@ -111,20 +118,34 @@ gst_matrix_enc_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   return gst_pad_push (self->srcpad, output);
 }
 
+static GstCaps *
+encoded_caps (GstMatrixEnc *self, const GstCaps *input, GError **error)
+{
+  if (!gst_matrix_info_from_caps (&self->info, input, error))
+    return NULL;
+  if (self->negotiated_format != FORMAT_VIDEO)
+    return gst_caps_new_empty_simple (self->negotiated_format == FORMAT_CSV
+            ? CSV_MEDIA_TYPE
+            : NPY_MEDIA_TYPE);
+  if (!gst_matrix_info_to_video (&self->info, &self->video, error))
+    return NULL;
+
+  gst_structure_get_fraction (gst_caps_get_structure (input, 0), "framerate",
+      &self->video.fps_n, &self->video.fps_d);
+  return gst_video_info_to_caps (&self->video);
+}
+
 static gboolean
 set_caps (GstMatrixEnc *self, GstCaps *caps)
 {
   g_autoptr (GError) error = NULL;
 
-  if (!gst_matrix_info_from_caps (&self->info, caps, &error)) {
-    GST_CL_POST_ERROR (self, error);
-    return FALSE;
-  }
-
   self->negotiated_format = g_atomic_int_get (&self->format);
-  g_autoptr (GstCaps) encoded = gst_caps_new_empty_simple (
-      self->negotiated_format == FORMAT_CSV ? CSV_MEDIA_TYPE : NPY_MEDIA_TYPE);
-  return gst_pad_set_caps (self->srcpad, encoded);
+  g_autoptr (GstCaps) encoded = encoded_caps (self, caps, &error);
+  if (encoded != NULL)
+    return gst_pad_set_caps (self->srcpad, encoded);
+  GST_CL_POST_ERROR (self, error);
+  return FALSE;
 }
 
 static gboolean
@@ -141,16 +162,30 @@ gst_matrix_enc_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return accepted;
 }
 
+static GstStateChangeReturn
+gst_matrix_enc_change_state (GstElement *element, GstStateChange transition)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
+      !gst_matrix_check_peer (GST_MATRIX_ENC (element)->sinkpad, &error)) {
+    GST_CL_POST_ERROR (element, error);
+    return GST_STATE_CHANGE_FAILURE;
+  }
+  return GST_ELEMENT_CLASS (gst_matrix_enc_parent_class)
+      ->change_state (element, transition);
+}
+
 static void
-gst_matrix_enc_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+gst_matrix_enc_set_property (GObject *object, guint id, const GValue *value,
+    GParamSpec *pspec)
 {
   g_atomic_int_set (&GST_MATRIX_ENC (object)->format, g_value_get_enum (value));
 }
 
 static void
-gst_matrix_enc_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+gst_matrix_enc_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
 {
   g_value_set_enum (value, g_atomic_int_get (&GST_MATRIX_ENC (object)->format));
 }
@@ -162,6 +197,8 @@ gst_matrix_enc_class_init (GstMatrixEncClass *klass)
     { FORMAT_NPY, "NumPy arrays, one after the other", "npy" },
     { FORMAT_CSV, "Comma-separated rows that read back to the same bits",
         "csv" },
+    { FORMAT_VIDEO, "Grey, RGB or RGBA frames, rounded and saturated",
+        "video" },
     { 0 },
   };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -176,9 +213,11 @@ gst_matrix_enc_class_init (GstMatrixEncClass *klass)
               GST_PARAM_MUTABLE_READY));
 
   gst_element_class_set_static_metadata (element_class, "Matrix encoder",
-      "Codec/Encoder/Tensor", "Writes tensors as .npy or CSV", GST_CL_AUTHORS);
+      "Codec/Encoder/Tensor", "Writes tensors as .npy, CSV or video",
+      GST_CL_AUTHORS);
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
+  element_class->change_state = gst_matrix_enc_change_state;
 }
 
 static void

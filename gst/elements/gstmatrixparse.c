@@ -2,7 +2,8 @@
  * SECTION:element-matrixparse
  * @title: matrixparse
  *
- * Reads NumPy .npy arrays or a text matrix, and sends each as one tensor.
+ * Reads NumPy .npy arrays, a text matrix or video frames, and sends each as one
+ * tensor.
  *
  * ## Example launch line
  * |[
@@ -13,6 +14,7 @@
 
 #include "gst/matrix/gstmatrixcaps.h"
 #include "gst/matrix/gstmatrixreader.h"
+#include "gst/matrix/gstmatrixvideo.h"
 #include "gstclelements.h"
 #include "gstclmessages.h"
 
@@ -39,15 +41,18 @@ typedef struct
   GstMatrixTextOptions text;
 } Settings;
 
-static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
-    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
+    GST_PAD_SINK, GST_PAD_ALWAYS,
+    GST_STATIC_CAPS (
+        "application/x-npy; application/octet-stream; text/csv; text/plain; "
+        "text/x-raw; " GST_VIDEO_CAPS_MAKE (GST_MATRIX_VIDEO_INPUT_FORMATS)));
 static GstStaticPadTemplate src_template =
     GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
         GST_STATIC_CAPS (GST_MATRIX_CAPS_MAKE ("", GST_MATRIX_ALL_TYPES)));
 
 #define GST_TYPE_MATRIX_PARSE (gst_matrix_parse_get_type ())
-G_DECLARE_FINAL_TYPE (
-    GstMatrixParse, gst_matrix_parse, GST, MATRIX_PARSE, GstElement)
+G_DECLARE_FINAL_TYPE (GstMatrixParse, gst_matrix_parse, GST, MATRIX_PARSE,
+    GstElement)
 
 struct _GstMatrixParse
 {
@@ -68,12 +73,15 @@ struct _GstMatrixParse
   GstMatrixInfo stored;
   GstMatrixType output_type;
   gboolean sent_segment;
+  /* Atomic. The input is frames of @video, not bytes. */
+  gint is_video;
+  GstVideoInfo video;
 };
 
 #define gst_matrix_parse_parent_class parent_class
 G_DEFINE_FINAL_TYPE (GstMatrixParse, gst_matrix_parse, GST_TYPE_ELEMENT)
-GST_ELEMENT_REGISTER_DEFINE (
-    matrixparse, "matrixparse", GST_RANK_NONE, GST_TYPE_MATRIX_PARSE)
+GST_ELEMENT_REGISTER_DEFINE (matrixparse, "matrixparse", GST_RANK_NONE,
+    GST_TYPE_MATRIX_PARSE)
 
 static GstFlowReturn
 fail (GstMatrixParse *self, const GError *error)
@@ -93,8 +101,11 @@ offer_caps (GstMatrixParse *self, GstMatrixInfo info)
   GstCaps *offer = gst_caps_new_empty ();
 
   g_value_init (&framerate, GST_TYPE_FRACTION);
-  gst_value_set_fraction (
-      &framerate, self->settings.fps_n, self->settings.fps_d);
+  if (self->is_video)
+    gst_value_set_fraction (&framerate, self->video.fps_n, self->video.fps_d);
+  else
+    gst_value_set_fraction (&framerate, self->settings.fps_n,
+        self->settings.fps_d);
   for (guint i = 0; i < (is_auto ? G_N_ELEMENTS (automatic) : 1); i++) {
     info.type = is_auto ? automatic[i] : self->settings.type;
     offer = gst_caps_merge (offer, gst_matrix_info_to_caps (&info, &framerate));
@@ -133,12 +144,13 @@ negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
 static GstClockTime
 time_of (const GstMatrixParse *self, guint64 index)
 {
-  return gst_util_uint64_scale (
-      index, self->settings.fps_d * GST_SECOND, self->settings.fps_n);
+  return gst_util_uint64_scale (index, self->settings.fps_d * GST_SECOND,
+      self->settings.fps_n);
 }
 
+/* @frame is the video frame that @stored was, or NULL. */
 static GstFlowReturn
-push_matrix (GstMatrixParse *self, GstMatrix *stored)
+push_matrix (GstMatrixParse *self, GstMatrix *stored, GstBuffer *frame)
 {
   g_autoptr (GError) error = NULL;
 
@@ -161,9 +173,12 @@ push_matrix (GstMatrixParse *self, GstMatrix *stored)
   }
 
   const gsize size = gst_matrix_info_get_size (&matrix->info);
-  GstBuffer *buffer = gst_buffer_new_wrapped_full (
-      0, matrix->data, size, 0, size, matrix, gst_matrix_unref);
-  if (self->settings.fps_n != 0) {
+  GstBuffer *buffer = gst_buffer_new_wrapped_full (0, matrix->data, size, 0,
+      size, matrix, gst_matrix_unref);
+  if (frame != NULL) {
+    gst_buffer_copy_into (buffer, frame,
+        GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  } else if (self->settings.fps_n != 0) {
     GST_BUFFER_PTS (buffer) = time_of (self, self->matrices);
     GST_BUFFER_DURATION (buffer) =
         time_of (self, self->matrices + 1) - GST_BUFFER_PTS (buffer);
@@ -183,7 +198,7 @@ push_ready (GstMatrixParse *self, const GError *error)
 
     if (matrix == NULL)
       break;
-    flow = push_matrix (self, matrix);
+    flow = push_matrix (self, matrix, NULL);
   }
   return error != NULL && !self->failed ? fail (self, error) : flow;
 }
@@ -205,14 +220,21 @@ gst_matrix_parse_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 
   if (self->failed)
     return GST_FLOW_ERROR;
+  if (self->is_video) {
+    g_autoptr (GstMatrix) matrix =
+        gst_matrix_from_frame (input, &self->video, &error);
+
+    return matrix != NULL ? push_matrix (self, matrix, input)
+                          : fail (self, error);
+  }
 
   for (guint i = 0; i < gst_buffer_n_memory (input) && error == NULL; i++) {
     GstMemory *memory = gst_buffer_peek_memory (input, i);
     GstMapInfo map;
 
     if (!gst_memory_map (memory, &map, GST_MAP_READ)) {
-      GST_ELEMENT_ERROR (
-          self, RESOURCE, READ, ("A buffer could not be mapped."), (NULL));
+      GST_ELEMENT_ERROR (self, RESOURCE, READ,
+          ("A buffer could not be mapped."), (NULL));
       return GST_FLOW_ERROR;
     }
     gst_matrix_reader_push (self->reader, map.data, map.size, &error);
@@ -235,11 +257,34 @@ finish_stream (GstMatrixParse *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (self->failed)
+  if (self->failed || self->is_video)
     return;
   gst_matrix_reader_finish (self->reader, &error);
   report_flow (self, push_ready (self, error));
   restart_reader (self);
+}
+
+static gboolean
+take_caps (GstMatrixParse *self, GstEvent *event)
+{
+  g_autoptr (GError) error = NULL;
+  GstMatrixInfo info;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  g_atomic_int_set (&self->is_video,
+      gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw"));
+  const gboolean good =
+      !self->is_video || gst_video_info_from_caps (&self->video, caps);
+  gst_event_unref (event);
+  if (!good || !self->is_video)
+    return good;
+
+  gst_matrix_info_from_video (&info, &self->video);
+  if (negotiate (self, &info, &error))
+    return TRUE;
+  fail (self, error);
+  return FALSE;
 }
 
 static gboolean
@@ -249,9 +294,14 @@ gst_matrix_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
+      return take_caps (self, event);
     case GST_EVENT_SEGMENT:
     case GST_EVENT_TAG:
     case GST_EVENT_GAP:
+      if (self->is_video) {
+        self->sent_segment |= GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT;
+        break;
+      }
       /* These are about the bytes. */
       gst_event_unref (event);
       return TRUE;
@@ -277,7 +327,8 @@ gst_matrix_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 static gboolean
 gst_matrix_parse_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
+  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK ||
+      g_atomic_int_get (&GST_MATRIX_PARSE (parent)->is_video))
     return gst_pad_event_default (pad, parent, event);
   gst_event_unref (event);
   return FALSE;
@@ -319,16 +370,16 @@ gst_matrix_parse_activate (GstPad *pad, GstObject *parent)
 {
   g_autoptr (GstQuery) query = gst_query_new_scheduling ();
   const gboolean pull = gst_pad_peer_query (pad, query) &&
-      gst_query_has_scheduling_mode_with_flags (
-          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
+      gst_query_has_scheduling_mode_with_flags (query, GST_PAD_MODE_PULL,
+          GST_SCHEDULING_FLAG_SEEKABLE);
 
-  return gst_pad_activate_mode (
-      pad, pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
+  return gst_pad_activate_mode (pad,
+      pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
 }
 
 static gboolean
-gst_matrix_parse_activate_mode (
-    GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
+gst_matrix_parse_activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode,
+    gboolean active)
 {
   if (mode != GST_PAD_MODE_PULL)
     return TRUE;
@@ -347,6 +398,7 @@ gst_matrix_parse_change_state (GstElement *element, GstStateChange transition)
     GST_OBJECT_UNLOCK (self);
     restart_reader (self);
     self->stored.type = GST_MATRIX_TYPE_UNKNOWN;
+    g_atomic_int_set (&self->is_video, FALSE);
     self->failed = FALSE;
     self->sent_segment = FALSE;
     self->matrices = 0;
@@ -360,8 +412,8 @@ gst_matrix_parse_change_state (GstElement *element, GstStateChange transition)
 }
 
 static void
-gst_matrix_parse_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+gst_matrix_parse_set_property (GObject *object, guint id, const GValue *value,
+    GParamSpec *pspec)
 {
   Settings *settings = &GST_MATRIX_PARSE (object)->properties;
 
@@ -393,8 +445,8 @@ gst_matrix_parse_set_property (
 }
 
 static void
-gst_matrix_parse_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+gst_matrix_parse_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
 {
   const Settings *settings = &GST_MATRIX_PARSE (object)->properties;
 
@@ -483,7 +535,7 @@ gst_matrix_parse_class_init (GstMatrixParseClass *klass)
           "Fields to leave out at the left of text", 0, G_MAXUINT, 0, flags));
 
   gst_element_class_set_static_metadata (element_class, "Matrix parser",
-      "Codec/Parser/Tensor", "Reads .npy and text matrices as tensors",
+      "Codec/Parser/Tensor", "Reads .npy, text and video as tensors",
       GST_CL_AUTHORS);
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
@@ -497,10 +549,11 @@ gst_matrix_parse_init (GstMatrixParse *self)
 
   self->sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
   gst_pad_set_activate_function (self->sinkpad, gst_matrix_parse_activate);
-  gst_pad_set_activatemode_function (
-      self->sinkpad, gst_matrix_parse_activate_mode);
+  gst_pad_set_activatemode_function (self->sinkpad,
+      gst_matrix_parse_activate_mode);
   gst_pad_set_chain_function (self->sinkpad, gst_matrix_parse_chain);
   gst_pad_set_event_function (self->sinkpad, gst_matrix_parse_sink_event);
+  GST_PAD_SET_ACCEPT_INTERSECT (self->sinkpad);
   gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
 
   self->srcpad = gst_pad_new_from_static_template (&src_template, "src");

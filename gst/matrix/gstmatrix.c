@@ -181,16 +181,67 @@ to_element (long double value, const GstMatrixTypeInfo *type)
   return (Element){ .uint64 = bits };
 }
 
+/* Video takes these two for every sample, so they have loops of their own. */
+static void
+bytes_to_floats (guint8 *to, const guint8 *from, gsize count, gdouble scale,
+    gdouble offset)
+{
+  gfloat table[256];
+
+  for (guint i = 0; i < G_N_ELEMENTS (table); i++)
+    table[i] = (gfloat) (i * scale + offset);
+  for (gsize i = 0; i < count; i++)
+    memcpy (to + i * sizeof (gfloat), &table[from[i]], sizeof (gfloat));
+}
+
+static void
+floats_to_bytes (guint8 *to, const guint8 *from, gsize count)
+{
+  for (gsize i = 0; i < count; i++) {
+    Element element;
+
+    /* Adding 2^23 rounds to even, and leaves the integer in the lowest bits. */
+    memcpy (&element, from + i * sizeof (gfloat), sizeof (gfloat));
+    element.float32 = element.float32 > 0 ? element.float32 : 0;
+    element.float32 = MIN (element.float32, 255) + 0x1p23F;
+    to[i] = element.uint32;
+  }
+}
+
+void
+gst_matrix_convert_elements (gpointer to, GstMatrixType to_type,
+    gconstpointer from, GstMatrixType from_type, gsize count, gdouble scale,
+    gdouble offset)
+{
+  const GstMatrixTypeInfo *type = gst_matrix_type_get_info (to_type);
+  const gboolean rescale = scale != 1 || offset != 0;
+
+  if (from_type == to_type && !rescale) {
+    memcpy (to, from, count * type->size);
+  } else if (from_type == GST_MATRIX_TYPE_UINT8 &&
+      to_type == GST_MATRIX_TYPE_FLOAT32) {
+    bytes_to_floats (to, from, count, scale, offset);
+  } else if (from_type == GST_MATRIX_TYPE_FLOAT32 &&
+      to_type == GST_MATRIX_TYPE_UINT8 && !rescale) {
+    floats_to_bytes (to, from, count);
+  } else {
+    for (gsize i = 0; i < count; i++) {
+      const long double value = gst_matrix_element (from_type, from, i);
+      const Element element =
+          to_element (rescale ? (gdouble) value * scale + offset : value, type);
+
+      copy_element ((guint8 *) to + i * type->size, &element, type->size);
+    }
+  }
+}
+
 GstMatrix *
 gst_matrix_convert (GstMatrix *matrix, GstMatrixType type, gdouble scale,
     gdouble offset, GError **error)
 {
-  const GstMatrixTypeInfo *type_info = gst_matrix_type_get_info (type);
-  const gboolean rescale = scale != 1 || offset != 0;
-  const gsize count = gst_matrix_info_get_count (&matrix->info);
   GstMatrixInfo info = matrix->info;
 
-  if (type == info.type && !rescale)
+  if (type == info.type && scale == 1 && offset == 0)
     return gst_matrix_ref (matrix);
 
   info.type = type;
@@ -199,14 +250,7 @@ gst_matrix_convert (GstMatrix *matrix, GstMatrixType type, gdouble scale,
     return NULL;
 
   converted->is_vector = matrix->is_vector;
-  for (gsize i = 0; i < count; i++) {
-    const long double value =
-        gst_matrix_element (matrix->info.type, matrix->data, i);
-    const Element element = to_element (
-        rescale ? (gdouble) value * scale + offset : value, type_info);
-
-    copy_element ((guint8 *) converted->data + i * type_info->size, &element,
-        type_info->size);
-  }
+  gst_matrix_convert_elements (converted->data, type, matrix->data,
+      matrix->info.type, gst_matrix_info_get_count (&info), scale, offset);
   return converted;
 }

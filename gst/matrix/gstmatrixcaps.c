@@ -4,8 +4,8 @@ gboolean
 gst_matrix_caps_is_matrix (const GstCaps *caps)
 {
   return gst_caps_get_size (caps) > 0 &&
-      gst_structure_has_name (
-          gst_caps_get_structure (caps, 0), GST_MATRIX_MEDIA_TYPE);
+      gst_structure_has_name (gst_caps_get_structure (caps, 0),
+          GST_MATRIX_MEDIA_TYPE);
 }
 
 static gboolean
@@ -17,8 +17,8 @@ parse_dimensions (GstMatrixInfo *info, const gchar *text)
   for (guint i = 0; parts[i] != NULL; i++) {
     guint64 dimension;
 
-    if (!g_ascii_string_to_unsigned (
-            g_strstrip (parts[i]), 10, 1, G_MAXUINT, &dimension, NULL))
+    if (!g_ascii_string_to_unsigned (g_strstrip (parts[i]), 10, 1, G_MAXUINT,
+            &dimension, NULL))
       return FALSE;
     info->dimensions[i] = dimension;
   }
@@ -44,8 +44,8 @@ check_is_text (const GstStructure *structure, GError **error)
 }
 
 gboolean
-gst_matrix_info_from_caps (
-    GstMatrixInfo *info, const GstCaps *caps, GError **error)
+gst_matrix_info_from_caps (GstMatrixInfo *info, const GstCaps *caps,
+    GError **error)
 {
   const GstStructure *structure = gst_caps_get_structure (caps, 0);
   const gchar *type = gst_structure_get_string (structure, "types");
@@ -78,8 +78,8 @@ append_spelling (GValue *list, const GstMatrixInfo *info, guint rank)
   GValue value = G_VALUE_INIT;
 
   for (guint i = 0; i < rank; i++)
-    g_string_append_printf (
-        text, "%s%u", i > 0 ? ":" : "", info->dimensions[i]);
+    g_string_append_printf (text, "%s%u", i > 0 ? ":" : "",
+        info->dimensions[i]);
   g_value_init (&value, G_TYPE_STRING);
   g_value_take_string (&value, g_string_free (text, FALSE));
 
@@ -114,8 +114,8 @@ gst_matrix_info_to_caps (const GstMatrixInfo *info, const GValue *framerate)
 
   g_value_init (&spellings, GST_TYPE_LIST);
   append_spellings (&spellings, info);
-  gst_structure_take_value (
-      gst_caps_get_structure (caps, 0), "dimensions", &spellings);
+  gst_structure_take_value (gst_caps_get_structure (caps, 0), "dimensions",
+      &spellings);
 
   if (framerate != NULL)
     gst_caps_set_value (caps, "framerate", framerate);
@@ -154,8 +154,8 @@ gst_matrix_structure_respell (GstStructure *structure, gboolean transpose)
   g_value_init (&spellings, GST_TYPE_LIST);
   if (GST_VALUE_HOLDS_LIST (given)) {
     for (guint i = 0; i < gst_value_list_get_size (given); i++)
-      append_respelled (
-          &spellings, gst_value_list_get_value (given, i), transpose);
+      append_respelled (&spellings, gst_value_list_get_value (given, i),
+          transpose);
   } else {
     append_respelled (&spellings, given, transpose);
   }
@@ -202,8 +202,8 @@ gst_matrix_caps_agree (GstPad *pad, GstCaps *offer, GError **error)
 }
 
 gboolean
-gst_matrix_check_buffer (
-    const GstMatrixInfo *info, GstBuffer *buffer, GError **error)
+gst_matrix_check_buffer (const GstMatrixInfo *info, GstBuffer *buffer,
+    GError **error)
 {
   if (gst_buffer_get_size (buffer) == gst_matrix_info_get_size (info))
     return TRUE;

@@ -26,26 +26,26 @@ G_BEGIN_DECLS
 
 gboolean gst_matrix_caps_is_matrix (const GstCaps *caps);
 
-gboolean gst_matrix_info_from_caps (
-    GstMatrixInfo *info, const GstCaps *caps, GError **error);
+gboolean gst_matrix_info_from_caps (GstMatrixInfo *info, const GstCaps *caps,
+    GError **error);
 
 /* Caps for @info in every spelling. @framerate is a fraction, or NULL. */
-GstCaps *gst_matrix_info_to_caps (
-    const GstMatrixInfo *info, const GValue *framerate);
+GstCaps *gst_matrix_info_to_caps (const GstMatrixInfo *info,
+    const GValue *framerate);
 
 /* Replaces each shape in @structure with every spelling of the same shape, or
  * of its transpose. */
 void gst_matrix_structure_respell (GstStructure *structure, gboolean transpose);
 
-/* Fails if the peer of @pad asks for dimensions that are not strings, which
- * would otherwise end as a bare "not negotiated". */
+/* Fails if the peer of @pad has dimensions that are not strings. Such caps are
+ * never fixed, so they would not arrive, and negotiation would just fail. */
 gboolean gst_matrix_check_peer (GstPad *pad, GError **error);
 
 /* Returns the first of @offer that the peer of @pad takes, fixed. */
 GstCaps *gst_matrix_caps_agree (GstPad *pad, GstCaps *offer, GError **error);
 
 /* Fails, naming both sizes, unless @buffer holds exactly one @info. */
-gboolean gst_matrix_check_buffer (
-    const GstMatrixInfo *info, GstBuffer *buffer, GError **error);
+gboolean gst_matrix_check_buffer (const GstMatrixInfo *info, GstBuffer *buffer,
+    GError **error);
 
 G_END_DECLS

@@ -24,8 +24,8 @@ gst_matrix_type_get_info (GstMatrixType type)
 }
 
 void
-gst_matrix_info_init (
-    GstMatrixInfo *info, GstMatrixType type, guint columns, guint rows)
+gst_matrix_info_init (GstMatrixInfo *info, GstMatrixType type, guint columns,
+    guint rows)
 {
   *info = (GstMatrixInfo){ .type = type, .dimensions = { columns, rows } };
   for (guint i = 2; i < GST_MATRIX_MAX_RANK; i++)
@@ -92,7 +92,7 @@ gst_matrix_info_describe_shape (const GstMatrixInfo *info)
   GString *text = g_string_new (NULL);
 
   for (guint i = gst_matrix_info_get_rank (info); i > 0; i--)
-    g_string_append_printf (
-        text, "%u%s", info->dimensions[i - 1], i > 1 ? "x" : "");
+    g_string_append_printf (text, "%u%s", info->dimensions[i - 1],
+        i > 1 ? "x" : "");
   return g_string_free (text, FALSE);
 }

@@ -57,8 +57,8 @@ typedef struct
   guint dimensions[GST_MATRIX_MAX_RANK];
 } GstMatrixInfo;
 
-void gst_matrix_info_init (
-    GstMatrixInfo *info, GstMatrixType type, guint columns, guint rows);
+void gst_matrix_info_init (GstMatrixInfo *info, GstMatrixType type,
+    guint columns, guint rows);
 
 /* The dimensions up to the last that is not 1, and at least two. */
 guint gst_matrix_info_get_rank (const GstMatrixInfo *info);

@@ -18,8 +18,8 @@ fail (GError **error, const gchar *format, ...)
 
   va_start (arguments, format);
   g_propagate_error (error,
-      g_error_new_valist (
-          GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE, format, arguments));
+      g_error_new_valist (GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE, format,
+          arguments));
   va_end (arguments);
   return FALSE;
 }
@@ -134,8 +134,8 @@ parse_shape (GstMatrixNpyHeader *header, const gchar *text, GError **error)
 
     /* Python 2 wrote long integers with an L. */
     g_strstrip (g_strdelimit (parts[i], "L", ' '));
-    if (!g_ascii_string_to_unsigned (
-            parts[i], 10, 1, G_MAXUINT, &dimension, NULL))
+    if (!g_ascii_string_to_unsigned (parts[i], 10, 1, G_MAXUINT, &dimension,
+            NULL))
       return fail (error,
           "The .npy array has the shape (%s), but each "
           "dimension must be from 1 to %u.",
@@ -147,8 +147,8 @@ parse_shape (GstMatrixNpyHeader *header, const gchar *text, GError **error)
 }
 
 gboolean
-gst_matrix_npy_parse_header (
-    GstMatrixNpyHeader *header, const guint8 *bytes, gsize size, GError **error)
+gst_matrix_npy_parse_header (GstMatrixNpyHeader *header, const guint8 *bytes,
+    gsize size, GError **error)
 {
   const gsize start = preamble_size (bytes);
   g_autofree gchar *dictionary =
@@ -224,8 +224,8 @@ reverse_axes (GstMatrix *to, const GstMatrix *from, guint rank)
 }
 
 GstMatrix *
-gst_matrix_npy_decode (
-    const GstMatrixNpyHeader *header, GstMatrix *stored, GError **error)
+gst_matrix_npy_decode (const GstMatrixNpyHeader *header, GstMatrix *stored,
+    GError **error)
 {
   if (header->swap_bytes)
     swap_bytes (stored);
@@ -250,8 +250,8 @@ gst_matrix_npy_write_header (const GstMatrixInfo *info)
       "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (",
       type->size == 1 ? '|' : HOST_ORDER, type->kind, type->size);
   for (guint i = gst_matrix_info_get_rank (info); i > 0; i--)
-    g_string_append_printf (
-        header, "%u%s", info->dimensions[i - 1], i > 1 ? ", " : "), }");
+    g_string_append_printf (header, "%u%s", info->dimensions[i - 1],
+        i > 1 ? ", " : "), }");
 
   while ((header->len + 1) % DATA_ALIGNMENT != 0)
     g_string_append_c (header, ' ');

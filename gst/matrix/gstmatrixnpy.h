@@ -27,8 +27,8 @@ gboolean gst_matrix_npy_parse_header (GstMatrixNpyHeader *header,
 
 /* Takes @stored, whose data are the bytes that followed @header, and returns it
  * row-major and in the host's byte order. */
-GstMatrix *gst_matrix_npy_decode (
-    const GstMatrixNpyHeader *header, GstMatrix *stored, GError **error);
+GstMatrix *gst_matrix_npy_decode (const GstMatrixNpyHeader *header,
+    GstMatrix *stored, GError **error);
 
 GBytes *gst_matrix_npy_write_header (const GstMatrixInfo *info);
 

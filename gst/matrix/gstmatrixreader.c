@@ -99,8 +99,8 @@ next_stage (GstMatrixReader *reader, GError **error)
     return reader->wanted != 0;
   }
 
-  if (!gst_matrix_npy_parse_header (
-          &reader->header, bytes, reader->pending->len, error))
+  if (!gst_matrix_npy_parse_header (&reader->header, bytes,
+          reader->pending->len, error))
     return FALSE;
   g_string_truncate (reader->pending, 0);
   reader->stage = STAGE_DATA;
@@ -111,8 +111,8 @@ next_stage (GstMatrixReader *reader, GError **error)
 
 /* These two take what they can of @size bytes, and set @size to that. */
 static gboolean
-take_pending (
-    GstMatrixReader *reader, const guint8 *bytes, gsize *size, GError **error)
+take_pending (GstMatrixReader *reader, const guint8 *bytes, gsize *size,
+    GError **error)
 {
   *size = MIN (*size, reader->wanted - reader->pending->len);
   if (reader->stage == STAGE_TEXT && !check_is_text (bytes, *size, error))
@@ -123,8 +123,8 @@ take_pending (
 }
 
 static gboolean
-take_data (
-    GstMatrixReader *reader, const guint8 *bytes, gsize *size, GError **error)
+take_data (GstMatrixReader *reader, const guint8 *bytes, gsize *size,
+    GError **error)
 {
   const gsize total = gst_matrix_info_get_size (&reader->header.info);
 
@@ -137,19 +137,19 @@ take_data (
   reader->stage = STAGE_PREFIX;
   reader->wanted = GST_MATRIX_NPY_PREFIX_SIZE;
   return add_ready (reader,
-      gst_matrix_npy_decode (
-          &reader->header, g_steal_pointer (&reader->filling), error));
+      gst_matrix_npy_decode (&reader->header,
+          g_steal_pointer (&reader->filling), error));
 }
 
 gboolean
-gst_matrix_reader_push (
-    GstMatrixReader *reader, const guint8 *bytes, gsize size, GError **error)
+gst_matrix_reader_push (GstMatrixReader *reader, const guint8 *bytes,
+    gsize size, GError **error)
 {
   while (size > 0) {
     gsize taken = size;
 
-    if (!(reader->stage == STAGE_DATA ? take_data : take_pending) (
-            reader, bytes, &taken, error))
+    if (!(reader->stage == STAGE_DATA ? take_data : take_pending) (reader,
+            bytes, &taken, error))
       return FALSE;
     bytes += taken;
     size -= taken;

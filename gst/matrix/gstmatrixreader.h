@@ -13,8 +13,8 @@ GstMatrixReader *gst_matrix_reader_new (const GstMatrixTextOptions *options);
 void gst_matrix_reader_free (GstMatrixReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMatrixReader, gst_matrix_reader_free)
 
-gboolean gst_matrix_reader_push (
-    GstMatrixReader *reader, const guint8 *bytes, gsize size, GError **error);
+gboolean gst_matrix_reader_push (GstMatrixReader *reader, const guint8 *bytes,
+    gsize size, GError **error);
 
 /* Ends the stream. Fails if it was empty or stopped inside an array. */
 gboolean gst_matrix_reader_finish (GstMatrixReader *reader, GError **error);

@@ -66,15 +66,15 @@ add_number (Table *table, const gchar *start, const gchar *end, GError **error)
         "nothing else.",
         quoted, start);
   if (errno == ERANGE && isinf (value))
-    return fail_at (
-        table, start, error, "%.*s is too large for float64.", quoted, start);
+    return fail_at (table, start, error, "%.*s is too large for float64.",
+        quoted, start);
 
   if (table->count == table->capacity) {
     table->capacity = MAX (table->capacity * 2, 64);
     gdouble *grown = g_try_renew (gdouble, table->values, table->capacity);
     if (grown == NULL)
-      return fail_at (
-          table, start, error, "there is no memory for more numbers.");
+      return fail_at (table, start, error,
+          "there is no memory for more numbers.");
     table->values = grown;
   }
   table->values[table->count++] = value;
@@ -117,8 +117,8 @@ to_matrix (Table *table, const gchar *position, GError **error)
     fail_at (table, position, error, "the text ends without any numbers.");
     return NULL;
   }
-  gst_matrix_info_init (
-      &info, GST_MATRIX_TYPE_FLOAT64, table->columns, table->rows);
+  gst_matrix_info_init (&info, GST_MATRIX_TYPE_FLOAT64, table->columns,
+      table->rows);
   return gst_matrix_new_take (&info, g_steal_pointer (&table->values));
 }
 
@@ -180,8 +180,8 @@ parse_row (Table *table, const gchar *start, const gchar *end, gchar delimiter,
 }
 
 GstMatrix *
-gst_matrix_parse_text (
-    const gchar *text, const GstMatrixTextOptions *options, GError **error)
+gst_matrix_parse_text (const gchar *text, const GstMatrixTextOptions *options,
+    GError **error)
 {
   g_auto (Table) table = { .line = 1 };
   gchar delimiter = '\0';
@@ -201,8 +201,8 @@ gst_matrix_parse_text (
       /* Blanks before a comment belong to it. */
       if (end != line_end)
         end = trim_blanks (first, end, ' ');
-      if (!parse_row (
-              &table, text, end, delimiter, options->skip_columns, error))
+      if (!parse_row (&table, text, end, delimiter, options->skip_columns,
+              error))
         return NULL;
     }
 
@@ -303,8 +303,9 @@ append_float (GString *text, gdouble value, guint size)
   gchar digits[G_ASCII_DTOSTR_BUF_SIZE] = "";
 
   for (const gchar *const *format = formats[size]; *format != NULL; format++) {
-    const gdouble read_back = g_ascii_strtod (
-        g_ascii_formatd (digits, sizeof digits, *format, value), NULL);
+    const gdouble read_back =
+        g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, *format, value),
+            NULL);
 
     if ((size == 4 ? (gfloat) read_back : read_back) == value)
       break;
@@ -313,8 +314,8 @@ append_float (GString *text, gdouble value, guint size)
 }
 
 static void
-append_element (
-    GString *text, GstMatrixType type, const guint8 *data, gsize index)
+append_element (GString *text, GstMatrixType type, const guint8 *data,
+    gsize index)
 {
   const GstMatrixTypeInfo *info = gst_matrix_type_get_info (type);
   const long double value = gst_matrix_element (type, data, index);

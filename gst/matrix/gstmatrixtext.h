@@ -15,8 +15,8 @@ typedef struct
 
 /* A row to a line, split by semicolons, tabs, commas or spaces: the first of
  * these that the first row has. */
-GstMatrix *gst_matrix_parse_text (
-    const gchar *text, const GstMatrixTextOptions *options, GError **error);
+GstMatrix *gst_matrix_parse_text (const gchar *text,
+    const GstMatrixTextOptions *options, GError **error);
 
 /* "1,2;3,4", "1 2; 3 4", "[[1,2],[3,4]]" or "<<1,2>,<3,4>>". */
 GstMatrix *gst_matrix_parse_inline (const gchar *text, GError **error);

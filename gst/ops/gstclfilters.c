@@ -83,8 +83,8 @@ describe_gaussian (GstCLPlaneFilter *filter,
 {
   filter->taps_x =
       set_gaussian_weights (filter, WEIGHTS, settings, plane->step_x);
-  filter->taps_y = set_gaussian_weights (
-      filter, WEIGHTS + filter->taps_x, settings, plane->step_y);
+  filter->taps_y = set_gaussian_weights (filter, WEIGHTS + filter->taps_x,
+      settings, plane->step_y);
   set_coefficient (filter, GAIN, settings->amount);
 }
 
@@ -202,17 +202,14 @@ gst_cl_filter_check_radius (const GstCLFilterSettings *settings, GError **error)
 gboolean
 gst_cl_filter_check (const GstCLFilterSettings *settings, GError **error)
 {
-  const Definition *definition = definition_of (settings);
-
-  if (definition->describe == describe_gaussian)
-    return gst_cl_filter_check_radius (settings, error);
-  if (definition->describe == describe_mask && settings->mask == NULL) {
+  if (definition_of (settings)->describe == describe_mask &&
+      settings->mask == NULL) {
     g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "filter=convolve has no mask. Set mask, as in mask=\"1,2,1;2,4,2;"
         "1,2,1\", or mask-location.");
     return FALSE;
   }
-  return TRUE;
+  return gst_cl_filter_check_radius (settings, error);
 }
 
 gboolean
@@ -253,8 +250,8 @@ gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
     .coefficients = g_array_new (FALSE, TRUE, sizeof (gfloat)),
   };
   g_array_set_size (filter->coefficients, LEAST_COEFFICIENTS);
-  gst_video_color_range_offsets (
-      info->colorimetry.range, info->finfo, zeros, ranges);
+  gst_video_color_range_offsets (info->colorimetry.range, info->finfo, zeros,
+      ranges);
 
   for (guint lane = 0; lane < 4; lane++) {
     const gint component = component_in_lane (info->finfo, plane, lane);

@@ -62,13 +62,13 @@ typedef struct
   GArray *coefficients;
 } GstCLPlaneFilter;
 
-/* Fails if the gaussian window of @settings is past GST_CL_MAX_RADIUS. */
-gboolean gst_cl_filter_check_radius (
-    const GstCLFilterSettings *settings, GError **error);
+/* Fails if sigma and radius make a window past GST_CL_MAX_RADIUS. */
+gboolean gst_cl_filter_check_radius (const GstCLFilterSettings *settings,
+    GError **error);
 
 /* Fails if @settings cannot run on any frame. */
-gboolean gst_cl_filter_check (
-    const GstCLFilterSettings *settings, GError **error);
+gboolean gst_cl_filter_check (const GstCLFilterSettings *settings,
+    GError **error);
 
 gboolean gst_cl_filter_is_identity (const GstCLFilterSettings *settings);
 

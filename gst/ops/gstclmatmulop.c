@@ -61,8 +61,8 @@ operand (const GstCLLayout *layout)
 }
 
 GstCLOp *
-gst_cl_matmul_op_new (
-    const GstCLTarget *target, const GstCLMatmulParams *params, GError **error)
+gst_cl_matmul_op_new (const GstCLTarget *target,
+    const GstCLMatmulParams *params, GError **error)
 {
   MatmulOp *self = g_new0 (MatmulOp, 1);
   g_autoptr (GstCLOp) op = &self->op;

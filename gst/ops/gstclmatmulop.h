@@ -15,7 +15,7 @@ typedef struct
   cl_mem b;
 } GstCLMatmulParams;
 
-GstCLOp *gst_cl_matmul_op_new (
-    const GstCLTarget *target, const GstCLMatmulParams *params, GError **error);
+GstCLOp *gst_cl_matmul_op_new (const GstCLTarget *target,
+    const GstCLMatmulParams *params, GError **error);
 
 G_END_DECLS

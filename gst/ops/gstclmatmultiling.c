@@ -4,6 +4,7 @@
 #include "kernels/gstclsources.h"
 
 #define SMALLEST_LOCAL_TILE 16
+#define BEST_GROUP_SIZE 128
 
 static void
 describe_direct (const GstCLRung *rung, GstCLPlan *plan)
@@ -20,8 +21,8 @@ describe_direct (const GstCLRung *rung, GstCLPlan *plan)
 static void
 describe_gpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
 {
-  /* Sums for each item, as height by width. More spill out of the registers. */
-  static const guint blocks[][2] = { { 4, 4 }, { 8, 4 }, { 8, 8 } };
+  /* Sums for each item, as height by width. */
+  static const guint blocks[][2] = { { 4, 4 }, { 8, 4 }, { 8, 8 }, { 16, 8 } };
   const guint size = rung->size;
 
   if (!rung->use_local) {
@@ -29,12 +30,16 @@ describe_gpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
     return;
   }
 
+  /* A larger block reads local memory less often for each multiply-add. Its
+   * sums may take half of the registers. */
   for (guint i = 0; i < G_N_ELEMENTS (blocks); i++) {
+    if (i > 0 &&
+        (blocks[i][0] * blocks[i][1] > rung->limits->item_registers / 2 ||
+            plan->group_size <= MIN (rung->max_group_size, BEST_GROUP_SIZE)))
+      break;
     plan->item_height = blocks[i][0];
     plan->item_width = blocks[i][1];
     plan->group_size = size / plan->item_height * (size / plan->item_width);
-    if (plan->group_size <= rung->max_group_size)
-      break;
   }
 
   plan->kernel = "matmul_tiled";

@@ -102,8 +102,8 @@ fill_image (const Pass *pass, GstCLCommands *commands, const Field *field,
 
   commands->counters->bytes_uploaded +=
       region[0] * SAMPLES_PER_QUAD * region[1];
-  return gst_cl_commands_record (
-      commands, status, event, "upload an image", error);
+  return gst_cl_commands_record (commands, status, event, "upload an image",
+      error);
 }
 
 static gboolean
@@ -134,8 +134,8 @@ filter_field (StencilOp *self, const Pass *pass, GstCLCommands *commands,
 
   if (plan->spill_memory != 0)
     grid.max_groups = self->spill_size / plan->spill_memory;
-  return gst_cl_kernel_launch (
-      pass->kernel, commands, arguments, n_arguments, &grid, error);
+  return gst_cl_kernel_launch (pass->kernel, commands, arguments, n_arguments,
+      &grid, error);
 }
 
 static gboolean
@@ -217,8 +217,8 @@ new_kernel (StencilOp *self, const GstCLTarget *target,
 }
 
 static gboolean
-check_image_limits (
-    const GstCLStencilShape *shape, const GstCLLimits *limits, GError **error)
+check_image_limits (const GstCLStencilShape *shape, const GstCLLimits *limits,
+    GError **error)
 {
   const guint texels = gst_cl_div_up (shape->width, SAMPLES_PER_QUAD);
 
@@ -298,8 +298,8 @@ prepare_pass (StencilOp *self, guint plane, const GstCLTarget *target,
   g_auto (GstCLPlaneFilter) filter = { 0 };
   Pass *pass = &self->passes[plane];
 
-  gst_cl_plane_filter_init (
-      &filter, params->settings, params->info, plane, params->fields);
+  gst_cl_plane_filter_init (&filter, params->settings, params->info, plane,
+      params->fields);
   pass->shape = (GstCLStencilShape){
     .kind = filter.kind,
     .width = layout->width * layout->element_size,
@@ -313,8 +313,8 @@ prepare_pass (StencilOp *self, guint plane, const GstCLTarget *target,
         previous->sweeping || previous->passes[0].shape.taps_x != filter.taps_x;
 
   if (sample_image &&
-      !check_image_limits (
-          &pass->shape, &target->context->device.limits, error))
+      !check_image_limits (&pass->shape, &target->context->device.limits,
+          error))
     return FALSE;
 
   pass->kernel =
@@ -355,15 +355,15 @@ prepare_spill (StencilOp *self, const GstCLTarget *target,
     self->spill_size = previous->spill_size;
     self->spill = retained (previous->spill);
   } else {
-    self->spill = gst_cl_context_new_buffer (
-        target->context, self->spill_size, NULL, error);
+    self->spill = gst_cl_context_new_buffer (target->context, self->spill_size,
+        NULL, error);
   }
   return self->spill != NULL;
 }
 
 GstCLOp *
-gst_cl_stencil_op_new (
-    const GstCLTarget *target, const GstCLStencilParams *params, GError **error)
+gst_cl_stencil_op_new (const GstCLTarget *target,
+    const GstCLStencilParams *params, GError **error)
 {
   StencilOp *self = g_new0 (StencilOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
@@ -395,8 +395,8 @@ gst_cl_stencil_op_new (
     if (!prepare_pass (self, i, target, params, error))
       return NULL;
   }
-  if (!prepare_spill (
-          self, target, (const StencilOp *) params->previous, error))
+  if (!prepare_spill (self, target, (const StencilOp *) params->previous,
+          error))
     return NULL;
   return g_steal_pointer (&op);
 }

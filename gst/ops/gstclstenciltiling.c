@@ -20,8 +20,8 @@ is_cpu (const GstCLRung *rung)
 
 /* Places a tile of @quads, which would be @bare_quads without its halo. */
 static void
-place_tile (
-    const GstCLRung *rung, guint64 quads, guint64 bare_quads, GstCLPlan *plan)
+place_tile (const GstCLRung *rung, guint64 quads, guint64 bare_quads,
+    GstCLPlan *plan)
 {
   if (rung->use_local) {
     plan->local_is_argument = TRUE;
@@ -33,8 +33,8 @@ place_tile (
 }
 
 static void
-describe_separable_gpu (
-    const GstCLStencilShape *shape, const GstCLRung *rung, GstCLPlan *plan)
+describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
 {
   const guint halo = halo_quads (shape);
 
@@ -57,8 +57,8 @@ describe_separable_gpu (
 }
 
 static void
-describe_separable_cpu (
-    const GstCLStencilShape *shape, const GstCLRung *rung, GstCLPlan *plan)
+describe_separable_cpu (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
 {
   plan->kernel = "separable_lines";
   plan->source = gst_cl_source_separable_lines;
@@ -66,18 +66,18 @@ describe_separable_cpu (
     plan->tile_height = MIN (rung->size, 64);
   plan->item_width =
       MIN (plan->tile_width, rung->limits->vector_width >= 16 ? 16 : 8);
-  place_tile (
-      rung, plan->tile_width + 2 * halo_quads (shape), plan->tile_width, plan);
+  place_tile (rung, plan->tile_width + 2 * halo_quads (shape), plan->tile_width,
+      plan);
 }
 
 static void
-describe_window (
-    const GstCLStencilShape *shape, const GstCLRung *rung, GstCLPlan *plan)
+describe_window (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
 {
   plan->kernel = "window_tiled";
   plan->source = gst_cl_source_window_tiled;
   if (!rung->forced)
-    plan->tile_height = MIN (rung->size, is_cpu (rung) ? 16 : 16);
+    plan->tile_height = MIN (rung->size, 16);
   plan->item_width = is_cpu (rung) && plan->tile_width >= 4 ? 4 : 1;
   plan->item_height = MIN (plan->tile_height, is_cpu (rung) ? 2 : 4);
   if (!is_cpu (rung))
@@ -86,15 +86,15 @@ describe_window (
             rung->max_group_size);
 
   const guint64 quads = plan->item_width *
-      gst_cl_div_up (
-          plan->tile_width + 2 * halo_quads (shape), plan->item_width);
+      gst_cl_div_up (plan->tile_width + 2 * halo_quads (shape),
+          plan->item_width);
   place_tile (rung, quads * (plan->tile_height + shape->taps_y - 1),
       (guint64) plan->tile_width * plan->tile_height, plan);
 }
 
 static void
-describe_pointwise (
-    const GstCLStencilShape *shape, const GstCLRung *rung, GstCLPlan *plan)
+describe_pointwise (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
 {
   const gboolean copy = shape->kind == GST_CL_STENCIL_COPY;
 
@@ -125,8 +125,8 @@ describe (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
 }
 
 GstCLTiling
-gst_cl_stencil_tiling (
-    const GstCLStencilShape *shape, const GstCLLimits *limits)
+gst_cl_stencil_tiling (const GstCLStencilShape *shape,
+    const GstCLLimits *limits)
 {
   const gboolean cpu = limits->family == GST_CL_FAMILY_CPU;
   GstCLTiling tiling = {

@@ -18,8 +18,8 @@ typedef struct
   gboolean swap_axes;
 } GstCLTransposeShape;
 
-GstCLTiling gst_cl_transpose_tiling (
-    const GstCLTransposeShape *shape, const GstCLLimits *limits);
+GstCLTiling gst_cl_transpose_tiling (const GstCLTransposeShape *shape,
+    const GstCLLimits *limits);
 
 /* An @m by @k matrix times a @k by @n one. Tiles are in elements of the
  * product. */
@@ -30,8 +30,8 @@ typedef struct
   guint k;
 } GstCLMatmulShape;
 
-GstCLTiling gst_cl_matmul_tiling (
-    const GstCLMatmulShape *shape, const GstCLLimits *limits);
+GstCLTiling gst_cl_matmul_tiling (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits);
 
 typedef enum
 {
@@ -54,7 +54,7 @@ typedef struct
   guint taps_y;
 } GstCLStencilShape;
 
-GstCLTiling gst_cl_stencil_tiling (
-    const GstCLStencilShape *shape, const GstCLLimits *limits);
+GstCLTiling gst_cl_stencil_tiling (const GstCLStencilShape *shape,
+    const GstCLLimits *limits);
 
 G_END_DECLS

@@ -117,9 +117,8 @@ static GstCLKernel *
 new_kernel (TransposeOp *self, const GstCLTarget *target,
     const GstCLPlaneLayout *plane, GError **error)
 {
-  static const gchar *const types[] = {
-    [1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong"
-  };
+  static const gchar *const
+      types[] = { [1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong" };
   const GstCLTransposeShape shape = {
     .width = plane->width,
     .height = plane->height,
@@ -128,9 +127,10 @@ new_kernel (TransposeOp *self, const GstCLTarget *target,
   };
   const GstCLTiling tiling =
       gst_cl_transpose_tiling (&shape, &target->context->device.limits);
-  g_autofree gchar *options = g_strdup_printf (
-      "-DELEMENT=%s -DSWAP_AXES=%d -DMIRROR=%d", types[plane->element_size],
-      self->steps.swap_axes, self->steps.mirror);
+  g_autofree gchar *options =
+      g_strdup_printf ("-DELEMENT=%s -DSWAP_AXES=%d -DMIRROR=%d",
+          types[plane->element_size], self->steps.swap_axes,
+          self->steps.mirror);
   const GstCLProgramParts parts = {
     .before = { gst_cl_source_common },
     .options = options,

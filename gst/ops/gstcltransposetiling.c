@@ -6,6 +6,7 @@
 #define SMALLEST_LOCAL_TILE 8
 /* Enough loads in flight to hide their latency, and few enough for registers.
  */
+#define BEST_ELEMENTS_PER_ITEM 8
 #define MOST_ELEMENTS_PER_ITEM 16
 
 static void
@@ -14,7 +15,8 @@ describe_gpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
   const GstCLTransposeShape *shape = problem;
   const guint elements = rung->size * rung->size;
 
-  plan->group_size = MIN (MAX (elements / 4, 1), rung->max_group_size);
+  plan->group_size =
+      MIN (MAX (elements / BEST_ELEMENTS_PER_ITEM, 1), rung->max_group_size);
   if (!rung->use_local) {
     plan->kernel = "transpose_direct";
     plan->source = gst_cl_source_transpose_direct;
@@ -54,8 +56,8 @@ describe_cpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
 }
 
 GstCLTiling
-gst_cl_transpose_tiling (
-    const GstCLTransposeShape *shape, const GstCLLimits *limits)
+gst_cl_transpose_tiling (const GstCLTransposeShape *shape,
+    const GstCLLimits *limits)
 {
   GstCLTiling tiling = {
     .problem = shape,
@@ -69,9 +71,11 @@ gst_cl_transpose_tiling (
         "A larger tile would fall out of the first-level cache.";
   } else {
     tiling.describe = describe_gpu;
-    tiling.preferred_size = 64;
-    tiling.preference = "Rows of this tile already cover whole cache lines, "
-                        "and a larger one keeps fewer work-groups resident.";
+    /* A row of the tile is a cache line, within what a group can move. */
+    tiling.preferred_size =
+        CLAMP (limits->cache_line / shape->element_size, 32, 64);
+    tiling.preference = "Rows of this tile already fill whole sectors, and a "
+                        "larger one keeps fewer loads in flight.";
     tiling.smallest_local_size = shape->swap_axes ? SMALLEST_LOCAL_TILE : 0;
   }
   return tiling;

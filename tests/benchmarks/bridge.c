@@ -64,8 +64,8 @@ EXPORT (cl_mem, bridge_handle, (GstMemory * memory))
   GstCLPlane plane;
 
   gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
-  require (gst_cl_memory_begin (
-      memory, GST_CL_ACCESS_READ, &commands, &plane, &failure));
+  require (gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &commands, &plane,
+      &failure));
   return plane.buffer;
 }
 
@@ -74,9 +74,9 @@ EXPORT (GstMemory *, bridge_upload, (gconstpointer data, gsize size))
   g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (target.context);
   GstMemory *memory = gst_allocator_alloc (allocator, size, NULL);
 
-  require (gst_cl_check (
-      clEnqueueWriteBuffer (*bridge_queue (), bridge_handle (memory), CL_TRUE,
-          0, size, data, 0, NULL, NULL),
+  require (gst_cl_check (clEnqueueWriteBuffer (*bridge_queue (),
+                             bridge_handle (memory), CL_TRUE, 0, size, data, 0,
+                             NULL, NULL),
       "upload", &failure));
   return memory;
 }
@@ -110,8 +110,8 @@ EXPORT (GstCLOp *, bridge_transpose,
   const GstCLTransposeParams params = { &input, &output, direction };
 
   gst_cl_layout_init_matrix (&input, width, height, 1, element_size);
-  gst_cl_layout_init_matrix (
-      &output, swap ? height : width, swap ? width : height, 1, element_size);
+  gst_cl_layout_init_matrix (&output, swap ? height : width,
+      swap ? width : height, 1, element_size);
   return planned (gst_cl_transpose_op_new (&target, &params, &failure));
 }
 
@@ -128,9 +128,9 @@ EXPORT (GstCLOp *, bridge_filter,
     .scale = 1,
   };
   GstVideoInfo info;
-  const GstCLStencilParams params = {
-    .info = &info, .settings = &settings, .sampling = sampling
-  };
+  const GstCLStencilParams params = { .info = &info,
+    .settings = &settings,
+    .sampling = sampling };
 
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_RGBA, width, height);
   return planned (gst_cl_stencil_op_new (&target, &params, &failure));

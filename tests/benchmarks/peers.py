@@ -84,6 +84,9 @@ class NppStream(Structure):
 
 NPP_BORDER_REPLICATE = 2
 NPP_MASK_5_BY_5 = 201
+NPP_MASK = np.array([[2, 7, 12, 7, 2], [7, 31, 52, 31, 7],
+                     [12, 52, 127, 52, 12], [7, 31, 52, 31, 7],
+                     [2, 7, 12, 7, 2]])
 
 
 def npp_gaussian(product, frame, sigma, radius, sets):
@@ -100,7 +103,7 @@ def npp_gaussian(product, frame, sigma, radius, sets):
     weights = torch.tensor(references.gaussian_weights(sigma, radius),
                            dtype=torch.float32, device="cuda")
 
-    def contender(detail, function, mask):
+    def contender(detail, function, mask, verify=None):
         def step(source, target):
             size = NppPair(width, height)
             status = function(
@@ -112,16 +115,19 @@ def npp_gaussian(product, frame, sigma, radius, sets):
 
         made = on_cuda(torch, "NPP", step, frame, frame, sets)
         made.detail = detail
-        made.verify = references.is_coarsely_equal
+        made.verify = verify
         return made
 
     found = [contender(
         "given weights", npp.nppiFilterGaussAdvancedBorder_8u_C4R_Ctx,
         lambda: (len(weights), c_void_p(weights.data_ptr())))]
-    if radius == 2 and sigma == 1:
+    if radius == 2:
         found.append(contender(
             "built-in mask", npp.nppiFilterGaussBorder_8u_C4R_Ctx,
-            lambda: (NPP_MASK_5_BY_5,)))
+            lambda: (NPP_MASK_5_BY_5,),
+            lambda result, _: references.is_within_one_code(
+                result, references.correlate(frame, NPP_MASK / NPP_MASK.sum()))
+        ))
     return found
 
 

@@ -75,8 +75,8 @@ main (int argc, char **argv)
       "appsrc name=source format=time caps=%s ! %s ! fakesink name=sink "
       "signal-handoffs=true enable-last-sample=false",
       argv[1], argv[2]);
-  g_autoptr (GstElement) pipeline = gst_parse_launch_full (
-      description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  g_autoptr (GstElement) pipeline = gst_parse_launch_full (description, NULL,
+      GST_PARSE_FLAG_FATAL_ERRORS, &error);
   if (pipeline == NULL || !g_file_get_contents (argv[3], &frame, &size, &error))
     return fail (error);
 
@@ -104,7 +104,7 @@ main (int argc, char **argv)
     gst_message_parse_error (message, &error, NULL);
     return fail (error);
   }
-  g_print (
-      "%" G_GINT64_FORMAT "e-6\n", (run.end - run.start) / MAX (run.frames, 1));
+  g_print ("%" G_GINT64_FORMAT "e-6\n",
+      (run.end - run.start) / MAX (run.frames, 1));
   return run.written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

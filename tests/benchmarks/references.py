@@ -41,7 +41,7 @@ def is_within_one_code(result, expected):
 
 
 def is_coarsely_equal(result, expected):
-    """For peers that round their weights to eight or nine bits."""
+    """For OpenCV, which rounds its weights to eight bits."""
     return np.abs(result - expected).max() <= 4
 
 

@@ -1,0 +1,88 @@
+#include "gstmatrixvideo.h"
+
+#include <string.h>
+
+static gsize
+row_size (const GstVideoInfo *video)
+{
+  return (gsize) video->width * GST_VIDEO_INFO_COMP_PSTRIDE (video, 0);
+}
+
+void
+gst_matrix_info_from_video (GstMatrixInfo *info, const GstVideoInfo *video)
+{
+  if (GST_VIDEO_INFO_IS_GRAY (video)) {
+    gst_matrix_info_init (info, GST_MATRIX_TYPE_UINT8, video->width,
+        video->height);
+  } else {
+    gst_matrix_info_init (info, GST_MATRIX_TYPE_UINT8,
+        GST_VIDEO_INFO_COMP_PSTRIDE (video, 0), video->width);
+    info->dimensions[2] = video->height;
+  }
+}
+
+gboolean
+gst_matrix_info_to_video (const GstMatrixInfo *info, GstVideoInfo *video,
+    GError **error)
+{
+  static const GstVideoFormat formats[] = { [1] = GST_VIDEO_FORMAT_GRAY8,
+    [3] = GST_VIDEO_FORMAT_RGB,
+    [4] = GST_VIDEO_FORMAT_RGBA };
+  const guint rank = gst_matrix_info_get_rank (info);
+  const guint channels = rank == 2 ? 1 : info->dimensions[0];
+  const guint width = info->dimensions[rank - 2];
+  const guint height = info->dimensions[rank - 1];
+
+  if (rank <= 3 && channels < G_N_ELEMENTS (formats) &&
+      formats[channels] != GST_VIDEO_FORMAT_UNKNOWN &&
+      MAX (width, height) <= G_MAXINT / 4 &&
+      gst_video_info_set_format (video, formats[channels], width, height))
+    return TRUE;
+
+  g_autofree gchar *shape = gst_matrix_info_describe_shape (info);
+  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
+      "An array of %s is no video frame. That takes HxW, or HxWxC with 1, 3 "
+      "or 4 channels, in less than 4 GiB.",
+      shape);
+  return FALSE;
+}
+
+GstMatrix *
+gst_matrix_from_frame (GstBuffer *frame, const GstVideoInfo *video,
+    GError **error)
+{
+  GstMatrixInfo info;
+  GstVideoFrame map;
+
+  if (!gst_video_frame_map (&map, video, frame, GST_MAP_READ)) {
+    g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
+        "A buffer of %" G_GSIZE_FORMAT " bytes could not be mapped as a frame "
+        "of %" G_GSIZE_FORMAT ". Correct the caps or the source.",
+        gst_buffer_get_size (frame), video->size);
+    return NULL;
+  }
+
+  gst_matrix_info_from_video (&info, video);
+  GstMatrix *matrix = gst_matrix_new (&info, error);
+  for (gssize y = 0; matrix != NULL && y < video->height; y++)
+    memcpy ((guint8 *) matrix->data + y * row_size (video),
+        (const guint8 *) map.data[0] + y * map.info.stride[0],
+        row_size (video));
+  gst_video_frame_unmap (&map);
+  return matrix;
+}
+
+GstBuffer *
+gst_matrix_to_frame (gconstpointer data, GstMatrixType type,
+    const GstVideoInfo *video)
+{
+  const gsize source_stride =
+      row_size (video) * gst_matrix_type_get_info (type)->size;
+  guint8 *pixels = g_malloc0 (video->size);
+
+  for (gssize y = 0; y < video->height; y++)
+    gst_matrix_convert_elements (pixels + y * video->stride[0],
+        GST_MATRIX_TYPE_UINT8, (const guint8 *) data + y * source_stride, type,
+        row_size (video), 1, 0);
+  return gst_buffer_new_wrapped (pixels, video->size);
+}

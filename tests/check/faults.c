@@ -1,0 +1,160 @@
+/* Drivers that promise more than they keep. This program's own OpenCL functions
+ * come before the loader's, and so stand between the plugin and the driver. */
+
+#include <CL/cl.h>
+#include <gmodule.h>
+
+#include "filterreference.h"
+
+#define INTERPOSED __attribute__ ((visibility ("default"))) cl_int
+#define REAL(function) ((__typeof__ (&(function))) real_function (#function))
+
+/* Zero is no fault. */
+typedef struct
+{
+  size_t kernel_group_limit;
+  cl_ulong extra_local_memory;
+  size_t launch_group_limit;
+  cl_int launch_status;
+  const gchar *unbuildable_option;
+} Faults;
+
+static Faults faults;
+
+static gpointer
+real_function (const gchar *name)
+{
+  gpointer function = NULL;
+
+  g_module_symbol (g_module_open ("libOpenCL.so.1", G_MODULE_BIND_LAZY), name,
+      &function);
+  return function;
+}
+
+INTERPOSED
+clGetKernelWorkGroupInfo (cl_kernel kernel, cl_device_id device,
+    cl_kernel_work_group_info param_name, size_t param_value_size,
+    void *param_value, size_t *param_value_size_ret)
+{
+  const cl_int status = REAL (clGetKernelWorkGroupInfo) (kernel, device,
+      param_name, param_value_size, param_value, param_value_size_ret);
+
+  if (param_name == CL_KERNEL_WORK_GROUP_SIZE && faults.kernel_group_limit != 0)
+    *(size_t *) param_value = faults.kernel_group_limit;
+  if (param_name == CL_KERNEL_LOCAL_MEM_SIZE)
+    *(cl_ulong *) param_value += faults.extra_local_memory;
+  return status;
+}
+
+INTERPOSED
+clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel,
+    cl_uint work_dim, const size_t *global_work_offset,
+    const size_t *global_work_size, const size_t *local_work_size,
+    cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+    cl_event *event)
+{
+  if (faults.launch_status != 0 &&
+      local_work_size[0] > faults.launch_group_limit)
+    return faults.launch_status;
+  return REAL (clEnqueueNDRangeKernel) (command_queue, kernel, work_dim,
+      global_work_offset, global_work_size, local_work_size,
+      num_events_in_wait_list, event_wait_list, event);
+}
+
+INTERPOSED
+clBuildProgram (cl_program program, cl_uint num_devices,
+    const cl_device_id *device_list, const char *options,
+    void (CL_CALLBACK *pfn_notify) (cl_program, void *), void *user_data)
+{
+  const gboolean spoil = faults.unbuildable_option != NULL &&
+      strstr (options, faults.unbuildable_option) != NULL;
+  g_autofree gchar *given =
+      g_strconcat (options, spoil ? " -Dwidth=spoilt+" : "", NULL);
+
+  return REAL (clBuildProgram) (program, num_devices, device_list, given,
+      pfn_notify, user_data);
+}
+
+static const struct
+{
+  Faults faults;
+  const gchar *limited_by;
+  guint most_items;
+} survivable[] = {
+  { { .kernel_group_limit = 20 }, "work-group-size", 20 },
+  { { .extra_local_memory = 1 << 30 }, "local-memory", 256 },
+  { { .launch_status = CL_OUT_OF_RESOURCES, .launch_group_limit = 20 },
+      "work-group-size", 20 },
+  { { .launch_status = CL_INVALID_WORK_GROUP_SIZE, .launch_group_limit = 1 },
+      "work-group-size", 1 },
+  { { .unbuildable_option = "TILE_WIDTH=32 " }, "local-memory", 256 },
+};
+
+GST_START_TEST (test_smaller_plan_gives_the_same_result)
+{
+  static const Filter blur = { .sigma = 2 };
+
+  faults = survivable[__i__].faults;
+  lower_limits ("family=gpu");
+  g_autoptr (Rig) turner = rig_new ("cltranspose");
+  g_autoptr (Rig) filter = rig_new ("climagefilter");
+  const GstVideoInfo info = set_video_caps (turner, "RGBA", 133, 70);
+  g_autoptr (GstBuffer) input = random_buffer (info.size);
+
+  set_video_caps (filter, "RGBA", 133, 70);
+  g_autoptr (GstBuffer) turned = rig_process (turner, gst_buffer_ref (input));
+  g_autoptr (GstBuffer) blurred = rig_process (filter, gst_buffer_ref (input));
+  assert_turned (input, &info, turned, GST_VIDEO_ORIENTATION_UL_LR);
+  assert_filtered (input, &info, blurred, &blur);
+
+  assert_equals_string (plan_string (turner->element, "limited-by"),
+      survivable[__i__].limited_by);
+  fail_unless (plan_uint (turner->element, "work-group-size") <=
+      survivable[__i__].most_items);
+  fail_unless (plan_uint (filter->element, "work-group-size") <=
+      survivable[__i__].most_items);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_launch_that_always_fails_is_named)
+{
+  faults = (Faults){ .launch_status = CL_OUT_OF_RESOURCES };
+  expect_launch_error ("CL_OUT_OF_RESOURCES",
+      "videotestsrc ! cltranspose ! fakesink");
+  faults = (Faults){ .launch_status = CL_MEM_OBJECT_ALLOCATION_FAILURE };
+  expect_launch_error ("free memory", "videotestsrc ! cltranspose ! fakesink");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_build_log_is_in_the_debug_text)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree gchar *debug = NULL;
+
+  faults = (Faults){ .unbuildable_option = "-D" };
+  g_autoptr (Rig) rig = rig_new ("cltranspose");
+  set_video_caps (rig, "RGBA", 133, 70);
+
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (rig->bus, GST_MESSAGE_ERROR);
+  fail_unless (message != NULL);
+  gst_message_parse_error (message, &error, &debug);
+  assert_contains (error->message, "CL_BUILD_PROGRAM_FAILURE");
+  assert_contains (debug, "error: ");
+  gst_bus_set_flushing (rig->bus, TRUE);
+}
+GST_END_TEST;
+
+static Suite *
+faults_suite (void)
+{
+  Suite *suite;
+  TCase *tcase = new_suite ("faults", &suite);
+
+  add_table_test (tcase, test_smaller_plan_gives_the_same_result, survivable);
+  tcase_add_test (tcase, test_launch_that_always_fails_is_named);
+  tcase_add_test (tcase, test_build_log_is_in_the_debug_text);
+  return suite;
+}
+
+GST_CHECK_MAIN (faults)

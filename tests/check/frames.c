@@ -1,0 +1,168 @@
+#include "frames.h"
+
+const gchar *const video_formats[11] = { "RGBA", "BGRA", "ARGB", "ABGR", "RGBx",
+  "BGRx", "xRGB", "xBGR", "GRAY8", "I420", "NV12" };
+
+GstBuffer *
+random_buffer (gsize size)
+{
+  static guint32 seed;
+  g_autoptr (GRand) random = g_rand_new_with_seed (g_atomic_int_add (&seed, 1));
+  guint8 *data = g_malloc (size);
+
+  for (gsize i = 0; i < size; i++)
+    data[i] = g_rand_int (random);
+  return gst_buffer_new_wrapped (data, size);
+}
+
+GstVideoInfo
+set_video_caps (Rig *rig, const gchar *format, guint width, guint height)
+{
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, gst_video_format_from_string (format),
+      width, height);
+  gst_harness_set_src_caps (rig->harness, gst_video_info_to_caps (&info));
+  return info;
+}
+
+GstVideoInfo
+output_info (Rig *rig)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->sinkpad);
+  GstVideoInfo info;
+
+  fail_unless (caps != NULL && gst_video_info_from_caps (&info, caps));
+  return info;
+}
+
+static GstBuffer *
+split (GstBuffer *frame)
+{
+  const gsize size = gst_buffer_get_size (frame);
+  const gsize cuts[] = { 0, size / 3, size - size / 5, size };
+  GstBuffer *pieces = gst_buffer_new ();
+
+  for (guint i = 0; i < 3; i++) {
+    if (cuts[i] < cuts[i + 1])
+      gst_buffer_copy_into (pieces, frame,
+          GST_BUFFER_COPY_MEMORY | GST_BUFFER_COPY_DEEP, cuts[i],
+          cuts[i + 1] - cuts[i]);
+  }
+  return pieces;
+}
+
+GstBuffer *
+lay_out (GstBuffer *frame, const GstVideoInfo *info, Layout layout)
+{
+  const guint n_planes = GST_VIDEO_INFO_N_PLANES (info);
+  const gint padding = layout == LAYOUT_ODD ? 7 : 48;
+  gsize offsets[GST_VIDEO_MAX_PLANES] = { 0 };
+  gint strides[GST_VIDEO_MAX_PLANES] = { 0 };
+  gsize end = 0;
+
+  if (layout == LAYOUT_PLAIN)
+    return gst_buffer_ref (frame);
+  if (layout == LAYOUT_SPLIT)
+    return split (frame);
+
+  /* In these formats, component i starts plane i. */
+  for (guint i = 0; i < n_planes; i++) {
+    const gsize rows = GST_VIDEO_INFO_COMP_HEIGHT (info, i);
+
+    strides[i] = info->stride[i] + padding;
+    offsets[i] = end + padding;
+    end = offsets[i] + rows * strides[i];
+    if (layout == LAYOUT_BOTTOM_UP) {
+      offsets[i] = end - strides[i];
+      strides[i] = -strides[i];
+    }
+  }
+
+  GstBuffer *laid_out = random_buffer (end);
+  g_autofree guint8 *row = g_malloc (info->stride[0]);
+  for (guint i = 0; i < n_planes; i++) {
+    for (gssize y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT (info, i); y++) {
+      gst_buffer_extract (frame, info->offset[i] + y * info->stride[i], row,
+          info->stride[i]);
+      gst_buffer_fill (laid_out, offsets[i] + y * strides[i], row,
+          info->stride[i]);
+    }
+  }
+  gst_buffer_add_video_meta_full (laid_out, GST_VIDEO_FRAME_FLAG_NONE,
+      GST_VIDEO_INFO_FORMAT (info), info->width, info->height, n_planes,
+      offsets, strides);
+  return laid_out;
+}
+
+gboolean
+is_quarter_turn (GstVideoOrientationMethod direction)
+{
+  return direction == GST_VIDEO_ORIENTATION_90R ||
+      direction == GST_VIDEO_ORIENTATION_90L ||
+      direction == GST_VIDEO_ORIENTATION_UL_LR ||
+      direction == GST_VIDEO_ORIENTATION_UR_LL;
+}
+
+void
+source_of (GstVideoOrientationMethod direction, guint width, guint height,
+    guint *x, guint *y)
+{
+  const guint right = width - 1;
+  const guint bottom = height - 1;
+  const guint sources[][2] = {
+    [GST_VIDEO_ORIENTATION_IDENTITY] = { *x, *y },
+    [GST_VIDEO_ORIENTATION_90R] = { *y, bottom - *x },
+    [GST_VIDEO_ORIENTATION_180] = { right - *x, bottom - *y },
+    [GST_VIDEO_ORIENTATION_90L] = { right - *y, *x },
+    [GST_VIDEO_ORIENTATION_HORIZ] = { right - *x, *y },
+    [GST_VIDEO_ORIENTATION_VERT] = { *x, bottom - *y },
+    [GST_VIDEO_ORIENTATION_UL_LR] = { *y, *x },
+    [GST_VIDEO_ORIENTATION_UR_LL] = { right - *y, bottom - *x },
+  };
+
+  *x = sources[direction][0];
+  *y = sources[direction][1];
+}
+
+static const guint8 *
+element_at (const GstVideoFrame *frame, guint plane, gssize x, gssize y)
+{
+  return (const guint8 *) frame->data[plane] + y * frame->info.stride[plane] +
+      x * GST_VIDEO_FRAME_COMP_PSTRIDE (frame, plane);
+}
+
+void
+assert_turned (GstBuffer *input, const GstVideoInfo *info, GstBuffer *output,
+    GstVideoOrientationMethod direction)
+{
+  const gboolean swap = is_quarter_turn (direction);
+  GstVideoInfo turned;
+  GstVideoFrame from;
+  GstVideoFrame to;
+
+  gst_video_info_set_format (&turned, GST_VIDEO_INFO_FORMAT (info),
+      swap ? info->height : info->width, swap ? info->width : info->height);
+  fail_unless (gst_video_frame_map (&from, info, input, GST_MAP_READ));
+  fail_unless (gst_video_frame_map (&to, &turned, output, GST_MAP_READ));
+
+  for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES (info); plane++) {
+    for (gint y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT (&to, plane); y++) {
+      for (gint x = 0; x < GST_VIDEO_FRAME_COMP_WIDTH (&to, plane); x++) {
+        guint source_x = x;
+        guint source_y = y;
+
+        source_of (direction, GST_VIDEO_FRAME_COMP_WIDTH (&from, plane),
+            GST_VIDEO_FRAME_COMP_HEIGHT (&from, plane), &source_x, &source_y);
+        if (memcmp (element_at (&to, plane, x, y),
+                element_at (&from, plane, source_x, source_y),
+                GST_VIDEO_FRAME_COMP_PSTRIDE (&to, plane)) != 0)
+          ck_abort_msg ("%s %dx%d, direction %d: plane %u differs at %d,%d",
+              GST_VIDEO_INFO_NAME (info), info->width, info->height, direction,
+              plane, x, y);
+      }
+    }
+  }
+  gst_video_frame_unmap (&to);
+  gst_video_frame_unmap (&from);
+}

@@ -1,0 +1,41 @@
+/* Random input, and the plain results that the product is compared with. */
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "rig.h"
+
+extern const gchar *const video_formats[11];
+
+GstBuffer *random_buffer (gsize size);
+
+/* Tells the rig's element that such frames are coming. */
+GstVideoInfo set_video_caps (Rig *rig, const gchar *format, guint width,
+    guint height);
+GstVideoInfo output_info (Rig *rig);
+
+/* How a frame lies in its buffer. */
+typedef enum
+{
+  LAYOUT_PLAIN,
+  LAYOUT_PADDED,
+  /* Strides and offsets that are a multiple of nothing. */
+  LAYOUT_ODD,
+  LAYOUT_BOTTOM_UP,
+  /* In three memories, cut in mid-row. */
+  LAYOUT_SPLIT,
+  N_LAYOUTS,
+} Layout;
+
+/* Returns the plain frame @frame in @layout. */
+GstBuffer *lay_out (GstBuffer *frame, const GstVideoInfo *info, Layout layout);
+
+gboolean is_quarter_turn (GstVideoOrientationMethod direction);
+
+/* Where the element at (@x, @y) of a turned @width by @height plane is from. */
+void source_of (GstVideoOrientationMethod direction, guint width, guint height,
+    guint *x, guint *y);
+
+/* Fails unless @output is exactly @input, turned. */
+void assert_turned (GstBuffer *input, const GstVideoInfo *info,
+    GstBuffer *output, GstVideoOrientationMethod direction);

@@ -1,0 +1,54 @@
+check_deps = [gst_check_dep, gst_video_dep, m_dep]
+support = declare_dependency(
+  link_with: static_library('support', 'filterreference.c', 'frames.c', 'rig.c',
+    dependencies: check_deps),
+  dependencies: check_deps)
+
+# The locale tests need one with a decimal comma, which few systems have ready.
+localedef = find_program('localedef', required: false)
+locale_args = []
+locale = []
+if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
+  locale = custom_target(output: 'de_DE.UTF-8',
+    command: [localedef, '-i', 'de_DE', '-f', 'UTF-8', '@OUTPUT@'])
+  locale_args = ['-DCOMMA_LOCALE="de_DE.UTF-8"']
+endif
+
+test_env = {
+  'GST_PLUGIN_PATH': plugin_dir,
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'LOCPATH': meson.current_build_dir(),
+}
+
+# The second also runs a discrete GPU's copies, on any device.
+families = {'cpu': 'family=cpu', 'gpu': 'family=gpu,unified-memory=0'}
+
+# Each suite with what it links to, and whether it runs on a device. Those that
+# load the plugin know it only as a user does.
+suites = {
+  'planner': [[ops_dep], false],
+  'device': [[cl_dep], false],
+  'matrix': [[matrix_dep], false],
+  'matrixelements': [[], false],
+  'memory': [[cl_dep], true],
+  'transpose': [[], true],
+  'imagefilter': [[], true],
+  'matmul': [[], true],
+  'element': [[dependency('gstreamer-controller-1.0')], true],
+  'faults': [[opencl_dep.partial_dependency(compile_args: true), dependency('gmodule-2.0')], true],
+}
+
+foreach name, suite : suites
+  program = executable(name, name + '.c',
+    c_args: locale_args,
+    dependencies: [support] + suite[0],
+    export_dynamic: name == 'faults')
+
+  foreach family, limits : suite[1] ? families : {'host': ''}
+    test(name, program,
+      suite: family,
+      env: test_env + {'GST_CL_LIMITS': limits},
+      depends: [plugin, locale],
+      timeout: 1800)
+  endforeach
+endforeach

@@ -1,0 +1,245 @@
+#include "rig.h"
+
+#include <glib/gstdio.h>
+
+/* Long enough for a slow compiler with a cold cache. */
+#define TIMEOUT_SECONDS 300
+
+#define FORMAT_ARGUMENTS(format, text) \
+  G_STMT_START \
+  { \
+    va_list arguments; \
+    va_start (arguments, format); \
+    (text) = g_strdup_vprintf (format, arguments); \
+    va_end (arguments); \
+  } \
+  G_STMT_END
+
+/* Holds the device open, so that one test's elements share their programs. */
+static void
+keep_device_open (void)
+{
+  static GstElement *keeper;
+  GstElement *previous = keeper;
+
+  keeper = gst_element_factory_make ("cltranspose", NULL);
+  fail_unless (keeper != NULL, "the plugin is not in GST_PLUGIN_PATH");
+  gst_element_set_state (keeper, GST_STATE_READY);
+  if (previous != NULL) {
+    gst_element_set_state (previous, GST_STATE_NULL);
+    gst_object_unref (previous);
+  }
+}
+
+Rig *
+rig_new (const gchar *format, ...)
+{
+  g_autofree gchar *description = NULL;
+  g_autoptr (GError) error = NULL;
+  Rig *rig = g_new0 (Rig, 1);
+
+  FORMAT_ARGUMENTS (format, description);
+  if (!g_str_has_prefix (description, "matrix"))
+    keep_device_open ();
+  rig->element = gst_parse_bin_from_description_full (description, TRUE, NULL,
+      GST_PARSE_FLAG_NO_SINGLE_ELEMENT_BINS | GST_PARSE_FLAG_FATAL_ERRORS,
+      &error);
+  fail_unless (error == NULL, "%s: %s", description,
+      error ? error->message : "");
+  gst_object_ref_sink (rig->element);
+
+  rig->bus = gst_bus_new ();
+  gst_element_set_bus (rig->element, rig->bus);
+  rig->harness = gst_harness_new_with_element (rig->element, "sink", "src");
+  return rig;
+}
+
+static gchar *
+text_of (GstMessage *message)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (message == NULL || GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
+    return g_strdup ("(no error or warning)");
+  gst_structure_get (gst_message_get_structure (message), "gerror",
+      G_TYPE_ERROR, &error, NULL);
+  return g_strdup (error->message);
+}
+
+static void
+expect_silence (GstBus *bus)
+{
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+  g_autofree gchar *text = text_of (message);
+
+  fail_unless (message == NULL, "unexpected: %s", text);
+}
+
+void
+rig_free (Rig *rig)
+{
+  gst_harness_teardown (rig->harness);
+  expect_silence (rig->bus);
+  gst_element_set_bus (rig->element, NULL);
+  gst_object_unref (rig->element);
+  gst_object_unref (rig->bus);
+  g_free (rig);
+}
+
+GstBuffer *
+rig_process (Rig *rig, GstBuffer *input)
+{
+  const GstFlowReturn flow = gst_harness_push (rig->harness, input);
+  GstBuffer *output =
+      flow == GST_FLOW_OK ? gst_harness_pull (rig->harness) : NULL;
+
+  if (output == NULL)
+    expect_silence (rig->bus);
+  fail_unless (output != NULL, "no output, with flow %s",
+      gst_flow_get_name (flow));
+  return output;
+}
+
+void
+expect_message (GstBus *bus, GstMessageType type, const gchar *text)
+{
+  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (bus,
+      60 * GST_SECOND, type | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
+  g_autofree gchar *posted = text_of (message);
+
+  assert_contains (posted, text);
+  assert_equals_int (GST_MESSAGE_TYPE (message), type);
+
+  /* The base classes follow a failure with warnings of their own. */
+  if (type == GST_MESSAGE_ERROR)
+    gst_bus_set_flushing (bus, TRUE);
+}
+
+static GstElement *
+launch (const gchar *description)
+{
+  GstElement *pipeline = gst_parse_launch_full (description, NULL,
+      GST_PARSE_FLAG_FATAL_ERRORS, NULL);
+
+  fail_unless (pipeline != NULL, "%s does not parse", description);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  return pipeline;
+}
+
+void
+expect_launch_error (const gchar *text, const gchar *format, ...)
+{
+  g_autofree gchar *description = NULL;
+
+  FORMAT_ARGUMENTS (format, description);
+  g_autoptr (GstElement) pipeline = launch (description);
+  expect_message (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR, text);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+}
+
+GstElement *
+run_launch (const gchar *format, ...)
+{
+  g_autofree gchar *description = NULL;
+
+  FORMAT_ARGUMENTS (format, description);
+  GstElement *pipeline = launch (description);
+  g_autoptr (GstMessage) message =
+      gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
+          TIMEOUT_SECONDS * GST_SECOND,
+          GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+  g_autofree gchar *text = text_of (message);
+
+  fail_unless (message != NULL && GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS,
+      "%s: %s", description, text);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  return pipeline;
+}
+
+static GstStructure *
+get_structure (GstElement *element, const gchar *property)
+{
+  GstStructure *structure = NULL;
+
+  g_object_get (element, property, &structure, NULL);
+  fail_unless (structure != NULL, "there is no %s", property);
+  return structure;
+}
+
+const gchar *
+plan_string (GstElement *element, const gchar *field)
+{
+  g_autoptr (GstStructure) plan = get_structure (element, "plan");
+
+  return g_intern_string (gst_structure_get_string (plan, field));
+}
+
+guint
+plan_uint (GstElement *element, const gchar *field)
+{
+  g_autoptr (GstStructure) plan = get_structure (element, "plan");
+  guint value = 0;
+
+  fail_unless (gst_structure_get_uint (plan, field, &value), "no %s", field);
+  return value;
+}
+
+guint64
+stat_of (GstElement *element, const gchar *field)
+{
+  g_autoptr (GstStructure) stats = get_structure (element, "stats");
+  guint64 value = 0;
+
+  fail_unless (gst_structure_get_uint64 (stats, field, &value), "no %s", field);
+  return value;
+}
+
+static const gchar *suite_limits;
+
+void
+lower_limits (const gchar *limits)
+{
+  g_autofree gchar *both = g_strconcat (suite_limits, ",", limits, NULL);
+
+  g_setenv ("GST_CL_LIMITS", both, TRUE);
+}
+
+gboolean
+is_gpu_family (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=identity");
+
+  gst_harness_set_src_caps_str (rig->harness, TENSOR_CAPS ("uint8", "1:1"));
+  return g_str_equal (plan_string (rig->element, "family"), "gpu");
+}
+
+gchar *
+write_temporary (gconstpointer data, gssize size)
+{
+  gchar *path = NULL;
+
+  g_close (g_file_open_tmp ("gst-opencl-XXXXXX", &path, NULL), NULL);
+  fail_unless (g_file_set_contents (path, data, size, NULL));
+  return path;
+}
+
+static void
+restore_limits (void)
+{
+  g_setenv ("GST_CL_LIMITS", suite_limits, TRUE);
+}
+
+TCase *
+new_suite (const gchar *name, Suite **suite)
+{
+  const gchar *limits = g_getenv ("GST_CL_LIMITS");
+  TCase *tcase = tcase_create ("general");
+
+  suite_limits = g_intern_string (limits != NULL ? limits : "");
+  *suite = suite_create (name);
+  suite_add_tcase (*suite, tcase);
+  tcase_set_timeout (tcase, TIMEOUT_SECONDS);
+  tcase_add_checked_fixture (tcase, restore_limits, NULL);
+  return tcase;
+}

@@ -1,0 +1,56 @@
+/* Driving elements, and looking at what they post. */
+#pragma once
+
+#include <gst/check/check.h>
+
+/* A launch line without source and sink, in a harness. */
+typedef struct
+{
+  GstHarness *harness;
+  GstElement *element;
+  GstBus *bus;
+} Rig;
+
+Rig *rig_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
+/* Fails on an ERROR or a WARNING that the test has not expected. */
+void rig_free (Rig *rig);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
+
+/* Takes @input, and returns its output. */
+GstBuffer *rig_process (Rig *rig, GstBuffer *input);
+
+/* Takes the next ERROR or WARNING, which must be of @type and contain @text. */
+void expect_message (GstBus *bus, GstMessageType type, const gchar *text);
+
+/* Runs a whole launch line, which must end in an ERROR that contains @text. */
+void expect_launch_error (const gchar *text, const gchar *format, ...)
+    G_GNUC_PRINTF (2, 3);
+
+/* Runs a whole launch line to its end. Returns the pipeline, in NULL. */
+GstElement *run_launch (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* Fields of the plan and stats properties. The string is interned. */
+const gchar *plan_string (GstElement *element, const gchar *field);
+guint plan_uint (GstElement *element, const gchar *field);
+guint64 stat_of (GstElement *element, const gchar *field);
+
+/* Adds @limits to those that the suite runs with, for elements made later. */
+void lower_limits (const gchar *limits);
+gboolean is_gpu_family (void);
+
+/* Returns the path of a new file, which the test removes. */
+gchar *write_temporary (gconstpointer data, gssize size);
+
+/* Returns a suite, and its one case. */
+TCase *new_suite (const gchar *name, Suite **suite);
+
+#define assert_contains(haystack, needle) \
+  fail_unless (strstr (haystack, needle) != NULL, "\"%s\" lacks \"%s\"", \
+      haystack, needle)
+
+#define add_table_test(tcase, test, table) \
+  tcase_add_loop_test (tcase, test, 0, G_N_ELEMENTS (table))
+
+#define TENSOR_CAPS(type, dimensions) \
+  "other/tensors,format=static,num_tensors=1,framerate=0/1,types=" type \
+  ",dimensions=(string)" dimensions

@@ -1,0 +1,138 @@
+"""Whole launch lines, with NumPy and stock elements as the other side."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+TYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
+
+
+class Pipelines(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.random = np.random.default_rng(1)
+
+    def run_tool(self, command, status=0, **environment):
+        done = subprocess.run(
+            shlex.split(command), cwd=self.folder, timeout=300, text=True,
+            env={**os.environ, **environment}, stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT)
+        self.assertEqual(done.returncode != 0, status != 0, done.stdout)
+        return done.stdout
+
+    def launch(self, line, **options):
+        return self.run_tool("gst-launch-1.0 " + line, **options)
+
+    def save(self, name, array):
+        np.save(self.folder / name, array)
+
+    def load(self, name):
+        return np.load(self.folder / name)
+
+    def bytes_of(self, name):
+        return np.fromfile(self.folder / name, np.uint8)
+
+    def test_matrix_line(self):
+        a = self.random.standard_normal((300, 211), np.float32)
+        b = self.random.standard_normal((300, 157))
+        self.save("a.npy", a)
+        self.save("b.npy", b)
+        self.launch(
+            "filesrc location=a.npy ! matrixparse ! cltranspose ! clmatmul "
+            "matrix-location=b.npy ! matrixenc ! filesink location=c.npy")
+        product, expected = self.load("c.npy"), a.T @ b
+        self.assertEqual(product.dtype, np.float32)
+        self.assertLess(np.linalg.norm(product - expected),
+                        2e-6 * np.linalg.norm(expected))
+
+    def test_video_line(self):
+        self.launch(
+            "videotestsrc num-buffers=6 ! video/x-raw,format=I420,width=320,"
+            "height=176 ! jpegenc ! qtmux ! filesink location=clip.mp4")
+        self.launch(
+            "filesrc location=clip.mp4 ! decodebin ! videoconvert ! "
+            "cltranspose video-direction=90r ! climagefilter sigma=3 ! "
+            "videoconvert ! jpegenc ! avimux ! filesink location=out.avi")
+        for name in "clip.mp4", "out.avi":
+            self.launch(f"filesrc location={name} ! decodebin ! "
+                        f"filesink location={name}.yuv")
+
+        def luma(name, *shape):
+            return self.bytes_of(name).reshape(6, -1)[-1, :320 * 176].reshape(
+                shape).astype(float)
+
+        expected = np.pad(np.rot90(luma("clip.mp4.yuv", 176, 320), -1), 9,
+                          "edge")
+        weights = np.exp(-np.arange(-9, 10) ** 2 / 18)
+        for axis in 0, 1:
+            expected = np.apply_along_axis(
+                np.convolve, axis, expected, weights / weights.sum(), "valid")
+        difference = luma("out.avi.yuv", 320, 176) - expected
+        self.assertLess(np.abs(difference).mean(), 1)
+
+    def test_agrees_with_videoflip(self):
+        for direction in "90r", "180", "90l", "horiz", "vert", "ur-ll":
+            self.launch(
+                "videotestsrc num-buffers=3 ! video/x-raw,format=NV12,"
+                "width=200,height=120 ! tee name=t "
+                + " ".join(f"t. ! queue ! {element} video-direction="
+                           f"{direction} ! filesink location={element}"
+                           for element in ["cltranspose", "videoflip"]))
+            ours = self.bytes_of("cltranspose")
+            self.assertEqual(ours.size, 3 * 200 * 180)
+            np.testing.assert_array_equal(ours, self.bytes_of("videoflip"))
+
+    def test_every_kind_of_npy_reads_as_numpy_reads_it(self):
+        arrays = [
+            np.array(self.random.uniform(0, 100, shape), order + kind,
+                     order=layout)
+            for kind in TYPES for order in "<>" for layout in "CF"
+            for shape in [(3, 5), (2, 3, 4), (7,), (), (1, 1, 2, 1)]]
+        arrays.append(np.array([[True, False]]))
+        with open(self.folder / "in.npy", "wb") as file:
+            for i, array in enumerate(arrays):
+                np.lib.format.write_array(file, array, (1 + i % 3, 0))
+
+        self.launch("filesrc location=in.npy ! matrixparse ! matrixenc ! "
+                    "filesink location=out.npy")
+        with open(self.folder / "out.npy", "rb") as file:
+            for array in arrays:
+                expected = np.atleast_2d(array)
+                while expected.ndim > 2 and len(expected) == 1:
+                    expected = expected[0]
+                got = np.load(file)
+                self.assertEqual(got.shape, expected.shape)
+                self.assertEqual(got.itemsize, expected.itemsize)
+                np.testing.assert_array_equal(got, expected)
+            self.assertEqual(file.read(), b"")
+
+    def test_csv_round_trip_through_numpy(self):
+        matrix = self.random.standard_normal((400, 300))
+        np.savetxt(self.folder / "in.csv", matrix, delimiter=",", header="a")
+        self.launch("filesrc location=in.csv ! matrixparse ! cltranspose ! "
+                    "matrixenc format=csv ! filesink location=out.csv")
+        np.testing.assert_array_equal(
+            np.loadtxt(self.folder / "out.csv", delimiter=","), matrix.T)
+
+    def test_verbose_launch_shows_the_plan(self):
+        self.assertRegex(
+            self.launch("-v videotestsrc num-buffers=1 ! cltranspose ! "
+                        "fakesink"), "plan = .*tile-width")
+
+    def test_without_a_driver_it_is_inspected_and_says_what_to_do(self):
+        hidden = {"OCL_ICD_VENDORS": str(self.folder), "OCL_ICD_FILENAMES": ""}
+        self.assertIn("tile-size", self.run_tool(
+            "gst-inspect-1.0 climagefilter", **hidden))
+        self.assertIn("Install your GPU's OpenCL driver", self.launch(
+            "videotestsrc ! cltranspose ! fakesink", status=1, **hidden))
+
+
+if __name__ == "__main__":
+    unittest.main()
