@@ -23,10 +23,14 @@ gst_cl_transform_transform_caps (GstBaseTransform *base,
       : gst_caps_ref (caps);
 
   mapped = gst_caps_make_writable (mapped);
-  if (CLASS_OF (self)->transform_structure != NULL) {
-    for (guint i = 0; i < gst_caps_get_size (mapped); i++)
-      CLASS_OF (self)->transform_structure (self,
-          gst_caps_get_structure (mapped, i));
+  for (guint i = 0; i < gst_caps_get_size (mapped); i++) {
+    GstStructure *structure = gst_caps_get_structure (mapped, i);
+
+    if (CLASS_OF (self)->transform_structure != NULL)
+      CLASS_OF (self)->transform_structure (self, structure);
+    /* A link that fails cannot say why, so shapes are compared only later. */
+    if (GST_STATE (self) == GST_STATE_NULL)
+      gst_structure_remove_field (structure, "dimensions");
   }
 
   g_autoptr (GstCaps) both = gst_cl_caps_in_both_memories (mapped);
@@ -84,13 +88,17 @@ check_matrix_caps (GstBaseTransform *base, GstEvent *event)
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  if (!gst_matrix_caps_is_matrix (caps) ||
-      (gst_matrix_info_from_caps (&info, caps, &error) &&
-          gst_matrix_check_peer (base->srcpad, &error)))
+  if (!gst_matrix_caps_is_matrix (caps))
     return TRUE;
 
-  GST_CL_POST_ERROR (base, error);
-  return FALSE;
+  g_autoptr (GstCaps) offer =
+      gst_cl_transform_transform_caps (base, GST_PAD_SINK, caps, NULL);
+  g_autoptr (GstCaps) agreed = gst_matrix_info_from_caps (&info, caps, &error)
+      ? gst_matrix_caps_agree (base->srcpad, offer, &error)
+      : NULL;
+  if (agreed == NULL)
+    GST_CL_POST_ERROR (base, error);
+  return agreed != NULL;
 }
 
 static gboolean

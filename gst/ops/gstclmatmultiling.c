@@ -4,7 +4,7 @@
 #include "kernels/gstclsources.h"
 
 #define SMALLEST_LOCAL_TILE 16
-#define BEST_GROUP_SIZE 128
+#define BEST_GPU_TILE 128
 
 static void
 describe_direct (const GstCLRung *rung, GstCLPlan *plan)
@@ -24,6 +24,10 @@ describe_gpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
   /* Sums for each item, as height by width. */
   static const guint blocks[][2] = { { 4, 4 }, { 8, 4 }, { 8, 8 }, { 16, 8 } };
   const guint size = rung->size;
+  /* Smaller tiles are for products that leave the device short of work, where
+   * more items count for more than larger blocks. */
+  const guint wanted_items =
+      MIN (rung->max_group_size, size >= BEST_GPU_TILE ? 128 : 256);
 
   if (!rung->use_local) {
     describe_direct (rung, plan);
@@ -35,7 +39,7 @@ describe_gpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
   for (guint i = 0; i < G_N_ELEMENTS (blocks); i++) {
     if (i > 0 &&
         (blocks[i][0] * blocks[i][1] > rung->limits->item_registers / 2 ||
-            plan->group_size <= MIN (rung->max_group_size, BEST_GROUP_SIZE)))
+            plan->group_size <= wanted_items))
       break;
     plan->item_height = blocks[i][0];
     plan->item_width = blocks[i][1];
@@ -101,7 +105,7 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
   return (GstCLTiling){
     .describe = cpu ? describe_cpu : describe_gpu,
     .problem = shape,
-    .preferred_size = cpu ? 256 : 128,
+    .preferred_size = cpu ? 256 : BEST_GPU_TILE,
     .preference = cpu
         ? "The slab of a larger tile would fall out of the second-level cache."
         : "The sums of a larger tile would not fit the registers.",
