@@ -192,6 +192,12 @@ gst_cl_runner_query_plan (GstCLRunner *runner, GstCaps *caps)
       NULL);
 }
 
+static gboolean
+check_peer (GstElement *element, GstPad *pad, gpointer error)
+{
+  return gst_matrix_check_peer (pad, error);
+}
+
 GstStateChangeReturn
 gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
     GstStateChange transition)
@@ -200,12 +206,8 @@ gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
 
   if (transition == GST_STATE_CHANGE_NULL_TO_READY)
     gst_cl_sharing_open (&runner->sharing, &error);
-  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
-    g_autoptr (GstPad) sinkpad =
-        gst_element_get_static_pad (runner->element, "sink");
-
-    gst_matrix_check_peer (sinkpad, &error);
-  }
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+    gst_element_foreach_pad (runner->element, check_peer, &error);
   if (error != NULL) {
     GST_CL_POST_ERROR (runner->element, error);
     return GST_STATE_CHANGE_FAILURE;
