@@ -9,7 +9,7 @@ filter_window (Window window, global const Coefficients *coefficients)
 
   UNROLL_TAPS
   for (int y = 0; y < window.taps.y; y++) {
-    global const float *weights = coefficients->weights + y * window.taps.x;
+    global const float *weights = WEIGHTS (coefficients) + y * window.taps.x;
     /* Summing row by row keeps the error of a large mask small. */
     Lanes row = 0.0f;
 

@@ -65,8 +65,8 @@ add_vector (global float *to, float16 sum, int count, bool first)
 KERNEL
 matmul_panels (MATMUL_PARAMETERS)
 {
-  local float16 a_slab[A_ROWS][A_PITCH / 16];
-  local float16 b_panel[TILE_DEPTH][VECTORS];
+  local float16 a_slab[A_ROWS * A_PITCH / 16];
+  local float16 b_panel[TILE_DEPTH * VECTORS];
   const long top = (long) get_global_id (1) * TILE_HEIGHT;
   const uint left = TILE_COLUMN * TILE_WIDTH;
   const int rows = min (m - top, (long) TILE_HEIGHT);
@@ -77,8 +77,8 @@ matmul_panels (MATMUL_PARAMETERS)
 
     /* A last block of too few rows repeats the last row. */
     for (int y = 0; y < rows || y % ITEM_HEIGHT != 0; y++)
-      pack (a_slab[y], a + a_offset + (top + min (y, rows - 1)) * k + start,
-          depth);
+      pack (&a_slab[y * (A_PITCH / 16)],
+          a + a_offset + (top + min (y, rows - 1)) * k + start, depth);
 
     for (int x = 0; x < columns; x += ITEM_WIDTH) {
       global const float *from_b = b + start * n + left + x;
@@ -87,10 +87,12 @@ matmul_panels (MATMUL_PARAMETERS)
         UNROLL
         for (int j = 0; j < VECTORS; j++) {
           if (x + j * 16 + 16 <= columns) {
-            b_panel[step][j] = LOAD (global, float, 16, from_b + j * 16);
+            b_panel[step * VECTORS + j] =
+                LOAD (global, float, 16, from_b + j * 16);
           } else {
-            b_panel[step][j] = 0.0f;
-            pack (&b_panel[step][j], from_b + j * 16, columns - x - j * 16);
+            b_panel[step * VECTORS + j] = 0.0f;
+            pack (&b_panel[step * VECTORS + j], from_b + j * 16,
+                columns - x - j * 16);
           }
         }
       }
@@ -99,7 +101,8 @@ matmul_panels (MATMUL_PARAMETERS)
         global float *to = c + c_offset + (top + y) * n + left + x;
         float16 sums[ITEM_HEIGHT][VECTORS];
 
-        multiply ((local const float *) a_slab[y], b_panel[0], depth, sums);
+        multiply ((local const float *) &a_slab[y * (A_PITCH / 16)], b_panel,
+            depth, sums);
         UNROLL
         for (int i = 0; i < ITEM_HEIGHT; i++) {
           UNROLL

@@ -3,8 +3,7 @@
  */
 
 KERNEL
-plane_copy (SOURCE_PARAMETERS, TARGET_PARAMETERS,
-    global const Coefficients *restrict coefficients)
+plane_copy (PLANE_PARAMETERS)
 {
   FOR_EACH_VECTOR_OF_TILE (quad, y)
   {

@@ -34,24 +34,36 @@ typedef PASTE (uchar, LANES) ByteLanes;
 #if SAMPLE_IMAGE
 #define SOURCE_MEMORY read_only image2d_t
 #else
-#define SOURCE_MEMORY global const uchar *restrict
+#define SOURCE_MEMORY global const uchar *
 #endif
 #define SOURCE_PARAMETERS \
   SOURCE_MEMORY src, long src_offset, int src_stride, int2 size
 #define SOURCE src, src_offset, src_stride, size
 
-#define TARGET_PARAMETERS \
-  global uchar *restrict dst, long dst_offset, int dst_stride
+#define TARGET_PARAMETERS global uchar *dst, long dst_offset, int dst_stride
 #define TARGET dst, dst_offset, dst_stride
 
-/* A separable filter has its horizontal weights and then its vertical ones, a
- * mask its rows. */
 typedef struct
 {
   float4 bias;
   float gain;
-  float weights[1];
 } Coefficients;
+
+/* The weights follow: a separable filter's horizontal and then its vertical
+ * ones, a mask's rows. */
+#define WEIGHTS(coefficients) ((global const float *) ((coefficients) + 1))
+
+/* The first arguments of a kernel that writes a plane. Only these are
+ * restrict: Oclgrind cannot run inlined functions whose parameters are. */
+#if SAMPLE_IMAGE
+#define KERNEL_SOURCE_MEMORY SOURCE_MEMORY
+#else
+#define KERNEL_SOURCE_MEMORY SOURCE_MEMORY restrict
+#endif
+#define PLANE_PARAMETERS \
+  KERNEL_SOURCE_MEMORY src, long src_offset, int src_stride, int2 size, \
+      global uchar *restrict dst, long dst_offset, int dst_stride, \
+      global const Coefficients *restrict coefficients
 
 /* With SPILL, a group's tile is its own slice of a global buffer. */
 #if SPILL
@@ -68,9 +80,8 @@ typedef struct
 #endif
 
 #define STENCIL_PARAMETERS \
-  SOURCE_PARAMETERS, TARGET_PARAMETERS, \
-      global const Coefficients *restrict coefficients, int2 given_taps, \
-      TILE_SPACE float4 *scratch, uint scratch_quads
+  PLANE_PARAMETERS, int2 given_taps, TILE_SPACE float4 *scratch, \
+      uint scratch_quads
 
 #if TAPS_X
 #define TAPS ((int2) (TAPS_X, TAPS_Y))

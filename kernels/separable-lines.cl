@@ -46,7 +46,7 @@ blur_row (SOURCE_PARAMETERS, TARGET_PARAMETERS, int quad, int y,
     TILE_SPACE const float *line, global const Coefficients *coefficients,
     int radius, bool inside)
 {
-  global const float *weights = coefficients->weights + radius;
+  global const float *weights = WEIGHTS (coefficients) + radius;
   Lanes sums[VECTORS];
 
   UNROLL
@@ -83,7 +83,7 @@ separable_lines (STENCIL_PARAMETERS)
   const int whole_quads = size.x / 4;
   const int right = min (left + TILE_WIDTH, (size.x + 3) / 4);
   const int halo = HALO_QUADS (TAPS.x);
-  global const float *column_weights = coefficients->weights + TAPS.x;
+  global const float *column_weights = WEIGHTS (coefficients) + TAPS.x;
 
   /* The line has quads [first, last), and line[0] is quad @left. Those in
    * [first_inside, last_inside) hold samples of the plane. */

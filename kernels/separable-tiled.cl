@@ -153,7 +153,7 @@ separable_tiled (STENCIL_PARAMETERS)
   /* Neighbouring items take neighbouring rows, and an odd pitch puts those in
    * different banks. */
   const int pitch = columns | 1;
-  global const float *column_weights = coefficients->weights + taps.x;
+  global const float *column_weights = WEIGHTS (coefficients) + taps.x;
 
   if (is_inside (size, left - halo, top - taps.y / 2, columns,
           TILE_HEIGHT + taps.y - 1))
@@ -172,7 +172,8 @@ separable_tiled (STENCIL_PARAMETERS)
     float sums[ITEM_WIDTH * 4];
     uchar4 results[ITEM_WIDTH];
 
-    blur_run (tile + row * pitch + column, coefficients->weights, taps.x, sums);
+    blur_run (tile + row * pitch + column, WEIGHTS (coefficients), taps.x,
+        sums);
     UNROLL
     for (int i = 0; i < ITEM_WIDTH; i++) {
       /* The compiler drops this fetch where nothing needs it. */

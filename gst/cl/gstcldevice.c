@@ -4,17 +4,21 @@
 
 #define NVIDIA_VENDOR_ID 0x10de
 
-/* A figure that the driver does not give reads as 0. */
-#define QUERY(type, device, name) \
-  (*(type *) query_into (device, name, &(type){ 0 }, sizeof (type)))
-
-static gpointer
-query_into (cl_device_id device, cl_device_info name, gpointer value,
-    gsize size)
+/* A figure that the driver does not give reads as 0. Drivers answer with four
+ * or eight bytes, by the figure and by the width of their size_t. */
+static guint64
+query (cl_device_id device, cl_device_info name)
 {
-  if (clGetDeviceInfo (device, name, size, value, NULL) != CL_SUCCESS)
-    memset (value, 0, size);
-  return value;
+  union
+  {
+    cl_ulong wide;
+    cl_uint narrow;
+  } value = { 0 };
+  size_t size = 0;
+
+  if (clGetDeviceInfo (device, name, sizeof value, &value, &size) != CL_SUCCESS)
+    return 0;
+  return size == sizeof value.narrow ? value.narrow : value.wide;
 }
 
 static void
@@ -42,39 +46,38 @@ read_limits (cl_device_id id, cl_device_type type, GstCLLimits *limits)
 {
   gchar name[1024] = "";
   size_t work_items[16] = { 0 };
-  const cl_uint cache_line =
-      QUERY (cl_uint, id, CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
+  const cl_uint cache_line = query (id, CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
   const cl_device_local_mem_type local_type =
-      QUERY (cl_device_local_mem_type, id, CL_DEVICE_LOCAL_MEM_TYPE);
+      query (id, CL_DEVICE_LOCAL_MEM_TYPE);
 
-  query_into (id, CL_DEVICE_MAX_WORK_ITEM_SIZES, work_items, sizeof work_items);
+  clGetDeviceInfo (id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof work_items,
+      work_items, NULL);
+  clGetDeviceInfo (id, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
   *limits = (GstCLLimits){
     /* Simulators claim every type at once. */
     .family = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU)
         ? GST_CL_FAMILY_CPU
         : GST_CL_FAMILY_GPU,
-    .compute_units = QUERY (cl_uint, id, CL_DEVICE_MAX_COMPUTE_UNITS),
-    .vector_width = QUERY (cl_uint, id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+    .compute_units = query (id, CL_DEVICE_MAX_COMPUTE_UNITS),
+    .vector_width = query (id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
     /* OpenCL has no query for this. */
     .item_registers =
-        QUERY (cl_uint, id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID ? 256
-                                                                     : 128,
+        query (id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID ? 256 : 128,
     /* Devices without a cache report 0. */
     .cache_line = 1U << (g_bit_storage (CLAMP (cache_line, 64, 256)) - 1),
-    .local_memory = QUERY (cl_ulong, id, CL_DEVICE_LOCAL_MEM_SIZE),
+    .local_memory = query (id, CL_DEVICE_LOCAL_MEM_SIZE),
     .local_memory_dedicated = local_type == CL_LOCAL,
-    .work_group_size = QUERY (size_t, id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+    .work_group_size = query (id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
     .work_items_across = work_items[0],
-    .max_alloc = QUERY (cl_ulong, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-    .host_alignment = QUERY (cl_uint, id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
-    .unified_memory = QUERY (cl_bool, id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-    .images = QUERY (cl_bool, id, CL_DEVICE_IMAGE_SUPPORT) != 0,
-    .image_width = QUERY (size_t, id, CL_DEVICE_IMAGE2D_MAX_WIDTH),
-    .image_height = QUERY (size_t, id, CL_DEVICE_IMAGE2D_MAX_HEIGHT),
-    .fp64 = QUERY (cl_device_fp_config, id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+    .max_alloc = query (id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+    .host_alignment = query (id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+    .unified_memory = query (id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+    .images = query (id, CL_DEVICE_IMAGE_SUPPORT) != 0,
+    .image_width = query (id, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+    .image_height = query (id, CL_DEVICE_IMAGE2D_MAX_HEIGHT),
+    .fp64 = query (id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
   };
-  store_name (limits->name, sizeof limits->name,
-      query_into (id, CL_DEVICE_NAME, name, sizeof name - 1));
+  store_name (limits->name, sizeof limits->name, name);
 }
 
 GstCLDeviceKind
@@ -111,7 +114,7 @@ list_platform (GArray *devices, cl_platform_id platform, guint platform_index)
   clGetPlatformInfo (platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
 
   for (guint i = 0; i < count; i++) {
-    const cl_device_type type = QUERY (cl_device_type, ids[i], CL_DEVICE_TYPE);
+    const cl_device_type type = query (ids[i], CL_DEVICE_TYPE);
     GstCLDevice device = {
       .platform = platform,
       .id = ids[i],
@@ -119,8 +122,8 @@ list_platform (GArray *devices, cl_platform_id platform, guint platform_index)
       .device_index = i,
     };
 
-    if (!QUERY (cl_bool, ids[i], CL_DEVICE_AVAILABLE) ||
-        !QUERY (cl_bool, ids[i], CL_DEVICE_COMPILER_AVAILABLE))
+    if (!query (ids[i], CL_DEVICE_AVAILABLE) ||
+        !query (ids[i], CL_DEVICE_COMPILER_AVAILABLE))
       continue;
     store_name (device.platform_name, sizeof device.platform_name, name);
     read_limits (ids[i], type, &device.limits);

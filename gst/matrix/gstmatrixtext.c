@@ -69,7 +69,7 @@ add_number (Table *table, const gchar *start, const gchar *end, GError **error)
     return fail_at (table, start, error, "%.*s is too large for float64.",
         quoted, start);
 
-  if (table->count == table->capacity) {
+  if (table->values == NULL || table->count == table->capacity) {
     table->capacity = MAX (table->capacity * 2, 64);
     gdouble *grown = g_try_renew (gdouble, table->values, table->capacity);
     if (grown == NULL)

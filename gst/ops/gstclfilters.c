@@ -10,9 +10,7 @@ enum
 {
   BIAS = 0,
   GAIN = 4,
-  WEIGHTS = 5,
-  /* The struct's own size, which no buffer may fall short of. */
-  LEAST_COEFFICIENTS = 8,
+  WEIGHTS = 8,
 };
 
 /* One plane, with an entry for each sample of a quad. */
@@ -249,7 +247,7 @@ gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
     .source = definition->source,
     .coefficients = g_array_new (FALSE, TRUE, sizeof (gfloat)),
   };
-  g_array_set_size (filter->coefficients, LEAST_COEFFICIENTS);
+  g_array_set_size (filter->coefficients, WEIGHTS);
   gst_video_color_range_offsets (info->colorimetry.range, info->finfo, zeros,
       ranges);
 
