@@ -196,7 +196,7 @@ gst_cl_device_choose (const GstCLDevice *devices, guint n_devices,
 {
   const GstCLDevice *best = NULL;
 
-  if (n_devices == 0) {
+  if (devices == NULL || n_devices == 0) {
     g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE,
         "No OpenCL device was found. Install your GPU's OpenCL driver, or "
         "PoCL (pocl-opencl-icd) to run on the processor.");

@@ -49,20 +49,28 @@ static const GstCLFilterSettings defaults = {
 G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
     CL_IMAGE_FILTER, GstCLTransform)
 
+/* The properties, but for the mask. */
+typedef struct
+{
+  GstCLFilterSettings settings;
+  GstCLSampling sampling;
+  /* Counts changes. */
+  guint serial;
+} Properties;
+
 struct _GstCLImageFilter
 {
   GstCLTransform parent;
 
-  /* Guarded by the object lock. The mask is not in @settings. */
-  GstCLFilterSettings settings;
-  GstCLSampling sampling;
+  /* Guarded by the object lock. */
+  Properties properties;
   GstCLMatrixProperty mask;
-  /* The last of each that ran. */
-  gdouble good_sigma;
-  guint good_radius;
 
-  /* The flag of the latest buffer, for streams that mix both kinds. */
-  gboolean frame_is_interlaced;
+  /* The last that worked, for the streaming thread. */
+  Properties good;
+
+  /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
+  gint frame_is_interlaced;
 };
 
 #define gst_cl_image_filter_parent_class parent_class
@@ -93,35 +101,20 @@ check_mask (const GstMatrix *mask, GError **error)
   return TRUE;
 }
 
-/* Sigma and radius are judged as a pair, when a buffer needs them, so that they
- * can be set in either order. */
-static void
-refuse_bad_window (GstCLImageFilter *self)
+static Properties
+get_properties (GstCLImageFilter *self)
 {
-  g_autoptr (GError) error = NULL;
-
   GST_OBJECT_LOCK (self);
-  if (!gst_cl_filter_check_radius (&self->settings, &error)) {
-    self->settings.sigma = self->good_sigma;
-    self->settings.radius = self->good_radius;
-  }
-  self->good_sigma = self->settings.sigma;
-  self->good_radius = self->settings.radius;
+  const Properties properties = self->properties;
   GST_OBJECT_UNLOCK (self);
-
-  if (error != NULL)
-    GST_CL_POST_REFUSAL (self, error);
+  return properties;
 }
 
-/* Gives the checked settings of this moment, which borrow from @mask. */
+/* Points @settings into @mask, and checks them. */
 static gboolean
-get_settings (GstCLImageFilter *self, GstCLFilterSettings *settings,
+complete_settings (GstCLImageFilter *self, GstCLFilterSettings *settings,
     GstMatrix **mask, GError **error)
 {
-  GST_OBJECT_LOCK (self);
-  *settings = self->settings;
-  GST_OBJECT_UNLOCK (self);
-
   if (!gst_cl_matrix_property_load (&self->mask, mask, error))
     return FALSE;
   if (*mask != NULL) {
@@ -133,36 +126,57 @@ get_settings (GstCLImageFilter *self, GstCLFilterSettings *settings,
 }
 
 static gboolean
+new_op_for (GstCLImageFilter *self, Properties properties,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
+{
+  g_autoptr (GstMatrix) mask = NULL;
+  GstVideoInfo info;
+
+  if (!complete_settings (self, &properties.settings, &mask, error) ||
+      !gst_cl_video_info_from_caps (&info, request->caps, error))
+    return FALSE;
+  if (gst_cl_filter_is_identity (&properties.settings) && !request->must_run)
+    return TRUE;
+
+  const GstCLStencilParams params = {
+    .info = &info,
+    .settings = &properties.settings,
+    .sampling = properties.sampling,
+    .fields = info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+        (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+            g_atomic_int_get (&self->frame_is_interlaced)),
+    .previous = request->previous,
+  };
+  *op = gst_cl_stencil_op_new (&request->target, &params, error);
+  return *op != NULL;
+}
+
+/* Changes are judged together when a buffer needs them, so that sigma and
+ * radius, say, can be set in either order. If they are what fails, they are
+ * taken back. */
+static gboolean
 gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (element);
-  g_autoptr (GstMatrix) mask = NULL;
-  GstCLFilterSettings settings;
-  GstVideoInfo info;
+  const Properties wanted = get_properties (self);
+  g_autoptr (GError) refusal = NULL;
 
-  if (!request->is_query)
-    refuse_bad_window (self);
-  if (!get_settings (self, &settings, &mask, error) ||
-      !gst_cl_video_info_from_caps (&info, request->caps, error))
-    return FALSE;
-  if (gst_cl_filter_is_identity (&settings) && !request->must_run)
+  if (request->is_query || wanted.serial == self->good.serial)
+    return new_op_for (self, wanted, request, op, error);
+  if (new_op_for (self, wanted, request, op, &refusal)) {
+    self->good = wanted;
     return TRUE;
+  }
+  if (!new_op_for (self, self->good, request, op, error))
+    return FALSE;
 
   GST_OBJECT_LOCK (self);
-  const GstCLStencilParams params = {
-    .info = &info,
-    .settings = &settings,
-    .sampling = self->sampling,
-    .fields = info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
-        (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
-            self->frame_is_interlaced),
-    .previous = request->previous,
-  };
+  if (self->properties.serial == wanted.serial)
+    self->properties = self->good;
   GST_OBJECT_UNLOCK (self);
-
-  *op = gst_cl_stencil_op_new (&request->target, &params, error);
-  return *op != NULL;
+  GST_CL_POST_REFUSAL (self, refusal);
+  return TRUE;
 }
 
 static void
@@ -172,11 +186,9 @@ gst_cl_image_filter_before_transform (GstBaseTransform *base, GstBuffer *buffer)
   const gboolean interlaced =
       GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
 
-  GST_OBJECT_LOCK (self);
-  if (interlaced != self->frame_is_interlaced)
+  if (g_atomic_int_compare_and_exchange (&self->frame_is_interlaced,
+          !interlaced, interlaced))
     gst_cl_runner_mark_changed (&self->parent.runner);
-  self->frame_is_interlaced = interlaced;
-  GST_OBJECT_UNLOCK (self);
 }
 
 static gboolean
@@ -185,15 +197,13 @@ gst_cl_image_filter_start (GstBaseTransform *base)
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
   g_autoptr (GstMatrix) mask = NULL;
   g_autoptr (GError) error = NULL;
-  GstCLFilterSettings settings;
 
-  if (!get_settings (self, &settings, &mask, &error)) {
-    GST_CL_POST_ERROR (base, error);
-    return FALSE;
-  }
-  self->good_sigma = settings.sigma;
-  self->good_radius = settings.radius;
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
+  self->good = get_properties (self);
+  GstCLFilterSettings settings = self->good.settings;
+  if (complete_settings (self, &settings, &mask, &error))
+    return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
+  GST_CL_POST_ERROR (base, error);
+  return FALSE;
 }
 
 static gboolean
@@ -206,7 +216,7 @@ gst_cl_image_filter_stop (GstBaseTransform *base)
 static void
 set_setting (GstCLImageFilter *self, guint id, const GValue *value)
 {
-  GstCLFilterSettings *settings = &self->settings;
+  GstCLFilterSettings *settings = &self->properties.settings;
 
   switch (id) {
     case PROP_FILTER:
@@ -234,7 +244,7 @@ set_setting (GstCLImageFilter *self, guint id, const GValue *value)
       settings->components = g_value_get_enum (value);
       break;
     case PROP_SAMPLING:
-      self->sampling = g_value_get_enum (value);
+      self->properties.sampling = g_value_get_enum (value);
       break;
     default:
       g_return_if_reached ();
@@ -254,6 +264,7 @@ gst_cl_image_filter_set_property (GObject *object, guint id,
 
   GST_OBJECT_LOCK (self);
   set_setting (self, id, value);
+  self->properties.serial++;
   GST_OBJECT_UNLOCK (self);
   gst_cl_runner_mark_changed (&self->parent.runner);
 }
@@ -264,10 +275,8 @@ gst_cl_image_filter_get_property (GObject *object, guint id, GValue *value,
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
 
-  GST_OBJECT_LOCK (self);
-  const GstCLFilterSettings settings = self->settings;
-  const GstCLSampling sampling = self->sampling;
-  GST_OBJECT_UNLOCK (self);
+  const Properties properties = get_properties (self);
+  const GstCLFilterSettings settings = properties.settings;
 
   switch (id) {
     case PROP_FILTER:
@@ -299,7 +308,7 @@ gst_cl_image_filter_get_property (GObject *object, guint id, GValue *value,
       g_value_set_enum (value, settings.components);
       break;
     case PROP_SAMPLING:
-      g_value_set_enum (value, sampling);
+      g_value_set_enum (value, properties.sampling);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -411,7 +420,7 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
 static void
 gst_cl_image_filter_init (GstCLImageFilter *self)
 {
-  self->settings = defaults;
+  self->properties.settings = defaults;
   self->mask = (GstCLMatrixProperty){
     .runner = &self->parent.runner,
     .name = "mask",

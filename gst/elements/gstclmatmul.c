@@ -261,8 +261,14 @@ multiply (GstCLMatmul *self, GstBuffer *a)
       GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   gst_buffer_foreach_meta (a, copy_meta, product);
   self->segment_is_new = FALSE;
-  return gst_aggregator_finish_buffer (GST_AGGREGATOR (self),
+  flow = gst_aggregator_finish_buffer (GST_AGGREGATOR (self),
       g_steal_pointer (&product));
+
+  /* The base class leaves this to upstream's next buffer, which may not come.
+   */
+  if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
+    GST_ELEMENT_FLOW_ERROR (self, flow);
+  return flow;
 }
 
 static GstFlowReturn
@@ -374,6 +380,31 @@ gst_cl_matmul_src_query (GstAggregator *aggregator, GstQuery *query)
     return gst_pad_peer_query (GST_PAD (self->a_pad), query);
   return gst_cl_sharing_handle_query (&self->runner.sharing, query) ||
       GST_AGGREGATOR_CLASS (parent_class)->src_query (aggregator, query);
+}
+
+static gboolean
+can_seek (GstCLMatmul *self, GstEvent *seek)
+{
+  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
+  gboolean seekable = FALSE;
+  GstFormat format;
+
+  gst_event_parse_seek (seek, NULL, &format, NULL, NULL, NULL, NULL, NULL);
+  if (gst_pad_peer_query (GST_PAD (self->a_pad), query))
+    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
+  return format == GST_FORMAT_TIME && seekable;
+}
+
+/* The base class flushes before it asks upstream, and does not recover from a
+ * refusal. */
+static gboolean
+gst_cl_matmul_src_event (GstAggregator *aggregator, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK ||
+      can_seek (GST_CL_MATMUL (aggregator), event))
+    return GST_AGGREGATOR_CLASS (parent_class)->src_event (aggregator, event);
+  gst_event_unref (event);
+  return FALSE;
 }
 
 static gboolean
@@ -498,6 +529,7 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   aggregator_class->sink_event_pre_queue = gst_cl_matmul_sink_event_pre_queue;
   aggregator_class->sink_event = gst_cl_matmul_sink_event;
   aggregator_class->sink_query = gst_cl_matmul_sink_query;
+  aggregator_class->src_event = gst_cl_matmul_src_event;
   aggregator_class->src_query = gst_cl_matmul_src_query;
   aggregator_class->negotiate = gst_cl_matmul_negotiate;
   aggregator_class->aggregate = gst_cl_matmul_aggregate;

@@ -72,7 +72,8 @@ gst_cl_matrix_property_set (GstCLMatrixProperty *property,
       g_strdup (is_set (text) ? text : property->texts[chosen]);
   GST_OBJECT_UNLOCK (element);
 
-  if (gst_cl_runner_is_started (property->runner) &&
+  const gboolean started = gst_cl_runner_is_started (property->runner);
+  if (started &&
       !read_matrix (property, chosen, chosen_text, &matrix, &error)) {
     GST_CL_POST_REFUSAL (element, error);
     return;
@@ -82,8 +83,10 @@ gst_cl_matrix_property_set (GstCLMatrixProperty *property,
   g_free (property->texts[origin]);
   property->texts[origin] = g_strdup (text);
   property->origin = chosen;
-  g_clear_pointer (&property->loaded, gst_matrix_unref);
-  property->loaded = g_steal_pointer (&matrix);
+  if (matrix != NULL || !started) {
+    g_clear_pointer (&property->loaded, gst_matrix_unref);
+    property->loaded = g_steal_pointer (&matrix);
+  }
   GST_OBJECT_UNLOCK (element);
   gst_cl_runner_mark_changed (property->runner);
 }

@@ -3,7 +3,7 @@
  *
  * Until the element starts the text is only kept, and a fault is an error at
  * the start. After that it is read at once, and a fault is a warning that
- * leaves the last good value.
+ * leaves the last good value. Unsetting both also leaves it, until the stop.
  */
 #pragma once
 

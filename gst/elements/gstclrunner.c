@@ -252,6 +252,7 @@ gst_cl_runner_stop (GstCLRunner *runner)
   g_clear_pointer (&runner->executor, gst_cl_executor_free);
   g_clear_pointer (&runner->op, gst_cl_op_free);
   gst_clear_caps (&runner->caps);
+  g_clear_error (&runner->refused_caps);
   gst_cl_output_clear (&runner->output);
 }
 
@@ -358,12 +359,20 @@ gst_cl_runner_configure (GstCLRunner *runner, GstCaps *input, GstCaps *output)
   gst_caps_replace (&runner->caps, input);
   runner->must_run = gst_cl_caps_have_feature (output, 0) &&
       !gst_cl_caps_have_feature (input, 0);
-  if (replace_op_for_properties (runner, playing, &error))
+  if (replace_op_for_properties (runner, playing, &error)) {
+    g_clear_error (&runner->refused_caps);
     return TRUE;
+  }
 
   g_clear_pointer (&runner->op, gst_cl_op_free);
   gst_clear_caps (&runner->caps);
-  GST_CL_POST_ERROR (runner->element, error);
+
+  /* Caps that were refused are sent again with each further event. */
+  if (runner->refused_caps == NULL ||
+      !g_str_equal (runner->refused_caps->message, error->message))
+    GST_CL_POST_ERROR (runner->element, error);
+  g_clear_error (&runner->refused_caps);
+  runner->refused_caps = g_steal_pointer (&error);
   return FALSE;
 }
 

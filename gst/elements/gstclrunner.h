@@ -55,6 +55,7 @@ typedef struct
   /* For the streaming thread. */
   GstCLExecutor *executor;
   GstCaps *caps;
+  GError *refused_caps;
   gboolean must_run;
   GstCLTileRequest request;
   GstCLOp *op;

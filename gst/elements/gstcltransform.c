@@ -10,7 +10,21 @@ G_DEFINE_ABSTRACT_TYPE (GstCLTransform, gst_cl_transform,
 static gboolean
 latch (GstCLTransform *self)
 {
-  return CLASS_OF (self)->latch != NULL && CLASS_OF (self)->latch (self);
+  g_mutex_lock (&self->latch_lock);
+  const gboolean changed =
+      CLASS_OF (self)->latch != NULL && CLASS_OF (self)->latch (self);
+  self->latch_count += changed;
+  g_mutex_unlock (&self->latch_lock);
+  return changed;
+}
+
+static guint
+get_latch_count (GstCLTransform *self)
+{
+  g_mutex_lock (&self->latch_lock);
+  const guint count = self->latch_count;
+  g_mutex_unlock (&self->latch_lock);
+  return count;
 }
 
 static GstCaps *
@@ -268,9 +282,17 @@ static gboolean
 gst_cl_transform_propose_allocation (GstBaseTransform *base,
     GstQuery *decide_query, GstQuery *query)
 {
-  if (gst_base_transform_is_passthrough (base))
-    return gst_pad_peer_query (base->srcpad, query);
-  return gst_cl_runner_propose_allocation (RUNNER_OF (base), query);
+  guint index;
+
+  if (!gst_base_transform_is_passthrough (base))
+    return gst_cl_runner_propose_allocation (RUNNER_OF (base), query);
+
+  /* Passthrough can end with any buffer, and kernels do not crop. */
+  const gboolean answered = gst_pad_peer_query (base->srcpad, query);
+  while (gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE,
+      &index))
+    gst_query_remove_nth_allocation_meta (query, index);
+  return answered;
 }
 
 static gboolean
@@ -288,8 +310,23 @@ static gboolean
 gst_cl_transform_query (GstBaseTransform *base, GstPadDirection direction,
     GstQuery *query)
 {
-  return gst_cl_sharing_handle_query (&RUNNER_OF (base)->sharing, query) ||
-      GST_BASE_TRANSFORM_CLASS (parent_class)->query (base, direction, query);
+  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  const gboolean about_caps = GST_QUERY_TYPE (query) == GST_QUERY_CAPS ||
+      GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS;
+  gboolean answered;
+  guint latch_count;
+
+  if (gst_cl_sharing_handle_query (&self->runner.sharing, query))
+    return TRUE;
+
+  /* An answer maps caps there and back. If the streaming thread latches in
+   * between, the two do not match and the answer is empty. */
+  do {
+    latch_count = get_latch_count (self);
+    answered =
+        GST_BASE_TRANSFORM_CLASS (parent_class)->query (base, direction, query);
+  } while (about_caps && latch_count != get_latch_count (self));
+  return answered;
 }
 
 static gboolean
@@ -345,6 +382,7 @@ static void
 gst_cl_transform_finalize (GObject *object)
 {
   gst_cl_runner_clear (RUNNER_OF (object));
+  g_mutex_clear (&GST_CL_TRANSFORM (object)->latch_lock);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
@@ -404,5 +442,6 @@ gst_cl_transform_init (GstCLTransform *self)
 {
   gst_cl_runner_init (&self->runner, GST_ELEMENT (self),
       gst_cl_transform_new_op);
+  g_mutex_init (&self->latch_lock);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

@@ -20,6 +20,10 @@ typedef struct
   GstBaseTransform parent;
   GstCLRunner runner;
 
+  /* Counts the latches that changed something. */
+  GMutex latch_lock;
+  guint latch_count;
+
   /* The operation predates the last property change. */
   gboolean stale;
   /* Upstream was told that it may pad rows, and downstream cannot read that. */

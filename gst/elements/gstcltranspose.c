@@ -142,13 +142,14 @@ check_direction (GstVideoOrientationMethod direction, GError **error)
 }
 
 static gboolean
-check_progressive (const GstCaps *caps, GError **error)
+check_progressive (const GstCaps *caps, gboolean flagged, GError **error)
 {
   const gchar *mode =
       gst_structure_get_string (gst_caps_get_structure (caps, 0),
           "interlace-mode");
 
-  if (g_strcmp0 (mode, "interleaved") != 0)
+  if (g_strcmp0 (mode, "interleaved") != 0 &&
+      !(flagged && g_strcmp0 (mode, "mixed") == 0))
     return TRUE;
 
   g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
@@ -176,13 +177,29 @@ gst_cl_transpose_new_op (GstElement *element, const GstCLOpRequest *request,
   if (!check_direction (params.direction, error) ||
       !gst_cl_layout_from_caps (&input, request->caps, error) ||
       !gst_cl_layout_from_caps (&output, turned, error) ||
-      (swap_axes && !check_progressive (request->caps, error)))
+      (swap_axes && !check_progressive (request->caps, FALSE, error)))
     return FALSE;
   if (params.direction == GST_VIDEO_ORIENTATION_IDENTITY && !request->must_run)
     return TRUE;
 
   *op = gst_cl_transpose_op_new (&request->target, &params, error);
   return *op != NULL;
+}
+
+static GstFlowReturn
+gst_cl_transpose_transform (GstBaseTransform *base, GstBuffer *input,
+    GstBuffer *output)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
+  g_autoptr (GError) error = NULL;
+
+  if (!GST_BUFFER_FLAG_IS_SET (input, GST_VIDEO_BUFFER_FLAG_INTERLACED) ||
+      !gst_cl_direction_swaps_axes (get_direction (self, TRUE)) ||
+      check_progressive (self->parent.runner.caps, TRUE, &error))
+    return GST_BASE_TRANSFORM_CLASS (parent_class)
+        ->transform (base, input, output);
+  GST_CL_POST_ERROR (self, error);
+  return GST_FLOW_ERROR;
 }
 
 static void
@@ -321,6 +338,7 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
 
   base_class->start = gst_cl_transpose_start;
   base_class->stop = gst_cl_transpose_stop;
+  base_class->transform = gst_cl_transpose_transform;
   base_class->sink_event = gst_cl_transpose_sink_event;
   transform_class->new_op = gst_cl_transpose_new_op;
   transform_class->latch = gst_cl_transpose_latch;

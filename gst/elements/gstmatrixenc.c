@@ -136,13 +136,29 @@ encoded_caps (GstMatrixEnc *self, const GstCaps *input, GError **error)
 }
 
 static gboolean
+check_downstream (GstMatrixEnc *self, GstCaps *caps, GError **error)
+{
+  g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (self->srcpad, NULL);
+
+  if (gst_caps_can_intersect (caps, wanted))
+    return TRUE;
+
+  g_autofree gchar *text = gst_caps_to_string (caps);
+  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
+      "Downstream does not take \"%s\". For pictures, set format=video and "
+      "add a videoconvert.",
+      text);
+  return FALSE;
+}
+
+static gboolean
 set_caps (GstMatrixEnc *self, GstCaps *caps)
 {
   g_autoptr (GError) error = NULL;
 
   self->negotiated_format = g_atomic_int_get (&self->format);
   g_autoptr (GstCaps) encoded = encoded_caps (self, caps, &error);
-  if (encoded != NULL)
+  if (encoded != NULL && check_downstream (self, encoded, &error))
     return gst_pad_set_caps (self->srcpad, encoded);
   GST_CL_POST_ERROR (self, error);
   return FALSE;

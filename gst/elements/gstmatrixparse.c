@@ -113,6 +113,28 @@ offer_caps (GstMatrixParse *self, GstMatrixInfo info)
   return offer;
 }
 
+/* For a type that the user did not ask for. */
+static void
+warn_of_loss (GstMatrixParse *self, GstMatrixType stored, GstMatrixType output)
+{
+  const GstMatrixTypeInfo *from = gst_matrix_type_get_info (stored);
+  const GstMatrixTypeInfo *to = gst_matrix_type_get_info (output);
+
+  if (to->precision < from->precision)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("Downstream does not take %s, so the data is narrowed to %s. Set "
+         "type=%s to accept that.",
+            from->name, to->name, to->name),
+        (NULL));
+  else if (to->kind != 'f' &&
+      (self->settings.scale != 1 || self->settings.offset != 0))
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("After scale and offset, the data is rounded and saturated to %s. Set "
+         "type=float32 to keep it, or type=%s to accept that.",
+            to->name, to->name),
+        (NULL));
+}
+
 static gboolean
 negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
 {
@@ -123,16 +145,9 @@ negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
   if (caps == NULL || !gst_matrix_info_from_caps (&agreed, caps, error))
     return FALSE;
 
-  const GstMatrixTypeInfo *from = gst_matrix_type_get_info (stored->type);
-  const GstMatrixTypeInfo *to = gst_matrix_type_get_info (agreed.type);
   if (self->settings.type == GST_MATRIX_TYPE_UNKNOWN &&
-      to->precision < from->precision &&
       (stored->type != self->stored.type || agreed.type != self->output_type))
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-        ("Downstream does not take %s, so the data is narrowed to %s. Set "
-         "type=%s to accept that.",
-            from->name, to->name, to->name),
-        (NULL));
+    warn_of_loss (self, stored->type, agreed.type);
 
   self->stored = *stored;
   self->output_type = agreed.type;
@@ -265,6 +280,13 @@ finish_stream (GstMatrixParse *self)
 }
 
 static gboolean
+is_video (const GstCaps *caps)
+{
+  return gst_caps_get_size (caps) > 0 &&
+      gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw");
+}
+
+static gboolean
 take_caps (GstMatrixParse *self, GstEvent *event)
 {
   g_autoptr (GError) error = NULL;
@@ -272,8 +294,7 @@ take_caps (GstMatrixParse *self, GstEvent *event)
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  g_atomic_int_set (&self->is_video,
-      gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw"));
+  g_atomic_int_set (&self->is_video, is_video (caps));
   const gboolean good =
       !self->is_video || gst_video_info_from_caps (&self->video, caps);
   gst_event_unref (event);
@@ -334,6 +355,19 @@ gst_matrix_parse_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return FALSE;
 }
 
+static gboolean
+gst_matrix_parse_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  GstFormat format;
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_SEEKING ||
+      g_atomic_int_get (&GST_MATRIX_PARSE (parent)->is_video))
+    return gst_pad_query_default (pad, parent, query);
+  gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
+  gst_query_set_seeking (query, format, FALSE, -1, -1);
+  return TRUE;
+}
+
 /* Pulling is what gets large blocks out of filesrc. */
 static void
 pull_loop (gpointer data)
@@ -369,7 +403,9 @@ static gboolean
 gst_matrix_parse_activate (GstPad *pad, GstObject *parent)
 {
   g_autoptr (GstQuery) query = gst_query_new_scheduling ();
-  const gboolean pull = gst_pad_peer_query (pad, query) &&
+  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (pad, NULL);
+  /* Video needs its caps, which only pushing brings. */
+  const gboolean pull = !is_video (caps) && gst_pad_peer_query (pad, query) &&
       gst_query_has_scheduling_mode_with_flags (query, GST_PAD_MODE_PULL,
           GST_SCHEDULING_FLAG_SEEKABLE);
 
@@ -558,6 +594,7 @@ gst_matrix_parse_init (GstMatrixParse *self)
 
   self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
   gst_pad_set_event_function (self->srcpad, gst_matrix_parse_src_event);
+  gst_pad_set_query_function (self->srcpad, gst_matrix_parse_src_query);
   gst_pad_use_fixed_caps (self->srcpad);
   gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
 }

@@ -176,8 +176,8 @@ definition_of (const GstCLFilterSettings *settings)
   return definition;
 }
 
-gboolean
-gst_cl_filter_check_radius (const GstCLFilterSettings *settings, GError **error)
+static gboolean
+check_radius (const GstCLFilterSettings *settings, GError **error)
 {
   gchar sigma[G_ASCII_DTOSTR_BUF_SIZE];
 
@@ -207,7 +207,7 @@ gst_cl_filter_check (const GstCLFilterSettings *settings, GError **error)
         "1,2,1\", or mask-location.");
     return FALSE;
   }
-  return gst_cl_filter_check_radius (settings, error);
+  return check_radius (settings, error);
 }
 
 gboolean

@@ -62,10 +62,6 @@ typedef struct
   GArray *coefficients;
 } GstCLPlaneFilter;
 
-/* Fails if sigma and radius make a window past GST_CL_MAX_RADIUS. */
-gboolean gst_cl_filter_check_radius (const GstCLFilterSettings *settings,
-    GError **error);
-
 /* Fails if @settings cannot run on any frame. */
 gboolean gst_cl_filter_check (const GstCLFilterSettings *settings,
     GError **error);

@@ -291,6 +291,11 @@ GST_START_TEST (test_bad_change_while_playing_keeps_the_last_good_value)
     check_frame (rig, &info, LAYOUT_PLAIN, &unchanged);
     expect_message (rig->bus, GST_MESSAGE_WARNING, cases[i][2]);
   }
+
+  /* Nothing refused is left to stand in the way. */
+  g_object_set (rig->element, "sigma", 0.8, NULL);
+  const GstVideoInfo other = set_video_caps (rig, "NV12", 133, 37);
+  check_frame (rig, &other, LAYOUT_PLAIN, &(Filter){ .sigma = 0.8 });
 }
 GST_END_TEST;
 

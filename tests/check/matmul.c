@@ -191,6 +191,7 @@ GST_START_TEST (test_b_changes_while_playing)
   assert_equals_uint64 (stat_of (rig->element, "programs-built"), built);
 
   g_object_set (rig->element, "matrix", "1 2 3; 4 5 6", NULL);
+  g_object_set (rig->element, "matrix", NULL, NULL);
   g_autofree gfloat *wider = multiply (rig, a, (Shape){ 2, 2, 3 });
   assert_product (a, (const gfloat[]){ 1, 2, 3, 4, 5, 6 }, wider,
       (Shape){ 2, 2, 3 });
@@ -282,6 +283,42 @@ GST_START_TEST (test_stream_in_bytes_is_taken)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_seek_is_done_or_refused_and_the_stream_goes_on)
+{
+  g_autofree gchar *path = write_temporary ("1,2", -1);
+  g_autofree gchar *file = g_strdup_printf ("filesrc location=%s", path);
+  const gchar *const sources[] = { file,
+    "videotestsrc num-buffers=9 ! video/x-raw,format=GRAY8,width=2,height=2" };
+
+  for (gint seekable = 0; seekable < 2; seekable++) {
+    g_autofree gchar *line = g_strconcat (sources[seekable],
+        " ! matrixparse type=float32 ! clmatmul matrix=1;2 ! fakesink", NULL);
+    g_autoptr (GstElement) pipeline = gst_parse_launch (line, NULL);
+
+    gst_element_set_state (pipeline, GST_STATE_PAUSED);
+    gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+    assert_equals_int (gst_element_seek_simple (pipeline, GST_FORMAT_TIME,
+                           GST_SEEK_FLAG_FLUSH, GST_SECOND),
+        seekable);
+    gst_element_set_state (pipeline, GST_STATE_PLAYING);
+    expect_message (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_EOS, "");
+    gst_element_set_state (pipeline, GST_STATE_NULL);
+  }
+  g_unlink (path);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_refusal_of_the_only_product_is_an_error)
+{
+  g_autofree gchar *path = write_temporary ("1,2", -1);
+
+  expect_launch_error ("data stream error",
+      "filesrc location=%s ! matrixparse type=float32 ! clmatmul matrix=1;2",
+      path);
+  g_unlink (path);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_faults_are_named)
 {
   static const gchar *const cases[][2] = {
@@ -322,6 +359,8 @@ matmul_suite (void)
   tcase_add_test (tcase, test_batch_times_a_vector_file);
   tcase_add_test (tcase, test_output_follows_the_stream_of_a);
   tcase_add_test (tcase, test_stream_in_bytes_is_taken);
+  tcase_add_test (tcase, test_seek_is_done_or_refused_and_the_stream_goes_on);
+  tcase_add_test (tcase, test_refusal_of_the_only_product_is_an_error);
   tcase_add_test (tcase, test_faults_are_named);
   return suite;
 }

@@ -146,6 +146,15 @@ GST_START_TEST (test_video_is_rounded_and_saturated)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_rounding_after_scale_warns)
+{
+  g_autoptr (Rig) rig = rig_new ("matrixparse scale=0.004");
+
+  set_video_caps (rig, "GRAY8", 4, 1);
+  expect_message (rig->bus, GST_MESSAGE_WARNING, "type=float32");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_faults_are_named)
 {
   static const gchar *const cases[][3] = {
@@ -155,6 +164,10 @@ GST_START_TEST (test_faults_are_named)
     { "1,2", "matrixparse ! other/tensors,dimensions=2:1", "Write (string)" },
     { "1,2,3,4", TENSOR_CAPS ("uint8", "7:1:1:2") " ! matrixenc format=video",
         "no video frame" },
+    { "1,2", "matrixparse ! matrixenc ! video/x-raw", "format=video" },
+    { "1,2",
+        "video/x-raw,format=GRAY8,width=4,height=4,framerate=1/1 ! matrixparse",
+        "as a frame of 16" },
     { "1,2", "matrixparse ! other/tensors,types=int8", "does not take" },
     { "1,2", TENSOR_CAPS ("uint8", "2:2") " ! matrixenc",
         "3 bytes, but its caps (uint8, 2x2) call for 4" },
@@ -185,6 +198,7 @@ matrixelements_suite (void)
   tcase_add_test (tcase, test_csv_has_short_digits_and_whole_integers);
   tcase_add_test (tcase, test_video_loses_its_padding_and_keeps_its_time);
   tcase_add_test (tcase, test_video_is_rounded_and_saturated);
+  tcase_add_test (tcase, test_rounding_after_scale_warns);
   tcase_add_test (tcase, test_faults_are_named);
   return suite;
 }

@@ -108,6 +108,7 @@ expect_message (GstBus *bus, GstMessageType type, const gchar *text)
       60 * GST_SECOND, type | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
   g_autofree gchar *posted = text_of (message);
 
+  fail_unless (message != NULL, "nothing was posted");
   assert_contains (posted, text);
   assert_equals_int (GST_MESSAGE_TYPE (message), type);
 

@@ -286,6 +286,76 @@ GST_START_TEST (test_direction_changed_from_another_thread_gives_whole_frames)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+turn_during_query (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Rig *rig = data;
+
+  if (GST_QUERY_TYPE (GST_PAD_PROBE_INFO_QUERY (info)) != GST_QUERY_CAPS ||
+      !g_atomic_int_compare_and_exchange (&keep_turning, TRUE, FALSE))
+    return GST_PAD_PROBE_OK;
+  g_object_set (rig->element, "video-direction", GST_VIDEO_ORIENTATION_90R,
+      NULL);
+  gst_buffer_unref (rig_process (rig, random_buffer ((gsize) 96 * 70 * 4)));
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (test_change_in_the_middle_of_a_caps_query)
+{
+  g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=180");
+  const GstVideoInfo info = set_video_caps (rig, "RGBA", 96, 70);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+
+  g_atomic_int_set (&keep_turning, TRUE);
+  gst_pad_add_probe (rig->harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+      turn_during_query, rig, NULL);
+  g_autoptr (GstCaps) answer =
+      gst_pad_peer_query_caps (rig->harness->srcpad, caps);
+  assert_equals_int (output_info (rig).width, 70);
+  fail_if (gst_caps_is_empty (answer));
+}
+GST_END_TEST;
+
+GST_START_TEST (test_crop_is_not_left_to_a_passthrough_that_may_end)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "videocrop left=64 ! cltranspose name=t video-direction=identity");
+  g_autoptr (GstElement) element =
+      gst_bin_get_by_name (GST_BIN (rig->element), "t");
+  GstVideoInfo cropped;
+
+  gst_harness_add_propose_allocation_meta (rig->harness,
+      GST_VIDEO_META_API_TYPE, NULL);
+  gst_harness_add_propose_allocation_meta (rig->harness,
+      GST_VIDEO_CROP_META_API_TYPE, NULL);
+  g_autoptr (GstBuffer) input =
+      random_buffer (set_video_caps (rig, "RGBA", 96, 70).size);
+  g_autoptr (GstBuffer) upright = rig_process (rig, gst_buffer_copy (input));
+  fail_unless (gst_buffer_get_video_crop_meta (upright) == NULL);
+
+  g_object_set (element, "video-direction", GST_VIDEO_ORIENTATION_90R, NULL);
+  g_autoptr (GstBuffer) turned = rig_process (rig, gst_buffer_copy (input));
+  gst_video_info_set_format (&cropped, GST_VIDEO_FORMAT_RGBA, 32, 70);
+  assert_turned (upright, &cropped, turned, GST_VIDEO_ORIENTATION_90R);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_interlaced_frame_of_a_mixed_stream_is_refused)
+{
+  g_autoptr (Rig) rig = rig_new ("cltranspose");
+  GstBuffer *interlaced = random_buffer (64);
+
+  gst_harness_set_src_caps_str (rig->harness,
+      "video/x-raw,format=GRAY8,width=8,height=8,framerate=25/"
+      "1,interlace-mode=mixed");
+  gst_buffer_unref (rig_process (rig, random_buffer (64)));
+  GST_BUFFER_FLAG_SET (interlaced, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  assert_equals_int (gst_harness_push (rig->harness, interlaced),
+      GST_FLOW_ERROR);
+  expect_message (rig->bus, GST_MESSAGE_ERROR, "deinterlace");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_what_cannot_be_turned_is_refused)
 {
   expect_launch_error ("deinterlace",
@@ -315,6 +385,9 @@ transpose_suite (void)
   tcase_add_test (tcase, test_auto_follows_the_tag_until_a_new_stream);
   tcase_add_test (tcase,
       test_direction_changed_from_another_thread_gives_whole_frames);
+  tcase_add_test (tcase, test_change_in_the_middle_of_a_caps_query);
+  tcase_add_test (tcase, test_crop_is_not_left_to_a_passthrough_that_may_end);
+  tcase_add_test (tcase, test_interlaced_frame_of_a_mixed_stream_is_refused);
   tcase_add_test (tcase, test_what_cannot_be_turned_is_refused);
   return suite;
 }
