@@ -16,19 +16,25 @@
   G_STMT_END
 
 /* Holds the device open, so that one test's elements share their programs. */
+static GstElement *keeper;
+
+static void
+let_device_close (void)
+{
+  if (keeper != NULL)
+    gst_element_set_state (keeper, GST_STATE_NULL);
+  gst_clear_object (&keeper);
+}
+
 static void
 keep_device_open (void)
 {
-  static GstElement *keeper;
-  GstElement *previous = keeper;
+  GstElement *element = gst_element_factory_make ("cltranspose", NULL);
 
-  keeper = gst_element_factory_make ("cltranspose", NULL);
-  fail_unless (keeper != NULL, "the plugin is not in GST_PLUGIN_PATH");
-  gst_element_set_state (keeper, GST_STATE_READY);
-  if (previous != NULL) {
-    gst_element_set_state (previous, GST_STATE_NULL);
-    gst_object_unref (previous);
-  }
+  fail_unless (element != NULL, "the plugin is not in GST_PLUGIN_PATH");
+  gst_element_set_state (element, GST_STATE_READY);
+  let_device_close ();
+  keeper = element;
 }
 
 Rig *
@@ -241,6 +247,6 @@ new_suite (const gchar *name, Suite **suite)
   *suite = suite_create (name);
   suite_add_tcase (*suite, tcase);
   tcase_set_timeout (tcase, TIMEOUT_SECONDS);
-  tcase_add_checked_fixture (tcase, restore_limits, NULL);
+  tcase_add_checked_fixture (tcase, restore_limits, let_device_close);
   return tcase;
 }
