@@ -127,7 +127,7 @@ def cases_for(product):
         "quarter turn 4K RGBA, whole pipeline": (
             turn_pipeline, {"videoflip": 3} if cpu else {}),
         "gaussian 5x5 4K RGBA": (
-            partial(gaussian, sigma=1, radius=2),
+            partial(gaussian, sigma=1.4, radius=2),
             {"OpenCV": 0.8} if cpu else {"NPP": 1.5}),
         "gaussian 13x13 4K RGBA": (partial(gaussian, sigma=2, radius=6), {}),
         "sobel 4K RGBA": (sobel, {}),

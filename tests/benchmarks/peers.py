@@ -84,13 +84,11 @@ class NppStream(Structure):
 
 NPP_BORDER_REPLICATE = 2
 NPP_MASK_5_BY_5 = 201
-NPP_MASK = np.array([[2, 7, 12, 7, 2], [7, 31, 52, 31, 7],
-                     [12, 52, 127, 52, 12], [7, 31, 52, 31, 7],
-                     [2, 7, 12, 7, 2]])
+NPP_MASK_SIGMA = 1.4
 
 
 def npp_gaussian(product, frame, sigma, radius, sets):
-    """With the case's weights, and at 5x5 also with NPP's built-in mask."""
+    """With the case's weights, and with NPP's own if those are the same."""
     torch = cuda_for(product)
     npp = torch and optional_library("nppif")
     if not npp:
@@ -103,7 +101,7 @@ def npp_gaussian(product, frame, sigma, radius, sets):
     weights = torch.tensor(references.gaussian_weights(sigma, radius),
                            dtype=torch.float32, device="cuda")
 
-    def contender(detail, function, mask, verify=None):
+    def contender(detail, function, mask):
         def step(source, target):
             size = NppPair(width, height)
             status = function(
@@ -115,19 +113,16 @@ def npp_gaussian(product, frame, sigma, radius, sets):
 
         made = on_cuda(torch, "NPP", step, frame, frame, sets)
         made.detail = detail
-        made.verify = verify
+        made.verify = references.is_truncated
         return made
 
     found = [contender(
         "given weights", npp.nppiFilterGaussAdvancedBorder_8u_C4R_Ctx,
         lambda: (len(weights), c_void_p(weights.data_ptr())))]
-    if radius == 2:
+    if (radius, sigma) == (2, NPP_MASK_SIGMA):
         found.append(contender(
             "built-in mask", npp.nppiFilterGaussBorder_8u_C4R_Ctx,
-            lambda: (NPP_MASK_5_BY_5,),
-            lambda result, _: references.is_within_one_code(
-                result, references.correlate(frame, NPP_MASK / NPP_MASK.sum()))
-        ))
+            lambda: (NPP_MASK_5_BY_5,)))
     return found
 
 

@@ -40,6 +40,11 @@ def is_within_one_code(result, expected):
     return np.abs(result - expected).max() <= 1
 
 
+def is_truncated(result, expected):
+    """For NPP, which rounds down."""
+    return is_within_one_code(result + 0.5, expected)
+
+
 def is_coarsely_equal(result, expected):
     """For OpenCV, which rounds its weights to eight bits."""
     return np.abs(result - expected).max() <= 4
