@@ -203,6 +203,16 @@ fetch (SOURCE_PARAMETERS, int quad, int y, bool inside)
 #endif
 }
 
+/* Has a processor load a quad of the plane while it computes something else. */
+INLINE void
+fetch_ahead (SOURCE_PARAMETERS, int quad, int y)
+{
+#if !SAMPLE_IMAGE && defined(__clang__) && \
+    (defined(__x86_64__) || defined(__aarch64__))
+  __builtin_prefetch (ROW (border (y, size.y)) + quad * 4, 0, 2);
+#endif
+}
+
 /* The sum of the vectors at @quad in two rows. */
 INLINE Lanes
 fetch_pair (SOURCE_PARAMETERS, int quad, int y, int other_y, bool inside)

@@ -120,9 +120,11 @@ separable_lines (STENCIL_PARAMETERS)
       samples[i - left * 4] = samples[border_sample (i, size.x) - left * 4];
 
     for (quad = left; quad + ITEM_WIDTH <= min (right, whole_quads);
-         quad += ITEM_WIDTH)
+         quad += ITEM_WIDTH) {
+      fetch_ahead (SOURCE, quad, y + radius.y + 1);
       blur_row (SOURCE, TARGET, quad, y, samples + (quad - left) * 4,
           coefficients, radius.x, true);
+    }
     if (quad < right)
       blur_row (SOURCE, TARGET, quad, y, samples + (quad - left) * 4,
           coefficients, radius.x, false);

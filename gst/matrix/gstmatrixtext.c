@@ -179,6 +179,29 @@ parse_row (Table *table, const gchar *start, const gchar *end, gchar delimiter,
   }
 }
 
+/* Cells such as #DIV/0! and #N/A, which would lose their row as a comment. */
+static gboolean
+is_spreadsheet_error (const gchar *cell)
+{
+  const gsize length = strspn (cell + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0/");
+  const gchar next = cell[1 + length];
+
+  return (length > 0 && (next == '!' || next == '?')) ||
+      (length == 3 && cell[1] == 'N' && cell[2] == '/') ||
+      (length == 2 && cell[1] == 'N' && cell[2] == 'V');
+}
+
+/* Returns where the line's comment starts, or else its end. */
+static const gchar *
+find_comment (const gchar *line)
+{
+  const gchar *found = line + strcspn (line, "#\r\n");
+
+  while (*found == '#' && is_spreadsheet_error (found))
+    found += 1 + strcspn (found + 1, "#\r\n");
+  return found;
+}
+
 GstMatrix *
 gst_matrix_parse_text (const gchar *text, const GstMatrixTextOptions *options,
     GError **error)
@@ -190,7 +213,7 @@ gst_matrix_parse_text (const gchar *text, const GstMatrixTextOptions *options,
     text += strlen (UTF8_BOM);
 
   for (;; table.line++) {
-    const gchar *end = text + strcspn (text, "#\r\n");
+    const gchar *end = find_comment (text);
     const gchar *line_end = end + strcspn (end, "\r\n");
     const gchar *first = skip_blanks (text, end, ' ');
 

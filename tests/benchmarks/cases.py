@@ -72,10 +72,7 @@ def turn_pipeline(product):
 
 
 def our_filters(product, frame, name, sigma, radius):
-    """Images are slow enough on a processor to be no contest."""
-    samplings = {"auto": "ours"}
-    if not product.is_cpu():
-        samplings["image"] = "ours, image"
+    samplings = {"auto": "ours", "image": "ours, image"}
     return [
         product.operation(label, product.filter(
             WIDTH, HEIGHT, FILTERS[name], sigma, radius, SAMPLINGS[sampling]),

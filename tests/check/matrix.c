@@ -83,6 +83,8 @@ GST_START_TEST (test_bad_text_gives_line_column_and_cause)
     { "a,b\n1,2\n", "line 1, column 1: \"a\" is not a number" },
     { "1 2\n3 4x\n", "line 2, column 3: \"4x\"" },
     { "1,2\n3;4\n", "line 2, column 1" },
+    { "1,2\n#DIV/0!,4\n", "line 2, column 1: \"#DIV/0!\"" },
+    { "#N/A 2\n3 4\n", "line 1, column 1: \"#N/A\"" },
     { "1e999", "too large" },
   };
 
