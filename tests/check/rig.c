@@ -86,8 +86,9 @@ void
 rig_free (Rig *rig)
 {
   gst_harness_teardown (rig->harness);
-  expect_silence (rig->bus);
+  /* First, since dropping a message may free a pad, which posts another. */
   gst_element_set_bus (rig->element, NULL);
+  expect_silence (rig->bus);
   gst_object_unref (rig->element);
   gst_object_unref (rig->bus);
   g_free (rig);
