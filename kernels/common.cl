@@ -1,9 +1,9 @@
 /* Opens every program.
  *
- * The plan supplies TILE_WIDTH, TILE_HEIGHT, TILE_DEPTH, ITEM_WIDTH,
- * ITEM_HEIGHT, GROUP_SIZE, SPILL and CPU_FAMILY. A work-group is always one row
- * of GROUP_SIZE items, which kernels fold as they need, so that devices with
- * limits like 1024x1x1 run the same code.
+ * The plan supplies TILE_WIDTH, TILE_HEIGHT, TILE_DEPTH, TILE_OVERLAP,
+ * ITEM_WIDTH, ITEM_HEIGHT, GROUP_SIZE, SPILL and CPU_FAMILY. A work-group is
+ * always one row of GROUP_SIZE items, which kernels fold as they need, so that
+ * devices with limits like 1024x1x1 run the same code.
  */
 
 #define KERNEL \
@@ -44,23 +44,6 @@
   PASTE (vstore, n) (vector, 0, (space type *) (to))
 #define CONVERT(type, n, vector) PASTE (PASTE (convert_, type), n) (vector)
 #endif
-
-/* The arguments of every transpose kernel. @width and @height are the source's.
- * A stride is negative where rows are to be taken in reverse, which makes four
- * directions out of one transposition and four out of two row copies. */
-#define TRANSPOSE_PARAMETERS \
-  global const uchar *restrict src, long src_offset, long src_stride, \
-      long src_batch_stride, global uchar *restrict dst, long dst_offset, \
-      long dst_stride, long dst_batch_stride, uint width, uint height
-
-#define SRC_AT(x, y) \
-  ((global const ELEMENT *) (src + src_offset + \
-       BATCH_ENTRY * src_batch_stride + (long) (y) *src_stride) + \
-      (x))
-#define DST_AT(x, y) \
-  ((global ELEMENT *) (dst + dst_offset + BATCH_ENTRY * dst_batch_stride + \
-       (long) (y) *dst_stride) + \
-      (x))
 
 /* The arguments of every product kernel: c (m by n) = a (m by k) times b
  * (k by n), row-major without padding. Offsets count floats. */

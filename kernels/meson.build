@@ -13,9 +13,14 @@ kernel_sources = files(
   'separable-lines.cl',
   'separable-tiled.cl',
   'transpose-blocks.cl',
+  'transpose-channels.cl',
   'transpose-direct.cl',
+  'transpose-flipped.cl',
+  'transpose-pairs.cl',
+  'transpose-planes.cl',
   'transpose-rows.cl',
   'transpose-tiled.cl',
+  'transpose-words.cl',
   'window-tiled.cl')
 
 embedded_kernels = custom_target('embedded kernels',

@@ -1,12 +1,41 @@
-/* Transposition for processors. One work-item owns a tile that stays in the
- * first-level cache, and turns it in square blocks held in vector registers.
+/* One work-item transposes a cache-sized tile, in square blocks that it turns
+ * in vector registers.
  *
- * ELEMENT is an unsigned type of the element's size. ITEM_WIDTH is the side of
- * a block: 4, 8 or 16.
+ * ITEM_WIDTH is the side of a block: 4, 8 or 16. An element is one UNIT, or
+ * three bytes that are widened to four in a block of 4.
  */
 
 #define BLOCK ITEM_WIDTH
-typedef PASTE (ELEMENT, BLOCK) Row;
+
+#if ELEMENT_SIZE == 3
+
+typedef uint4 Row;
+
+INLINE Row
+load_row (global const uchar *from)
+{
+  const uchar16 bytes = (uchar16) (LOAD (global, uchar, 8, from),
+      LOAD (global, uchar, 4, from + 8), (uchar4) 0);
+
+  return as_uint4 (bytes.s0120345067809ab0);
+}
+
+INLINE void
+store_row (global uchar *to, Row row)
+{
+  const uchar16 bytes = as_uchar16 (row).s01245689acde0000;
+
+  STORE (global, uchar, 8, to, bytes.lo);
+  STORE (global, uchar, 4, to + 8, bytes.s89ab);
+}
+
+#else
+
+typedef PASTE (UNIT, BLOCK) Row;
+#define load_row(from) LOAD (global, UNIT, BLOCK, from)
+#define store_row(to, row) STORE (global, UNIT, BLOCK, to, row)
+
+#endif
 
 INLINE Row
 interleave (Row a, Row b, bool upper)
@@ -39,30 +68,31 @@ turn (Row rows[BLOCK])
 KERNEL
 transpose_blocks (TRANSPOSE_PARAMETERS)
 {
-  const uint left = TILE_ROW * TILE_HEIGHT;
-  const uint top = TILE_COLUMN * TILE_WIDTH;
-  const uint columns = min (width - left, (uint) TILE_HEIGHT);
-  const uint rows = min (height - top, (uint) TILE_WIDTH);
-  const uint block_columns = columns / BLOCK * BLOCK;
-  const uint block_rows = rows / BLOCK * BLOCK;
+  const Plane plane = PLANE_AT (BATCH_ENTRY);
+  const long left = (long) TILE_COLUMN * TILE_WIDTH;
+  const long top = (long) TILE_ROW * TILE_HEIGHT;
+  const int columns = min (plane.dst_width - left, (long) TILE_WIDTH);
+  const int rows = min (plane.dst_height - top, (long) TILE_HEIGHT);
+  const int block_columns = columns / BLOCK * BLOCK;
+  const int block_rows = rows / BLOCK * BLOCK;
 
-  for (uint x = left; x < left + block_columns; x += BLOCK) {
-    for (uint y = top; y < top + block_rows; y += BLOCK) {
+  for (long y = top; y < top + block_rows; y += BLOCK) {
+    for (long x = left; x < left + block_columns; x += BLOCK) {
       Row block[BLOCK];
 
       UNROLL
       for (int i = 0; i < BLOCK; i++)
-        block[i] = LOAD (global, ELEMENT, BLOCK, SRC_AT (x, y + i));
+        block[i] = load_row (src_at (plane, y, x + i, ELEMENT_SIZE));
       turn (block);
       UNROLL
       for (int i = 0; i < BLOCK; i++)
-        STORE (global, ELEMENT, BLOCK, DST_AT (y, x + i), block[i]);
+        store_row (dst_at (plane, x, y + i, ELEMENT_SIZE), block[i]);
     }
   }
 
   /* The edges that no whole block covers. */
-  for (uint x = 0; x < columns; x++) {
-    for (uint y = x < block_columns ? block_rows : 0; y < rows; y++)
-      *DST_AT (top + y, left + x) = *SRC_AT (left + x, top + y);
+  for (int y = 0; y < rows; y++) {
+    for (int x = y < block_rows ? block_columns : 0; x < columns; x++)
+      move_element (plane, left + x, top + y, ELEMENT_SIZE);
   }
 }

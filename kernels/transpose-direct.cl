@@ -1,34 +1,27 @@
-/* Any direction without local memory. A work-group moves one tile of the
- * output, element by element. GPUs use it for flips, whose accesses are
- * adjacent on both sides as they are, and as the last resort for the rest.
- *
- * ELEMENT is an unsigned type of the element's size. SWAP_AXES transposes, and
- * MIRROR reverses each row.
+/* One work-group moves a tile element by element, with no local memory: for
+ * batches of small matrices, of which a tile holds TILE_DEPTH, and as the last
+ * resort for the rest.
  */
 
-#define ITEMS_ACROSS LESSER (TILE_WIDTH, GROUP_SIZE)
-#define ITEMS_DOWN (GROUP_SIZE / ITEMS_ACROSS)
+#define AREA (TILE_WIDTH * TILE_HEIGHT)
 
 KERNEL
 transpose_direct (TRANSPOSE_PARAMETERS)
 {
-  const uint left = TILE_COLUMN * TILE_WIDTH;
-  const uint top = TILE_ROW * TILE_HEIGHT;
-  const uint columns = (SWAP_AXES ? height : width) - left;
-  const uint rows = (SWAP_AXES ? width : height) - top;
+  const long left = (long) TILE_COLUMN * TILE_WIDTH;
+  const long top = (long) TILE_ROW * TILE_HEIGHT;
 
-  for (uint column = ITEM % ITEMS_ACROSS;
-       column < min (columns, (uint) TILE_WIDTH); column += ITEMS_ACROSS) {
-    UNROLL_SOME
-    for (uint step = 0; step < TILE_HEIGHT / ITEMS_DOWN; step++) {
-      const uint row = ITEM / ITEMS_ACROSS + step * ITEMS_DOWN;
-      const uint x = left + column;
-      const uint y = top + min (row, rows - 1);
-      const ELEMENT value =
-          SWAP_AXES ? *SRC_AT (y, x) : *SRC_AT (MIRROR ? width - 1 - x : x, y);
+  _Pragma ("unroll 4") for (uint i = ITEM; i < AREA * TILE_DEPTH;
+                            i += GROUP_SIZE)
+  {
+    const long entry =
+        BATCH_ENTRY * TILE_DEPTH + (TILE_DEPTH > 1 ? i / AREA : 0);
+    const Plane plane = PLANE_AT (entry);
+    const long x = left + i % TILE_WIDTH;
+    const long y = top + i / TILE_WIDTH % TILE_HEIGHT;
 
-      if (row < rows)
-        *DST_AT (x, y) = value;
-    }
+    if (x < plane.dst_width && y < plane.dst_height &&
+        (TILE_DEPTH == 1 || entry < batch_sizes.s3))
+      move_element (plane, x, y, THIS_SIZE);
   }
 }

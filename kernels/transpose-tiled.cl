@@ -1,45 +1,63 @@
-/* Transposition for GPUs. A work-group reads a square tile row by row into
- * local memory and writes its columns out as rows, so that both sides of
+/* One work-group transposes a tile through local memory, so that both sides of
  * global memory see whole cache lines.
  *
- * ELEMENT is an unsigned type of the element's size.
+ * An item reads a square block whose rows are whole words (4x4 bytes, 2x2
+ * shorts, 4x4 RGB pixels, one float) and transposes it in registers.
  */
 
-#define TILE TILE_WIDTH
-#define ITEMS_ACROSS LESSER (TILE, GROUP_SIZE)
-#define ITEMS_DOWN (GROUP_SIZE / ITEMS_ACROSS)
+INLINE void
+gather (Plane plane, Extent extent, uint size, local Word *tile)
+{
+  const uint side = RUN (size);
+  const uint words = RUN_WORDS (size);
+  const uint across = TILE_HEIGHT / side;
+  const long origin =
+      plane.src_offset + extent.left * plane.src_stride + extent.top * size;
 
-/* A spare bank in each row puts the elements of a column in different banks. */
-#define PITCH (TILE + GREATER (4 / sizeof (ELEMENT), 1))
+  FOR_EACH_JOB (i, across * (TILE_WIDTH_FOR (size) / side))
+  {
+    const uint x = i % across;
+    const uint y = i / across;
+    Word block[4 * MOST_RUN_WORDS];
+    Word turned[4 * MOST_RUN_WORDS];
 
-/* Visits this item's share of the tile, as (x, y). */
-#define FOR_EACH_ELEMENT \
-  for (uint x = ITEM % ITEMS_ACROSS; x < TILE; x += ITEMS_ACROSS) \
-    UNROLL_SOME \
-  for (uint step = 0, y = ITEM / ITEMS_ACROSS; step < TILE / ITEMS_DOWN; \
-       step++, y += ITEMS_DOWN)
+    /* Past the edge, the last row is read again. */
+    UNROLL
+    for (uint row = 0; row < side; row++)
+      load_words (block + row * words, words, plane,
+          origin +
+              min (y * side + row, (uint) extent.columns - 1) *
+                  plane.src_stride,
+          extent.rows * size, x * words * WORD_SIZE);
+
+    rearrange (turned, block, side, side, size);
+    UNROLL
+    for (uint word = 0; word < side * words; word++)
+      tile[x * (side * ROW_WORDS + 1) + word / words * ROW_WORDS + y * words +
+          word % words] = turned[word];
+  }
+}
 
 KERNEL
 transpose_tiled (TRANSPOSE_PARAMETERS)
 {
-  local ELEMENT tile[TILE][PITCH];
-  const uint left = TILE_ROW * TILE;
-  const uint top = TILE_COLUMN * TILE;
-  const uint columns = min (width - left, (uint) TILE);
-  const uint rows = min (height - top, (uint) TILE);
+  local Word tile[ROW_START (TILE_HEIGHT, ROW_WORDS, SHORTEST_RUN)];
+  const Plane plane = PLANE_AT (BATCH_ENTRY);
+  const Extent extent = extent_of (plane, THIS_SIZE);
 
-  /* Past an edge the last element is read again: without a branch, all of an
-   * item's loads are in flight together. */
-  FOR_EACH_ELEMENT
-  {
-    tile[y][x] = *SRC_AT (left + min (x, columns - 1), top + min (y, rows - 1));
+  if (is_inside (extent)) {
+    if (HAS_LATER_SIZE)
+      gather (plane, extent, LATER_SIZE, tile);
+    else
+      gather (plane, extent, ELEMENT_SIZE, tile);
   }
 
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  FOR_EACH_ELEMENT
-  {
-    if (x < rows && y < columns)
-      *DST_AT (top + x, left + y) = tile[x][y];
+  if (is_inside (extent)) {
+    if (HAS_LATER_SIZE)
+      scatter_tile (plane, extent, LATER_SIZE, tile, RUN (LATER_SIZE));
+    else
+      scatter_tile (plane, extent, ELEMENT_SIZE, tile, RUN (ELEMENT_SIZE));
   }
 }

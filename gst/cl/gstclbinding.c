@@ -2,42 +2,35 @@
 
 #include <string.h>
 
+#include "gstclmapping.h"
+
 /* What malloc() gives, and what any kernel argument needs. A processor has no
  * use for the wider alignment that its driver reports. */
 #define CPU_HOST_ALIGNMENT 16
 
-/* One plane, as it lies in the buffer. */
-typedef struct
+/* A second copy of more than this on the host would show in its peak memory. */
+#define HUGE_SIZE ((gsize) 64 << 20)
+
+typedef enum
 {
-  gsize row_size;
-  gsize rows;
-  gssize stride;
-  /* From the lowest byte to the highest. */
-  gsize span;
-
-  /* The memories that hold it, where in the first it starts, and how many
-   * bytes they have from there on. */
-  guint index;
-  guint n_memories;
-  gsize skip;
-  gsize room;
-
-  /* Borrowed; set while commands use it. */
-  GstMemory *memory;
-  GstMapInfo map;
-  cl_mem wrapper;
-} Region;
+  ROUTE_RESIDENT,
+  ROUTE_WRAPPED,
+  ROUTE_TRANSFERRED,
+  ROUTE_STAGED,
+} Route;
 
 struct _GstCLBinding
 {
-  GstBuffer *buffer;
   GstCLOperand operand;
   GstCLAccess access;
   GstCLContext *context;
+  GstCLMapping mapping;
+  Route route;
   GstMemory *staged;
-  gboolean wrapped;
 
-  Region regions[GST_VIDEO_MAX_PLANES];
+  /* Each plane is in one of these two. The memories are borrowed. */
+  GstMemory *memories[GST_VIDEO_MAX_PLANES];
+  cl_mem own_buffers[GST_VIDEO_MAX_PLANES];
   GstCLPlane planes[GST_VIDEO_MAX_PLANES];
 };
 
@@ -73,83 +66,27 @@ is_output (const GstCLBinding *self)
 }
 
 static gboolean
-locate_plane (GstCLBinding *self, guint plane, const GstVideoMeta *meta)
+is_huge_matrix (const GstCLBinding *self)
 {
-  const GstCLLayout *layout = &self->operand.layout;
-  const GstCLPlaneLayout *geometry = &layout->planes[plane];
-  const gsize size = gst_buffer_get_size (self->buffer);
-  Region *region = &self->regions[plane];
-  gsize start = meta != NULL ? meta->offset[plane] : geometry->offset;
-
-  region->row_size = (gsize) geometry->width * geometry->element_size;
-  region->rows = geometry->height * layout->batch;
-  region->stride =
-      meta != NULL ? meta->stride[plane] : (gssize) geometry->stride;
-
-  const gsize to_last_row = (region->rows - 1) * ABS (region->stride);
-  if (region->stride < 0)
-    start -= to_last_row;
-  region->span = to_last_row + region->row_size;
-
-  if (start > size || region->span > size - start ||
-      !gst_buffer_find_memory (self->buffer, start, region->span,
-          &region->index, &region->n_memories, &region->skip))
-    return FALSE;
-
-  region->room = gst_buffer_get_sizes_range (self->buffer, region->index,
-                     (gint) region->n_memories, NULL, NULL) -
-      region->skip;
-  return TRUE;
-}
-
-static gboolean
-locate (GstCLBinding *self, GError **error)
-{
-  const GstCLLayout *layout = &self->operand.layout;
-  const gboolean is_video = layout->format != GST_VIDEO_FORMAT_UNKNOWN;
-  const GstVideoMeta *meta =
-      is_video ? gst_buffer_get_video_meta (self->buffer) : NULL;
-  const gsize size = gst_buffer_get_size (self->buffer);
-  gboolean found = is_video || size == layout->size;
-
-  if (meta != NULL &&
-      (meta->n_planes < layout->n_planes ||
-          meta->width < layout->planes[0].width ||
-          meta->height < layout->planes[0].height)) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "A buffer's GstVideoMeta says %s at %ux%u, but its caps say %s at "
-        "%ux%u. Correct the caps or the source.",
-        gst_video_format_to_string (meta->format), meta->width, meta->height,
-        gst_video_format_to_string (layout->format), layout->planes[0].width,
-        layout->planes[0].height);
-    return FALSE;
-  }
-
-  for (guint i = 0; found && i < layout->n_planes; i++)
-    found = locate_plane (self, i, meta);
-  if (!found)
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "A buffer has %" G_GSIZE_FORMAT " bytes, but its caps call for "
-        "%" G_GSIZE_FORMAT "%s. Correct the caps or the source.",
-        size, layout->size,
-        meta != NULL ? " and its GstVideoMeta reaches outside it" : "");
-  return found;
+  return self->operand.layout.format == GST_VIDEO_FORMAT_UNKNOWN &&
+      self->operand.layout.size > HUGE_SIZE;
 }
 
 /* The span, with the last row rounded up as GstCLOperand promises. */
 static gsize
-aligned_span (const GstCLBinding *self, const Region *region)
+aligned_span (const GstCLBinding *self, const GstCLRegion *region)
 {
-  const guint alignment = self->operand.alignment;
-
-  return gst_cl_div_up (region->span, alignment) * alignment;
+  return gst_cl_round_up (region->span, self->operand.alignment);
 }
 
 static gboolean
-has_usable_rows (const GstCLBinding *self, const Region *region)
+has_usable_rows (const GstCLBinding *self, const GstCLRegion *region)
 {
+  const gboolean as_planned =
+      self->operand.layout.format == GST_VIDEO_FORMAT_UNKNOWN;
+
   return region->stride >= (gssize) region->row_size &&
-      region->stride % self->operand.alignment == 0 &&
+      (as_planned || region->stride % self->operand.alignment == 0) &&
       aligned_span (self, region) <= region->room;
 }
 
@@ -157,8 +94,9 @@ static gboolean
 is_resident (const GstCLBinding *self)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const Region *region = &self->regions[i];
-    GstMemory *memory = gst_buffer_peek_memory (self->buffer, region->index);
+    const GstCLRegion *region = &self->mapping.regions[i];
+    GstMemory *memory =
+        gst_buffer_peek_memory (self->mapping.buffer, region->index);
 
     if (region->n_memories != 1 ||
         !gst_cl_memory_belongs_to (memory, self->context) ||
@@ -179,7 +117,7 @@ use_memory (GstCLBinding *self, guint plane, GstMemory *memory, gsize offset,
           &self->planes[plane], error))
     return FALSE;
 
-  self->regions[plane].memory = memory;
+  self->memories[plane] = memory;
   self->planes[plane].offset += offset;
   self->planes[plane].stride = stride;
   return TRUE;
@@ -189,69 +127,39 @@ static gboolean
 bind_resident (GstCLBinding *self, GstCLCommands *commands, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const Region *region = &self->regions[i];
+    const GstCLRegion *region = &self->mapping.regions[i];
 
     if (!use_memory (self, i,
-            gst_buffer_peek_memory (self->buffer, region->index), region->skip,
-            region->stride, commands, error))
+            gst_buffer_peek_memory (self->mapping.buffer, region->index),
+            region->skip, region->stride, commands, error))
       return FALSE;
   }
   return TRUE;
-}
-
-static gboolean
-fail_to_map (GError **error)
-{
-  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DRIVER,
-      "A buffer could not be mapped. GST_DEBUG=2 shows the cause.");
-  return FALSE;
-}
-
-/* Maps memories, not the buffer: mapping a range of a writable buffer would
- * merge its memories under the planes that are already located. */
-static gboolean
-map_regions (GstCLBinding *self, GError **error)
-{
-  for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    Region *region = &self->regions[i];
-
-    if (is_output (self) && region->n_memories != 1) {
-      g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-          "Downstream's pool splits a plane over several memories. Put a "
-          "videoconvert before that element.");
-      return FALSE;
-    }
-
-    GstMemory *memory = gst_buffer_get_memory_range (self->buffer,
-        region->index, (gint) region->n_memories);
-    if (memory == NULL)
-      return fail_to_map (error);
-    if (!gst_memory_map (memory, &region->map,
-            is_output (self) ? GST_MAP_WRITE : GST_MAP_READ)) {
-      gst_memory_unref (memory);
-      region->map.memory = NULL;
-      return fail_to_map (error);
-    }
-  }
-  return TRUE;
-}
-
-static guint8 *
-lowest_byte (const Region *region)
-{
-  return region->map.data + region->skip;
 }
 
 /* How far the plane starts behind an address that the driver can share. */
 static gsize
-misalignment (const GstCLBinding *self, const Region *region)
+misalignment (const GstCLBinding *self, const GstCLRegion *region)
 {
   const GstCLDevice *device = &self->context->device;
   const guint alignment = device->kind == GST_CL_DEVICE_CPU
       ? CPU_HOST_ALIGNMENT
       : MAX (device->limits.host_alignment, CPU_HOST_ALIGNMENT);
 
-  return (guintptr) lowest_byte (region) % alignment;
+  return (guintptr) gst_cl_region_lowest_byte (region) % alignment;
+}
+
+/* Input may be wrapped from a little earlier in its memory, and a huge one from
+ * earlier in its page. Output may not: handing it back would overwrite what
+ * lies before. */
+static gsize
+longest_lead (const GstCLBinding *self, const GstCLRegion *region)
+{
+  if (is_output (self))
+    return 0;
+  return is_huge_matrix (self)
+      ? (guintptr) gst_cl_region_lowest_byte (region) % GST_CL_HOST_PAGE_SIZE
+      : region->skip;
 }
 
 static gboolean
@@ -260,14 +168,12 @@ can_wrap (const GstCLBinding *self)
   const GstCLLimits *limits = &self->context->device.limits;
 
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const Region *region = &self->regions[i];
+    const GstCLRegion *region = &self->mapping.regions[i];
     const gsize lead = misalignment (self, region);
 
-    /* Input may be wrapped from a little earlier in its memory. Output may
-     * not: handing it back would overwrite the end of the plane before. */
     if (!has_usable_rows (self, region) ||
         lead % self->operand.alignment != 0 ||
-        lead > (is_output (self) ? 0 : region->skip) ||
+        lead > longest_lead (self, region) ||
         lead + aligned_span (self, region) > limits->max_alloc)
       return FALSE;
   }
@@ -280,22 +186,23 @@ bind_wrapped (GstCLBinding *self, GError **error)
   const cl_mem_flags flags = CL_MEM_USE_HOST_PTR |
       (is_output (self) ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
 
-  self->wrapped = TRUE;
+  self->route = ROUTE_WRAPPED;
   if (!is_output (self))
-    gst_buffer_ref (self->buffer);
+    gst_buffer_ref (self->mapping.buffer);
 
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    Region *region = &self->regions[i];
+    const GstCLRegion *region = &self->mapping.regions[i];
     const gsize lead = misalignment (self, region);
+    const gsize size = lead + aligned_span (self, region);
     cl_int status;
 
-    region->wrapper = clCreateBuffer (self->context->handle, flags,
-        lead + aligned_span (self, region), lowest_byte (region) - lead,
-        &status);
+    self->own_buffers[i] = clCreateBuffer (self->context->handle, flags,
+        is_output (self) ? size : GST_ROUND_UP_4 (size),
+        gst_cl_region_lowest_byte (region) - lead, &status);
     if (!gst_cl_check (status, "share host memory", error))
       return FALSE;
     self->planes[i] = (GstCLPlane){
-      .buffer = region->wrapper,
+      .buffer = self->own_buffers[i],
       .offset = lead,
       .stride = region->stride,
     };
@@ -303,9 +210,36 @@ bind_wrapped (GstCLBinding *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+bind_transferred (GstCLBinding *self, GstCLCounters *counters, GError **error)
+{
+  const GstCLRegion *region = &self->mapping.regions[0];
+
+  self->route = ROUTE_TRANSFERRED;
+  self->own_buffers[0] =
+      gst_cl_context_new_buffer (self->context, region->span, NULL, error);
+  self->planes[0] =
+      (GstCLPlane){ .buffer = self->own_buffers[0], .stride = region->stride };
+  if (self->own_buffers[0] == NULL)
+    return FALSE;
+
+  if (is_output (self)) {
+    counters->bytes_downloaded += region->span;
+    return TRUE;
+  }
+
+  /* Blocking says only that the host's bytes have been taken. Being in the
+   * kernels' queue is what puts the upload before them. */
+  counters->bytes_uploaded += region->span;
+  return gst_cl_check (clEnqueueWriteBuffer (self->context->kernel_queue,
+                           self->own_buffers[0], CL_TRUE, 0, region->span,
+                           gst_cl_region_lowest_byte (region), 0, NULL, NULL),
+      "upload", error);
+}
+
 static void
 copy_rows (guint8 *to, gssize to_stride, const guint8 *from, gssize from_stride,
-    const Region *region)
+    const GstCLRegion *region)
 {
   if (to_stride == from_stride) {
     memcpy (to, from, region->span);
@@ -324,12 +258,11 @@ copy_staged (GstCLBinding *self, GstCLCounters *counters, GError **error)
 
   if (!gst_memory_map (self->staged, &map,
           is_output (self) ? GST_MAP_READ : GST_MAP_WRITE))
-    return fail_to_map (error);
+    return gst_cl_fail_to_map (error);
 
   for (guint i = 0; i < layout->n_planes; i++) {
-    const Region *region = &self->regions[i];
-    guint8 *theirs = lowest_byte (region) +
-        (region->stride < 0 ? region->span - region->row_size : 0);
+    const GstCLRegion *region = &self->mapping.regions[i];
+    guint8 *theirs = gst_cl_region_first_row (region);
     guint8 *ours = map.data + layout->planes[i].offset;
     const gssize stride = (gssize) layout->planes[i].stride;
 
@@ -353,6 +286,7 @@ bind_staged (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
 {
   const GstCLLayout *layout = &self->operand.layout;
 
+  self->route = ROUTE_STAGED;
   self->staged = staging_take (staging, layout->size, !is_output (self));
   if (!is_output (self) && !copy_staged (self, commands->counters, error))
     return FALSE;
@@ -369,14 +303,15 @@ static gboolean
 bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
     GError **error)
 {
-  if (!locate (self, error))
-    return FALSE;
   if (is_resident (self))
     return bind_resident (self, commands, error);
-  if (!map_regions (self, error))
+  if (!gst_cl_mapping_map (&self->mapping,
+          is_output (self) ? GST_MAP_WRITE : GST_MAP_READ, error))
     return FALSE;
   if (can_wrap (self))
     return bind_wrapped (self, error);
+  if (is_huge_matrix (self))
+    return bind_transferred (self, commands->counters, error);
   return bind_staged (self, staging, commands, error);
 }
 
@@ -387,11 +322,12 @@ gst_cl_binding_new (GstBuffer *buffer, const GstCLOperand *operand,
 {
   GstCLBinding *self = g_new0 (GstCLBinding, 1);
 
-  self->buffer = buffer;
   self->operand = *operand;
   self->access = access;
   self->context = staging->context;
-  if (!bind (self, staging, commands, error))
+  if (!gst_cl_mapping_locate (&self->mapping, buffer, &operand->layout,
+          error) ||
+      !bind (self, staging, commands, error))
     g_clear_pointer (&self, gst_cl_binding_free);
   return self;
 }
@@ -405,28 +341,34 @@ gst_cl_binding_get_planes (GstCLBinding *binding)
 gboolean
 gst_cl_binding_is_wrapped (GstCLBinding *binding)
 {
-  return binding->wrapped;
+  return binding->route == ROUTE_WRAPPED;
+}
+
+gboolean
+gst_cl_binding_is_huge (GstCLBinding *binding)
+{
+  return binding->route != ROUTE_RESIDENT && is_huge_matrix (binding);
 }
 
 void
 gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands)
 {
   for (guint i = 0; i < binding->operand.layout.n_planes; i++) {
-    if (binding->regions[i].memory != NULL)
-      gst_cl_memory_end (binding->regions[i].memory, binding->access, commands);
+    if (binding->memories[i] != NULL)
+      gst_cl_memory_end (binding->memories[i], binding->access, commands);
   }
 }
 
-/* Reading a buffer to its own host pointer hands it back without a copy. */
+/* Reading a wrapper to its own host pointer hands it back without a copy. */
 static gboolean
-deliver_wrapped (GstCLBinding *self, GstCLCommands *commands, GError **error)
+read_own_buffers (GstCLBinding *self, GstCLCommands *commands, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const Region *region = &self->regions[i];
+    const GstCLRegion *region = &self->mapping.regions[i];
 
-    if (!gst_cl_check (clEnqueueReadBuffer (commands->queue, region->wrapper,
-                           CL_TRUE, 0, region->span, lowest_byte (region), 0,
-                           NULL, NULL),
+    if (!gst_cl_check (clEnqueueReadBuffer (commands->queue,
+                           self->own_buffers[i], CL_TRUE, 0, region->span,
+                           gst_cl_region_lowest_byte (region), 0, NULL, NULL),
             "download", error))
       return FALSE;
   }
@@ -437,15 +379,15 @@ gboolean
 gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
     gboolean download, cl_event *done, GError **error)
 {
-  if (binding->wrapped)
-    return deliver_wrapped (binding, commands, error);
-  if (binding->staged != NULL)
+  if (binding->route == ROUTE_WRAPPED || binding->route == ROUTE_TRANSFERRED)
+    return read_own_buffers (binding, commands, error);
+  if (binding->route == ROUTE_STAGED)
     return gst_cl_memory_download (binding->staged, done, error) &&
         gst_cl_context_wait (binding->context, *done, error) &&
         copy_staged (binding, commands->counters, error);
 
   for (guint i = 0; download && i < binding->operand.layout.n_planes; i++) {
-    if (!gst_cl_memory_download (binding->regions[i].memory, done, error))
+    if (!gst_cl_memory_download (binding->memories[i], done, error))
       return FALSE;
   }
   return TRUE;
@@ -454,17 +396,10 @@ gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
 void
 gst_cl_binding_free (GstCLBinding *binding)
 {
-  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++) {
-    Region *region = &binding->regions[i];
-    GstMemory *memory = region->map.memory;
-
-    g_clear_pointer (&region->wrapper, clReleaseMemObject);
-    if (memory != NULL) {
-      gst_memory_unmap (memory, &region->map);
-      gst_memory_unref (memory);
-    }
-  }
-  if (binding->wrapped && !is_output (binding))
-    gst_buffer_unref (binding->buffer);
+  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
+    g_clear_pointer (&binding->own_buffers[i], clReleaseMemObject);
+  gst_cl_mapping_clear (&binding->mapping);
+  if (binding->route == ROUTE_WRAPPED && !is_output (binding))
+    gst_buffer_unref (binding->mapping.buffer);
   g_free (binding);
 }

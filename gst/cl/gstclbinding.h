@@ -2,6 +2,8 @@
  *
  * - resident: it is CLMemory of this context, and is used where it lies;
  * - wrapped: the device shares host memory, and uses the mapped bytes;
+ * - transferred: it is a huge matrix, which the driver copies straight to or
+ *   from the device, so that the host holds no second copy;
  * - staged: its rows are copied to or from a CLMemory.
  *
  * The last route takes anything: other contexts' memory, planes that span
@@ -45,6 +47,9 @@ gboolean gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
 
 /* Whether the binding must be kept until its commands have finished. */
 gboolean gst_cl_binding_is_wrapped (GstCLBinding *binding);
+
+/* Whether it holds so much memory that no second job should be in flight. */
+gboolean gst_cl_binding_is_huge (GstCLBinding *binding);
 
 void gst_cl_binding_free (GstCLBinding *binding);
 

@@ -131,8 +131,8 @@ gst_cl_context_new_buffer (GstCLContext *context, gsize size,
           error))
     return NULL;
 
-  cl_mem buffer =
-      clCreateBuffer (context->handle, flags, size, (gpointer) data, &status);
+  cl_mem buffer = clCreateBuffer (context->handle, flags,
+      data != NULL ? size : GST_ROUND_UP_4 (size), (gpointer) data, &status);
   return gst_cl_check (status, "allocate a buffer", error) ? buffer : NULL;
 }
 

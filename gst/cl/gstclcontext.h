@@ -35,8 +35,8 @@ struct _GstCLContext
  * syntax of the device property. "auto" defers to GST_CL_DEVICE. */
 GstCLContext *gst_cl_context_obtain (const gchar *choice, GError **error);
 
-/* Returns a buffer that holds a copy of @data, or is uninitialised if @data
- * is NULL. */
+/* Returns a buffer that holds a copy of @data, or, if @data is NULL, is
+ * uninitialised and rounded up to whole words of four bytes. */
 cl_mem gst_cl_context_new_buffer (GstCLContext *context, gsize size,
     gconstpointer data, GError **error);
 

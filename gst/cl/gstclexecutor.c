@@ -79,6 +79,18 @@ gst_cl_executor_free (GstCLExecutor *executor)
   g_free (executor);
 }
 
+GstCLContext *
+gst_cl_executor_get_context (GstCLExecutor *executor)
+{
+  return executor->context;
+}
+
+GstCLCounters *
+gst_cl_executor_get_counters (GstCLExecutor *executor)
+{
+  return executor->counters;
+}
+
 static gboolean
 wait_until_at_most (GstCLExecutor *self, guint in_flight, GError **error)
 {
@@ -155,11 +167,12 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
     return FALSE;
   }
 
+  const gboolean is_huge = gst_cl_binding_is_huge (from);
   Job *job = g_new0 (Job, 1);
   job->computed = g_steal_pointer (&commands.last);
   job->done = done;
   if (gst_cl_binding_is_wrapped (from))
     job->input = g_steal_pointer (&from);
   submit (executor, job);
-  return TRUE;
+  return !is_huge || gst_cl_executor_drain (executor, error);
 }

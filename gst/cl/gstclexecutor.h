@@ -18,6 +18,9 @@ GstCLExecutor *gst_cl_executor_new (GstCLContext *context,
 /* Waits for the jobs in flight. */
 void gst_cl_executor_free (GstCLExecutor *executor);
 
+GstCLContext *gst_cl_executor_get_context (GstCLExecutor *executor);
+GstCLCounters *gst_cl_executor_get_counters (GstCLExecutor *executor);
+
 /* Queues @op from @input to @output, which may be pushed at once. @download
  * says that someone will map the output. */
 gboolean gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op,

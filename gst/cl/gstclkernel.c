@@ -26,14 +26,17 @@ compile (GstCLKernel *kernel, const GstCLTarget *target,
 {
   const GstCLPlan *plan = &kernel->plan;
   const gchar *sources[] = { parts->before[0],
-    parts->before[1] != NULL ? parts->before[1] : "", plan->source,
+    parts->before[1] != NULL ? parts->before[1] : "",
+    parts->before[2] != NULL ? parts->before[2] : "", plan->source,
     parts->after, NULL };
   /* Some drivers print warnings on the application's stderr, hence -w. */
   g_autofree gchar *options = g_strdup_printf (
-      "-w -DTILE_WIDTH=%u -DTILE_HEIGHT=%u -DTILE_DEPTH=%u -DITEM_WIDTH=%u "
-      "-DITEM_HEIGHT=%u -DGROUP_SIZE=%u -DSPILL=%d -DCPU_FAMILY=%d %s",
-      plan->tile_width, plan->tile_height, plan->tile_depth, plan->item_width,
-      plan->item_height, plan->group_size, plan->spill_memory != 0,
+      "-w -DTILE_WIDTH=%u -DTILE_HEIGHT=%u -DTILE_DEPTH=%u -DTILE_OVERLAP=%u "
+      "-DITEM_WIDTH=%u -DITEM_HEIGHT=%u -DGROUP_SIZE=%u -DSPILL=%d "
+      "-DCPU_FAMILY=%d %s",
+      plan->tile_width, plan->tile_height, plan->tile_depth, plan->tile_overlap,
+      plan->item_width, plan->item_height, plan->group_size,
+      plan->spill_memory != 0,
       target->context->device.limits.family == GST_CL_FAMILY_CPU,
       parts->options);
   gboolean built;

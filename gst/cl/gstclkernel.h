@@ -18,7 +18,7 @@ typedef struct
 /* What is compiled with a plan's own source, and its macros. */
 typedef struct
 {
-  const gchar *before[2];
+  const gchar *before[3];
   const gchar *after;
   const gchar *options;
 } GstCLProgramParts;

@@ -1,23 +1,38 @@
 #include "gstcllayout.h"
 
+guint
+gst_cl_plane_component (const GstVideoFormatInfo *format, guint plane)
+{
+  gint components[GST_VIDEO_MAX_COMPONENTS];
+
+  gst_video_format_info_component (format, plane, components);
+  return components[1] >= 0 &&
+          format->w_sub[components[1]] > format->w_sub[components[0]]
+      ? components[1]
+      : components[0];
+}
+
 void
 gst_cl_layout_init_video (GstCLLayout *layout, const GstVideoInfo *info)
 {
   *layout = (GstCLLayout){
     .format = GST_VIDEO_INFO_FORMAT (info),
+    .width = GST_VIDEO_INFO_WIDTH (info),
+    .height = GST_VIDEO_INFO_FIELD_HEIGHT (info),
     .n_planes = GST_VIDEO_INFO_N_PLANES (info),
     .batch = 1,
     .size = GST_VIDEO_INFO_SIZE (info),
   };
 
   for (guint plane = 0; plane < layout->n_planes; plane++) {
-    gint components[GST_VIDEO_MAX_COMPONENTS];
+    const guint component = gst_cl_plane_component (info->finfo, plane);
 
-    gst_video_format_info_component (info->finfo, plane, components);
     layout->planes[plane] = (GstCLPlaneLayout){
-      .width = GST_VIDEO_INFO_COMP_WIDTH (info, components[0]),
-      .height = GST_VIDEO_INFO_COMP_HEIGHT (info, components[0]),
-      .element_size = GST_VIDEO_INFO_COMP_PSTRIDE (info, components[0]),
+      .width = GST_VIDEO_INFO_COMP_WIDTH (info, component),
+      .height = GST_VIDEO_INFO_COMP_HEIGHT (info, component),
+      .element_size = GST_VIDEO_INFO_COMP_PSTRIDE (info, component),
+      .x_shift = info->finfo->w_sub[component],
+      .y_shift = info->finfo->h_sub[component],
       .offset = GST_VIDEO_INFO_PLANE_OFFSET (info, plane),
       .stride = GST_VIDEO_INFO_PLANE_STRIDE (info, plane),
     };
@@ -32,6 +47,8 @@ gst_cl_layout_init_matrix (GstCLLayout *layout, guint columns, guint rows,
 
   *layout = (GstCLLayout){
     .format = GST_VIDEO_FORMAT_UNKNOWN,
+    .width = columns,
+    .height = rows,
     .n_planes = 1,
     .batch = batch,
     .size = stride * rows * batch,

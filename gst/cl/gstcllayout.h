@@ -8,10 +8,14 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  /* In elements. An element is a pixel of this plane, or a matrix entry. */
+  /* In elements. An element is a matrix entry, or the fewest pixels of this
+   * plane that share no sample with others: two in YUY2, and mostly one. */
   guint width;
   guint height;
   guint element_size;
+  /* The frame has 2 to this power pixels for each element. */
+  guint x_shift;
+  guint y_shift;
   /* In bytes, for a buffer that has no GstVideoMeta. */
   gsize offset;
   gsize stride;
@@ -21,6 +25,9 @@ typedef struct
 {
   /* GST_VIDEO_FORMAT_UNKNOWN for matrices. */
   GstVideoFormat format;
+  /* Of the frame, or of one matrix. */
+  guint width;
+  guint height;
   guint n_planes;
   GstCLPlaneLayout planes[GST_VIDEO_MAX_PLANES];
   /* How many matrices follow one another. 1 for video. */
@@ -28,7 +35,8 @@ typedef struct
   gsize size;
 } GstCLLayout;
 
-/* Where one plane of one buffer lies. */
+/* Where one plane of one buffer lies. A buffer that is read ends on a multiple
+ * of four bytes, so the word that holds a plane's last byte is inside it. */
 typedef struct
 {
   /* One of the two is set, @host only for operations that ask for it. */
@@ -40,6 +48,9 @@ typedef struct
 
 void gst_cl_layout_init_video (GstCLLayout *layout, const GstVideoInfo *info);
 
+/* The component of @plane that has the fewest samples, one to an element. */
+guint gst_cl_plane_component (const GstVideoFormatInfo *format, guint plane);
+
 /* The caller has checked that the size fits a gsize. */
 void gst_cl_layout_init_matrix (GstCLLayout *layout, guint columns, guint rows,
     gsize batch, guint element_size);
@@ -48,6 +59,12 @@ static inline guint64
 gst_cl_div_up (guint64 value, guint64 divisor)
 {
   return value / divisor + (value % divisor != 0);
+}
+
+static inline guint64
+gst_cl_round_up (guint64 value, guint64 multiple)
+{
+  return gst_cl_div_up (value, multiple) * multiple;
 }
 
 G_END_DECLS

@@ -8,7 +8,6 @@
 GST_DEBUG_CATEGORY_STATIC (memory_debug);
 #define GST_CAT_DEFAULT memory_debug
 
-#define HOST_PAGE_SIZE ((gsize) 4096)
 #define HUGE_PAGE_SIZE ((gsize) 2 << 20)
 
 /* The bytes behind a memory and all memories shared from it. */
@@ -87,10 +86,10 @@ static gboolean
 allocate_pageable (Storage *storage)
 {
   const gsize alignment =
-      storage->size >= HUGE_PAGE_SIZE ? HUGE_PAGE_SIZE : HOST_PAGE_SIZE;
+      storage->size >= HUGE_PAGE_SIZE ? HUGE_PAGE_SIZE : GST_CL_HOST_PAGE_SIZE;
   gsize padded;
 
-  if (!g_size_checked_add (&padded, storage->size, alignment))
+  if (!g_size_checked_add (&padded, storage->size, alignment + 4))
     return FALSE;
   storage->pageable = g_try_malloc (padded);
   if (storage->pageable == NULL)
@@ -109,8 +108,10 @@ allocate_pageable (Storage *storage)
 static gboolean
 ensure_host (Storage *storage, GError **error)
 {
-  if (storage->host != NULL ||
-      (!is_unified (storage) && allocate_pinned (storage)) ||
+  const gboolean can_upload = !is_unified (storage) &&
+      storage->size <= storage->context->device.limits.max_alloc;
+
+  if (storage->host != NULL || (can_upload && allocate_pinned (storage)) ||
       allocate_pageable (storage))
     return TRUE;
 
@@ -138,7 +139,7 @@ ensure_device (Storage *storage, GError **error)
   if (!ensure_host (storage, error))
     return FALSE;
   storage->device = clCreateBuffer (context->handle, CL_MEM_USE_HOST_PTR,
-      storage->size, storage->host, &status);
+      GST_ROUND_UP_4 (storage->size), storage->host, &status);
   return gst_cl_check (status, "share host memory", error);
 }
 

@@ -20,6 +20,8 @@ G_BEGIN_DECLS
 #define GST_CL_MEMORY_TYPE_NAME "CLMemory"
 #define GST_CAPS_FEATURE_MEMORY_CL_MEMORY "memory:CLMemory"
 
+#define GST_CL_HOST_PAGE_SIZE ((gsize) 4096)
+
 #define GST_TYPE_CL_ALLOCATOR (gst_cl_allocator_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST, CL_ALLOCATOR,
     GstAllocator)

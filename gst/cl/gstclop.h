@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "gstclcut.h"
 #include "gstclkernel.h"
-#include "gstcllayout.h"
 
 G_BEGIN_DECLS
 
@@ -16,13 +16,15 @@ typedef struct _GstCLOp GstCLOp;
 typedef struct
 {
   GstCLLayout layout;
-  /* Offsets and strides are multiples of this, and rows may be read up to the
-   * next multiple. @layout itself meets that. */
+  /* Offsets, and the strides of video, are multiples of this, and rows may be
+   * read up to the next multiple. @layout itself meets that. */
   guint alignment;
 } GstCLOperand;
 
 struct _GstCLOp
 {
+  /* The whole work. The operands are one band of it. */
+  GstCLCut cut;
   GstCLOperand input;
   GstCLOperand output;
   /* The operation uploads input from the host itself. */
@@ -48,19 +50,6 @@ gst_cl_op_free (GstCLOp *op)
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOp, gst_cl_op_free)
-
-/* Fails if the input or the output does not fit one buffer on the device. */
-static inline gboolean
-gst_cl_op_check_sizes (const GstCLOp *op, const GstCLTarget *target,
-    GError **error)
-{
-  const GstCLLimits *limits = &target->context->device.limits;
-
-  return gst_cl_limits_check_alloc (limits, op->input.layout.size, "The input",
-             error) &&
-      gst_cl_limits_check_alloc (limits, op->output.layout.size, "The output",
-          error);
-}
 
 /* As gst_cl_kernel_new(), for a kernel that counts towards the plan of @op. */
 static inline GstCLKernel *

@@ -31,11 +31,12 @@ typedef struct
   const gchar *kernel;
   const gchar *source;
 
-  /* What one work-group covers. The kernel is built with these six, as macros
-   * in upper case; depth and item mean what its file says. */
+  /* What one work-group covers. The kernel is built with these seven, as
+   * macros in upper case; depth, overlap and item mean what its file says. */
   guint tile_width;
   guint tile_height;
   guint tile_depth;
+  guint tile_overlap;
   guint item_width;
   guint item_height;
   guint group_size;

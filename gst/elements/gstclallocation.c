@@ -56,7 +56,13 @@ gboolean
 gst_cl_video_info_from_caps (GstVideoInfo *info, const GstCaps *caps,
     GError **error)
 {
-  if (gst_video_info_from_caps (info, caps))
+  g_autoptr (GstCaps) known = gst_caps_copy (caps);
+  GstStructure *structure = gst_caps_get_structure (known, 0);
+
+  /* Stock elements list this other name of I420, which GstVideoInfo lacks. */
+  if (g_strcmp0 (gst_structure_get_string (structure, "format"), "IYUV") == 0)
+    gst_structure_set (structure, "format", G_TYPE_STRING, "I420", NULL);
+  if (gst_video_info_from_caps (info, known))
     return TRUE;
 
   g_autofree gchar *text = gst_caps_to_string (caps);

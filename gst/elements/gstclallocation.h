@@ -22,9 +22,6 @@ G_BEGIN_DECLS
   GST_MATRIX_CAPS_MAKE ("", types) \
   "; " GST_MATRIX_CAPS_MAKE ("(" GST_CAPS_FEATURE_MEMORY_CL_MEMORY ")", types)
 
-#define GST_CL_VIDEO_FORMATS \
-  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8 }"
-
 /* Returns @caps as plain caps, followed by the same with memory:CLMemory. */
 GstCaps *gst_cl_caps_in_both_memories (const GstCaps *caps);
 

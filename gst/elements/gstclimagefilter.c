@@ -18,6 +18,9 @@
 #include "gstclmatrixproperty.h"
 #include "gstcltransform.h"
 
+#define FORMATS \
+  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8 }"
+
 /* A gain of a million already turns any difference of one code into white. */
 #define LARGEST_GAIN 1e6
 
@@ -408,7 +411,7 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
       "OpenCL image filter", "Filter/Effect/Video",
       "Blurs, sharpens, finds edges or applies a mask", GST_CL_AUTHORS);
   gst_cl_transform_class_add_pads (transform_class,
-      GST_CL_VIDEO_CAPS (GST_CL_VIDEO_FORMATS));
+      GST_CL_VIDEO_CAPS (FORMATS));
 
   base_class->start = gst_cl_image_filter_start;
   base_class->stop = gst_cl_image_filter_stop;

@@ -139,6 +139,9 @@ describe_plan (const GstCLContext *context, const GstCLOp *op)
   if (op != NULL && op->sampling != NULL)
     gst_structure_set (structure, "sampling", G_TYPE_STRING, op->sampling,
         NULL);
+  if (op != NULL && op->cut.n_bands > 1)
+    gst_structure_set (structure, "bands", G_TYPE_UINT,
+        (guint) MIN (op->cut.n_bands, G_MAXUINT), NULL);
   return structure;
 }
 
@@ -149,6 +152,29 @@ get_tile_size (GstCLRunner *runner)
   const guint tile_size = runner->tile_size;
   GST_OBJECT_UNLOCK (runner->element);
   return tile_size;
+}
+
+/* Bands are for system memory: caps with the feature promise one cl_mem. */
+static gboolean
+make_op (GstCLRunner *runner, const GstCLOpRequest *request,
+    gboolean cl_memory_out, GstCLOp **op, GError **error)
+{
+  const GstCLLimits *limits = &request->target.context->device.limits;
+
+  if (!runner->new_op (runner->element, request, op, error))
+    return FALSE;
+  if (*op == NULL)
+    return TRUE;
+
+  const GstCLCut *cut = &(*op)->cut;
+  const gsize on_device =
+      MAX (gst_cl_caps_have_feature (request->caps, 0) ? cut->input.size : 0,
+          cl_memory_out ? cut->output.size : 0);
+  if (gst_cl_limits_check_alloc (limits, on_device,
+          "With memory:CLMemory caps, which rule out bands, a buffer", error))
+    return TRUE;
+  g_clear_pointer (op, gst_cl_op_free);
+  return FALSE;
 }
 
 static gboolean
@@ -175,7 +201,7 @@ plan_query (GstCLRunner *runner, GstCLContext *context, GstCaps *caps,
         "query-plan needs fixed caps that the sink pad takes.");
     return FALSE;
   }
-  return runner->new_op (runner->element, &request, op, error);
+  return make_op (runner, &request, FALSE, op, error);
 }
 
 GstStructure *
@@ -250,6 +276,7 @@ gst_cl_runner_stop (GstCLRunner *runner)
 {
   g_atomic_int_set (&runner->started, FALSE);
   g_clear_pointer (&runner->executor, gst_cl_executor_free);
+  gst_cl_bands_clear (&runner->bands);
   g_clear_pointer (&runner->op, gst_cl_op_free);
   gst_clear_caps (&runner->caps);
   g_clear_error (&runner->refused_caps);
@@ -310,12 +337,13 @@ replace_op (GstCLRunner *runner, GstCLTileRequest tiles, GError **error)
   const GstCLOpRequest request = {
     .target = { runner->sharing.context, runner->counters, tiles },
     .caps = runner->caps,
-    .must_run = runner->must_run,
+    .must_run =
+        runner->cl_memory_out && !gst_cl_caps_have_feature (runner->caps, 0),
     .previous = runner->op,
   };
   GstCLOp *op = NULL;
 
-  if (!runner->new_op (runner->element, &request, &op, error))
+  if (!make_op (runner, &request, runner->cl_memory_out, &op, error))
     return FALSE;
 
   g_clear_pointer (&runner->op, gst_cl_op_free);
@@ -357,8 +385,7 @@ gst_cl_runner_configure (GstCLRunner *runner, GstCaps *input, GstCaps *output)
   g_autoptr (GError) error = NULL;
 
   gst_caps_replace (&runner->caps, input);
-  runner->must_run = gst_cl_caps_have_feature (output, 0) &&
-      !gst_cl_caps_have_feature (input, 0);
+  runner->cl_memory_out = gst_cl_caps_have_feature (output, 0);
   if (replace_op_for_properties (runner, playing, &error)) {
     g_clear_error (&runner->refused_caps);
     return TRUE;
@@ -421,13 +448,22 @@ step_down (GstCLRunner *runner, const GError *error)
   return replace_op (runner, tiles, NULL) && runner->op != NULL;
 }
 
+static gboolean
+run (GstCLRunner *runner, GstBuffer *input, GstBuffer *output, GError **error)
+{
+  if (runner->op->cut.n_bands > 1)
+    return gst_cl_bands_run (&runner->bands, runner->executor, runner->op,
+        input, output, error);
+  return gst_cl_executor_run (runner->executor, runner->op, input, output,
+      runner->output.download, error);
+}
+
 GstFlowReturn
 gst_cl_runner_process (GstCLRunner *runner, GstBuffer *input, GstBuffer *output)
 {
   g_autoptr (GError) error = NULL;
 
-  while (!gst_cl_executor_run (runner->executor, runner->op, input, output,
-      runner->output.download, &error)) {
+  while (!run (runner, input, output, &error)) {
     if (!step_down (runner, error)) {
       GST_CL_POST_ERROR (runner->element, error);
       return GST_FLOW_ERROR;

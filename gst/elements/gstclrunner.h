@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "gst/cl/gstclexecutor.h"
+#include "gst/cl/gstclbands.h"
 #include "gstclallocation.h"
 #include "gstclmessages.h"
 #include "gstclsharing.h"
@@ -54,9 +54,10 @@ typedef struct
 
   /* For the streaming thread. */
   GstCLExecutor *executor;
+  GstCLBands bands;
   GstCaps *caps;
   GError *refused_caps;
-  gboolean must_run;
+  gboolean cl_memory_out;
   GstCLTileRequest request;
   GstCLOp *op;
   GstCLOutput output;

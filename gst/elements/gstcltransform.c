@@ -1,11 +1,20 @@
 #include "gstcltransform.h"
 
+#include "gst/cl/gstclmapping.h"
+
 #define gst_cl_transform_parent_class parent_class
 G_DEFINE_ABSTRACT_TYPE (GstCLTransform, gst_cl_transform,
     GST_TYPE_BASE_TRANSFORM)
 
 #define CLASS_OF(self) GST_CL_TRANSFORM_CLASS (G_OBJECT_GET_CLASS (self))
 #define RUNNER_OF(self) (&GST_CL_TRANSFORM (self)->runner)
+
+static gboolean
+choose (GstCLTransform *self, const GstCaps *current)
+{
+  return CLASS_OF (self)->choose == NULL ||
+      CLASS_OF (self)->choose (self, current);
+}
 
 static gboolean
 latch (GstCLTransform *self)
@@ -32,20 +41,19 @@ gst_cl_transform_transform_caps (GstBaseTransform *base,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
   GstCLTransform *self = GST_CL_TRANSFORM (base);
-  g_autoptr (GstCaps) mapped = gst_caps_is_any (caps)
+  g_autoptr (GstCaps) given = gst_caps_is_any (caps)
       ? gst_pad_get_pad_template_caps (base->sinkpad)
       : gst_caps_ref (caps);
+  g_autoptr (GstCaps) mapped = CLASS_OF (self)->map_caps != NULL
+      ? CLASS_OF (self)->map_caps (self, direction, given)
+      : gst_caps_copy (given);
 
-  mapped = gst_caps_make_writable (mapped);
-  for (guint i = 0; i < gst_caps_get_size (mapped); i++) {
-    GstStructure *structure = gst_caps_get_structure (mapped, i);
-
-    if (CLASS_OF (self)->transform_structure != NULL)
-      CLASS_OF (self)->transform_structure (self, structure);
-    /* A link that fails cannot say why, so shapes are compared only later. */
-    if (GST_STATE (self) == GST_STATE_NULL)
-      gst_structure_remove_field (structure, "dimensions");
-  }
+  /* A link that fails cannot say why, so shapes are compared only later. */
+  for (guint i = 0;
+       GST_STATE (self) == GST_STATE_NULL && i < gst_caps_get_size (mapped);
+       i++)
+    gst_structure_remove_field (gst_caps_get_structure (mapped, i),
+        "dimensions");
 
   g_autoptr (GstCaps) both = gst_cl_caps_in_both_memories (mapped);
   return filter != NULL
@@ -65,7 +73,7 @@ gst_cl_transform_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
       return gst_caps_fixate (plain);
     }
   }
-  return gst_caps_fixate (other);
+  return gst_caps_is_empty (other) ? other : gst_caps_fixate (other);
 }
 
 /* Faults in tensor caps are for set_caps to name. */
@@ -123,6 +131,7 @@ gst_cl_transform_sink_event (GstBaseTransform *base, GstEvent *event)
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
     self->stale |= gst_cl_runner_take_changed (&self->runner);
+    choose (self, NULL);
     latch (self);
     good = check_matrix_caps (base, event);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
@@ -135,6 +144,25 @@ gst_cl_transform_sink_event (GstBaseTransform *base, GstEvent *event)
   return FALSE;
 }
 
+/* The sink pad has had these caps since the event came. So if the output's stay
+ * as they were, the base class sees no change and leaves out set_caps. */
+gboolean
+gst_cl_transform_set_late_caps (GstCLTransform *self, GstEvent *event)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  GstCaps *input;
+
+  gst_event_parse_caps (event, &input);
+  if (!gst_cl_transform_sink_event (base, gst_event_ref (event)))
+    return FALSE;
+  if (self->runner.caps != NULL && gst_caps_is_equal (self->runner.caps, input))
+    return TRUE;
+
+  g_autoptr (GstCaps) output = gst_pad_get_current_caps (base->srcpad);
+  gst_base_transform_reconfigure_src (base);
+  return output != NULL && gst_cl_transform_set_caps (base, input, output);
+}
+
 /* The base class calls set_caps only for caps that differ, which a change from
  * 90r to 90l, say, does not bring. */
 static GstFlowReturn
@@ -143,6 +171,8 @@ apply_changes (GstCLTransform *self)
   GstBaseTransform *base = GST_BASE_TRANSFORM (self);
   const gboolean was_passthrough = gst_base_transform_is_passthrough (base);
 
+  if (!choose (self, self->runner.caps))
+    return GST_FLOW_NOT_NEGOTIATED;
   if (latch (self)) {
     gst_base_transform_reconfigure_src (base);
     if (!gst_base_transform_reconfigure (base))
@@ -250,6 +280,18 @@ gst_cl_transform_prepare_output_buffer (GstBaseTransform *base,
   return flow;
 }
 
+gboolean
+gst_cl_transform_has_applied_crop (GstCLTransform *self, GstBuffer *input,
+    const GstMeta *meta)
+{
+  const GstCLOp *op = self->runner.op;
+
+  return op != NULL &&
+      meta ==
+      (const GstMeta *) gst_cl_buffer_get_pending_crop (input,
+          op->cut.input.width, op->cut.input.height);
+}
+
 static gboolean
 gst_cl_transform_transform_meta (GstBaseTransform *base, GstBuffer *output,
     GstMeta *meta, GstBuffer *input)
@@ -257,6 +299,9 @@ gst_cl_transform_transform_meta (GstBaseTransform *base, GstBuffer *output,
   const gboolean in_place =
       CLASS_OF (base)->keeps_geometry || RUNNER_OF (base)->op == NULL;
   const gchar *const *tags = gst_meta_api_type_get_tags (meta->info->api);
+
+  if (gst_cl_transform_has_applied_crop (GST_CL_TRANSFORM (base), input, meta))
+    return FALSE;
 
   for (; tags != NULL && *tags != NULL; tags++) {
     const gboolean geometric =
@@ -292,6 +337,8 @@ gst_cl_transform_propose_allocation (GstBaseTransform *base,
   while (gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE,
       &index))
     gst_query_remove_nth_allocation_meta (query, index);
+  if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
+    GST_CL_TRANSFORM (base)->hides_padding = FALSE;
   return answered;
 }
 

@@ -36,11 +36,15 @@ typedef struct
 
   GstCLOpFactory new_op;
 
-  /* Optional, for elements whose properties shape the caps. latch fixes those
-   * properties for the buffers to come, and returns whether they changed.
-   * transform_structure maps caps by them, the same in both directions. */
+  /* Optional, for elements whose properties shape the caps. choose reads those
+   * properties, and may refuse a change that does not suit the @current caps,
+   * which are NULL when new ones have come. latch then fixes its choice for the
+   * buffers to come, and returns whether that is a change. map_caps returns
+   * what @caps on the pad of @direction become by it. */
+  gboolean (*choose) (GstCLTransform *self, const GstCaps *current);
   gboolean (*latch) (GstCLTransform *self);
-  void (*transform_structure) (GstCLTransform *self, GstStructure *structure);
+  GstCaps *(*map_caps) (GstCLTransform *self, GstPadDirection direction,
+      const GstCaps *caps);
 
   /* Pixels stay in place, so metas that point into the picture hold. */
   gboolean keeps_geometry;
@@ -52,5 +56,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLTransform, gst_object_unref)
 /* Adds the sink and src templates, both with @caps. */
 void gst_cl_transform_class_add_pads (GstCLTransformClass *klass,
     const gchar *caps);
+
+/* For a subclass that kept a CAPS event back: takes @event up now. */
+gboolean gst_cl_transform_set_late_caps (GstCLTransform *self, GstEvent *event);
+
+/* Whether @meta is a crop of @input that the output has already undergone. */
+gboolean gst_cl_transform_has_applied_crop (GstCLTransform *self,
+    GstBuffer *input, const GstMeta *meta);
 
 G_END_DECLS

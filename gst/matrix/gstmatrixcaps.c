@@ -125,7 +125,8 @@ gst_matrix_info_to_caps (const GstMatrixInfo *info, const GValue *framerate)
 }
 
 static void
-append_respelled (GValue *list, const GValue *value, gboolean transpose)
+append_respelled (GValue *list, const GValue *value, const guint *order,
+    guint n)
 {
   GstMatrixInfo info;
 
@@ -133,17 +134,15 @@ append_respelled (GValue *list, const GValue *value, gboolean transpose)
       !parse_dimensions (&info, g_value_get_string (value)))
     return;
 
-  if (transpose) {
-    const guint columns = info.dimensions[0];
-
-    info.dimensions[0] = info.dimensions[1];
-    info.dimensions[1] = columns;
-  }
+  const GstMatrixInfo given = info;
+  for (guint i = 0; i < n; i++)
+    info.dimensions[i] = given.dimensions[order[i]];
   append_spellings (list, &info);
 }
 
 void
-gst_matrix_structure_respell (GstStructure *structure, gboolean transpose)
+gst_matrix_structure_respell (GstStructure *structure, const guint *order,
+    guint n)
 {
   const GValue *given = gst_structure_get_value (structure, "dimensions");
   g_auto (GValue) spellings = G_VALUE_INIT;
@@ -154,10 +153,10 @@ gst_matrix_structure_respell (GstStructure *structure, gboolean transpose)
   g_value_init (&spellings, GST_TYPE_LIST);
   if (GST_VALUE_HOLDS_LIST (given)) {
     for (guint i = 0; i < gst_value_list_get_size (given); i++)
-      append_respelled (&spellings, gst_value_list_get_value (given, i),
-          transpose);
+      append_respelled (&spellings, gst_value_list_get_value (given, i), order,
+          n);
   } else {
-    append_respelled (&spellings, given, transpose);
+    append_respelled (&spellings, given, order, n);
   }
 
   /* Nonsense is let through, to be refused by name once caps are set. */

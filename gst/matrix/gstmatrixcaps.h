@@ -33,9 +33,10 @@ gboolean gst_matrix_info_from_caps (GstMatrixInfo *info, const GstCaps *caps,
 GstCaps *gst_matrix_info_to_caps (const GstMatrixInfo *info,
     const GValue *framerate);
 
-/* Replaces each shape in @structure with every spelling of the same shape, or
- * of its transpose. */
-void gst_matrix_structure_respell (GstStructure *structure, gboolean transpose);
+/* Replaces each shape in @structure with every spelling of that shape, after
+ * dimension @order[i] has become dimension i for the first @n of them. */
+void gst_matrix_structure_respell (GstStructure *structure, const guint *order,
+    guint n);
 
 /* Fails if the peer of @pad has dimensions that are not strings. Such caps are
  * never fixed, so they would not arrive, and negotiation would just fail. */

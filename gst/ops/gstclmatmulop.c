@@ -60,6 +60,39 @@ operand (const GstCLLayout *layout)
   };
 }
 
+/* With one B for all, a batch is just more rows, and a band is some of them. */
+static gboolean
+cut_into_bands (MatmulOp *self, const GstCLMatmulParams *params,
+    const GstCLLimits *limits, GError **error)
+{
+  GstCLOp *op = &self->op;
+  GstCLLayout input = *params->input;
+  GstCLLayout output = *params->output;
+
+  op->cut = (GstCLCut){
+    .input = input,
+    .output = output,
+    .axes = { { .size = (guint64) input.height * input.batch } },
+  };
+  if (!gst_cl_cut_fit (&op->cut, limits, error))
+    return FALSE;
+
+  self->shape = (GstCLMatmulShape){
+    .m = op->cut.axes[0].length,
+    .n = output.width,
+    .k = input.width,
+  };
+  if (op->cut.n_bands > 1) {
+    gst_cl_layout_init_matrix (&input, self->shape.k, self->shape.m, 1,
+        sizeof (gfloat));
+    gst_cl_layout_init_matrix (&output, self->shape.n, self->shape.m, 1,
+        sizeof (gfloat));
+  }
+  op->input = operand (&input);
+  op->output = operand (&output);
+  return TRUE;
+}
+
 GstCLOp *
 gst_cl_matmul_op_new (const GstCLTarget *target,
     const GstCLMatmulParams *params, GError **error)
@@ -67,20 +100,12 @@ gst_cl_matmul_op_new (const GstCLTarget *target,
   MatmulOp *self = g_new0 (MatmulOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
-  op->input = operand (params->input);
-  op->output = operand (params->output);
   op->enqueue = enqueue;
   op->free = matmul_op_free;
   self->b = params->b;
   if (self->b != NULL)
     clRetainMemObject (self->b);
-  /* With one B for all, a batch is just more rows. */
-  self->shape = (GstCLMatmulShape){
-    .m = (guint64) params->input->planes[0].height * params->input->batch,
-    .n = params->output->planes[0].width,
-    .k = params->input->planes[0].width,
-  };
-  if (!gst_cl_op_check_sizes (op, target, error))
+  if (!cut_into_bands (self, params, &target->context->device.limits, error))
     return NULL;
 
   const GstCLTiling tiling =

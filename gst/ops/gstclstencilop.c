@@ -361,6 +361,40 @@ prepare_spill (StencilOp *self, const GstCLTarget *target,
   return self->spill != NULL;
 }
 
+static gboolean
+cut_into_bands (StencilOp *self, const GstCLStencilParams *params,
+    const GstCLLimits *limits, GError **error)
+{
+  GstCLCut *cut = &self->op.cut;
+  GstCLCutAxis *axes = cut->axes;
+  GstVideoInfo band = *params->info;
+
+  gst_cl_layout_init_video (&cut->input, params->info);
+  cut->output = cut->input;
+  axes[0] = (GstCLCutAxis){ .size = cut->input.width, .source = 0 };
+  axes[1] = (GstCLCutAxis){ .size = cut->input.height, .source = 1 };
+  for (guint i = 0; i < cut->input.n_planes; i++) {
+    const GstCLPlaneLayout *plane = &cut->input.planes[i];
+    g_auto (GstCLPlaneFilter) filter = { 0 };
+
+    gst_cl_plane_filter_init (&filter, params->settings, params->info, i,
+        params->fields);
+    axes[0].halo = MAX (axes[0].halo, filter.taps_x / 2 << plane->x_shift);
+    axes[1].halo = MAX (axes[1].halo,
+        filter.taps_y / 2 * self->n_fields << plane->y_shift);
+  }
+  if (!gst_cl_cut_fit (cut, limits, error))
+    return FALSE;
+
+  if (cut->n_bands > 1)
+    gst_video_info_set_format (&band, cut->input.format, axes[0].length,
+        axes[1].length);
+  gst_cl_layout_init_video (&self->op.input.layout, &band);
+  self->op.input.alignment = SAMPLES_PER_QUAD;
+  self->op.output = self->op.input;
+  return TRUE;
+}
+
 GstCLOp *
 gst_cl_stencil_op_new (const GstCLTarget *target,
     const GstCLStencilParams *params, GError **error)
@@ -368,9 +402,6 @@ gst_cl_stencil_op_new (const GstCLTarget *target,
   StencilOp *self = g_new0 (StencilOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
-  gst_cl_layout_init_video (&op->input.layout, params->info);
-  op->input.alignment = SAMPLES_PER_QUAD;
-  op->output = op->input;
   /* Buffers are the faster wherever they were measured, even without the copy
    * into an image, so auto takes them. */
   op->reads_host = params->sampling == GST_CL_SAMPLING_IMAGE;
@@ -380,10 +411,10 @@ gst_cl_stencil_op_new (const GstCLTarget *target,
   self->filter = params->settings->filter;
   self->n_fields = params->fields ? 2 : 1;
 
-  if (!gst_cl_op_check_sizes (op, target, error))
+  if (!cut_into_bands (self, params, &target->context->device.limits, error))
     return NULL;
   if (op->input.layout.planes[0].stride >= LARGEST_SIDE ||
-      params->info->height >= LARGEST_SIDE) {
+      op->input.layout.height >= LARGEST_SIDE) {
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
         "A frame of %dx%d cannot be filtered: it must have fewer than %d rows "
         "and bytes in a row.",

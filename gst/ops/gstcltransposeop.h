@@ -1,20 +1,21 @@
-/* Turns and flips each plane of a frame, or each matrix of a batch. */
+/* Turns and flips frames, and permutes the axes of tensors. */
 #pragma once
 
 #include "gst/cl/gstclop.h"
+#include "gstclpermutation.h"
 
 G_BEGIN_DECLS
 
 typedef struct
 {
-  /* Elements are 1, 2, 4 or 8 bytes, of one size or several. */
   const GstCLLayout *input;
   const GstCLLayout *output;
-  /* Any of the eight orientations. */
-  GstVideoOrientationMethod direction;
+  /* Only the two innermost axes may be reversed, and then no other moves. */
+  GstCLPermutation permutation;
+  /* For tensors: the third and fourth of the input, which are part of the
+   * batch of its layout. 0 is 1. */
+  guint outer_dimensions[2];
 } GstCLTransposeParams;
-
-gboolean gst_cl_direction_swaps_axes (GstVideoOrientationMethod direction);
 
 GstCLOp *gst_cl_transpose_op_new (const GstCLTarget *target,
     const GstCLTransposeParams *params, GError **error);

@@ -6,6 +6,7 @@ import argparse
 import json
 import sys
 
+import sweep
 from cases import cases_for
 from product import Product
 from timing import median_seconds
@@ -61,10 +62,13 @@ def main():
                         help="as the elements' device property")
     parser.add_argument("--only", default="", metavar="TEXT",
                         help="run only the cases with this in their name")
+    parser.add_argument("--sweep", action="store_true",
+                        help="compare tiles and access patterns instead")
     options = parser.parse_args()
 
     product = Product(options.build, options.device)
-    cases = {name: case for name, case in cases_for(product).items()
+    known = (sweep.cases_for if options.sweep else cases_for)(product)
+    cases = {name: case for name, case in known.items()
              if options.only in name}
     if not cases:
         parser.error(f"no case has '{options.only}' in its name")

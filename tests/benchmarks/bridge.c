@@ -100,18 +100,56 @@ EXPORT (void, bridge_copy, (cl_mem from, cl_mem to, gsize size))
       "copy", &failure));
 }
 
-EXPORT (GstCLOp *, bridge_transpose,
-    (guint width, guint height, guint element_size,
+/* For the operations made after this; 0 negotiates. */
+EXPORT (void, bridge_force_tile, (guint size))
+{
+  target.request.tile_size = size;
+}
+
+EXPORT (GstCLOp *, bridge_turn,
+    (const gchar *format, guint width, guint height,
         GstVideoOrientationMethod direction))
 {
-  const gboolean swap = gst_cl_direction_swaps_axes (direction);
+  GstVideoInfo info;
   GstCLLayout input;
   GstCLLayout output;
-  const GstCLTransposeParams params = { &input, &output, direction };
+  const GstCLTransposeParams params = {
+    .input = &input,
+    .output = &output,
+    .permutation = gst_cl_permutation_from_direction (direction),
+  };
+  const gboolean swap = gst_cl_permutation_swaps_axes (&params.permutation);
 
-  gst_cl_layout_init_matrix (&input, width, height, 1, element_size);
-  gst_cl_layout_init_matrix (&output, swap ? height : width,
-      swap ? width : height, 1, element_size);
+  gst_video_info_set_format (&info, gst_video_format_from_string (format),
+      width, height);
+  gst_cl_layout_init_video (&input, &info);
+  gst_video_info_set_format (&info, input.format, swap ? height : width,
+      swap ? width : height);
+  gst_cl_layout_init_video (&output, &info);
+  return planned (gst_cl_transpose_op_new (&target, &params, &failure));
+}
+
+/* @sizes are innermost first. Returns NULL for a tile that cannot run. */
+EXPORT (GstCLOp *, bridge_permute,
+    (const guint sizes[GST_CL_PERMUTED_AXES], guint element_size,
+        const gchar *axes))
+{
+  GstCLLayout input;
+  GstCLLayout output;
+  GstCLTransposeParams params = {
+    .input = &input,
+    .output = &output,
+    .outer_dimensions = { sizes[2], sizes[3] },
+  };
+  const guint *order = params.permutation.source;
+
+  require (gst_cl_permutation_parse (&params.permutation, axes, &failure));
+  gst_cl_layout_init_matrix (&input, sizes[0], sizes[1],
+      (gsize) sizes[2] * sizes[3], element_size);
+  gst_cl_layout_init_matrix (&output, sizes[order[0]], sizes[order[1]],
+      (gsize) sizes[order[2]] * sizes[order[3]], element_size);
+  if (target.request.tile_size != 0)
+    return gst_cl_transpose_op_new (&target, &params, NULL);
   return planned (gst_cl_transpose_op_new (&target, &params, &failure));
 }
 
@@ -153,16 +191,75 @@ EXPORT (void, bridge_describe, (const GstCLOp *op, gchar *text, gsize size))
       op->plan->tile_height);
 }
 
+static void
+place_planes (GstCLPlane *planes, const GstCLLayout *layout, cl_mem buffer)
+{
+  for (guint i = 0; i < layout->n_planes; i++)
+    planes[i] = (GstCLPlane){
+      .buffer = buffer,
+      .offset = layout->planes[i].offset,
+      .stride = layout->planes[i].stride,
+    };
+}
+
 EXPORT (void, bridge_enqueue, (GstCLOp * op, cl_mem from, cl_mem to))
 {
-  const GstCLPlane input = { .buffer = from,
-    .stride = op->input.layout.planes[0].stride };
-  const GstCLPlane output = { .buffer = to,
-    .stride = op->output.layout.planes[0].stride };
+  GstCLPlane input[GST_VIDEO_MAX_PLANES];
+  GstCLPlane output[GST_VIDEO_MAX_PLANES];
   g_auto (GstCLCommands) commands = { 0 };
 
+  place_planes (input, &op->input.layout, from);
+  place_planes (output, &op->output.layout, to);
   gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
-  require (op->enqueue (op, &commands, &input, &output, &failure));
+  require (op->enqueue (op, &commands, input, output, &failure));
+}
+
+/* A kernel of the benchmark's own, which takes an input and an output. NULL if
+ * the device cannot run it with @group_size items. */
+EXPORT (cl_kernel, bridge_build,
+    (const gchar *source, const gchar *name, const gchar *options,
+        gsize group_size))
+{
+  const GstCLDevice *device = &target.context->device;
+  const gchar *sources[] = { source, NULL };
+  size_t most_items = 0;
+  gboolean built;
+  cl_int status;
+  cl_program program = gst_cl_program_cache_get (target.context->programs,
+      sources, options, &built, &failure);
+
+  require (program != NULL);
+  cl_kernel kernel = clCreateKernel (program, name, &status);
+  require (gst_cl_check (status, "create a kernel", &failure));
+  clGetKernelWorkGroupInfo (kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+      sizeof most_items, &most_items, NULL);
+  if (group_size > most_items)
+    g_clear_pointer (&kernel, clReleaseKernel);
+  return kernel;
+}
+
+EXPORT (guint64, bridge_local_memory, (void) )
+{
+  return target.context->device.limits.local_memory;
+}
+
+EXPORT (void, bridge_launch,
+    (cl_kernel kernel, cl_mem from, cl_mem to, gsize group_size, gsize across,
+        gsize down))
+{
+  const size_t group[] = { group_size, 1 };
+  const size_t items[] = { across * group_size, down };
+
+  clSetKernelArg (kernel, 0, sizeof from, &from);
+  clSetKernelArg (kernel, 1, sizeof to, &to);
+  require (gst_cl_check (clEnqueueNDRangeKernel (*bridge_queue (), kernel, 2,
+                             NULL, items, group, 0, NULL, NULL),
+      "launch", &failure));
+}
+
+EXPORT (void, bridge_free_kernel, (cl_kernel kernel))
+{
+  clReleaseKernel (kernel);
 }
 
 EXPORT (void, bridge_free, (GstCLOp * op))

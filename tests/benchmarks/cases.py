@@ -1,74 +1,18 @@
 """What is measured. Contenders named "ours" are the product."""
 
-from dataclasses import dataclass
 from functools import partial
-from typing import Callable
 
 import numpy as np
 
 import peers
 import references
-from product import DIRECTIONS, FILTERS, SAMPLINGS
-
-WIDTH, HEIGHT = 3840, 2160
-# Buffers rotate until they cover this much, so that no cache holds them.
-FOOTPRINT = 256 << 20
-
-
-@dataclass
-class Case:
-    contenders: list
-    expected: np.ndarray
-    verify: Callable[[np.ndarray, np.ndarray], bool]
-    # The work of one repetition, as the unit counts it.
-    work: float
-    unit: str
-    sets: int = 1
-
-
-def sets_for(array):
-    return max(1, min(4, FOOTPRINT // (2 * array.nbytes)))
+import transposes
+from case import HEIGHT, WIDTH, Case, moving_case, random_array, sets_for
+from product import FILTERS, SAMPLINGS
 
 
 def random_frame():
-    return np.random.default_rng().integers(
-        0, 256, (HEIGHT, WIDTH, 4), np.uint8)
-
-
-def moving_case(product, source, expected, verify, contenders):
-    sets = sets_for(source)
-    return Case([*contenders, product.device_copy(source, sets)], expected,
-                verify, 2 * source.nbytes / 1e9, "GB/s", sets)
-
-
-def transpose(product, source, direction, expected):
-    op = product.transpose(source.shape[1], source.shape[0],
-                           source[0, 0].nbytes, DIRECTIONS[direction])
-    return moving_case(product, source, expected, references.is_exact, [
-        product.operation("ours", op, source, expected, sets_for(source))])
-
-
-def transpose_matrix(product, size):
-    matrix = np.random.default_rng().standard_normal((size, size), np.float32)
-    return transpose(product, matrix, "ul-lr", matrix.T)
-
-
-def turn_frame(product):
-    frame = random_frame()
-    return transpose(product, frame, "90r", np.rot90(frame, -1))
-
-
-def turn_pipeline(product):
-    frame = random_frame()
-    expected = np.rot90(frame, -1)
-    caps = (f"video/x-raw,format=RGBA,width={WIDTH},height={HEIGHT},"
-            "framerate=30/1")
-    return Case(
-        [product.pipeline(name, f"{element} video-direction=90r", caps, frame,
-                          expected)
-         for name, element in [("ours", "cltranspose"),
-                               ("videoflip", "videoflip")]],
-        expected, references.is_exact, 1, "frames/s")
+    return random_array((HEIGHT, WIDTH, 4))
 
 
 def our_filters(product, frame, name, sigma, radius):
@@ -117,12 +61,7 @@ def cases_for(product):
     speed of ours, as a multiple of a contender's."""
     cpu = product.is_cpu()
     cases = {
-        "transpose float32 8192x8192": (
-            partial(transpose_matrix, size=8192),
-            {} if cpu else {"device copy": 0.9}),
-        "quarter turn 4K RGBA": (turn_frame, {}),
-        "quarter turn 4K RGBA, whole pipeline": (
-            turn_pipeline, {"videoflip": 3} if cpu else {}),
+        **transposes.cases_for(product),
         "gaussian 5x5 4K RGBA": (
             partial(gaussian, sigma=1.4, radius=2),
             {"OpenCV": 0.8} if cpu else {"NPP": 1.5}),

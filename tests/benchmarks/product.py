@@ -5,7 +5,7 @@ import os
 import subprocess
 import tempfile
 from ctypes import (CDLL, c_char_p, c_double, c_int, c_size_t, c_uint,
-                    c_void_p, create_string_buffer)
+                    c_uint64, c_void_p, create_string_buffer)
 from pathlib import Path
 
 import numpy as np
@@ -26,12 +26,19 @@ SIGNATURES = {
     "download": (None, c_void_p, c_void_p, c_size_t),
     "release": (None, c_void_p),
     "copy": (None, c_void_p, c_void_p, c_size_t),
-    "transpose": (c_void_p, c_uint, c_uint, c_uint, c_int),
+    "force_tile": (None, c_uint),
+    "turn": (c_void_p, c_char_p, c_uint, c_uint, c_int),
+    "permute": (c_void_p, c_void_p, c_uint, c_char_p),
     "filter": (c_void_p, c_uint, c_uint, c_int, c_double, c_uint, c_int),
     "matmul": (c_void_p, c_uint, c_uint, c_uint, c_void_p),
     "describe": (None, c_void_p, c_char_p, c_size_t),
     "enqueue": (None, c_void_p, c_void_p, c_void_p),
     "free": (None, c_void_p),
+    "local_memory": (c_uint64,),
+    "build": (c_void_p, c_char_p, c_char_p, c_char_p, c_size_t),
+    "launch": (None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t,
+               c_size_t),
+    "free_kernel": (None, c_void_p),
 }
 
 
@@ -43,10 +50,10 @@ def poisoned(like):
 
 class Product:
     def __init__(self, build, device):
-        self.build = Path(build)
+        self.folder = Path(build)
         self.device = device
         self.cleanups = []
-        bridge = CDLL(str(self.build / "tests/benchmarks/libbridge.so"))
+        bridge = CDLL(str(self.folder / "tests/benchmarks/libbridge.so"))
         for name, (result, *arguments) in SIGNATURES.items():
             function = getattr(bridge, "bridge_" + name)
             function.restype, function.argtypes = result, arguments
@@ -61,6 +68,12 @@ class Product:
         memory = self.upload(array.ctypes.data, array.nbytes)
         self.cleanups.append(lambda: self.release(memory))
         return self.handle(memory)
+
+    def transpose(self, array, axes):
+        """The operation for numpy.transpose(array, axes)."""
+        sizes = (c_uint * 4)(*(*reversed(array.shape), 1, 1)[:4])
+        return self.permute(sizes, array.itemsize,
+                            ",".join(map(str, axes)).encode())
 
     def on_device(self, name, step, source, like, sets):
         """A contender that queues step(input, output) on `sets` buffers."""
@@ -98,13 +111,13 @@ class Product:
         given, got = Path(folder.name, "in"), Path(folder.name, "out")
         source.tofile(given)
         environment = dict(
-            os.environ, GST_PLUGIN_PATH=str(self.build / "gst/elements"))
+            os.environ, GST_PLUGIN_PATH=str(self.folder / "gst/elements"))
         if self.device != "auto":
             environment["GST_CL_DEVICE"] = self.device
 
         def timed(count):
             return float(subprocess.check_output(
-                [self.build / "tests/benchmarks/pipeline", caps, elements,
+                [self.folder / "tests/benchmarks/pipeline", caps, elements,
                  given, got, str(max(count, 12))], env=environment))
 
         return Contender(

@@ -32,8 +32,21 @@ def sobel(frame):
         np.hypot(correlate(frame, mask), correlate(frame, mask.T)), 255)
 
 
+def turn_yuy2(frame):
+    """Clockwise. The last axis is a pixel's luma, and U or V in turn."""
+    turned = np.rot90(frame, -1).copy()
+    for odd in 0, 1:
+        chroma = np.rot90(frame[:, odd::2, 1].repeat(2, 1), -1).astype(int)
+        turned[:, odd::2, 1] = (chroma[:, 0::2] + chroma[:, 1::2] + 1) >> 1
+    return turned
+
+
 def is_exact(result, expected):
-    return np.array_equal(result, expected)
+    if result.ndim != 2 or result.shape != expected.shape:
+        return np.array_equal(result, expected)
+    # In strips, which keeps a transposed view in the cache.
+    return all(np.array_equal(result[:, x:x + 200], expected[:, x:x + 200])
+               for x in range(0, result.shape[1], 200))
 
 
 def is_within_one_code(result, expected):

@@ -73,15 +73,20 @@ GST_END_TEST;
 
 GST_START_TEST (test_query_plan_names_what_stands_in_the_way)
 {
+  g_auto (GStrv) parts = g_strsplit (elements[__i__][1], ",", 2);
+  g_autofree gchar *on_device = g_strjoinv ("(memory:CLMemory),", parts);
+
   lower_limits ("max-alloc=100000");
   g_autoptr (Rig) rig = rig_new ("%s", elements[__i__][0]);
-  g_autoptr (GstStructure) too_large =
+  g_autoptr (GstStructure) too_large = query_plan (rig->element, on_device);
+  g_autoptr (GstStructure) in_bands =
       query_plan (rig->element, elements[__i__][1]);
   g_autoptr (GstStructure) unfit = query_plan (rig->element, "audio/x-opus");
 
   assert_contains (gst_structure_get_string (too_large, "error"),
       "131072 bytes");
   assert_contains (gst_structure_get_string (too_large, "error"), "is 100000");
+  fail_unless (gst_structure_has_field (in_bands, "bands"));
   assert_contains (gst_structure_get_string (unfit, "error"), "caps");
 }
 GST_END_TEST;

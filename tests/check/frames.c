@@ -66,7 +66,7 @@ lay_out (GstBuffer *frame, const GstVideoInfo *info, Layout layout)
   if (layout == LAYOUT_SPLIT)
     return split (frame);
 
-  /* In these formats, component i starts plane i. */
+  /* In these formats, plane i has as many rows as component i. */
   for (guint i = 0; i < n_planes; i++) {
     const gsize rows = GST_VIDEO_INFO_COMP_HEIGHT (info, i);
 
@@ -80,7 +80,7 @@ lay_out (GstBuffer *frame, const GstVideoInfo *info, Layout layout)
   }
 
   GstBuffer *laid_out = random_buffer (end);
-  g_autofree guint8 *row = g_malloc (info->stride[0]);
+  g_autofree guint8 *row = g_malloc (MAX (info->stride[0], info->stride[1]));
   for (guint i = 0; i < n_planes; i++) {
     for (gssize y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT (info, i); y++) {
       gst_buffer_extract (frame, info->offset[i] + y * info->stride[i], row,
@@ -125,11 +125,58 @@ source_of (GstVideoOrientationMethod direction, guint width, guint height,
   *y = sources[direction][1];
 }
 
-static const guint8 *
-element_at (const GstVideoFrame *frame, guint plane, gssize x, gssize y)
+/* With one plane of whole pixels, a sample is a pixel, padding and all. */
+static gboolean
+has_whole_pixels (const GstVideoFrame *frame)
 {
-  return (const guint8 *) frame->data[plane] + y * frame->info.stride[plane] +
-      x * GST_VIDEO_FRAME_COMP_PSTRIDE (frame, plane);
+  return GST_VIDEO_FRAME_N_PLANES (frame) == 1 &&
+      frame->info.finfo->w_sub[1] == 0;
+}
+
+static guint64
+sample_at (const GstVideoFrame *frame, guint component, gssize x, gssize y)
+{
+  const guint8 *sample = GST_VIDEO_FRAME_COMP_DATA (frame, component) +
+      y * GST_VIDEO_FRAME_COMP_STRIDE (frame, component) +
+      x * GST_VIDEO_FRAME_COMP_PSTRIDE (frame, component);
+  guint64 pixel = 0;
+
+  if (has_whole_pixels (frame)) {
+    memcpy (&pixel, sample - GST_VIDEO_FRAME_COMP_POFFSET (frame, component),
+        GST_VIDEO_FRAME_COMP_PSTRIDE (frame, component));
+    return pixel;
+  }
+  if (GST_VIDEO_FRAME_COMP_DEPTH (frame, component) <= 8)
+    return *sample;
+  return GST_VIDEO_FORMAT_INFO_IS_LE (frame->info.finfo)
+      ? GST_READ_UINT16_LE (sample)
+      : GST_READ_UINT16_BE (sample);
+}
+
+static guint64
+turned_sample (const GstVideoFrame *from, guint component, guint x, guint y,
+    GstVideoOrientationMethod direction)
+{
+  const GstVideoFormatInfo *format = from->info.finfo;
+  guint64 sum = 1;
+
+  if (!is_quarter_turn (direction) ||
+      format->w_sub[component] == format->h_sub[component]) {
+    source_of (direction, GST_VIDEO_FRAME_COMP_WIDTH (from, component),
+        GST_VIDEO_FRAME_COMP_HEIGHT (from, component), &x, &y);
+    return sample_at (from, component, x, y);
+  }
+
+  /* 4:2:2: the mean of the chroma that the two pixels had before. */
+  for (guint i = 0; i < 2; i++) {
+    guint pixel_x = MIN (2 * x + i, (guint) from->info.height - 1);
+    guint pixel_y = y;
+
+    source_of (direction, from->info.width, from->info.height, &pixel_x,
+        &pixel_y);
+    sum += sample_at (from, component, pixel_x / 2, pixel_y);
+  }
+  return sum / 2;
 }
 
 void
@@ -137,32 +184,53 @@ assert_turned (GstBuffer *input, const GstVideoInfo *info, GstBuffer *output,
     GstVideoOrientationMethod direction)
 {
   const gboolean swap = is_quarter_turn (direction);
-  GstVideoInfo turned;
+  GstVideoInfo turned = *info;
   GstVideoFrame from;
   GstVideoFrame to;
 
-  gst_video_info_set_format (&turned, GST_VIDEO_INFO_FORMAT (info),
-      swap ? info->height : info->width, swap ? info->width : info->height);
+  if (swap)
+    gst_video_info_set_format (&turned, GST_VIDEO_INFO_FORMAT (info),
+        info->height, info->width);
   fail_unless (gst_video_frame_map (&from, info, input, GST_MAP_READ));
   fail_unless (gst_video_frame_map (&to, &turned, output, GST_MAP_READ));
 
-  for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES (info); plane++) {
-    for (gint y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT (&to, plane); y++) {
-      for (gint x = 0; x < GST_VIDEO_FRAME_COMP_WIDTH (&to, plane); x++) {
-        guint source_x = x;
-        guint source_y = y;
-
-        source_of (direction, GST_VIDEO_FRAME_COMP_WIDTH (&from, plane),
-            GST_VIDEO_FRAME_COMP_HEIGHT (&from, plane), &source_x, &source_y);
-        if (memcmp (element_at (&to, plane, x, y),
-                element_at (&from, plane, source_x, source_y),
-                GST_VIDEO_FRAME_COMP_PSTRIDE (&to, plane)) != 0)
-          ck_abort_msg ("%s %dx%d, direction %d: plane %u differs at %d,%d",
+  const guint components =
+      has_whole_pixels (&to) ? 1 : GST_VIDEO_INFO_N_COMPONENTS (info);
+  for (guint i = 0; i < components; i++) {
+    for (gint y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT (&to, i); y++) {
+      for (gint x = 0; x < GST_VIDEO_FRAME_COMP_WIDTH (&to, i); x++) {
+        if (sample_at (&to, i, x, y) !=
+            turned_sample (&from, i, x, y, direction))
+          ck_abort_msg ("%s %dx%d, direction %d: component %u differs at %d,%d",
               GST_VIDEO_INFO_NAME (info), info->width, info->height, direction,
-              plane, x, y);
+              i, x, y);
       }
     }
   }
   gst_video_frame_unmap (&to);
   gst_video_frame_unmap (&from);
+}
+
+void
+check_turn (Rig *rig, const GstVideoInfo *info, Layout layout,
+    GstVideoOrientationMethod direction)
+{
+  g_autoptr (GstBuffer) input = random_buffer (info->size);
+  g_autoptr (GstBuffer) output =
+      rig_process (rig, lay_out (input, info, layout));
+
+  assert_turned (input, info, output, direction);
+  assert_equals_int (output_info (rig).width,
+      is_quarter_turn (direction) ? info->height : info->width);
+}
+
+void
+check_all_directions (Rig *rig, const gchar *format, guint width, guint height)
+{
+  const GstVideoInfo info = set_video_caps (rig, format, width, height);
+
+  for (guint direction = 0; direction < N_DIRECTIONS; direction++) {
+    g_object_set (rig->element, "video-direction", direction, NULL);
+    check_turn (rig, &info, LAYOUT_PLAIN, direction);
+  }
 }

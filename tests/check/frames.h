@@ -39,3 +39,13 @@ void source_of (GstVideoOrientationMethod direction, guint width, guint height,
 /* Fails unless @output is exactly @input, turned. */
 void assert_turned (GstBuffer *input, const GstVideoInfo *info,
     GstBuffer *output, GstVideoOrientationMethod direction);
+
+#define N_DIRECTIONS 8
+
+/* Puts a random frame through the rig, and expects it turned. */
+void check_turn (Rig *rig, const GstVideoInfo *info, Layout layout,
+    GstVideoOrientationMethod direction);
+
+/* Sets the caps, and then each direction in turn. */
+void check_all_directions (Rig *rig, const gchar *format, guint width,
+    guint height);

@@ -319,6 +319,26 @@ GST_START_TEST (test_bad_setting_at_the_start_is_an_error)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_frames_past_the_largest_allocation_go_in_bands)
+{
+  lower_limits ("max-alloc=6000");
+  g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
+
+  for (guint filter = 0; filter < G_N_ELEMENTS (each_filter); filter++) {
+    check_filter (rig, &each_filter[filter], "RGBA", 301, 70);
+    check_filter (rig, &each_filter[filter], "I420", 301, 71);
+    fail_unless (plan_uint (rig->element, "bands") > 1);
+  }
+
+  GstVideoInfo info;
+  gst_video_info_set_interlaced_format (&info, GST_VIDEO_FORMAT_NV12,
+      GST_VIDEO_INTERLACE_MODE_INTERLEAVED, 90, 204);
+  set_filter (rig->element, &each_filter[0]);
+  gst_harness_set_src_caps (rig->harness, gst_video_info_to_caps (&info));
+  check_frame (rig, &info, LAYOUT_PADDED, &each_filter[0]);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_timestamps_and_regions_pass_through)
 {
   g_autoptr (Rig) rig = rig_new ("climagefilter");
@@ -375,6 +395,8 @@ imagefilter_suite (void)
 #ifdef COMMA_LOCALE
   tcase_add_test (tcase, test_decimal_comma_locale_changes_nothing);
 #endif
+  add_table_test (tcase, test_frames_past_the_largest_allocation_go_in_bands,
+      samplings);
   return suite;
 }
 

@@ -344,6 +344,19 @@ GST_START_TEST (test_faults_are_named)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_rows_past_the_largest_allocation_go_in_bands)
+{
+  static const Shape shapes[] = { { 1001, 70, 33 }, { 1001, 3, 132 } };
+
+  lower_limits ("max-alloc=30000");
+  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1");
+  for (guint i = 0; i < G_N_ELEMENTS (shapes); i++) {
+    check_shape (rig, shapes[i], FALSE);
+    fail_unless (plan_uint (rig->element, "bands") > 1);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 matmul_suite (void)
 {
@@ -362,6 +375,7 @@ matmul_suite (void)
   tcase_add_test (tcase, test_seek_is_done_or_refused_and_the_stream_goes_on);
   tcase_add_test (tcase, test_refusal_of_the_only_product_is_an_error);
   tcase_add_test (tcase, test_faults_are_named);
+  tcase_add_test (tcase, test_rows_past_the_largest_allocation_go_in_bands);
   return suite;
 }
 

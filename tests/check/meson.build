@@ -1,6 +1,7 @@
 check_deps = [gst_check_dep, gst_video_dep, m_dep]
 support = declare_dependency(
-  link_with: static_library('support', 'filterreference.c', 'frames.c', 'rig.c',
+  link_with: static_library('support', 'filterreference.c', 'frames.c',
+    'permuted.c', 'rig.c',
     dependencies: check_deps),
   dependencies: check_deps)
 
@@ -32,6 +33,11 @@ suites = {
   'matrixelements': [[], false],
   'memory': [[cl_dep], true],
   'transpose': [[], true],
+  'tensors': [[], true],
+  'autoturn': [[], true],
+  'turnstream': [[], true],
+  'bands': [[], true],
+  'huge': [[], true],
   'imagefilter': [[], true],
   'matmul': [[], true],
   'element': [[dependency('gstreamer-controller-1.0')], true],
@@ -51,4 +57,15 @@ foreach name, suite : suites
       depends: [plugin, locale],
       timeout: 1800)
   endforeach
+
+  if name == 'huge'
+    test(name, program,
+      suite: 'large',
+      env: test_env + {'LARGE_TESTS': '1'},
+      depends: plugin,
+      is_parallel: false,
+      timeout: 3600)
+  endif
 endforeach
+
+add_test_setup('usual', exclude_suites: 'large', is_default: true)

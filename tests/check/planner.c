@@ -34,7 +34,11 @@ static const GstCLLimits devices[] = {
   DEVICE ("Small processor", CPU, KIB, FALSE, 1, 1, 128),
 };
 
-static const GstCLTransposeShape matrix = { 8192, 8192, 4, TRUE };
+static const GstCLTransposeShape matrix = { .width = 8192,
+  .height = 8192,
+  .element_size = 4,
+  .swap_axes = TRUE,
+  .batch = 1 };
 static const GstCLMatmulShape product = { 4096, 4096, 4096 };
 
 static GArray *
@@ -130,7 +134,14 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
     const guint width = sides[i % 4];
     const guint height = sides[i / 4 % 4];
     const guint third = i / 16;
-    const GstCLTransposeShape turn = { width, height, 1U << third, i % 3 != 0 };
+    const GstCLTransposeShape turn = { .width = width,
+      .height = height,
+      .element_size = 1U << third,
+      .swap_axes = i % 3 != 0,
+      .batch = 1 + i % 5 / 4,
+      .dense_source = i % 2,
+      .dense_target = i % 7 < 3,
+      .ragged_target = width % 8 != 0 };
     const GstCLMatmulShape multiply = { height, width, sides[third] };
 
     check_every_request (limits, gst_cl_transpose_tiling (&turn, limits));
@@ -146,12 +157,12 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_intel_keeps_its_tile_with_fewer_items)
+GST_START_TEST (test_intel_keeps_its_tile_within_its_items)
 {
   const GstCLPlan negotiated = best_transpose (INTEL, 0);
 
-  assert_equals_int (negotiated.tile_width, 32);
-  assert_equals_int (negotiated.group_size, 128);
+  assert_equals_int (negotiated.tile_width, 64);
+  assert_equals_int (negotiated.group_size, 256);
   fail_unless (best_transpose (INTEL, 64).group_size <= 256);
   assert_equals_int (best_product (INTEL).item_height *
           best_product (INTEL).item_width,
@@ -164,7 +175,7 @@ GST_START_TEST (test_nvidia_prefers_less_than_fits)
   const GstCLPlan negotiated = best_transpose (NVIDIA, 0);
 
   assert_equals_string (negotiated.kernel, "transpose_tiled");
-  assert_equals_int (negotiated.local_memory, 32 * 33 * 4);
+  assert_equals_int (negotiated.local_memory, 64 * 65 * 4);
   assert_equals_int (negotiated.limited_by, GST_CL_LIMITED_BY_PREFERENCE);
   assert_equals_int (best_transpose (NVIDIA, 64).limited_by,
       GST_CL_LIMITED_BY_REQUEST);
@@ -211,18 +222,42 @@ GST_END_TEST;
 
 GST_START_TEST (test_narrow_elements_get_rows_of_a_cache_line)
 {
-  const GstCLTransposeShape bytes = { 4096, 4096, 1, TRUE };
+  const GstCLTransposeShape bytes = { .width = 4096,
+    .height = 4096,
+    .element_size = 1,
+    .swap_axes = TRUE,
+    .batch = 1 };
   const GstCLLimits *limits = &devices[INTEL];
 
   assert_equals_int (best (limits, gst_cl_transpose_tiling (&bytes, limits), 0)
                          .tile_width,
-      64);
+      128);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_only_ragged_rows_get_tiles_that_overlap)
+{
+  GstCLTransposeShape ragged = matrix;
+  const GstCLLimits *limits = &devices[NVIDIA];
+
+  ragged.ragged_target = TRUE;
+  assert_equals_int (best_transpose (NVIDIA, 0).tile_overlap, 0);
+  assert_equals_int (best (limits, gst_cl_transpose_tiling (&ragged, limits), 0)
+                         .tile_overlap,
+      8);
+  assert_equals_int (
+      best (limits, gst_cl_transpose_tiling (&ragged, limits), 64).tile_overlap,
+      0);
 }
 GST_END_TEST;
 
 GST_START_TEST (test_small_shape_gets_small_tile)
 {
-  const GstCLTransposeShape small = { 12, 5, 4, TRUE };
+  const GstCLTransposeShape small = { .width = 12,
+    .height = 5,
+    .element_size = 4,
+    .swap_axes = TRUE,
+    .batch = 1 };
   const GstCLLimits *limits = &devices[NVIDIA];
   const GstCLPlan negotiated =
       best (limits, gst_cl_transpose_tiling (&small, limits), 0);
@@ -280,7 +315,7 @@ planner_suite (void)
   TCase *tcase = new_suite ("planner", &suite);
 
   add_table_test (tcase, test_no_candidate_exceeds_a_limit, devices);
-  tcase_add_test (tcase, test_intel_keeps_its_tile_with_fewer_items);
+  tcase_add_test (tcase, test_intel_keeps_its_tile_within_its_items);
   tcase_add_test (tcase, test_nvidia_prefers_less_than_fits);
   tcase_add_test (tcase, test_embedded_is_limited_by_local_memory);
   tcase_add_test (tcase, test_one_item_is_limited_by_work_group_size);
@@ -290,6 +325,7 @@ planner_suite (void)
   tcase_add_test (tcase, test_small_shape_gets_small_tile);
   tcase_add_test (tcase, test_wide_window_moves_to_global_memory);
   tcase_add_test (tcase, test_refusal_names_limit_and_largest_size);
+  tcase_add_test (tcase, test_only_ragged_rows_get_tiles_that_overlap);
   return suite;
 }
 

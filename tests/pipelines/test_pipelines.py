@@ -1,6 +1,8 @@
 """Whole launch lines, with NumPy and stock elements as the other side."""
 
+import itertools
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -10,6 +12,8 @@ from pathlib import Path
 import numpy as np
 
 TYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
+FLIPS = ["180", "horiz", "vert"]
+QUARTER_TURNS = ["90r", "90l", "ul-lr", "ur-ll"]
 
 
 class Pipelines(unittest.TestCase):
@@ -78,16 +82,57 @@ class Pipelines(unittest.TestCase):
         self.assertLess(np.abs(difference).mean(), 1)
 
     def test_agrees_with_videoflip(self):
-        for direction in "90r", "180", "90l", "horiz", "vert", "ur-ll":
+        """Except in quarter turns of 4:2:2, whose chroma it does not round."""
+        listed = self.run_tool("gst-inspect-1.0 videoflip")
+        names = set(re.findall(r"\(string\)(\w+)", listed)) & set(re.findall(
+            r"\(string\)(\w+)", self.run_tool("gst-inspect-1.0 cltranspose")))
+        self.assertGreaterEqual(len(names - {"IYUV"}), 34)
+
+        for name in sorted(names - {"IYUV"}):
+            is_422 = re.match("I422|Y42B|NV16|YUY2|YVYU|UYVY", name)
+            directions = FLIPS if is_422 else FLIPS + QUARTER_TURNS
             self.launch(
-                "videotestsrc num-buffers=3 ! video/x-raw,format=NV12,"
-                "width=200,height=120 ! tee name=t "
-                + " ".join(f"t. ! queue ! {element} video-direction="
-                           f"{direction} ! filesink location={element}"
-                           for element in ["cltranspose", "videoflip"]))
-            ours = self.bytes_of("cltranspose")
-            self.assertEqual(ours.size, 3 * 200 * 180)
-            np.testing.assert_array_equal(ours, self.bytes_of("videoflip"))
+                "videotestsrc num-buffers=1 pattern=colors ! video/x-raw,"
+                "format=AYUV64,width=200,height=136 ! videoconvert ! "
+                f"video/x-raw,format={name} ! tee name=t " + " ".join(
+                    f"t. ! queue ! {element} video-direction={direction} ! "
+                    f"filesink location={element}-{direction}"
+                    for direction in directions
+                    for element in ["cltranspose", "videoflip"]))
+            for direction in directions:
+                with self.subTest(format=name, direction=direction):
+                    ours = self.bytes_of(f"cltranspose-{direction}")
+                    self.assertGreaterEqual(ours.size, 200 * 136)
+                    np.testing.assert_array_equal(
+                        ours, self.bytes_of(f"videoflip-{direction}"))
+
+    def test_video_becomes_the_input_of_a_network(self):
+        self.launch(
+            "videotestsrc num-buffers=1 ! video/x-raw,format=RGB,width=224,"
+            "height=160 ! tee name=t ! queue ! filesink location=frame "
+            "t. ! queue ! matrixparse type=float32 scale=0.00392157 ! "
+            "cltranspose axes=2,0,1 ! tee name=u ! queue ! matrixenc ! "
+            "filesink location=chw.npy u. ! queue ! cltranspose axes=1,2,0 ! "
+            "matrixenc ! matrixparse type=uint8 scale=255 ! "
+            "matrixenc format=video ! filesink location=again")
+        frame = self.bytes_of("frame").reshape(160, 224, 3)
+        np.testing.assert_array_equal(
+            self.load("chw.npy"),
+            (frame * 0.00392157).astype(np.float32).transpose(2, 0, 1))
+        np.testing.assert_array_equal(self.bytes_of("again"), frame.ravel())
+
+    def test_axes_equal_numpy(self):
+        array = self.random.standard_normal((5, 7, 3, 11)).astype(np.float16)
+        self.save("a.npy", array)
+        orders = list(itertools.permutations(range(4)))
+        self.launch(
+            "filesrc location=a.npy ! matrixparse ! tee name=t " + " ".join(
+                f"t. ! queue ! cltranspose axes={','.join(map(str, axes))} ! "
+                f"matrixenc ! filesink location={i}.npy"
+                for i, axes in enumerate(orders)))
+        for i, axes in enumerate(orders):
+            np.testing.assert_array_equal(self.load(f"{i}.npy"),
+                                          array.transpose(axes))
 
     def test_every_kind_of_npy_reads_as_numpy_reads_it(self):
         arrays = [

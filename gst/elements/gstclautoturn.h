@@ -1,0 +1,43 @@
+/* What video-direction=auto keeps of a stream: its image-orientation tags, and
+ * the events that wait behind caps until the first buffer says that no more
+ * tags will come. For the streaming thread. */
+#pragma once
+
+#include <gst/video/video.h>
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  /* By GstTagScope: the last TAG event if it has an orientation, and whether it
+   * went on as rotate-0. */
+  GstEvent *tags[2];
+  gboolean sent_upright[2];
+
+  /* NULL unless caps are held. */
+  GstEvent *caps;
+  GQueue behind_caps;
+} GstCLAutoTurn;
+
+void gst_cl_auto_turn_clear (GstCLAutoTurn *self);
+
+/* Notes what @event says of tags, and drops the held events that it voids. */
+void gst_cl_auto_turn_observe (GstCLAutoTurn *self, GstEvent *event);
+
+/* What the tags ask for; the stream's goes before the global one. */
+GstVideoOrientationMethod gst_cl_auto_turn_get_direction (
+    const GstCLAutoTurn *self);
+
+/* Takes a TAG @event and returns the one to pass on, which with @upright says
+ * that nothing is left to turn. */
+GstEvent *gst_cl_auto_turn_pass_tags (GstCLAutoTurn *self, GstEvent *event,
+    gboolean upright);
+
+/* Pushes again the tags that went on with the other value of @upright. */
+void gst_cl_auto_turn_correct_tags (GstCLAutoTurn *self, GstPad *pad,
+    gboolean upright);
+
+/* Takes @event, and returns TRUE, if it has to wait behind held caps. */
+gboolean gst_cl_auto_turn_hold (GstCLAutoTurn *self, GstEvent *event);
+
+G_END_DECLS

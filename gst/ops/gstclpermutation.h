@@ -1,0 +1,39 @@
+/* An order and a direction for the axes of a frame or a tensor. Pure. */
+#pragma once
+
+#include <gst/video/video.h>
+
+G_BEGIN_DECLS
+
+#define GST_CL_PERMUTED_AXES 4
+
+/* Axes count from the innermost: x, then y. For each of the output's, this has
+ * the input's that it comes from, and whether that is taken backwards. */
+typedef struct
+{
+  guint source[GST_CL_PERMUTED_AXES];
+  gboolean reversed[GST_CL_PERMUTED_AXES];
+} GstCLPermutation;
+
+/* @direction is one of the eight orientations; any other is the identity. */
+GstCLPermutation gst_cl_permutation_from_direction (
+    GstVideoOrientationMethod direction);
+
+/* Reads axes as numpy.transpose takes them, outermost first: "2,0,1". */
+gboolean gst_cl_permutation_parse (GstCLPermutation *permutation,
+    const gchar *text, GError **error);
+
+GstCLPermutation gst_cl_permutation_invert (
+    const GstCLPermutation *permutation);
+gboolean gst_cl_permutation_equal (const GstCLPermutation *a,
+    const GstCLPermutation *b);
+gboolean gst_cl_permutation_is_identity (const GstCLPermutation *permutation);
+
+/* For frames: rows become columns. */
+static inline gboolean
+gst_cl_permutation_swaps_axes (const GstCLPermutation *permutation)
+{
+  return permutation->source[0] != 0;
+}
+
+G_END_DECLS

@@ -1,0 +1,39 @@
+"""What all cases are made of."""
+
+from dataclasses import dataclass
+from typing import Callable
+
+import numpy as np
+
+WIDTH, HEIGHT = 3840, 2160
+# Buffers rotate until they cover this much, so that no cache holds them.
+FOOTPRINT = 256 << 20
+
+
+@dataclass
+class Case:
+    # The first is the one that the others are compared with.
+    contenders: list
+    expected: np.ndarray
+    verify: Callable[[np.ndarray, np.ndarray], bool]
+    # The work of one repetition, as the unit counts it.
+    work: float
+    unit: str
+    sets: int = 1
+
+
+def sets_for(array):
+    return max(1, FOOTPRINT // (2 * array.nbytes))
+
+
+def random_array(shape, itemsize=1):
+    """Of unsigned integers, which is all that a transpose sees of any type."""
+    size = int(np.prod(shape)) * itemsize
+    words = np.random.SFC64().random_raw(-(-size // 8))
+    return words.view(np.uint8)[:size].view(f"u{itemsize}").reshape(shape)
+
+
+def moving_case(product, source, expected, verify, contenders):
+    sets = sets_for(source)
+    return Case([*contenders, product.device_copy(source, sets)], expected,
+                verify, 2 * source.nbytes / 1e9, "GB/s", sets)
