@@ -97,8 +97,7 @@ dst_at (Plane plane, long x, long y, uint size)
 INLINE ushort2
 to_and_from_native (ushort2 samples)
 {
-  return FOREIGN_SAMPLES ? samples << (ushort) 8 | samples >> (ushort) 8
-                         : samples;
+  return FOREIGN_SAMPLES ? as_ushort2 (as_uchar4 (samples).s1032) : samples;
 }
 
 INLINE uchar2

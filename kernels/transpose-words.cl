@@ -80,34 +80,41 @@ load_words (Word *words, uint count, Plane plane, long offset, int length,
   }
 }
 
+/* Where byte @at of a rearranged block was. */
+INLINE uint
+origin_of (uint at, uint rows, uint columns, uint size)
+{
+  const uint element = at / size;
+
+  return size *
+      (MIRROR ? columns - 1 - element
+              : element % rows * columns + element / rows) +
+      at % size;
+}
+
+INLINE uchar
+byte_at (const Word *words, uint at)
+{
+  const uchar4 bytes = as_uchar4 ((uint) words[at / 4]);
+  const uchar2 pair = at % 4 < 2 ? bytes.lo : bytes.hi;
+
+  return at % 2 == 0 ? pair.s0 : pair.s1;
+}
+
 /* Transposes @rows by @columns elements in registers, or with one row and
  * MIRROR reverses them. Every index is a constant once this is unrolled. */
 INLINE void
 rearrange (Word *to, const Word *from, uint rows, uint columns, uint size)
 {
-  const uint piece = size % WORD_SIZE == 0 ? WORD_SIZE : size % 2 == 0 ? 2 : 1;
-
+#define ORIGIN(byte) origin_of (word *WORD_SIZE + (byte), rows, columns, size)
   UNROLL
   for (uint word = 0; word < rows * columns * size / WORD_SIZE; word++) {
-    to[word] = 0;
-    UNROLL
-    for (uint byte = 0; byte < WORD_SIZE; byte += piece) {
-      const uint element = (word * WORD_SIZE + byte) / size;
-      const uint source = MIRROR ? columns - 1 - element
-                                 : element % rows * columns + element / rows;
-      const uint at = source * size + (word * WORD_SIZE + byte) % size;
-#ifdef __ENDIAN_LITTLE__
-      const uint down = at % WORD_SIZE;
-      const uint up = byte;
-#else
-      const uint down = WORD_SIZE - piece - at % WORD_SIZE;
-      const uint up = WORD_SIZE - piece - byte;
-#endif
-
-      to[word] |= (from[at / WORD_SIZE] >> 8 * down &
-                      ~(Word) 0 >> 8 * (WORD_SIZE - piece))
-          << 8 * up;
-    }
+    if (size % WORD_SIZE == 0)
+      to[word] = from[ORIGIN (0) / WORD_SIZE];
+    else
+      to[word] = as_uint (
+          (uchar4) (byte_at (from, ORIGIN (0)), byte_at (from, ORIGIN (1)),
+              byte_at (from, ORIGIN (2)), byte_at (from, ORIGIN (3))));
   }
 }
 

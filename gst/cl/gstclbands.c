@@ -15,10 +15,11 @@ typedef struct
   guint64 skip[GST_CL_MAX_AXES];
 } Window;
 
-/* Runs of bytes that lie in a whole buffer, and in a band. */
+/* Runs of bytes that lie in a whole plane, counted from its first row, and in a
+ * band. */
 typedef struct
 {
-  guint8 *whole;
+  gssize whole;
   guint8 *band;
   gsize run;
   guint rank;
@@ -51,6 +52,20 @@ gst_cl_bands_clear (GstCLBands *bands)
     gst_clear_buffer (&bands->inputs[i]);
     gst_clear_buffer (&bands->outputs[i]);
   }
+}
+
+gboolean
+gst_cl_bands_suit (GstBuffer *input, const GstCLLayout *layout)
+{
+  return gst_cl_layout_is_huge_matrix (layout) &&
+      gst_buffer_n_memory (input) > 1;
+}
+
+static gboolean
+is_unmapped (const Side *side)
+{
+  return !side->is_output &&
+      gst_cl_bands_suit (side->mapping.buffer, side->whole);
 }
 
 static Window
@@ -88,7 +103,7 @@ box_of_plane (const Side *side, const Window *window, guint plane, guint8 *band)
   const gssize y = top + (window->start[1] >> layout->y_shift);
 
   return (Box){
-    .whole = gst_cl_region_first_row (region) + y * region->stride + x * size,
+    .whole = y * region->stride + x * size,
     .band = band + layout->offset + top * layout->stride + left * size,
     .run = (layout->width - left) * size,
     .rank = 1,
@@ -102,7 +117,6 @@ static Box
 box_of_matrix (const Side *side, const Window *window, guint8 *band)
 {
   Box box = {
-    .whole = gst_cl_region_first_row (&side->mapping.regions[0]),
     .band = band,
     .run = gst_cl_cut_element_size (side->cut, side->whole),
   };
@@ -124,15 +138,25 @@ box_of_matrix (const Side *side, const Window *window, guint8 *band)
   return box;
 }
 
-static void
-copy_box (Box box, gboolean to_whole)
+static gboolean
+copy_box (const Side *side, guint plane, Box box)
 {
+  guint8 *whole = is_unmapped (side)
+      ? NULL
+      : gst_cl_region_first_row (&side->mapping.regions[plane]);
   guint64 index[GST_CL_MAX_AXES] = { 0 };
   guint axis;
 
   do {
-    memcpy (to_whole ? box.whole : box.band, to_whole ? box.band : box.whole,
-        box.run);
+    if (whole == NULL) {
+      if (gst_buffer_extract (side->mapping.buffer, box.whole, box.band,
+              box.run) != box.run)
+        return FALSE;
+    } else if (side->is_output) {
+      memcpy (whole + box.whole, box.band, box.run);
+    } else {
+      memcpy (box.band, whole + box.whole, box.run);
+    }
     for (axis = 0; axis < box.rank; axis++) {
       const gssize steps =
           ++index[axis] < box.counts[axis] ? 1 : 1 - (gssize) box.counts[axis];
@@ -144,6 +168,7 @@ copy_box (Box box, gboolean to_whole)
       index[axis] = 0;
     }
   } while (axis < box.rank);
+  return TRUE;
 }
 
 static gboolean
@@ -157,13 +182,14 @@ copy_band (const Side *side, guint64 band, GstBuffer *staged, GError **error)
           side->is_output ? GST_MAP_READ : GST_MAP_WRITE))
     return gst_cl_fail_to_map (error);
 
-  for (guint plane = 0; plane < side->band->n_planes; plane++)
-    copy_box (side->band->format == GST_VIDEO_FORMAT_UNKNOWN
+  gboolean copied = TRUE;
+  for (guint plane = 0; copied && plane < side->band->n_planes; plane++)
+    copied = copy_box (side, plane,
+        side->band->format == GST_VIDEO_FORMAT_UNKNOWN
             ? box_of_matrix (side, &window, map.data)
-            : box_of_plane (side, &window, plane, map.data),
-        side->is_output);
+            : box_of_plane (side, &window, plane, map.data));
   gst_memory_unmap (memory, &map);
-  return TRUE;
+  return copied || gst_cl_fail_to_map (error);
 }
 
 static gboolean
@@ -180,8 +206,9 @@ open_side (Side *side, GstBuffer *buffer, GstBuffer *staged[2],
       staged[i] = gst_buffer_new_allocate (allocator, side->band->size, NULL);
   }
   return gst_cl_mapping_locate (&side->mapping, buffer, side->whole, error) &&
-      gst_cl_mapping_map (&side->mapping,
-          side->is_output ? GST_MAP_WRITE : GST_MAP_READ, error);
+      (is_unmapped (side) ||
+          gst_cl_mapping_map (&side->mapping,
+              side->is_output ? GST_MAP_WRITE : GST_MAP_READ, error));
 }
 
 gboolean

@@ -16,6 +16,10 @@ typedef struct
 
 void gst_cl_bands_clear (GstCLBands *bands);
 
+/* Whether @input is a huge matrix in several memories, which mapping would
+ * merge into a copy. Bands read it where it lies. */
+gboolean gst_cl_bands_suit (GstBuffer *input, const GstCLLayout *layout);
+
 /* @output has all its bytes on the host when this returns. */
 gboolean gst_cl_bands_run (GstCLBands *bands, GstCLExecutor *executor,
     GstCLOp *op, GstBuffer *input, GstBuffer *output, GError **error);

@@ -8,9 +8,6 @@
  * use for the wider alignment that its driver reports. */
 #define CPU_HOST_ALIGNMENT 16
 
-/* A second copy of more than this on the host would show in its peak memory. */
-#define HUGE_SIZE ((gsize) 64 << 20)
-
 typedef enum
 {
   ROUTE_RESIDENT,
@@ -68,8 +65,7 @@ is_output (const GstCLBinding *self)
 static gboolean
 is_huge_matrix (const GstCLBinding *self)
 {
-  return self->operand.layout.format == GST_VIDEO_FORMAT_UNKNOWN &&
-      self->operand.layout.size > HUGE_SIZE;
+  return gst_cl_layout_is_huge_matrix (&self->operand.layout);
 }
 
 /* The span, with the last row rounded up as GstCLOperand promises. */

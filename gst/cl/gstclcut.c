@@ -153,7 +153,8 @@ check_host (const GstCLCut *cut, GError **error)
 }
 
 gboolean
-gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, GError **error)
+gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
+    GError **error)
 {
   cut->n_bands = 1;
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
@@ -164,7 +165,7 @@ gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, GError **error)
     axis->length = axis->size;
     axis->count = 1;
   }
-  if (MAX (cut->input.size, cut->output.size) <= limits->max_alloc)
+  if (!always && MAX (cut->input.size, cut->output.size) <= limits->max_alloc)
     return TRUE;
   if (!check_host (cut, error))
     return FALSE;

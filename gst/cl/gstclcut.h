@@ -41,10 +41,10 @@ typedef struct
   guint64 n_bands;
 } GstCLCut;
 
-/* Leaves work that fits as one band. Fails if no band is small enough, or if
- * the host could not hold the output. */
+/* Leaves work that fits as one band, unless @always is set. Fails if no band is
+ * small enough, or if the host could not hold the output. */
 gboolean gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits,
-    GError **error);
+    gboolean always, GError **error);
 
 /* Where band @index starts along @axis of the output, and how much at its start
  * is halo, which is not to be kept. */

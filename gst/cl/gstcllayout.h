@@ -55,6 +55,14 @@ guint gst_cl_plane_component (const GstVideoFormatInfo *format, guint plane);
 void gst_cl_layout_init_matrix (GstCLLayout *layout, guint columns, guint rows,
     gsize batch, guint element_size);
 
+/* A second copy of such a one on the host would show in its peak memory. */
+static inline gboolean
+gst_cl_layout_is_huge_matrix (const GstCLLayout *layout)
+{
+  return layout->format == GST_VIDEO_FORMAT_UNKNOWN &&
+      layout->size > (gsize) 64 << 20;
+}
+
 static inline guint64
 gst_cl_div_up (guint64 value, guint64 divisor)
 {

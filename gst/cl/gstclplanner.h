@@ -62,6 +62,8 @@ typedef struct
   guint tile_size;
   /* Set after the driver has refused a launch. 0 is no limit. */
   guint max_group_size;
+  /* Set after input has come that only bands can take without a whole copy. */
+  gboolean in_bands;
 } GstCLTileRequest;
 
 /* What the planner asks of an operation. */

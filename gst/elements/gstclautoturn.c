@@ -58,17 +58,43 @@ read_direction (GstEvent *event, GstVideoOrientationMethod *direction)
       gst_video_orientation_from_tag (tags_of (event), direction);
 }
 
+/* A list replaces the one before it, so the tags of an image that has no
+ * orientation end that of the last. But a decoder goes on reporting its bitrate
+ * past a taginject, in lists that have nothing in common with the injected. */
+static gboolean
+ends_orientation (const GstTagList *tags, const GstTagList *oriented)
+{
+  gboolean is_report = FALSE;
+
+  for (gint i = 0; i < gst_tag_list_n_tags (tags); i++) {
+    const gchar *name = gst_tag_list_nth_tag_name (tags, i);
+
+    if (gst_tag_list_get_tag_size (oriented, name) > 0)
+      return TRUE;
+    is_report |= g_str_has_suffix (name, GST_TAG_BITRATE) ||
+        g_str_equal (name, GST_TAG_VIDEO_CODEC);
+  }
+  return !is_report;
+}
+
+static void
+observe_tags (GstCLAutoTurn *self, GstEvent *event)
+{
+  GstEvent **last = &self->tags[gst_tag_list_get_scope (tags_of (event))];
+  GstVideoOrientationMethod direction;
+
+  if (read_direction (event, &direction))
+    gst_event_replace (last, event);
+  else if (*last != NULL && ends_orientation (tags_of (event), tags_of (*last)))
+    gst_clear_event (last);
+}
+
 void
 gst_cl_auto_turn_observe (GstCLAutoTurn *self, GstEvent *event)
 {
-  GstVideoOrientationMethod direction;
-
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_TAG:
-      /* A list replaces the one before it, so an image that has no orientation
-       * ends that of the last. */
-      gst_event_replace (&self->tags[gst_tag_list_get_scope (tags_of (event))],
-          read_direction (event, &direction) ? event : NULL);
+      observe_tags (self, event);
       break;
     case GST_EVENT_STREAM_START:
       forget_tags (self);
@@ -99,8 +125,10 @@ gst_cl_auto_turn_pass_tags (GstCLAutoTurn *self, GstEvent *event,
 {
   GstVideoOrientationMethod direction;
 
+  if (!read_direction (event, &direction))
+    return event;
   self->sent_upright[gst_tag_list_get_scope (tags_of (event))] = upright;
-  if (!upright || !read_direction (event, &direction))
+  if (!upright)
     return event;
 
   /* Another branch may share the list. */

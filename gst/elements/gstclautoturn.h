@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  /* By GstTagScope: the last TAG event if it has an orientation, and whether it
+  /* By GstTagScope: the TAG event whose orientation is in force, and whether it
    * went on as rotate-0. */
   GstEvent *tags[2];
   gboolean sent_upright[2];

@@ -95,11 +95,12 @@ gst_cl_choice_check_downstream (const GstCLChoice *choice, const GstCaps *input,
   g_autoptr (GstCaps) first = gst_caps_fixate (gst_caps_copy (offer));
   g_autofree gchar *text = gst_caps_to_string (first);
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-      "%s gives \"%s\", which downstream does not take. Loosen its caps, or "
-      "put "
-      "a videoscale before it.",
+      "%s gives \"%s\", which downstream does not take. Loosen its caps%s.",
       gst_cl_choice_is_automatic (choice) ? "The stream's orientation"
-                                          : "The new direction",
-      text);
+                                          : "The new setting",
+      text,
+      gst_matrix_caps_is_matrix (input)
+          ? ""
+          : ", or put a videoscale after cltranspose");
   return FALSE;
 }

@@ -385,6 +385,7 @@ gst_cl_runner_configure (GstCLRunner *runner, GstCaps *input, GstCaps *output)
   g_autoptr (GError) error = NULL;
 
   gst_caps_replace (&runner->caps, input);
+  runner->request.in_bands = FALSE;
   runner->cl_memory_out = gst_cl_caps_have_feature (output, 0);
   if (replace_op_for_properties (runner, playing, &error)) {
     g_clear_error (&runner->refused_caps);
@@ -451,6 +452,13 @@ step_down (GstCLRunner *runner, const GError *error)
 static gboolean
 run (GstCLRunner *runner, GstBuffer *input, GstBuffer *output, GError **error)
 {
+  GstCLTileRequest tiles = runner->request;
+
+  tiles.in_bands = gst_cl_bands_suit (input, &runner->op->cut.input);
+  if (tiles.in_bands != runner->request.in_bands &&
+      !replace_op (runner, tiles, error))
+    return FALSE;
+
   if (runner->op->cut.n_bands > 1)
     return gst_cl_bands_run (&runner->bands, runner->executor, runner->op,
         input, output, error);

@@ -10,10 +10,10 @@ G_DEFINE_ABSTRACT_TYPE (GstCLTransform, gst_cl_transform,
 #define RUNNER_OF(self) (&GST_CL_TRANSFORM (self)->runner)
 
 static gboolean
-choose (GstCLTransform *self, const GstCaps *current)
+choose (GstCLTransform *self, const GstCaps *caps)
 {
   return CLASS_OF (self)->choose == NULL ||
-      CLASS_OF (self)->choose (self, current);
+      CLASS_OF (self)->choose (self, caps);
 }
 
 static gboolean
@@ -96,6 +96,7 @@ gst_cl_transform_set_caps (GstBaseTransform *base, GstCaps *input,
   GstCLTransform *self = GST_CL_TRANSFORM (base);
 
   self->stale = FALSE;
+  self->relatched = FALSE;
   if (!gst_cl_runner_configure (&self->runner, input, output))
     return FALSE;
   gst_base_transform_set_passthrough (base, self->runner.op == NULL);
@@ -103,13 +104,11 @@ gst_cl_transform_set_caps (GstBaseTransform *base, GstCaps *input,
 }
 
 static gboolean
-check_matrix_caps (GstBaseTransform *base, GstEvent *event)
+check_matrix_caps (GstBaseTransform *base, GstCaps *caps)
 {
   g_autoptr (GError) error = NULL;
   GstMatrixInfo info;
-  GstCaps *caps;
 
-  gst_event_parse_caps (event, &caps);
   if (!gst_matrix_caps_is_matrix (caps))
     return TRUE;
 
@@ -124,16 +123,26 @@ check_matrix_caps (GstBaseTransform *base, GstEvent *event)
 }
 
 static gboolean
+prepare_for_caps (GstCLTransform *self, GstEvent *event)
+{
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  self->stale |= gst_cl_runner_take_changed (&self->runner);
+  if (!choose (self, caps))
+    return FALSE;
+  self->relatched |= latch (self);
+  return check_matrix_caps (GST_BASE_TRANSFORM (self), caps);
+}
+
+static gboolean
 gst_cl_transform_sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstCLTransform *self = GST_CL_TRANSFORM (base);
   gboolean good = TRUE;
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
-    self->stale |= gst_cl_runner_take_changed (&self->runner);
-    choose (self, NULL);
-    latch (self);
-    good = check_matrix_caps (base, event);
+    good = prepare_for_caps (self, event);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
     good = gst_cl_runner_drain (&self->runner);
   }
@@ -174,10 +183,19 @@ apply_changes (GstCLTransform *self)
   if (!choose (self, self->runner.caps))
     return GST_FLOW_NOT_NEGOTIATED;
   if (latch (self)) {
+    self->relatched = TRUE;
     gst_base_transform_reconfigure_src (base);
     if (!gst_base_transform_reconfigure (base))
       return GST_PAD_IS_FLUSHING (base->srcpad) ? GST_FLOW_FLUSHING
                                                 : GST_FLOW_NOT_NEGOTIATED;
+  }
+  /* What is latched cannot be taken back, so its operation must not fail. */
+  if (self->relatched) {
+    g_autoptr (GstCaps) input = gst_caps_ref (self->runner.caps);
+    g_autoptr (GstCaps) output = gst_pad_get_current_caps (base->srcpad);
+
+    if (output == NULL || !gst_cl_transform_set_caps (base, input, output))
+      return GST_FLOW_NOT_NEGOTIATED;
   }
   if (self->stale)
     gst_cl_runner_update (&self->runner);

@@ -24,8 +24,9 @@ typedef struct
   GMutex latch_lock;
   guint latch_count;
 
-  /* The operation predates the last property change. */
+  /* The operation predates the last property change, and the last latch. */
   gboolean stale;
+  gboolean relatched;
   /* Upstream was told that it may pad rows, and downstream cannot read that. */
   gboolean hides_padding;
 } GstCLTransform;
@@ -37,11 +38,11 @@ typedef struct
   GstCLOpFactory new_op;
 
   /* Optional, for elements whose properties shape the caps. choose reads those
-   * properties, and may refuse a change that does not suit the @current caps,
-   * which are NULL when new ones have come. latch then fixes its choice for the
+   * properties, and may refuse a change that does not suit the input's @caps,
+   * or post an error and fail. latch then fixes its choice for the
    * buffers to come, and returns whether that is a change. map_caps returns
    * what @caps on the pad of @direction become by it. */
-  gboolean (*choose) (GstCLTransform *self, const GstCaps *current);
+  gboolean (*choose) (GstCLTransform *self, const GstCaps *caps);
   gboolean (*latch) (GstCLTransform *self);
   GstCaps *(*map_caps) (GstCLTransform *self, GstPadDirection direction,
       const GstCaps *caps);

@@ -125,18 +125,28 @@ gst_cl_transpose_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
 
 /* Unless the application has set them again since. */
 static void
-restore_properties (GstCLTranspose *self, const GstCLChoice *refused)
+restore_properties (GstCLTranspose *self, const GstCLChoice *refused,
+    const GstCLChoice *good)
 {
   GST_OBJECT_LOCK (self);
-  self->chosen.direction = self->latched.direction;
-  self->chosen.axes = self->latched.axes;
+  self->chosen.direction = good->direction;
+  self->chosen.axes = good->axes;
   if (gst_cl_choice_equal (&self->wanted, refused))
     self->wanted = self->chosen;
   GST_OBJECT_UNLOCK (self);
 }
 
 static gboolean
-gst_cl_transpose_choose (GstCLTransform *base, const GstCaps *current)
+suits (GstCLTranspose *self, const GstCLChoice *choice, const GstCaps *caps,
+    GError **error)
+{
+  return gst_cl_choice_check (choice, caps, error) &&
+      gst_cl_choice_check_downstream (choice, caps,
+          GST_BASE_TRANSFORM_SRC_PAD (self), error);
+}
+
+static gboolean
+gst_cl_transpose_choose (GstCLTransform *base, const GstCaps *caps)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
   const GstCLChoice wanted = get_choice (self, FALSE);
@@ -144,19 +154,18 @@ gst_cl_transpose_choose (GstCLTransform *base, const GstCaps *current)
   g_autoptr (GError) error = NULL;
 
   self->chosen = wanted;
-  if (current == NULL || gst_cl_choice_equal (&wanted, &latched) ||
-      (gst_cl_choice_check (&wanted, current, &error) &&
-          gst_cl_choice_check_downstream (&wanted, current,
-              GST_BASE_TRANSFORM_SRC_PAD (self), &error)))
+  if (gst_cl_choice_equal (&wanted, &latched) ||
+      suits (self, &wanted, caps, &error))
     return TRUE;
 
   /* A tag cannot be refused: it has gone on as rotate-0. */
-  if (gst_cl_choice_is_automatic (&wanted) &&
-      gst_cl_choice_is_automatic (&latched)) {
+  if ((gst_cl_choice_is_automatic (&wanted) &&
+          gst_cl_choice_is_automatic (&latched)) ||
+      !suits (self, &latched, caps, NULL)) {
     GST_CL_POST_ERROR (self, error);
     return FALSE;
   }
-  restore_properties (self, &wanted);
+  restore_properties (self, &wanted, &latched);
   GST_CL_POST_REFUSAL (self, error);
   return TRUE;
 }
@@ -373,8 +382,12 @@ gst_cl_transpose_sink_event (GstBaseTransform *base, GstEvent *event)
     case GST_EVENT_STREAM_GROUP_DONE:
     case GST_EVENT_EOS:
       /* Someone waits for these, and no buffer may follow. Caps that fail now
-       * stay held for a tag that mends them. */
-      settle_caps (self, NULL);
+       * stay held for a tag that mends them; a gap means nothing without. */
+      if (!settle_caps (self, NULL) &&
+          GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
+        gst_event_unref (event);
+        return TRUE;
+      }
       break;
     default:
       if (GST_EVENT_IS_SERIALIZED (event) &&

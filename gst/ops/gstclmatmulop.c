@@ -63,7 +63,7 @@ operand (const GstCLLayout *layout)
 /* With one B for all, a batch is just more rows, and a band is some of them. */
 static gboolean
 cut_into_bands (MatmulOp *self, const GstCLMatmulParams *params,
-    const GstCLLimits *limits, GError **error)
+    const GstCLTarget *target, GError **error)
 {
   GstCLOp *op = &self->op;
   GstCLLayout input = *params->input;
@@ -74,7 +74,8 @@ cut_into_bands (MatmulOp *self, const GstCLMatmulParams *params,
     .output = output,
     .axes = { { .size = (guint64) input.height * input.batch } },
   };
-  if (!gst_cl_cut_fit (&op->cut, limits, error))
+  if (!gst_cl_cut_fit (&op->cut, &target->context->device.limits,
+          target->request.in_bands, error))
     return FALSE;
 
   self->shape = (GstCLMatmulShape){
@@ -105,7 +106,7 @@ gst_cl_matmul_op_new (const GstCLTarget *target,
   self->b = params->b;
   if (self->b != NULL)
     clRetainMemObject (self->b);
-  if (!cut_into_bands (self, params, &target->context->device.limits, error))
+  if (!cut_into_bands (self, params, target, error))
     return NULL;
 
   const GstCLTiling tiling =

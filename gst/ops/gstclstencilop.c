@@ -363,7 +363,7 @@ prepare_spill (StencilOp *self, const GstCLTarget *target,
 
 static gboolean
 cut_into_bands (StencilOp *self, const GstCLStencilParams *params,
-    const GstCLLimits *limits, GError **error)
+    const GstCLTarget *target, GError **error)
 {
   GstCLCut *cut = &self->op.cut;
   GstCLCutAxis *axes = cut->axes;
@@ -383,7 +383,8 @@ cut_into_bands (StencilOp *self, const GstCLStencilParams *params,
     axes[1].halo = MAX (axes[1].halo,
         filter.taps_y / 2 * self->n_fields << plane->y_shift);
   }
-  if (!gst_cl_cut_fit (cut, limits, error))
+  if (!gst_cl_cut_fit (cut, &target->context->device.limits,
+          target->request.in_bands, error))
     return FALSE;
 
   if (cut->n_bands > 1)
@@ -411,7 +412,7 @@ gst_cl_stencil_op_new (const GstCLTarget *target,
   self->filter = params->settings->filter;
   self->n_fields = params->fields ? 2 : 1;
 
-  if (!cut_into_bands (self, params, &target->context->device.limits, error))
+  if (!cut_into_bands (self, params, target, error))
     return NULL;
   if (op->input.layout.planes[0].stride >= LARGEST_SIDE ||
       op->input.layout.height >= LARGEST_SIDE) {

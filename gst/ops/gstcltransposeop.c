@@ -328,7 +328,7 @@ gst_cl_transpose_op_new (const GstCLTarget *target,
   op->output.layout = *params->output;
   op->enqueue = enqueue;
   op->free = transpose_op_free;
-  if (!gst_cl_cut_fit (&op->cut, limits, error))
+  if (!gst_cl_cut_fit (&op->cut, limits, target->request.in_bands, error))
     return NULL;
   if (op->cut.n_bands > 1)
     lay_out_band (op);

@@ -66,7 +66,8 @@ def main():
                         help="compare tiles and access patterns instead")
     options = parser.parse_args()
 
-    product = Product(options.build, options.device)
+    # In the cache, a kernel of the sweep takes less time than its launch.
+    product = Product(options.build, options.device, options.sweep)
     known = (sweep.cases_for if options.sweep else cases_for)(product)
     cases = {name: case for name, case in known.items()
              if options.only in name}

@@ -16,6 +16,10 @@
 
 static GstCLTarget target;
 static GError *failure;
+/* Set once the device's own clock is used: a queue that records times, and the
+ * events whose times are still to be read. */
+static cl_command_queue profiling_queue;
+static GPtrArray *profiled;
 
 static void
 require (gboolean success)
@@ -50,12 +54,58 @@ EXPORT (gboolean, bridge_is_cpu, (void) )
 
 EXPORT (cl_command_queue *, bridge_queue, (void) )
 {
-  return &target.context->kernel_queue;
+  return profiling_queue != NULL ? &profiling_queue
+                                 : &target.context->kernel_queue;
 }
 
 EXPORT (void, bridge_finish, (void) )
 {
   require (gst_cl_check (clFinish (*bridge_queue ()), "finish", &failure));
+}
+
+EXPORT (void, bridge_use_device_clock, (void) )
+{
+  cl_int status;
+
+  profiled = gst_cl_event_array_new ();
+  profiling_queue = clCreateCommandQueue (target.context->handle,
+      target.context->device.id, CL_QUEUE_PROFILING_ENABLE, &status);
+  require (gst_cl_check (status, "create a command queue", &failure));
+}
+
+static cl_ulong
+time_of (cl_event event, cl_profiling_info moment)
+{
+  cl_ulong time = 0;
+
+  require (gst_cl_check (clGetEventProfilingInfo (event, moment, sizeof time,
+                             &time, NULL),
+      "read its clock", &failure));
+  return time;
+}
+
+/* How long the device took for what was queued since the last call, not
+ * counting the gaps between launches. */
+EXPORT (gdouble, bridge_device_seconds, (void) )
+{
+  cl_ulong total = 0;
+
+  bridge_finish ();
+  for (guint i = 0; i < profiled->len; i++)
+    total += time_of (profiled->pdata[i], CL_PROFILING_COMMAND_END) -
+        time_of (profiled->pdata[i], CL_PROFILING_COMMAND_START);
+  g_ptr_array_set_size (profiled, 0);
+  return (gdouble) total * 1e-9;
+}
+
+/* For the event argument of a clEnqueue call. */
+static cl_event *
+next_event (void)
+{
+  if (profiled == NULL)
+    return NULL;
+  g_ptr_array_add (profiled, NULL);
+  return (cl_event *) &profiled->pdata[profiled->len - 1];
 }
 
 EXPORT (cl_mem, bridge_handle, (GstMemory * memory))
@@ -96,7 +146,7 @@ EXPORT (void, bridge_release, (GstMemory * memory))
 EXPORT (void, bridge_copy, (cl_mem from, cl_mem to, gsize size))
 {
   require (gst_cl_check (clEnqueueCopyBuffer (*bridge_queue (), from, to, 0, 0,
-                             size, 0, NULL, NULL),
+                             size, 0, NULL, next_event ()),
       "copy", &failure));
 }
 
@@ -212,6 +262,9 @@ EXPORT (void, bridge_enqueue, (GstCLOp * op, cl_mem from, cl_mem to))
   place_planes (output, &op->output.layout, to);
   gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
   require (op->enqueue (op, &commands, input, output, &failure));
+  /* The operations that are timed so are one launch each. */
+  if (profiled != NULL)
+    gst_cl_event_replace (next_event (), commands.last);
 }
 
 /* A kernel of the benchmark's own, which takes an input and an output. NULL if
@@ -253,7 +306,7 @@ EXPORT (void, bridge_launch,
   clSetKernelArg (kernel, 0, sizeof from, &from);
   clSetKernelArg (kernel, 1, sizeof to, &to);
   require (gst_cl_check (clEnqueueNDRangeKernel (*bridge_queue (), kernel, 2,
-                             NULL, items, group, 0, NULL, NULL),
+                             NULL, items, group, 0, NULL, next_event ()),
       "launch", &failure));
 }
 

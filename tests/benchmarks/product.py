@@ -21,6 +21,8 @@ SIGNATURES = {
     "is_cpu": (c_int,),
     "queue": (c_void_p,),
     "finish": (None,),
+    "use_device_clock": (None,),
+    "device_seconds": (c_double,),
     "handle": (c_void_p, c_void_p),
     "upload": (c_void_p, c_void_p, c_size_t),
     "download": (None, c_void_p, c_void_p, c_size_t),
@@ -49,7 +51,7 @@ def poisoned(like):
 
 
 class Product:
-    def __init__(self, build, device):
+    def __init__(self, build, device, device_clock=False):
         self.folder = Path(build)
         self.device = device
         self.cleanups = []
@@ -59,6 +61,9 @@ class Product:
             function.restype, function.argtypes = result, arguments
             setattr(self, name, function)
         self.name = self.open(device.encode()).decode()
+        self.device_clock = device_clock
+        if device_clock:
+            self.use_device_clock()
 
     def clean_up(self):
         while self.cleanups:
@@ -85,9 +90,16 @@ class Product:
             self.download(outputs[-1], array.ctypes.data, array.nbytes)
             return array
 
-        return Contender(name, repeat(
-            lambda i: step(inputs[i % sets], outputs[i % sets]), self.finish
-        ), result)
+        on_host_clock = repeat(
+            lambda i: step(inputs[i % sets], outputs[i % sets]), self.finish)
+
+        def on_device_clock(count):
+            on_host_clock(count)
+            return self.device_seconds() / count
+
+        return Contender(
+            name, on_device_clock if self.device_clock else on_host_clock,
+            result)
 
     def operation(self, name, op, source, like, sets):
         self.cleanups.append(lambda: self.free(op))

@@ -30,8 +30,9 @@ def textbook(product, label, kernel, matrix, tile, *, padding=0, piece=1,
         label, lambda a, b: product.launch(
             built, a, b, group, side // tile, side // tile * passes),
         matrix, matrix, 1)
-    contender.detail = (f"{piece * matrix.itemsize} bytes"
-                        if kernel == "scattered" else f"{tile}x{tile}")
+    contender.detail = {
+        "adjacent": "", "scattered": f"{piece * matrix.itemsize} bytes",
+    }.get(label, f"{tile}x{tile}")
     return [contender]
 
 

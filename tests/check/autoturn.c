@@ -76,6 +76,24 @@ GST_START_TEST (test_stream_tag_goes_before_global_until_a_new_stream)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_bitrate_report_does_not_end_an_injected_orientation)
+{
+  g_autoptr (Rig) rig = rig_new (AUTO);
+  const GstVideoInfo info = set_video_caps (rig, "RGBA", 90, 70);
+  GstTagList *report = gst_tag_list_new (GST_TAG_MAXIMUM_BITRATE, 9000U, NULL);
+
+  push_tags (rig, GST_TAG_SCOPE_STREAM, "rotate-90");
+  gst_harness_push_event (rig->harness,
+      gst_event_new_tag (gst_tag_list_copy (report)));
+  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
+
+  /* With a tag of the oriented list, it is that list's successor. */
+  gst_tag_list_add (report, GST_TAG_MERGE_APPEND, GST_TAG_TITLE, "next", NULL);
+  gst_harness_push_event (rig->harness, gst_event_new_tag (report));
+  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
+}
+GST_END_TEST;
+
 /* The output's caps stay the same while the input's change. */
 GST_START_TEST (test_pictures_lying_and_standing_all_come_out_standing)
 {
@@ -136,6 +154,20 @@ GST_START_TEST (test_gap_and_end_bring_out_the_caps)
       __i__ == 0 ? "stream-start caps segment tag gap"
                  : "stream-start caps segment tag eos");
   assert_equals_int (output_info (rig).width, 70);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_gap_does_not_overtake_caps_that_need_their_tag)
+{
+  g_autoptr (Rig) rig = rig_new (AUTO);
+
+  gst_harness_set_sink_caps_str (rig->harness, "video/x-raw,width=70");
+  const GstVideoInfo info = set_video_caps (rig, "RGBA", 90, 70);
+  fail_unless (
+      gst_harness_push_event (rig->harness, gst_event_new_gap (0, GST_SECOND)));
+  push_tags (rig, GST_TAG_SCOPE_STREAM, "rotate-90");
+  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
+  expect_events (rig, "stream-start caps segment tag");
 }
 GST_END_TEST;
 
@@ -253,6 +285,9 @@ autoturn_suite (void)
   tcase_add_test (tcase, test_both_branches_of_a_tee_turn);
   tcase_add_test (tcase, test_untagged_frames_reach_downstream_without_padding);
   tcase_add_test (tcase, test_orientation_that_downstream_cannot_take_is_named);
+  tcase_add_test (tcase,
+      test_bitrate_report_does_not_end_an_injected_orientation);
+  tcase_add_test (tcase, test_gap_does_not_overtake_caps_that_need_their_tag);
   return suite;
 }
 

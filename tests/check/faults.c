@@ -69,7 +69,7 @@ clBuildProgram (cl_program program, cl_uint num_devices,
   const gboolean spoil = faults.unbuildable_option != NULL &&
       strstr (options, faults.unbuildable_option) != NULL;
   g_autofree gchar *given =
-      g_strconcat (options, spoil ? " -Dwidth=spoilt+" : "", NULL);
+      g_strconcat (options, spoil ? " -Dplane=spoilt+" : "", NULL);
 
   return REAL (clBuildProgram) (program, num_devices, device_list, given,
       pfn_notify, user_data);
@@ -87,7 +87,7 @@ static const struct
       "work-group-size", 20 },
   { { .launch_status = CL_INVALID_WORK_GROUP_SIZE, .launch_group_limit = 1 },
       "work-group-size", 1 },
-  { { .unbuildable_option = "TILE_WIDTH=32 " }, "local-memory", 256 },
+  { { .unbuildable_option = "TILE_WIDTH=64 " }, "local-memory", 256 },
 };
 
 GST_START_TEST (test_smaller_plan_gives_the_same_result)

@@ -15,22 +15,24 @@ typedef struct
   guint columns;
   /* In place of the transpose. */
   gboolean half_turn;
+  gboolean in_two_memories;
 } Case;
 
 static const Case usual[] = {
-  { "", 4, 10000, 10000, FALSE },
-  { "max-alloc=16777216", 4, 2000, 50000, FALSE },
-  { "", 1, 1, 100000000, FALSE },
+  { "", 4, 10000, 10000, FALSE, FALSE },
+  { "max-alloc=16777216", 4, 2000, 50000, FALSE, FALSE },
+  { "", 4, 10000, 10000, FALSE, TRUE },
+  { "", 1, 1, 100000000, FALSE, FALSE },
 };
 
 static const Case large[] = {
-  { "", 4, 2000, 50000, FALSE },
-  { "", 4, 1, 100000000, FALSE },
-  { "", 1, 46341, 46349, FALSE },
-  { "", 1, 65540, 65600, FALSE },
-  { "", 1, 65541, 65599, TRUE },
-  { "", 1, 1432000000, 3, FALSE },
-  { "max-alloc=1073741824", 1, 65541, 65599, FALSE },
+  { "", 4, 2000, 50000, FALSE, FALSE },
+  { "", 4, 1, 100000000, FALSE, FALSE },
+  { "", 1, 46341, 46349, FALSE, FALSE },
+  { "", 1, 65540, 65600, FALSE, FALSE },
+  { "", 1, 65541, 65599, TRUE, FALSE },
+  { "", 1, 1432000000, 3, FALSE, FALSE },
+  { "max-alloc=1073741824", 1, 65541, 65599, FALSE, FALSE },
 };
 
 static const Case *cases;
@@ -115,6 +117,24 @@ resident_bytes (void)
       1024;
 }
 
+static void
+split_in_place (GstBuffer *buffer)
+{
+  GstMemory *whole = gst_buffer_get_memory (buffer, 0);
+  GstMapInfo map;
+
+  fail_unless (gst_memory_map (whole, &map, GST_MAP_READ));
+  gst_buffer_remove_all_memory (buffer);
+  const gsize cuts[] = { 0, map.size / 3, map.size };
+  for (guint i = 0; i < 2; i++)
+    gst_buffer_append_memory (buffer,
+        gst_memory_new_wrapped (GST_MEMORY_FLAG_READONLY, map.data, map.size,
+            cuts[i], cuts[i + 1] - cuts[i], gst_memory_ref (whole),
+            (GDestroyNotify) gst_memory_unref));
+  gst_memory_unmap (whole, &map);
+  gst_memory_unref (whole);
+}
+
 static gint watching;
 
 /* The kernel's own high-water mark cannot be reset everywhere. */
@@ -162,6 +182,8 @@ GST_START_TEST (test_exact_within_the_memory_of_input_and_output)
   GThread *watcher = g_thread_new (NULL, watch_memory, &peak);
   g_autoptr (GstBuffer) input = gst_buffer_new_allocate (NULL, size, NULL);
   visit_all (shape, input, FALSE);
+  if (shape->in_two_memories)
+    split_in_place (input);
   g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
   visit_all (shape, output, TRUE);
   g_atomic_int_set (&watching, FALSE);

@@ -117,7 +117,7 @@ check_direction (Rig *rig, const gchar *type, Shape shape,
   const guint columns = shape.sizes[rank - 1];
   const gsize area = (gsize) rows * columns;
   const gsize count = count_of (shape);
-  g_autofree gsize *sources = g_new (gsize, count);
+  g_autofree gsize *sources = g_new0 (gsize, count);
   g_autofree gchar *what = g_strdup_printf ("direction %d", direction);
   Shape result = shape;
 

@@ -310,6 +310,8 @@ GST_START_TEST (test_change_that_downstream_cannot_take_is_refused)
   const GstVideoInfo info = set_video_caps (rig, "RGBA", 96, 70);
   g_object_set (rig->element, "video-direction", GST_VIDEO_ORIENTATION_90R,
       NULL);
+  if (__i__ == 1)
+    set_caps (rig, "format=RGBA,width=96,height=70");
   check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
   expect_message (rig->bus, GST_MESSAGE_WARNING, "downstream does not take");
   g_object_get (rig->element, "video-direction", &direction, NULL);
@@ -358,6 +360,24 @@ GST_START_TEST (test_interlaced_frame_of_a_mixed_stream_is_refused)
 }
 GST_END_TEST;
 
+/* A square frame keeps its caps. */
+GST_START_TEST (test_change_to_a_quarter_turn_of_fields_is_an_error)
+{
+  g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=horiz");
+  const GstVideoInfo info = set_caps (rig,
+      __i__ == 0
+          ? INTERLACED "height=48"
+          : "format=GRAY8,interlace-mode=interleaved,width=64,height=64");
+
+  gst_buffer_unref (rig_process (rig, random_buffer (info.size)));
+  g_object_set (rig->element, "video-direction", GST_VIDEO_ORIENTATION_90R,
+      NULL);
+  assert_equals_int (gst_harness_push (rig->harness, random_buffer (info.size)),
+      GST_FLOW_NOT_NEGOTIATED);
+  expect_message (rig->bus, GST_MESSAGE_ERROR, "deinterlace");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_what_cannot_be_turned_is_refused)
 {
   expect_launch_error ("deinterlace",
@@ -383,7 +403,10 @@ turnstream_suite (void)
   tcase_add_test (tcase, test_crop_that_the_caps_already_count_is_applied);
   tcase_add_test (tcase, test_pointer_reaches_upstream_on_the_same_pixel);
   tcase_add_test (tcase, test_late_frames_are_dropped_before_any_work);
-  tcase_add_test (tcase, test_change_that_downstream_cannot_take_is_refused);
+  tcase_add_loop_test (tcase,
+      test_change_that_downstream_cannot_take_is_refused, 0, 2);
+  tcase_add_loop_test (tcase,
+      test_change_to_a_quarter_turn_of_fields_is_an_error, 0, 2);
   tcase_add_test (tcase, test_crop_is_not_left_to_a_passthrough_that_may_end);
   tcase_add_test (tcase, test_interlaced_frame_of_a_mixed_stream_is_refused);
   tcase_add_test (tcase, test_what_cannot_be_turned_is_refused);
