@@ -18,7 +18,8 @@
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
 /* Long work is cut into launches by a global offset, which group ids miss. */
-#define TILE_COLUMN ((uint) (get_global_id (0) / GROUP_SIZE))
+#define TILE_COLUMN \
+  ((uint) (get_global_offset (0) / GROUP_SIZE + get_group_id (0)))
 #define TILE_ROW ((uint) get_global_id (1))
 #define BATCH_ENTRY ((long) get_global_id (2))
 #define ITEM ((uint) get_local_id (0))

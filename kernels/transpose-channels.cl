@@ -19,13 +19,13 @@ transpose_split (TRANSPOSE_PARAMETERS)
   const Extent extent = extent_of (plane, ELEMENT_SIZE);
   const uint pixel_size = TILE_HEIGHT * ELEMENT_SIZE;
 
-  FOR_EACH_JOB (i, TILE_WIDTH / PIXELS)
+  FOR_EACH_JOB (x, i, 1, TILE_WIDTH / PIXELS)
   {
     Word pixels[TILE_HEIGHT * WORDS];
     Word channels[TILE_HEIGHT * WORDS];
 
     load_words (pixels, TILE_HEIGHT * WORDS, plane,
-        plane.src_offset + extent.left * pixel_size,
+        plane.src_offset + extent.left * pixel_size, 0,
         extent.columns * pixel_size, i * PIXELS * pixel_size);
     rearrange (channels, pixels, PIXELS, TILE_HEIGHT, ELEMENT_SIZE);
     UNROLL
@@ -51,7 +51,7 @@ transpose_merge (TRANSPOSE_PARAMETERS)
   const Extent extent = extent_of (plane, ELEMENT_SIZE);
   const uint pixel_size = TILE_WIDTH * ELEMENT_SIZE;
 
-  FOR_EACH_JOB (i, TILE_HEIGHT / PIXELS)
+  FOR_EACH_JOB (x, i, 1, TILE_HEIGHT / PIXELS)
   {
     Word channels[TILE_WIDTH * WORDS];
     Word pixels[TILE_WIDTH * WORDS];
@@ -59,8 +59,7 @@ transpose_merge (TRANSPOSE_PARAMETERS)
     UNROLL
     for (uint channel = 0; channel < TILE_WIDTH; channel++)
       load_words (channels + channel * WORDS, WORDS, plane,
-          plane.src_offset + channel * plane.src_stride +
-              extent.top * ELEMENT_SIZE,
+          plane.src_offset + extent.top * ELEMENT_SIZE, channel,
           extent.rows * ELEMENT_SIZE, i * WORDS * WORD_SIZE);
     rearrange (pixels, channels, TILE_WIDTH, PIXELS, ELEMENT_SIZE);
     UNROLL

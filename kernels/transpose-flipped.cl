@@ -6,28 +6,24 @@ INLINE void
 gather (Plane plane, Extent extent, uint size, local Word *tile)
 {
   const uint words = RUN_WORDS (size);
-  const uint across = ROW_WORDS / words;
   const int length = extent.columns * size;
   const long left =
       MIRROR ? plane.src_width - extent.left - extent.columns : extent.left;
   const long origin =
       plane.src_offset + extent.top * plane.src_stride + left * size;
 
-  FOR_EACH_JOB (i, across * TILE_HEIGHT)
+  FOR_EACH_JOB (x, y, ROW_WORDS / words, TILE_HEIGHT)
   {
-    const uint x = i % across;
-    const uint y = i / across;
     const int at = x * words * WORD_SIZE;
     Word run[MOST_RUN_WORDS];
     Word flipped[MOST_RUN_WORDS];
 
-    load_words (run, words, plane,
-        origin + min (y, (uint) extent.rows - 1) * plane.src_stride, length,
+    load_words (run, words, plane, origin, min (y, extent.rows - 1), length,
         MIRROR ? length - at - (int) (words * WORD_SIZE) : at);
     rearrange (flipped, run, 1, RUN (size), size);
     UNROLL
     for (uint word = 0; word < words; word++)
-      tile[i * words + word] = flipped[word];
+      tile[y * ROW_WORDS + x * words + word] = flipped[word];
   }
 }
 

@@ -16,19 +16,17 @@ transpose_pairs (TRANSPOSE_PARAMETERS)
   const Extent extent = extent_of (plane, ELEMENT_SIZE);
   const long origin = plane.src_offset + 2 * extent.left * plane.src_stride +
       extent.top / 2 * ELEMENT_SIZE;
-  const uint last_row =
+  const int last_row =
       min (plane.src_height - 2 * extent.left, 2L * TILE_WIDTH) - 1;
 
-  FOR_EACH_JOB (i, ACROSS * ROW_WORDS)
+  FOR_EACH_JOB (x, y, ACROSS, ROW_WORDS)
   {
-    const uint x = i % ACROSS;
-    const uint y = i / ACROSS;
     Word rows[2 * SIDE];
 
     UNROLL
-    for (uint row = 0; row < 2 * SIDE; row++)
-      load_words (rows + row, 1, plane,
-          origin + min (y * 2 * SIDE + row, last_row) * plane.src_stride,
+    for (int row = 0; row < 2 * SIDE; row++)
+      load_words (rows + row, 1, plane, origin,
+          min (y * 2 * SIDE + row, last_row),
           (extent.rows + 1) / 2 * ELEMENT_SIZE, x * WORD_SIZE);
 
     UNROLL

@@ -10,25 +10,20 @@ gather (Plane plane, Extent extent, uint size, local Word *tile)
 {
   const uint side = RUN (size);
   const uint words = RUN_WORDS (size);
-  const uint across = TILE_HEIGHT / side;
   const long origin =
       plane.src_offset + extent.left * plane.src_stride + extent.top * size;
 
-  FOR_EACH_JOB (i, across * (TILE_WIDTH_FOR (size) / side))
+  FOR_EACH_JOB (x, y, TILE_HEIGHT / side, TILE_WIDTH_FOR (size) / side)
   {
-    const uint x = i % across;
-    const uint y = i / across;
     Word block[4 * MOST_RUN_WORDS];
     Word turned[4 * MOST_RUN_WORDS];
 
     /* Past the edge, the last row is read again. */
     UNROLL
     for (uint row = 0; row < side; row++)
-      load_words (block + row * words, words, plane,
-          origin +
-              min (y * side + row, (uint) extent.columns - 1) *
-                  plane.src_stride,
-          extent.rows * size, x * words * WORD_SIZE);
+      load_words (block + row * words, words, plane, origin,
+          min ((int) (y * side + row), extent.columns - 1), extent.rows * size,
+          x * words * WORD_SIZE);
 
     rearrange (turned, block, side, side, size);
     UNROLL

@@ -5,7 +5,8 @@
  * the output in local memory. scatter() then writes that out row by row.
  *
  * WORD_SIZE is 4 or 8. With LOOSE_SOURCE or LOOSE_TARGET, rows on that side may
- * start inside a word, which then has 4 bytes.
+ * start inside a word, which then has 4 bytes. STRIDE is int if that holds the
+ * strides, since the address of a row then takes one instruction.
  *
  * A sector that two groups each write part of costs several whole ones. So
  * where the output's rows start inside sectors, tiles share TILE_OVERLAP
@@ -34,14 +35,32 @@ typedef uint Word;
  * many rows puts their words in different banks. */
 #define ROW_START(row, row_words, run) ((row) * (row_words) + (row) / (run))
 
-/* Shares @count jobs among the items, as @i. The steps are unrolled and have no
+/* Job @step * GROUP_SIZE + ITEM of a grid that is @across wide, in a form that
+ * shows the compiler which of the two is the same in every step. */
+INLINE int
+job_x (uint step, uint across)
+{
+  if (GROUP_SIZE % across == 0)
+    return ITEM % across;
+  return (step * GROUP_SIZE + ITEM) % across;
+}
+
+INLINE int
+job_y (uint step, uint across)
+{
+  if (GROUP_SIZE % across == 0)
+    return step * (GROUP_SIZE / across) + ITEM / across;
+  return (step * GROUP_SIZE + (across % GROUP_SIZE == 0 ? 0 : ITEM)) / across;
+}
+
+/* Shares such a grid among the items. The steps are unrolled and have no
  * branch, so that all of an item's loads are in flight together. */
-#define FOR_EACH_JOB(i, count) \
+#define FOR_EACH_JOB(x, y, across, down) \
   UNROLL_SOME \
-  for (uint step = 0, i = ITEM; \
-       step < ((count) + GROUP_SIZE - 1) / GROUP_SIZE; \
-       step++, i += GROUP_SIZE) \
-    if ((count) % GROUP_SIZE == 0 || i < (count))
+  for (int step = 0, x = job_x (0, across), y = job_y (0, across); \
+       step < ((across) * (down) + GROUP_SIZE - 1) / GROUP_SIZE; \
+       step++, x = job_x (step, across), y = job_y (step, across)) \
+    if ((across) * (down) % GROUP_SIZE == 0 || y < (down))
 
 /* The word that starts @skew bytes into @first and ends in @second. */
 INLINE Word
@@ -54,23 +73,25 @@ straddle (Word first, Word second, uint skew)
 #endif
 }
 
-/* Reads @count words from byte @at of the @length bytes at @offset. What lies
- * outside those reads as garbage, from a word that holds one of them. */
+/* Reads @count words from byte @at of the @length bytes that start @row rows
+ * after @origin. What lies outside those reads as garbage, from a word that
+ * holds one of them. */
 INLINE void
-load_words (Word *words, uint count, Plane plane, long offset, int length,
-    int at)
+load_words (Word *words, uint count, Plane plane, long origin, int row,
+    int length, int at)
 {
-  const int lead = LOOSE_SOURCE ? (int) offset & (WORD_SIZE - 1) : 0;
+  const long down = (long) row * (STRIDE) plane.src_stride;
+  const int lead = LOOSE_SOURCE ? (int) (origin + down) & (WORD_SIZE - 1) : 0;
   const int skew = LOOSE_SOURCE ? (lead + at) & (WORD_SIZE - 1) : 0;
   const int last = (lead + length - 1) & -WORD_SIZE;
-  global const uchar *row = plane.src + (offset - lead);
   Word before = 0;
 
   UNROLL
   for (int i = 0; i < (int) count + LOOSE_SOURCE; i++) {
     const int wanted = lead + at - skew + i * WORD_SIZE;
-    const Word word = *(global const Word *) (row +
-        (uint) min (MIRROR ? max (wanted, 0) : wanted, last));
+    const int along = min (MIRROR ? max (wanted, 0) : wanted, last) - lead;
+    const Word word =
+        *(global const Word *) (plane.src + origin + along + down);
 
     if (!LOOSE_SOURCE)
       words[i] = word;
@@ -157,20 +178,19 @@ scatter (Plane plane, long offset, int length, int rows, local const Word *tile,
       (long) TILE_COLUMN * (TILE_WIDTH - TILE_OVERLAP) + TILE_WIDTH >=
           plane.dst_width;
 
-  FOR_EACH_JOB (i, row_words * tile_rows)
+  FOR_EACH_JOB (x, y, row_words, tile_rows)
   {
-    const uint y = i / row_words;
-    const long start = offset + y * plane.dst_stride;
+    const long down = (long) y * (STRIDE) plane.dst_stride;
+    const long start = offset + down;
     const uint to_word = LOOSE_TARGET ? -(uint) start % WORD_SIZE : 0;
     const uint to_sector = -(uint) start & (OVERLAP_BYTES - 1);
-    const uint at =
-        (is_first ? to_word : to_sector) + i % row_words * WORD_SIZE;
+    const uint at = (is_first ? to_word : to_sector) + x * WORD_SIZE;
     const uint end = is_last ? length : length - OVERLAP_BYTES + to_sector;
     local const Word *from =
         tile + ROW_START (y, row_words, run) + at / WORD_SIZE;
 
     if (y < rows && at + WORD_SIZE <= end)
-      *(global Word *) (plane.dst + start + at) =
+      *(global Word *) (plane.dst + offset + at + down) =
           LOOSE_TARGET ? straddle (from[0], from[1], to_word) : from[0];
   }
 
@@ -180,8 +200,8 @@ scatter (Plane plane, long offset, int length, int rows, local const Word *tile,
 
   /* Up to three bytes at each end of a row share a word with other data. */
   for (uint i = ITEM; i < rows * 8; i += GROUP_SIZE) {
-    const uint y = i / 8;
-    const long start = offset + y * plane.dst_stride;
+    const int y = i / 8;
+    const long start = offset + (long) y * plane.dst_stride;
     const int head = LOOSE_TARGET ? min ((int) (-start & 3), length) : 0;
     const bool at_head = i % 8 < 4;
     const int at = (at_head ? 0 : head + ((length - head) & -4)) + i % 4;

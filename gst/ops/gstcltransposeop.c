@@ -4,7 +4,7 @@
 #include "kernels/gstclsources.h"
 
 /* Moving a byte takes as long as this many multiply-adds. */
-#define BYTE_COST 8
+#define BYTE_COST 32
 
 /* Planes that one launch moves. On a GPU, a launch for each would take as long
  * again as the chroma of a 4K frame does. */
@@ -200,6 +200,9 @@ describe_pass (TransposeOp *self, const Pass *pass, gboolean in_words)
           move->target_steps),
       word_size, unit);
 
+  /* Those of video are ints. */
+  const guint64 longest_stride = MAX (move->source_stride, move->target_stride);
+
   /* A mirror starts each row from its end. */
   for (guint i = 0; move->mirror && i < pass->n_planes; i++)
     loose_source |=
@@ -209,11 +212,12 @@ describe_pass (TransposeOp *self, const Pass *pass, gboolean in_words)
       "-DELEMENT_SIZE=%u -DLATER_SIZE=%u -DUNIT=%s -DSWAP_AXES=%d -DMIRROR=%d "
       "-DMANY_PLANES=%d -DBATCH_RANK=%u -DPAIRS=%d -DSAMPLE_SIZE=%u "
       "-DBIG_ENDIAN_SAMPLES=%d -DLUMA=%d -DODD_WIDTH=%d -DWORD_SIZE=%u "
-      "-DLOOSE_SOURCE=%d -DLOOSE_TARGET=%d",
+      "-DLOOSE_SOURCE=%d -DLOOSE_TARGET=%d -DSTRIDE=%s",
       size, later_size, types[unit], move->shape.swap_axes, move->mirror,
       pass->n_planes > 1, move->batch_rank, move->shape.pairs,
       move->sample_size, move->big_endian, move->luma, move->odd_width,
-      word_size, loose_source, loose_target);
+      word_size, loose_source, loose_target,
+      longest_stride <= G_MAXINT ? "int" : "long");
 }
 
 static gboolean

@@ -102,7 +102,7 @@ pixels_in_tile (const GstCLRung *rung, guint channels)
 }
 
 /* The sector that neighbours share should be a small part of a tile's row, so
- * the tile gets wider, and lower as long as it reads whole cache lines. */
+ * a tile of narrow elements gets wider. */
 static void
 overlap (const GstCLTransposeShape *shape, GstCLPlan *plan)
 {
@@ -116,8 +116,7 @@ overlap (const GstCLTransposeShape *shape, GstCLPlan *plan)
   plan->tile_overlap = GST_CL_SECTOR_SIZE / size;
   if (plan->tile_width * size < 8 * GST_CL_SECTOR_SIZE)
     plan->tile_width *= 2;
-  if (plan->tile_width * plan->tile_height * size > BEST_TILE_BYTES ||
-      plan->tile_height * size > 4 * GST_CL_SECTOR_SIZE)
+  if (plan->tile_width * plan->tile_height * size > BEST_TILE_BYTES)
     plan->tile_height /= 2;
 }
 

@@ -32,6 +32,7 @@ static const Case large[] = {
   { "", 1, 65540, 65600, FALSE, FALSE },
   { "", 1, 65541, 65599, TRUE, FALSE },
   { "", 1, 1432000000, 3, FALSE, FALSE },
+  { "", 1, 2, 2200000000, FALSE, FALSE },
   { "max-alloc=1073741824", 1, 65541, 65599, FALSE, FALSE },
 };
 
