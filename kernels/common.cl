@@ -10,6 +10,7 @@
   kernel __attribute__ ((reqd_work_group_size (GROUP_SIZE, 1, 1))) void
 #define INLINE static inline __attribute__ ((always_inline))
 #define UNROLL _Pragma ("unroll")
+#define UNROLL_FEW _Pragma ("unroll 4")
 #define UNROLL_SOME _Pragma ("unroll 16")
 
 #define PASTE_TOKENS(a, b) a##b

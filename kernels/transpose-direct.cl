@@ -11,9 +11,8 @@ transpose_direct (TRANSPOSE_PARAMETERS)
   const long left = (long) TILE_COLUMN * TILE_WIDTH;
   const long top = (long) TILE_ROW * TILE_HEIGHT;
 
-  _Pragma ("unroll 4") for (uint i = ITEM; i < AREA * TILE_DEPTH;
-                            i += GROUP_SIZE)
-  {
+  UNROLL_FEW
+  for (uint i = ITEM; i < AREA * TILE_DEPTH; i += GROUP_SIZE) {
     const long entry =
         BATCH_ENTRY * TILE_DEPTH + (TILE_DEPTH > 1 ? i / AREA : 0);
     const Plane plane = PLANE_AT (entry);

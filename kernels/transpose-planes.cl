@@ -74,7 +74,7 @@ make_plane (global const uchar *src, global uchar *dst, long8 geometry,
 /* Planes of wider elements have fewer to a tile's row, and as many bytes. */
 #define HAS_LATER_SIZE (LATER_SIZE != ELEMENT_SIZE && PLANE_INDEX != 0)
 #define THIS_SIZE (HAS_LATER_SIZE ? LATER_SIZE : ELEMENT_SIZE)
-#define TILE_WIDTH_FOR(size) GREATER (TILE_WIDTH *ELEMENT_SIZE / (size), 1)
+#define TILE_WIDTH_FOR(size) GREATER ((TILE_WIDTH * ELEMENT_SIZE) / (size), 1)
 
 INLINE global const uchar *
 src_at (Plane plane, long x, long y, uint size)

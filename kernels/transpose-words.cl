@@ -127,7 +127,7 @@ byte_at (const Word *words, uint at)
 INLINE void
 rearrange (Word *to, const Word *from, uint rows, uint columns, uint size)
 {
-#define ORIGIN(byte) origin_of (word *WORD_SIZE + (byte), rows, columns, size)
+#define ORIGIN(byte) origin_of ((byte) + WORD_SIZE * word, rows, columns, size)
   UNROLL
   for (uint word = 0; word < rows * columns * size / WORD_SIZE; word++) {
     if (size % WORD_SIZE == 0)

@@ -39,9 +39,14 @@ locate_plane (GstCLMapping *self, const GstCLLayout *layout, guint plane,
     start -= to_last_row;
   region->span = to_last_row + region->row_size;
 
-  if (start > size || region->span > size - start ||
-      !gst_buffer_find_memory (self->buffer, start, region->span,
-          &region->index, &region->n_memories, &region->skip))
+  if (start > size || region->span > size - start)
+    return FALSE;
+
+  /* GStreamer's search counts in 32 bits, and a matrix fills its buffer. */
+  if (region->span == size)
+    region->n_memories = gst_buffer_n_memory (self->buffer);
+  else if (!gst_buffer_find_memory (self->buffer, start, region->span,
+               &region->index, &region->n_memories, &region->skip))
     return FALSE;
 
   region->room = gst_buffer_get_sizes_range (self->buffer, region->index,

@@ -21,6 +21,10 @@
 #define NPY_MEDIA_TYPE "application/x-npy"
 #define CSV_MEDIA_TYPE "text/csv"
 
+/* The most that Linux writes in one call. After a call that writes only part of
+ * a buffer, filesink 1.22 starts again, until the disk is full. */
+#define LARGEST_WRITE ((gsize) 0x7ffff000)
+
 typedef enum
 {
   FORMAT_NPY,
@@ -89,6 +93,26 @@ encode (GstMatrixEnc *self, GstBuffer *input, gconstpointer data)
 }
 
 static GstFlowReturn
+push_in_pieces (GstMatrixEnc *self, GstBuffer *whole)
+{
+  const gsize size = gst_buffer_get_size (whole);
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  for (gsize at = 0; flow == GST_FLOW_OK && at < size; at += LARGEST_WRITE) {
+    GstBuffer *piece = gst_buffer_copy_region (whole,
+        GST_BUFFER_COPY_MEMORY | GST_BUFFER_COPY_TIMESTAMPS, at,
+        MIN (size - at, LARGEST_WRITE));
+
+    gst_buffer_add_parent_buffer_meta (piece, whole);
+    if (at > 0)
+      GST_BUFFER_FLAG_SET (piece, GST_BUFFER_FLAG_DELTA_UNIT);
+    flow = gst_pad_push (self->srcpad, piece);
+  }
+  gst_buffer_unref (whole);
+  return flow;
+}
+
+static GstFlowReturn
 gst_matrix_enc_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstMatrixEnc *self = GST_MATRIX_ENC (parent);
@@ -115,6 +139,9 @@ gst_matrix_enc_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GST_BUFFER_PTS (output) = GST_BUFFER_PTS (input);
   GST_BUFFER_DTS (output) = GST_BUFFER_DTS (input);
   GST_BUFFER_DURATION (output) = GST_BUFFER_DURATION (input);
+  if (self->negotiated_format != FORMAT_VIDEO &&
+      gst_buffer_get_size (output) > LARGEST_WRITE)
+    return push_in_pieces (self, output);
   return gst_pad_push (self->srcpad, output);
 }
 

@@ -9,10 +9,11 @@
 #define ARRAYS global const ELEMENT *restrict from, global ELEMENT *restrict to
 #define LEFT ((uint) get_group_id (0) * TILE)
 #define TOP ((uint) get_group_id (1) * TILE % SIDE)
+#define UNROLL_SOME _Pragma ("unroll 16")
 #define FOR_EACH_ELEMENT(i) \
-  _Pragma ("unroll 16") for (uint step = 0, i = get_local_id (0); \
-                             step < TILE * TILE / GROUP_SIZE; \
-                             step++, i += GROUP_SIZE)
+  UNROLL_SOME \
+  for (uint step = 0, i = get_local_id (0); step < TILE * TILE / GROUP_SIZE; \
+       step++, i += GROUP_SIZE)
 
 /* Writes along rows, and so reads down columns. */
 KERNEL

@@ -1,5 +1,7 @@
 #include "frames.h"
 
+#include <sys/mman.h>
+
 const gchar *const video_formats[11] = { "RGBA", "BGRA", "ARGB", "ABGR", "RGBx",
   "BGRx", "xRGB", "xBGR", "GRAY8", "I420", "NV12" };
 
@@ -13,6 +15,34 @@ random_buffer (gsize size)
   for (gsize i = 0; i < size; i++)
     data[i] = g_rand_int (random);
   return gst_buffer_new_wrapped (data, size);
+}
+
+typedef struct
+{
+  gpointer data;
+  gsize size;
+} Pages;
+
+static void
+free_pages (gpointer data)
+{
+  Pages *pages = data;
+
+  munmap (pages->data, pages->size);
+  g_free (pages);
+}
+
+GstBuffer *
+sparse_buffer (gsize size)
+{
+  Pages *pages = g_new (Pages, 1);
+
+  pages->size = size;
+  pages->data =
+      mmap (NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  fail_unless (pages->data != MAP_FAILED);
+  return gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY, pages->data,
+      size, 0, size, pages, free_pages);
 }
 
 GstVideoInfo

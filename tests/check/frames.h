@@ -9,6 +9,9 @@ extern const gchar *const video_formats[11];
 
 GstBuffer *random_buffer (gsize size);
 
+/* Zeros that take no memory, however many. */
+GstBuffer *sparse_buffer (gsize size);
+
 /* Tells the rig's element that such frames are coming. */
 GstVideoInfo set_video_caps (Rig *rig, const gchar *format, guint width,
     guint height);

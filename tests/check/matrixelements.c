@@ -185,6 +185,29 @@ GST_START_TEST (test_faults_are_named)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_huge_array_leaves_in_pieces_that_one_write_takes)
+{
+  const gsize size = (gsize) 70000 * 70000;
+  g_autoptr (Rig) rig = rig_new ("matrixenc");
+  gsize total = 0;
+
+  gst_harness_set_src_caps_str (rig->harness,
+      TENSOR_CAPS ("uint8", "70000:70000"));
+  assert_equals_int (gst_harness_push (rig->harness, sparse_buffer (size)),
+      GST_FLOW_OK);
+  while (gst_harness_buffers_in_queue (rig->harness) > 0) {
+    g_autoptr (GstBuffer) piece = gst_harness_pull (rig->harness);
+
+    fail_unless (gst_buffer_get_size (piece) <= 0x7ffff000);
+    assert_equals_int (GST_BUFFER_FLAG_IS_SET (piece,
+                           GST_BUFFER_FLAG_DELTA_UNIT),
+        total > 0);
+    total += gst_buffer_get_size (piece);
+  }
+  assert_equals_uint64 (total, 128 + size);
+}
+GST_END_TEST;
+
 static Suite *
 matrixelements_suite (void)
 {
@@ -200,6 +223,7 @@ matrixelements_suite (void)
   tcase_add_test (tcase, test_video_is_rounded_and_saturated);
   tcase_add_test (tcase, test_rounding_after_scale_warns);
   tcase_add_test (tcase, test_faults_are_named);
+  tcase_add_test (tcase, test_huge_array_leaves_in_pieces_that_one_write_takes);
   return suite;
 }
 

@@ -2,6 +2,7 @@
 
 #include "frames.h"
 #include "gst/cl/gstclbufferpool.h"
+#include "gst/cl/gstclmapping.h"
 
 #define SIZE 4096
 
@@ -191,6 +192,18 @@ GST_START_TEST (test_pool_pads_rows_only_with_video_meta)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_matrix_past_four_gibibytes_is_found_in_its_buffer)
+{
+  g_auto (GstCLMapping) mapping = { 0 };
+  GstCLLayout layout;
+
+  gst_cl_layout_init_matrix (&layout, 70000, 70000, 1, 1);
+  g_autoptr (GstBuffer) buffer = sparse_buffer (layout.size);
+  fail_unless (gst_cl_mapping_locate (&mapping, buffer, &layout, NULL));
+  assert_equals_uint64 (mapping.regions[0].room, layout.size);
+}
+GST_END_TEST;
+
 static Suite *
 memory_suite (void)
 {
@@ -204,6 +217,8 @@ memory_suite (void)
   tcase_add_test (tcase, test_maps_wait_for_the_writer_and_for_readers);
   tcase_add_test (tcase, test_shares_and_copies_keep_their_offset);
   tcase_add_test (tcase, test_pool_pads_rows_only_with_video_meta);
+  tcase_add_test (tcase,
+      test_matrix_past_four_gibibytes_is_found_in_its_buffer);
   return suite;
 }
 
