@@ -8,10 +8,9 @@
  * start inside a word, which then has 4 bytes. STRIDE is int if that holds the
  * strides, since the address of a row then takes one instruction.
  *
- * A sector that two groups each write part of costs several whole ones. So
- * where the output's rows start inside sectors, tiles share TILE_OVERLAP
- * columns, a sector's worth, and each row changes hands at the boundary within
- * those.
+ * A sector that two groups each write part of is slow. So where the output's
+ * rows start inside sectors, tiles share TILE_OVERLAP columns, a sector's
+ * worth, and each row changes hands at the boundary within those.
  */
 
 #if WORD_SIZE == 8
