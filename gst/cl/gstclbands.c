@@ -196,14 +196,15 @@ static gboolean
 open_side (Side *side, GstBuffer *buffer, GstBuffer *staged[2],
     GstCLContext *context, GError **error)
 {
-  g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (context);
-
   for (guint i = 0; i < 2; i++) {
     if (staged[i] != NULL &&
         gst_buffer_get_size (staged[i]) != side->band->size)
       gst_clear_buffer (&staged[i]);
-    if (staged[i] == NULL)
+    if (staged[i] == NULL) {
+      g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (context);
+
       staged[i] = gst_buffer_new_allocate (allocator, side->band->size, NULL);
+    }
   }
   return gst_cl_mapping_locate (&side->mapping, buffer, side->whole, error) &&
       (is_unmapped (side) ||
