@@ -182,7 +182,9 @@ scatter (Plane plane, long offset, int length, int rows, local const Word *tile,
     const long down = (long) y * (STRIDE) plane.dst_stride;
     const long start = offset + down;
     const uint to_word = LOOSE_TARGET ? -(uint) start % WORD_SIZE : 0;
-    const uint to_sector = -(uint) start & (OVERLAP_BYTES - 1);
+    /* A plain & becomes 5-bit arithmetic, which Oclgrind lets overflow. */
+    const uint to_sector =
+        bitselect (0U, -(uint) start, (uint) OVERLAP_BYTES - 1);
     const uint at = (is_first ? to_word : to_sector) + x * WORD_SIZE;
     const uint end = is_last ? length : length - OVERLAP_BYTES + to_sector;
     local const Word *from =
