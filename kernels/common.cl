@@ -12,6 +12,14 @@
 #define UNROLL _Pragma ("unroll")
 #define UNROLL_FEW _Pragma ("unroll 4")
 #define UNROLL_SOME _Pragma ("unroll 16")
+#define ROLLED _Pragma ("unroll 1")
+/* A GPU keeps an array in registers only if its indices are constants. On a
+ * processor, the loop costs little and compiles much faster. */
+#if CPU_FAMILY
+#define UNROLL_ON_GPU ROLLED
+#else
+#define UNROLL_ON_GPU UNROLL
+#endif
 
 #define PASTE_TOKENS(a, b) a##b
 #define PASTE(a, b) PASTE_TOKENS (a, b)

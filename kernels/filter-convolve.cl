@@ -2,21 +2,22 @@
  * carry the scale and the normalisation. Follows a window kernel. */
 
 INLINE Lanes
-filter_window (Window window, global const Coefficients *coefficients)
+filter_window (Window window, Plane plane)
 {
-  const int2 anchor = window.taps / 2;
-  Lanes sum = REPEAT_QUAD (Lanes, coefficients->bias);
+  Lanes sum = BIAS (plane);
 
-  UNROLL_TAPS
-  for (int y = 0; y < window.taps.y; y++) {
-    global const float *weights = WEIGHTS (coefficients) + y * window.taps.x;
+  FOR_EACH_TAP (plane, y, y)
+  {
+    global const float *weights = WEIGHTS (plane) + y * plane.taps_x;
     /* Summing row by row keeps the error of a large mask small. */
-    Lanes row = 0.0f;
+    Lanes row = FIXED_WINDOW ? sum : 0.0f;
 
-    UNROLL_TAPS
-    for (int x = 0; x < window.taps.x; x++)
-      row += weights[x] * tap (window, x - anchor.x, y - anchor.y);
-    sum += row;
+    FOR_EACH_TAP (plane, x, x)
+    {
+      row += weights[x] *
+          tap (window, x - plane.taps_x / 2, y - plane.taps_y / 2);
+    }
+    sum = FIXED_WINDOW ? row : sum + row;
   }
   return saturated (sum);
 }

@@ -1,8 +1,11 @@
-/* The blur itself, which as a mean needs no saturation. Follows a separable
- * kernel. */
+/* The blur itself, which as a mean needs no saturation.
+ *
+ * Like every separable filter it is four macros: what a tap contributes, how
+ * two contributions merge, the total of none, and what becomes of the total.
+ * As macros, the first two contract to a multiply-add.
+ */
 
-INLINE Lanes
-filter_blurred (Lanes blurred, Lanes centre, float gain)
-{
-  return blurred;
-}
+#define WEIGH(value, weight) ((value) * (weight))
+#define MERGE(a, b) ((a) + (b))
+#define NOTHING ((Lanes) (-0.0f))
+#define RESULT(total, centre, gain) (total)

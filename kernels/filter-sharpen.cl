@@ -1,7 +1,7 @@
-/* Unsharp masking, with the amount as its gain. Follows a separable kernel. */
+/* Unsharp masking, with the amount as its gain. Separable. */
 
-INLINE Lanes
-filter_blurred (Lanes blurred, Lanes centre, float gain)
-{
-  return saturated (centre + gain * (centre - blurred));
-}
+#define WEIGH(value, weight) ((value) * (weight))
+#define MERGE(a, b) ((a) + (b))
+#define NOTHING ((Lanes) (-0.0f))
+#define RESULT(total, centre, gain) \
+  saturated ((centre) + (gain) * ((centre) - (total)))

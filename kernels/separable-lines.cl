@@ -1,132 +1,167 @@
 /* Separable filters for processors. One work-item goes down its tile a row at
- * a time: it blurs the columns into one line of floats, which stays in the
- * first-level cache, and blurs that line into the target. Weights are
- * symmetric, so taps are added in pairs.
+ * a time: it filters the columns into one line of values, which stays in the
+ * first-level cache, and filters that line into the target. Weights are
+ * symmetric, so taps are merged in pairs.
  *
  * ITEM_WIDTH quads are summed at once, to hide the latency of a multiply-add.
- * A filter file follows, with filter_blurred().
+ * A separable filter's file comes before this one.
  */
 
-INLINE Lanes filter_blurred (Lanes blurred, Lanes centre, float gain);
+#define STENCIL_NAME separable_lines
+#define PHASES 1
 
 #define VECTORS (ITEM_WIDTH / QUADS_PER_VECTOR)
 
-/* Blurs ITEM_WIDTH quads of columns. Where they are @inside, only rows need the
- * border, and it is applied here, once for all of them. */
-INLINE void
-blur_columns (SOURCE_PARAMETERS, int quad, int y, global const float *weights,
-    int radius, bool inside, TILE_SPACE float4 *to)
+INLINE Lanes
+merge_rows (PLANE_PARAMETERS, int quad, int above, int below, bool whole)
 {
-  Lanes sums[VECTORS];
+#if !RANKS && LOADED_BITS == 8 && BORDER != BLACK && LANES > 4
+  /* Adding integers saves a conversion on the ports that multiply. */
+  return CONVERT (float, LANES,
+      CONVERT (int, LANES, fetch_coded (PLANE, quad, above, whole)) +
+          CONVERT (int, LANES, fetch_coded (PLANE, quad, below, whole)));
+#else
+  return MERGE (fetch (PLANE, quad, above, whole),
+      fetch (PLANE, quad, below, whole));
+#endif
+}
+
+INLINE void
+filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to)
+{
+  const int radius = plane.taps_y / 2;
+  global const float *weights = WEIGHTS (plane) + plane.taps_x + radius;
+  Lanes totals[VECTORS];
 
   UNROLL
   for (int i = 0; i < VECTORS; i++)
-    sums[i] = weights[radius] *
-        fetch (SOURCE, quad + i * QUADS_PER_VECTOR, y, inside);
+    totals[i] =
+        WEIGH (fetch (PLANE, quad + i * QUADS_PER_VECTOR, y, true), weights[0]);
 
   UNROLL_TAPS
   for (int tap = 1; tap <= radius; tap++) {
-    const int above = border (y - tap, size.y);
-    const int below = border (y + tap, size.y);
-
     UNROLL
     for (int i = 0; i < VECTORS; i++)
-      sums[i] += weights[radius + tap] *
-          fetch_pair (SOURCE, quad + i * QUADS_PER_VECTOR, above, below,
-              inside);
+      totals[i] = MERGE (totals[i],
+          WEIGH (merge_rows (PLANE, quad + i * QUADS_PER_VECTOR, y - tap,
+                     y + tap, true),
+              weights[tap]));
   }
 
   UNROLL
   for (int i = 0; i < VECTORS; i++)
-    STORE (TILE_SPACE, float, LANES, to + i * QUADS_PER_VECTOR, sums[i]);
+    STORE_LANES (TILE_SPACE, to + i * LANES, totals[i]);
+}
+
+/* The same for one vector at the edge, in little code. */
+INLINE void
+filter_edge_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to)
+{
+  const int radius = plane.taps_y / 2;
+  global const float *weights = WEIGHTS (plane) + plane.taps_x + radius;
+  Lanes total = NOTHING;
+
+  ROLLED
+  for (int tap = -radius; tap <= radius; tap++)
+    total =
+        MERGE (total, WEIGH (fetch (PLANE, quad, y + tap, false), weights[tap]));
+  STORE_LANES (TILE_SPACE, to, total);
+}
+
+INLINE Lanes
+line_at (TILE_SPACE const VALUE *line, int at)
+{
+  return LOAD (TILE_SPACE, VALUE, LANES, line + at);
 }
 
 INLINE void
-blur_row (SOURCE_PARAMETERS, TARGET_PARAMETERS, int quad, int y,
-    TILE_SPACE const float *line, global const Coefficients *coefficients,
-    int radius, bool inside)
+filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
+    bool whole)
 {
-  global const float *weights = WEIGHTS (coefficients) + radius;
-  Lanes sums[VECTORS];
+  const int radius = plane.taps_x / 2;
+  global const float *weights = WEIGHTS (plane) + radius;
+  Lanes totals[VECTORS];
 
   UNROLL
   for (int i = 0; i < VECTORS; i++)
-    sums[i] = weights[0] * LOAD (TILE_SPACE, float, LANES, line + i * LANES);
+    totals[i] = WEIGH (line_at (line, i * LANES), weights[0]);
 
   UNROLL_TAPS
   for (int tap = 1; tap <= radius; tap++) {
     UNROLL
     for (int i = 0; i < VECTORS; i++)
-      sums[i] += weights[tap] *
-          (LOAD (TILE_SPACE, float, LANES, line + i * LANES - tap * CHANNELS) +
-              LOAD (TILE_SPACE, float, LANES,
-                  line + i * LANES + tap * CHANNELS));
+      totals[i] = MERGE (totals[i],
+          WEIGH (MERGE (line_at (line, i * LANES - tap * plane.channels),
+                     line_at (line, i * LANES + tap * plane.channels)),
+              weights[tap]));
   }
 
   UNROLL
   for (int i = 0; i < VECTORS; i++) {
     const int at = quad + i * QUADS_PER_VECTOR;
-    const Lanes centre = fetch (SOURCE, at, y, inside);
+    const Lanes centre = decode (fetch_coded (PLANE, at, y, whole));
+    const Coded result =
+        finish (plane, RESULT (totals[i], centre, GAIN (plane)), centre);
 
-    store (TARGET, size, at, y,
-        finish (filter_blurred (sums[i], centre, coefficients->gain), centre));
+    if (whole)
+      store_whole (plane, at, y, result);
+    else
+      store (plane, at, y, result);
   }
 }
 
-KERNEL
-separable_lines (STENCIL_PARAMETERS)
+/* Fills quads [first, last) of @line, which is indexed as the row is. */
+INLINE void
+fill_line (PLANE_PARAMETERS, int first, int last, int y, TILE_SPACE VALUE *line)
 {
-  const int2 radius = TAPS / 2;
-  const int left = TILE_COLUMN * TILE_WIDTH;
-  const int top = TILE_ROW * TILE_HEIGHT;
-  const int bottom = min (top + TILE_HEIGHT, size.y);
-  const int whole_quads = size.x / 4;
-  const int right = min (left + TILE_WIDTH, (size.x + 3) / 4);
-  const int halo = HALO_QUADS (TAPS.x);
-  global const float *column_weights = WEIGHTS (coefficients) + TAPS.x;
+  /* With these borders, the columns beyond the plane repeat ones in the line.
+   */
+  const bool repeats = BORDER == CLAMP || BORDER == MIRROR;
+  const int reach = plane.taps_x / 2 * plane.channels;
+  const int end = repeats ? LESSER (last, (plane.size.x + 3) / 4) : last;
+  const int last_whole = LESSER (last, plane.size.x / 4);
 
-  /* The line has quads [first, last), and line[0] is quad @left. Those in
-   * [first_inside, last_inside) hold samples of the plane. */
-  TILE_SPACE float4 *line = GROUP_TILE + halo;
-  TILE_SPACE float *samples = (TILE_SPACE float *) line;
-  const int first = left - halo;
-  const int last =
-      left + (right - left + ITEM_WIDTH - 1) / ITEM_WIDTH * ITEM_WIDTH + halo;
-  const int first_inside = max (first, 0);
-  const int last_inside = min (last, (size.x + 3) / 4);
-  const int last_whole = min (last, whole_quads);
-
-  for (int y = top; y < bottom; y++) {
-    int quad = first_inside;
-
-    /* The last block steps back rather than fall to the slow path. */
-    if (last_whole - first_inside >= ITEM_WIDTH) {
+  for (int quad = repeats ? GREATER (first, 0) : first; quad < end;) {
+    if (quad >= 0 && quad + ITEM_WIDTH <= last_whole) {
+      /* The last block steps back rather than fall to the slow path. */
       for (; quad < last_whole; quad += ITEM_WIDTH) {
-        quad = min (quad, last_whole - ITEM_WIDTH);
-        blur_columns (SOURCE, quad, y, column_weights, radius.y, true,
-            line + (quad - left));
+        quad = LESSER (quad, last_whole - ITEM_WIDTH);
+        filter_columns (PLANE, quad, y, line + quad * 4);
       }
+    } else {
+      quad = LESSER (quad, last - QUADS_PER_VECTOR);
+      filter_edge_columns (PLANE, quad, y, line + quad * 4);
+      quad += QUADS_PER_VECTOR;
     }
-    for (; quad < last_inside; quad += ITEM_WIDTH) {
-      quad = min (quad, last - ITEM_WIDTH);
-      blur_columns (SOURCE, quad, y, column_weights, radius.y, false,
-          line + (quad - left));
-    }
+  }
 
-    /* Columns beyond the plane repeat ones that are already blurred. */
-    for (int i = first * 4; i < 0; i++)
-      samples[i - left * 4] = samples[border_sample (i, size.x) - left * 4];
-    for (int i = size.x; i < last * 4; i++)
-      samples[i - left * 4] = samples[border_sample (i, size.x) - left * 4];
+  if (repeats) {
+    for (int i = GREATER (first * 4, -reach); i < 0; i++)
+      line[i] = line[border_sample (plane, i)];
+    for (int i = plane.size.x; i < LESSER (last * 4, plane.size.x + reach); i++)
+      line[i] = line[border_sample (plane, i)];
+  }
+}
 
-    for (quad = left; quad + ITEM_WIDTH <= min (right, whole_quads);
-         quad += ITEM_WIDTH) {
-      fetch_ahead (SOURCE, quad, y + radius.y + 1);
-      blur_row (SOURCE, TARGET, quad, y, samples + (quad - left) * 4,
-          coefficients, radius.x, true);
+INLINE void
+filter_tile (PLANE_PARAMETERS, Tile tile)
+{
+  const int halo = halo_quads (plane);
+  const int bottom = LESSER (tile.top + TILE_HEIGHT, plane.size.y);
+  const int right = LESSER (tile.left + TILE_WIDTH, (plane.size.x + 3) / 4);
+  const int whole_right = LESSER (right, plane.size.x / 4);
+  const int blocks = (right - tile.left + ITEM_WIDTH - 1) / ITEM_WIDTH;
+  TILE_SPACE VALUE *line = tile.memory + (halo - tile.left) * 4;
+
+  for (int y = tile.top; y < bottom; y++) {
+    int quad = tile.left;
+
+    fill_line (PLANE, quad - halo, quad + blocks * ITEM_WIDTH + halo, y, line);
+    for (; quad + ITEM_WIDTH <= whole_right; quad += ITEM_WIDTH) {
+      fetch_ahead (PLANE, quad, y + plane.taps_y / 2 + 1);
+      filter_row (PLANE, quad, y, line + quad * 4, true);
     }
     if (quad < right)
-      blur_row (SOURCE, TARGET, quad, y, samples + (quad - left) * 4,
-          coefficients, radius.x, false);
+      filter_row (PLANE, quad, y, line + quad * 4, false);
   }
 }

@@ -1,32 +1,37 @@
-/* Filters that look at a whole window, for both families. A work-group converts
- * its tile and the halo around it to floats in local memory, once. Each item
- * then filters ITEM_HEIGHT vectors, one above the other, whose windows share
- * most of their loads. On a processor the group is one item.
+/* Filters that look at a whole window, for both families. A work-group decodes
+ * its tile and the halo around it into local memory, once. Each item then
+ * filters ITEM_HEIGHT vectors, one above the other, whose windows share most of
+ * their loads. On a processor the group is one item.
  *
  * A filter file follows, with filter_window().
  */
 
+#define STENCIL_NAME window_tiled
+#define PHASES 2
+
 typedef struct
 {
   /* The first lane's own sample. */
-  TILE_SPACE const float *centre;
+  TILE_SPACE const VALUE *centre;
   int pitch;
-  int2 taps;
+  int channels;
 } Window;
 
-INLINE Lanes filter_window (Window window,
-    global const Coefficients *coefficients);
+INLINE Lanes filter_window (Window window, Plane plane);
 
 /* The vector @x pixels to the right of the centre and @y rows below it. */
 INLINE Lanes
 tap (Window window, int x, int y)
 {
-  TILE_SPACE const float *at = window.centre + y * window.pitch + x * CHANNELS;
+  TILE_SPACE const VALUE *row = window.centre + y * window.pitch;
+  const int by = x * window.channels;
 
-#if LANES == CHANNELS
-  return *(TILE_SPACE const Lanes *) at;
+#if LANES == 4
+  /* Whole quads, since single values would be in a quarter of the banks. */
+  return straddling (LOAD_LANES (TILE_SPACE, row + (by & ~3)),
+      LOAD_LANES (TILE_SPACE, row + ((by + 3) & ~3)), by & 3);
 #else
-  return LOAD (TILE_SPACE, float, LANES, at);
+  return LOAD_LANES (TILE_SPACE, row + by);
 #endif
 }
 
@@ -35,67 +40,65 @@ tap (Window window, int x, int y)
 #define ITEMS_DOWN (GROUP_SIZE / ITEMS_ACROSS)
 
 INLINE void
-fill_tile (SOURCE_PARAMETERS, int quad, int y, int vectors, int rows,
-    bool inside, TILE_SPACE float4 *tile)
+fill_tile (PLANE_PARAMETERS, int quad, int y, uint vectors, uint rows,
+    bool whole, TILE_SPACE VALUE *to)
 {
 #if GROUP_SIZE == 1
   for (int row = 0; row < rows; row++) {
-    for (int i = 0; i < vectors; i++) {
+    for (int i = 0; i < vectors; i++, to += LANES) {
       const int at = quad + i * QUADS_PER_VECTOR;
 
-      STORE (TILE_SPACE, float, LANES,
-          tile + (row * vectors + i) * QUADS_PER_VECTOR,
-          inside || is_inside (size, at, y + row, QUADS_PER_VECTOR, 1)
-              ? fetch (SOURCE, at, y + row, true)
-              : fetch (SOURCE, at, y + row, false));
+      STORE_LANES (TILE_SPACE, to,
+          fetch (PLANE, at, y + row,
+              whole || is_whole (plane, at, QUADS_PER_VECTOR)));
     }
   }
 #else
-#pragma unroll 4
+  UNROLL_FEW
   for (uint i = ITEM; i < vectors * rows; i += GROUP_SIZE)
-    tile[i] = fetch (SOURCE, quad + i % vectors, y + i / vectors, inside);
+    STORE_LANES (TILE_SPACE, to + i * LANES,
+        fetch (PLANE, quad + i % vectors, y + i / vectors, whole));
 #endif
 }
 
-KERNEL
-window_tiled (STENCIL_PARAMETERS)
+INLINE void
+filter_tile (PLANE_PARAMETERS, Tile tile)
 {
-  TILE_SPACE float4 *tile = GROUP_TILE;
-  const int2 taps = TAPS;
-  const int left = TILE_COLUMN * TILE_WIDTH;
-  const int top = TILE_ROW * TILE_HEIGHT;
-  const int2 halo = (int2) (HALO_QUADS (taps.x), taps.y / 2);
+  const int2 halo = (int2) (halo_quads (plane), plane.taps_y / 2);
+  const int2 corner = (int2) (tile.left, tile.top) - halo;
   const int vectors =
       (TILE_WIDTH + 2 * halo.x + QUADS_PER_VECTOR - 1) / QUADS_PER_VECTOR;
-  const int quads = vectors * QUADS_PER_VECTOR;
-  const int rows = TILE_HEIGHT + taps.y - 1;
+  const int pitch = vectors * LANES;
+  const int height = LESSER (TILE_HEIGHT, plane.size.y - tile.top);
+  const int width = LESSER (TILE_WIDTH, (plane.size.x + 3) / 4 - tile.left);
+  const int rows = TILE_HEIGHT + plane.taps_y - 1;
 
-  if (is_inside (size, left - halo.x, top - halo.y, quads, rows))
-    fill_tile (SOURCE, left - halo.x, top - halo.y, vectors, rows, true, tile);
-  else
-    fill_tile (SOURCE, left - halo.x, top - halo.y, vectors, rows, false, tile);
+  if (tile.phase == 0) {
+    if (is_whole (plane, corner.x, vectors * QUADS_PER_VECTOR))
+      fill_tile (PLANE, corner.x, corner.y, vectors, rows, true, tile.memory);
+    else
+      fill_tile (PLANE, corner.x, corner.y, vectors, rows, false, tile.memory);
+    return;
+  }
 
-  barrier (TILE_FENCE);
-
-  for (int y = ITEM / ITEMS_ACROSS * ITEM_HEIGHT;
-       y < min (TILE_HEIGHT, size.y - top); y += ITEMS_DOWN * ITEM_HEIGHT) {
-    for (int x = ITEM % ITEMS_ACROSS * QUADS_PER_VECTOR;
-         x < min (TILE_WIDTH, (size.x + 3) / 4 - left);
+  for (int y = ITEM / ITEMS_ACROSS * ITEM_HEIGHT; y < height;
+       y += ITEMS_DOWN * ITEM_HEIGHT) {
+    for (int x = ITEM % ITEMS_ACROSS * QUADS_PER_VECTOR; x < width;
          x += ITEMS_ACROSS * QUADS_PER_VECTOR) {
-      ByteLanes results[ITEM_HEIGHT];
+      Coded results[ITEM_HEIGHT];
 
       UNROLL
       for (int i = 0; i < ITEM_HEIGHT; i++) {
-        const Window window = { (TILE_SPACE const float *) (tile +
-                                    (y + i + halo.y) * quads + x + halo.x),
-          quads * 4, taps };
+        const Window window = { tile.memory + (y + i + halo.y) * pitch +
+              (x + halo.x) * 4,
+          pitch, plane.channels };
 
         results[i] =
-            finish (filter_window (window, coefficients), tap (window, 0, 0));
+            finish (plane, filter_window (window, plane), tap (window, 0, 0));
       }
       UNROLL
       for (int i = 0; i < ITEM_HEIGHT; i++)
-        store (TARGET, size, left + x, top + y + i, results[i]);
+        store (plane, tile.left + x, tile.top + y + i, results[i]);
     }
   }
 }

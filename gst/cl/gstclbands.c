@@ -9,7 +9,7 @@
 typedef struct
 {
   guint64 size[GST_CL_MAX_AXES];
-  guint64 start[GST_CL_MAX_AXES];
+  gint64 start[GST_CL_MAX_AXES];
   guint64 length[GST_CL_MAX_AXES];
   /* This much at the start is not copied. */
   guint64 skip[GST_CL_MAX_AXES];
@@ -26,6 +26,8 @@ typedef struct
   guint64 counts[GST_CL_MAX_AXES];
   gssize whole_steps[GST_CL_MAX_AXES];
   gssize band_steps[GST_CL_MAX_AXES];
+  /* Where rows wrap, they are the first axis, and start at this one. */
+  gint64 first_row;
 } Box;
 
 typedef struct
@@ -77,14 +79,14 @@ window_of (const Side *side, guint64 band)
     const GstCLCutAxis *axis = &side->cut->axes[i];
     const guint own = side->is_output ? i : axis->source;
     guint64 halo;
-    const guint64 start = gst_cl_cut_axis_start (axis, band % axis->count,
+    const gint64 start = gst_cl_cut_axis_start (axis, band % axis->count,
         side->whole->format != GST_VIDEO_FORMAT_UNKNOWN, &halo);
 
     band /= axis->count;
     window.size[own] = axis->size;
     window.length[own] = axis->length;
     window.start[own] = axis->reversed && !side->is_output
-        ? axis->size - axis->length - start
+        ? (gint64) (axis->size - axis->length) - start
         : start;
     window.skip[own] = side->is_output ? halo : 0;
   }
@@ -110,7 +112,14 @@ box_of_plane (const Side *side, const Window *window, guint plane, guint8 *band)
     .counts = { layout->height - top },
     .whole_steps = { region->stride },
     .band_steps = { (gssize) layout->stride },
+    .first_row = y,
   };
+}
+
+static gboolean
+has_wrapping_rows (const Side *side)
+{
+  return side->cut->axes[1].wraps && side->cut->axes[1].count > 1;
 }
 
 static Box
@@ -119,21 +128,27 @@ box_of_matrix (const Side *side, const Window *window, guint8 *band)
   Box box = {
     .band = band,
     .run = gst_cl_cut_element_size (side->cut, side->whole),
+    .first_row = window->start[1] + (gint64) window->skip[1],
   };
-  gsize whole_step = box.run;
-  gsize band_step = box.run;
+  gssize whole_step = (gssize) box.run;
+  gssize band_step = whole_step;
 
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
-    box.whole += window->start[i] * whole_step;
-    if (box.run == whole_step) {
-      box.run *= window->length[i];
+    const gssize skip = (gssize) window->skip[i];
+    const guint64 length = window->length[i] - skip;
+
+    box.whole += (window->start[i] + skip) * whole_step;
+    box.band += skip * band_step;
+    if (box.rank == 0 && box.run == (gsize) whole_step &&
+        !(i == 1 && has_wrapping_rows (side))) {
+      box.run *= length;
     } else {
-      box.counts[box.rank] = window->length[i];
-      box.whole_steps[box.rank] = (gssize) whole_step;
-      box.band_steps[box.rank++] = (gssize) band_step;
+      box.counts[box.rank] = length;
+      box.whole_steps[box.rank] = whole_step;
+      box.band_steps[box.rank++] = band_step;
     }
-    whole_step *= window->size[i];
-    band_step *= window->length[i];
+    whole_step *= (gssize) window->size[i];
+    band_step *= (gssize) window->length[i];
   }
   return box;
 }
@@ -171,6 +186,29 @@ copy_box (const Side *side, guint plane, Box box)
   return TRUE;
 }
 
+/* Rows beyond the plane come from its other end, and go nowhere. */
+static gboolean
+copy_wrapping_box (const Side *side, guint plane, Box box)
+{
+  const gint64 height = side->whole->planes[plane].height;
+  const gint64 fields = side->cut->n_fields;
+
+  for (gint64 i = 0; i < (gint64) box.counts[0]; i++) {
+    const gint64 wanted = box.first_row + i;
+    const gint64 field = wanted & (fields - 1);
+    const gint64 period = (height + fields - 1 - field) / fields * fields;
+    const gint64 found = (wanted % period + period) % period;
+    Box row = box;
+
+    row.counts[0] = 1;
+    row.whole += (found - box.first_row) * box.whole_steps[0];
+    row.band += i * box.band_steps[0];
+    if ((!side->is_output || found == wanted) && !copy_box (side, plane, row))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 copy_band (const Side *side, guint64 band, GstBuffer *staged, GError **error)
 {
@@ -183,11 +221,14 @@ copy_band (const Side *side, guint64 band, GstBuffer *staged, GError **error)
     return gst_cl_fail_to_map (error);
 
   gboolean copied = TRUE;
-  for (guint plane = 0; copied && plane < side->band->n_planes; plane++)
-    copied = copy_box (side, plane,
-        side->band->format == GST_VIDEO_FORMAT_UNKNOWN
-            ? box_of_matrix (side, &window, map.data)
-            : box_of_plane (side, &window, plane, map.data));
+  for (guint plane = 0; copied && plane < side->band->n_planes; plane++) {
+    const Box box = side->band->format == GST_VIDEO_FORMAT_UNKNOWN
+        ? box_of_matrix (side, &window, map.data)
+        : box_of_plane (side, &window, plane, map.data);
+
+    copied = has_wrapping_rows (side) ? copy_wrapping_box (side, plane, box)
+                                      : copy_box (side, plane, box);
+  }
   gst_memory_unmap (memory, &map);
   return copied || gst_cl_fail_to_map (error);
 }
@@ -227,6 +268,9 @@ gst_cl_bands_run (GstCLBands *bands, GstCLExecutor *executor, GstCLOp *op,
     return FALSE;
 
   for (guint64 i = 0; i <= cut->n_bands; i++) {
+    const Window window = window_of (&to, i);
+
+    memcpy (op->band_start, window.start, sizeof op->band_start);
     if (i < cut->n_bands &&
         !(copy_band (&from, i, bands->inputs[i % 2], error) &&
             gst_cl_executor_run (executor, op, bands->inputs[i % 2],

@@ -35,13 +35,23 @@ step_of (const GstCLCutAxis *axis, gboolean video)
       2 * halo_of (axis, video);
 }
 
-guint64
+/* How far the bands of an axis that is cut reach past each end. */
+static guint64
+overhang_of (const GstCLCutAxis *axis, gboolean video)
+{
+  return axis->wraps && axis->length < axis->size ? halo_of (axis, video) : 0;
+}
+
+gint64
 gst_cl_cut_axis_start (const GstCLCutAxis *axis, guint64 index,
     gboolean is_video, guint64 *halo)
 {
-  *halo = index > 0 ? halo_of (axis, is_video) : 0;
-  return index + 1 < axis->count ? index * step_of (axis, is_video)
-                                 : axis->size - axis->length;
+  const guint64 overhang = overhang_of (axis, is_video);
+
+  *halo = index > 0 ? halo_of (axis, is_video) : overhang;
+  return (gint64) (index + 1 < axis->count
+          ? index * step_of (axis, is_video) - overhang
+          : axis->size - axis->length + overhang);
 }
 
 gsize
@@ -156,6 +166,9 @@ gboolean
 gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
     GError **error)
 {
+  const guint factor = MAX (cut->scratch_factor, 1);
+  const guint64 largest = limits->max_alloc / factor;
+
   cut->n_bands = 1;
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
     GstCLCutAxis *axis = &cut->axes[i];
@@ -165,12 +178,12 @@ gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
     axis->length = axis->size;
     axis->count = 1;
   }
-  if (!always && MAX (cut->input.size, cut->output.size) <= limits->max_alloc)
+  if (!always && MAX (cut->input.size, cut->output.size) <= largest)
     return TRUE;
   if (!check_host (cut, error))
     return FALSE;
 
-  while (band_size (cut) > MIN (limits->max_alloc, BEST_BAND_SIZE)) {
+  while (band_size (cut) > MIN (largest, BEST_BAND_SIZE)) {
     GstCLCutAxis *axis = axis_to_halve (cut);
 
     if (axis == NULL)
@@ -178,7 +191,7 @@ gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
     axis->length = halved (axis, is_video (cut));
     cut->n_bands /= axis->count;
     axis->count = 1 +
-        gst_cl_div_up (axis->size - axis->length,
+        gst_cl_div_up (axis->size - axis->length + 2 * overhang_of (axis, is_video (cut)),
             step_of (axis, is_video (cut)));
     cut->n_bands *= axis->count;
   }

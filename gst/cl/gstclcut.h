@@ -1,7 +1,7 @@
 /* Cuts work that exceeds the device's largest allocation into bands. Pure.
  *
  * All bands have one shape, so the operation is planned once, for that shape,
- * and knows nothing more of them. The last band along an axis moves back to end
+ * and is only told where each starts. The last band along an axis moves back to end
  * at the edge. Where bands overlap the later one counts, which also mends the
  * far edge of the one before: a stencil's border, or half a chroma sample.
  */
@@ -25,6 +25,9 @@ typedef struct
   gboolean reversed;
   /* How far an output depends on its neighbours in the input. */
   guint halo;
+  /* For rows: the halo before the first is the last ones, and the reverse. Once
+   * such an axis is cut, its bands reach past both ends. */
+  gboolean wraps;
 
   /* These two are set by gst_cl_cut_fit(): a band's length, and how many. */
   guint64 length;
@@ -38,6 +41,10 @@ typedef struct
   GstCLLayout input;
   GstCLLayout output;
   GstCLCutAxis axes[GST_CL_MAX_AXES];
+  /* Rows that wrap do so within each of this many fields. */
+  guint n_fields;
+  /* If not 0, the operation allocates up to this many times a band. */
+  guint scratch_factor;
   guint64 n_bands;
 } GstCLCut;
 
@@ -48,7 +55,7 @@ gboolean gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits,
 
 /* Where band @index starts along @axis of the output, and how much at its start
  * is halo, which is not to be kept. */
-guint64 gst_cl_cut_axis_start (const GstCLCutAxis *axis, guint64 index,
+gint64 gst_cl_cut_axis_start (const GstCLCutAxis *axis, guint64 index,
     gboolean is_video, guint64 *halo);
 
 /* The bytes in an element of @layout, one side of a cut of matrices. */

@@ -3,6 +3,9 @@
 #include <string.h>
 
 #define NVIDIA_VENDOR_ID 0x10de
+/* Of cl_nv_device_attribute_query. */
+#define COMPUTE_CAPABILITY_MAJOR 0x4000
+#define COMPUTE_CAPABILITY_MINOR 0x4001
 
 /* A figure that the driver does not give reads as 0. Drivers answer with four
  * or eight bytes, by the figure and by the width of their size_t. */
@@ -77,6 +80,9 @@ read_limits (cl_device_id id, cl_device_type type, GstCLLimits *limits)
     .image_height = query (id, CL_DEVICE_IMAGE2D_MAX_HEIGHT),
     .fp64 = query (id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
   };
+  if (query (id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID)
+    limits->ptx = 10 * query (id, COMPUTE_CAPABILITY_MAJOR) +
+        query (id, COMPUTE_CAPABILITY_MINOR);
   store_name (limits->name, sizeof limits->name, name);
 }
 

@@ -20,15 +20,34 @@ gst_cl_kernel_free (GstCLKernel *kernel)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLKernel, gst_cl_kernel_free)
 
+static void
+add_sources (GPtrArray *all, const gchar *const *sources, guint count)
+{
+  for (guint i = 0; i < count; i++) {
+    if (sources[i] != NULL)
+      g_ptr_array_add (all, (gpointer) sources[i]);
+  }
+}
+
+/* Ends with NULL. */
+static GPtrArray *
+join_sources (const GstCLPlan *plan, const GstCLProgramParts *parts)
+{
+  GPtrArray *all = g_ptr_array_new ();
+
+  add_sources (all, parts->before, G_N_ELEMENTS (parts->before));
+  add_sources (all, &plan->source, 1);
+  add_sources (all, parts->after, G_N_ELEMENTS (parts->after));
+  g_ptr_array_add (all, NULL);
+  return all;
+}
+
 static gboolean
 compile (GstCLKernel *kernel, const GstCLTarget *target,
     const GstCLProgramParts *parts, GError **error)
 {
   const GstCLPlan *plan = &kernel->plan;
-  const gchar *sources[] = { parts->before[0],
-    parts->before[1] != NULL ? parts->before[1] : "",
-    parts->before[2] != NULL ? parts->before[2] : "", plan->source,
-    parts->after, NULL };
+  g_autoptr (GPtrArray) sources = join_sources (plan, parts);
   /* Some drivers print warnings on the application's stderr, hence -w. */
   g_autofree gchar *options = g_strdup_printf (
       "-w -DTILE_WIDTH=%u -DTILE_HEIGHT=%u -DTILE_DEPTH=%u -DTILE_OVERLAP=%u "
@@ -42,7 +61,7 @@ compile (GstCLKernel *kernel, const GstCLTarget *target,
   gboolean built;
   cl_int status;
   cl_program program = gst_cl_program_cache_get (target->context->programs,
-      sources, options, &built, error);
+      (const gchar **) sources->pdata, options, &built, error);
 
   if (program == NULL)
     return FALSE;

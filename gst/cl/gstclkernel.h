@@ -15,11 +15,12 @@ typedef struct
   GstCLTileRequest request;
 } GstCLTarget;
 
-/* What is compiled with a plan's own source, and its macros. */
+/* What is compiled with a plan's own source, and its macros. Any of the
+ * sources may be NULL. */
 typedef struct
 {
-  const gchar *before[3];
-  const gchar *after;
+  const gchar *before[5];
+  const gchar *after[2];
   const gchar *options;
 } GstCLProgramParts;
 

@@ -44,6 +44,8 @@ typedef struct
   guint64 image_width;
   guint64 image_height;
   gboolean fp64;
+  /* NVIDIA's compute capability, as in 90, for inline PTX. 0 elsewhere. */
+  guint ptx;
 } GstCLLimits;
 
 /* Applies @text, in the syntax of GST_CL_LIMITS. It never raises a limit. */

@@ -27,6 +27,8 @@ struct _GstCLOp
   GstCLCut cut;
   GstCLOperand input;
   GstCLOperand output;
+  /* Where the band that is being queued starts, along each axis. */
+  gint64 band_start[GST_CL_MAX_AXES];
   /* The operation uploads input from the host itself. */
   gboolean reads_host;
 

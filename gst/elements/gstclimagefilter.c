@@ -2,75 +2,43 @@
  * SECTION:element-climagefilter
  * @title: climagefilter
  *
- * Blurs, sharpens, finds edges or applies a mask of your own, on an OpenCL
- * device. YUV is filtered as it is, without conversion to RGB.
+ * Blurs, sharpens, denoises, pixelates, finds edges or applies a mask of your
+ * own, on an OpenCL device, to whole frames or to regions of them. YUV is
+ * filtered as it is, without conversion to RGB.
  *
- * ## Example launch line
+ * ## Example launch lines
  * |[
  * gst-launch-1.0 videotestsrc ! climagefilter sigma=3 ! autovideosink
+ * gst-launch-1.0 videotestsrc ! climagefilter filter=pixelate \
+ *     regions=80,60,160,120 ! autovideosink
  * ]|
  */
 
-#include <math.h>
-
-#include "gst/ops/gstclstencilop.h"
 #include "gstclelements.h"
-#include "gstclmatrixproperty.h"
+#include "gstclfilterproperties.h"
 #include "gstcltransform.h"
 
 #define FORMATS \
-  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8 }"
-
-/* A gain of a million already turns any difference of one code into white. */
-#define LARGEST_GAIN 1e6
-
-enum
-{
-  PROP_FILTER = 1,
-  PROP_SIGMA,
-  PROP_RADIUS,
-  PROP_AMOUNT,
-  PROP_SCALE,
-  PROP_OFFSET,
-  PROP_MASK,
-  PROP_MASK_LOCATION,
-  PROP_NORMALIZE,
-  PROP_COMPONENTS,
-  PROP_SAMPLING,
-};
-
-static const GstCLFilterSettings defaults = {
-  .filter = GST_CL_FILTER_GAUSSIAN,
-  .components = GST_CL_COMPONENTS_AUTO,
-  .sigma = 2,
-  .amount = 1,
-  .scale = 1,
-  .normalize = TRUE,
-};
+  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8, " \
+  "YV12, NV21, Y42B, Y444, AYUV, YUY2, UYVY, RGB, BGR, P010_10LE, I420_10LE, " \
+  "I422_10LE, Y444_10LE, ARGB64, RGBA64_LE, GRAY16_LE, GRAY16_BE }"
 
 #define GST_TYPE_CL_IMAGE_FILTER (gst_cl_image_filter_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
     CL_IMAGE_FILTER, GstCLTransform)
 
-/* The properties, but for the mask. */
-typedef struct
-{
-  GstCLFilterSettings settings;
-  GstCLSampling sampling;
-  /* Counts changes. */
-  guint serial;
-} Properties;
-
 struct _GstCLImageFilter
 {
   GstCLTransform parent;
+  GstCLFilterProperties properties;
 
-  /* Guarded by the object lock. */
-  Properties properties;
-  GstCLMatrixProperty mask;
-
-  /* The last that worked, for the streaming thread. */
-  Properties good;
+  /* For the streaming thread: the last values that worked, and the regions of
+   * the property that the operation was made with. */
+  GstCLFilterValues good;
+  GstMatrix *listed;
+  /* The GstCLRectangles of the frame at hand, which the operation reads. */
+  GArray *rectangles;
+  GstBuffer *frame;
 
   /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
   gint frame_is_interlaced;
@@ -82,87 +50,142 @@ G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
 GST_ELEMENT_REGISTER_DEFINE (climagefilter, "climagefilter", GST_RANK_NONE,
     GST_TYPE_CL_IMAGE_FILTER)
 
-static gboolean
-check_mask (const GstMatrix *mask, GError **error)
+/* The properties at one moment. */
+typedef struct
 {
-  const guint *size = mask->info.dimensions;
+  GstCLFilterValues values;
+  GstMatrix *mask;
+  GstMatrix *regions;
+} Snapshot;
 
-  if (size[0] > GST_CL_MAX_MASK_SIZE || size[1] > GST_CL_MAX_MASK_SIZE) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "The mask is %ux%u, past the limit of %dx%d. Use a smaller one.",
-        size[1], size[0], GST_CL_MAX_MASK_SIZE, GST_CL_MAX_MASK_SIZE);
-    return FALSE;
-  }
-  for (guint i = 0; i < size[0] * size[1]; i++) {
-    if (!isfinite (((const gdouble *) mask->data)[i])) {
-      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-          "Row %u, column %u of the mask is not a finite number.",
-          i / size[0] + 1, i % size[0] + 1);
-      return FALSE;
-    }
-  }
-  return TRUE;
+static void
+snapshot_clear (Snapshot *snapshot)
+{
+  g_clear_pointer (&snapshot->mask, gst_matrix_unref);
+  g_clear_pointer (&snapshot->regions, gst_matrix_unref);
 }
 
-static Properties
-get_properties (GstCLImageFilter *self)
-{
-  GST_OBJECT_LOCK (self);
-  const Properties properties = self->properties;
-  GST_OBJECT_UNLOCK (self);
-  return properties;
-}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Snapshot, snapshot_clear)
 
-/* Points @settings into @mask, and checks them. */
+/* Adds the matrices to the values, and checks them all. */
 static gboolean
-complete_settings (GstCLImageFilter *self, GstCLFilterSettings *settings,
-    GstMatrix **mask, GError **error)
+complete_snapshot (GstCLImageFilter *self, Snapshot *snapshot, GError **error)
 {
-  if (!gst_cl_matrix_property_load (&self->mask, mask, error))
+  GstCLFilterSettings *settings = &snapshot->values.settings;
+
+  if (!gst_cl_matrix_property_load (&self->properties.mask, &snapshot->mask,
+          error) ||
+      !gst_cl_matrix_property_load (&self->properties.regions,
+          &snapshot->regions, error))
     return FALSE;
-  if (*mask != NULL) {
-    settings->mask = (*mask)->data;
-    settings->mask_width = (*mask)->info.dimensions[0];
-    settings->mask_height = (*mask)->info.dimensions[1];
+  if (snapshot->mask != NULL) {
+    settings->mask = snapshot->mask->data;
+    settings->mask_width = snapshot->mask->info.dimensions[0];
+    settings->mask_height = snapshot->mask->info.dimensions[1];
   }
   return gst_cl_filter_check (settings, error);
 }
 
 static gboolean
-new_op_for (GstCLImageFilter *self, Properties properties,
-    const GstCLOpRequest *request, GstCLOp **op, GError **error)
+follows_metas (const GstCLFilterValues *values)
 {
-  g_autoptr (GstMatrix) mask = NULL;
+  return values->roi_type != NULL && values->roi_type[0] != '\0';
+}
+
+static gboolean
+describe_video (GstCLImageFilter *self, const GstCaps *caps,
+    GstCLStencilParams *params, GError **error)
+{
   GstVideoInfo info;
 
-  if (!complete_settings (self, &properties.settings, &mask, error) ||
-      !gst_cl_video_info_from_caps (&info, request->caps, error))
+  if (!gst_cl_video_info_from_caps (&info, caps, error))
     return FALSE;
-  if (gst_cl_filter_is_identity (&properties.settings) && !request->must_run)
-    return TRUE;
+  params->range = info.colorimetry.range;
+  params->fields =
+      info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+      (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+          g_atomic_int_get (&self->frame_is_interlaced));
+  return TRUE;
+}
 
-  const GstCLStencilParams params = {
-    .info = &info,
-    .settings = &properties.settings,
-    .sampling = properties.sampling,
-    .fields = info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
-        (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
-            g_atomic_int_get (&self->frame_is_interlaced)),
+static gboolean
+new_op_for (GstCLImageFilter *self, GstCLFilterValues values,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
+{
+  const GstCLSelection selection = { self->rectangles, values.region_margin,
+    values.invert_regions };
+  g_auto (Snapshot) snapshot = { .values = values };
+  GstCLLayout layout;
+  GstCLStencilParams params = {
+    .layout = &layout,
+    .settings = &snapshot.values.settings,
+    .sampling = values.sampling,
     .previous = request->previous,
   };
+
+  if (!complete_snapshot (self, &snapshot, error) ||
+      !gst_cl_layout_from_caps (&layout, request->caps, error) ||
+      (!gst_matrix_caps_is_matrix (request->caps) &&
+          !describe_video (self, request->caps, &params, error)))
+    return FALSE;
+  if (gst_cl_filter_is_identity (params.settings) && !request->must_run)
+    return TRUE;
+  if (snapshot.regions != NULL || follows_metas (&values))
+    params.selection = &selection;
+
   *op = gst_cl_stencil_op_new (&request->target, &params, error);
+  if (*op != NULL && !request->is_query) {
+    g_clear_pointer (&self->listed, gst_matrix_unref);
+    self->listed = g_steal_pointer (&snapshot.regions);
+  }
   return *op != NULL;
+}
+
+static void
+add_rectangle (GArray *rectangles, gdouble x, gdouble y, gdouble width,
+    gdouble height)
+{
+  const GstCLRectangle rectangle = { { x, y }, { width, height } };
+
+  g_array_append_val (rectangles, rectangle);
+}
+
+/* Those of the property first, and then the metas in their order. */
+static void
+collect_rectangles (GstCLImageFilter *self, GstBuffer *frame)
+{
+  const gchar *type = self->good.roi_type;
+  const GstVideoRegionOfInterestMeta *meta;
+  gpointer state = NULL;
+
+  g_array_set_size (self->rectangles, 0);
+  for (gsize i = 0;
+       self->listed != NULL && i < self->listed->info.dimensions[1]; i++) {
+    const gdouble *row = (const gdouble *) self->listed->data + 4 * i;
+
+    add_rectangle (self->rectangles, row[0], row[1], row[2], row[3]);
+  }
+
+  while (follows_metas (&self->good) &&
+      (meta = (gconstpointer) gst_buffer_iterate_meta_filtered (frame, &state,
+           GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) != NULL) {
+    /* Detectors store a corner left of or above the frame as it wraps. */
+    if (g_str_equal (type, "*") ||
+        g_strcmp0 (type, g_quark_to_string (meta->roi_type)) == 0)
+      add_rectangle (self->rectangles, (gint32) meta->x, (gint32) meta->y,
+          meta->w, meta->h);
+  }
 }
 
 /* Changes are judged together when a buffer needs them, so that sigma and
  * radius, say, can be set in either order. If they are what fails, they are
  * taken back. */
 static gboolean
-gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
+new_op_or_last_good (GstCLImageFilter *self, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
-  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (element);
-  const Properties wanted = get_properties (self);
+  const GstCLFilterValues wanted =
+      gst_cl_filter_properties_get_values (&self->properties);
   g_autoptr (GError) refusal = NULL;
 
   if (request->is_query || wanted.serial == self->good.serial)
@@ -175,11 +198,37 @@ gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
     return FALSE;
 
   GST_OBJECT_LOCK (self);
-  if (self->properties.serial == wanted.serial)
-    self->properties = self->good;
+  if (self->properties.values.serial == wanted.serial)
+    self->properties.values = self->good;
   GST_OBJECT_UNLOCK (self);
   GST_CL_POST_REFUSAL (self, refusal);
   return TRUE;
+}
+
+static gboolean
+gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
+    GstCLOp **op, GError **error)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (element);
+
+  if (!new_op_or_last_good (self, request, op, error))
+    return FALSE;
+  /* A refused launch brings a new operation in the middle of a frame. */
+  if (!request->is_query && self->frame != NULL)
+    collect_rectangles (self, self->frame);
+  return TRUE;
+}
+
+/* The two sides may spell a tensor's dimensions differently. */
+static GstCaps *
+gst_cl_image_filter_map_caps (GstCLTransform *base, GstPadDirection direction,
+    const GstCaps *caps)
+{
+  GstCaps *mapped = gst_caps_copy (caps);
+
+  for (guint i = 0; i < gst_caps_get_size (mapped); i++)
+    gst_matrix_structure_respell (gst_caps_get_structure (mapped, i), NULL, 0);
+  return mapped;
 }
 
 static void
@@ -194,16 +243,29 @@ gst_cl_image_filter_before_transform (GstBaseTransform *base, GstBuffer *buffer)
     gst_cl_runner_mark_changed (&self->parent.runner);
 }
 
+static GstFlowReturn
+gst_cl_image_filter_transform (GstBaseTransform *base, GstBuffer *input,
+    GstBuffer *output)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+
+  self->frame = input;
+  collect_rectangles (self, input);
+  const GstFlowReturn flow =
+      GST_BASE_TRANSFORM_CLASS (parent_class)->transform (base, input, output);
+  self->frame = NULL;
+  return flow;
+}
+
 static gboolean
 gst_cl_image_filter_start (GstBaseTransform *base)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
-  g_autoptr (GstMatrix) mask = NULL;
   g_autoptr (GError) error = NULL;
 
-  self->good = get_properties (self);
-  GstCLFilterSettings settings = self->good.settings;
-  if (complete_settings (self, &settings, &mask, &error))
+  self->good = gst_cl_filter_properties_get_values (&self->properties);
+  g_auto (Snapshot) snapshot = { .values = self->good };
+  if (complete_snapshot (self, &snapshot, &error))
     return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
   GST_CL_POST_ERROR (base, error);
   return FALSE;
@@ -212,187 +274,37 @@ gst_cl_image_filter_start (GstBaseTransform *base)
 static gboolean
 gst_cl_image_filter_stop (GstBaseTransform *base)
 {
-  gst_cl_matrix_property_unload (&GST_CL_IMAGE_FILTER (base)->mask);
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+
+  gst_cl_matrix_property_unload (&self->properties.mask);
+  g_clear_pointer (&self->listed, gst_matrix_unref);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
-}
-
-static void
-set_setting (GstCLImageFilter *self, guint id, const GValue *value)
-{
-  GstCLFilterSettings *settings = &self->properties.settings;
-
-  switch (id) {
-    case PROP_FILTER:
-      settings->filter = g_value_get_enum (value);
-      break;
-    case PROP_SIGMA:
-      settings->sigma = g_value_get_double (value);
-      break;
-    case PROP_RADIUS:
-      settings->radius = g_value_get_uint (value);
-      break;
-    case PROP_AMOUNT:
-      settings->amount = g_value_get_double (value);
-      break;
-    case PROP_SCALE:
-      settings->scale = g_value_get_double (value);
-      break;
-    case PROP_OFFSET:
-      settings->offset = g_value_get_double (value);
-      break;
-    case PROP_NORMALIZE:
-      settings->normalize = g_value_get_boolean (value);
-      break;
-    case PROP_COMPONENTS:
-      settings->components = g_value_get_enum (value);
-      break;
-    case PROP_SAMPLING:
-      self->properties.sampling = g_value_get_enum (value);
-      break;
-    default:
-      g_return_if_reached ();
-  }
 }
 
 static void
 gst_cl_image_filter_set_property (GObject *object, guint id,
     const GValue *value, GParamSpec *pspec)
 {
-  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
-
-  if (id == PROP_MASK || id == PROP_MASK_LOCATION) {
-    gst_cl_matrix_property_set (&self->mask, id - PROP_MASK, value);
-    return;
-  }
-
-  GST_OBJECT_LOCK (self);
-  set_setting (self, id, value);
-  self->properties.serial++;
-  GST_OBJECT_UNLOCK (self);
-  gst_cl_runner_mark_changed (&self->parent.runner);
+  gst_cl_filter_properties_set (&GST_CL_IMAGE_FILTER (object)->properties, id,
+      value);
 }
 
 static void
 gst_cl_image_filter_get_property (GObject *object, guint id, GValue *value,
     GParamSpec *pspec)
 {
-  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
-
-  const Properties properties = get_properties (self);
-  const GstCLFilterSettings settings = properties.settings;
-
-  switch (id) {
-    case PROP_FILTER:
-      g_value_set_enum (value, settings.filter);
-      break;
-    case PROP_SIGMA:
-      g_value_set_double (value, settings.sigma);
-      break;
-    case PROP_RADIUS:
-      g_value_set_uint (value, settings.radius);
-      break;
-    case PROP_AMOUNT:
-      g_value_set_double (value, settings.amount);
-      break;
-    case PROP_SCALE:
-      g_value_set_double (value, settings.scale);
-      break;
-    case PROP_OFFSET:
-      g_value_set_double (value, settings.offset);
-      break;
-    case PROP_MASK:
-    case PROP_MASK_LOCATION:
-      gst_cl_matrix_property_get (&self->mask, id - PROP_MASK, value);
-      break;
-    case PROP_NORMALIZE:
-      g_value_set_boolean (value, settings.normalize);
-      break;
-    case PROP_COMPONENTS:
-      g_value_set_enum (value, settings.components);
-      break;
-    case PROP_SAMPLING:
-      g_value_set_enum (value, properties.sampling);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  gst_cl_filter_properties_get (&GST_CL_IMAGE_FILTER (object)->properties, id,
+      value);
 }
 
 static void
 gst_cl_image_filter_finalize (GObject *object)
 {
-  gst_cl_matrix_property_clear (&GST_CL_IMAGE_FILTER (object)->mask);
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
+
+  gst_cl_filter_properties_clear (&self->properties);
+  g_array_unref (self->rectangles);
   G_OBJECT_CLASS (parent_class)->finalize (object);
-}
-
-static void
-install_properties (GObjectClass *klass)
-{
-  static const GEnumValue components[] = {
-    { GST_CL_COMPONENTS_AUTO, "On YUV, luma for sharpen and sobel; else color",
-        "auto" },
-    { GST_CL_COMPONENTS_LUMA, "On YUV, luma alone; else color", "luma" },
-    { GST_CL_COMPONENTS_COLOR, "Everything but alpha", "color" },
-    { GST_CL_COMPONENTS_ALL, "Alpha too", "all" },
-    { 0 },
-  };
-  static const GEnumValue samplings[] = {
-    { GST_CL_SAMPLING_AUTO, "The faster of the two", "auto" },
-    { GST_CL_SAMPLING_IMAGE, "Through image2d_t and a sampler", "image" },
-    { GST_CL_SAMPLING_BUFFER, "Through global memory", "buffer" },
-    { 0 },
-  };
-
-  g_object_class_install_property (klass, PROP_FILTER,
-      g_param_spec_enum ("filter", "Filter", "What to compute",
-          GST_TYPE_CL_FILTER, defaults.filter, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_SIGMA,
-      g_param_spec_double ("sigma", "Sigma",
-          "Standard deviation of gaussian and sharpen, in luma pixels. 0 "
-          "passes frames through",
-          0, G_MAXDOUBLE, defaults.sigma, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_RADIUS,
-      g_param_spec_uint ("radius", "Radius",
-          "Reach of gaussian and sharpen in luma pixels, at most " G_STRINGIFY (
-              GST_CL_MAX_RADIUS) ". 0 is three sigmas, rounded up",
-          0, G_MAXUINT, defaults.radius, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_AMOUNT,
-      g_param_spec_double ("amount", "Amount",
-          "How much sharpen adds of the difference from the blur",
-          -LARGEST_GAIN, LARGEST_GAIN, defaults.amount,
-          GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_SCALE,
-      g_param_spec_double ("scale", "Scale",
-          "Factor on the result of sobel and convolve", -LARGEST_GAIN,
-          LARGEST_GAIN, defaults.scale, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_OFFSET,
-      g_param_spec_double ("offset", "Offset",
-          "Added to the result of sobel and convolve, with black as 0 and "
-          "white as 1. Not added to chroma or alpha",
-          -LARGEST_GAIN, LARGEST_GAIN, defaults.offset,
-          GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_MASK,
-      g_param_spec_string ("mask", "Mask",
-          "The mask of convolve, as in \"1,2,1;2,4,2;1,2,1\", up to 63x63",
-          NULL, GST_CL_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_MASK_LOCATION,
-      g_param_spec_string ("mask-location", "Mask location",
-          "A .npy or text file with the mask. Of this and mask, the one set "
-          "last counts",
-          NULL, GST_CL_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_NORMALIZE,
-      g_param_spec_boolean ("normalize", "Normalize",
-          "Divide the mask by its sum, unless that is about zero",
-          defaults.normalize, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_COMPONENTS,
-      g_param_spec_enum ("components", "Components",
-          "Which components are filtered",
-          g_enum_register_static ("GstCLComponents", components),
-          defaults.components, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_SAMPLING,
-      g_param_spec_enum ("sampling", "Sampling", "How kernels read the frame",
-          g_enum_register_static ("GstCLSampling", samplings),
-          GST_CL_SAMPLING_AUTO, GST_CL_PARAM_CONTROLLED));
 }
 
 static void
@@ -405,29 +317,27 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
   object_class->set_property = gst_cl_image_filter_set_property;
   object_class->get_property = gst_cl_image_filter_get_property;
   object_class->finalize = gst_cl_image_filter_finalize;
-  install_properties (object_class);
+  gst_cl_filter_properties_install (object_class);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL image filter", "Filter/Effect/Video",
-      "Blurs, sharpens, finds edges or applies a mask", GST_CL_AUTHORS);
+      "Blurs, sharpens, denoises, pixelates, finds edges or applies a mask",
+      GST_CL_AUTHORS);
   gst_cl_transform_class_add_pads (transform_class,
-      GST_CL_VIDEO_CAPS (FORMATS));
+      GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS ("float32"));
 
   base_class->start = gst_cl_image_filter_start;
   base_class->stop = gst_cl_image_filter_stop;
   base_class->before_transform = gst_cl_image_filter_before_transform;
+  base_class->transform = gst_cl_image_filter_transform;
   transform_class->new_op = gst_cl_image_filter_new_op;
+  transform_class->map_caps = gst_cl_image_filter_map_caps;
   transform_class->keeps_geometry = TRUE;
 }
 
 static void
 gst_cl_image_filter_init (GstCLImageFilter *self)
 {
-  self->properties.settings = defaults;
-  self->mask = (GstCLMatrixProperty){
-    .runner = &self->parent.runner,
-    .name = "mask",
-    .type = GST_MATRIX_TYPE_FLOAT64,
-    .check = check_mask,
-  };
+  gst_cl_filter_properties_init (&self->properties, &self->parent.runner);
+  self->rectangles = g_array_new (FALSE, FALSE, sizeof (GstCLRectangle));
 }

@@ -83,7 +83,7 @@ gst_cl_matrix_property_set (GstCLMatrixProperty *property,
   g_free (property->texts[origin]);
   property->texts[origin] = g_strdup (text);
   property->origin = chosen;
-  if (matrix != NULL || !started) {
+  if (matrix != NULL || !started || property->is_optional) {
     g_clear_pointer (&property->loaded, gst_matrix_unref);
     property->loaded = g_steal_pointer (&matrix);
   }

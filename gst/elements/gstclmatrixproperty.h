@@ -3,7 +3,8 @@
  *
  * Until the element starts the text is only kept, and a fault is an error at
  * the start. After that it is read at once, and a fault is a warning that
- * leaves the last good value. Unsetting both also leaves it, until the stop.
+ * leaves the last good value. Unsetting both also leaves it, until the stop,
+ * unless the matrix is optional.
  */
 #pragma once
 
@@ -26,6 +27,8 @@ typedef struct
   /* What the matrix is converted to, and an optional test of the result. */
   GstMatrixType type;
   gboolean (*check) (const GstMatrix *matrix, GError **error);
+  /* Having none is a value like any other, also while playing. */
+  gboolean is_optional;
 
   /* Guarded by the object lock. */
   gchar *texts[2];

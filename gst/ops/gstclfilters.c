@@ -2,40 +2,39 @@
 
 #include <math.h>
 
-#include "gst/cl/gstcllayout.h"
 #include "kernels/gstclsources.h"
 
-/* Indices into the kernels' Coefficients. */
-enum
-{
-  BIAS = 0,
-  GAIN = 4,
-  WEIGHTS = 8,
-};
+#define LARGEST_RADIUS 512
 
-/* One plane, with an entry for each sample of a quad. */
+typedef struct _Definition Definition;
+
+/* What a filter's coefficients are made from. */
 typedef struct
 {
-  /* Luma pixels to one of the plane's own. */
-  guint step_x;
-  guint step_y;
-  /* The code of v = 0, and the offset property in codes. */
-  gdouble zero[4];
-  gdouble offset[4];
-} Plane;
+  const Definition *definition;
+  const GstCLFilterSettings *settings;
+  const GstCLPicturePlane *plane;
+  /* Luma pixels to one of the plane's own, across and down. */
+  guint steps[2];
+} Job;
 
-typedef struct
+struct _Definition
 {
-  GEnumValue value;
-  const gchar *source;
-  void (*describe) (GstCLPlaneFilter *filter,
-      const GstCLFilterSettings *settings, const Plane *plane);
-  GstCLStencilKind kind;
+  const gchar *nick;
+  const gchar *blurb;
+  GstCLFilterCode code;
+  void (*describe) (GstCLPlaneFilter *filter, const Job *job);
+  /* 0 if that is LARGEST_RADIUS. */
+  guint largest_radius;
+  /* A gradient's mask is these, the first on both sides. */
+  gdouble smoothing[2];
+  gboolean has_sigma;
+  gboolean has_mask;
   /* On YUV, components=auto means luma. */
   gboolean prefers_luma;
-  /* On luma alone, chroma becomes neutral. */
+  /* The same, and on luma alone chroma becomes neutral. */
   gboolean finds_edges;
-} Definition;
+};
 
 static void
 set_coefficient (GstCLPlaneFilter *filter, guint index, gdouble value)
@@ -47,59 +46,126 @@ set_coefficient (GstCLPlaneFilter *filter, guint index, gdouble value)
       (gfloat) CLAMP (value, -1e30, 1e30);
 }
 
-static gdouble
-gaussian_radius (const GstCLFilterSettings *settings)
-{
-  return settings->radius != 0 ? settings->radius : ceil (3 * settings->sigma);
-}
-
-static gdouble
-bell (gdouble distance, gdouble sigma)
-{
-  return exp (-0.5 * (distance / sigma) * (distance / sigma));
-}
-
-/* Returns the number of taps. */
-static guint
-set_gaussian_weights (GstCLPlaneFilter *filter, guint first,
-    const GstCLFilterSettings *settings, guint step)
-{
-  const gint radius = (gint) ceil (gaussian_radius (settings) / step);
-  gdouble sum = 0;
-
-  for (gint x = -radius; x <= radius; x++)
-    sum += bell ((gdouble) x * step, settings->sigma);
-  for (gint x = -radius; x <= radius; x++)
-    set_coefficient (filter, first + radius + x,
-        bell ((gdouble) x * step, settings->sigma) / sum);
-  return 2 * radius + 1;
-}
-
 static void
-describe_gaussian (GstCLPlaneFilter *filter,
-    const GstCLFilterSettings *settings, const Plane *plane)
+set_gain (GstCLPlaneFilter *filter, gdouble gain)
 {
-  filter->taps_x =
-      set_gaussian_weights (filter, WEIGHTS, settings, plane->step_x);
-  filter->taps_y = set_gaussian_weights (filter, WEIGHTS + filter->taps_x,
-      settings, plane->step_y);
-  set_coefficient (filter, GAIN, settings->amount);
-}
-
-static void
-describe_gradient (GstCLPlaneFilter *filter,
-    const GstCLFilterSettings *settings, const Plane *plane)
-{
-  filter->taps_x = filter->taps_y = 3;
-  set_coefficient (filter, GAIN, settings->scale);
   for (guint i = 0; i < 4; i++)
-    set_coefficient (filter, BIAS + i, plane->zero[i] + plane->offset[i]);
+    set_coefficient (filter, GST_CL_COEFFICIENT_GAIN + i, gain);
+}
+
+/* For a filter of codes that gives @response times the code of flat black. */
+static void
+set_bias (GstCLPlaneFilter *filter, const Job *job, gdouble response)
+{
+  const GstCLPicturePlane *plane = job->plane;
+
+  for (guint i = 0; i < 4; i++) {
+    const gboolean is_light = plane->roles[i] == GST_CL_ROLE_LUMA ||
+        plane->roles[i] == GST_CL_ROLE_RGB;
+
+    set_coefficient (filter, GST_CL_COEFFICIENT_BIAS + i,
+        plane->black[i] * (1 - response) +
+            (is_light ? job->settings->offset * plane->range[i] : 0));
+  }
+}
+
+static gdouble
+radius_of (const Definition *definition, const GstCLFilterSettings *settings)
+{
+  if (settings->radius != 0)
+    return settings->radius;
+  return definition->has_sigma ? ceil (3 * settings->sigma) : 1;
 }
 
 static void
-describe_mask (GstCLPlaneFilter *filter, const GstCLFilterSettings *settings,
-    const Plane *plane)
+describe_square (GstCLPlaneFilter *filter, const Job *job)
 {
+  const gdouble radius = radius_of (job->definition, job->settings);
+
+  for (guint axis = 0; axis < 2; axis++)
+    filter->taps[axis] = 2 * (guint) ceil (radius / job->steps[axis]) + 1;
+}
+
+static void
+describe_box (GstCLPlaneFilter *filter, const Job *job)
+{
+  describe_square (filter, job);
+  set_gain (filter, 1.0 / (filter->taps[0] * filter->taps[1]));
+}
+
+/* The natural logarithm of the gaussian at a tap. */
+static gdouble
+log_bell (const GstCLPlaneFilter *filter, const Job *job, guint axis, guint tap)
+{
+  const gint pixels = (gint) tap - (gint) (filter->taps[axis] / 2);
+  const gdouble sigmas =
+      (gdouble) pixels * job->steps[axis] / job->settings->sigma;
+
+  return -0.5 * sigmas * sigmas;
+}
+
+static guint
+weight_index (const GstCLPlaneFilter *filter, guint axis, guint tap)
+{
+  return GST_CL_COEFFICIENT_WEIGHTS + axis * filter->taps[0] + tap;
+}
+
+static void
+describe_gaussian (GstCLPlaneFilter *filter, const Job *job)
+{
+  describe_square (filter, job);
+  set_gain (filter, job->settings->amount);
+  for (guint axis = 0; axis < 2; axis++) {
+    gdouble sum = 0;
+
+    for (guint i = 0; i < filter->taps[axis]; i++)
+      sum += exp (log_bell (filter, job, axis, i));
+    for (guint i = 0; i < filter->taps[axis]; i++)
+      set_coefficient (filter, weight_index (filter, axis, i),
+          exp (log_bell (filter, job, axis, i)) / sum);
+  }
+}
+
+static void
+describe_bilateral (GstCLPlaneFilter *filter, const Job *job)
+{
+  describe_square (filter, job);
+  for (guint axis = 0; axis < 2; axis++) {
+    for (guint i = 0; i < filter->taps[axis]; i++)
+      set_coefficient (filter, weight_index (filter, axis, i),
+          log_bell (filter, job, axis, i) / G_LN2);
+  }
+  for (guint i = 0; i < 4; i++) {
+    const gdouble sigma = job->settings->sigma_color * job->plane->range[i];
+
+    set_coefficient (filter, GST_CL_COEFFICIENT_GAIN + i,
+        sqrt (0.5 / G_LN2) / MAX (sigma, G_MINDOUBLE));
+  }
+}
+
+static void
+describe_edges (GstCLPlaneFilter *filter, const Job *job)
+{
+  filter->taps[0] = filter->taps[1] = 3;
+  set_gain (filter, job->settings->scale);
+  set_bias (filter, job, 0);
+}
+
+static void
+describe_gradient (GstCLPlaneFilter *filter, const Job *job)
+{
+  const gdouble *smoothing = job->definition->smoothing;
+
+  describe_edges (filter, job);
+  set_gain (filter, job->settings->scale * smoothing[0]);
+  set_coefficient (filter, GST_CL_COEFFICIENT_WEIGHTS,
+      smoothing[1] / smoothing[0]);
+}
+
+static void
+describe_mask (GstCLPlaneFilter *filter, const Job *job)
+{
+  const GstCLFilterSettings *settings = job->settings;
   const guint count = settings->mask_width * settings->mask_height;
   gdouble sum = 0;
   gdouble magnitude = 0;
@@ -112,44 +178,50 @@ describe_mask (GstCLPlaneFilter *filter, const GstCLFilterSettings *settings,
   if (settings->normalize && fabs (sum) > 1e-6 * magnitude)
     factor /= sum;
 
-  filter->taps_x = settings->mask_width;
-  filter->taps_y = settings->mask_height;
+  filter->taps[0] = settings->mask_width;
+  filter->taps[1] = settings->mask_height;
   for (guint i = 0; i < count; i++)
-    set_coefficient (filter, WEIGHTS + i, factor * settings->mask[i]);
-  /* The mask acts on codes, so its response to the zero code is taken off. */
-  for (guint i = 0; i < 4; i++)
-    set_coefficient (filter, BIAS + i,
-        plane->zero[i] * (1 - factor * sum) + plane->offset[i]);
+    set_coefficient (filter, GST_CL_COEFFICIENT_WEIGHTS + i,
+        factor * settings->mask[i]);
+  set_bias (filter, job, factor * sum);
 }
 
+#define SOURCE(name) gst_cl_source_filter_##name
+
+/* New filters go at the end. */
 static const Definition definitions[] = {
-  {
-      .value = { GST_CL_FILTER_GAUSSIAN, "Gaussian blur", "gaussian" },
-      .kind = GST_CL_STENCIL_SEPARABLE,
-      .source = gst_cl_source_filter_gaussian,
-      .describe = describe_gaussian,
-  },
-  {
-      .value = { GST_CL_FILTER_SHARPEN, "Unsharp mask", "sharpen" },
-      .kind = GST_CL_STENCIL_SEPARABLE,
-      .source = gst_cl_source_filter_sharpen,
-      .describe = describe_gaussian,
-      .prefers_luma = TRUE,
-  },
-  {
-      .value = { GST_CL_FILTER_SOBEL, "Sobel gradient magnitude", "sobel" },
-      .kind = GST_CL_STENCIL_WINDOW,
-      .source = gst_cl_source_filter_sobel,
-      .describe = describe_gradient,
-      .prefers_luma = TRUE,
-      .finds_edges = TRUE,
-  },
-  {
-      .value = { GST_CL_FILTER_CONVOLVE, "A mask of your own", "convolve" },
-      .kind = GST_CL_STENCIL_WINDOW,
-      .source = gst_cl_source_filter_convolve,
-      .describe = describe_mask,
-  },
+  { "gaussian", "Gaussian blur", { GST_CL_FORM_WEIGHTED, { SOURCE (gaussian) }, FALSE },
+      describe_gaussian, .has_sigma = TRUE },
+  { "box", "Mean of a square", { GST_CL_FORM_UNWEIGHTED, { SOURCE (box) }, FALSE },
+      .describe = describe_box },
+  { "sharpen", "Unsharp mask", { GST_CL_FORM_WEIGHTED, { SOURCE (sharpen) }, FALSE },
+      describe_gaussian, .has_sigma = TRUE, .prefers_luma = TRUE },
+  { "sobel", "Sobel gradient magnitude", { GST_CL_FORM_WINDOW, { SOURCE (gradient) }, FALSE },
+      describe_gradient, .smoothing = { 1, 2 }, .finds_edges = TRUE },
+  { "scharr", "Scharr gradient magnitude", { GST_CL_FORM_WINDOW, { SOURCE (gradient) }, FALSE },
+      describe_gradient, .smoothing = { 3, 10 }, .finds_edges = TRUE },
+  { "prewitt", "Prewitt gradient magnitude", { GST_CL_FORM_WINDOW, { SOURCE (gradient) }, FALSE },
+      describe_gradient, .smoothing = { 1, 1 }, .finds_edges = TRUE },
+  { "roberts", "Roberts cross magnitude", { GST_CL_FORM_WINDOW, { SOURCE (roberts) }, FALSE },
+      describe_edges, .finds_edges = TRUE },
+  { "laplacian", "Size of the Laplacian", { GST_CL_FORM_WINDOW, { SOURCE (laplacian) }, FALSE },
+      describe_edges, .finds_edges = TRUE },
+  { "convolve", "A mask of your own", { GST_CL_FORM_WINDOW, { SOURCE (convolve) }, FALSE },
+      describe_mask, .has_mask = TRUE },
+  { "median", "Median of a square", { GST_CL_FORM_WINDOW, { SOURCE (median) }, TRUE },
+      describe_square, .largest_radius = 15 },
+  { "erode", "Minimum of a square", { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode) }, TRUE },
+      describe_square, .prefers_luma = TRUE },
+  { "dilate", "Maximum of a square", { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate) }, TRUE },
+      describe_square, .prefers_luma = TRUE },
+  { "open", "Erode, then dilate", { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode), SOURCE (dilate) }, TRUE },
+      describe_square, .prefers_luma = TRUE },
+  { "close", "Dilate, then erode", { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate), SOURCE (erode) }, TRUE },
+      describe_square, .prefers_luma = TRUE },
+  { "bilateral", "Blur that keeps edges", { GST_CL_FORM_LOOPS, { SOURCE (bilateral) }, FALSE },
+      describe_bilateral, .largest_radius = 32, .has_sigma = TRUE },
+  { "pixelate", "Means of blocks", { GST_CL_FORM_BLOCKS, { SOURCE (pixelate) }, FALSE },
+      .describe = NULL },
 };
 
 GType
@@ -160,131 +232,103 @@ gst_cl_filter_get_type (void)
 
   if (g_once_init_enter (&type)) {
     for (guint i = 0; i < G_N_ELEMENTS (definitions); i++)
-      values[i] = definitions[i].value;
+      values[i] =
+          (GEnumValue){ (gint) i, definitions[i].blurb, definitions[i].nick };
     g_once_init_leave (&type, g_enum_register_static ("GstCLFilter", values));
   }
   return type;
 }
 
-static const Definition *
-definition_of (const GstCLFilterSettings *settings)
+const GstCLFilterCode *
+gst_cl_filter_get_code (GstCLFilter filter)
 {
-  const Definition *definition = definitions;
-
-  while (definition->value.value != (gint) settings->filter)
-    definition++;
-  return definition;
-}
-
-static gboolean
-check_radius (const GstCLFilterSettings *settings, GError **error)
-{
-  gchar sigma[G_ASCII_DTOSTR_BUF_SIZE];
-
-  if (gaussian_radius (settings) <= GST_CL_MAX_RADIUS)
-    return TRUE;
-
-  if (settings->radius != 0)
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "radius=%u is past the limit of %d. Use a smaller one.",
-        settings->radius, GST_CL_MAX_RADIUS);
-  else
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "sigma=%s calls for a radius of three times that, past the limit of "
-        "%d. Use a smaller sigma, or set radius.",
-        g_ascii_formatd (sigma, sizeof sigma, "%g", settings->sigma),
-        GST_CL_MAX_RADIUS);
-  return FALSE;
+  return &definitions[filter].code;
 }
 
 gboolean
 gst_cl_filter_check (const GstCLFilterSettings *settings, GError **error)
 {
-  if (definition_of (settings)->describe == describe_mask &&
-      settings->mask == NULL) {
-    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "filter=convolve has no mask. Set mask, as in mask=\"1,2,1;2,4,2;"
-        "1,2,1\", or mask-location.");
-    return FALSE;
-  }
-  return check_radius (settings, error);
+  const Definition *definition = &definitions[settings->filter];
+  const guint limit = definition->largest_radius != 0
+      ? definition->largest_radius
+      : LARGEST_RADIUS;
+  gchar sigma[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (definition->has_mask && settings->mask == NULL)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "filter=%s has no mask. Set mask, as in mask=\"1,2,1;2,4,2;1,2,1\", or "
+        "mask-location.",
+        definition->nick);
+  else if (settings->radius > limit)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "radius=%u is past the limit of %u for filter=%s. Use a smaller one.",
+        settings->radius, limit, definition->nick);
+  else if (radius_of (definition, settings) > limit)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "sigma=%s calls for a radius of three times that, past the limit of "
+        "%u for filter=%s. Use a smaller sigma, or set radius.",
+        g_ascii_formatd (sigma, sizeof sigma, "%g", settings->sigma), limit,
+        definition->nick);
+  else
+    return TRUE;
+  return FALSE;
 }
 
 gboolean
 gst_cl_filter_is_identity (const GstCLFilterSettings *settings)
 {
-  return definition_of (settings)->describe == describe_gaussian &&
-      settings->sigma == 0;
+  return definitions[settings->filter].has_sigma && settings->sigma == 0;
 }
 
-/* The component in sample @lane of each quad, or -1 for padding. */
-static gint
-component_in_lane (const GstVideoFormatInfo *format, guint plane, guint lane)
+static gboolean
+is_filtered (const GstCLFilterSettings *settings, GstCLRole role)
 {
-  for (guint i = 0; i < format->n_components; i++) {
-    if (format->plane[i] == plane &&
-        lane % format->pixel_stride[i] == format->poffset[i])
-      return (gint) i;
-  }
-  return -1;
+  const Definition *definition = &definitions[settings->filter];
+
+  if (role == GST_CL_ROLE_PADDING || gst_cl_filter_is_identity (settings))
+    return FALSE;
+  if (role == GST_CL_ROLE_ALPHA)
+    return settings->components == GST_CL_COMPONENTS_ALL;
+  if (role == GST_CL_ROLE_CHROMA &&
+      settings->components == GST_CL_COMPONENTS_AUTO)
+    return !definition->prefers_luma && !definition->finds_edges;
+  return role != GST_CL_ROLE_CHROMA ||
+      settings->components != GST_CL_COMPONENTS_LUMA;
 }
 
 void
 gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
-    const GstCLFilterSettings *settings, const GstVideoInfo *info, guint plane,
-    gboolean fields)
+    const GstCLFilterSettings *settings, const GstCLPicture *picture,
+    guint plane)
 {
-  const Definition *definition = definition_of (settings);
-  const gboolean luma_only = settings->components == GST_CL_COMPONENTS_LUMA ||
-      (settings->components == GST_CL_COMPONENTS_AUTO &&
-          definition->prefers_luma);
-  gint zeros[GST_VIDEO_MAX_COMPONENTS];
-  gint ranges[GST_VIDEO_MAX_COMPONENTS];
-  Plane levels = { 0 };
+  const Job job = {
+    .definition = &definitions[settings->filter],
+    .settings = settings,
+    .plane = &picture->planes[plane],
+    .steps = { 1U << gst_cl_picture_field_shift (picture, plane, 0),
+        1U << gst_cl_picture_field_shift (picture, plane, 1) },
+  };
 
   *filter = (GstCLPlaneFilter){
-    .kind = definition->kind,
-    .source = definition->source,
+    .taps = { 1, 1 },
     .coefficients = g_array_new (FALSE, TRUE, sizeof (gfloat)),
   };
-  g_array_set_size (filter->coefficients, WEIGHTS);
-  gst_video_color_range_offsets (info->colorimetry.range, info->finfo, zeros,
-      ranges);
+  g_array_set_size (filter->coefficients, GST_CL_COEFFICIENT_WEIGHTS);
 
-  for (guint lane = 0; lane < 4; lane++) {
-    const gint component = component_in_lane (info->finfo, plane, lane);
-    const gboolean alpha = component == GST_VIDEO_COMP_A;
-    const gboolean chroma =
-        GST_VIDEO_INFO_IS_YUV (info) && component > 0 && !alpha;
+  for (guint i = 0; i < 4; i++) {
+    const GstCLRole role = job.plane->roles[i];
 
-    if (component < 0 || (chroma && luma_only) ||
-        gst_cl_filter_is_identity (settings) ||
-        (alpha && settings->components != GST_CL_COMPONENTS_ALL))
-      filter->keep |= 1U << lane;
-    if (component < 0)
-      continue;
-
-    levels.step_x = 1U << info->finfo->w_sub[component];
-    levels.step_y = (fields ? 2U : 1U) << info->finfo->h_sub[component];
-    levels.zero[lane] = zeros[component];
-    if (!alpha && !chroma)
-      levels.offset[lane] = settings->offset * ranges[component];
+    set_coefficient (filter, GST_CL_COEFFICIENT_BLACK + i, job.plane->black[i]);
+    if (is_filtered (settings, role))
+      filter->rgb |= (guint) (role == GST_CL_ROLE_RGB) << i;
+    else if (role == GST_CL_ROLE_CHROMA && job.definition->finds_edges)
+      filter->neutral |= 1U << i;
+    else
+      filter->keep |= 1U << i;
   }
 
-  if (filter->keep != 0xf) {
-    definition->describe (filter, settings, &levels);
-    return;
-  }
-
-  *filter = (GstCLPlaneFilter){
-    .kind = GST_CL_STENCIL_COPY,
-    .taps_x = 1,
-    .taps_y = 1,
-    .coefficients = filter->coefficients,
-  };
-  set_coefficient (filter, GAIN, definition->finds_edges ? 0 : 1);
-  for (guint i = 0; definition->finds_edges && i < 4; i++)
-    set_coefficient (filter, BIAS + i, levels.zero[i]);
+  if (!gst_cl_plane_filter_is_idle (filter) && job.definition->describe != NULL)
+    job.definition->describe (filter, &job);
 }
 
 void

@@ -3,23 +3,19 @@
  */
 #pragma once
 
-#include <gst/video/video.h>
-
-#include "gstcltilings.h"
+#include "gst/cl/gstclerror.h"
+#include "gstclpicture.h"
 
 G_BEGIN_DECLS
 
-#define GST_CL_MAX_RADIUS 512
 #define GST_CL_MAX_MASK_SIZE 63
 
-/* The numbers are public. */
-typedef enum
-{
-  GST_CL_FILTER_GAUSSIAN = 0,
-  GST_CL_FILTER_SHARPEN = 2,
-  GST_CL_FILTER_SOBEL = 3,
-  GST_CL_FILTER_CONVOLVE = 8,
-} GstCLFilter;
+/* A filter's number, which is public, is its row in the table. */
+typedef gint GstCLFilter;
+#define GST_CL_FILTER_DEFAULT 0
+
+#define GST_TYPE_CL_FILTER (gst_cl_filter_get_type ())
+GType gst_cl_filter_get_type (void);
 
 typedef enum
 {
@@ -29,16 +25,25 @@ typedef enum
   GST_CL_COMPONENTS_ALL,
 } GstCLComponents;
 
-#define GST_TYPE_CL_FILTER (gst_cl_filter_get_type ())
-GType gst_cl_filter_get_type (void);
+/* kernels/sampling.cl has the same numbers. */
+typedef enum
+{
+  GST_CL_BORDER_CLAMP,
+  GST_CL_BORDER_MIRROR,
+  GST_CL_BORDER_WRAP,
+  GST_CL_BORDER_BLACK,
+} GstCLBorder;
 
-/* The properties of climagefilter that decide the result. */
+/* The properties of climagefilter that decide the result, but for regions. */
 typedef struct
 {
   GstCLFilter filter;
   GstCLComponents components;
+  GstCLBorder border;
   gdouble sigma;
+  gdouble sigma_color;
   guint radius;
+  guint block_size;
   gdouble amount;
   gdouble scale;
   gdouble offset;
@@ -49,16 +54,49 @@ typedef struct
   guint mask_height;
 } GstCLFilterSettings;
 
+/* What a filter's file has to offer, and so which kernels can run it. */
+typedef enum
+{
+  /* The macros of filter-gaussian.cl. */
+  GST_CL_FORM_WEIGHTED,
+  /* The same, where WEIGH ignores the weight. */
+  GST_CL_FORM_UNWEIGHTED,
+  /* filter_window(), which unrolls a window of a fixed size. */
+  GST_CL_FORM_WINDOW,
+  /* filter_window(), which always loops. */
+  GST_CL_FORM_LOOPS,
+  /* An algorithm of its own, on the blocks of regions. */
+  GST_CL_FORM_BLOCKS,
+} GstCLForm;
+
+typedef struct
+{
+  GstCLForm form;
+  /* Applied one after the other; the second may be NULL. */
+  const gchar *sources[2];
+  /* It only compares samples. */
+  gboolean ranks;
+} GstCLFilterCode;
+
+/* Indices into the Coefficients of kernels/sampling.cl. The first three have an
+ * entry for each place in a quad. */
+enum
+{
+  GST_CL_COEFFICIENT_BLACK = 0,
+  GST_CL_COEFFICIENT_BIAS = 4,
+  GST_CL_COEFFICIENT_GAIN = 8,
+  GST_CL_COEFFICIENT_WEIGHTS = 12,
+};
+
 /* One plane's work, in the terms of kernels/sampling.cl. */
 typedef struct
 {
-  GstCLStencilKind kind;
-  /* The filter file; NULL for a copy. */
-  const gchar *source;
-  guint taps_x;
-  guint taps_y;
+  /* Across and down. */
+  guint taps[2];
   guint keep;
-  /* Floats, laid out as Coefficients. */
+  guint neutral;
+  guint rgb;
+  /* Floats. */
   GArray *coefficients;
 } GstCLPlaneFilter;
 
@@ -68,10 +106,20 @@ gboolean gst_cl_filter_check (const GstCLFilterSettings *settings,
 
 gboolean gst_cl_filter_is_identity (const GstCLFilterSettings *settings);
 
-/* Describes checked @settings on @plane, or on one of its @fields. */
+const GstCLFilterCode *gst_cl_filter_get_code (GstCLFilter filter);
+
+/* Describes checked @settings on @plane of @picture. */
 void gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
-    const GstCLFilterSettings *settings, const GstVideoInfo *info, guint plane,
-    gboolean fields);
+    const GstCLFilterSettings *settings, const GstCLPicture *picture,
+    guint plane);
 void gst_cl_plane_filter_clear (GstCLPlaneFilter *filter);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLPlaneFilter, gst_cl_plane_filter_clear)
+
+/* Whether the plane is only copied, or filled. */
+static inline gboolean
+gst_cl_plane_filter_is_idle (const GstCLPlaneFilter *filter)
+{
+  return (filter->keep | filter->neutral) == 0xf;
+}
 
 G_END_DECLS

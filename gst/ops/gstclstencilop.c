@@ -1,141 +1,141 @@
 #include "gstclstencilop.h"
 
-#include "kernels/gstclsources.h"
+#include "gstclimages.h"
+#include "gstclrecipe.h"
 
-#define SAMPLES_PER_QUAD 4
-/* Larger windows gain little from being unrolled, and compile slowly. */
-#define MOST_FIXED_TAPS_ALONG 25
-#define MOST_FIXED_TAPS_IN_WINDOW 49
 /* For tiles in global memory: enough of them to fill a large GPU. */
 #define SPILL_BUDGET ((guint64) 64 << 20)
 /* Kernels count samples and rows in an int, halo and tile included. */
 #define LARGEST_SIDE (1 << 30)
+/* The most by which a plane of the operation's own exceeds the input: twice as
+ * wide a sample, and a fourth one for RGB. */
+#define SCRATCH_FACTOR 3
 
 typedef struct
 {
-  GstCLStencilShape shape;
-  GstCLKernel *kernel;
-  cl_mem coefficients;
-  /* Both NULL when sampling buffers. */
-  GstCLKernel *to_image;
-  /* One for each field, since their heights may differ. */
-  cl_mem images[2];
-} Pass;
+  cl_mem buffer;
+  guint64 size;
+} Scratch;
 
 typedef struct
 {
   GstCLOp op;
+  GstCLPicture frame;
+  GstCLPicture band;
   GstCLFilter filter;
-  guint n_fields;
+  guint taps_across;
   gboolean sweeping;
-  Pass passes[GST_VIDEO_MAX_PLANES];
-  cl_mem spill;
-  guint64 spill_size;
+
+  /* Each of the GstCLSteps has its GstCLPass. */
+  GArray *steps;
+  GPtrArray *passes;
+  /* NULL when sampling buffers. */
+  GstCLImages *images;
+  Scratch spill;
+  /* These two are for the places of the operation's own. */
+  Scratch scratch[GST_CL_N_PLACES][GST_CL_MAX_PICTURE_PLANES];
+  GstCLPlane places[GST_CL_N_PLACES][GST_CL_MAX_PICTURE_PLANES];
+
+  /* Its rectangles are NULL for the whole frame. */
+  GstCLSelection selection;
+  guint block_size;
+  /* Of the band being queued: the selected ones, and then the whole frame if
+   * that is cut into blocks. */
+  GArray *regions;
+  GstCLRegionTable *table;
 } StencilOp;
 
-/* One field of a plane, or all of a progressive one. */
-typedef struct
-{
-  GstCLPlane source;
-  GstCLPlane target;
-  cl_int2 size;
-} Field;
-
-static guint
-field_height (const StencilOp *self, guint plane, guint field)
-{
-  const guint height = self->op.input.layout.planes[plane].height;
-
-  return (height + self->n_fields - 1 - field) / self->n_fields;
-}
-
-static GstCLPlane
-field_of (const StencilOp *self, GstCLPlane plane, guint field)
-{
-  plane.offset += field * plane.stride;
-  plane.stride *= self->n_fields;
-  return plane;
-}
-
-static GstCLGrid
-grid_of (const GstCLKernel *kernel, const Field *field, guint64 taps)
-{
-  const GstCLPlan *plan = &kernel->plan;
-  const guint64 tile_samples = (guint64) plan->tile_width * SAMPLES_PER_QUAD;
-
-  return (GstCLGrid){
-    .groups = { gst_cl_div_up (field->size.s[0], tile_samples),
-        gst_cl_div_up (field->size.s[1], plan->tile_height), 1 },
-    .group_cost = tile_samples * plan->tile_height * taps * 4,
-  };
-}
-
-#define SOURCE_ARGUMENTS(field) \
-  GST_CL_ARGUMENT (cl_mem, (field)->source.buffer), \
-      GST_CL_ARGUMENT (cl_long, (cl_long) (field)->source.offset), \
-      GST_CL_ARGUMENT (cl_int, (cl_int) (field)->source.stride), \
-  { \
-    sizeof (cl_int2), &(field)->size \
-  }
-
 static gboolean
-fill_image (const Pass *pass, GstCLCommands *commands, const Field *field,
-    cl_mem image, GError **error)
+has_blocks (const StencilOp *self)
 {
-  if (field->source.host == NULL) {
-    const GstCLArgument arguments[] = { SOURCE_ARGUMENTS (field),
-      GST_CL_ARGUMENT (cl_mem, image) };
-    const GstCLGrid grid = grid_of (pass->to_image, field, 1);
-
-    return gst_cl_kernel_launch (pass->to_image, commands, arguments,
-        G_N_ELEMENTS (arguments), &grid, error);
-  }
-
-  const size_t origin[3] = { 0 };
-  const size_t region[3] = { gst_cl_div_up (field->size.s[0], SAMPLES_PER_QUAD),
-    field->size.s[1], 1 };
-  cl_event event = NULL;
-  const cl_int status =
-      clEnqueueWriteImage (commands->queue, image, CL_FALSE, origin, region,
-          field->source.stride, 0, field->source.host + field->source.offset,
-          GST_CL_WAIT_LIST (commands), &event);
-
-  commands->counters->bytes_uploaded +=
-      region[0] * SAMPLES_PER_QUAD * region[1];
-  return gst_cl_commands_record (commands, status, event, "upload an image",
-      error);
+  return gst_cl_filter_get_code (self->filter)->form == GST_CL_FORM_BLOCKS;
 }
 
 static gboolean
-filter_field (StencilOp *self, const Pass *pass, GstCLCommands *commands,
-    const Field *field, GError **error)
+is_confined (const StencilOp *self)
 {
-  const GstCLStencilShape *shape = &pass->shape;
-  const GstCLPlan *plan = &pass->kernel->plan;
-  const cl_int2 taps = { { (cl_int) shape->taps_x, (cl_int) shape->taps_y } };
-  const GstCLArgument local_tile = { plan->local_memory, NULL };
-  const GstCLArgument global_tiles = { sizeof (cl_mem), &self->spill };
-  const GstCLArgument arguments[] = {
-    SOURCE_ARGUMENTS (field),
-    GST_CL_ARGUMENT (cl_mem, field->target.buffer),
-    GST_CL_ARGUMENT (cl_long, (cl_long) field->target.offset),
-    GST_CL_ARGUMENT (cl_int, (cl_int) field->target.stride),
-    GST_CL_ARGUMENT (cl_mem, pass->coefficients),
-    { sizeof taps, &taps },
-    plan->spill_memory != 0 ? global_tiles : local_tile,
-    GST_CL_ARGUMENT (cl_uint, plan->spill_memory / sizeof (cl_float4)),
-  };
-  /* A copy has no window and no tile. */
-  const guint n_arguments =
-      G_N_ELEMENTS (arguments) - (shape->kind == GST_CL_STENCIL_COPY ? 3 : 0);
-  GstCLGrid grid = grid_of (pass->kernel, field,
-      shape->kind == GST_CL_STENCIL_SEPARABLE ? shape->taps_x + shape->taps_y
-                                              : shape->taps_x * shape->taps_y);
+  return self->selection.rectangles != NULL && !self->selection.invert;
+}
 
-  if (plan->spill_memory != 0)
-    grid.max_groups = self->spill_size / plan->spill_memory;
-  return gst_cl_kernel_launch (pass->kernel, commands, arguments, n_arguments,
-      &grid, error);
+static gboolean
+list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
+    GError **error)
+{
+  const GstCLBand band = {
+    .frame = &self->frame,
+    .start = { self->op.band_start[0], self->op.band_start[1] },
+    .length = { self->band.planes[0].size[0], self->band.planes[0].size[1] },
+  };
+
+  g_array_set_size (self->regions, 0);
+  if (self->selection.rectangles != NULL)
+    gst_cl_regions_add_selection (self->regions, &self->selection, &band,
+        self->block_size);
+  run->n_regions = self->regions->len;
+  if (has_blocks (self) && !is_confined (self))
+    gst_cl_regions_add_frame (self->regions, &band, self->block_size);
+  if (self->regions->len == 0)
+    return TRUE;
+
+  run->regions = &g_array_index (self->regions, GstCLFilterRegion, 0);
+  run->table =
+      gst_cl_region_table_update (self->table, self->regions, commands, error);
+  return run->table != NULL;
+}
+
+/* Regions that overlap go in separate launches, so that the last wins. */
+static gboolean
+run_on_blocks (StencilOp *self, GstCLPass *pass, GstCLCommands *commands,
+    GstCLPassRun run, GError **error)
+{
+  for (run.first_needed = is_confined (self) ? 0 : run.n_regions;
+       run.first_needed < self->regions->len;
+       run.first_needed += run.n_needed) {
+    run.n_needed = gst_cl_regions_count_apart (run.regions + run.first_needed,
+        self->regions->len - run.first_needed);
+    if (!gst_cl_pass_run (pass, commands, &run, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+run_step (StencilOp *self, guint index, GstCLCommands *commands,
+    GstCLPassRun run, GError **error)
+{
+  const GstCLStep *step = &g_array_index (self->steps, GstCLStep, index);
+  GstCLPass *pass = self->passes->pdata[index];
+  const gboolean only_on_regions =
+      step->restores ? self->selection.invert : is_confined (self);
+
+  run.from = self->places[step->from];
+  run.to = self->places[step->to];
+  if (step->spec.kind == GST_CL_STENCIL_BLOCKS)
+    return run_on_blocks (self, pass, commands, run, error);
+  if (only_on_regions && run.n_regions == 0)
+    return TRUE;
+  if (only_on_regions && !step->needed_everywhere)
+    run.n_needed = run.n_regions;
+  return gst_cl_pass_run (pass, commands, &run, error);
+}
+
+static gboolean
+open_field (StencilOp *self, GstCLPlace place, const GstCLPlane *planes,
+    guint field, GstCLCommands *commands, GError **error)
+{
+  GstCLPlane rows[GST_VIDEO_MAX_PLANES];
+
+  for (guint i = 0; i < self->op.input.layout.n_planes; i++) {
+    rows[i] = planes[i];
+    rows[i].offset += field * rows[i].stride;
+    rows[i].stride *= self->band.n_fields;
+  }
+  if (place == GST_CL_PLACE_INPUT && self->images != NULL &&
+      !gst_cl_images_fill (self->images, commands, field, rows, error))
+    return FALSE;
+  for (guint i = 0; i < self->band.n_planes; i++)
+    self->places[place][i] = rows[self->band.planes[i].home];
+  return TRUE;
 }
 
 static gboolean
@@ -143,25 +143,20 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     const GstCLPlane *output, GError **error)
 {
   StencilOp *self = (StencilOp *) op;
+  GstCLPassRun run = { .spill = self->spill.buffer,
+    .spill_size = self->spill.size };
 
-  for (guint plane = 0; plane < op->input.layout.n_planes; plane++) {
-    const Pass *pass = &self->passes[plane];
+  if (!list_regions (self, commands, &run, error))
+    return FALSE;
 
-    for (guint i = 0; i < self->n_fields && field_height (self, plane, i) > 0;
-         i++) {
-      Field field = {
-        .source = field_of (self, input[plane], i),
-        .target = field_of (self, output[plane], i),
-        .size = { { (cl_int) pass->shape.width,
-            (cl_int) field_height (self, plane, i) } },
-      };
-
-      if (pass->images[i] != NULL) {
-        if (!fill_image (pass, commands, &field, pass->images[i], error))
-          return FALSE;
-        field.source = (GstCLPlane){ .buffer = pass->images[i] };
-      }
-      if (!filter_field (self, pass, commands, &field, error))
+  for (; run.field < self->band.n_fields; run.field++) {
+    if (!open_field (self, GST_CL_PLACE_INPUT, input, run.field, commands,
+            error) ||
+        !open_field (self, GST_CL_PLACE_OUTPUT, output, run.field, commands,
+            error))
+      return FALSE;
+    for (guint i = 0; i < self->steps->len; i++) {
+      if (!run_step (self, i, commands, run, error))
         return FALSE;
     }
   }
@@ -173,262 +168,240 @@ stencil_op_free (GstCLOp *op)
 {
   StencilOp *self = (StencilOp *) op;
 
-  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++) {
-    Pass *pass = &self->passes[i];
-
-    g_clear_pointer (&pass->kernel, gst_cl_kernel_free);
-    g_clear_pointer (&pass->to_image, gst_cl_kernel_free);
-    g_clear_pointer (&pass->coefficients, clReleaseMemObject);
-    g_clear_pointer (&pass->images[0], clReleaseMemObject);
-    g_clear_pointer (&pass->images[1], clReleaseMemObject);
+  for (guint place = 0; place < GST_CL_N_PLACES; place++) {
+    for (guint i = 0; i < GST_CL_MAX_PICTURE_PLANES; i++)
+      g_clear_pointer (&self->scratch[place][i].buffer, clReleaseMemObject);
   }
-  g_clear_pointer (&self->spill, clReleaseMemObject);
+  g_clear_pointer (&self->spill.buffer, clReleaseMemObject);
+  g_clear_pointer (&self->images, gst_cl_images_free);
+  g_clear_pointer (&self->steps, g_array_unref);
+  g_clear_pointer (&self->selection.rectangles, g_array_unref);
+  g_ptr_array_unref (self->passes);
+  g_array_unref (self->regions);
+  gst_cl_region_table_unref (self->table);
   g_free (self);
 }
 
+/* Gives @scratch at least @size bytes, those of @previous if they will do. */
 static gboolean
-has_fixed_window (const StencilOp *self, const GstCLStencilShape *shape)
+reserve (Scratch *scratch, guint64 size, const Scratch *previous,
+    GstCLContext *context, GError **error)
 {
-  if (shape->kind == GST_CL_STENCIL_SEPARABLE)
-    return !self->sweeping &&
-        MAX (shape->taps_x, shape->taps_y) <= MOST_FIXED_TAPS_ALONG;
-  return shape->taps_x * shape->taps_y <= MOST_FIXED_TAPS_IN_WINDOW;
-}
+  if (size <= scratch->size)
+    return TRUE;
 
-static GstCLKernel *
-new_kernel (StencilOp *self, const GstCLTarget *target,
-    const GstCLStencilShape *shape, const GstCLPlaneFilter *filter,
-    gboolean sample_image, GError **error)
-{
-  const gboolean fixed = has_fixed_window (self, shape);
-  const GstCLTiling tiling =
-      gst_cl_stencil_tiling (shape, &target->context->device.limits);
-  g_autofree gchar *options = g_strdup_printf (
-      "-DCHANNELS=%u -DSAMPLE_IMAGE=%d -DKEEP=%u -DTAPS_X=%u -DTAPS_Y=%u",
-      shape->channels, sample_image, filter->keep, fixed ? shape->taps_x : 0,
-      fixed ? shape->taps_y : 0);
-  const GstCLProgramParts parts = {
-    .before = { gst_cl_source_common, gst_cl_source_sampling },
-    .after = filter->source,
-    .options = options,
-  };
-
-  return gst_cl_op_new_kernel (&self->op, target, &tiling, &parts, error);
-}
-
-static gboolean
-check_image_limits (const GstCLStencilShape *shape, const GstCLLimits *limits,
-    GError **error)
-{
-  const guint texels = gst_cl_div_up (shape->width, SAMPLES_PER_QUAD);
-
-  if (!limits->images) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-        "sampling=image was asked for, but \"%s\" has no images. Use "
-        "sampling=auto or sampling=buffer.",
-        limits->name);
-    return FALSE;
+  g_clear_pointer (&scratch->buffer, clReleaseMemObject);
+  if (previous->size >= size) {
+    *scratch = *previous;
+    clRetainMemObject (scratch->buffer);
+  } else {
+    *scratch =
+        (Scratch){ gst_cl_context_new_buffer (context, size, NULL, error),
+          size };
   }
-  if (texels > limits->image_width || shape->height > limits->image_height) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-        "sampling=image needs an image of %ux%u, but the largest on \"%s\" is "
-        "%" G_GUINT64_FORMAT "x%" G_GUINT64_FORMAT
-        ". Use sampling=auto or sampling=buffer.",
-        texels, shape->height, limits->name, limits->image_width,
-        limits->image_height);
-    return FALSE;
+  return scratch->buffer != NULL;
+}
+
+static gboolean
+reserve_target (StencilOp *self, const GstCLStep *step,
+    const StencilOp *previous, GstCLContext *context, GError **error)
+{
+  const GstCLPassSpec *spec = &step->spec;
+
+  for (guint i = spec->first_plane; i < spec->first_plane + spec->n_planes;
+       i++) {
+    const GstCLPicturePlane *plane = &self->band.planes[i];
+    const gsize size[2] = { plane->size[0],
+      gst_cl_picture_field_rows (&self->band, plane->size[1], 0) };
+    const gsize quad_size =
+        (gsize) 4 * gst_cl_coding_sample_size (&spec->to.coding);
+    const gsize row = size[spec->to.turned] * plane->channels * quad_size / 4;
+    const gsize stride = gst_cl_round_up (row,
+        row > (gsize) 8 * GST_CL_SECTOR_SIZE ? GST_CL_SECTOR_SIZE : quad_size);
+    Scratch *scratch = &self->scratch[step->to][i];
+
+    if (!reserve (scratch, stride * size[!spec->to.turned] * self->band.batch,
+            &previous->scratch[step->to][i], context, error))
+      return FALSE;
+    self->places[step->to][i] =
+        (GstCLPlane){ .buffer = scratch->buffer, .stride = stride };
   }
   return TRUE;
 }
 
-static cl_mem
-retained (cl_mem memory)
-{
-  clRetainMemObject (memory);
-  return memory;
-}
-
 static gboolean
-prepare_images (StencilOp *self, guint plane, const GstCLTarget *target,
+prepare_passes (StencilOp *self, const GstCLTarget *target,
     const StencilOp *previous, GError **error)
 {
-  static const cl_image_format format = { CL_RGBA, CL_UNORM_INT8 };
-  static const GstCLPlaneFilter no_filter = { 0 };
-  Pass *pass = &self->passes[plane];
-  const GstCLStencilShape shape = {
-    .kind = GST_CL_STENCIL_TO_IMAGE,
-    .width = pass->shape.width,
-    .height = pass->shape.height,
-    .channels = pass->shape.channels,
-  };
+  GstCLContext *context = target->context;
+  const guint64 budget = MIN (SPILL_BUDGET, context->device.limits.max_alloc);
 
-  for (guint i = 0; i < self->n_fields && field_height (self, plane, i) > 0;
-       i++) {
-    const cl_image_desc description = {
-      .image_type = CL_MEM_OBJECT_IMAGE2D,
-      .image_width = gst_cl_div_up (shape.width, SAMPLES_PER_QUAD),
-      .image_height = field_height (self, plane, i),
-    };
-    cl_int status = CL_SUCCESS;
+  for (guint i = 0; i < self->steps->len; i++) {
+    const GstCLStep *step = &g_array_index (self->steps, GstCLStep, i);
+    GstCLPass *pass = gst_cl_pass_new (&self->op, target, &step->spec, error);
 
-    if (previous != NULL && previous->passes[plane].images[i] != NULL &&
-        previous->passes[plane].shape.width == shape.width &&
-        field_height (previous, plane, i) == description.image_height)
-      pass->images[i] = retained (previous->passes[plane].images[i]);
-    else
-      pass->images[i] = clCreateImage (target->context->handle,
-          CL_MEM_READ_WRITE, &format, &description, NULL, &status);
-    if (!gst_cl_check (status, "allocate an image", error))
+    if (pass == NULL)
+      return FALSE;
+    g_ptr_array_add (self->passes, pass);
+    if (!reserve (&self->spill, gst_cl_pass_get_spill_size (pass, budget),
+            &previous->spill, context, error) ||
+        (step->to != GST_CL_PLACE_OUTPUT &&
+            !reserve_target (self, step, previous, context, error)))
       return FALSE;
   }
-
-  pass->to_image = new_kernel (self, target, &shape, &no_filter, FALSE, error);
-  return pass->to_image != NULL;
+  return TRUE;
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLPlaneFilter, gst_cl_plane_filter_clear)
-
-static gboolean
-prepare_pass (StencilOp *self, guint plane, const GstCLTarget *target,
-    const GstCLStencilParams *params, GError **error)
+/* Sets how far an output depends on the input, from the steps for the frame. */
+static void
+measure_halo (StencilOp *self, const GstCLRecipeParams *params)
 {
-  const StencilOp *previous = (const StencilOp *) params->previous;
-  const GstCLPlaneLayout *layout = &self->op.input.layout.planes[plane];
-  const gboolean sample_image = self->op.reads_host;
-  g_auto (GstCLPlaneFilter) filter = { 0 };
-  Pass *pass = &self->passes[plane];
+  g_autoptr (GArray) steps = gst_cl_recipe_new (params);
+  GstCLCut *cut = &self->op.cut;
 
-  gst_cl_plane_filter_init (&filter, params->settings, params->info, plane,
-      params->fields);
-  pass->shape = (GstCLStencilShape){
-    .kind = filter.kind,
-    .width = layout->width * layout->element_size,
-    .height = field_height (self, plane, 0),
-    .channels = layout->element_size,
-    .taps_x = filter.taps_x,
-    .taps_y = filter.taps_y,
-  };
-  if (plane == 0 && previous != NULL && previous->filter == self->filter)
-    self->sweeping =
-        previous->sweeping || previous->passes[0].shape.taps_x != filter.taps_x;
+  for (guint i = 0; i < steps->len; i++) {
+    const GstCLStep *step = &g_array_index (steps, GstCLStep, i);
+    const GstCLPassSpec *spec = &step->spec;
 
-  if (sample_image &&
-      !check_image_limits (&pass->shape, &target->context->device.limits,
-          error))
-    return FALSE;
+    if (step->to != GST_CL_PLACE_OUTPUT)
+      cut->scratch_factor = SCRATCH_FACTOR;
+    for (guint j = 0; j < 2 * spec->n_planes; j++) {
+      const guint plane = spec->first_plane + j / 2;
+      const guint own = j % 2;
+      const guint axis = own ^ spec->from.turned;
+      const guint reach =
+          spec->filters[plane].taps[own] / 2 + spec->margins[plane][own];
 
-  pass->kernel =
-      new_kernel (self, target, &pass->shape, &filter, sample_image, error);
-  if (pass->kernel == NULL)
-    return FALSE;
+      cut->axes[axis].halo = MAX (cut->axes[axis].halo,
+          reach << gst_cl_picture_field_shift (&self->frame, plane, axis));
+    }
+  }
 
-  pass->coefficients = gst_cl_context_new_buffer (target->context,
-      filter.coefficients->len * sizeof (gfloat), filter.coefficients->data,
-      error);
-  return pass->coefficients != NULL &&
-      (!sample_image || prepare_images (self, plane, target, previous, error));
+  if (has_blocks (self)) {
+    cut->axes[0].halo = cut->axes[1].halo = gst_cl_regions_largest_block (
+        &self->frame, is_confined (self), self->block_size);
+  } else if (params->settings->border == GST_CL_BORDER_WRAP) {
+    cut->axes[0].halo = cut->input.width;
+    cut->axes[1].wraps = TRUE;
+  }
 }
 
 static gboolean
-prepare_spill (StencilOp *self, const GstCLTarget *target,
-    const StencilOp *previous, GError **error)
-{
-  const guint64 budget =
-      MIN (SPILL_BUDGET, target->context->device.limits.max_alloc);
-
-  for (guint i = 0; i < self->op.input.layout.n_planes; i++) {
-    const Pass *pass = &self->passes[i];
-    const guint64 tile = pass->kernel->plan.spill_memory;
-    const Field whole = {
-      .size = { { (cl_int) pass->shape.width, (cl_int) pass->shape.height } }
-    };
-    const GstCLGrid grid = grid_of (pass->kernel, &whole, 1);
-    const guint64 all_tiles = tile * grid.groups[0] * grid.groups[1];
-
-    self->spill_size =
-        MAX (self->spill_size, MAX (MIN (all_tiles, budget), tile));
-  }
-  if (self->spill_size == 0)
-    return TRUE;
-
-  if (previous != NULL && previous->spill_size >= self->spill_size) {
-    self->spill_size = previous->spill_size;
-    self->spill = retained (previous->spill);
-  } else {
-    self->spill = gst_cl_context_new_buffer (target->context, self->spill_size,
-        NULL, error);
-  }
-  return self->spill != NULL;
-}
-
-static gboolean
-cut_into_bands (StencilOp *self, const GstCLStencilParams *params,
+cut_into_bands (StencilOp *self, const GstCLRecipeParams *params,
     const GstCLTarget *target, GError **error)
 {
   GstCLCut *cut = &self->op.cut;
   GstCLCutAxis *axes = cut->axes;
-  GstVideoInfo band = *params->info;
+  GstCLLayout *band = &self->op.input.layout;
+  GstVideoInfo info;
 
-  gst_cl_layout_init_video (&cut->input, params->info);
-  cut->output = cut->input;
   axes[0] = (GstCLCutAxis){ .size = cut->input.width, .source = 0 };
   axes[1] = (GstCLCutAxis){ .size = cut->input.height, .source = 1 };
-  for (guint i = 0; i < cut->input.n_planes; i++) {
-    const GstCLPlaneLayout *plane = &cut->input.planes[i];
-    g_auto (GstCLPlaneFilter) filter = { 0 };
-
-    gst_cl_plane_filter_init (&filter, params->settings, params->info, i,
-        params->fields);
-    axes[0].halo = MAX (axes[0].halo, filter.taps_x / 2 << plane->x_shift);
-    axes[1].halo = MAX (axes[1].halo,
-        filter.taps_y / 2 * self->n_fields << plane->y_shift);
-  }
+  axes[2] = (GstCLCutAxis){ .size = cut->input.batch, .source = 2 };
+  cut->n_fields = self->frame.n_fields;
+  measure_halo (self, params);
   if (!gst_cl_cut_fit (cut, &target->context->device.limits,
           target->request.in_bands, error))
     return FALSE;
 
-  if (cut->n_bands > 1)
-    gst_video_info_set_format (&band, cut->input.format, axes[0].length,
+  if (cut->n_bands == 1) {
+    *band = cut->input;
+  } else if (cut->input.format == GST_VIDEO_FORMAT_UNKNOWN) {
+    gst_cl_layout_init_matrix (band, axes[0].length, axes[1].length,
+        axes[2].length, sizeof (gfloat));
+  } else {
+    gst_video_info_set_format (&info, cut->input.format, axes[0].length,
         axes[1].length);
-  gst_cl_layout_init_video (&self->op.input.layout, &band);
-  self->op.input.alignment = SAMPLES_PER_QUAD;
+    gst_cl_layout_init_video (band, &info);
+  }
+  self->op.input.alignment = sizeof (cl_uint);
   self->op.output = self->op.input;
   return TRUE;
+}
+
+/* A pass may turn the picture, and have 16 bytes to a pixel. */
+static gboolean
+check_sides (const GstCLLayout *layout, GError **error)
+{
+  if (MAX (layout->width, layout->height) < LARGEST_SIDE / 16)
+    return TRUE;
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+      "A picture of %ux%u cannot be filtered: each side must be shorter than "
+      "%d.",
+      layout->width, layout->height, LARGEST_SIDE / 16);
+  return FALSE;
+}
+
+static void
+notice_sweep (StencilOp *self, const GstCLFilterSettings *settings,
+    const StencilOp *previous)
+{
+  g_auto (GstCLPlaneFilter) luma = { 0 };
+
+  gst_cl_plane_filter_init (&luma, settings, &self->frame, 0);
+  self->taps_across = luma.taps[0];
+  self->sweeping = previous->taps_across != 0 &&
+      previous->filter == self->filter &&
+      (previous->sweeping || previous->taps_across != self->taps_across);
 }
 
 GstCLOp *
 gst_cl_stencil_op_new (const GstCLTarget *target,
     const GstCLStencilParams *params, GError **error)
 {
+  static const StencilOp none;
+  const StencilOp *previous =
+      params->previous != NULL ? (const StencilOp *) params->previous : &none;
   StencilOp *self = g_new0 (StencilOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
-  /* Buffers are the faster wherever they were measured, even without the copy
-   * into an image, so auto takes them. */
-  op->reads_host = params->sampling == GST_CL_SAMPLING_IMAGE;
-  op->sampling = op->reads_host ? "image" : "buffer";
   op->enqueue = enqueue;
   op->free = stencil_op_free;
+  op->cut.input = op->cut.output = *params->layout;
   self->filter = params->settings->filter;
-  self->n_fields = params->fields ? 2 : 1;
-
-  if (!cut_into_bands (self, params, target, error))
-    return NULL;
-  if (op->input.layout.planes[0].stride >= LARGEST_SIDE ||
-      op->input.layout.height >= LARGEST_SIDE) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-        "A frame of %dx%d cannot be filtered: it must have fewer than %d rows "
-        "and bytes in a row.",
-        params->info->width, params->info->height, LARGEST_SIDE);
-    return NULL;
+  self->block_size = params->settings->block_size;
+  self->passes =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_pass_free);
+  self->regions = g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
+  self->table = previous->table != NULL
+      ? gst_cl_region_table_ref (previous->table)
+      : gst_cl_region_table_new (target->context);
+  if (params->selection != NULL) {
+    self->selection = *params->selection;
+    g_array_ref (self->selection.rectangles);
   }
+  gst_cl_picture_init (&self->frame, params->layout, params->range,
+      params->fields);
+  notice_sweep (self, params->settings, previous);
 
-  for (guint i = 0; i < op->input.layout.n_planes; i++) {
-    if (!prepare_pass (self, i, target, params, error))
+  GstCLRecipeParams recipe = {
+    .picture = &self->frame,
+    .settings = params->settings,
+    .family = target->context->device.limits.family,
+    /* Buffers are the faster wherever they were measured, so auto takes them.
+     */
+    .sample_image = params->sampling == GST_CL_SAMPLING_IMAGE,
+    .sweeping = self->sweeping,
+    .selection = params->selection,
+  };
+  op->sampling = recipe.sample_image ? "image" : "buffer";
+  if (!check_sides (params->layout, error) ||
+      !cut_into_bands (self, &recipe, target, error))
+    return NULL;
+
+  gst_cl_picture_init (&self->band, &op->input.layout, params->range,
+      params->fields);
+  recipe.picture = &self->band;
+  self->steps = gst_cl_recipe_new (&recipe);
+  if (recipe.sample_image) {
+    self->images =
+        gst_cl_images_new (op, target, &self->band, previous->images, error);
+    if (self->images == NULL)
       return NULL;
+    /* The plan is to describe the filter, even one with no local memory. */
+    op->plan = NULL;
   }
-  if (!prepare_spill (self, target, (const StencilOp *) params->previous,
-          error))
-    return NULL;
-  return g_steal_pointer (&op);
+  return prepare_passes (self, target, previous, error) ? g_steal_pointer (&op)
+                                                        : NULL;
 }

@@ -1,9 +1,10 @@
-/* Filters each plane of a frame of 8-bit samples, read through an image or
- * through its buffer. */
+/* Filters a frame, or each matrix of a batch, read through an image or through
+ * its buffer. */
 #pragma once
 
 #include "gst/cl/gstclop.h"
 #include "gstclfilters.h"
+#include "gstclregions.h"
 
 G_BEGIN_DECLS
 
@@ -16,12 +17,17 @@ typedef enum
 
 typedef struct
 {
-  const GstVideoInfo *info;
+  /* Video, or float32 matrices. */
+  const GstCLLayout *layout;
+  GstVideoColorRange range;
+  /* Frames are two interleaved fields. */
+  gboolean fields;
   /* Already checked. */
   const GstCLFilterSettings *settings;
   GstCLSampling sampling;
-  /* Frames are two interleaved fields. */
-  gboolean fields;
+  /* NULL for the whole frame. The operation keeps a reference to the array of
+   * rectangles, and reads it anew for each frame. */
+  const GstCLSelection *selection;
   /* The stencil operation that this one replaces, or NULL. Its images and
    * scratch memory are taken over. If its window was another, the window is
    * being swept, and the kernels for any size are used in place of the faster

@@ -3,13 +3,13 @@
 #include "gst/cl/gstcllayout.h"
 #include "kernels/gstclsources.h"
 
-#define QUAD_SIZE (4 * sizeof (gfloat))
 #define SMALLEST_LOCAL_TILE 8
+#define CHUNK 16
 
 static guint
 halo_quads (const GstCLStencilShape *shape)
 {
-  return gst_cl_div_up ((guint64) (shape->taps_x / 2) * shape->channels, 4);
+  return gst_cl_div_up (shape->reach, 4);
 }
 
 static gboolean
@@ -18,56 +18,109 @@ is_cpu (const GstCLRung *rung)
   return rung->limits->family == GST_CL_FAMILY_CPU;
 }
 
+/* Of four values, as kernels/samples.cl chooses them. */
+static guint
+quad_size (const GstCLStencilShape *shape, const GstCLRung *rung)
+{
+  if (!shape->ranks)
+    return 4 * sizeof (gfloat);
+  return 4 * MAX (shape->sample_size, is_cpu (rung) ? 1 : 2);
+}
+
 /* Places a tile of @quads, which would be @bare_quads without its halo. */
 static void
-place_tile (const GstCLRung *rung, guint64 quads, guint64 bare_quads,
-    GstCLPlan *plan)
+place_tile (const GstCLStencilShape *shape, const GstCLRung *rung,
+    guint64 quads, guint64 bare_quads, GstCLPlan *plan)
 {
+  const guint size = quad_size (shape, rung);
+  const guint64 bytes = gst_cl_round_up (quads * size, 4 * sizeof (gfloat));
+
   if (rung->use_local) {
     plan->local_is_argument = TRUE;
-    plan->local_memory = quads * QUAD_SIZE;
-    plan->halo_memory = (quads - bare_quads) * QUAD_SIZE;
+    plan->local_memory = bytes;
+    plan->halo_memory = bytes - bare_quads * size;
   } else {
-    plan->spill_memory = quads * QUAD_SIZE;
+    plan->spill_memory = bytes;
   }
+}
+
+static void
+prefer_height (const GstCLRung *rung, guint height, GstCLPlan *plan)
+{
+  if (!rung->forced)
+    plan->tile_height = height;
+}
+
+/* On a GPU, an item for each piece of the tile that has this many quads. */
+static void
+share_tile (const GstCLRung *rung, guint quads, GstCLPlan *plan)
+{
+  if (!is_cpu (rung))
+    plan->group_size =
+        CLAMP (plan->tile_width * plan->tile_height / quads, 1,
+            rung->max_group_size);
+}
+
+/* Processors take four quads at a time. */
+static void
+use_vectors (const GstCLRung *rung, GstCLPlan *plan)
+{
+  plan->item_width = is_cpu (rung) && plan->tile_width >= 4 ? 4 : 1;
 }
 
 static void
 describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
-  const guint halo = halo_quads (shape);
-
   plan->kernel = "separable_tiled";
   plan->source = gst_cl_source_separable_tiled;
-  if (!rung->forced) {
-    /* Only the halo beside a tile is stored, so tiles are wide and low. In
-     * global memory they are wider still, as the window then is. */
-    plan->tile_width = rung->use_local ? rung->size : rung->size * 4;
-    plan->tile_height = MIN (rung->size, 8);
-  }
+  /* Only the halo beside a tile is stored, so tiles are wide and low. In global
+   * memory they are wider still, as the window then is. */
+  if (!rung->forced && !rung->use_local)
+    plan->tile_width *= 4;
+  prefer_height (rung, MIN (rung->size, 8), plan);
   plan->item_width = MIN (plan->tile_width, 4);
   plan->item_height = MIN (plan->tile_height, 8);
-  plan->group_size =
-      MIN (plan->tile_width * plan->tile_height / plan->item_height,
-          rung->max_group_size);
-  place_tile (rung,
-      (guint64) ((plan->tile_width + 2 * halo) | 1) * plan->tile_height,
+  share_tile (rung, plan->item_height, plan);
+  place_tile (shape, rung,
+      (guint64) ((plan->tile_width + 2 * halo_quads (shape)) | 1) *
+          plan->tile_height,
       (guint64) plan->tile_width * plan->tile_height, plan);
 }
 
 static void
-describe_separable_cpu (const GstCLStencilShape *shape, const GstCLRung *rung,
+describe_separable (const GstCLStencilShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
+  if (!is_cpu (rung)) {
+    describe_separable_gpu (shape, rung, plan);
+    return;
+  }
+
   plan->kernel = "separable_lines";
   plan->source = gst_cl_source_separable_lines;
-  if (!rung->forced)
-    plan->tile_height = MIN (rung->size, 64);
-  plan->item_width =
-      MIN (plan->tile_width, rung->limits->vector_width >= 16 ? 16 : 8);
-  place_tile (rung, plan->tile_width + 2 * halo_quads (shape), plan->tile_width,
-      plan);
+  prefer_height (rung, MIN (rung->size, 64), plan);
+  plan->item_width = MIN (plan->tile_width,
+      rung->limits->vector_width >= 16 || shape->ranks ? 16 : 8);
+  place_tile (shape, rung, plan->tile_width + 2 * halo_quads (shape),
+      plan->tile_width, plan);
+}
+
+static void
+describe_chunks (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "separable_chunks";
+  plan->source = gst_cl_source_separable_chunks;
+  prefer_height (rung, 256, plan);
+  use_vectors (rung, plan);
+  plan->item_height = MIN (plan->tile_height, CHUNK);
+  share_tile (rung, plan->item_height, plan);
+
+  const guint64 chunks = plan->tile_height / plan->item_height;
+  place_tile (shape, rung,
+      (chunks + shape->rows / plan->item_height) * plan->tile_width,
+      chunks * plan->tile_width, plan);
 }
 
 static void
@@ -76,52 +129,86 @@ describe_window (const GstCLStencilShape *shape, const GstCLRung *rung,
 {
   plan->kernel = "window_tiled";
   plan->source = gst_cl_source_window_tiled;
-  if (!rung->forced)
-    plan->tile_height = MIN (rung->size, 16);
-  plan->item_width = is_cpu (rung) && plan->tile_width >= 4 ? 4 : 1;
+  prefer_height (rung, MIN (rung->size, 16), plan);
+  use_vectors (rung, plan);
   plan->item_height = MIN (plan->tile_height, is_cpu (rung) ? 2 : 4);
-  if (!is_cpu (rung))
-    plan->group_size =
-        MIN (plan->tile_width * plan->tile_height / plan->item_height,
-            rung->max_group_size);
+  share_tile (rung, plan->item_height, plan);
 
-  const guint64 quads = plan->item_width *
-      gst_cl_div_up (plan->tile_width + 2 * halo_quads (shape),
-          plan->item_width);
-  place_tile (rung, quads * (plan->tile_height + shape->taps_y - 1),
+  const guint64 quads = gst_cl_round_up (
+      plan->tile_width + 2 * halo_quads (shape), plan->item_width);
+  place_tile (shape, rung, quads * (plan->tile_height + shape->rows - 1),
       (guint64) plan->tile_width * plan->tile_height, plan);
 }
 
 static void
-describe_pointwise (const GstCLStencilShape *shape, const GstCLRung *rung,
+describe_sliding (const GstCLStencilShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
-  const gboolean copy = shape->kind == GST_CL_STENCIL_COPY;
-
-  plan->kernel = copy ? "plane_copy" : "plane_to_image";
-  plan->source = copy ? gst_cl_source_plane_copy : gst_cl_source_plane_to_image;
-  if (!rung->forced)
-    plan->tile_height = MIN (rung->size, 16);
-  if (!is_cpu (rung))
-    plan->group_size =
-        MIN (plan->tile_width * plan->tile_height, rung->max_group_size);
-  else if (copy && plan->tile_width >= 4)
-    plan->item_width = 4;
+  plan->kernel = "window_sliding";
+  plan->source = gst_cl_source_window_sliding;
+  prefer_height (rung, MIN (rung->size, 8), plan);
+  plan->item_width = 1;
+  plan->item_height = MIN (plan->tile_height, 4);
+  share_tile (rung, plan->item_width * plan->item_height, plan);
 }
+
+/* Its source is the filter's file. */
+static void
+describe_blocks (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "pixelate";
+  prefer_height (rung, 1, plan);
+  plan->item_height = 8;
+  share_tile (rung, plan->tile_height, plan);
+  place_tile (shape, rung, plan->tile_width, plan->tile_width, plan);
+}
+
+static void
+describe_copy (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "plane_copy";
+  plan->source = gst_cl_source_plane_copy;
+  prefer_height (rung, MIN (rung->size, 8), plan);
+  use_vectors (rung, plan);
+  share_tile (rung, 8, plan);
+}
+
+static void
+describe_to_image (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "plane_to_image";
+  plan->source = gst_cl_source_plane_to_image;
+  prefer_height (rung, MIN (rung->size, 16), plan);
+  share_tile (rung, 4, plan);
+}
+
+static const struct
+{
+  void (*describe) (const GstCLStencilShape *shape, const GstCLRung *rung,
+      GstCLPlan *plan);
+  /* The preferred width for each family. */
+  guint gpu_size;
+  guint cpu_size;
+  gboolean uses_memory;
+} kinds[] = {
+  [GST_CL_STENCIL_SEPARABLE] = { describe_separable, 128, 1024, TRUE },
+  [GST_CL_STENCIL_CHUNKS] = { describe_chunks, 16, 32, TRUE },
+  [GST_CL_STENCIL_WINDOW] = { describe_window, 64, 128, TRUE },
+  [GST_CL_STENCIL_SLIDING] = { describe_sliding, 128, 128, FALSE },
+  [GST_CL_STENCIL_BLOCKS] = { describe_blocks, 128, 128, TRUE },
+  [GST_CL_STENCIL_COPY] = { describe_copy, 256, 256, FALSE },
+  [GST_CL_STENCIL_TO_IMAGE] = { describe_to_image, 64, 128, FALSE },
+};
 
 static void
 describe (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
 {
   const GstCLStencilShape *shape = problem;
 
-  if (shape->kind == GST_CL_STENCIL_WINDOW)
-    describe_window (shape, rung, plan);
-  else if (shape->kind != GST_CL_STENCIL_SEPARABLE)
-    describe_pointwise (shape, rung, plan);
-  else if (is_cpu (rung))
-    describe_separable_cpu (shape, rung, plan);
-  else
-    describe_separable_gpu (shape, rung, plan);
+  kinds[shape->kind].describe (shape, rung, plan);
 }
 
 GstCLTiling
@@ -129,20 +216,16 @@ gst_cl_stencil_tiling (const GstCLStencilShape *shape,
     const GstCLLimits *limits)
 {
   const gboolean cpu = limits->family == GST_CL_FAMILY_CPU;
-  GstCLTiling tiling = {
+
+  return (GstCLTiling){
     .describe = describe,
     .problem = shape,
-    .preferred_size = cpu ? 128 : 64,
+    .preferred_size =
+        cpu ? kinds[shape->kind].cpu_size : kinds[shape->kind].gpu_size,
     .preference = cpu ? "A larger tile would fall out of the nearest caches."
                       : "A larger tile keeps fewer work-groups resident.",
     .useful_size = gst_cl_div_up (shape->width, 4),
+    .smallest_local_size =
+        kinds[shape->kind].uses_memory ? SMALLEST_LOCAL_TILE : 0,
   };
-
-  if (shape->kind == GST_CL_STENCIL_SEPARABLE) {
-    tiling.preferred_size = cpu ? 1024 : 128;
-    tiling.smallest_local_size = SMALLEST_LOCAL_TILE;
-  } else if (shape->kind == GST_CL_STENCIL_WINDOW) {
-    tiling.smallest_local_size = SMALLEST_LOCAL_TILE;
-  }
-  return tiling;
 }

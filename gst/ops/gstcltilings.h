@@ -49,10 +49,14 @@ typedef struct
 GstCLTiling gst_cl_matmul_tiling (const GstCLMatmulShape *shape,
     const GstCLLimits *limits);
 
+/* The algorithms. Each has a file in kernels/. */
 typedef enum
 {
   GST_CL_STENCIL_SEPARABLE,
+  GST_CL_STENCIL_CHUNKS,
   GST_CL_STENCIL_WINDOW,
+  GST_CL_STENCIL_SLIDING,
+  GST_CL_STENCIL_BLOCKS,
   GST_CL_STENCIL_COPY,
   GST_CL_STENCIL_TO_IMAGE,
 } GstCLStencilKind;
@@ -64,10 +68,15 @@ typedef struct
   /* Samples in a row, and rows. */
   guint width;
   guint height;
-  /* Samples in a pixel. */
+  /* Samples in a pixel, and bytes in a sample. */
   guint channels;
-  guint taps_x;
-  guint taps_y;
+  guint sample_size;
+  /* The window: samples to each side, and rows. */
+  guint reach;
+  guint rows;
+  /* Values are integers, and not floats. */
+  gboolean ranks;
+  gboolean from_image;
 } GstCLStencilShape;
 
 GstCLTiling gst_cl_stencil_tiling (const GstCLStencilShape *shape,

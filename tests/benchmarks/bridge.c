@@ -203,24 +203,51 @@ EXPORT (GstCLOp *, bridge_permute,
   return planned (gst_cl_transpose_op_new (&target, &params, &failure));
 }
 
-/* On all four components of RGBA. */
-EXPORT (GstCLOp *, bridge_filter,
-    (guint width, guint height, GstCLFilter filter, gdouble sigma, guint radius,
-        GstCLSampling sampling))
-{
-  const GstCLFilterSettings settings = {
-    .filter = filter,
-    .components = GST_CL_COMPONENTS_ALL,
-    .sigma = sigma,
-    .radius = radius,
-    .scale = 1,
-  };
-  GstVideoInfo info;
-  const GstCLStencilParams params = { .info = &info,
-    .settings = &settings,
-    .sampling = sampling };
+/* Of GstCLRectangle: the regions of every operation that has any. */
+static GArray *rectangles;
 
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_RGBA, width, height);
+EXPORT (void, bridge_set_regions, (const GstCLRectangle *regions, guint count))
+{
+  if (rectangles == NULL)
+    rectangles = g_array_new (FALSE, FALSE, sizeof (GstCLRectangle));
+  g_array_set_size (rectangles, 0);
+  g_array_append_vals (rectangles, regions, count);
+}
+
+/* A @mask is square, and has the radius. */
+EXPORT (GstCLOp *, bridge_filter,
+    (const gchar *format, guint width, guint height, const gchar *name,
+        gdouble sigma, guint radius, const gdouble *mask,
+        GstCLComponents components, GstCLSampling sampling))
+{
+  g_autoptr (GEnumClass) filters = g_type_class_ref (GST_TYPE_CL_FILTER);
+  const GstCLFilterSettings settings = {
+    .filter = g_enum_get_value_by_nick (filters, name)->value,
+    .components = components,
+    .sigma = sigma,
+    .sigma_color = 0.1,
+    .radius = radius,
+    .amount = 1,
+    .scale = 1,
+    .mask = mask,
+    .mask_width = 2 * radius + 1,
+    .mask_height = 2 * radius + 1,
+  };
+  const GstCLSelection selection = { .rectangles = rectangles };
+  GstVideoInfo info;
+  GstCLLayout layout;
+
+  gst_video_info_set_format (&info, gst_video_format_from_string (format),
+      width, height);
+  gst_cl_layout_init_video (&layout, &info);
+
+  const GstCLStencilParams params = {
+    .layout = &layout,
+    .range = info.colorimetry.range,
+    .settings = &settings,
+    .sampling = sampling,
+    .selection = rectangles != NULL && rectangles->len > 0 ? &selection : NULL,
+  };
   return planned (gst_cl_stencil_op_new (&target, &params, &failure));
 }
 

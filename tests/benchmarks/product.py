@@ -13,7 +13,7 @@ import numpy as np
 from timing import Contender, repeat
 
 DIRECTIONS = {"90r": 1, "180": 2, "ul-lr": 6}
-FILTERS = {"gaussian": 0, "sobel": 3}
+COMPONENTS = {"auto": 0, "all": 3}
 SAMPLINGS = {"auto": 0, "image": 1, "buffer": 2}
 
 SIGNATURES = {
@@ -31,7 +31,9 @@ SIGNATURES = {
     "force_tile": (None, c_uint),
     "turn": (c_void_p, c_char_p, c_uint, c_uint, c_int),
     "permute": (c_void_p, c_void_p, c_uint, c_char_p),
-    "filter": (c_void_p, c_uint, c_uint, c_int, c_double, c_uint, c_int),
+    "set_regions": (None, c_void_p, c_uint),
+    "filter": (c_void_p, c_char_p, c_uint, c_uint, c_char_p, c_double, c_uint,
+               c_void_p, c_int, c_int),
     "matmul": (c_void_p, c_uint, c_uint, c_uint, c_void_p),
     "describe": (None, c_void_p, c_char_p, c_size_t),
     "enqueue": (None, c_void_p, c_void_p, c_void_p),

@@ -2,7 +2,7 @@
 
 #include <gst/controller/controller.h>
 
-#include "filterreference.h"
+#include "filtered.h"
 
 #define FRAME_CAPS "video/x-raw,format=RGBA,width=256,height=128,framerate=30/1"
 #define FRAME_SIZE ((guint64) 256 * 128 * 4)

@@ -4,7 +4,7 @@
 #include <CL/cl.h>
 #include <gmodule.h>
 
-#include "filterreference.h"
+#include "filtered.h"
 
 #define INTERPOSED __attribute__ ((visibility ("default"))) cl_int
 #define REAL(function) ((__typeof__ (&(function))) real_function (#function))

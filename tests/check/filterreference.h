@@ -1,26 +1,75 @@
-/* The filters as the manual defines them, in float64, a sample at a time. */
+/* The filters as the manual defines them, in float64, a sample at a time.
+ * test_reference.py checks this against SciPy. */
 #pragma once
 
-#include "frames.h"
+#include <glib.h>
 
-/* Members left at zero have the element's defaults. */
+/* In luma pixels. */
+typedef struct
+{
+  gint x;
+  gint y;
+  gint width;
+  gint height;
+} Area;
+
+/* climagefilter's properties. Members left at zero have their defaults. */
 typedef struct
 {
   const gchar *name;
   const gchar *components;
+  const gchar *border;
   gdouble sigma;
-  guint radius;
+  gdouble sigma_color;
   gdouble amount;
   gdouble scale;
   gdouble offset;
+  guint radius;
+  guint block_size;
   gboolean unnormalized;
   guint mask_width;
   guint mask_height;
   const gdouble *mask;
+
+  const Area *regions;
+  guint n_regions;
+  gdouble margin;
+  gboolean invert;
+  /* The regions are on the buffers, as metas of this type. */
+  const gchar *roi_type;
 } Filter;
 
-void set_filter (GstElement *element, const Filter *filter);
+/* One component of one field, as values from 0 (black) to 1 (white). */
+typedef struct
+{
+  gint width;
+  gint height;
+  /* Sample (x, y) is at the luma pixel (x * step_x, first_y + y * step_y). */
+  gint step_x;
+  gint step_y;
+  gint first_y;
+  gdouble *values;
+} Image;
 
-/* Fails unless every sample of @output is the filter's result, rounded. */
-void assert_filtered (GstBuffer *input, const GstVideoInfo *info,
-    GstBuffer *output, const Filter *filter);
+Filter with_defaults (Filter filter);
+
+/* Whether the filter's name is one of @names, which spaces separate. */
+gboolean is_one_of (const Filter *filter, const gchar *names);
+
+#define EDGE_FILTERS "sobel scharr prewitt roberts laplacian"
+#define MORPHOLOGY "erode dilate open close"
+
+/* The most by which the filter multiplies an error, and its window's side. */
+gdouble gain_of (const Filter *filter);
+guint window_of (const Filter *filter);
+
+/* Any filter but pixelate, without its offset. @rgb is NULL, or the three
+ * images of which @image is one. */
+void apply_filter (const Filter *filter, const Image *image,
+    const Image *rgb, gdouble *result);
+
+gboolean is_in_area (const Image *image, gint index, Area area);
+
+/* Writes only the samples in @area. */
+void pixelate (const Image *image, const Area *area, gint block_size,
+    gdouble *result);

@@ -2,9 +2,6 @@
 
 #include <sys/mman.h>
 
-const gchar *const video_formats[11] = { "RGBA", "BGRA", "ARGB", "ABGR", "RGBx",
-  "BGRx", "xRGB", "xBGR", "GRAY8", "I420", "NV12" };
-
 GstBuffer *
 random_buffer (gsize size)
 {

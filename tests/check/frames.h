@@ -5,8 +5,6 @@
 
 #include "rig.h"
 
-extern const gchar *const video_formats[11];
-
 GstBuffer *random_buffer (gsize size);
 
 /* Zeros that take no memory, however many. */

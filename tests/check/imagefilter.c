@@ -3,15 +3,7 @@
 #include <glib/gstdio.h>
 #include <locale.h>
 
-#include "filterreference.h"
-
-static const gchar *const samplings[] = { "buffer", "image" };
-
-/* Lopsided, with an even side, so that a flip or a wrong anchor shows. */
-static const gdouble lopsided[] = { 1, 0.5, -1, 0, 2, 3, 0, -0.25, 0, 1, 0.75,
-  1 };
-#define LOPSIDED \
-  .name = "convolve", .mask = lopsided, .mask_width = 4, .mask_height = 3
+#include "filtered.h"
 
 static const Filter each_filter[] = {
   { .name = "gaussian", .sigma = 1.3 },
@@ -20,34 +12,13 @@ static const Filter each_filter[] = {
   { LOPSIDED, .scale = 0.9, .offset = -0.05 },
 };
 
-static void
-check_frame (Rig *rig, const GstVideoInfo *info, Layout layout,
-    const Filter *filter)
-{
-  g_autoptr (GstBuffer) input = random_buffer (info->size);
-  g_autoptr (GstBuffer) output =
-      rig_process (rig, lay_out (input, info, layout));
-
-  assert_filtered (input, info, output, filter);
-}
-
-static void
-check_filter (Rig *rig, const Filter *filter, const gchar *format, guint width,
-    guint height)
-{
-  set_filter (rig->element, filter);
-
-  const GstVideoInfo info = set_video_caps (rig, format, width, height);
-  check_frame (rig, &info, LAYOUT_PLAIN, filter);
-}
-
-GST_START_TEST (test_every_filter_and_format)
+GST_START_TEST (test_linear_filters_on_common_formats)
 {
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
   for (guint filter = 0; filter < G_N_ELEMENTS (each_filter); filter++) {
-    for (guint format = 0; format < G_N_ELEMENTS (video_formats); format++)
-      check_filter (rig, &each_filter[filter], video_formats[format], 133, 37);
+    for (guint format = 0; format < N_COMMON_FORMATS; format++)
+      check_filter (rig, &each_filter[filter], filter_formats[format], 133, 37);
   }
   assert_equals_string (plan_string (rig->element, "sampling"),
       samplings[__i__]);
@@ -372,7 +343,7 @@ imagefilter_suite (void)
   Suite *suite;
   TCase *tcase = new_suite ("imagefilter", &suite);
 
-  add_table_test (tcase, test_every_filter_and_format, samplings);
+  add_table_test (tcase, test_linear_filters_on_common_formats, samplings);
   add_table_test (tcase, test_frames_of_many_tiles, samplings);
   add_table_test (tcase, test_frames_smaller_than_the_window, samplings);
   add_table_test (tcase, test_layout_belongs_to_each_buffer, samplings);

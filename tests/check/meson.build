@@ -1,7 +1,7 @@
 check_deps = [gst_check_dep, gst_video_dep, m_dep]
 support = declare_dependency(
-  link_with: static_library('support', 'filterreference.c', 'frames.c',
-    'permuted.c', 'rig.c',
+  link_with: static_library('support', 'filtered.c', 'filterreference.c',
+    'frames.c', 'permuted.c', 'rig.c',
     dependencies: check_deps),
   dependencies: check_deps)
 
@@ -39,6 +39,7 @@ suites = {
   'bands': [[], true],
   'huge': [[], true],
   'imagefilter': [[], true],
+  'filterrandom': [[], true],
   'matmul': [[], true],
   'element': [[dependency('gstreamer-controller-1.0')], true],
   'faults': [[opencl_dep.partial_dependency(compile_args: true), dependency('gmodule-2.0')], true],

@@ -149,7 +149,8 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
     for (guint kind = 0; kind <= GST_CL_STENCIL_TO_IMAGE; kind++) {
       const guint channels = 1U << i % 3;
       const GstCLStencilShape stencil = { kind, width * channels, height,
-        channels, taps[third], taps[third] };
+        channels, 1U << i / 3 % 3, taps[third] / 2 * channels, taps[third],
+        i % 2, i % 5 == 0 };
 
       check_every_request (limits, gst_cl_stencil_tiling (&stencil, limits));
     }
@@ -270,7 +271,7 @@ GST_END_TEST;
 GST_START_TEST (test_wide_window_moves_to_global_memory)
 {
   const GstCLStencilShape wide = { GST_CL_STENCIL_SEPARABLE, 3840 * 4, 2160, 4,
-    451, 451 };
+    1, .reach = 225 * 4, .rows = 451 };
   const GstCLLimits *limits = &devices[NVIDIA];
 
   for (guint tile_size = 0; tile_size <= 32; tile_size += 32) {

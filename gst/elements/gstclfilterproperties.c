@@ -1,0 +1,333 @@
+#include "gstclfilterproperties.h"
+
+#include <math.h>
+
+/* A gain of a million already turns any difference of one code into white. */
+#define LARGEST_GAIN 1e6
+#define LARGEST_MARGIN 100
+
+enum
+{
+  PROP_FILTER = 1,
+  PROP_SIGMA,
+  PROP_SIGMA_COLOR,
+  PROP_RADIUS,
+  PROP_BLOCK_SIZE,
+  PROP_AMOUNT,
+  PROP_SCALE,
+  PROP_OFFSET,
+  PROP_NORMALIZE,
+  PROP_BORDER,
+  PROP_COMPONENTS,
+  PROP_SAMPLING,
+  PROP_ROI_TYPE,
+  PROP_REGION_MARGIN,
+  PROP_INVERT_REGIONS,
+  PROP_MASK,
+  PROP_MASK_LOCATION,
+  PROP_REGIONS,
+};
+
+static const GstCLFilterSettings defaults = {
+  .filter = GST_CL_FILTER_DEFAULT,
+  .sigma = 2,
+  .sigma_color = 0.1,
+  .amount = 1,
+  .scale = 1,
+  .normalize = TRUE,
+};
+
+#define PLACE(member) G_STRUCT_OFFSET (GstCLFilterValues, member)
+
+/* Where each plain value is kept. Its type is that of the property. */
+static const glong places[] = {
+  [PROP_FILTER] = PLACE (settings.filter),
+  [PROP_SIGMA] = PLACE (settings.sigma),
+  [PROP_SIGMA_COLOR] = PLACE (settings.sigma_color),
+  [PROP_RADIUS] = PLACE (settings.radius),
+  [PROP_BLOCK_SIZE] = PLACE (settings.block_size),
+  [PROP_AMOUNT] = PLACE (settings.amount),
+  [PROP_SCALE] = PLACE (settings.scale),
+  [PROP_OFFSET] = PLACE (settings.offset),
+  [PROP_NORMALIZE] = PLACE (settings.normalize),
+  [PROP_BORDER] = PLACE (settings.border),
+  [PROP_COMPONENTS] = PLACE (settings.components),
+  [PROP_SAMPLING] = PLACE (sampling),
+  [PROP_ROI_TYPE] = PLACE (roi_type),
+  [PROP_REGION_MARGIN] = PLACE (region_margin),
+  [PROP_INVERT_REGIONS] = PLACE (invert_regions),
+};
+
+static gboolean
+check_mask (const GstMatrix *mask, GError **error)
+{
+  const guint *size = mask->info.dimensions;
+
+  if (size[0] > GST_CL_MAX_MASK_SIZE || size[1] > GST_CL_MAX_MASK_SIZE) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "The mask is %ux%u, past the limit of %dx%d. Use a smaller one.",
+        size[1], size[0], GST_CL_MAX_MASK_SIZE, GST_CL_MAX_MASK_SIZE);
+    return FALSE;
+  }
+  for (guint i = 0; i < size[0] * size[1]; i++) {
+    if (!isfinite (((const gdouble *) mask->data)[i])) {
+      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+          "Row %u, column %u of the mask is not a finite number.",
+          i / size[0] + 1, i % size[0] + 1);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+check_regions (const GstMatrix *regions, GError **error)
+{
+  static const gchar *const names[] = { "x", "y", "width", "height" };
+  const guint *size = regions->info.dimensions;
+
+  if (size[0] != 4) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "A region has %u numbers, and needs four. Write x,y,width,height, with "
+        "a semicolon between regions.",
+        size[0]);
+    return FALSE;
+  }
+  for (gsize i = 0; i < (gsize) size[1] * 4; i++) {
+    const gdouble number = ((const gdouble *) regions->data)[i];
+    const gdouble least = i % 4 < 2 ? -(gdouble) G_MAXUINT32 : 0;
+
+    if (!(number == floor (number) && number >= least &&
+            number <= G_MAXUINT32)) {
+      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+          "The %s of region %" G_GSIZE_FORMAT " must be a whole number of "
+          "pixels, from %.0f to %u.",
+          names[i % 4], i / 4 + 1, least, G_MAXUINT32);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+void
+gst_cl_filter_properties_init (GstCLFilterProperties *properties,
+    GstCLRunner *runner)
+{
+  *properties = (GstCLFilterProperties){
+    .runner = runner,
+    .values = { .settings = defaults },
+    .mask = { runner, "mask", GST_MATRIX_TYPE_FLOAT64, .check = check_mask },
+    .regions = { runner, "regions", GST_MATRIX_TYPE_FLOAT64, check_regions,
+        .is_optional = TRUE },
+  };
+}
+
+void
+gst_cl_filter_properties_clear (GstCLFilterProperties *properties)
+{
+  gst_cl_matrix_property_clear (&properties->mask);
+  gst_cl_matrix_property_clear (&properties->regions);
+}
+
+GstCLFilterValues
+gst_cl_filter_properties_get_values (GstCLFilterProperties *properties)
+{
+  GST_OBJECT_LOCK (properties->runner->element);
+  const GstCLFilterValues values = properties->values;
+  GST_OBJECT_UNLOCK (properties->runner->element);
+  return values;
+}
+
+static void
+store_value (gpointer place, const GValue *value)
+{
+  if (G_VALUE_HOLDS_DOUBLE (value))
+    *(gdouble *) place = g_value_get_double (value);
+  else if (G_VALUE_HOLDS_UINT (value))
+    *(guint *) place = g_value_get_uint (value);
+  else if (G_VALUE_HOLDS_BOOLEAN (value))
+    *(gboolean *) place = g_value_get_boolean (value);
+  else if (G_VALUE_HOLDS_ENUM (value))
+    *(gint *) place = g_value_get_enum (value);
+  else
+    *(const gchar **) place = g_intern_string (g_value_get_string (value));
+}
+
+static void
+load_value (gconstpointer place, GValue *value)
+{
+  if (G_VALUE_HOLDS_DOUBLE (value))
+    g_value_set_double (value, *(const gdouble *) place);
+  else if (G_VALUE_HOLDS_UINT (value))
+    g_value_set_uint (value, *(const guint *) place);
+  else if (G_VALUE_HOLDS_BOOLEAN (value))
+    g_value_set_boolean (value, *(const gboolean *) place);
+  else if (G_VALUE_HOLDS_ENUM (value))
+    g_value_set_enum (value, *(const gint *) place);
+  else
+    g_value_set_string (value, *(const gchar *const *) place);
+}
+
+void
+gst_cl_filter_properties_set (GstCLFilterProperties *properties, guint id,
+    const GValue *value)
+{
+  if (id == PROP_REGIONS) {
+    gst_cl_matrix_property_set (&properties->regions, GST_CL_MATRIX_INLINE,
+        value);
+  } else if (id >= PROP_MASK) {
+    gst_cl_matrix_property_set (&properties->mask, id - PROP_MASK, value);
+  } else {
+    GST_OBJECT_LOCK (properties->runner->element);
+    store_value (G_STRUCT_MEMBER_P (&properties->values, places[id]), value);
+    properties->values.serial++;
+    GST_OBJECT_UNLOCK (properties->runner->element);
+    gst_cl_runner_mark_changed (properties->runner);
+  }
+}
+
+void
+gst_cl_filter_properties_get (GstCLFilterProperties *properties, guint id,
+    GValue *value)
+{
+  const GstCLFilterValues values =
+      gst_cl_filter_properties_get_values (properties);
+
+  if (id == PROP_REGIONS)
+    gst_cl_matrix_property_get (&properties->regions, GST_CL_MATRIX_INLINE,
+        value);
+  else if (id >= PROP_MASK)
+    gst_cl_matrix_property_get (&properties->mask, id - PROP_MASK, value);
+  else
+    load_value (G_STRUCT_MEMBER_P (&values, places[id]), value);
+}
+
+static void
+install_arithmetic (GObjectClass *klass)
+{
+  g_object_class_install_property (klass, PROP_FILTER,
+      g_param_spec_enum ("filter", "Filter", "What to compute",
+          GST_TYPE_CL_FILTER, defaults.filter, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_SIGMA,
+      g_param_spec_double ("sigma", "Sigma",
+          "Standard deviation of gaussian, sharpen and bilateral, in luma "
+          "pixels. 0 passes frames through",
+          0, G_MAXDOUBLE, defaults.sigma, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_SIGMA_COLOR,
+      g_param_spec_double ("sigma-color", "Sigma of color",
+          "Standard deviation of bilateral in value, with black as 0 and white "
+          "as 1",
+          0, G_MAXDOUBLE, defaults.sigma_color, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_RADIUS,
+      g_param_spec_uint ("radius", "Radius",
+          "Reach of the window in luma pixels: at most 15 for median, 32 for "
+          "bilateral and else 512. 0 is three sigmas, rounded up, or 1 for a "
+          "filter without sigma",
+          0, G_MAXUINT, defaults.radius, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_BLOCK_SIZE,
+      g_param_spec_uint ("block-size", "Block size",
+          "Side of the squares of pixelate in luma pixels. 0 is 16 on a frame, "
+          "and an eighth of the longer side in a region",
+          0, G_MAXUINT, defaults.block_size, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_AMOUNT,
+      g_param_spec_double ("amount", "Amount",
+          "How much sharpen adds of the difference from the blur",
+          -LARGEST_GAIN, LARGEST_GAIN, defaults.amount,
+          GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_SCALE,
+      g_param_spec_double ("scale", "Scale",
+          "Factor on the result of the edge filters and convolve",
+          -LARGEST_GAIN, LARGEST_GAIN, defaults.scale,
+          GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_OFFSET,
+      g_param_spec_double ("offset", "Offset",
+          "Added to the result of the edge filters and convolve, with black as "
+          "0 and white as 1. Not added to chroma or alpha",
+          -LARGEST_GAIN, LARGEST_GAIN, defaults.offset,
+          GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_MASK,
+      g_param_spec_string ("mask", "Mask",
+          "The mask of convolve, as in \"1,2,1;2,4,2;1,2,1\", up to 63x63",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_MASK_LOCATION,
+      g_param_spec_string ("mask-location", "Mask location",
+          "A .npy or text file with the mask. Of this and mask, the one set "
+          "last counts",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_NORMALIZE,
+      g_param_spec_boolean ("normalize", "Normalize",
+          "Divide the mask by its sum, unless that is about zero",
+          defaults.normalize, GST_CL_PARAM_CONTROLLED));
+}
+
+static void
+install_choices (GObjectClass *klass)
+{
+  static const GEnumValue borders[] = {
+    { GST_CL_BORDER_CLAMP, "The edge pixel repeats: aaa|abc", "clamp" },
+    { GST_CL_BORDER_MIRROR, "Reflected about the edge pixel: cb|abc",
+        "mirror" },
+    { GST_CL_BORDER_WRAP, "The opposite side of the frame", "wrap" },
+    { GST_CL_BORDER_BLACK, "Black, neutral and transparent", "black" },
+    { 0 },
+  };
+  static const GEnumValue components[] = {
+    { GST_CL_COMPONENTS_AUTO,
+        "On YUV, luma for sharpen, morphology and edges; else color", "auto" },
+    { GST_CL_COMPONENTS_LUMA, "On YUV, luma alone; else color", "luma" },
+    { GST_CL_COMPONENTS_COLOR, "Everything but alpha", "color" },
+    { GST_CL_COMPONENTS_ALL, "Alpha too", "all" },
+    { 0 },
+  };
+  static const GEnumValue samplings[] = {
+    { GST_CL_SAMPLING_AUTO, "The faster of the two", "auto" },
+    { GST_CL_SAMPLING_IMAGE, "Through image2d_t and a sampler", "image" },
+    { GST_CL_SAMPLING_BUFFER, "Through global memory", "buffer" },
+    { 0 },
+  };
+
+  g_object_class_install_property (klass, PROP_BORDER,
+      g_param_spec_enum ("border", "Border", "What lies beyond the frame",
+          g_enum_register_static ("GstCLBorder", borders), defaults.border,
+          GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_COMPONENTS,
+      g_param_spec_enum ("components", "Components",
+          "Which components are filtered",
+          g_enum_register_static ("GstCLComponents", components),
+          defaults.components, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_SAMPLING,
+      g_param_spec_enum ("sampling", "Sampling", "How kernels read the frame",
+          g_enum_register_static ("GstCLSampling", samplings),
+          GST_CL_SAMPLING_AUTO, GST_CL_PARAM_CONTROLLED));
+}
+
+static void
+install_regions (GObjectClass *klass)
+{
+  g_object_class_install_property (klass, PROP_REGIONS,
+      g_param_spec_string ("regions", "Regions",
+          "Rectangles to filter, as \"x,y,width,height;...\" in luma pixels. "
+          "Without these and roi-type, the whole frame",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_ROI_TYPE,
+      g_param_spec_string ("roi-type", "Region-of-interest type",
+          "Filter each frame's region-of-interest metas of this type, or of "
+          "any for \"*\"",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_REGION_MARGIN,
+      g_param_spec_double ("region-margin", "Region margin",
+          "Added on each side of a region, as a fraction of its width or "
+          "height",
+          0, LARGEST_MARGIN, 0, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_INVERT_REGIONS,
+      g_param_spec_boolean ("invert-regions", "Invert regions",
+          "Filter everything but the regions", FALSE, GST_CL_PARAM_CONTROLLED));
+}
+
+void
+gst_cl_filter_properties_install (GObjectClass *klass)
+{
+  install_arithmetic (klass);
+  install_choices (klass);
+  install_regions (klass);
+}

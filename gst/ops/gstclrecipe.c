@@ -1,0 +1,276 @@
+#include "gstclrecipe.h"
+
+/* Larger windows gain little from being unrolled, and compile slowly. */
+#define MOST_FIXED_TAPS_ALONG 25
+#define MOST_FIXED_TAPS_IN_WINDOW 49
+#define MOST_TAPS_IN_REGISTERS 5
+/* Between its axes, a mean of bytes keeps eight more bits. */
+#define FINER_CODES 256
+
+typedef struct
+{
+  const GstCLRecipeParams *params;
+  const GstCLFilterCode *code;
+  GstCLPlaneFilter filters[GST_CL_MAX_PICTURE_PLANES];
+  /* The planes before this one are filtered, and the others idle. */
+  guint first_idle;
+  GArray *steps;
+} Recipe;
+
+static void
+step_clear (gpointer data)
+{
+  GstCLStep *step = data;
+
+  for (guint i = 0; i < GST_CL_MAX_PICTURE_PLANES; i++)
+    gst_cl_plane_filter_clear (&step->spec.filters[i]);
+}
+
+static GstCLPassSide
+side_at (const Recipe *self, GstCLPlace place)
+{
+  const GstCLCoding *coding = &self->params->picture->coding;
+
+  if (place == GST_CL_PLACE_INPUT || place == GST_CL_PLACE_OUTPUT)
+    return (GstCLPassSide){ .coding = *coding,
+      .is_image = place == GST_CL_PLACE_INPUT && self->params->sample_image };
+
+  const guint finer_bits = coding->bits == 8 ? 16 : 32;
+  return (GstCLPassSide){
+    .coding = { .bits = self->code->ranks ? coding->bits : finer_bits },
+    .turned = place == GST_CL_PLACE_TURNED,
+    .aligned = TRUE,
+  };
+}
+
+/* A copy of planes from @first up to @end, for the caller to make more of. */
+static GstCLStep
+new_step (const Recipe *self, GstCLPlace from, GstCLPlace to, guint first,
+    guint end)
+{
+  GstCLStep step = {
+    .spec = { .picture = self->params->picture,
+        .first_plane = first,
+        .n_planes = end - first,
+        .kind = GST_CL_STENCIL_COPY,
+        .ranks = TRUE,
+        .from = side_at (self, from),
+        .to = side_at (self, to) },
+    .from = from,
+    .to = to,
+  };
+
+  for (guint i = first; i < end; i++) {
+    step.spec.filters[i] = self->filters[i];
+    step.spec.filters[i].coefficients =
+        g_array_copy (self->filters[i].coefficients);
+  }
+  return step;
+}
+
+/* A kernel cannot choose among images, so each gets a pass of its own. */
+static void
+add_step (Recipe *self, GstCLStep step)
+{
+  const guint first = step.spec.first_plane;
+  const guint count = step.spec.n_planes;
+
+  if (!step.spec.from.is_image) {
+    g_array_append_val (self->steps, step);
+    return;
+  }
+  for (guint plane = first; plane < first + count; plane++) {
+    GstCLStep one = step;
+
+    one.spec.first_plane = plane;
+    one.spec.n_planes = 1;
+    for (guint i = first; i < first + count; i++) {
+      if (i != plane)
+        one.spec.filters[i].coefficients = NULL;
+    }
+    g_array_append_val (self->steps, one);
+  }
+}
+
+/* Luma has the largest window. */
+static guint
+most_taps (const Recipe *self)
+{
+  return MAX (self->filters[0].taps[0], self->filters[0].taps[1]);
+}
+
+static gboolean
+is_separable (const Recipe *self)
+{
+  return self->code->form == GST_CL_FORM_WEIGHTED ||
+      self->code->form == GST_CL_FORM_UNWEIGHTED;
+}
+
+static gboolean
+is_fixed (const Recipe *self)
+{
+  const guint *taps = self->filters[0].taps;
+
+  if (is_separable (self))
+    return !self->params->sweeping && most_taps (self) <= MOST_FIXED_TAPS_ALONG;
+  return self->code->form == GST_CL_FORM_WINDOW &&
+      taps[0] * taps[1] <= MOST_FIXED_TAPS_IN_WINDOW;
+}
+
+static GstCLStencilKind
+kind_of (const Recipe *self)
+{
+  if (self->code->form == GST_CL_FORM_BLOCKS)
+    return GST_CL_STENCIL_BLOCKS;
+  if (self->code->form == GST_CL_FORM_UNWEIGHTED &&
+      most_taps (self) > MOST_FIXED_TAPS_ALONG)
+    return GST_CL_STENCIL_CHUNKS;
+  if (self->params->family == GST_CL_FAMILY_GPU && is_fixed (self) &&
+      most_taps (self) <= MOST_TAPS_IN_REGISTERS)
+    return GST_CL_STENCIL_SLIDING;
+  return is_separable (self) ? GST_CL_STENCIL_SEPARABLE : GST_CL_STENCIL_WINDOW;
+}
+
+/* @later is how many more filters follow this one. */
+static GstCLStep
+new_filter_step (const Recipe *self, const gchar *source, guint later,
+    GstCLPlace from, GstCLPlace to, guint end)
+{
+  const GstCLBorder border = self->params->settings->border;
+  GstCLStep step = new_step (self, from, to, 0, end);
+
+  step.spec.kind = kind_of (self);
+  step.spec.source = source;
+  step.spec.is_separable = is_separable (self);
+  step.spec.ranks = self->code->ranks;
+  step.spec.fixed = is_fixed (self);
+  if (step.spec.kind != GST_CL_STENCIL_BLOCKS)
+    step.spec.border = border;
+  step.needed_everywhere =
+      to != GST_CL_PLACE_OUTPUT && border == GST_CL_BORDER_WRAP;
+
+  for (guint i = 0; i < end; i++) {
+    for (guint axis = 0; axis < 2; axis++)
+      step.spec.margins[i][axis ^ step.spec.from.turned] =
+          self->filters[i].taps[axis] / 2 * later;
+  }
+  return step;
+}
+
+/* Leaves a step of chunks with the one axis that is its source's columns. */
+static void
+keep_one_axis (GstCLPassSpec *spec)
+{
+  const gboolean is_second = spec->from.turned;
+  const GstCLPassSide *between = is_second ? &spec->from : &spec->to;
+  const gfloat finer =
+      !spec->ranks && between->coding.bits == 16 ? FINER_CODES : 1;
+
+  for (guint i = 0; i < spec->n_planes; i++) {
+    GstCLPlaneFilter *filter = &spec->filters[i];
+    gfloat *coefficients = &g_array_index (filter->coefficients, gfloat, 0);
+
+    if (is_second)
+      filter->taps[1] = filter->taps[0];
+    else
+      spec->margins[i][0] += filter->taps[0] / 2;
+    filter->taps[0] = 1;
+
+    for (guint place = 0; place < 4; place++) {
+      coefficients[GST_CL_COEFFICIENT_BLACK + place] *= is_second ? finer : 1;
+      coefficients[GST_CL_COEFFICIENT_GAIN + place] =
+          (is_second ? 1 / finer : finer) / (gfloat) filter->taps[1];
+    }
+  }
+}
+
+static void
+add_filter (Recipe *self, const gchar *source, guint later, GstCLPlace from,
+    GstCLPlace to, guint end)
+{
+  if (kind_of (self) != GST_CL_STENCIL_CHUNKS) {
+    add_step (self, new_filter_step (self, source, later, from, to, end));
+    return;
+  }
+
+  const GstCLPlace places[] = { from, GST_CL_PLACE_TURNED, to };
+  for (guint i = 0; i < 2; i++) {
+    GstCLStep step =
+        new_filter_step (self, source, later, places[i], places[i + 1], end);
+
+    keep_one_axis (&step.spec);
+    add_step (self, step);
+  }
+}
+
+/* Returns the first plane that is left to copy or to fill. */
+static guint
+add_filters (Recipe *self)
+{
+  const gchar *const *sources = self->code->sources;
+  const GstCLStencilKind kind = kind_of (self);
+
+  if (self->first_idle == 0)
+    return 0;
+  if (sources[1] != NULL) {
+    add_filter (self, sources[0], 1, GST_CL_PLACE_INPUT, GST_CL_PLACE_BETWEEN,
+        self->first_idle);
+    add_filter (self, sources[1], 0, GST_CL_PLACE_BETWEEN, GST_CL_PLACE_OUTPUT,
+        self->first_idle);
+    return self->first_idle;
+  }
+
+  /* Idle planes share the launch, where its tiles suit them. */
+  const guint end = self->params->sample_image ||
+          kind == GST_CL_STENCIL_CHUNKS || kind == GST_CL_STENCIL_BLOCKS
+      ? self->first_idle
+      : self->params->picture->n_planes;
+  add_filter (self, sources[0], 0, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT,
+      end);
+  return end;
+}
+
+static void
+add_restore (Recipe *self)
+{
+  const guint n_planes = self->params->picture->n_planes;
+  GstCLStep step =
+      new_step (self, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT, 0, n_planes);
+
+  step.restores = TRUE;
+  step.spec.inside_regions = self->params->selection->invert;
+  for (guint i = 0; i < n_planes; i++)
+    step.spec.filters[i] = (GstCLPlaneFilter){ .taps = { 1, 1 },
+      .coefficients = step.spec.filters[i].coefficients };
+  add_step (self, step);
+}
+
+GArray *
+gst_cl_recipe_new (const GstCLRecipeParams *params)
+{
+  const guint n_planes = params->picture->n_planes;
+  Recipe self = {
+    .params = params,
+    .code = gst_cl_filter_get_code (params->settings->filter),
+    .steps = g_array_new (FALSE, FALSE, sizeof (GstCLStep)),
+  };
+
+  g_array_set_clear_func (self.steps, step_clear);
+  for (guint i = 0; i < n_planes; i++) {
+    gst_cl_plane_filter_init (&self.filters[i], params->settings,
+        params->picture, i);
+    self.first_idle += !gst_cl_plane_filter_is_idle (&self.filters[i]);
+  }
+
+  const guint done = add_filters (&self);
+  if (done < n_planes)
+    add_step (&self,
+        new_step (&self, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT, done,
+            n_planes));
+  if (params->selection != NULL)
+    add_restore (&self);
+
+  for (guint i = 0; i < n_planes; i++)
+    gst_cl_plane_filter_clear (&self.filters[i]);
+  return self.steps;
+}

@@ -1,0 +1,82 @@
+/* One kernel of a stencil, on up to three planes: how it is compiled, and its
+ * launches. This is the host's side of kernels/stencil-kernel.cl. */
+#pragma once
+
+#include "gst/cl/gstclop.h"
+#include "gstclfilters.h"
+#include "gstclregions.h"
+#include "gstcltilings.h"
+
+G_BEGIN_DECLS
+
+/* What a pass reads or writes. */
+typedef struct
+{
+  GstCLCoding coding;
+  /* It has the frame's columns as its rows. */
+  gboolean turned;
+  /* It is the operation's own memory, whose rows start on sectors. */
+  gboolean aligned;
+  gboolean is_image;
+} GstCLPassSide;
+
+typedef struct
+{
+  /* Must outlive the pass. */
+  const GstCLPicture *picture;
+  guint first_plane;
+  guint n_planes;
+
+  GstCLStencilKind kind;
+  /* The filter's file, or NULL. */
+  const gchar *source;
+  gboolean is_separable;
+  gboolean ranks;
+  /* The window's size is compiled in. */
+  gboolean fixed;
+  GstCLBorder border;
+  /* A copy is of what lies inside the regions, and not outside. */
+  gboolean inside_regions;
+  GstCLPassSide from;
+  GstCLPassSide to;
+
+  /* These two are by plane of the picture, and along the source's axes. The
+   * margin is how far beyond a region later passes read, in pixels. */
+  GstCLPlaneFilter filters[GST_CL_MAX_PICTURE_PLANES];
+  guint margins[GST_CL_MAX_PICTURE_PLANES][2];
+} GstCLPassSpec;
+
+/* One run of a pass. */
+typedef struct
+{
+  guint field;
+  /* By plane of the picture, with the rows of that field. */
+  const GstCLPlane *from;
+  const GstCLPlane *to;
+  /* Stands in for local memory. */
+  cl_mem spill;
+  guint64 spill_size;
+
+  /* The regions, on both sides. A pass may leave out the tiles that touch none
+   * of the @n_needed from @first_needed on; if that is 0, it runs all. */
+  const GstCLFilterRegion *regions;
+  cl_mem table;
+  guint n_regions;
+  guint first_needed;
+  guint n_needed;
+} GstCLPassRun;
+
+typedef struct _GstCLPass GstCLPass;
+
+/* The kernel counts towards the plan of @op. */
+GstCLPass *gst_cl_pass_new (GstCLOp *op, const GstCLTarget *target,
+    const GstCLPassSpec *spec, GError **error);
+void gst_cl_pass_free (GstCLPass *pass);
+
+/* The size of spill memory that the pass wants, if it may have @budget. */
+guint64 gst_cl_pass_get_spill_size (const GstCLPass *pass, guint64 budget);
+
+gboolean gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
+    const GstCLPassRun *run, GError **error);
+
+G_END_DECLS

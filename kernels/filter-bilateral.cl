@@ -1,0 +1,47 @@
+/* A mean in which a tap counts by its nearness in space and in value. Weights
+ * are the binary logarithms of the gaussian in space, and the gain turns a
+ * difference of codes into the root of the other's. Follows a window kernel. */
+
+/* Each lane gets the sum of its quad. */
+INLINE Lanes
+quad_sums (Lanes lanes)
+{
+#if LANES == 4
+  return lanes.x + lanes.y + lanes.z + lanes.w;
+#else
+  lanes += lanes.s1032547698badcfe;
+  return lanes + lanes.s23016745ab89efcd;
+#endif
+}
+
+INLINE Lanes
+filter_window (Window window, Plane plane)
+{
+  const int2 radius = (int2) (plane.taps_x, plane.taps_y) / 2;
+  global const float *across = WEIGHTS (plane) + radius.x;
+  global const float *down = WEIGHTS (plane) + plane.taps_x + radius.y;
+  const IntLanes rgb = lanes_at (plane.rgb);
+  const Lanes centre = tap (window, 0, 0);
+  const Lanes gain = GAIN (plane);
+  Lanes sum = 0.0f;
+  Lanes weights = 0.0f;
+
+  for (int y = -radius.y; y <= radius.y; y++) {
+    Lanes row_sum = 0.0f;
+    Lanes row_weights = 0.0f;
+
+    for (int x = -radius.x; x <= radius.x; x++) {
+      /* Differences, so that flat areas stay exactly as they are. */
+      const Lanes difference = tap (window, x, y) - centre;
+      const Lanes own = (gain * difference) * (gain * difference);
+      const Lanes weight = exp2 (across[x] + down[y] -
+          choose (rgb, quad_sums (choose (rgb, own, -0.0f)), own));
+
+      row_sum += weight * difference;
+      row_weights += weight;
+    }
+    sum += row_sum;
+    weights += row_weights;
+  }
+  return centre + sum / weights;
+}

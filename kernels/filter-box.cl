@@ -1,0 +1,6 @@
+/* The window's mean, with one over its area as the gain. Separable. */
+
+#define WEIGH(value, weight) (value)
+#define MERGE(a, b) ((a) + (b))
+#define NOTHING ((Lanes) (-0.0f))
+#define RESULT(total, centre, gain) ((total) * (gain))

@@ -1,0 +1,6 @@
+/* The window's maximum. Separable, on ranks. */
+
+#define WEIGH(value, weight) (value)
+#define MERGE(a, b) greater (a, b)
+#define NOTHING ((Lanes) (0))
+#define RESULT(total, centre, gain) (total)

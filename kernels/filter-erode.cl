@@ -1,0 +1,6 @@
+/* The window's minimum. Separable, on ranks. */
+
+#define WEIGH(value, weight) (value)
+#define MERGE(a, b) lesser (a, b)
+#define NOTHING (~(Lanes) (0))
+#define RESULT(total, centre, gain) (total)

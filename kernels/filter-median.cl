@@ -1,0 +1,106 @@
+/* The window's median, on ranks. Follows a window kernel. */
+
+INLINE void
+order (Lanes *low, Lanes *high)
+{
+  const Lanes least = lesser (*low, *high);
+
+  *high = greater (*low, *high);
+  *low = least;
+}
+
+/* These two sort values that are @step apart. The compiler drops what the
+ * caller does not read. */
+#define ORDER(a, b) order (values + (a) *step, values + (b) *step)
+
+INLINE void
+sort_3 (Lanes *values, int step)
+{
+  ORDER (0, 1), ORDER (1, 2), ORDER (0, 1);
+}
+
+INLINE void
+sort_5 (Lanes *values, int step)
+{
+  ORDER (0, 1), ORDER (3, 4), ORDER (2, 4), ORDER (2, 3), ORDER (1, 4);
+  ORDER (0, 3), ORDER (0, 2), ORDER (1, 3), ORDER (1, 2);
+}
+
+/* Sorts the window's rows, which windows one above the other share, then its
+ * columns, and last its rising diagonal. */
+#define SORT_SQUARE(square, side) \
+  UNROLL for (int i = 0; i < side * side; i++) \
+    square[i] = tap (window, i % side - side / 2, i / side - side / 2); \
+  UNROLL for (int y = 0; y < side; y++) sort_##side (square + y * side, 1); \
+  UNROLL for (int x = 0; x < side; x++) sort_##side (square + x, side); \
+  sort_##side (square + side - 1, side - 1)
+
+INLINE Lanes
+median_of_9 (Window window)
+{
+  Lanes square[9];
+
+  SORT_SQUARE (square, 3);
+  return square[4];
+}
+
+/* It is in the middle of the diagonal, or the greatest just above that, or the
+ * least just below. */
+INLINE Lanes
+median_of_25 (Window window)
+{
+  Lanes square[25];
+
+  SORT_SQUARE (square, 5);
+  Lanes last[3] = {
+    greater (greater (square[3], square[7]), greater (square[11], square[15])),
+    square[12],
+    lesser (lesser (square[9], square[13]), lesser (square[17], square[21])),
+  };
+  sort_3 (last, 1);
+  return last[1];
+}
+
+/* Finds the bits of the median from the highest down: a bit is set if more than
+ * half of the window is at least that large. */
+INLINE Lanes
+median_by_bits (Window window, Plane plane)
+{
+  const short half_window = plane.taps_x * plane.taps_y / 2;
+  Values median = 0;
+
+  ROLLED
+  for (int bit = SOURCE_BITS - 1; bit >= 0; bit--) {
+    const Values guess = median | (VALUE) (1u << bit);
+    const Lanes at = as_lanes (guess);
+    const Lanes below = as_lanes (guess - (VALUE) 1);
+    VECTOR (short) count = 0;
+
+    FOR_EACH_TAP (plane, y, y)
+    {
+      Lanes row = 0;
+
+      FOR_EACH_TAP (plane, x, x)
+      {
+        const Lanes value =
+            tap (window, x - plane.taps_x / 2, y - plane.taps_y / 2);
+
+        /* 1 or 0, with no lane taken out of its register. */
+        row += lesser (value, at) - lesser (value, below);
+      }
+      count += CONVERT (short, LANES, as_values (row));
+    }
+    median = CONVERT (FLAG, LANES, count > half_window) ? guess : median;
+  }
+  return as_lanes (median);
+}
+
+INLINE Lanes
+filter_window (Window window, Plane plane)
+{
+  if (FIXED_WINDOW && plane.taps_x == 3 && plane.taps_y == 3)
+    return median_of_9 (window);
+  if (TAPS_X_0 >= 5 && plane.taps_x == 5 && plane.taps_y == 5)
+    return median_of_25 (window);
+  return median_by_bits (window, plane);
+}

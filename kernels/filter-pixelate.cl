@@ -1,0 +1,147 @@
+/* Replaces each block of a region by its mean, for both families. A work-group
+ * takes as many blocks side by side as TILE_WIDTH quads hold, and at least one,
+ * in TILE_HEIGHT rows of blocks. It sums their columns into a line, turns the
+ * line into means, and writes it to each row. The columns of a block that is
+ * wider than the line wrap around it.
+ *
+ * Blocks are laid out in luma pixels, so those of all planes stay together.
+ */
+
+#define STENCIL_NAME pixelate
+#define PHASES (3 * TILE_HEIGHT)
+#define PLACES_ITS_TILES
+
+#define LINE (TILE_WIDTH * 4)
+
+/* Kahan's sum, since a block may be as large as the frame. An infinity has no
+ * rounding error to make up for. */
+#define ADD(type, sum, error, value) \
+  do { \
+    const type term = (value) - (error); \
+    const type next = (sum) + term; \
+    error = isfinite (next) ? next - (sum) - term : 0.0f; \
+    sum = next; \
+  } while (0)
+
+/* The first sample and row of a block, within the region and the plane. */
+INLINE int2
+block_corner (Plane plane, Region region, int2 block)
+{
+  const long2 far = convert_long2 (region.box.xy) +
+      convert_long2 (block) * region.block_size;
+  const int2 point = convert_int2 (min (far, convert_long2 (region.box.zw)));
+
+  return clamp (plane_point (plane, point) * (int2) (plane.channels, 1),
+      (int2) 0, plane.size);
+}
+
+/* The first of the item's quads from @start on, which all share its @slot. */
+INLINE int
+first_quad (int start, int slot)
+{
+  return start / 4 + ((slot - start / 4) & (TILE_WIDTH - 1));
+}
+
+INLINE void
+sum_columns (PLANE_PARAMETERS, int2 start, int2 end, TILE_SPACE Lanes *line)
+{
+  for (int slot = ITEM; slot < TILE_WIDTH; slot += GROUP_SIZE) {
+    Lanes sum = 0.0f;
+    Lanes error = 0.0f;
+
+    for (int quad = first_quad (start.x, slot); quad * 4 < end.x;
+         quad += TILE_WIDTH) {
+      const IntLanes wanted =
+          samples_from (quad) >= start.x & samples_from (quad) < end.x;
+      const bool whole = is_whole (plane, quad, 1);
+
+      for (int y = start.y; y < end.y; y += ITEM_HEIGHT) {
+        Lanes rows = 0.0f;
+
+        UNROLL
+        for (int i = 0; i < ITEM_HEIGHT; i++) {
+          const Lanes value = decode (fetch_coded (PLANE, quad, y + i, whole));
+
+          rows += y + i < end.y ? value : 0.0f;
+        }
+        ADD (Lanes, sum, error, choose (wanted, rows, 0.0f));
+      }
+    }
+    line[slot] = sum;
+  }
+}
+
+INLINE void
+average_block (Plane plane, int2 start, int2 end, int channel,
+    TILE_SPACE float *line)
+{
+  const int stop = LESSER (end.x, start.x + LINE);
+  float sum = 0.0f;
+  float error = 0.0f;
+
+  for (int i = start.x + channel; i < stop; i += 8 * plane.channels) {
+    float columns = 0.0f;
+
+    UNROLL
+    for (int j = 0; j < 8; j++) {
+      const int at = i + j * plane.channels;
+
+      columns += at < stop ? line[at & (LINE - 1)] : 0.0f;
+    }
+    ADD (float, sum, error, columns);
+  }
+  sum /= (float) ((end.x - start.x) / plane.channels) * (end.y - start.y);
+  for (int i = start.x + channel; i < stop; i += plane.channels)
+    line[i & (LINE - 1)] = sum;
+}
+
+INLINE void
+store_means (PLANE_PARAMETERS, int2 start, int2 end,
+    TILE_SPACE const Lanes *line)
+{
+  for (int slot = ITEM; slot < TILE_WIDTH; slot += GROUP_SIZE) {
+    const Lanes means = line[slot];
+
+    for (int quad = first_quad (start.x, slot); quad * 4 < end.x;
+         quad += TILE_WIDTH) {
+      const uint wanted = lanes_between (quad, start.x, end.x);
+
+      UNROLL_FEW
+      for (int y = start.y; y < end.y; y++) {
+        const Coded result = finish (plane, means,
+            decode (fetch_coded (PLANE, quad, y, wanted == ALL_LANES)));
+
+        if (plane.channels == LANES || wanted == ALL_LANES)
+          store_whole (plane, quad, y, result);
+        else
+          store_some (plane, quad, y, result, wanted);
+      }
+    }
+  }
+}
+
+INLINE void
+filter_tile (PLANE_PARAMETERS, Tile tile)
+{
+  const Region region = tile.regions[tile.own_region];
+  const int widest = ((region.block_size - 1) >> plane.shift.x) + 1;
+  const int across = GREATER (LINE / plane.channels / widest, 1);
+  const int2 first =
+      tile.index * (int2) (across, TILE_HEIGHT) + (int2) (0, tile.phase / 3);
+  const int2 start = block_corner (plane, region, first);
+  const int2 end = block_corner (plane, region, first + (int2) (across, 1));
+
+  if (tile.phase % 3 == 0) {
+    sum_columns (PLANE, start, end, (TILE_SPACE Lanes *) tile.memory);
+  } else if (tile.phase % 3 == 1) {
+    for (int i = ITEM; i < across * plane.channels; i += GROUP_SIZE) {
+      const int2 block = first + (int2) (i / plane.channels, 0);
+
+      average_block (plane, block_corner (plane, region, block),
+          block_corner (plane, region, block + 1), i % plane.channels,
+          tile.memory);
+    }
+  } else {
+    store_means (PLANE, start, end, (TILE_SPACE const Lanes *) tile.memory);
+  }
+}

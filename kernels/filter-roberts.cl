@@ -1,0 +1,10 @@
+/* The magnitude of Roberts' cross. Follows a window kernel. */
+
+INLINE Lanes
+filter_window (Window window, Plane plane)
+{
+  const Lanes falling = tap (window, 0, 0) - tap (window, 1, 1);
+  const Lanes rising = tap (window, 1, 0) - tap (window, 0, 1);
+
+  return saturated (GAIN (plane) * magnitude (falling, rising) + BIAS (plane));
+}

@@ -1,0 +1,204 @@
+/* The kernel of every stencil. A work-group finds its plane and its tile, and
+ * filters that, or copies or fills it if the filter leaves the plane alone.
+ *
+ * One launch serves up to three PLANES, whose rows of tiles follow each other:
+ * at 4K a launch of its own takes longer than a plane of chroma. The first has
+ * the constants that end in _0, and the others those that end in _1.
+ *
+ * The third dimension is the batch. If @placed is not 0, it is also that many
+ * regions from @first_region on, and tiles count from the one that holds the
+ * region's corner, less a margin. With SOURCE_TURNED or TARGET_TURNED, that
+ * side has the frame's columns as its rows.
+ */
+
+/* Only these are restrict: Oclgrind cannot run inlined functions whose
+ * parameters are. */
+#if SAMPLE_IMAGE
+#define SOURCE_PARAMETER(n) read_only image2d_t image
+#define SOURCE_ARGUMENT(n) 0
+#else
+#define SOURCE_PARAMETER(n) global const uchar *restrict source##n
+#define SOURCE_ARGUMENT(n) source##n
+#endif
+
+/* The layout is that of PlaneArguments in gstclstencilpass.c. */
+#define PARAMETERS_OF(n) \
+  SOURCE_PARAMETER (n), global uchar *restrict target##n, long2 offsets##n, \
+      int8 shape##n, short8 grid##n
+#define ARGUMENTS_OF(n) \
+  ((PlaneArguments){ \
+      SOURCE_ARGUMENT (n), target##n, offsets##n, shape##n, grid##n })
+#define CONSTANTS_OF(n) \
+  ((Plane){ CHANNELS_##n, KEEP_##n, NEUTRAL_##n, RGB_##n, PHASE_##n, \
+      TAPS_X_##n, TAPS_Y_##n })
+
+typedef struct
+{
+  global const uchar *source;
+  global uchar *target;
+  long2 offsets;
+  /* Both strides, the size, the taps, where the coefficients start, and the
+   * first row of tiles. */
+  int8 shape;
+  /* Shift and rounding, for plane_point(), and the margin. */
+  short8 grid;
+} PlaneArguments;
+
+INLINE Plane
+complete_plane (Plane plane, PlaneArguments given,
+    global const float4 *coefficients, uint entry)
+{
+  plane.from_stride = given.shape.s0;
+  plane.to_stride = given.shape.s1;
+  plane.size = given.shape.s23;
+  if (!FIXED_WINDOW) {
+    plane.taps_x = given.shape.s4;
+    plane.taps_y = given.shape.s5;
+  }
+  plane.coefficients =
+      (global const Coefficients *) (coefficients + given.shape.s6);
+  plane.shift = (int2) (given.grid.s0, given.grid.s1);
+  plane.rounding = (int2) (given.grid.s2, given.grid.s3);
+  plane.from = given.source + given.offsets.x;
+  plane.to = given.target + given.offsets.y;
+
+  /* Only tensors come in batches. */
+  if (SOURCE_BITS == 32 && TARGET_BITS == 32) {
+    plane.first_image_row = entry * plane.size.y;
+    plane.from += (long) entry * plane.size.y * plane.from_stride;
+    plane.to += (long) entry * plane.to_stride *
+        (SOURCE_TURNED != TARGET_TURNED ? plane.size.x : plane.size.y);
+  }
+  return plane;
+}
+
+/* Returns whether there is anything for the tile to do. */
+INLINE bool
+place_tile (Plane plane, PlaneArguments given, Tile *tile)
+{
+  const int2 span = (int2) (TILE_WIDTH * 4 / plane.channels, TILE_HEIGHT);
+  int2 end = (int2) (plane.size.x >> plane.channels / 2, plane.size.y);
+
+  tile->index = (int2) (TILE_COLUMN, TILE_ROW - given.shape.s7);
+#ifdef PLACES_ITS_TILES
+  return true;
+#endif
+  if (tile->own_region >= 0) {
+    const int4 box = tile->regions[tile->own_region].box;
+    const int2 margin = (int2) (given.grid.s4, given.grid.s5);
+    const int2 start =
+        plane_point (plane, SOURCE_TURNED ? box.yx : box.xy) - margin;
+    const int2 stop =
+        plane_point (plane, SOURCE_TURNED ? box.wz : box.zw) + margin;
+
+    tile->index += GREATER (start, (int2) 0) / span;
+    end = LESSER (end, stop);
+  }
+  tile->left = tile->index.x * TILE_WIDTH;
+  tile->top = tile->index.y * TILE_HEIGHT;
+  return tile->index.x * span.x < end.x && tile->top < end.y;
+}
+
+INLINE void
+run_tile (PLANE_PARAMETERS, PlaneArguments given,
+    global const float4 *coefficients, uint entry, Tile tile)
+{
+  plane = complete_plane (plane, given, coefficients, entry);
+  if (!place_tile (plane, given, &tile) ||
+      ((plane.keep | plane.neutral) == 0xf && tile.phase > 0))
+    return;
+
+  if (plane.neutral == 0xf) {
+    const Coded neutral = encode (lanes_of (plane.coefficients->black));
+
+    FOR_EACH_VECTOR (tile, quad, y)
+    {
+      store (plane, quad, y, neutral);
+    }
+#if COPIES
+  } else if (plane.keep == 0xf) {
+    copy_tile (PLANE, tile);
+#endif
+  } else {
+    filter_tile (PLANE, tile);
+  }
+}
+
+#if GROUP_SIZE > 1
+#define WAIT_FOR_GROUP() barrier (TILE_FENCE)
+#else
+#define WAIT_FOR_GROUP()
+#endif
+
+#if PLANES == 1
+#define RUN_PHASE(n) \
+  (tile.phase = (n), \
+      run_tile (PLANE, ARGUMENTS_OF (0), coefficients, entry, tile))
+#else
+#define RUN_PHASE(n) \
+  (tile.phase = (n), \
+      TILE_ROW < shape1.s7 \
+          ? run_tile (plane, ARGUMENTS_OF (0), coefficients, entry, tile) \
+          : run_tile (CONSTANTS_OF (1), later, coefficients, entry, tile))
+#endif
+
+KERNEL
+STENCIL_NAME (PARAMETERS_OF (0),
+#if PLANES > 1
+    PARAMETERS_OF (1),
+#endif
+#if PLANES > 2
+    PARAMETERS_OF (2),
+#endif
+    global const float4 *restrict coefficients,
+    global const Region *restrict regions, int n_regions, int first_region,
+    uint placed
+#ifdef PHASES
+    ,
+    TILE_SPACE float4 *memory, uint memory_step
+#endif
+)
+{
+  Tile tile = { .regions = regions, .n_regions = n_regions, .own_region = -1 };
+  Plane plane = CONSTANTS_OF (0);
+  uint entry = get_global_id (2);
+
+#ifdef PHASES
+  if (SPILL)
+    memory += memory_step *
+        ((get_group_id (2) * get_num_groups (1) + get_group_id (1)) *
+                get_num_groups (0) +
+            get_group_id (0));
+  tile.memory = (TILE_SPACE VALUE *) memory;
+#endif
+  if (placed != 0) {
+    tile.own_region = first_region + entry % placed;
+    entry /= placed;
+  }
+#if PLANES > 1
+  PlaneArguments later = ARGUMENTS_OF (1);
+#endif
+#if PLANES > 2
+  if (TILE_ROW >= shape2.s7)
+    later = ARGUMENTS_OF (2);
+#endif
+
+#ifndef PHASES
+  RUN_PHASE (0);
+#elif PHASES > 3
+  for (int phase = 0; phase < PHASES; phase++) {
+    RUN_PHASE (phase);
+    WAIT_FOR_GROUP ();
+  }
+#else
+  RUN_PHASE (0);
+#if PHASES > 1
+  WAIT_FOR_GROUP ();
+  RUN_PHASE (1);
+#endif
+#if PHASES > 2
+  WAIT_FOR_GROUP ();
+  RUN_PHASE (2);
+#endif
+#endif
+}
