@@ -30,11 +30,12 @@ filter_window (Window window, Plane plane)
     Lanes row_sum = 0.0f;
     Lanes row_weights = 0.0f;
 
+    UNROLL_FEW
     for (int x = -radius.x; x <= radius.x; x++) {
       /* Differences, so that flat areas stay exactly as they are. */
       const Lanes difference = tap (window, x, y) - centre;
       const Lanes own = (gain * difference) * (gain * difference);
-      const Lanes weight = exp2 (across[x] + down[y] -
+      const Lanes weight = two_to_the (across[x] + down[y] -
           choose (rgb, quad_sums (choose (rgb, own, -0.0f)), own));
 
       row_sum += weight * difference;

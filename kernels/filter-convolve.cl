@@ -14,8 +14,8 @@ filter_window (Window window, Plane plane)
 
     FOR_EACH_TAP (plane, x, x)
     {
-      row += weights[x] *
-          tap (window, x - plane.taps_x / 2, y - plane.taps_y / 2);
+      row +=
+          weights[x] * tap (window, x - plane.taps_x / 2, y - plane.taps_y / 2);
     }
     sum = FIXED_WINDOW ? row : sum + row;
   }

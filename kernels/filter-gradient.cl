@@ -1,5 +1,5 @@
-/* The magnitude of the gradient by the masks [1,w,1] by [-1,0,1], where w is the
- * one weight: Sobel's, Scharr's and Prewitt's. Follows a window kernel. */
+/* The magnitude of the gradient by the masks [1,w,1] by [-1,0,1], where w is
+ * the one weight: Sobel's, Scharr's and Prewitt's. Follows a window kernel. */
 
 INLINE Lanes
 filter_window (Window window, Plane plane)

@@ -29,10 +29,15 @@ sort_5 (Lanes *values, int step)
 /* Sorts the window's rows, which windows one above the other share, then its
  * columns, and last its rising diagonal. */
 #define SORT_SQUARE(square, side) \
-  UNROLL for (int i = 0; i < side * side; i++) \
+  UNROLL \
+  for (int i = 0; i < side * side; i++) \
     square[i] = tap (window, i % side - side / 2, i / side - side / 2); \
-  UNROLL for (int y = 0; y < side; y++) sort_##side (square + y * side, 1); \
-  UNROLL for (int x = 0; x < side; x++) sort_##side (square + x, side); \
+  UNROLL \
+  for (int y = 0; y < side; y++) \
+    sort_##side (square + y * side, 1); \
+  UNROLL \
+  for (int x = 0; x < side; x++) \
+    sort_##side (square + x, side); \
   sort_##side (square + side - 1, side - 1)
 
 INLINE Lanes

@@ -1,14 +1,16 @@
 /* Replaces each block of a region by its mean, for both families. A work-group
- * takes as many blocks side by side as TILE_WIDTH quads hold, and at least one,
- * in TILE_HEIGHT rows of blocks. It sums their columns into a line, turns the
- * line into means, and writes it to each row. The columns of a block that is
- * wider than the line wrap around it.
+ * takes as many blocks side by side as TILE_WIDTH quads hold, and at least one.
+ * It sums their columns into a line, turns the line into means, and writes it
+ * to each row. The columns of a block that is wider than the line wrap around
+ * it. Blocks are laid out in luma pixels, so those of all planes stay together.
  *
- * Blocks are laid out in luma pixels, so those of all planes stay together.
+ * In place of taps, a plane has the groups across and down that each region
+ * gets. They fill its first rows of tiles. With COPIES, any further rows are
+ * the plane's own tiles, and copy what no region covers.
  */
 
 #define STENCIL_NAME pixelate
-#define PHASES (3 * TILE_HEIGHT)
+#define PHASES 3
 #define PLACES_ITS_TILES
 
 #define LINE (TILE_WIDTH * 4)
@@ -19,7 +21,7 @@
   do { \
     const type term = (value) - (error); \
     const type next = (sum) + term; \
-    error = isfinite (next) ? next - (sum) - term : 0.0f; \
+    error = isfinite (next) ? next - (sum) -term : 0.0f; \
     sum = next; \
   } while (0)
 
@@ -27,9 +29,8 @@
 INLINE int2
 block_corner (Plane plane, Region region, int2 block)
 {
-  const long2 far = convert_long2 (region.box.xy) +
-      convert_long2 (block) * region.block_size;
-  const int2 point = convert_int2 (min (far, convert_long2 (region.box.zw)));
+  const int2 point =
+      min (region.box.xy + block * region.block_size, region.box.zw);
 
   return clamp (plane_point (plane, point) * (int2) (plane.channels, 1),
       (int2) 0, plane.size);
@@ -40,6 +41,21 @@ INLINE int
 first_quad (int start, int slot)
 {
   return start / 4 + ((slot - start / 4) & (TILE_WIDTH - 1));
+}
+
+/* Of the ITEM_HEIGHT rows from @y on, those before @end. */
+INLINE Lanes
+sum_rows (PLANE_PARAMETERS, int quad, int y, int end, bool whole)
+{
+  Lanes sum = 0.0f;
+
+  UNROLL
+  for (int i = 0; i < ITEM_HEIGHT; i++) {
+    const Lanes value = decode (fetch_coded (PLANE, quad, y + i, whole));
+
+    sum += y + i < end ? value : 0.0f;
+  }
+  return sum;
 }
 
 INLINE void
@@ -56,14 +72,8 @@ sum_columns (PLANE_PARAMETERS, int2 start, int2 end, TILE_SPACE Lanes *line)
       const bool whole = is_whole (plane, quad, 1);
 
       for (int y = start.y; y < end.y; y += ITEM_HEIGHT) {
-        Lanes rows = 0.0f;
-
-        UNROLL
-        for (int i = 0; i < ITEM_HEIGHT; i++) {
-          const Lanes value = decode (fetch_coded (PLANE, quad, y + i, whole));
-
-          rows += y + i < end.y ? value : 0.0f;
-        }
+        const Lanes rows = whole ? sum_rows (PLANE, quad, y, end.y, true)
+                                 : sum_rows (PLANE, quad, y, end.y, false);
         ADD (Lanes, sum, error, choose (wanted, rows, 0.0f));
       }
     }
@@ -121,19 +131,22 @@ store_means (PLANE_PARAMETERS, int2 start, int2 end,
 }
 
 INLINE void
-filter_tile (PLANE_PARAMETERS, Tile tile)
+filter_blocks (PLANE_PARAMETERS, Tile tile, Region region, int2 index)
 {
-  const Region region = tile.regions[tile.own_region];
   const int widest = ((region.block_size - 1) >> plane.shift.x) + 1;
   const int across = GREATER (LINE / plane.channels / widest, 1);
-  const int2 first =
-      tile.index * (int2) (across, TILE_HEIGHT) + (int2) (0, tile.phase / 3);
+  const int2 first = index * (int2) (across, 1);
+
+  /* Other regions of the launch may have many more, and smaller, blocks. */
+  if ((long) first.x * region.block_size >= region.box.z - region.box.x ||
+      (long) first.y * region.block_size >= region.box.w - region.box.y)
+    return;
   const int2 start = block_corner (plane, region, first);
   const int2 end = block_corner (plane, region, first + (int2) (across, 1));
 
-  if (tile.phase % 3 == 0) {
+  if (tile.phase == 0) {
     sum_columns (PLANE, start, end, (TILE_SPACE Lanes *) tile.memory);
-  } else if (tile.phase % 3 == 1) {
+  } else if (tile.phase == 1) {
     for (int i = ITEM; i < across * plane.channels; i += GROUP_SIZE) {
       const int2 block = first + (int2) (i / plane.channels, 0);
 
@@ -144,4 +157,26 @@ filter_tile (PLANE_PARAMETERS, Tile tile)
   } else {
     store_means (PLANE, start, end, (TILE_SPACE const Lanes *) tile.memory);
   }
+}
+
+INLINE void
+filter_tile (PLANE_PARAMETERS, Tile tile)
+{
+  const uint columns = (plane.size.x + LINE - 1) / LINE;
+  const uint each = plane.taps_x * plane.taps_y;
+  const uint rows = (each * tile.n_placed + columns - 1) / columns;
+  const uint index = tile.index.y * columns + tile.index.x;
+
+  if (tile.index.x >= columns)
+    return;
+  if (index < each * tile.n_placed)
+    filter_blocks (PLANE, tile, tile.regions[tile.first_placed + index / each],
+        (int2) (index % plane.taps_x, index % each / plane.taps_x));
+#if COPIES
+  if (tile.index.y >= rows && tile.phase == 0) {
+    tile.left = tile.index.x * TILE_WIDTH;
+    tile.top = (tile.index.y - rows) * TILE_HEIGHT;
+    copy_unselected (PLANE, tile);
+  }
+#endif
 }

@@ -22,6 +22,7 @@ kernel_sources = files(
   'separable-chunks.cl',
   'separable-lines.cl',
   'separable-tiled.cl',
+  'stencil-copy.cl',
   'stencil-kernel.cl',
   'stencil-tile.cl',
   'transpose-blocks.cl',

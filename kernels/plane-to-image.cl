@@ -16,7 +16,7 @@ read_texel (global const uint *row, int x, int words)
   return convert_uint4 (
       as_ushort4 ((uint2) (row[2 * x], row[min (2 * x + 1, words - 1)])));
 #else
-  const int4 at = min (4 * x + (int4) (0, 1, 2, 3), words - 1);
+  const int4 at = min (4 * x + (int4) (0, 1, 2, 3), (int4) (words - 1));
 
   return (uint4) (row[at.x], row[at.y], row[at.z], row[at.w]);
 #endif

@@ -210,8 +210,8 @@ decode (Fetched fetched)
 #elif LOADED_BITS == 32
   return as_lanes (fetched);
 #elif LOADED_BITS == 8 && PAIRED
-  return (Lanes) (pick_bytes (fetched, 0, 0x4140),
-      pick_bytes (fetched, 0, 0x4342));
+  return (
+      Lanes) (pick_bytes (fetched, 0, 0x4140), pick_bytes (fetched, 0, 0x4342));
 #elif LOADED_BITS == 8 && !RANKS && PTX && !CPU_FAMILY
   /* Each byte becomes the end of 2^23. Conversions run at an eighth of the rate
    * of additions. */
@@ -221,8 +221,8 @@ decode (Fetched fetched)
              pick_bytes (fetched, 0x4b000000, 0x7443))) -
       0x1p23f;
 #elif !RANKS && PTX && !CPU_FAMILY
-  const uint2 codes = SOURCE_BITS == 10 ? fetched >> SOURCE_SHIFT & 0x3ff03ff
-                                        : fetched;
+  const uint2 codes =
+      SOURCE_BITS == 10 ? fetched >> SOURCE_SHIFT & 0x3ff03ff : fetched;
   const uint low = SOURCE_SWAP ? 0x7401 : 0x7410;
   const uint high = SOURCE_SWAP ? 0x7423 : 0x7432;
 
@@ -235,7 +235,7 @@ decode (Fetched fetched)
   VECTOR (LOADED) codes = AS (VECTOR (LOADED), fetched);
 
 #if SOURCE_SWAP
-  codes = codes << 8 | codes >> 8;
+  codes = rotate (codes, (VECTOR (ushort)) (8));
 #endif
 #if SOURCE_BITS == 10
   codes = codes >> SOURCE_SHIFT & (ushort) 1023;
@@ -258,6 +258,45 @@ saturated (Lanes value)
 #endif
 }
 
+#if PTX && !CPU_FAMILY
+/* The library's functions take three more instructions, for denormal numbers.
+ */
+#define WITHOUT_DENORMALS(name, instruction) \
+  INLINE Lanes name (Lanes value) \
+  { \
+    float lanes[4] = { value.x, value.y, value.z, value.w }; \
+    UNROLL \
+    for (int i = 0; i < 4; i++) \
+      asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(lanes[i])); \
+    return (Lanes) (lanes[0], lanes[1], lanes[2], lanes[3]); \
+  }
+WITHOUT_DENORMALS (square_root, "sqrt")
+WITHOUT_DENORMALS (two_to_the, "ex2")
+#elif CPU_FAMILY
+#define square_root sqrt
+
+/* To 2e-7, for powers up to 0. PoCL's exp2() is slower. */
+INLINE Lanes
+two_to_the (Lanes power)
+{
+  const Lanes limited = greater (power, -125.0f);
+  /* This leaves the nearest integer in the lowest bits. */
+  const Lanes whole = limited + 0x1.8p23f;
+  const Lanes x = limited - (whole - 0x1.8p23f);
+  Lanes value = 0.00132186773f * x + 0.00967170723f;
+
+  value = value * x + 0.0555089306f;
+  value = value * x + 0.240222379f;
+  value = value * x + 0.693146856f;
+  value = value * x + 1.0f;
+  return as_lanes (
+      AS (VECTOR (uint), value) + (AS (VECTOR (uint), whole) << 23));
+}
+#else
+#define square_root sqrt
+#define two_to_the exp2
+#endif
+
 /* The length of a gradient. Only the squares of floats can overflow. */
 INLINE Lanes
 magnitude (Lanes x, Lanes y)
@@ -265,7 +304,7 @@ magnitude (Lanes x, Lanes y)
 #if SOURCE_BITS == 32
   return hypot (x, y);
 #else
-  return sqrt (x * x + y * y);
+  return square_root (x * x + y * y);
 #endif
 }
 #endif
@@ -295,7 +334,7 @@ encode (Lanes value)
   codes <<= TARGET_SHIFT;
 #endif
 #if TARGET_SWAP
-  codes = codes << 8 | codes >> 8;
+  codes = rotate (codes, (VECTOR (ushort)) (8));
 #endif
   return AS (CODED, codes);
 #endif

@@ -70,7 +70,9 @@ typedef struct
 #if FIXED_WINDOW
 #define UNROLL_TAPS UNROLL
 #define FOR_EACH_TAP(plane, axis, i) \
-  UNROLL for (int i = 0; i < MOST_TAPS_##axis; i++) if (i < (plane).taps_##axis)
+  UNROLL \
+  for (int i = 0; i < MOST_TAPS_##axis; i++) \
+    if (i < (plane).taps_##axis)
 #else
 #define UNROLL_TAPS
 #define FOR_EACH_TAP(plane, axis, i) \
@@ -130,7 +132,8 @@ place_of (Plane plane, int packing, int sample)
 constant sampler_t nearest_texel = CLK_NORMALIZED_COORDS_FALSE |
     CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 
-INLINE PASTE (LOADED, 4) load_texel (PLANE_PARAMETERS, int x, int y)
+INLINE
+PASTE (LOADED, 4) load_texel (PLANE_PARAMETERS, int x, int y)
 {
   const int2 at = (int2) (x, plane.first_image_row + y);
 
@@ -409,6 +412,22 @@ store_block (Plane plane, int quad, int y, const Coded *block, int vectors,
       for (int i = 0; i + 3 < words; i += 4)
         *(global uint4 *) (to + i) =
             (uint4) (from[i], from[i + 1], from[i + 2], from[i + 3]);
+    }
+    return;
+  }
+#elif LANES == 4 && TARGET_PACKING == TRIPLES
+  if (vectors % 4 == 0 && y + rows <= plane.size.y &&
+      (quad + vectors) * 4 <= plane.size.x) {
+    UNROLL
+    for (int i = 0; i < vectors * rows; i += 4) {
+      const uchar16 bytes = as_uchar16 (
+          (uint4) (block[i], block[i + 1], block[i + 2], block[i + 3]));
+      global uint *to = (global uint *) target_at (plane,
+          (quad + i % vectors) * 4, y + i / vectors);
+
+      to[0] = as_uint (bytes.s0124);
+      to[1] = as_uint (bytes.s5689);
+      to[2] = as_uint (bytes.sacde);
     }
     return;
   }

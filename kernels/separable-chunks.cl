@@ -8,7 +8,8 @@
  * is ever subtracted, so this serves minima as well as sums, and neither a
  * rounding error nor a NaN outlives its window.
  *
- * A separable filter's file comes before this one.
+ * The window is no shorter than a chunk. A separable filter's file comes before
+ * this one.
  */
 
 #define STENCIL_NAME separable_chunks
@@ -39,6 +40,7 @@ merge_windows (PLANE_PARAMETERS, int quad, int y, bool whole,
   Lanes above = NOTHING;
   Lanes below = NOTHING;
 
+  UNROLL_FEW
   for (int i = 1; i < taps / CHUNK; i++)
     above = MERGE (above, LOAD_LANES (TILE_SPACE, totals + i * VECTORS_ACROSS));
   above = merge_rows (PLANE, quad, y + taps / CHUNK * CHUNK, taps % CHUNK,
@@ -56,24 +58,17 @@ merge_windows (PLANE_PARAMETERS, int quad, int y, bool whole,
   }
 }
 
-/* Subsampling and fields can make a window shorter than a chunk. */
 INLINE void
-merge_short_windows (PLANE_PARAMETERS, int quad, int y, bool whole,
-    Lanes windows[CHUNK])
+move_pixel (const STORED *from, STORED *to, int channels)
 {
-  UNROLL_ON_GPU
-  for (int i = 0; i < CHUNK; i++)
-    windows[i] = NOTHING;
-
-  ROLLED
-  for (int row = 0; row < CHUNK + plane.taps_y - 1; row++) {
-    const Lanes value = fetch (PLANE, quad, y + row, whole);
-
-    UNROLL_ON_GPU
-    for (int i = 0; i < CHUNK; i++) {
-      if (i <= row && row < i + plane.taps_y)
-        windows[i] = MERGE (windows[i], value);
-    }
+  if (CPU_FAMILY && channels == 4) {
+    STORE (private, STORED, 4, to, LOAD (private, STORED, 4, from));
+    return;
+  }
+  UNROLL
+  for (int i = 0; i < 4; i++) {
+    if (i < channels)
+      to[i] = from[i];
   }
 }
 
@@ -94,9 +89,9 @@ store_turned (Plane plane, int quad, int y, const Coded column[CHUNK])
     STORED *to = (STORED *) piece;
 
     UNROLL
-    for (int i = 0; i < length; i++)
-      to[i] = from[i / plane.channels * LANES + pixel * plane.channels +
-          i % plane.channels];
+    for (int i = 0; i < CHUNK; i++)
+      move_pixel (from + i * LANES + pixel * plane.channels,
+          to + i * plane.channels, plane.channels);
 
     if (length >= LANES) {
       store_block (plane, y * plane.channels / 4, row, piece, length / LANES,
@@ -141,8 +136,7 @@ total_chunks (PLANE_PARAMETERS, Tile tile, uint outputs,
       STORE_LANES (TILE_SPACE, totals + task,
           merge_rows (PLANE, quad, y, CHUNK, can_load (plane, quad), NOTHING));
   }
-
-  }
+}
 
 INLINE void
 filter_chunks (PLANE_PARAMETERS, Tile tile, uint outputs,
@@ -159,10 +153,7 @@ filter_chunks (PLANE_PARAMETERS, Tile tile, uint outputs,
 
     if (quad * 4 >= plane.size.x)
       continue;
-    if (plane.taps_y >= CHUNK)
-      merge_windows (PLANE, quad, start + row, whole, totals + task, windows);
-    else
-      merge_short_windows (PLANE, quad, start + row, whole, windows);
+    merge_windows (PLANE, quad, start + row, whole, totals + task, windows);
 
     UNROLL_ON_GPU
     for (int i = 0; i < CHUNK; i++) {

@@ -1,9 +1,11 @@
-/* Separable filters for processors. One work-item goes down its tile a row at
- * a time: it filters the columns into one line of values, which stays in the
- * first-level cache, and filters that line into the target. Weights are
- * symmetric, so taps are merged in pairs.
+/* Separable filters for processors. One work-item goes down its tile by
+ * ITEM_HEIGHT rows: it filters the columns into that many lines of values,
+ * which stay in the nearest caches, and filters each line into the target.
  *
- * ITEM_WIDTH quads are summed at once, to hide the latency of a multiply-add.
+ * Widening a sample costs more than a multiply-add, so the lines share each one
+ * that is loaded. Along a line, weights are symmetric and taps are merged in
+ * pairs, for ITEM_WIDTH quads at once to hide the latency.
+ *
  * A separable filter's file comes before this one.
  */
 
@@ -12,60 +14,70 @@
 
 #define VECTORS (ITEM_WIDTH / QUADS_PER_VECTOR)
 
-INLINE Lanes
-merge_rows (PLANE_PARAMETERS, int quad, int above, int below, bool whole)
-{
-#if !RANKS && LOADED_BITS == 8 && BORDER != BLACK && LANES > 4
-  /* Adding integers saves a conversion on the ports that multiply. */
-  return CONVERT (float, LANES,
-      CONVERT (int, LANES, fetch_coded (PLANE, quad, above, whole)) +
-          CONVERT (int, LANES, fetch_coded (PLANE, quad, below, whole)));
-#else
-  return MERGE (fetch (PLANE, quad, above, whole),
-      fetch (PLANE, quad, below, whole));
-#endif
-}
-
+/* Gives the window's row @tap, counted for the first line, to the lines from
+ * @first to @last. */
 INLINE void
-filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to)
+spread_row (PLANE_PARAMETERS, int quad, int y, int tap, int first, int last,
+    Lanes totals[ITEM_HEIGHT])
 {
-  const int radius = plane.taps_y / 2;
-  global const float *weights = WEIGHTS (plane) + plane.taps_x + radius;
-  Lanes totals[VECTORS];
+  const Lanes value = fetch (PLANE, quad, y - plane.taps_y / 2 + tap, true);
 
   UNROLL
-  for (int i = 0; i < VECTORS; i++)
-    totals[i] =
-        WEIGH (fetch (PLANE, quad + i * QUADS_PER_VECTOR, y, true), weights[0]);
-
-  UNROLL_TAPS
-  for (int tap = 1; tap <= radius; tap++) {
-    UNROLL
-    for (int i = 0; i < VECTORS; i++)
+  for (int i = 0; i < ITEM_HEIGHT; i++) {
+    if (i >= first && i <= last)
       totals[i] = MERGE (totals[i],
-          WEIGH (merge_rows (PLANE, quad + i * QUADS_PER_VECTOR, y - tap,
-                     y + tap, true),
-              weights[tap]));
+          WEIGH (value, WEIGHTS (plane)[plane.taps_x + tap - i]));
   }
-
-  UNROLL
-  for (int i = 0; i < VECTORS; i++)
-    STORE_LANES (TILE_SPACE, to + i * LANES, totals[i]);
 }
 
-/* The same for one vector at the edge, in little code. */
+/* A window has at least ITEM_HEIGHT - 1 rows. */
 INLINE void
-filter_edge_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to)
+filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
+    int pitch)
 {
-  const int radius = plane.taps_y / 2;
-  global const float *weights = WEIGHTS (plane) + plane.taps_x + radius;
-  Lanes total = NOTHING;
+  const int last = ITEM_HEIGHT - 1;
+  Lanes totals[ITEM_HEIGHT];
+
+  UNROLL
+  for (int i = 0; i <= last; i++)
+    totals[i] = NOTHING;
+  UNROLL
+  for (int tap = 0; tap < last; tap++)
+    spread_row (PLANE, quad, y, tap, 0, tap, totals);
+  UNROLL_TAPS
+  for (int tap = last; tap < plane.taps_y; tap++)
+    spread_row (PLANE, quad, y, tap, 0, last, totals);
+  UNROLL
+  for (int i = 0; i < last; i++)
+    spread_row (PLANE, quad, y, plane.taps_y + i, i + 1, last, totals);
+  UNROLL
+  for (int i = 0; i <= last; i++)
+    STORE_LANES (TILE_SPACE, to + i * pitch, totals[i]);
+}
+
+/* The same for a vector at the edge, in little code. */
+INLINE void
+filter_edge_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
+    int pitch)
+{
+  Lanes totals[ITEM_HEIGHT];
 
   ROLLED
-  for (int tap = -radius; tap <= radius; tap++)
-    total =
-        MERGE (total, WEIGH (fetch (PLANE, quad, y + tap, false), weights[tap]));
-  STORE_LANES (TILE_SPACE, to, total);
+  for (int i = 0; i < ITEM_HEIGHT; i++)
+    totals[i] = NOTHING;
+  ROLLED
+  for (int tap = 0; tap < plane.taps_y + ITEM_HEIGHT - 1; tap++) {
+    const Lanes value = fetch (PLANE, quad, y - plane.taps_y / 2 + tap, false);
+
+    ROLLED
+    for (int i = GREATER (tap + 1 - plane.taps_y, 0);
+         i <= LESSER (tap, ITEM_HEIGHT - 1); i++)
+      totals[i] = MERGE (totals[i],
+          WEIGH (value, WEIGHTS (plane)[plane.taps_x + tap - i]));
+  }
+  ROLLED
+  for (int i = 0; i < ITEM_HEIGHT; i++)
+    STORE_LANES (TILE_SPACE, to + i * pitch, totals[i]);
 }
 
 INLINE Lanes
@@ -110,55 +122,66 @@ filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
   }
 }
 
-/* Fills quads [first, last) of @line, which is indexed as the row is. */
-INLINE void
-fill_line (PLANE_PARAMETERS, int first, int last, int y, TILE_SPACE VALUE *line)
-{
-  /* With these borders, the columns beyond the plane repeat ones in the line.
-   */
-  const bool repeats = BORDER == CLAMP || BORDER == MIRROR;
-  const int reach = plane.taps_x / 2 * plane.channels;
-  const int end = repeats ? LESSER (last, (plane.size.x + 3) / 4) : last;
-  const int last_whole = LESSER (last, plane.size.x / 4);
+/* With these borders, the columns beyond the plane repeat ones in the line. */
+#define COLUMNS_REPEAT (BORDER == CLAMP || BORDER == MIRROR)
 
-  for (int quad = repeats ? GREATER (first, 0) : first; quad < end;) {
-    if (quad >= 0 && quad + ITEM_WIDTH <= last_whole) {
-      /* The last block steps back rather than fall to the slow path. */
-      for (; quad < last_whole; quad += ITEM_WIDTH) {
-        quad = LESSER (quad, last_whole - ITEM_WIDTH);
-        filter_columns (PLANE, quad, y, line + quad * 4);
+/* These two fill quads [first, last) of lines that are indexed as rows are. */
+INLINE void
+fill_lines (PLANE_PARAMETERS, int first, int last, int y,
+    TILE_SPACE VALUE *lines, int pitch)
+{
+  const int end = COLUMNS_REPEAT ? LESSER (last, (plane.size.x + 3) / 4) : last;
+  const int last_whole = LESSER (last, plane.size.x / 4) - QUADS_PER_VECTOR;
+
+  for (int quad = COLUMNS_REPEAT ? GREATER (first, 0) : first; quad < end;) {
+    if (quad >= 0 && quad <= last_whole) {
+      /* The last vector steps back rather than fall to the slow path. */
+      for (; quad < last_whole + QUADS_PER_VECTOR; quad += QUADS_PER_VECTOR) {
+        quad = LESSER (quad, last_whole);
+        filter_columns (PLANE, quad, y, lines + quad * 4, pitch);
       }
     } else {
       quad = LESSER (quad, last - QUADS_PER_VECTOR);
-      filter_edge_columns (PLANE, quad, y, line + quad * 4);
+      filter_edge_columns (PLANE, quad, y, lines + quad * 4, pitch);
       quad += QUADS_PER_VECTOR;
     }
   }
+}
 
-  if (repeats) {
-    for (int i = GREATER (first * 4, -reach); i < 0; i++)
-      line[i] = line[border_sample (plane, i)];
-    for (int i = plane.size.x; i < LESSER (last * 4, plane.size.x + reach); i++)
-      line[i] = line[border_sample (plane, i)];
-  }
+INLINE void
+repeat_columns (Plane plane, int first, int last, TILE_SPACE VALUE *line)
+{
+  const int reach = plane.taps_x / 2 * plane.channels;
+
+  for (int i = GREATER (first * 4, -reach); i < 0; i++)
+    line[i] = line[border_sample (plane, i)];
+  for (int i = plane.size.x; i < LESSER (last * 4, plane.size.x + reach); i++)
+    line[i] = line[border_sample (plane, i)];
 }
 
 INLINE void
 filter_tile (PLANE_PARAMETERS, Tile tile)
 {
   const int halo = halo_quads (plane);
+  const int pitch = (TILE_WIDTH + 2 * halo) * 4;
   const int bottom = LESSER (tile.top + TILE_HEIGHT, plane.size.y);
   const int right = LESSER (tile.left + TILE_WIDTH, (plane.size.x + 3) / 4);
   const int whole_right = LESSER (right, plane.size.x / 4);
   const int blocks = (right - tile.left + ITEM_WIDTH - 1) / ITEM_WIDTH;
-  TILE_SPACE VALUE *line = tile.memory + (halo - tile.left) * 4;
+  const int first = tile.left - halo;
+  const int last = tile.left + blocks * ITEM_WIDTH + halo;
+  TILE_SPACE VALUE *lines = tile.memory - first * 4;
 
   for (int y = tile.top; y < bottom; y++) {
+    TILE_SPACE VALUE *line = lines + y % ITEM_HEIGHT * pitch;
     int quad = tile.left;
 
-    fill_line (PLANE, quad - halo, quad + blocks * ITEM_WIDTH + halo, y, line);
+    if (y % ITEM_HEIGHT == 0)
+      fill_lines (PLANE, first, last, y, lines, pitch);
+    if (COLUMNS_REPEAT)
+      repeat_columns (plane, first, last, line);
     for (; quad + ITEM_WIDTH <= whole_right; quad += ITEM_WIDTH) {
-      fetch_ahead (PLANE, quad, y + plane.taps_y / 2 + 1);
+      fetch_ahead (PLANE, quad, y + plane.taps_y / 2 + ITEM_HEIGHT);
       filter_row (PLANE, quad, y, line + quad * 4, true);
     }
     if (quad < right)

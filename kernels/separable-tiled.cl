@@ -19,56 +19,111 @@
 /* With several pixels to a quad, a run's window straddles one quad more. */
 #define RING_QUADS (ITEM_WIDTH + (CHANNELS_0 < 4))
 
+/* A whole turn of a ring is unrolled, so that its indices are constants. Only
+ * the last has to test each step, which would keep loads from going ahead. */
+#if FIXED_WINDOW
+#define FOR_EACH_TURN(turn, start, end, step, call) \
+  UNROLL \
+  for (int turn = (start); turn < (end); turn += (step)) \
+  call (false)
+#else
+#define FOR_EACH_TURN(turn, start, end, step, call) \
+  { \
+    int turn = (start); \
+    ROLLED for (; turn + (step) < (end); turn += (step)) call (true); \
+    call (false); \
+  }
+#endif
+
+/* Takes the taps from @turn on. @y is the row that the first one brings in. */
 INLINE void
-filter_column (PLANE_PARAMETERS, int quad, int y, bool whole,
-    TILE_SPACE Lanes *to, int pitch)
+turn_down (PLANE_PARAMETERS, int quad, int y, bool whole, int turn, bool full,
+    Lanes ring[ITEM_HEIGHT], Lanes totals[ITEM_HEIGHT])
 {
-  global const float *weights = WEIGHTS (plane) + plane.taps_x;
-  Lanes ring[ITEM_HEIGHT];
-  Lanes totals[ITEM_HEIGHT];
+  Fetched coming[ITEM_HEIGHT];
 
   UNROLL
-  for (int i = 0; i < ITEM_HEIGHT; i++) {
-    ring[i] = fetch (PLANE, quad, y + i, whole);
-    totals[i] = WEIGH (ring[i], weights[0]);
-  }
+  for (int step = 0; step < ITEM_HEIGHT; step++)
+    coming[step] = fetch_coded (PLANE, quad, y + step, whole);
+  UNROLL
+  for (int step = 0; step < ITEM_HEIGHT; step++) {
+    if (full || turn + step < plane.taps_y) {
+      const float weight = WEIGHTS (plane)[plane.taps_x + turn + step];
 
-  /* A whole turn of the ring is unrolled, so that its indices are constants. */
-  UNROLL_TAPS
-  for (int turn = 1; turn < plane.taps_y; turn += ITEM_HEIGHT) {
-    /* Loads do not wait for the test of whether they are needed. */
-    Fetched coming[ITEM_HEIGHT];
-    const int first = y + turn + ITEM_HEIGHT - 1;
-
-    UNROLL
-    for (int step = 0; step < ITEM_HEIGHT; step++)
-      coming[step] = fetch_coded (PLANE, quad, first + step, whole);
-    UNROLL
-    for (int step = 0; step < ITEM_HEIGHT; step++) {
-      if (turn + step >= plane.taps_y)
-        break;
-
-      const float weight = weights[turn + step];
-      ring[step] = values_of (plane, coming[step], quad, first + step);
+      ring[step] = values_of (plane, coming[step], quad, y + step);
       UNROLL
       for (int i = 0; i < ITEM_HEIGHT; i++)
         totals[i] = MERGE (totals[i],
             WEIGH (ring[(step + 1 + i) % ITEM_HEIGHT], weight));
     }
   }
+}
+
+INLINE void
+filter_column (PLANE_PARAMETERS, int quad, int y, bool whole,
+    TILE_SPACE Lanes *to, int pitch)
+{
+  Lanes ring[ITEM_HEIGHT];
+  Lanes totals[ITEM_HEIGHT];
+
+  UNROLL
+  for (int i = 0; i < ITEM_HEIGHT; i++) {
+    ring[i] = fetch (PLANE, quad, y + i, whole);
+    totals[i] = WEIGH (ring[i], WEIGHTS (plane)[plane.taps_x]);
+  }
+#define TURN_DOWN(full) \
+  turn_down (PLANE, quad, y + turn + ITEM_HEIGHT - 1, whole, turn, full, ring, \
+      totals)
+  FOR_EACH_TURN (turn, 1, FIXED_WINDOW ? TAPS_Y_0 : plane.taps_y, ITEM_HEIGHT,
+      TURN_DOWN);
 
   UNROLL
   for (int i = 0; i < ITEM_HEIGHT; i++)
     to[i * pitch] = totals[i];
 }
 
-/* @from is where the run's halo starts. */
+/* Takes the quads from @turn on. The window may start inside the very first
+ * quad, and end inside the last but one. */
 INLINE void
-filter_run (Plane plane, TILE_SPACE const Lanes *from, Lanes totals[ITEM_WIDTH])
+turn_across (Plane plane, TILE_SPACE const Lanes *from, int turn, bool full,
+    Lanes ring[RING_QUADS], Lanes totals[ITEM_WIDTH])
 {
   const int pixels = 4 / plane.channels;
   const int quads = 2 * halo_quads (plane) + 1;
   const int unused_pixels = halo_quads (plane) * pixels - plane.taps_x / 2;
+
+  UNROLL
+  for (int step = 0; step < RING_QUADS; step++) {
+    const int quad = turn + step;
+
+    if (full || quad + RING_QUADS < quads + ITEM_WIDTH)
+      ring[(step + RING_QUADS - 1) % RING_QUADS] = from[quad + RING_QUADS - 1];
+
+    UNROLL
+    for (int pixel = 0; pixel < 4; pixel++) {
+      const int tap = quad * pixels + pixel - unused_pixels;
+
+      if (pixel < pixels && (step > 0 || pixel == pixels - 1 || tap >= 0) &&
+          ((full && step < RING_QUADS - 1 + (pixels == 1)) ||
+              tap < plane.taps_x)) {
+        const float weight = WEIGHTS (plane)[tap];
+
+        UNROLL
+        for (int i = 0; i < ITEM_WIDTH; i++)
+          totals[i] = MERGE (totals[i],
+              WEIGH (straddling (ring[(step + i) % RING_QUADS],
+                         ring[(step + i + 1) % RING_QUADS],
+                         pixel * plane.channels),
+                  weight));
+      }
+    }
+  }
+}
+
+/* @from is where the run's halo starts. */
+INLINE void
+filter_run (Plane plane, TILE_SPACE const Lanes *from, Lanes totals[ITEM_WIDTH])
+{
   Lanes ring[RING_QUADS];
 
   UNROLL
@@ -77,37 +132,9 @@ filter_run (Plane plane, TILE_SPACE const Lanes *from, Lanes totals[ITEM_WIDTH])
   UNROLL
   for (int i = 0; i < ITEM_WIDTH; i++)
     totals[i] = NOTHING;
-
-  UNROLL_TAPS
-  for (int turn = 0; turn < quads; turn += RING_QUADS) {
-    UNROLL
-    for (int step = 0; step < RING_QUADS; step++) {
-      const int quad = turn + step;
-
-      if (quad >= quads)
-        break;
-      if (quad + RING_QUADS < quads + ITEM_WIDTH)
-        ring[(step + RING_QUADS - 1) % RING_QUADS] =
-            from[quad + RING_QUADS - 1];
-
-      UNROLL
-      for (int pixel = 0; pixel < pixels; pixel++) {
-        const int tap = quad * pixels + pixel - unused_pixels;
-
-        if (pixels == 1 || (tap >= 0 && tap < plane.taps_x)) {
-          const float weight = WEIGHTS (plane)[tap];
-
-          UNROLL
-          for (int i = 0; i < ITEM_WIDTH; i++)
-            totals[i] = MERGE (totals[i],
-                WEIGH (straddling (ring[(step + i) % RING_QUADS],
-                           ring[(step + i + 1) % RING_QUADS],
-                           pixel * plane.channels),
-                    weight));
-        }
-      }
-    }
-  }
+#define TURN_ACROSS(full) turn_across (plane, from, turn, full, ring, totals)
+  FOR_EACH_TURN (turn, 0, FIXED_WINDOW ? TAPS_X_0 : 2 * halo_quads (plane) + 1,
+      RING_QUADS, TURN_ACROSS);
 }
 
 INLINE void
@@ -128,8 +155,7 @@ filter_columns (PLANE_PARAMETERS, Tile tile, TILE_SPACE Lanes *lines, int pitch)
     else if ((quad - halo) * 4 < plane.size.x)
       filter_column (PLANE, quad, y, false, to, pitch);
   }
-
-  }
+}
 
 INLINE void
 filter_rows (PLANE_PARAMETERS, Tile tile, TILE_SPACE const Lanes *lines,

@@ -9,6 +9,9 @@
  * regions from @first_region on, and tiles count from the one that holds the
  * region's corner, less a margin. With SOURCE_TURNED or TARGET_TURNED, that
  * side has the frame's columns as its rows.
+ *
+ * With CONFINED, the launch covers the plane and sees to the regions itself.
+ * Alone, a launch on a few of them would take 12 microseconds of mere latency.
  */
 
 /* Only these are restrict: Oclgrind cannot run inlined functions whose
@@ -26,8 +29,8 @@
   SOURCE_PARAMETER (n), global uchar *restrict target##n, long2 offsets##n, \
       int8 shape##n, short8 grid##n
 #define ARGUMENTS_OF(n) \
-  ((PlaneArguments){ \
-      SOURCE_ARGUMENT (n), target##n, offsets##n, shape##n, grid##n })
+  ((PlaneArguments){ SOURCE_ARGUMENT (n), target##n, offsets##n, shape##n, \
+      grid##n })
 #define CONSTANTS_OF(n) \
   ((Plane){ CHANNELS_##n, KEEP_##n, NEUTRAL_##n, RGB_##n, PHASE_##n, \
       TAPS_X_##n, TAPS_Y_##n })
@@ -99,47 +102,66 @@ place_tile (Plane plane, PlaneArguments given, Tile *tile)
   return tile->index.x * span.x < end.x && tile->top < end.y;
 }
 
+#ifdef PHASES
+#define FILTER_PHASES PHASES
+#else
+#define FILTER_PHASES 1
+#endif
+
 INLINE void
 run_tile (PLANE_PARAMETERS, PlaneArguments given,
-    global const float4 *coefficients, uint entry, Tile tile)
+    global const float4 *coefficients, uint entry, Tile *tile)
 {
+  bool copies = plane.keep == 0xf;
+
   plane = complete_plane (plane, given, coefficients, entry);
-  if (!place_tile (plane, given, &tile) ||
-      ((plane.keep | plane.neutral) == 0xf && tile.phase > 0))
+  if (!place_tile (plane, given, tile))
     return;
 
-  if (plane.neutral == 0xf) {
+#if CONFINED
+  if (tile->phase == 0 && !copies)
+    tile->found = find_regions (plane, *tile);
+  if (tile->phase == FILTER_PHASES) {
+    if (tile->found.y != 0)
+      restore_tile (PLANE, *tile, tile->found);
+    return;
+  }
+  copies |= !INVERT_REGIONS && tile->found.y == 0;
+#endif
+
+  if (copies) {
+#if COPIES
+    if (tile->phase == 0)
+      copy_tile (PLANE, *tile);
+#endif
+  } else if (plane.neutral != 0xf) {
+    filter_tile (PLANE, *tile);
+  } else if (tile->phase == 0) {
     const Coded neutral = encode (lanes_of (plane.coefficients->black));
 
-    FOR_EACH_VECTOR (tile, quad, y)
+    FOR_EACH_VECTOR (*tile, quad, y)
     {
       store (plane, quad, y, neutral);
     }
-#if COPIES
-  } else if (plane.keep == 0xf) {
-    copy_tile (PLANE, tile);
-#endif
-  } else {
-    filter_tile (PLANE, tile);
   }
 }
 
 #if GROUP_SIZE > 1
-#define WAIT_FOR_GROUP() barrier (TILE_FENCE)
+#define WAIT_FOR_GROUP(fence) barrier (fence)
 #else
-#define WAIT_FOR_GROUP()
+#define WAIT_FOR_GROUP(fence)
 #endif
 
 #if PLANES == 1
 #define RUN_PHASE(n) \
   (tile.phase = (n), \
-      run_tile (PLANE, ARGUMENTS_OF (0), coefficients, entry, tile))
+      run_tile (PLANE, ARGUMENTS_OF (0), coefficients, entry, &tile))
 #else
 #define RUN_PHASE(n) \
   (tile.phase = (n), \
       TILE_ROW < shape1.s7 \
-          ? run_tile (plane, ARGUMENTS_OF (0), coefficients, entry, tile) \
-          : run_tile (CONSTANTS_OF (1), later, coefficients, entry, tile))
+          ? run_tile (plane, ARGUMENTS_OF (0), coefficients, entry, &tile) \
+          : run_tile (CONSTANTS_OF (1), later, coefficients, entry, &tile))
 #endif
 
 KERNEL
@@ -159,7 +181,11 @@ STENCIL_NAME (PARAMETERS_OF (0),
 #endif
 )
 {
-  Tile tile = { .regions = regions, .n_regions = n_regions, .own_region = -1 };
+  Tile tile = { .regions = regions,
+    .n_regions = n_regions,
+    .first_placed = first_region,
+    .n_placed = placed,
+    .own_region = -1 };
   Plane plane = CONSTANTS_OF (0);
   uint entry = get_global_id (2);
 
@@ -171,10 +197,12 @@ STENCIL_NAME (PARAMETERS_OF (0),
             get_group_id (0));
   tile.memory = (TILE_SPACE VALUE *) memory;
 #endif
+#ifndef PLACES_ITS_TILES
   if (placed != 0) {
     tile.own_region = first_region + entry % placed;
     entry /= placed;
   }
+#endif
 #if PLANES > 1
   PlaneArguments later = ARGUMENTS_OF (1);
 #endif
@@ -183,22 +211,17 @@ STENCIL_NAME (PARAMETERS_OF (0),
     later = ARGUMENTS_OF (2);
 #endif
 
-#ifndef PHASES
   RUN_PHASE (0);
-#elif PHASES > 3
-  for (int phase = 0; phase < PHASES; phase++) {
-    RUN_PHASE (phase);
-    WAIT_FOR_GROUP ();
-  }
-#else
-  RUN_PHASE (0);
-#if PHASES > 1
-  WAIT_FOR_GROUP ();
+#if FILTER_PHASES > 1
+  WAIT_FOR_GROUP (TILE_FENCE);
   RUN_PHASE (1);
 #endif
-#if PHASES > 2
-  WAIT_FOR_GROUP ();
+#if FILTER_PHASES > 2
+  WAIT_FOR_GROUP (TILE_FENCE);
   RUN_PHASE (2);
 #endif
+#if CONFINED
+  WAIT_FOR_GROUP (CLK_GLOBAL_MEM_FENCE);
+  RUN_PHASE (FILTER_PHASES);
 #endif
 }

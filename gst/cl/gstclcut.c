@@ -191,7 +191,8 @@ gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
     axis->length = halved (axis, is_video (cut));
     cut->n_bands /= axis->count;
     axis->count = 1 +
-        gst_cl_div_up (axis->size - axis->length + 2 * overhang_of (axis, is_video (cut)),
+        gst_cl_div_up (axis->size - axis->length +
+                2 * overhang_of (axis, is_video (cut)),
             step_of (axis, is_video (cut)));
     cut->n_bands *= axis->count;
   }

@@ -1,9 +1,9 @@
 /* Cuts work that exceeds the device's largest allocation into bands. Pure.
  *
  * All bands have one shape, so the operation is planned once, for that shape,
- * and is only told where each starts. The last band along an axis moves back to end
- * at the edge. Where bands overlap the later one counts, which also mends the
- * far edge of the one before: a stencil's border, or half a chroma sample.
+ * and is only told where each starts. The last band along an axis moves back to
+ * end at the edge. Where bands overlap the later one counts, which also mends
+ * the far edge of the one before: a stencil's border, or half a chroma sample.
  */
 #pragma once
 

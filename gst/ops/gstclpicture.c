@@ -8,8 +8,8 @@ coding_of (const GstVideoFormatInfo *format)
   return (GstCLCoding){
     .bits = format->depth[0],
     .shift = format->shift[0],
-    .swap = format->depth[0] > 8 &&
-        is_little != (G_BYTE_ORDER == G_LITTLE_ENDIAN),
+    .swap =
+        format->depth[0] > 8 && is_little != (G_BYTE_ORDER == G_LITTLE_ENDIAN),
     .packing = format->pixel_stride[0] == 3 ? GST_CL_PACKING_TRIPLES
         : format->n_planes == 1 && format->w_sub[1] > 0
         ? GST_CL_PACKING_ALTERNATE
@@ -54,8 +54,9 @@ add_component (GstCLPicture *picture, const GstCLLayout *layout,
 
   gst_video_color_range_offsets (range, format, blacks, ranges);
   /* P010 gives the offset of V as 1, which is in samples and not in bytes. */
-  for (guint place = alternate ? format->poffset[component] / step
-                               : gst_cl_div_up (format->poffset[component], step);
+  for (guint place = alternate
+           ? format->poffset[component] / step
+           : gst_cl_div_up (format->poffset[component], step);
        place < 4; place += plane->channels) {
     plane->roles[place] = role_of (format, component);
     plane->black[place] = blacks[component];

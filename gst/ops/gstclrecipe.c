@@ -4,6 +4,8 @@
 #define MOST_FIXED_TAPS_ALONG 25
 #define MOST_FIXED_TAPS_IN_WINDOW 49
 #define MOST_TAPS_IN_REGISTERS 5
+/* A field of 4:2:0 chroma then has nine, which is still a whole chunk. */
+#define LEAST_TAPS_IN_CHUNKS 27
 /* Between its axes, a mean of bytes keeps eight more bits. */
 #define FINER_CODES 256
 
@@ -117,16 +119,29 @@ is_fixed (const Recipe *self)
       taps[0] * taps[1] <= MOST_FIXED_TAPS_IN_WINDOW;
 }
 
+/* With a pixel to a quad, or four registers to a texel, the halo of a window of
+ * five costs a sum as much as local memory does, or more. */
+static gboolean
+suits_registers (const Recipe *self)
+{
+  const GstCLRecipeParams *params = self->params;
+  const gboolean halo_is_dear = is_separable (self) &&
+      (params->sample_image ||
+          (params->picture->planes[0].channels == 4 && !self->code->ranks));
+
+  return params->family == GST_CL_FAMILY_GPU && is_fixed (self) &&
+      most_taps (self) <= (halo_is_dear ? 3 : MOST_TAPS_IN_REGISTERS);
+}
+
 static GstCLStencilKind
 kind_of (const Recipe *self)
 {
   if (self->code->form == GST_CL_FORM_BLOCKS)
     return GST_CL_STENCIL_BLOCKS;
   if (self->code->form == GST_CL_FORM_UNWEIGHTED &&
-      most_taps (self) > MOST_FIXED_TAPS_ALONG)
+      most_taps (self) >= LEAST_TAPS_IN_CHUNKS)
     return GST_CL_STENCIL_CHUNKS;
-  if (self->params->family == GST_CL_FAMILY_GPU && is_fixed (self) &&
-      most_taps (self) <= MOST_TAPS_IN_REGISTERS)
+  if (suits_registers (self))
     return GST_CL_STENCIL_SLIDING;
   return is_separable (self) ? GST_CL_STENCIL_SEPARABLE : GST_CL_STENCIL_WINDOW;
 }
@@ -231,14 +246,33 @@ add_filters (Recipe *self)
 }
 
 static void
+confine (const Recipe *self, GstCLStep *step)
+{
+  step->spec.restores = TRUE;
+  step->spec.invert_regions = self->params->selection->invert;
+}
+
+/* Whether the first step reads the input's buffer and writes the output, and
+ * all that it leaves to others is to copy planes. */
+static gboolean
+can_confine_itself (const Recipe *self)
+{
+  const GstCLStep *step = &g_array_index (self->steps, GstCLStep, 0);
+
+  return step->to == GST_CL_PLACE_OUTPUT && !step->spec.from.is_image &&
+      step->spec.kind != GST_CL_STENCIL_COPY &&
+      !(step->spec.kind == GST_CL_STENCIL_BLOCKS &&
+          self->params->selection->invert);
+}
+
+static void
 add_restore (Recipe *self)
 {
   const guint n_planes = self->params->picture->n_planes;
   GstCLStep step =
       new_step (self, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT, 0, n_planes);
 
-  step.restores = TRUE;
-  step.spec.inside_regions = self->params->selection->invert;
+  confine (self, &step);
   for (guint i = 0; i < n_planes; i++)
     step.spec.filters[i] = (GstCLPlaneFilter){ .taps = { 1, 1 },
       .coefficients = step.spec.filters[i].coefficients };
@@ -263,11 +297,17 @@ gst_cl_recipe_new (const GstCLRecipeParams *params)
   }
 
   const guint done = add_filters (&self);
-  if (done < n_planes)
-    add_step (&self,
-        new_step (&self, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT, done,
-            n_planes));
-  if (params->selection != NULL)
+  if (done < n_planes) {
+    GstCLStep idle = new_step (&self, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT,
+        done, n_planes);
+
+    idle.needed_everywhere =
+        params->selection != NULL && done > 0 && can_confine_itself (&self);
+    add_step (&self, idle);
+  }
+  if (params->selection != NULL && can_confine_itself (&self))
+    confine (&self, &g_array_index (self.steps, GstCLStep, 0));
+  else if (params->selection != NULL)
     add_restore (&self);
 
   for (guint i = 0; i < n_planes; i++)

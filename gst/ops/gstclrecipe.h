@@ -21,9 +21,8 @@ typedef struct
   GstCLPassSpec spec;
   GstCLPlace from;
   GstCLPlace to;
-  /* It puts the input back where the filter was not wanted. */
-  gboolean restores;
-  /* Later passes may read its result anywhere, whatever the regions. */
+
+  /* Its result is read or kept anywhere, whatever the regions. */
   gboolean needed_everywhere;
 } GstCLStep;
 

@@ -23,8 +23,9 @@ static void
 add_region (GArray *regions, const GstCLBand *band, const gint64 start[2],
     const gint64 end[2], guint block_size)
 {
-  GstCLFilterRegion region = { .block_size = (cl_int) limited_block (
-                                   band->frame, block_size) };
+  GstCLFilterRegion region = {
+    .block_size = (cl_int) limited_block (band->frame, block_size)
+  };
 
   for (guint axis = 0; axis < 2; axis++) {
     const gint64 first = start[axis] - band->start[axis];

@@ -88,14 +88,16 @@ static gboolean
 run_on_blocks (StencilOp *self, GstCLPass *pass, GstCLCommands *commands,
     GstCLPassRun run, GError **error)
 {
-  for (run.first_needed = is_confined (self) ? 0 : run.n_regions;
-       run.first_needed < self->regions->len;
-       run.first_needed += run.n_needed) {
-    run.n_needed = gst_cl_regions_count_apart (run.regions + run.first_needed,
-        self->regions->len - run.first_needed);
+  run.first_needed = is_confined (self) ? 0 : run.n_regions;
+  do {
+    run.n_needed = run.regions == NULL
+        ? 0
+        : gst_cl_regions_count_apart (run.regions + run.first_needed,
+              self->regions->len - run.first_needed);
     if (!gst_cl_pass_run (pass, commands, &run, error))
       return FALSE;
-  }
+    run.first_needed += run.n_needed;
+  } while (run.first_needed < self->regions->len);
   return TRUE;
 }
 
@@ -105,8 +107,9 @@ run_step (StencilOp *self, guint index, GstCLCommands *commands,
 {
   const GstCLStep *step = &g_array_index (self->steps, GstCLStep, index);
   GstCLPass *pass = self->passes->pdata[index];
-  const gboolean only_on_regions =
-      step->restores ? self->selection.invert : is_confined (self);
+  const gboolean only_on_regions = step->spec.restores
+      ? step->spec.kind == GST_CL_STENCIL_COPY && self->selection.invert
+      : is_confined (self) && !step->needed_everywhere;
 
   run.from = self->places[step->from];
   run.to = self->places[step->to];
@@ -114,7 +117,7 @@ run_step (StencilOp *self, guint index, GstCLCommands *commands,
     return run_on_blocks (self, pass, commands, run, error);
   if (only_on_regions && run.n_regions == 0)
     return TRUE;
-  if (only_on_regions && !step->needed_everywhere)
+  if (only_on_regions)
     run.n_needed = run.n_regions;
   return gst_cl_pass_run (pass, commands, &run, error);
 }
@@ -278,8 +281,9 @@ measure_halo (StencilOp *self, const GstCLRecipeParams *params)
   }
 
   if (has_blocks (self)) {
-    cut->axes[0].halo = cut->axes[1].halo = gst_cl_regions_largest_block (
-        &self->frame, is_confined (self), self->block_size);
+    cut->axes[0].halo = cut->axes[1].halo =
+        gst_cl_regions_largest_block (&self->frame, is_confined (self),
+            self->block_size);
   } else if (params->settings->border == GST_CL_BORDER_WRAP) {
     cut->axes[0].halo = cut->input.width;
     cut->axes[1].wraps = TRUE;

@@ -102,7 +102,10 @@ static gchar *
 options_of (const GstCLPassSpec *spec, guint ptx)
 {
   GString *options = g_string_new (NULL);
-  gboolean copies = spec->kind == GST_CL_STENCIL_COPY;
+  gboolean copies = spec->kind == GST_CL_STENCIL_COPY || spec->restores;
+  /* These two restore in ways of their own. */
+  const gboolean confined = spec->restores &&
+      spec->kind != GST_CL_STENCIL_COPY && spec->kind != GST_CL_STENCIL_BLOCKS;
 
   for (guint i = 0; i < MIN (spec->n_planes, 2); i++) {
     const GstCLPicturePlane *plane =
@@ -118,12 +121,13 @@ options_of (const GstCLPassSpec *spec, guint ptx)
         i, spec->fixed ? filter->taps[1] : 0);
   }
   g_string_append_printf (options,
-      "-DPLANES=%u -DCOPIES=%d -DINSIDE_REGIONS=%d -DRANKS=%d -DPTX=%u "
+      "-DPLANES=%u -DCOPIES=%d -DCONFINED=%d -DINVERT_REGIONS=%d "
+      "-DRANKS=%d -DPTX=%u "
       "-DFIXED_WINDOW=%d -DBORDER=%d -DFOLDS=%d -DSAMPLE_IMAGE=%d "
       "-DSOURCE_ALIGNED=%d",
-      spec->n_planes, copies, spec->inside_regions, spec->ranks, ptx,
-      spec->fixed, spec->border, folds (spec), spec->from.is_image,
-      spec->from.aligned);
+      spec->n_planes, copies, confined, spec->restores && spec->invert_regions,
+      spec->ranks, ptx, spec->fixed, spec->border, folds (spec),
+      spec->from.is_image, spec->from.aligned);
   add_coding (options, "SOURCE", &spec->from);
   add_coding (options, "TARGET", &spec->to);
   return g_string_free (options, FALSE);
@@ -142,6 +146,7 @@ shape_of (const GstCLPassSpec *spec)
     .sample_size = gst_cl_coding_sample_size (&spec->from.coding),
     .ranks = spec->ranks,
     .from_image = spec->from.is_image,
+    .has_regions = spec->restores,
   };
 
   /* Chroma in pairs can reach further than luma, in samples. */
@@ -166,7 +171,7 @@ new_kernel (GstCLOp *op, const GstCLTarget *target, const GstCLPassSpec *spec,
   const GstCLProgramParts parts = {
     .before = { gst_cl_source_common, gst_cl_source_samples,
         gst_cl_source_sampling, gst_cl_source_stencil_tile,
-        spec->is_separable ? spec->source : NULL },
+        gst_cl_source_stencil_copy, spec->is_separable ? spec->source : NULL },
     .after = { spec->is_separable ? NULL : spec->source,
         gst_cl_source_stencil_kernel },
     .options = options,
@@ -231,8 +236,9 @@ tiles_on_region (const GstCLPass *self, guint plane, const Geometry *geometry,
   const guint in_frame = axis ^ self->spec.from.turned;
   const gint margin = (gint) self->spec.margins[plane][axis];
   const gint span = span_of (self, geometry, axis);
-  const gint start = (MAX (region->start[in_frame], 0) +
-                         geometry->rounding[axis]) >> geometry->shift[axis];
+  const gint start =
+      (MAX (region->start[in_frame], 0) + geometry->rounding[axis]) >>
+      geometry->shift[axis];
   const gint end = (region->end[in_frame] + geometry->rounding[axis]) >>
       geometry->shift[axis];
 
@@ -244,53 +250,84 @@ static gsize
 tiles_of_blocks (const GstCLPass *self, const Geometry *geometry,
     const GstCLFilterRegion *region, guint axis)
 {
-  const gint span = span_of (self, geometry, axis);
   const gint widest = ((region->block_size - 1) >> geometry->shift[0]) + 1;
   const guint64 blocks =
       gst_cl_div_up ((gint64) region->end[axis] - region->start[axis],
           region->block_size);
 
-  return gst_cl_div_up (blocks, axis == 0 ? MAX (span / widest, 1) : span);
+  return gst_cl_div_up (blocks,
+      axis == 0 ? MAX (span_of (self, geometry, 0) / widest, 1) : 1);
 }
 
-/* The tiles of all planes, for the whole frame or for each of @placed regions.
- */
+/* The tiles of a launch. */
 typedef struct
 {
+  /* How many regions they are placed on, or 0 for the whole frame. */
   guint placed;
-  gsize columns;
+  /* For each plane, the most that any of those regions has. */
+  guint on_region[GST_CL_MAX_PICTURE_PLANES][2];
   gsize first_rows[GST_CL_MAX_PICTURE_PLANES];
-  gsize rows;
+  gsize groups[3];
 } Tiles;
 
-static Tiles
-count_tiles (const GstCLPass *self, const GstCLPassRun *run, guint placed)
+static guint
+most_on_a_region (const GstCLPass *self, const GstCLPassRun *run, guint plane,
+    const Geometry *geometry, guint axis)
 {
-  Tiles tiles = { .placed = placed };
+  gsize most = 0;
 
-  for (guint i = self->spec.first_plane; i < end_plane (&self->spec); i++) {
-    const Geometry geometry = geometry_of (&self->spec, i, run->field);
-    gsize counts[2] = { 0 };
+  for (guint i = 0; i < run->n_needed; i++) {
+    const GstCLFilterRegion *region = &run->regions[run->first_needed + i];
+    const gsize count = self->spec.kind == GST_CL_STENCIL_BLOCKS
+        ? tiles_of_blocks (self, geometry, region, axis)
+        : tiles_on_region (self, plane, geometry, region, axis);
 
-    for (guint axis = 0; axis < 2 && geometry.size[!self->spec.from.turned] > 0;
-         axis++) {
-      if (placed == 0)
-        counts[axis] = gst_cl_div_up (geometry.size[axis],
-            span_of (self, &geometry, axis));
-      for (guint j = 0; j < placed; j++) {
-        const GstCLFilterRegion *region = &run->regions[run->first_needed + j];
-        const gsize count = self->spec.kind == GST_CL_STENCIL_BLOCKS
-            ? tiles_of_blocks (self, &geometry, region, axis)
-            : tiles_on_region (self, i, &geometry, region, axis);
+    most = MAX (most, count);
+  }
+  return most;
+}
 
-        counts[axis] = MAX (counts[axis], count);
-      }
+static Tiles
+count_tiles (const GstCLPass *self, const GstCLPassRun *run, gboolean place)
+{
+  const GstCLPassSpec *spec = &self->spec;
+  const gboolean has_blocks = spec->kind == GST_CL_STENCIL_BLOCKS;
+  Tiles tiles = { .placed = place ? run->n_needed : 0 };
+
+  tiles.groups[2] =
+      spec->picture->batch * (place && !has_blocks ? run->n_needed : 1);
+  for (guint i = spec->first_plane; i < end_plane (spec); i++) {
+    const Geometry geometry = geometry_of (spec, i, run->field);
+    guint *on_region = tiles.on_region[i];
+    gsize counts[2];
+
+    tiles.first_rows[i] = tiles.groups[1];
+    if (geometry.size[!spec->from.turned] == 0)
+      continue;
+    for (guint axis = 0; axis < 2; axis++) {
+      on_region[axis] =
+          place ? most_on_a_region (self, run, i, &geometry, axis) : 0;
+      counts[axis] = place && !has_blocks
+          ? on_region[axis]
+          : gst_cl_div_up (geometry.size[axis],
+                span_of (self, &geometry, axis));
     }
-    tiles.columns = MAX (tiles.columns, counts[0]);
-    tiles.first_rows[i] = tiles.rows;
-    tiles.rows += counts[1];
+    if (place && has_blocks)
+      counts[1] =
+          gst_cl_div_up ((guint64) on_region[0] * on_region[1] * tiles.placed,
+              counts[0]) +
+          (spec->restores && run->first_needed == 0 ? counts[1] : 0);
+
+    tiles.groups[0] = MAX (tiles.groups[0], counts[0]);
+    tiles.groups[1] += counts[1];
   }
   return tiles;
+}
+
+static guint64
+total_of (const Tiles *tiles)
+{
+  return (guint64) tiles->groups[0] * tiles->groups[1] * tiles->groups[2];
 }
 
 /* Where regions overlap, their tiles are filtered twice, to the same result. So
@@ -298,12 +335,11 @@ count_tiles (const GstCLPass *self, const GstCLPassRun *run, guint placed)
 static Tiles
 choose_tiles (const GstCLPass *self, const GstCLPassRun *run)
 {
-  const Tiles placed = count_tiles (self, run, run->n_needed);
-  const Tiles whole = count_tiles (self, run, 0);
+  const Tiles placed = count_tiles (self, run, run->n_needed > 0);
+  const Tiles whole = count_tiles (self, run, FALSE);
 
   return self->spec.kind == GST_CL_STENCIL_BLOCKS ||
-          placed.columns * placed.rows * placed.placed <
-              whole.columns * whole.rows
+          total_of (&placed) < total_of (&whole)
       ? placed
       : whole;
 }
@@ -312,8 +348,8 @@ guint64
 gst_cl_pass_get_spill_size (const GstCLPass *pass, guint64 budget)
 {
   const guint64 tile = pass->kernel->plan.spill_memory;
-  const Tiles tiles = count_tiles (pass, &(GstCLPassRun){ 0 }, 0);
-  const guint64 count = tiles.columns * tiles.rows * pass->spec.picture->batch;
+  const Tiles tiles = count_tiles (pass, &(GstCLPassRun){ 0 }, FALSE);
+  const guint64 count = total_of (&tiles);
 
   return tile == 0 ? 0 : tile * CLAMP (budget / tile, 1, MAX (count, 1));
 }
@@ -328,17 +364,19 @@ group_cost (const GstCLPass *self, const GstCLPassRun *run)
   if (self->spec.kind == GST_CL_STENCIL_WINDOW)
     cost = (guint64) taps[0] * taps[1] *
         (self->spec.ranks ? self->spec.from.coding.bits : 4);
-  if (self->spec.kind == GST_CL_STENCIL_COPY)
+  if (self->spec.restores)
     cost += run->n_regions;
   return cost * plan->tile_width * plan->tile_height * 16;
 }
 
 static PlaneArguments
 arguments_of (const GstCLPass *self, const GstCLPassRun *run, guint plane,
-    gsize first_row)
+    const Tiles *tiles)
 {
   const Geometry geometry = geometry_of (&self->spec, plane, run->field);
-  const guint *taps = self->spec.filters[plane].taps;
+  const guint *taps = self->spec.kind == GST_CL_STENCIL_BLOCKS
+      ? tiles->on_region[plane]
+      : self->spec.filters[plane].taps;
   const guint *margin = self->spec.margins[plane];
 
   return (PlaneArguments){
@@ -348,7 +386,8 @@ arguments_of (const GstCLPass *self, const GstCLPassRun *run, guint plane,
         (cl_int) run->to[plane].stride,
         geometry.size[0] * (cl_int) geometry.channels, geometry.size[1],
         (cl_int) taps[0], (cl_int) taps[1],
-        (cl_int) self->coefficient_starts[plane], (cl_int) first_row } },
+        (cl_int) self->coefficient_starts[plane],
+        (cl_int) tiles->first_rows[plane] } },
     .grid = { { (cl_short) geometry.shift[0], (cl_short) geometry.shift[1],
         (cl_short) geometry.rounding[0], (cl_short) geometry.rounding[1],
         (cl_short) margin[0], (cl_short) margin[1] } },
@@ -366,8 +405,7 @@ gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
   const Tiles tiles = choose_tiles (pass, run);
   const cl_uint memory_step = plan->spill_memory / sizeof (cl_float4);
   const GstCLGrid grid = {
-    .groups = { tiles.columns, tiles.rows,
-        pass->spec.picture->batch * MAX (tiles.placed, 1) },
+    .groups = { tiles.groups[0], tiles.groups[1], tiles.groups[2] },
     .group_cost = group_cost (pass, run),
     .max_groups = memory_step != 0 ? run->spill_size / plan->spill_memory : 0,
   };
@@ -376,11 +414,11 @@ gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
   PlaneArguments planes[GST_CL_MAX_PICTURE_PLANES];
   guint count = 0;
 
-  if (tiles.columns == 0 || tiles.rows == 0)
+  if (total_of (&tiles) == 0)
     return TRUE;
 
   for (guint i = pass->spec.first_plane; i < end_plane (&pass->spec); i++) {
-    planes[i] = arguments_of (pass, run, i, tiles.first_rows[i]);
+    planes[i] = arguments_of (pass, run, i, &tiles);
     ADD_ARGUMENT (run->from[i].buffer);
     ADD_ARGUMENT (run->to[i].buffer);
     ADD_ARGUMENT (planes[i].offsets);

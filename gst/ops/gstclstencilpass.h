@@ -35,8 +35,10 @@ typedef struct
   /* The window's size is compiled in. */
   gboolean fixed;
   GstCLBorder border;
-  /* A copy is of what lies inside the regions, and not outside. */
-  gboolean inside_regions;
+  /* It covers the planes, and leaves the input wherever the regions, or with
+   * @invert_regions all else, are not. */
+  gboolean restores;
+  gboolean invert_regions;
   GstCLPassSide from;
   GstCLPassSide to;
 
@@ -58,7 +60,8 @@ typedef struct
   guint64 spill_size;
 
   /* The regions, on both sides. A pass may leave out the tiles that touch none
-   * of the @n_needed from @first_needed on; if that is 0, it runs all. */
+   * of the @n_needed from @first_needed on; if that is 0, it runs all. Blocks
+   * are made in just those regions, and restored around only with the first. */
   const GstCLFilterRegion *regions;
   cl_mem table;
   guint n_regions;

@@ -3,8 +3,8 @@
 #include "gst/cl/gstcllayout.h"
 #include "kernels/gstclsources.h"
 
-#define SMALLEST_LOCAL_TILE 8
-#define CHUNK 16
+#define CHUNK 8
+#define TALLEST_UNROLLED_WINDOW 7
 
 static guint
 halo_quads (const GstCLStencilShape *shape)
@@ -56,9 +56,8 @@ static void
 share_tile (const GstCLRung *rung, guint quads, GstCLPlan *plan)
 {
   if (!is_cpu (rung))
-    plan->group_size =
-        CLAMP (plan->tile_width * plan->tile_height / quads, 1,
-            rung->max_group_size);
+    plan->group_size = CLAMP (plan->tile_width * plan->tile_height / quads, 1,
+        rung->max_group_size);
 }
 
 /* Processors take four quads at a time. */
@@ -79,7 +78,13 @@ describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
   if (!rung->forced && !rung->use_local)
     plan->tile_width *= 4;
   prefer_height (rung, MIN (rung->size, 8), plan);
-  plan->item_width = MIN (plan->tile_width, 4);
+  if (!rung->forced && shape->from_image && plan->tile_width == 128 &&
+      halo_quads (shape) <= 8) {
+    plan->tile_width /= 2;
+    plan->tile_height *= 2;
+  }
+  plan->item_width = MIN (plan->tile_width,
+      shape->rows >= 9 && !shape->ranks && !shape->from_image ? 8 : 4);
   plan->item_height = MIN (plan->tile_height, 8);
   share_tile (rung, plan->item_height, plan);
   place_tile (shape, rung,
@@ -99,11 +104,17 @@ describe_separable (const GstCLStencilShape *shape, const GstCLRung *rung,
 
   plan->kernel = "separable_lines";
   plan->source = gst_cl_source_separable_lines;
-  prefer_height (rung, MIN (rung->size, 64), plan);
+  /* Whole rows stream best, but a tile that touches a region is filtered. */
+  if (!rung->forced && shape->has_regions)
+    plan->tile_width = MIN (rung->size, 256);
+  prefer_height (rung, MIN (rung->size, 16), plan);
   plan->item_width = MIN (plan->tile_width,
       rung->limits->vector_width >= 16 || shape->ranks ? 16 : 8);
-  place_tile (shape, rung, plan->tile_width + 2 * halo_quads (shape),
-      plan->tile_width, plan);
+  plan->item_height = MIN (plan->tile_height, 4);
+  share_tile (rung, 1, plan);
+  place_tile (shape, rung,
+      (guint64) (plan->tile_width + 2 * halo_quads (shape)) * plan->item_height,
+      (guint64) plan->tile_width * plan->item_height, plan);
 }
 
 static void
@@ -129,13 +140,21 @@ describe_window (const GstCLStencilShape *shape, const GstCLRung *rung,
 {
   plan->kernel = "window_tiled";
   plan->source = gst_cl_source_window_tiled;
-  prefer_height (rung, MIN (rung->size, 16), plan);
+  /* Only there do an item's windows share their loads. */
+  const gboolean is_tall =
+      !is_cpu (rung) && !shape->ranks && shape->rows <= TALLEST_UNROLLED_WINDOW;
+
+  prefer_height (rung, MIN (rung->size, is_tall ? 32 : 16), plan);
   use_vectors (rung, plan);
-  plan->item_height = MIN (plan->tile_height, is_cpu (rung) ? 2 : 4);
+  plan->item_height = MIN (plan->tile_height,
+      is_tall             ? 8
+          : is_cpu (rung) ? 2
+                          : 1);
   share_tile (rung, plan->item_height, plan);
 
-  const guint64 quads = gst_cl_round_up (
-      plan->tile_width + 2 * halo_quads (shape), plan->item_width);
+  const guint64 quads =
+      gst_cl_round_up (plan->tile_width + 2 * halo_quads (shape),
+          plan->item_width);
   place_tile (shape, rung, quads * (plan->tile_height + shape->rows - 1),
       (guint64) plan->tile_width * plan->tile_height, plan);
 }
@@ -146,9 +165,19 @@ describe_sliding (const GstCLStencilShape *shape, const GstCLRung *rung,
 {
   plan->kernel = "window_sliding";
   plan->source = gst_cl_source_window_sliding;
-  prefer_height (rung, MIN (rung->size, 8), plan);
-  plan->item_width = 1;
-  plan->item_height = MIN (plan->tile_height, 4);
+  /* Larger items load and convert less halo, until registers run out. */
+  const gboolean is_roomy =
+      rung->limits->item_registers >= 256 && shape->sample_size < 4;
+  guint width = shape->channels < 4 ? 1 : shape->rows <= 3 ? 4 : 2;
+
+  /* The texture cache holds squares, where the others hold lines. */
+  if (shape->from_image)
+    width = MIN (width, shape->rows <= 3 ? 2 : 1);
+  if (!rung->forced)
+    plan->tile_width = MIN (rung->size, (shape->from_image ? 16 : 64) * width);
+  prefer_height (rung, shape->from_image ? 64 : width == 4 ? 8 : 16, plan);
+  plan->item_width = MIN (plan->tile_width, is_roomy ? width : 1);
+  plan->item_height = MIN (plan->tile_height, is_roomy && width < 4 ? 8 : 4);
   share_tile (rung, plan->item_width * plan->item_height, plan);
 }
 
@@ -158,7 +187,7 @@ describe_blocks (const GstCLStencilShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
   plan->kernel = "pixelate";
-  prefer_height (rung, 1, plan);
+  prefer_height (rung, MIN (rung->size, 8), plan);
   plan->item_height = 8;
   share_tile (rung, plan->tile_height, plan);
   place_tile (shape, rung, plan->tile_width, plan->tile_width, plan);
@@ -192,15 +221,16 @@ static const struct
   /* The preferred width for each family. */
   guint gpu_size;
   guint cpu_size;
-  gboolean uses_memory;
+  /* The narrowest tile worth local memory, or 0 if it uses none. */
+  guint smallest_local_size;
 } kinds[] = {
-  [GST_CL_STENCIL_SEPARABLE] = { describe_separable, 128, 1024, TRUE },
-  [GST_CL_STENCIL_CHUNKS] = { describe_chunks, 16, 32, TRUE },
-  [GST_CL_STENCIL_WINDOW] = { describe_window, 64, 128, TRUE },
-  [GST_CL_STENCIL_SLIDING] = { describe_sliding, 128, 128, FALSE },
-  [GST_CL_STENCIL_BLOCKS] = { describe_blocks, 128, 128, TRUE },
-  [GST_CL_STENCIL_COPY] = { describe_copy, 256, 256, FALSE },
-  [GST_CL_STENCIL_TO_IMAGE] = { describe_to_image, 64, 128, FALSE },
+  [GST_CL_STENCIL_SEPARABLE] = { describe_separable, 128, 4096, 8 },
+  [GST_CL_STENCIL_CHUNKS] = { describe_chunks, 16, 128, 8 },
+  [GST_CL_STENCIL_WINDOW] = { describe_window, 32, 128, 16 },
+  [GST_CL_STENCIL_SLIDING] = { describe_sliding, 256, 256, 0 },
+  [GST_CL_STENCIL_BLOCKS] = { describe_blocks, 128, 128, 8 },
+  [GST_CL_STENCIL_COPY] = { describe_copy, 256, 256, 0 },
+  [GST_CL_STENCIL_TO_IMAGE] = { describe_to_image, 64, 128, 0 },
 };
 
 static void
@@ -225,7 +255,6 @@ gst_cl_stencil_tiling (const GstCLStencilShape *shape,
     .preference = cpu ? "A larger tile would fall out of the nearest caches."
                       : "A larger tile keeps fewer work-groups resident.",
     .useful_size = gst_cl_div_up (shape->width, 4),
-    .smallest_local_size =
-        kinds[shape->kind].uses_memory ? SMALLEST_LOCAL_TILE : 0,
+    .smallest_local_size = kinds[shape->kind].smallest_local_size,
   };
 }

@@ -77,6 +77,7 @@ typedef struct
   /* Values are integers, and not floats. */
   gboolean ranks;
   gboolean from_image;
+  gboolean has_regions;
 } GstCLStencilShape;
 
 GstCLTiling gst_cl_stencil_tiling (const GstCLStencilShape *shape,

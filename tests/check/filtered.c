@@ -192,9 +192,8 @@ image_of (const GstVideoFrame *frame, const Part *part)
 
   image.values = g_new0 (gdouble, (gsize) image.width * image.height);
   for (gint i = 0; i < image.width * image.height; i++)
-    image.values[i] =
-        (code_at (frame, part, i % image.width, i / image.width) -
-            part->black) /
+    image.values[i] = (code_at (frame, part, i % image.width, i / image.width) -
+                          part->black) /
         part->range;
   return image;
 }
@@ -299,16 +298,8 @@ check_frame (Rig *rig, const GstVideoInfo *info, Layout layout,
 {
   g_autoptr (GstBuffer) input = random_buffer (info->size);
 
-  for (guint i = 0; filter->roi_type != NULL && i < filter->n_regions; i++)
-    gst_buffer_add_video_region_of_interest_meta (input, filter->roi_type,
-        filter->regions[i].x, filter->regions[i].y, filter->regions[i].width,
-        filter->regions[i].height);
-
-  GstBuffer *given = gst_buffer_make_writable (lay_out (input, info, layout));
-  if (layout != LAYOUT_PLAIN)
-    gst_buffer_copy_into (given, input, GST_BUFFER_COPY_META, 0, -1);
-
-  g_autoptr (GstBuffer) output = rig_process (rig, given);
+  g_autoptr (GstBuffer) output =
+      rig_process (rig, lay_out (input, info, layout));
   assert_filtered (input, info, output, filter);
 }
 

@@ -72,7 +72,8 @@ GST_START_TEST (test_random_case_equals_the_reference)
   static const gint heights[] = { 1, 3, 12, 40, 90 };
   /* The families get different cases. */
   const guint seed = 2 * __i__ + is_gpu_family ();
-  const guint format = (__i__ * 7 + seed % 2) % (G_N_ELEMENTS (filter_formats) + 3);
+  const guint format =
+      (__i__ * 7 + seed % 2) % (G_N_ELEMENTS (filter_formats) + 3);
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   g_autoptr (Rig) rig =
       rig_new ("climagefilter sampling=%s", PICK (random, samplings));

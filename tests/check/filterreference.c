@@ -223,8 +223,8 @@ bilateral (const Filter *filter, const Image *image, const Image *rgb,
 
   for (gint dy = -ry; dy <= ry; dy++) {
     for (gint dx = -rx; dx <= rx; dx++) {
-      gdouble weight = bell (hypot (dx * image->step_x, dy * image->step_y),
-          filter->sigma);
+      gdouble weight =
+          bell (hypot (dx * image->step_x, dy * image->step_y), filter->sigma);
 
       for (gint i = 0; i < (rgb != NULL ? 3 : 1); i++) {
         const Image *other = rgb != NULL ? &rgb[i] : image;

@@ -65,8 +65,8 @@ guint window_of (const Filter *filter);
 
 /* Any filter but pixelate, without its offset. @rgb is NULL, or the three
  * images of which @image is one. */
-void apply_filter (const Filter *filter, const Image *image,
-    const Image *rgb, gdouble *result);
+void apply_filter (const Filter *filter, const Image *image, const Image *rgb,
+    gdouble *result);
 
 gboolean is_in_area (const Image *image, gint index, Area area);
 

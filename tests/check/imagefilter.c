@@ -274,6 +274,8 @@ GST_START_TEST (test_bad_setting_at_the_start_is_an_error)
 {
   static const gchar *const cases[][3] = {
     { "", "radius=513", "limit of 512" },
+    { "", "filter=median radius=16", "limit of 15" },
+    { "", "filter=bilateral sigma=11", "limit of 32" },
     { "", "filter=convolve", "no mask" },
     { "", "filter=convolve mask=1,nan", "column 2 of the mask" },
     { "", "filter=convolve mask-location=/no/such/file", "/no/such/file" },

@@ -1,4 +1,5 @@
 check_deps = [gst_check_dep, gst_video_dep, m_dep]
+controller_dep = dependency('gstreamer-controller-1.0')
 support = declare_dependency(
   link_with: static_library('support', 'filtered.c', 'filterreference.c',
     'frames.c', 'permuted.c', 'rig.c',
@@ -39,9 +40,11 @@ suites = {
   'bands': [[], true],
   'huge': [[], true],
   'imagefilter': [[], true],
+  'filterkinds': [[], true],
   'filterrandom': [[], true],
+  'filterregions': [[controller_dep], true],
   'matmul': [[], true],
-  'element': [[dependency('gstreamer-controller-1.0')], true],
+  'element': [[controller_dep], true],
   'faults': [[opencl_dep.partial_dependency(compile_args: true), dependency('gmodule-2.0')], true],
 }
 
@@ -68,5 +71,14 @@ foreach name, suite : suites
       timeout: 3600)
   endif
 endforeach
+
+reference = shared_module('filterreference', 'filterreference.c',
+  gnu_symbol_visibility: 'default',
+  dependencies: check_deps)
+test('reference', find_program('../python'),
+  args: files('test_reference.py'),
+  suite: 'host',
+  env: {'FILTER_REFERENCE': reference.full_path()},
+  depends: reference)
 
 add_test_setup('usual', exclude_suites: 'large', is_default: true)
