@@ -7,6 +7,7 @@ import json
 import sys
 
 import sweep
+import textures
 from cases import cases_for
 from product import Product
 from timing import median_seconds
@@ -17,7 +18,7 @@ def is_right(case, contender):
     return bool(verify(contender.result(), case.expected))
 
 
-def measure(product, name, prepare, targets):
+def measure(product, name, prepare, targets, limits=()):
     case = prepare(product)
     seconds = median_seconds(case.contenders, case.sets, product.is_cpu())
     rows = [{
@@ -30,13 +31,16 @@ def measure(product, name, prepare, targets):
     } for contender, taken in zip(case.contenders, seconds)]
     product.clean_up()
 
+    times = {row["name"]: row["seconds"] for row in rows}
     # Where a peer ran in several ways, its best counts.
     return {"case": name, "unit": case.unit, "contenders": rows, "targets": [{
         "against": peer,
         "target": target,
         "measured": min((row["ours_is_faster_by"] for row in rows
                          if row["name"] == peer), default=None),
-    } for peer, target in targets.items()]}
+    } for peer, target in targets.items()], "limits": [{
+        **vars(limit), "measured": times[limit.name] / times[limit.against],
+    } for limit in limits]}
 
 
 def show(result):
@@ -52,6 +56,10 @@ def show(result):
         verdict = ("not measured, as it is not installed" if measured is None
                    else "met" if measured >= target["target"] else "MISSED")
         print(f"  target {target['target']}x {target['against']}: {verdict}")
+    for limit in result["limits"]:
+        verdict = "met" if limit["measured"] <= limit["at_most"] else "MISSED"
+        print(f"  target {limit['name']} in {limit['at_most']}x the time of "
+              f"{limit['against']}: {limit['measured']:.2f}, {verdict}")
     sys.stdout.flush()
 
 
@@ -68,7 +76,8 @@ def main():
 
     # In the cache, a kernel of the sweep takes less time than its launch.
     product = Product(options.build, options.device, options.sweep)
-    known = (sweep.cases_for if options.sweep else cases_for)(product)
+    known = ({**sweep.cases_for(product), **textures.cases_for(product)}
+             if options.sweep else cases_for(product))
     cases = {name: case for name, case in known.items()
              if options.only in name}
     if not cases:

@@ -289,9 +289,64 @@ EXPORT (void, bridge_enqueue, (GstCLOp * op, cl_mem from, cl_mem to))
   place_planes (output, &op->output.layout, to);
   gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
   require (op->enqueue (op, &commands, input, output, &failure));
-  /* The operations that are timed so are one launch each. */
+  /* This clock sees only the last launch, and so no copy into an image. */
   if (profiled != NULL)
     gst_cl_event_replace (next_event (), commands.last);
+}
+
+EXPORT (GstMemory *, bridge_allocate, (gconstpointer data, gsize size))
+{
+  g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (target.context);
+  GstMemory *memory = gst_allocator_alloc (allocator, size, NULL);
+  GstMapInfo map;
+
+  require (gst_memory_map (memory, &map, GST_MAP_WRITE));
+  memcpy (map.data, data, size);
+  gst_memory_unmap (memory, &map);
+  return memory;
+}
+
+/* For one plane, and waits for it. Mapping @from makes it the host's again. */
+EXPORT (void, bridge_enqueue_upload, (GstCLOp * op, GstMemory *from, cl_mem to))
+{
+  g_auto (GstCLCommands) commands = { 0 };
+  const GstCLAccess access =
+      op->reads_host ? GST_CL_ACCESS_READ_ANYWHERE : GST_CL_ACCESS_READ;
+  GstCLPlane input;
+  GstCLPlane output;
+  GstMapInfo map;
+
+  require (gst_memory_map (from, &map, GST_MAP_WRITE));
+  gst_memory_unmap (from, &map);
+  gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
+  require (gst_cl_memory_begin (from, access, &commands, &input, &failure));
+  input.stride = op->input.layout.planes[0].stride;
+  place_planes (&output, &op->output.layout, to);
+  require (op->enqueue (op, &commands, &input, &output, &failure) &&
+      gst_cl_commands_flush (&commands, &failure));
+  gst_cl_memory_end (from, access, &commands);
+  bridge_finish ();
+}
+
+/* An RGBA image of @pixels, for the benchmark's own kernels. */
+EXPORT (cl_mem, bridge_image, (gpointer pixels, gsize width, gsize height))
+{
+  const cl_image_format format = { CL_RGBA, CL_UNORM_INT8 };
+  const cl_image_desc description = { .image_type = CL_MEM_OBJECT_IMAGE2D,
+    .image_width = width,
+    .image_height = height };
+  cl_int status;
+  cl_mem image = clCreateImage (target.context->handle,
+      CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format, &description, pixels,
+      &status);
+
+  require (gst_cl_check (status, "allocate an image", &failure));
+  return image;
+}
+
+EXPORT (void, bridge_free_image, (cl_mem image))
+{
+  clReleaseMemObject (image);
 }
 
 /* A kernel of the benchmark's own, which takes an input and an output. NULL if

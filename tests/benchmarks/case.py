@@ -22,6 +22,14 @@ class Case:
     sets: int = 1
 
 
+@dataclass
+class TimeLimit:
+    """One contender takes at most so many times as long as another."""
+    name: str
+    at_most: float
+    against: str
+
+
 def sets_for(array):
     return max(1, FOOTPRINT // (2 * array.nbytes))
 

@@ -9,12 +9,11 @@ import os
 import subprocess
 import sys
 import tempfile
-from ctypes import Structure, c_float, c_int, c_size_t, c_uint, c_void_p
+from ctypes import c_float, c_size_t, c_void_p
 from pathlib import Path
 
 import numpy as np
 
-import references
 from timing import Contender, repeat
 
 
@@ -53,77 +52,6 @@ def on_cuda(torch, name, step, source, like, sets):
     return Contender(name, repeat(
         lambda i: step(inputs[i % sets], outputs[i % sets]),
         torch.cuda.synchronize), lambda: outputs[-1].cpu().numpy())
-
-
-def opencv_gaussian(product, frame, sigma, radius, sets):
-    cv2 = optional_module("cv2") if product.is_cpu() else None
-    if not cv2:
-        return []
-    inputs = [frame.copy() for _ in range(sets)]
-    outputs = [np.zeros_like(frame) for _ in range(sets)]
-
-    def step(i):
-        cv2.GaussianBlur(inputs[i % sets], (2 * radius + 1,) * 2, sigma,
-                         outputs[i % sets], sigma, cv2.BORDER_REPLICATE)
-
-    return [Contender("OpenCV", repeat(step), lambda: outputs[-1],
-                      f"{cv2.__version__}, {cv2.getNumThreads()} threads",
-                      references.is_coarsely_equal)]
-
-
-class NppPair(Structure):
-    _fields_ = [("x", c_int), ("y", c_int)]
-
-
-class NppStream(Structure):
-    _fields_ = [("stream", c_void_p), ("device", c_int), ("units", c_int),
-                ("threads_per_unit", c_int), ("threads_per_block", c_int),
-                ("shared_memory", c_size_t), ("major", c_int),
-                ("minor", c_int), ("flags", c_uint), ("reserved", c_int)]
-
-
-NPP_BORDER_REPLICATE = 2
-NPP_MASK_5_BY_5 = 201
-NPP_MASK_SIGMA = 1.4
-
-
-def npp_gaussian(product, frame, sigma, radius, sets):
-    """With the case's weights, and with NPP's own if those are the same."""
-    torch = cuda_for(product)
-    npp = torch and optional_library("nppif")
-    if not npp:
-        return []
-    gpu = torch.cuda.get_device_properties(0)
-    stream = NppStream(None, 0, gpu.multi_processor_count,
-                       gpu.max_threads_per_multi_processor, 1024, 49152,
-                       gpu.major, gpu.minor)
-    height, width = frame.shape[:2]
-    weights = torch.tensor(references.gaussian_weights(sigma, radius),
-                           dtype=torch.float32, device="cuda")
-
-    def contender(detail, function, mask):
-        def step(source, target):
-            size = NppPair(width, height)
-            status = function(
-                c_void_p(source.data_ptr()), width * 4, size, NppPair(0, 0),
-                c_void_p(target.data_ptr()), width * 4, size, *mask(),
-                NPP_BORDER_REPLICATE, stream)
-            if status != 0:
-                sys.exit(f"NPP failed with status {status}")
-
-        made = on_cuda(torch, "NPP", step, frame, frame, sets)
-        made.detail = detail
-        made.verify = references.is_truncated
-        return made
-
-    found = [contender(
-        "given weights", npp.nppiFilterGaussAdvancedBorder_8u_C4R_Ctx,
-        lambda: (len(weights), c_void_p(weights.data_ptr())))]
-    if (radius, sigma) == (2, NPP_MASK_SIGMA):
-        found.append(contender(
-            "built-in mask", npp.nppiFilterGaussBorder_8u_C4R_Ctx,
-            lambda: (NPP_MASK_5_BY_5,)))
-    return found
 
 
 def cublas(product, a, b, like, sets):

@@ -37,6 +37,10 @@ SIGNATURES = {
     "matmul": (c_void_p, c_uint, c_uint, c_uint, c_void_p),
     "describe": (None, c_void_p, c_char_p, c_size_t),
     "enqueue": (None, c_void_p, c_void_p, c_void_p),
+    "allocate": (c_void_p, c_void_p, c_size_t),
+    "enqueue_upload": (None, c_void_p, c_void_p, c_void_p),
+    "image": (c_void_p, c_void_p, c_size_t, c_size_t),
+    "free_image": (None, c_void_p),
     "free": (None, c_void_p),
     "local_memory": (c_uint64,),
     "build": (c_void_p, c_char_p, c_char_p, c_char_p, c_size_t),
@@ -84,6 +88,11 @@ class Product:
 
     def on_device(self, name, step, source, like, sets):
         """A contender that queues step(input, output) on `sets` buffers."""
+        return self.on_sets(name, lambda _, a, b: step(a, b), source, like,
+                            sets)
+
+    def on_sets(self, name, step, source, like, sets):
+        """The same for step(index of the set, input, output)."""
         inputs = [self.buffer(source) for _ in range(sets)]
         outputs = [self.buffer(poisoned(like)) for _ in range(sets)]
 
@@ -93,7 +102,8 @@ class Product:
             return array
 
         on_host_clock = repeat(
-            lambda i: step(inputs[i % sets], outputs[i % sets]), self.finish)
+            lambda i: step(i % sets, inputs[i % sets], outputs[i % sets]),
+            self.finish)
 
         def on_device_clock(count):
             on_host_clock(count)
@@ -111,6 +121,15 @@ class Product:
         self.describe(op, text, len(text))
         contender.detail = text.value.decode()
         return contender
+
+    def uploading(self, name, op, source):
+        """Each repetition starts from a buffer that the host wrote, like those
+        of the pool that the elements offer."""
+        memory = self.allocate(source.ctypes.data, source.nbytes)
+        self.cleanups += [lambda: self.free(op), lambda: self.release(memory)]
+        return self.on_device(
+            name, lambda _, b: self.enqueue_upload(op, memory, b), source,
+            source, 1)
 
     def device_copy(self, source, sets):
         contender = self.on_device(

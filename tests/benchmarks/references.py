@@ -1,5 +1,8 @@
 """Plain results in float64, and the tests that every contender must pass."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+
 import numpy as np
 
 
@@ -8,28 +11,59 @@ def gaussian_weights(sigma, radius):
     return weights / weights.sum()
 
 
-def correlate(frame, mask):
-    """With the edge pixels repeated."""
-    rows, columns = mask.shape
-    height, width = frame.shape[:2]
-    padded = np.pad(
-        frame, ((rows // 2,) * 2, (columns // 2,) * 2, (0, 0)), "edge")
-    total = np.zeros(frame.shape)
-    for (y, x), weight in np.ndenumerate(mask):
-        total += np.float64(weight) * padded[y:y + height, x:x + width].astype(
-            np.float64, copy=False)
-    return total
+def shifts(padded, rows, columns):
+    """A view for each place in a window of that size."""
+    height, width = padded.shape[0] - rows + 1, padded.shape[1] - columns + 1
+    return [padded[y:y + height, x:x + width]
+            for y, x in np.ndindex(rows, columns)]
 
 
-def gaussian(frame, sigma, radius):
-    weights = gaussian_weights(sigma, radius)
-    return correlate(correlate(frame, weights[None]), weights[:, None])
+def correlate(padded, mask):
+    values = padded.astype(np.float64, copy=False)
+    return sum(weight * view for weight, view in
+               zip(mask.ravel(), shifts(values, *mask.shape)))
 
 
-def sobel(frame):
-    mask = np.outer([1, 2, 1], [-1, 0, 1])
-    return np.minimum(
-        np.hypot(correlate(frame, mask), correlate(frame, mask.T)), 255)
+def over_square(merge, padded, side):
+    columns = reduce(merge, shifts(padded, side, 1))
+    return reduce(merge, shifts(columns, 1, side))
+
+
+def in_window(name, padded, radius, sigma, mask):
+    side = 2 * radius + 1
+    if name == "gaussian":
+        weights = gaussian_weights(sigma, radius)
+        return correlate(correlate(padded, weights[:, None]), weights[None])
+    if name == "box":
+        return over_square(np.add, padded.astype(np.uint32), side) / side**2
+    if name == "sobel":
+        mask = np.outer([1, 2, 1], [-1, 0, 1])
+        return np.hypot(correlate(padded, mask), correlate(padded, mask.T))
+    if name == "convolve":
+        return correlate(padded, mask)
+    if name == "median":
+        return np.median(np.stack(shifts(padded, side, side), -1), -1)
+    return over_square({"erode": np.minimum, "dilate": np.maximum}[name],
+                       padded, side)
+
+
+def filtered(name, plane, radius, sigma=0, mask=None):
+    """Of rows, columns and channels, with the edge pixels repeated."""
+    padded = np.pad(plane, ((radius,) * 2, (radius,) * 2, (0, 0)), "edge")
+    strip = 16
+    with ThreadPoolExecutor() as pool:
+        return np.concatenate(list(pool.map(
+            lambda y: in_window(name, padded[y:y + strip + 2 * radius], radius,
+                                sigma, mask),
+            range(0, len(plane), strip))))
+
+
+def pixelated(plane):
+    """In blocks of an eighth of its longer side, which must fill it."""
+    rows, columns, channels = plane.shape
+    side = max(rows, columns) // 8
+    blocks = plane.reshape(-1, side, columns // side, side, channels)
+    return blocks.mean((1, 3)).repeat(side, 0).repeat(side, 1)
 
 
 def turn_yuy2(frame):
@@ -51,6 +85,10 @@ def is_exact(result, expected):
 
 def is_within_one_code(result, expected):
     return np.abs(result - expected).max() <= 1
+
+
+def is_byte_result(result, expected):
+    return is_within_one_code(result, expected.clip(0, 255))
 
 
 def is_truncated(result, expected):

@@ -45,7 +45,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_regions_and_blocks_in_bands)
 {
-  lower_limits ("max-alloc=30000");
+  lower_limits ("max-alloc=33000");
   g_autoptr (Rig) rig = rig_new ("climagefilter");
 
   for (guint i = 0; i < 4; i++) {

@@ -73,7 +73,7 @@ foreach name, suite : suites
 endforeach
 
 reference = shared_module('filterreference', 'filterreference.c',
-  gnu_symbol_visibility: 'default',
+  c_args: '-fvisibility=default',
   dependencies: check_deps)
 test('reference', find_program('../python'),
   args: files('test_reference.py'),
