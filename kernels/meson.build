@@ -1,4 +1,5 @@
 kernel_sources = files(
+  'arithmetic.cl',
   'common.cl',
   'filter-bilateral.cl',
   'filter-box.cl',
@@ -25,6 +26,7 @@ kernel_sources = files(
   'stencil-copy.cl',
   'stencil-kernel.cl',
   'stencil-tile.cl',
+  'storing.cl',
   'transpose-blocks.cl',
   'transpose-channels.cl',
   'transpose-direct.cl',

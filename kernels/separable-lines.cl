@@ -36,6 +36,7 @@ filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
     int pitch)
 {
   const int last = ITEM_HEIGHT - 1;
+  Lanes aside[ITEM_HEIGHT] = { 0 };
   Lanes totals[ITEM_HEIGHT];
 
   UNROLL
@@ -45,8 +46,12 @@ filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
   for (int tap = 0; tap < last; tap++)
     spread_row (PLANE, quad, y, tap, 0, tap, totals);
   UNROLL_TAPS
-  for (int tap = last; tap < plane.taps_y; tap++)
+  for (int tap = last; tap < plane.taps_y; tap++) {
     spread_row (PLANE, quad, y, tap, 0, last, totals);
+    if (tap % TAPS_PER_PART == 0)
+      move_sums (totals, aside, ITEM_HEIGHT);
+  }
+  move_sums (aside, totals, ITEM_HEIGHT);
   UNROLL
   for (int i = 0; i < last; i++)
     spread_row (PLANE, quad, y, plane.taps_y + i, i + 1, last, totals);
@@ -60,6 +65,7 @@ INLINE void
 filter_edge_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
     int pitch)
 {
+  Lanes aside[ITEM_HEIGHT] = { 0 };
   Lanes totals[ITEM_HEIGHT];
 
   ROLLED
@@ -74,7 +80,10 @@ filter_edge_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
          i <= LESSER (tap, ITEM_HEIGHT - 1); i++)
       totals[i] = MERGE (totals[i],
           WEIGH (value, WEIGHTS (plane)[plane.taps_x + tap - i]));
+    if (tap % TAPS_PER_PART == 0)
+      move_sums (totals, aside, ITEM_HEIGHT);
   }
+  move_sums (aside, totals, ITEM_HEIGHT);
   ROLLED
   for (int i = 0; i < ITEM_HEIGHT; i++)
     STORE_LANES (TILE_SPACE, to + i * pitch, totals[i]);
@@ -92,6 +101,7 @@ filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
 {
   const int radius = plane.taps_x / 2;
   global const float *weights = WEIGHTS (plane) + radius;
+  Lanes aside[VECTORS] = { 0 };
   Lanes totals[VECTORS];
 
   UNROLL
@@ -106,7 +116,10 @@ filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
           WEIGH (MERGE (line_at (line, i * LANES - tap * plane.channels),
                      line_at (line, i * LANES + tap * plane.channels)),
               weights[tap]));
+    if (tap % TAPS_PER_PART == 0)
+      move_sums (totals, aside, VECTORS);
   }
+  move_sums (aside, totals, VECTORS);
 
   UNROLL
   for (int i = 0; i < VECTORS; i++) {

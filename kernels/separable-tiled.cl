@@ -22,16 +22,22 @@
 /* A whole turn of a ring is unrolled, so that its indices are constants. Only
  * the last has to test each step, which would keep loads from going ahead. */
 #if FIXED_WINDOW
-#define FOR_EACH_TURN(turn, start, end, step, call) \
+#define FOR_EACH_TURN(start, end, step, call, count) \
   UNROLL \
   for (int turn = (start); turn < (end); turn += (step)) \
   call (false)
 #else
-#define FOR_EACH_TURN(turn, start, end, step, call) \
+#define FOR_EACH_TURN(start, end, step, call, count) \
   { \
+    Lanes aside[count] = { 0 }; \
     int turn = (start); \
-    ROLLED for (; turn + (step) < (end); turn += (step)) call (true); \
+    ROLLED for (; turn + (step) < (end); turn += (step)) \
+    { \
+      call (true); \
+      move_sums (totals, aside, count); \
+    } \
     call (false); \
+    move_sums (aside, totals, count); \
   }
 #endif
 
@@ -74,8 +80,8 @@ filter_column (PLANE_PARAMETERS, int quad, int y, bool whole,
 #define TURN_DOWN(full) \
   turn_down (PLANE, quad, y + turn + ITEM_HEIGHT - 1, whole, turn, full, ring, \
       totals)
-  FOR_EACH_TURN (turn, 1, FIXED_WINDOW ? TAPS_Y_0 : plane.taps_y, ITEM_HEIGHT,
-      TURN_DOWN);
+  FOR_EACH_TURN (1, FIXED_WINDOW ? TAPS_Y_0 : plane.taps_y, ITEM_HEIGHT,
+      TURN_DOWN, ITEM_HEIGHT);
 
   UNROLL
   for (int i = 0; i < ITEM_HEIGHT; i++)
@@ -133,8 +139,8 @@ filter_run (Plane plane, TILE_SPACE const Lanes *from, Lanes totals[ITEM_WIDTH])
   for (int i = 0; i < ITEM_WIDTH; i++)
     totals[i] = NOTHING;
 #define TURN_ACROSS(full) turn_across (plane, from, turn, full, ring, totals)
-  FOR_EACH_TURN (turn, 0, FIXED_WINDOW ? TAPS_X_0 : 2 * halo_quads (plane) + 1,
-      RING_QUADS, TURN_ACROSS);
+  FOR_EACH_TURN (0, FIXED_WINDOW ? TAPS_X_0 : 2 * halo_quads (plane) + 1,
+      RING_QUADS, TURN_ACROSS, ITEM_WIDTH);
 }
 
 INLINE void

@@ -19,7 +19,7 @@ typedef struct
  * sources may be NULL. */
 typedef struct
 {
-  const gchar *before[6];
+  const gchar *before[8];
   const gchar *after[2];
   const gchar *options;
 } GstCLProgramParts;

@@ -170,8 +170,9 @@ new_kernel (GstCLOp *op, const GstCLTarget *target, const GstCLPassSpec *spec,
   g_autofree gchar *options = options_of (spec, ptx);
   const GstCLProgramParts parts = {
     .before = { gst_cl_source_common, gst_cl_source_samples,
-        gst_cl_source_sampling, gst_cl_source_stencil_tile,
-        gst_cl_source_stencil_copy, spec->is_separable ? spec->source : NULL },
+        gst_cl_source_arithmetic, gst_cl_source_sampling, gst_cl_source_storing,
+        gst_cl_source_stencil_tile, gst_cl_source_stencil_copy,
+        spec->is_separable ? spec->source : NULL },
     .after = { spec->is_separable ? NULL : spec->source,
         gst_cl_source_stencil_kernel },
     .options = options,

@@ -39,9 +39,16 @@ def opencv(product, frame, spec, sets):
     side = 2 * spec.radius + 1
     edge = {"borderType": cv2.BORDER_REPLICATE}
     square, mask = np.ones((side, side), np.uint8), np.float32(spec.mask)
+
+    def blur(a, b):
+        if product.is_cpu():
+            return cv2.GaussianBlur(a, square.shape, spec.sigma, b, **edge)
+        # That function would take bytes back to the processor.
+        weights = cv2.getGaussianKernel(side, spec.sigma, cv2.CV_32F)
+        return cv2.sepFilter2D(a, -1, weights, weights, b, **edge)
+
     call = {
-        "gaussian": lambda a, b: cv2.GaussianBlur(
-            a, square.shape, spec.sigma, b, **edge),
+        "gaussian": blur,
         "box": lambda a, b: cv2.blur(a, square.shape, b, **edge),
         "median": lambda a, b: cv2.medianBlur(a, side, b),
         "convolve": lambda a, b: cv2.filter2D(a, -1, mask, b, **edge),
@@ -79,7 +86,7 @@ class NppStream(Structure):
 NPP_BORDER_REPLICATE = 2
 # By radius: the names of NPP's own masks, and the sigmas that give them.
 NPP_MASKS = {1: 200, 2: 201}
-NPP_SIGMAS = {1: 0.8493, 2: 1.4}
+NPP_SIGMAS = {1: 1.0, 2: 1.4}
 
 
 def npp_gaussian(product, frame, sigma, radius, sets):

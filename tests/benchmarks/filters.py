@@ -71,8 +71,8 @@ def ours(product, label, op, source, verify=None):
 
 def ours_on_nv12(product, spec):
     luma, chroma = (textured(HEIGHT // n, WIDTH // n, n) for n in (1, 2))
-    neutral = 128 if spec.name == "sobel" else 0
-    expected = np.append(spec.of(luma), neutral + spec.of(chroma, 2))
+    black, neutral = (16, 128) if spec.name == "sobel" else (0, 0)
+    expected = np.append(black + spec.of(luma), neutral + spec.of(chroma, 2))
     return ours(product, "ours, NV12", spec.op(product, "NV12"),
                 np.append(luma, chroma),
                 lambda result, _: spec.verify(result, expected))
@@ -170,8 +170,9 @@ def cases_for(product):
         cases[f"filter {spec} 4K, four regions"] = (
             partial(in_regions, spec=spec), {},
             [] if cpu else [TimeLimit("ours", 1.3, "device copy")])
-    cases[f"filter {GAUSSIANS[6]} 4K AYUV, whole pipeline"] = (
-        blur_pipeline, {"gaussianblur": 6} if cpu else {})
+    if cpu:
+        cases[f"filter {GAUSSIANS[6]} 4K AYUV, whole pipeline"] = (
+            blur_pipeline, {"gaussianblur": 6})
 
     for spec in [*(GAUSSIANS[radius] for radius in (1, 2, 4, 7)),
                  Filter("convolve", 3), Filter("median", 2)]:

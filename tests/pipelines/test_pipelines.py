@@ -56,6 +56,22 @@ class Pipelines(unittest.TestCase):
         self.assertLess(np.linalg.norm(product - expected),
                         2e-6 * np.linalg.norm(expected))
 
+    def test_gallery_lines_give_the_gallery(self):
+        gallery = Path(__file__).parents[2] / "docs/gallery"
+        self.run_tool(f"'{gallery}/make' .")
+        names = sorted(path.name for path in gallery.glob("*.jpg"))
+        self.assertTrue(names)
+        self.assertEqual(sorted(os.listdir(self.folder)), names)
+
+        def pixels(path):
+            self.launch(f"filesrc location='\"{path}\"' ! jpegdec ! "
+                        "filesink location=raw")
+            return self.bytes_of("raw").astype(int)
+
+        for name in names:
+            difference = pixels(name) - pixels(gallery / name)
+            self.assertLess(abs(difference).mean(), 0.5, name)
+
     def test_video_line(self):
         self.launch(
             "videotestsrc num-buffers=6 ! video/x-raw,format=I420,width=320,"
