@@ -10,14 +10,14 @@ filter_window (Window window, Plane plane)
   {
     global const float *weights = WEIGHTS (plane) + y * plane.taps_x;
     /* Summing row by row keeps the error of a large mask small. */
-    Lanes row = FIXED_WINDOW ? sum : 0.0f;
+    Lanes row = WINDOW_IS_SMALL ? sum : 0.0f;
 
     FOR_EACH_TAP (plane, x, x)
     {
       row +=
           weights[x] * tap (window, x - plane.taps_x / 2, y - plane.taps_y / 2);
     }
-    sum = FIXED_WINDOW ? row : sum + row;
+    sum = WINDOW_IS_SMALL ? row : sum + row;
   }
   return saturated (sum);
 }

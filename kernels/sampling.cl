@@ -67,19 +67,28 @@ typedef struct
 
 /* A loop over the taps along x or y. NVIDIA's compiler unrolls before it knows
  * a plane's constants, so the bound is a literal, that of the first plane. */
+#define FOR_EACH_TAP(plane, axis, i) FOR_TAPS_##axis (i, (plane).taps_##axis)
+#define FOR_ANY_TAPS(i, count) for (int i = 0; i < (count); i++)
+
 #if FIXED_WINDOW
 #define UNROLL_TAPS UNROLL
-#define FOR_EACH_TAP(plane, axis, i) \
+#define FOR_TAPS_x(i, count) \
   UNROLL \
-  for (int i = 0; i < MOST_TAPS_##axis; i++) \
-    if (i < (plane).taps_##axis)
+  FOR_ANY_TAPS (i, TAPS_X_0) if (i < (count))
 #else
 #define UNROLL_TAPS
-#define FOR_EACH_TAP(plane, axis, i) \
-  for (int i = 0; i < (plane).taps_##axis; i++)
+#define FOR_TAPS_x FOR_ANY_TAPS
 #endif
-#define MOST_TAPS_x TAPS_X_0
-#define MOST_TAPS_y TAPS_Y_0
+
+/* A larger window would not stay in registers, and compiles slowly. */
+#define WINDOW_IS_SMALL (FIXED_WINDOW && TAPS_X_0 * TAPS_Y_0 <= 49)
+#if WINDOW_IS_SMALL
+#define FOR_TAPS_y(i, count) \
+  UNROLL \
+  FOR_ANY_TAPS (i, TAPS_Y_0) if (i < (count))
+#else
+#define FOR_TAPS_y(i, count) ROLLED FOR_ANY_TAPS (i, count)
+#endif
 
 /* The quads on each side of a tile that the window reaches. */
 INLINE int

@@ -2,7 +2,6 @@
 
 /* Larger windows gain little from being unrolled, and compile slowly. */
 #define MOST_FIXED_TAPS_ALONG 25
-#define MOST_FIXED_TAPS_IN_WINDOW 49
 #define MOST_TAPS_IN_REGISTERS 5
 /* A field of 4:2:0 chroma then has nine, which is still a whole chunk. */
 #define LEAST_TAPS_IN_CHUNKS 27
@@ -111,12 +110,11 @@ is_separable (const Recipe *self)
 static gboolean
 is_fixed (const Recipe *self)
 {
-  const guint *taps = self->filters[0].taps;
-
   if (is_separable (self))
     return !self->params->sweeping && most_taps (self) <= MOST_FIXED_TAPS_ALONG;
+  /* There are few small windows, and they gain the most. */
   return self->code->form == GST_CL_FORM_WINDOW &&
-      taps[0] * taps[1] <= MOST_FIXED_TAPS_IN_WINDOW;
+      (!self->params->sweeping || most_taps (self) <= 7);
 }
 
 /* With a pixel to a quad, or four registers to a texel, the halo of a window of

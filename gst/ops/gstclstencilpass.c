@@ -147,6 +147,7 @@ shape_of (const GstCLPassSpec *spec)
     .ranks = spec->ranks,
     .from_image = spec->from.is_image,
     .has_regions = spec->restores,
+    .scatters = spec->to.coding.packing == GST_CL_PACKING_ALTERNATE,
   };
 
   /* Chroma in pairs can reach further than luma, in samples. */

@@ -56,8 +56,9 @@ static void
 share_tile (const GstCLRung *rung, guint quads, GstCLPlan *plan)
 {
   if (!is_cpu (rung))
-    plan->group_size = CLAMP (plan->tile_width * plan->tile_height / quads, 1,
-        rung->max_group_size);
+    plan->group_size =
+        CLAMP (plan->tile_width * plan->tile_height / MAX (quads, 1), 1,
+            rung->max_group_size);
 }
 
 /* Processors take four quads at a time. */
@@ -65,6 +66,16 @@ static void
 use_vectors (const GstCLRung *rung, GstCLPlan *plan)
 {
   plan->item_width = is_cpu (rung) && plan->tile_width >= 4 ? 4 : 1;
+}
+
+/* Longer runs load less for each output, but neighbouring items then store
+ * single samples to different sectors. */
+static guint
+best_run (const GstCLStencilShape *shape)
+{
+  if (shape->scatters)
+    return 1;
+  return shape->rows >= 9 && !shape->ranks && !shape->from_image ? 8 : 4;
 }
 
 static void
@@ -78,13 +89,13 @@ describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
   if (!rung->forced && !rung->use_local)
     plan->tile_width *= 4;
   prefer_height (rung, MIN (rung->size, 8), plan);
-  if (!rung->forced && shape->from_image && plan->tile_width == 128 &&
-      halo_quads (shape) <= 8) {
+  /* With a narrow halo, two strips share more of the rows that they read. */
+  if (!rung->forced && plan->tile_width == 128 && halo_quads (shape) <= 8 &&
+      (shape->from_image || shape->rows >= 9)) {
     plan->tile_width /= 2;
     plan->tile_height *= 2;
   }
-  plan->item_width = MIN (plan->tile_width,
-      shape->rows >= 9 && !shape->ranks && !shape->from_image ? 8 : 4);
+  plan->item_width = MIN (plan->tile_width, best_run (shape));
   plan->item_height = MIN (plan->tile_height, 8);
   share_tile (rung, plan->item_height, plan);
   place_tile (shape, rung,
@@ -111,7 +122,6 @@ describe_separable (const GstCLStencilShape *shape, const GstCLRung *rung,
   plan->item_width = MIN (plan->tile_width,
       rung->limits->vector_width >= 16 || shape->ranks ? 16 : 8);
   plan->item_height = MIN (plan->tile_height, 4);
-  share_tile (rung, 1, plan);
   place_tile (shape, rung,
       (guint64) (plan->tile_width + 2 * halo_quads (shape)) * plan->item_height,
       (guint64) plan->tile_width * plan->item_height, plan);
@@ -138,11 +148,12 @@ static void
 describe_window (const GstCLStencilShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
-  plan->kernel = "window_tiled";
-  plan->source = gst_cl_source_window_tiled;
-  /* Only there do an item's windows share their loads. */
+  /* An item's windows share their loads only if their rows are unrolled. */
   const gboolean is_tall =
       !is_cpu (rung) && !shape->ranks && shape->rows <= TALLEST_UNROLLED_WINDOW;
+
+  plan->kernel = "window_tiled";
+  plan->source = gst_cl_source_window_tiled;
 
   prefer_height (rung, MIN (rung->size, is_tall ? 32 : 16), plan);
   use_vectors (rung, plan);

@@ -78,6 +78,8 @@ typedef struct
   gboolean ranks;
   gboolean from_image;
   gboolean has_regions;
+  /* Samples are stored one by one. */
+  gboolean scatters;
 } GstCLStencilShape;
 
 GstCLTiling gst_cl_stencil_tiling (const GstCLStencilShape *shape,

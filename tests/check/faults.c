@@ -17,9 +17,11 @@ typedef struct
   size_t launch_group_limit;
   cl_int launch_status;
   const gchar *unbuildable_option;
+  gboolean claims_to_be_hopper;
 } Faults;
 
 static Faults faults;
+static guint spoilt_builds;
 
 static gpointer
 real_function (const gchar *name)
@@ -47,6 +49,23 @@ clGetKernelWorkGroupInfo (cl_kernel kernel, cl_device_id device,
 }
 
 INTERPOSED
+clGetDeviceInfo (cl_device_id device, cl_device_info param_name,
+    size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+{
+  /* NVIDIA's vendor number, and the major compute capability. */
+  const cl_uint claim = param_name == CL_DEVICE_VENDOR_ID ? 0x10de
+      : param_name == 0x4000                              ? 9
+                                                          : 0;
+
+  if (!faults.claims_to_be_hopper || claim == 0)
+    return REAL (clGetDeviceInfo) (device, param_name, param_value_size,
+        param_value, param_value_size_ret);
+  *(cl_uint *) param_value = claim;
+  *param_value_size_ret = sizeof claim;
+  return CL_SUCCESS;
+}
+
+INTERPOSED
 clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel,
     cl_uint work_dim, const size_t *global_work_offset,
     const size_t *global_work_size, const size_t *local_work_size,
@@ -71,6 +90,7 @@ clBuildProgram (cl_program program, cl_uint num_devices,
   g_autofree gchar *given =
       g_strconcat (options, spoil ? " -Dplane=spoilt+" : "", NULL);
 
+  spoilt_builds += spoil;
   return REAL (clBuildProgram) (program, num_devices, device_list, given,
       pfn_notify, user_data);
 }
@@ -116,6 +136,19 @@ GST_START_TEST (test_smaller_plan_gives_the_same_result)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_ptx_that_does_not_build_gives_way_to_portable_code)
+{
+  faults =
+      (Faults){ .claims_to_be_hopper = TRUE, .unbuildable_option = "PTX=9" };
+  lower_limits ("family=gpu");
+  g_autoptr (Rig) rig = rig_new ("climagefilter");
+
+  check_filter (rig, &(Filter){ .name = "median" }, "RGBA", 133, 70);
+  fail_unless (spoilt_builds > 0);
+  fail_unless (plan_uint (rig->element, "work-group-size") > 1);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_launch_that_always_fails_is_named)
 {
   faults = (Faults){ .launch_status = CL_OUT_OF_RESOURCES };
@@ -152,6 +185,8 @@ faults_suite (void)
   TCase *tcase = new_suite ("faults", &suite);
 
   add_table_test (tcase, test_smaller_plan_gives_the_same_result, survivable);
+  tcase_add_test (tcase,
+      test_ptx_that_does_not_build_gives_way_to_portable_code);
   tcase_add_test (tcase, test_launch_that_always_fails_is_named);
   tcase_add_test (tcase, test_build_log_is_in_the_debug_text);
   return suite;
