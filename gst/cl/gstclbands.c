@@ -280,6 +280,8 @@ gst_cl_bands_run (GstCLBands *bands, GstCLExecutor *executor, GstCLOp *op,
       return FALSE;
   }
 
+  gst_cl_mapping_fill_spare_rows (&to.mapping);
+
   /* Elsewhere the transfers over the link are the copies that count. */
   if (context->device.limits.unified_memory) {
     counters->bytes_uploaded += cut->n_bands * from.band->size;

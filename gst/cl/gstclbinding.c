@@ -346,6 +346,30 @@ gst_cl_binding_is_huge (GstCLBinding *binding)
   return binding->route != ROUTE_RESIDENT && is_huge_matrix (binding);
 }
 
+gboolean
+gst_cl_binding_complete (GstCLBinding *binding, GstCLCommands *commands,
+    GError **error)
+{
+  for (guint i = 0;
+       binding->route == ROUTE_RESIDENT && i < binding->mapping.n_planes; i++) {
+    const GstCLRegion *region = &binding->mapping.regions[i];
+    const GstCLPlane *plane = &binding->planes[i];
+    cl_event event = NULL;
+
+    if (!region->has_spare_row)
+      continue;
+
+    const cl_int status = clEnqueueCopyBuffer (commands->queue, plane->buffer,
+        plane->buffer,
+        plane->offset + gst_cl_region_row_to_repeat (region) * plane->stride,
+        plane->offset + region->rows * plane->stride, region->row_size,
+        GST_CL_WAIT_LIST (commands), &event);
+    if (!gst_cl_commands_record (commands, status, event, "copy a row", error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 void
 gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands)
 {
@@ -375,12 +399,17 @@ gboolean
 gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
     gboolean download, cl_event *done, GError **error)
 {
-  if (binding->route == ROUTE_WRAPPED || binding->route == ROUTE_TRANSFERRED)
-    return read_own_buffers (binding, commands, error);
-  if (binding->route == ROUTE_STAGED)
-    return gst_cl_memory_download (binding->staged, done, error) &&
-        gst_cl_context_wait (binding->context, *done, error) &&
-        copy_staged (binding, commands->counters, error);
+  if (binding->route != ROUTE_RESIDENT) {
+    const gboolean delivered = binding->route != ROUTE_STAGED
+        ? read_own_buffers (binding, commands, error)
+        : gst_cl_memory_download (binding->staged, done, error) &&
+            gst_cl_context_wait (binding->context, *done, error) &&
+            copy_staged (binding, commands->counters, error);
+
+    if (delivered)
+      gst_cl_mapping_fill_spare_rows (&binding->mapping);
+    return delivered;
+  }
 
   for (guint i = 0; download && i < binding->operand.layout.n_planes; i++) {
     if (!gst_cl_memory_download (binding->memories[i], done, error))

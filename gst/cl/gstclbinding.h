@@ -36,6 +36,10 @@ GstCLBinding *gst_cl_binding_new (GstBuffer *buffer,
 
 const GstCLPlane *gst_cl_binding_get_planes (GstCLBinding *binding);
 
+/* Queues what an output needs after its kernels: its spare rows. */
+gboolean gst_cl_binding_complete (GstCLBinding *binding,
+    GstCLCommands *commands, GError **error);
+
 /* Tells the memories that @commands use them. */
 void gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands);
 

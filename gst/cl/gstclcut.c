@@ -94,6 +94,19 @@ band_size (const GstCLCut *cut)
   return size;
 }
 
+/* Of what the operation allocates itself. */
+static guint64
+scratch_size (const GstCLCut *cut)
+{
+  GstCLCut padded = *cut;
+
+  if (cut->scratch_factor == 0)
+    return 0;
+  for (guint i = 0; i < 2; i++)
+    padded.axes[i].length = gst_cl_round_up (cut->axes[i].length, 8);
+  return MIN (band_size (&padded), G_MAXUINT64 / 4) * cut->scratch_factor;
+}
+
 /* The length of a band if there were twice as many. It leaves the remainder
  * that the axis has, so that a band is as odd as the frame; and no less is kept
  * of it than one halo. */
@@ -166,9 +179,6 @@ gboolean
 gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
     GError **error)
 {
-  const guint factor = MAX (cut->scratch_factor, 1);
-  const guint64 largest = limits->max_alloc / factor;
-
   cut->n_bands = 1;
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
     GstCLCutAxis *axis = &cut->axes[i];
@@ -178,12 +188,14 @@ gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
     axis->length = axis->size;
     axis->count = 1;
   }
-  if (!always && MAX (cut->input.size, cut->output.size) <= largest)
+  if (!always && MAX (cut->input.size, cut->output.size) <= limits->max_alloc &&
+      scratch_size (cut) <= limits->max_alloc)
     return TRUE;
   if (!check_host (cut, error))
     return FALSE;
 
-  while (band_size (cut) > MIN (largest, BEST_BAND_SIZE)) {
+  while (band_size (cut) > MIN (limits->max_alloc, BEST_BAND_SIZE) ||
+      scratch_size (cut) > limits->max_alloc) {
     GstCLCutAxis *axis = axis_to_halve (cut);
 
     if (axis == NULL)
@@ -197,8 +209,11 @@ gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
     cut->n_bands *= axis->count;
   }
 
-  return gst_cl_limits_check_alloc (limits,
-      cut->n_bands > 1 ? band_size (cut)
-                       : MAX (cut->input.size, cut->output.size),
-      "The smallest band of this data", error);
+  const guint64 smallest = cut->n_bands > 1
+      ? band_size (cut)
+      : MAX (cut->input.size, cut->output.size);
+  return gst_cl_limits_check_alloc (limits, smallest,
+             "The smallest band of this data", error) &&
+      gst_cl_limits_check_alloc (limits, scratch_size (cut),
+          "Between its passes, the smallest band for this window", error);
 }

@@ -43,7 +43,8 @@ typedef struct
   GstCLCutAxis axes[GST_CL_MAX_AXES];
   /* Rows that wrap do so within each of this many fields. */
   guint n_fields;
-  /* If not 0, the operation allocates up to this many times a band. */
+  /* If not 0, the operation allocates up to this many times a band whose width
+   * and height are rounded up to 8. */
   guint scratch_factor;
   guint64 n_bands;
 } GstCLCut;

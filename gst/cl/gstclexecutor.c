@@ -153,6 +153,7 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
   const gboolean queued =
       op->enqueue (op, &commands, gst_cl_binding_get_planes (from),
           gst_cl_binding_get_planes (to), error) &&
+      gst_cl_binding_complete (to, &commands, error) &&
       gst_cl_commands_flush (&commands, error);
   gst_cl_binding_end (from, &commands);
   gst_cl_binding_end (to, &commands);

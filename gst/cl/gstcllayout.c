@@ -33,6 +33,9 @@ gst_cl_layout_init_video (GstCLLayout *layout, const GstVideoInfo *info)
       .element_size = GST_VIDEO_INFO_COMP_PSTRIDE (info, component),
       .x_shift = info->finfo->w_sub[component],
       .y_shift = info->finfo->h_sub[component],
+      .has_spare_row = GST_VIDEO_INFO_IS_INTERLACED (info) &&
+          info->finfo->h_sub[component] > 0 &&
+          GST_VIDEO_INFO_COMP_HEIGHT (info, component) % 2 != 0,
       .offset = GST_VIDEO_INFO_PLANE_OFFSET (info, plane),
       .stride = GST_VIDEO_INFO_PLANE_STRIDE (info, plane),
     };

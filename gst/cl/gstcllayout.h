@@ -16,6 +16,9 @@ typedef struct
   /* The frame has 2 to this power pixels for each element. */
   guint x_shift;
   guint y_shift;
+  /* Interlaced 4:2:0 with an odd count of chroma rows: GStreamer's layout has
+   * one more, which most elements leave alone but videoconvert reads. */
+  gboolean has_spare_row;
   /* In bytes, for a buffer that has no GstVideoMeta. */
   gsize offset;
   gsize stride;

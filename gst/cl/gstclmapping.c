@@ -1,5 +1,7 @@
 #include "gstclmapping.h"
 
+#include <string.h>
+
 const GstVideoCropMeta *
 gst_cl_buffer_get_pending_crop (GstBuffer *buffer, guint width, guint height)
 {
@@ -55,6 +57,21 @@ locate_plane (GstCLMapping *self, const GstCLLayout *layout, guint plane,
   return TRUE;
 }
 
+static gboolean
+has_room_for_a_row (const GstCLMapping *self, const GstCLRegion *region)
+{
+  const gsize span = region->span + region->stride;
+
+  for (guint i = 0; i < self->n_planes; i++) {
+    const GstCLRegion *other = &self->regions[i];
+
+    if (other->index == region->index && other->skip > region->skip &&
+        other->skip < region->skip + span)
+      return FALSE;
+  }
+  return region->stride >= (gssize) region->row_size && span <= region->room;
+}
+
 gboolean
 gst_cl_mapping_locate (GstCLMapping *mapping, GstBuffer *buffer,
     const GstCLLayout *layout, GError **error)
@@ -80,6 +97,9 @@ gst_cl_mapping_locate (GstCLMapping *mapping, GstBuffer *buffer,
 
   for (guint i = 0; found && i < layout->n_planes; i++)
     found = locate_plane (mapping, layout, i, meta);
+  for (guint i = 0; found && i < layout->n_planes; i++)
+    mapping->regions[i].has_spare_row = layout->planes[i].has_spare_row &&
+        has_room_for_a_row (mapping, &mapping->regions[i]);
   if (!found)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
         "A buffer has %" G_GSIZE_FORMAT " bytes, but its caps call for "
@@ -150,4 +170,18 @@ gst_cl_region_first_row (const GstCLRegion *region)
 {
   return gst_cl_region_lowest_byte (region) +
       (region->stride < 0 ? region->span - region->row_size : 0);
+}
+
+void
+gst_cl_mapping_fill_spare_rows (const GstCLMapping *mapping)
+{
+  for (guint i = 0; i < mapping->n_planes; i++) {
+    const GstCLRegion *region = &mapping->regions[i];
+    guint8 *rows = gst_cl_region_first_row (region);
+
+    if (region->has_spare_row)
+      memcpy (rows + region->rows * region->stride,
+          rows + gst_cl_region_row_to_repeat (region) * region->stride,
+          region->row_size);
+  }
 }

@@ -21,6 +21,8 @@ typedef struct
   guint n_memories;
   gsize skip;
   gsize room;
+  /* The layout has a spare row, and the buffer has room for it. */
+  gboolean has_spare_row;
 
   GstMapInfo map;
 } GstCLRegion;
@@ -44,6 +46,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLMapping, gst_cl_mapping_clear)
 /* These two are for a mapped region. They differ where rows run upwards. */
 guint8 *gst_cl_region_lowest_byte (const GstCLRegion *region);
 guint8 *gst_cl_region_first_row (const GstCLRegion *region);
+
+/* The row that a spare one is to repeat: the last of its field, if any. */
+static inline gsize
+gst_cl_region_row_to_repeat (const GstCLRegion *region)
+{
+  return region->rows - MIN (region->rows, 2);
+}
+
+/* For a mapping that is mapped and written. */
+void gst_cl_mapping_fill_spare_rows (const GstCLMapping *mapping);
 
 /* The crop of a @buffer that holds more than the @width by @height of its caps,
  * which then describe the cropped picture and are located so. Else NULL. */

@@ -27,29 +27,6 @@
 G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
     CL_IMAGE_FILTER, GstCLTransform)
 
-struct _GstCLImageFilter
-{
-  GstCLTransform parent;
-  GstCLFilterProperties properties;
-
-  /* For the streaming thread: the last values that worked, and the regions of
-   * the property that the operation was made with. */
-  GstCLFilterValues good;
-  GstMatrix *listed;
-  /* The GstCLRectangles of the frame at hand, which the operation reads. */
-  GArray *rectangles;
-  GstBuffer *frame;
-
-  /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
-  gint frame_is_interlaced;
-};
-
-#define gst_cl_image_filter_parent_class parent_class
-G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
-    GST_TYPE_CL_TRANSFORM)
-GST_ELEMENT_REGISTER_DEFINE (climagefilter, "climagefilter", GST_RANK_NONE,
-    GST_TYPE_CL_IMAGE_FILTER)
-
 /* The properties at one moment. */
 typedef struct
 {
@@ -67,23 +44,49 @@ snapshot_clear (Snapshot *snapshot)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Snapshot, snapshot_clear)
 
-/* Adds the matrices to the values, and checks them all. */
-static gboolean
-complete_snapshot (GstCLImageFilter *self, Snapshot *snapshot, GError **error)
+struct _GstCLImageFilter
 {
-  GstCLFilterSettings *settings = &snapshot->values.settings;
+  GstCLTransform parent;
+  GstCLFilterProperties properties;
 
-  if (!gst_cl_matrix_property_load (&self->properties.mask, &snapshot->mask,
-          error) ||
-      !gst_cl_matrix_property_load (&self->properties.regions,
-          &snapshot->regions, error))
-    return FALSE;
+  /* For the streaming thread: the last that worked. */
+  Snapshot good;
+  /* The frame at hand, and its GstCLRectangles, which the operation reads. */
+  GstBuffer *frame;
+  GArray *rectangles;
+
+  /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
+  gint frame_is_interlaced;
+};
+
+#define gst_cl_image_filter_parent_class parent_class
+G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
+    GST_TYPE_CL_TRANSFORM)
+GST_ELEMENT_REGISTER_DEFINE (climagefilter, "climagefilter", GST_RANK_NONE,
+    GST_TYPE_CL_IMAGE_FILTER)
+
+static gboolean
+take_snapshot (GstCLImageFilter *self, Snapshot *snapshot, GError **error)
+{
+  snapshot->values = gst_cl_filter_properties_get_values (&self->properties);
+  return gst_cl_matrix_property_load (&self->properties.mask, &snapshot->mask,
+             error) &&
+      gst_cl_matrix_property_load (&self->properties.regions,
+          &snapshot->regions, error);
+}
+
+/* They point into the snapshot's mask. */
+static GstCLFilterSettings
+settings_of (const Snapshot *snapshot)
+{
+  GstCLFilterSettings settings = snapshot->values.settings;
+
   if (snapshot->mask != NULL) {
-    settings->mask = snapshot->mask->data;
-    settings->mask_width = snapshot->mask->info.dimensions[0];
-    settings->mask_height = snapshot->mask->info.dimensions[1];
+    settings.mask = snapshot->mask->data;
+    settings.mask_width = snapshot->mask->info.dimensions[0];
+    settings.mask_height = snapshot->mask->info.dimensions[1];
   }
-  return gst_cl_filter_check (settings, error);
+  return settings;
 }
 
 static gboolean
@@ -109,35 +112,32 @@ describe_video (GstCLImageFilter *self, const GstCaps *caps,
 }
 
 static gboolean
-new_op_for (GstCLImageFilter *self, GstCLFilterValues values,
+new_op_for (GstCLImageFilter *self, const Snapshot *snapshot,
     const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
-  const GstCLSelection selection = { self->rectangles, values.region_margin,
-    values.invert_regions };
-  g_auto (Snapshot) snapshot = { .values = values };
+  const GstCLFilterValues *values = &snapshot->values;
+  const GstCLFilterSettings settings = settings_of (snapshot);
+  const GstCLSelection selection = { self->rectangles, values->region_margin,
+    values->invert_regions };
   GstCLLayout layout;
   GstCLStencilParams params = {
     .layout = &layout,
-    .settings = &snapshot.values.settings,
-    .sampling = values.sampling,
+    .settings = &settings,
+    .sampling = values->sampling,
+    .selection =
+        snapshot->regions != NULL || follows_metas (values) ? &selection : NULL,
     .previous = request->previous,
   };
 
-  if (!complete_snapshot (self, &snapshot, error) ||
+  if (!gst_cl_filter_check (&settings, error) ||
       !gst_cl_layout_from_caps (&layout, request->caps, error) ||
       (!gst_matrix_caps_is_matrix (request->caps) &&
           !describe_video (self, request->caps, &params, error)))
     return FALSE;
-  if (gst_cl_filter_is_identity (params.settings) && !request->must_run)
+  if (gst_cl_filter_is_identity (&settings) && !request->must_run)
     return TRUE;
-  if (snapshot.regions != NULL || follows_metas (&values))
-    params.selection = &selection;
 
   *op = gst_cl_stencil_op_new (&request->target, &params, error);
-  if (*op != NULL && !request->is_query) {
-    g_clear_pointer (&self->listed, gst_matrix_unref);
-    self->listed = g_steal_pointer (&snapshot.regions);
-  }
   return *op != NULL;
 }
 
@@ -154,19 +154,19 @@ add_rectangle (GArray *rectangles, gdouble x, gdouble y, gdouble width,
 static void
 collect_rectangles (GstCLImageFilter *self, GstBuffer *frame)
 {
-  const gchar *type = self->good.roi_type;
+  const GstMatrix *listed = self->good.regions;
+  const gchar *type = self->good.values.roi_type;
   const GstVideoRegionOfInterestMeta *meta;
   gpointer state = NULL;
 
   g_array_set_size (self->rectangles, 0);
-  for (gsize i = 0;
-       self->listed != NULL && i < self->listed->info.dimensions[1]; i++) {
-    const gdouble *row = (const gdouble *) self->listed->data + 4 * i;
+  for (gsize i = 0; listed != NULL && i < listed->info.dimensions[1]; i++) {
+    const gdouble *row = (const gdouble *) listed->data + 4 * i;
 
     add_rectangle (self->rectangles, row[0], row[1], row[2], row[3]);
   }
 
-  while (follows_metas (&self->good) &&
+  while (follows_metas (&self->good.values) &&
       (meta = (gconstpointer) gst_buffer_iterate_meta_filtered (frame, &state,
            GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) != NULL) {
     /* Detectors store a corner left of or above the frame as it wraps. */
@@ -177,32 +177,70 @@ collect_rectangles (GstCLImageFilter *self, GstBuffer *frame)
   }
 }
 
-/* Changes are judged together when a buffer needs them, so that sigma and
- * radius, say, can be set in either order. If they are what fails, they are
- * taken back. */
-static gboolean
-new_op_or_last_good (GstCLImageFilter *self, const GstCLOpRequest *request,
-    GstCLOp **op, GError **error)
+static GstMatrix *
+ref_if_any (GstMatrix *matrix)
 {
-  const GstCLFilterValues wanted =
-      gst_cl_filter_properties_get_values (&self->properties);
-  g_autoptr (GError) refusal = NULL;
+  return matrix != NULL ? gst_matrix_ref (matrix) : NULL;
+}
 
-  if (request->is_query || wanted.serial == self->good.serial)
-    return new_op_for (self, wanted, request, op, error);
-  if (new_op_for (self, wanted, request, op, &refusal)) {
-    self->good = wanted;
-    return TRUE;
-  }
-  if (!new_op_for (self, self->good, request, op, error))
-    return FALSE;
+/* The filter of one, on the regions of the other. */
+static Snapshot
+combine (const Snapshot *filter, const Snapshot *regions)
+{
+  Snapshot both = { regions->values, ref_if_any (filter->mask),
+    ref_if_any (regions->regions) };
+
+  both.values.settings = filter->values.settings;
+  both.values.sampling = filter->values.sampling;
+  return both;
+}
+
+/* Makes @chosen the properties, unless they have moved on from @wanted. */
+static void
+settle (GstCLImageFilter *self, const Snapshot *wanted, const Snapshot *chosen)
+{
+  GstCLFilterProperties *properties = &self->properties;
 
   GST_OBJECT_LOCK (self);
-  if (self->properties.values.serial == wanted.serial)
-    self->properties.values = self->good;
+  if (properties->values.serial == wanted->values.serial)
+    properties->values = chosen->values;
   GST_OBJECT_UNLOCK (self);
-  GST_CL_POST_REFUSAL (self, refusal);
-  return TRUE;
+  gst_cl_matrix_property_judge (&properties->mask, wanted->mask,
+      chosen->mask == wanted->mask);
+  gst_cl_matrix_property_judge (&properties->regions, wanted->regions,
+      chosen->regions == wanted->regions);
+
+  snapshot_clear (&self->good);
+  self->good = combine (chosen, chosen);
+}
+
+/* Changes are judged together when a buffer needs them, so that sigma and
+ * radius, say, can be set in either order. If they are what fails, those to the
+ * filter are taken back, or those to the regions, or both. */
+static gboolean
+new_op_or_last_good (GstCLImageFilter *self, const Snapshot *wanted,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
+{
+  g_autoptr (GError) refusal = NULL;
+
+  for (guint attempt = 0; attempt < 4; attempt++) {
+    g_auto (Snapshot) chosen = combine (attempt % 2 == 0 ? wanted : &self->good,
+        attempt < 2 ? wanted : &self->good);
+
+    if (new_op_for (self, &chosen, request, op,
+            attempt == 0 ? &refusal : NULL)) {
+      settle (self, wanted, &chosen);
+      if (refusal != NULL)
+        GST_CL_POST_REFUSAL (self, refusal);
+      return TRUE;
+    }
+    if (wanted->values.serial == self->good.values.serial &&
+        wanted->mask == self->good.mask &&
+        wanted->regions == self->good.regions)
+      break;
+  }
+  g_propagate_error (error, g_steal_pointer (&refusal));
+  return FALSE;
 }
 
 static gboolean
@@ -210,11 +248,16 @@ gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (element);
+  g_auto (Snapshot) wanted = { 0 };
 
-  if (!new_op_or_last_good (self, request, op, error))
+  if (!take_snapshot (self, &wanted, error))
+    return FALSE;
+  if (request->is_query)
+    return new_op_for (self, &wanted, request, op, error);
+  if (!new_op_or_last_good (self, &wanted, request, op, error))
     return FALSE;
   /* A refused launch brings a new operation in the middle of a frame. */
-  if (!request->is_query && self->frame != NULL)
+  if (self->frame != NULL)
     collect_rectangles (self, self->frame);
   return TRUE;
 }
@@ -261,14 +304,17 @@ static gboolean
 gst_cl_image_filter_start (GstBaseTransform *base)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+  g_auto (Snapshot) first = { 0 };
   g_autoptr (GError) error = NULL;
+  const gboolean loaded = take_snapshot (self, &first, &error);
+  const GstCLFilterSettings settings = settings_of (&first);
 
-  self->good = gst_cl_filter_properties_get_values (&self->properties);
-  g_auto (Snapshot) snapshot = { .values = self->good };
-  if (complete_snapshot (self, &snapshot, &error))
-    return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
-  GST_CL_POST_ERROR (base, error);
-  return FALSE;
+  if (!loaded || !gst_cl_filter_check (&settings, &error)) {
+    GST_CL_POST_ERROR (base, error);
+    return FALSE;
+  }
+  settle (self, &first, &first);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
 }
 
 static gboolean
@@ -277,7 +323,7 @@ gst_cl_image_filter_stop (GstBaseTransform *base)
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
 
   gst_cl_matrix_property_unload (&self->properties.mask);
-  g_clear_pointer (&self->listed, gst_matrix_unref);
+  snapshot_clear (&self->good);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
 

@@ -2,12 +2,30 @@
 
 #include "gst/matrix/gstmatrixreader.h"
 
+static void
+value_clear (GstCLMatrixValue *value)
+{
+  g_clear_pointer (&value->texts[GST_CL_MATRIX_INLINE], g_free);
+  g_clear_pointer (&value->texts[GST_CL_MATRIX_LOCATION], g_free);
+  g_clear_pointer (&value->loaded, gst_matrix_unref);
+}
+
+static void
+value_copy (const GstCLMatrixValue *from, GstCLMatrixValue *to)
+{
+  value_clear (to);
+  *to = (GstCLMatrixValue){
+    .texts = { g_strdup (from->texts[0]), g_strdup (from->texts[1]) },
+    .origin = from->origin,
+    .loaded = from->loaded != NULL ? gst_matrix_ref (from->loaded) : NULL,
+  };
+}
+
 void
 gst_cl_matrix_property_clear (GstCLMatrixProperty *property)
 {
-  g_clear_pointer (&property->texts[GST_CL_MATRIX_INLINE], g_free);
-  g_clear_pointer (&property->texts[GST_CL_MATRIX_LOCATION], g_free);
-  g_clear_pointer (&property->loaded, gst_matrix_unref);
+  value_clear (&property->value);
+  value_clear (&property->accepted);
 }
 
 static gboolean
@@ -69,7 +87,7 @@ gst_cl_matrix_property_set (GstCLMatrixProperty *property,
 
   GST_OBJECT_LOCK (element);
   g_autofree gchar *chosen_text =
-      g_strdup (is_set (text) ? text : property->texts[chosen]);
+      g_strdup (is_set (text) ? text : property->value.texts[chosen]);
   GST_OBJECT_UNLOCK (element);
 
   const gboolean started = gst_cl_runner_is_started (property->runner);
@@ -80,12 +98,12 @@ gst_cl_matrix_property_set (GstCLMatrixProperty *property,
   }
 
   GST_OBJECT_LOCK (element);
-  g_free (property->texts[origin]);
-  property->texts[origin] = g_strdup (text);
-  property->origin = chosen;
+  g_free (property->value.texts[origin]);
+  property->value.texts[origin] = g_strdup (text);
+  property->value.origin = chosen;
   if (matrix != NULL || !started || property->is_optional) {
-    g_clear_pointer (&property->loaded, gst_matrix_unref);
-    property->loaded = g_steal_pointer (&matrix);
+    g_clear_pointer (&property->value.loaded, gst_matrix_unref);
+    property->value.loaded = g_steal_pointer (&matrix);
   }
   GST_OBJECT_UNLOCK (element);
   gst_cl_runner_mark_changed (property->runner);
@@ -96,7 +114,7 @@ gst_cl_matrix_property_get (GstCLMatrixProperty *property,
     GstCLMatrixOrigin origin, GValue *value)
 {
   GST_OBJECT_LOCK (property->runner->element);
-  g_value_set_string (value, property->texts[origin]);
+  g_value_set_string (value, property->value.texts[origin]);
   GST_OBJECT_UNLOCK (property->runner->element);
 }
 
@@ -107,10 +125,12 @@ gst_cl_matrix_property_load (GstCLMatrixProperty *property, GstMatrix **matrix,
   GstElement *element = property->runner->element;
 
   GST_OBJECT_LOCK (element);
-  const GstCLMatrixOrigin origin = property->origin;
-  *matrix = property->loaded != NULL ? gst_matrix_ref (property->loaded) : NULL;
+  const GstCLMatrixOrigin origin = property->value.origin;
+  *matrix = property->value.loaded != NULL
+      ? gst_matrix_ref (property->value.loaded)
+      : NULL;
   g_autofree gchar *text =
-      *matrix == NULL ? g_strdup (property->texts[origin]) : NULL;
+      *matrix == NULL ? g_strdup (property->value.texts[origin]) : NULL;
   GST_OBJECT_UNLOCK (element);
 
   if (!is_set (text))
@@ -120,17 +140,29 @@ gst_cl_matrix_property_load (GstCLMatrixProperty *property, GstMatrix **matrix,
 
   /* The lock was let go for the file, so the property may have moved on. */
   GST_OBJECT_LOCK (element);
-  if (property->loaded == NULL && property->origin == origin &&
-      g_strcmp0 (property->texts[origin], text) == 0)
-    property->loaded = gst_matrix_ref (*matrix);
+  if (property->value.loaded == NULL && property->value.origin == origin &&
+      g_strcmp0 (property->value.texts[origin], text) == 0)
+    property->value.loaded = gst_matrix_ref (*matrix);
   GST_OBJECT_UNLOCK (element);
   return TRUE;
+}
+
+void
+gst_cl_matrix_property_judge (GstCLMatrixProperty *property,
+    const GstMatrix *matrix, gboolean accepted)
+{
+  GST_OBJECT_LOCK (property->runner->element);
+  if (property->value.loaded == matrix && accepted)
+    value_copy (&property->value, &property->accepted);
+  else if (property->value.loaded == matrix)
+    value_copy (&property->accepted, &property->value);
+  GST_OBJECT_UNLOCK (property->runner->element);
 }
 
 void
 gst_cl_matrix_property_unload (GstCLMatrixProperty *property)
 {
   GST_OBJECT_LOCK (property->runner->element);
-  g_clear_pointer (&property->loaded, gst_matrix_unref);
+  g_clear_pointer (&property->value.loaded, gst_matrix_unref);
   GST_OBJECT_UNLOCK (property->runner->element);
 }

@@ -21,6 +21,13 @@ typedef enum
 
 typedef struct
 {
+  gchar *texts[2];
+  GstCLMatrixOrigin origin;
+  GstMatrix *loaded;
+} GstCLMatrixValue;
+
+typedef struct
+{
   GstCLRunner *runner;
   /* Of the inline property; the other has "-location" added. */
   const gchar *name;
@@ -31,9 +38,8 @@ typedef struct
   gboolean is_optional;
 
   /* Guarded by the object lock. */
-  gchar *texts[2];
-  GstCLMatrixOrigin origin;
-  GstMatrix *loaded;
+  GstCLMatrixValue value;
+  GstCLMatrixValue accepted;
 } GstCLMatrixProperty;
 
 void gst_cl_matrix_property_clear (GstCLMatrixProperty *property);
@@ -47,6 +53,11 @@ void gst_cl_matrix_property_get (GstCLMatrixProperty *property,
  * property is set. */
 gboolean gst_cl_matrix_property_load (GstCLMatrixProperty *property,
     GstMatrix **matrix, GError **error);
+
+/* For a matrix that can turn out unusable after it was read. If @matrix is
+ * still the value, it is @accepted, or else gives way to the last that was. */
+void gst_cl_matrix_property_judge (GstCLMatrixProperty *property,
+    const GstMatrix *matrix, gboolean accepted);
 
 /* Lets go of the matrix, so that the next start reads the file again. */
 void gst_cl_matrix_property_unload (GstCLMatrixProperty *property);

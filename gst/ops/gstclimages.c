@@ -84,23 +84,24 @@ allocate (Image *image, guint sample_size, GstCLContext *context,
   return FALSE;
 }
 
-static GstCLKernel *
-new_copy (GstCLImages *self, GstCLOp *op, const GstCLTarget *target,
-    GError **error)
+gboolean
+gst_cl_images_plan_copy (GstCLImages *images, GstCLOp *op,
+    const GstCLTarget *target, GError **error)
 {
   const GstCLStencilShape shape = {
     .kind = GST_CL_STENCIL_TO_IMAGE,
-    .width = self->images[0][0].size[0] * 4,
-    .height = self->images[0][0].size[1],
+    .width = images->images[0][0].size[0] * 4,
+    .height = images->images[0][0].size[1],
   };
   const GstCLTiling tiling =
       gst_cl_stencil_tiling (&shape, &target->context->device.limits);
   g_autofree gchar *options =
-      g_strdup_printf ("-DSAMPLE_SIZE=%u", self->sample_size);
+      g_strdup_printf ("-DSAMPLE_SIZE=%u", images->sample_size);
   const GstCLProgramParts parts = { .before = { gst_cl_source_common },
     .options = options };
 
-  return gst_cl_op_new_kernel (op, target, &tiling, &parts, error);
+  images->copy = gst_cl_op_new_kernel (op, target, &tiling, &parts, error);
+  return images->copy != NULL;
 }
 
 GstCLImages *
@@ -134,8 +135,7 @@ gst_cl_images_new (GstCLOp *op, const GstCLTarget *target,
       return NULL;
   }
 
-  self->copy = new_copy (self, op, target, error);
-  return self->copy != NULL ? g_steal_pointer (&self) : NULL;
+  return g_steal_pointer (&self);
 }
 
 static gboolean

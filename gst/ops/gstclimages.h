@@ -15,6 +15,10 @@ GstCLImages *gst_cl_images_new (GstCLOp *op, const GstCLTarget *target,
     const GstCLPicture *picture, const GstCLImages *previous, GError **error);
 void gst_cl_images_free (GstCLImages *images);
 
+/* Makes the kernel that fills them from the device's own memory. */
+gboolean gst_cl_images_plan_copy (GstCLImages *images, GstCLOp *op,
+    const GstCLTarget *target, GError **error);
+
 /* Puts one @field of the input's @planes into images, and replaces them by
  * those. Their rows are already the field's. */
 gboolean gst_cl_images_fill (GstCLImages *images, GstCLCommands *commands,

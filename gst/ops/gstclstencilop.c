@@ -7,9 +7,6 @@
 #define SPILL_BUDGET ((guint64) 64 << 20)
 /* Kernels count samples and rows in an int, halo and tile included. */
 #define LARGEST_SIDE (1 << 30)
-/* The most by which a plane of the operation's own exceeds the input: twice as
- * wide a sample, and a fourth one for RGB. */
-#define SCRATCH_FACTOR 3
 
 typedef struct
 {
@@ -219,12 +216,15 @@ reserve_target (StencilOp *self, const GstCLStep *step,
     const gsize quad_size =
         (gsize) 4 * gst_cl_coding_sample_size (&spec->to.coding);
     const gsize row = size[spec->to.turned] * plane->channels * quad_size / 4;
-    const gsize stride = gst_cl_round_up (row,
-        row > (gsize) 8 * GST_CL_SECTOR_SIZE ? GST_CL_SECTOR_SIZE : quad_size);
+    const gsize rows = size[!spec->to.turned] * self->band.batch;
+    const gboolean can_pad = row > (gsize) 8 * GST_CL_SECTOR_SIZE &&
+        (row + GST_CL_SECTOR_SIZE) * rows <= context->device.limits.max_alloc;
+    const gsize stride =
+        gst_cl_round_up (row, can_pad ? GST_CL_SECTOR_SIZE : quad_size);
     Scratch *scratch = &self->scratch[step->to][i];
 
-    if (!reserve (scratch, stride * size[!spec->to.turned] * self->band.batch,
-            &previous->scratch[step->to][i], context, error))
+    if (!reserve (scratch, stride * rows, &previous->scratch[step->to][i],
+            context, error))
       return FALSE;
     self->places[step->to][i] =
         (GstCLPlane){ .buffer = scratch->buffer, .stride = stride };
@@ -255,6 +255,14 @@ prepare_passes (StencilOp *self, const GstCLTarget *target,
   return TRUE;
 }
 
+/* How many times as large a plane of the operation's own is. */
+static guint
+growth_of (const GstCLCoding *input, const GstCLCoding *own)
+{
+  return gst_cl_coding_sample_size (own) / gst_cl_coding_sample_size (input) +
+      (input->packing == GST_CL_PACKING_TRIPLES);
+}
+
 /* Sets how far an output depends on the input, from the steps for the frame. */
 static void
 measure_halo (StencilOp *self, const GstCLRecipeParams *params)
@@ -267,7 +275,7 @@ measure_halo (StencilOp *self, const GstCLRecipeParams *params)
     const GstCLPassSpec *spec = &step->spec;
 
     if (step->to != GST_CL_PLACE_OUTPUT)
-      cut->scratch_factor = SCRATCH_FACTOR;
+      cut->scratch_factor = growth_of (&self->frame.coding, &spec->to.coding);
     for (guint j = 0; j < 2 * spec->n_planes; j++) {
       const guint plane = spec->first_plane + j / 2;
       const guint own = j % 2;
@@ -403,9 +411,11 @@ gst_cl_stencil_op_new (const GstCLTarget *target,
         gst_cl_images_new (op, target, &self->band, previous->images, error);
     if (self->images == NULL)
       return NULL;
-    /* The plan is to describe the filter, even one with no local memory. */
-    op->plan = NULL;
   }
-  return prepare_passes (self, target, previous, error) ? g_steal_pointer (&op)
-                                                        : NULL;
+  /* The filter comes first, to be what the plan and a refusal describe. */
+  if (!prepare_passes (self, target, previous, error) ||
+      (self->images != NULL &&
+          !gst_cl_images_plan_copy (self->images, op, target, error)))
+    return NULL;
+  return g_steal_pointer (&op);
 }

@@ -366,6 +366,13 @@ group_cost (const GstCLPass *self, const GstCLPassRun *run)
   if (self->spec.kind == GST_CL_STENCIL_WINDOW)
     cost = (guint64) taps[0] * taps[1] *
         (self->spec.ranks ? self->spec.from.coding.bits : 4);
+  for (guint i = 0;
+       self->spec.kind == GST_CL_STENCIL_BLOCKS && i < run->n_needed; i++) {
+    const guint64 side = run->regions[run->first_needed + i].block_size;
+
+    cost =
+        MAX (cost, side * MAX (side / plan->tile_width, 1) / plan->tile_height);
+  }
   if (self->spec.restores)
     cost += run->n_regions;
   return cost * plan->tile_width * plan->tile_height * 16;

@@ -15,7 +15,7 @@ typedef struct
   GstCLCoding coding;
   /* It has the frame's columns as its rows. */
   gboolean turned;
-  /* It is the operation's own memory, whose rows start on sectors. */
+  /* It is the operation's own memory, whose quads are aligned. */
   gboolean aligned;
   gboolean is_image;
 } GstCLPassSide;

@@ -84,7 +84,7 @@ GST_START_TEST (test_borders_in_bands)
     .components = "color",
     .border = borders[__i__] };
 
-  lower_limits ("max-alloc=15000");
+  lower_limits ("max-alloc=5000");
   g_autoptr (Rig) rig = rig_new ("climagefilter");
   check_filter (rig, &filter, "NV12", 71, 203);
   fail_unless (plan_uint (rig->element, "bands") > 1);
@@ -215,6 +215,40 @@ GST_START_TEST (test_auto_falls_back_where_images_cannot_serve)
 }
 GST_END_TEST;
 
+/* In one piece, in bands, and flipped. */
+static const gchar *const chroma_cases[][2] = { { "", "climagefilter" },
+  { "max-alloc=6000", "climagefilter" },
+  { "", "cltranspose video-direction=horiz" } };
+
+GST_START_TEST (test_last_field_of_ntsc_has_its_chroma)
+{
+  GstVideoInfo info;
+
+  lower_limits (chroma_cases[__i__][0]);
+  g_autoptr (Rig) rig = rig_new ("%s", chroma_cases[__i__][1]);
+  gst_video_info_set_interlaced_format (&info, GST_VIDEO_FORMAT_I420,
+      GST_VIDEO_INTERLACE_MODE_INTERLEAVED, 32, 486);
+  gst_harness_set_src_caps (rig->harness, gst_video_info_to_caps (&info));
+
+  g_autofree guint8 *flat = memset (g_malloc (info.size), 77, info.size);
+  g_autoptr (GstBuffer) output =
+      rig_process (rig, gst_buffer_new_memdup (flat, info.size));
+  assert_equals_int (gst_buffer_memcmp (output, 0, flat, info.size), 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_passes_that_fit_need_no_bands)
+{
+  lower_limits ("max-alloc=22000");
+  g_autoptr (Rig) rig = rig_new ("climagefilter");
+  g_autoptr (GstStructure) plan = NULL;
+
+  check_filter (rig, &(Filter){ .name = "open" }, "RGBA", 133, 37);
+  g_object_get (rig->element, "plan", &plan, NULL);
+  fail_if (gst_structure_has_field (plan, "bands"));
+}
+GST_END_TEST;
+
 static Suite *
 filterkinds_suite (void)
 {
@@ -235,6 +269,8 @@ filterkinds_suite (void)
   tcase_add_test (tcase, test_tensors_take_the_spelling_of_their_peer);
   tcase_add_test (tcase, test_sweeping_a_radius_compiles_a_few_programs);
   tcase_add_test (tcase, test_auto_falls_back_where_images_cannot_serve);
+  add_table_test (tcase, test_last_field_of_ntsc_has_its_chroma, chroma_cases);
+  tcase_add_test (tcase, test_passes_that_fit_need_no_bands);
   return suite;
 }
 

@@ -187,6 +187,38 @@ GST_START_TEST (test_regions_change_while_playing)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_a_refused_radius_leaves_new_regions_in_force)
+{
+  const Filter filter = { .sigma = 1.5, .roi_type = "face" };
+  g_autoptr (Rig) rig = rig_new ("climagefilter sigma=1.5");
+  const GstVideoInfo info = set_video_caps (rig, "NV12", 607, 71);
+
+  g_object_set (rig->element, "roi-type", "face", "radius", 600, NULL);
+  check_frame (rig, &info, LAYOUT_PLAIN, &filter);
+  expect_message (rig->bus, GST_MESSAGE_WARNING, "radius=600");
+}
+GST_END_TEST;
+
+/* Their squares could be 75 pixels long, and no band can hold three. */
+GST_START_TEST (test_regions_that_cannot_be_planned_are_taken_back)
+{
+  g_autofree gchar *regions = NULL;
+
+  lower_limits ("max-alloc=30000");
+  g_autoptr (Rig) rig = rig_new ("climagefilter filter=pixelate");
+  GstVideoInfo info = set_video_caps (rig, "GRAY8", 600, 600);
+  g_object_set (rig->element, "regions", "0,0,8,8", NULL);
+  check_frame (rig, &info, LAYOUT_PLAIN, &(Filter){ .name = "pixelate" });
+  expect_message (rig->bus, GST_MESSAGE_WARNING, "smallest band");
+
+  g_object_get (rig->element, "regions", &regions, NULL);
+  fail_unless (regions == NULL);
+  g_object_set (rig->element, "block-size", 0, NULL);
+  info = set_video_caps (rig, "GRAY8", 600, 604);
+  check_frame (rig, &info, LAYOUT_PLAIN, &(Filter){ .name = "pixelate" });
+}
+GST_END_TEST;
+
 GST_START_TEST (test_bad_regions_at_the_start_are_an_error)
 {
   for (guint i = 0; i < G_N_ELEMENTS (bad_regions); i++)
@@ -246,6 +278,8 @@ filterregions_suite (void)
   tcase_add_test (tcase, test_hundreds_of_regions);
   tcase_add_test (tcase, test_a_large_face_gets_eight_blocks);
   tcase_add_test (tcase, test_regions_change_while_playing);
+  tcase_add_test (tcase, test_a_refused_radius_leaves_new_regions_in_force);
+  tcase_add_test (tcase, test_regions_that_cannot_be_planned_are_taken_back);
   tcase_add_test (tcase, test_bad_regions_at_the_start_are_an_error);
   tcase_add_test (tcase, test_controlled_values_apply_to_their_own_frame);
   return suite;

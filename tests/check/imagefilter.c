@@ -282,6 +282,9 @@ GST_START_TEST (test_bad_setting_at_the_start_is_an_error)
     { "images=0", "sampling=image", "has no images" },
     { "image-size=100", "sampling=image", "100x100" },
     { "max-alloc=1000", "", "max-alloc" },
+    { "max-alloc=700000", "filter=box radius=200", "Between its passes" },
+    { "local-memory=16384", "filter=bilateral sampling=image tile-size=8192",
+        "Use 32 or less" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
