@@ -144,6 +144,7 @@ shape_of (const GstCLPassSpec *spec)
     .height = geometry.size[1],
     .channels = geometry.channels,
     .sample_size = gst_cl_coding_sample_size (&spec->from.coding),
+    .fixed = spec->fixed,
     .ranks = spec->ranks,
     .from_image = spec->from.is_image,
     .has_regions = spec->restores,

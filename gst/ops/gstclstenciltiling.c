@@ -75,7 +75,9 @@ best_run (const GstCLStencilShape *shape)
 {
   if (shape->scatters)
     return 1;
-  return shape->rows >= 9 && !shape->ranks && !shape->from_image ? 8 : 4;
+  if (shape->ranks || shape->from_image)
+    return 4;
+  return shape->fixed && shape->rows < 9 ? 4 : 8;
 }
 
 static void
@@ -90,8 +92,8 @@ describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
     plan->tile_width *= 4;
   prefer_height (rung, MIN (rung->size, 8), plan);
   /* With a narrow halo, two strips share more of the rows that they read. */
-  if (!rung->forced && plan->tile_width == 128 && halo_quads (shape) <= 8 &&
-      (shape->from_image || shape->rows >= 9)) {
+  if (!rung->forced && shape->fixed && plan->tile_width == 128 &&
+      halo_quads (shape) <= 8 && (shape->from_image || shape->rows >= 9)) {
     plan->tile_width /= 2;
     plan->tile_height *= 2;
   }
@@ -149,8 +151,8 @@ describe_window (const GstCLStencilShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
   /* An item's windows share their loads only if their rows are unrolled. */
-  const gboolean is_tall =
-      !is_cpu (rung) && !shape->ranks && shape->rows <= TALLEST_UNROLLED_WINDOW;
+  const gboolean is_tall = !is_cpu (rung) && shape->fixed && !shape->ranks &&
+      shape->rows <= TALLEST_UNROLLED_WINDOW;
 
   plan->kernel = "window_tiled";
   plan->source = gst_cl_source_window_tiled;

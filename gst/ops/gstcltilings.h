@@ -74,6 +74,9 @@ typedef struct
   /* The window: samples to each side, and rows. */
   guint reach;
   guint rows;
+  /* If not, the window is an argument, and its size is to change the tile as
+   * seldom as can be. */
+  gboolean fixed;
   /* Values are integers, and not floats. */
   gboolean ranks;
   gboolean from_image;
