@@ -71,7 +71,7 @@ def main():
     parser.add_argument("--only", default="", metavar="TEXT",
                         help="run only the cases with this in their name")
     parser.add_argument("--sweep", action="store_true",
-                        help="compare tiles and access patterns instead")
+                        help="compare tiles and ways of access instead")
     options = parser.parse_args()
 
     # In the cache, a kernel of the sweep takes less time than its launch.

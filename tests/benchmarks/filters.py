@@ -90,7 +90,10 @@ def on_device(product, spec):
         contenders.append(ours(
             product, "ours, radius 5", small.op(product), frame,
             lambda result, _: spec.verify(result, expected)))
-    return moving_case(product, frame, spec.of(frame), spec.verify, contenders)
+    case = moving_case(product, frame, spec.of(frame), spec.verify, contenders)
+    # A round must reach the last buffers of NV12, which has more of them.
+    case.sets = sets_for(frame[:HEIGHT * 3 // 8])
+    return case
 
 
 def in_regions(product, spec):
