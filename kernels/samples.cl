@@ -176,10 +176,10 @@ straddling (Lanes a, Lanes b, int by)
       : by == 2  ? (Lanes) (a.y, b.x)
                  : (Lanes) (middle, pick_bytes (b.x, b.y, 0x5432));
 #else
-  return by == 0 ? a
-      : by == 1  ? (Lanes) (a.yzw, b.x)
-      : by == 2  ? (Lanes) (a.zw, b.xy)
-                 : (Lanes) (a.w, b.xyz);
+  /* Bit by bit, since Oclgrind gets a switch on two bits wrong. */
+  const Lanes even = by & 2 ? (Lanes) (a.zw, b.xy) : a;
+
+  return by & 1 ? (Lanes) (even.yzw, by & 2 ? b.z : b.x) : even;
 #endif
 }
 #endif
