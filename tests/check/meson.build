@@ -59,6 +59,8 @@ foreach name, suite : suites
       suite: family,
       env: test_env + {'GST_CL_LIMITS': limits},
       depends: [plugin, locale],
+      # The longest start first.
+      priority: name.contains('filter') ? 1 : 0,
       timeout: 1800)
   endforeach
 
