@@ -10,6 +10,7 @@ python = find_program('python3')
 gst_version = '>= 1.22'
 gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
+gst_audio_dep = dependency('gstreamer-audio-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
 opencl_dep = dependency('OpenCL')
 m_dep = cc.find_library('m', required: false)

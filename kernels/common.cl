@@ -54,10 +54,3 @@
   PASTE (vstore, n) (vector, 0, (space type *) (to))
 #define CONVERT(type, n, vector) PASTE (PASTE (convert_, type), n) (vector)
 #endif
-
-/* The arguments of every product kernel: c (m by n) = a (m by k) times b
- * (k by n), row-major without padding. Offsets count floats. */
-#define MATMUL_PARAMETERS \
-  global const float *restrict a, long a_offset, \
-      global const float *restrict b, global float *restrict c, long c_offset, \
-      long m, uint n, uint k

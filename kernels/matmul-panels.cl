@@ -1,73 +1,114 @@
 /* A product for processors. One work-item computes one tile of c, walking along
- * k in slabs of TILE_DEPTH. It copies the slab of a to local memory, sized to
- * stay in the second-level cache, and then one panel of b after the other,
- * sized for the first level. Copies, because rows a power of two apart evict
- * each other. ITEM_HEIGHT by ITEM_WIDTH sums stay in vector registers.
+ * k in slabs of TILE_DEPTH. It copies the slab of a to local memory, since rows
+ * a power of two apart would evict each other. b is packed in panels of
+ * ITEM_WIDTH columns, of which a slab fits the first-level cache. ITEM_HEIGHT
+ * by ITEM_WIDTH sums stay in vector registers, and between slabs in local
+ * memory.
  */
 
-#define VECTORS (ITEM_WIDTH / 16)
+/* A vector is a cache line. */
+#if SUM_IS_DOUBLE
+#define LANES 8
+#else
+#define LANES 16
+#endif
+typedef PASTE (SUM, LANES) Vector;
+
+#define VECTORS (ITEM_WIDTH / LANES)
 #define A_ROWS ((TILE_HEIGHT + ITEM_HEIGHT - 1) / ITEM_HEIGHT * ITEM_HEIGHT)
 /* A spare cache line keeps the rows of a block in different cache sets. */
-#define A_PITCH (TILE_DEPTH + 16)
+#define A_PITCH (TILE_DEPTH + LANES)
 
-/* Copies @count floats, and adds zeros up to the next multiple of 16. */
+/* A last block of too few rows repeats the last row. */
 INLINE void
-pack (local float16 *to, global const float *from, int count)
+copy_slab (local Sum *slab, global const DATA *from, long down, long across,
+    int rows, int depth)
 {
-  int i = 0;
+  const int padded = (rows + ITEM_HEIGHT - 1) / ITEM_HEIGHT * ITEM_HEIGHT;
 
-  for (; i + 16 <= count; i += 16)
-    to[i / 16] = LOAD (global, float, 16, from + i);
-  if (i < count)
-    to[i / 16] = 0.0f;
-  for (; i < count; i++)
-    ((local float *) to)[i] = from[i];
+#if TRANSPOSE_A
+  for (int top = 0; top < padded; top += LANES) {
+    for (int step = 0; step < depth; step++) {
+      for (int y = top; y < min (top + LANES, padded); y++)
+        slab[y * A_PITCH + step] =
+            read_one (from + step * across + min (y, rows - 1));
+    }
+  }
+#else
+  for (int y = 0; y < padded; y++, slab += A_PITCH) {
+    global const DATA *row = from + min (y, rows - 1) * down;
+    int step = 0;
+
+    for (; step + LANES <= depth; step += LANES)
+      *(local Vector *) (slab + step) = READ_VECTOR (LANES, row + step);
+    ROLLED
+    for (; step < depth; step++)
+      slab[step] = read_one (row + step);
+  }
+#endif
 }
 
 INLINE void
-multiply (local const float *a_block, local const float16 *b_panel, int depth,
-    float16 sums[ITEM_HEIGHT][VECTORS])
+multiply (local const Sum *a_block, global const Sum *b_panel, int depth,
+    bool is_first, local Vector (*totals)[VECTORS])
 {
+  Vector sums[ITEM_HEIGHT][VECTORS];
+
   UNROLL
   for (int i = 0; i < ITEM_HEIGHT; i++) {
     UNROLL
     for (int j = 0; j < VECTORS; j++)
-      sums[i][j] = 0.0f;
+      sums[i][j] = 0;
   }
 
-#pragma unroll 4
+  UNROLL_FEW
   for (int step = 0; step < depth; step++) {
     UNROLL
     for (int i = 0; i < ITEM_HEIGHT; i++) {
       UNROLL
       for (int j = 0; j < VECTORS; j++)
-        sums[i][j] += a_block[i * A_PITCH + step] * b_panel[step * VECTORS + j];
+        sums[i][j] += a_block[i * A_PITCH + step] *
+            LOAD (global, SUM, LANES, b_panel + step * ITEM_WIDTH + j * LANES);
     }
+  }
+
+  UNROLL
+  for (int i = 0; i < ITEM_HEIGHT; i++) {
+    UNROLL
+    for (int j = 0; j < VECTORS; j++)
+      totals[i][j] = is_first ? sums[i][j] : totals[i][j] + sums[i][j];
   }
 }
 
-/* The first slab overwrites, since c may hold anything. */
 INLINE void
-add_vector (global float *to, float16 sum, int count, bool first)
+finish_block (const Product *product, long top, int rows, uint left,
+    local const Vector (*totals)[VECTORS])
 {
-  if (count >= 16) {
-    STORE (global, float, 16, to,
-        first ? sum : sum + LOAD (global, float, 16, to));
-  } else {
-    float lanes[16];
+  const int columns = min (product->n - left, (uint) ITEM_WIDTH);
 
-    STORE (private, float, 16, lanes, sum);
-    for (int i = 0; i < count; i++)
-      to[i] = first ? lanes[i] : to[i] + lanes[i];
+  ROLLED
+  for (int y = 0; y < rows; y++) {
+    global DATA *to = product->c + (top + y) * product->n + left;
+    int x = 0;
+
+    for (; x + LANES <= columns; x += LANES)
+      WRITE_VECTOR (LANES, to + x,
+          product->alpha * totals[y][x / LANES] +
+              LOAD (global, SUM, LANES, product->bias + left + x));
+    ROLLED
+    for (; x < columns; x++)
+      finish_one (product, top + y, left + x,
+          ((local const Sum *) totals[y])[x]);
   }
 }
 
 KERNEL
 matmul_panels (MATMUL_PARAMETERS)
 {
-  local float16 a_slab[A_ROWS * A_PITCH / 16];
-  local float16 b_panel[TILE_DEPTH * VECTORS];
-  const long top = (long) get_global_id (1) * TILE_HEIGHT;
+  local Vector a_slab[A_ROWS * A_PITCH / LANES];
+  local Vector totals[TILE_WIDTH / ITEM_WIDTH][A_ROWS][VECTORS];
+  const Product product = THIS_PRODUCT;
+  const long top = (long) TILE_ROW * TILE_HEIGHT;
   const uint left = TILE_COLUMN * TILE_WIDTH;
   const int rows = min (m - top, (long) TILE_HEIGHT);
   const int columns = min (n - left, (uint) TILE_WIDTH);
@@ -75,41 +116,23 @@ matmul_panels (MATMUL_PARAMETERS)
   for (long start = 0; start < k; start += TILE_DEPTH) {
     const int depth = min (k - start, (long) TILE_DEPTH);
 
-    /* A last block of too few rows repeats the last row. */
-    for (int y = 0; y < rows || y % ITEM_HEIGHT != 0; y++)
-      pack (&a_slab[y * (A_PITCH / 16)],
-          a + a_offset + (top + min (y, rows - 1)) * k + start, depth);
-
+    copy_slab ((local Sum *) a_slab,
+        product.a + top * A_DOWN + start * A_ACROSS, A_DOWN, A_ACROSS, rows,
+        depth);
     for (int x = 0; x < columns; x += ITEM_WIDTH) {
-      global const float *from_b = b + start * n + left + x;
-
-      for (int step = 0; step < depth; step++, from_b += n) {
-        UNROLL
-        for (int j = 0; j < VECTORS; j++) {
-          if (x + j * 16 + 16 <= columns) {
-            b_panel[step * VECTORS + j] =
-                LOAD (global, float, 16, from_b + j * 16);
-          } else {
-            b_panel[step * VECTORS + j] = 0.0f;
-            pack (&b_panel[step * VECTORS + j], from_b + j * 16,
-                columns - x - j * 16);
-          }
-        }
-      }
+      global const Sum *panel =
+          product.b + (long) (left + x) * k + start * ITEM_WIDTH;
 
       for (int y = 0; y < rows; y += ITEM_HEIGHT) {
-        global float *to = c + c_offset + (top + y) * n + left + x;
-        float16 sums[ITEM_HEIGHT][VECTORS];
+        /* With a single slab, one block serves them all. */
+        local Vector (*block)[VECTORS] =
+            k > TILE_DEPTH ? totals[x / ITEM_WIDTH] + y : totals[0];
 
-        multiply ((local const float *) &a_slab[y * (A_PITCH / 16)], b_panel,
-            depth, sums);
-        UNROLL
-        for (int i = 0; i < ITEM_HEIGHT; i++) {
-          UNROLL
-          for (int j = 0; j < VECTORS; j++)
-            add_vector (to + (long) i * n + j * 16, sums[i][j],
-                y + i < rows ? columns - x - j * 16 : 0, start == 0);
-        }
+        multiply ((local const Sum *) a_slab + y * A_PITCH, panel, depth,
+            start == 0, block);
+        if (start + depth == k)
+          finish_block (&product, top + y, min (rows - y, ITEM_HEIGHT),
+              left + x, block);
       }
     }
   }

@@ -90,6 +90,16 @@ window_of (const Side *side, guint64 band)
         : start;
     window.skip[own] = side->is_output ? halo : 0;
   }
+
+  if (!side->is_output && side->cut->input_depth != 0) {
+    for (guint i = GST_CL_MAX_AXES - 1; i > 1; i--) {
+      window.size[i] = window.size[i - 1];
+      window.start[i] = window.start[i - 1];
+      window.length[i] = window.length[i - 1];
+    }
+    window.size[1] = window.length[1] = side->cut->input_depth;
+    window.start[1] = 0;
+  }
   return window;
 }
 
@@ -127,7 +137,8 @@ box_of_matrix (const Side *side, const Window *window, guint8 *band)
 {
   Box box = {
     .band = band,
-    .run = gst_cl_cut_element_size (side->cut, side->whole),
+    .run = gst_cl_cut_element_size (side->cut, side->whole) /
+        (side->is_output ? 1 : MAX (side->cut->input_depth, 1)),
     .first_row = window->start[1] + (gint64) window->skip[1],
   };
   gssize whole_step = (gssize) box.run;

@@ -39,13 +39,16 @@ gst_cl_staging_clear (GstCLStaging *staging)
 }
 
 static GstMemory *
-staging_take (GstCLStaging *staging, gsize size, gboolean alternate)
+staging_take (GstCLStaging *staging, const GstCLOperand *operand,
+    gboolean alternate)
 {
+  const gsize size = operand->layout.size;
   GstMemory **slot = &staging->memories[staging->next];
 
   if (alternate)
     staging->next = (staging->next + 1) % G_N_ELEMENTS (staging->memories);
-  if (*slot != NULL && (*slot)->size != size)
+  if (*slot != NULL && (*slot)->size != size &&
+      !(operand->size_varies && gst_cl_memory_size_suits ((*slot)->size, size)))
     g_clear_pointer (slot, gst_memory_unref);
   if (*slot == NULL) {
     g_autoptr (GstAllocator) allocator =
@@ -283,7 +286,7 @@ bind_staged (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
   const GstCLLayout *layout = &self->operand.layout;
 
   self->route = ROUTE_STAGED;
-  self->staged = staging_take (staging, layout->size, !is_output (self));
+  self->staged = staging_take (staging, &self->operand, !is_output (self));
   if (!is_output (self) && !copy_staged (self, commands->counters, error))
     return FALSE;
 

@@ -43,6 +43,9 @@ typedef struct
   GstCLCutAxis axes[GST_CL_MAX_AXES];
   /* Rows that wrap do so within each of this many fields. */
   guint n_fields;
+  /* If not 0, the input's element is not in one piece: it is this many numbers,
+   * which form an axis between the first and the second. */
+  guint input_depth;
   /* If not 0, the operation allocates up to this many times a band whose width
    * and height are rounded up to 8. */
   guint scratch_factor;

@@ -145,23 +145,27 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
       &executor->input_staging, &commands, error);
   if (from == NULL)
     return FALSE;
-  to = gst_cl_binding_new (output, &op->output, GST_CL_ACCESS_WRITE,
-      &executor->output_staging, &commands, error);
-  if (to == NULL)
-    return FALSE;
+  if (output != NULL) {
+    to = gst_cl_binding_new (output, &op->output, GST_CL_ACCESS_WRITE,
+        &executor->output_staging, &commands, error);
+    if (to == NULL)
+      return FALSE;
+  }
 
   const gboolean queued =
       op->enqueue (op, &commands, gst_cl_binding_get_planes (from),
-          gst_cl_binding_get_planes (to), error) &&
-      gst_cl_binding_complete (to, &commands, error) &&
+          to != NULL ? gst_cl_binding_get_planes (to) : NULL, error) &&
+      (to == NULL || gst_cl_binding_complete (to, &commands, error)) &&
       gst_cl_commands_flush (&commands, error);
   gst_cl_binding_end (from, &commands);
-  gst_cl_binding_end (to, &commands);
+  if (to != NULL)
+    gst_cl_binding_end (to, &commands);
 
   cl_event done = NULL;
   gst_cl_event_replace (&done, commands.last);
   if (!queued ||
-      !gst_cl_binding_deliver (to, &commands, download, &done, error)) {
+      (to != NULL &&
+          !gst_cl_binding_deliver (to, &commands, download, &done, error))) {
     /* What did get queued still uses both buffers. */
     clFinish (commands.queue);
     gst_cl_event_replace (&done, NULL);

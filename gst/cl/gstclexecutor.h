@@ -21,8 +21,9 @@ void gst_cl_executor_free (GstCLExecutor *executor);
 GstCLContext *gst_cl_executor_get_context (GstCLExecutor *executor);
 GstCLCounters *gst_cl_executor_get_counters (GstCLExecutor *executor);
 
-/* Queues @op from @input to @output, which may be pushed at once. @download
- * says that someone will map the output. */
+/* Queues @op from @input to @output, which may be pushed at once, and is NULL
+ * if
+ * @op has none. @download says that someone will map the output. */
 gboolean gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op,
     GstBuffer *input, GstBuffer *output, gboolean download, GError **error);
 

@@ -3,9 +3,9 @@
 GST_DEBUG_CATEGORY_STATIC (kernel_debug);
 #define GST_CAT_DEFAULT kernel_debug
 
-/* About half a second on a slow integrated GPU, and milliseconds on a fast
- * one, where the extra launches must not show. */
-#define MAX_LAUNCH_COST (G_GUINT64_CONSTANT (1) << 36)
+/* About half a second on a slow integrated GPU, or on eight compute units of a
+ * discrete one. */
+#define LAUNCH_COST (G_GUINT64_CONSTANT (1) << 36)
 
 /* Hardware grids end at 65535 groups in all but the first dimension, and
  * 32-bit devices at 2^32 items. */
@@ -52,10 +52,10 @@ compile (GstCLKernel *kernel, const GstCLTarget *target,
   g_autofree gchar *options = g_strdup_printf (
       "-w -DTILE_WIDTH=%u -DTILE_HEIGHT=%u -DTILE_DEPTH=%u -DTILE_OVERLAP=%u "
       "-DITEM_WIDTH=%u -DITEM_HEIGHT=%u -DGROUP_SIZE=%u -DSPILL=%d "
-      "-DCPU_FAMILY=%d %s",
+      "-DSPLIT_K=%d -DCPU_FAMILY=%d %s",
       plan->tile_width, plan->tile_height, plan->tile_depth, plan->tile_overlap,
       plan->item_width, plan->item_height, plan->group_size,
-      plan->spill_memory != 0,
+      plan->spill_memory != 0, plan->splits > 1,
       target->context->device.limits.family == GST_CL_FAMILY_CPU,
       parts->options);
   gboolean built;
@@ -113,6 +113,14 @@ check_compiled (GstCLKernel *kernel, const GstCLDevice *device, GstCLPlan *why,
   return FALSE;
 }
 
+/* Each launch ends with idle compute units, which on a large GPU would show. */
+static guint64
+max_launch_cost (const GstCLLimits *limits)
+{
+  return LAUNCH_COST *
+      (limits->unified_memory ? 1 : CLAMP (limits->compute_units / 8, 1, 16));
+}
+
 GstCLKernel *
 gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
     const GstCLProgramParts *parts, GError **error)
@@ -132,6 +140,7 @@ gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
     GstCLPlan *plan = &kernel->plan;
 
     *plan = g_array_index (plans, GstCLPlan, i);
+    kernel->max_launch_cost = max_launch_cost (&device->limits);
     if (i > 0 && plan->limited_by != GST_CL_LIMITED_BY_REQUEST)
       gst_cl_plan_explain (plan, why.limited_by, "%s", why.reason);
 
@@ -183,7 +192,7 @@ gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
     const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
     GError **error)
 {
-  guint64 budget = MAX (MAX_LAUNCH_COST / MAX (grid->group_cost, 1), 1);
+  guint64 budget = MAX (kernel->max_launch_cost / MAX (grid->group_cost, 1), 1);
   gsize step[3];
   gsize first[3] = { 0 };
 

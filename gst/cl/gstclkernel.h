@@ -28,6 +28,7 @@ typedef struct
 {
   cl_kernel handle;
   GstCLPlan plan;
+  guint64 max_launch_cost;
 } GstCLKernel;
 
 typedef struct

@@ -35,6 +35,14 @@ typedef enum
   GST_CL_ACCESS_WRITE,
 } GstCLAccess;
 
+/* Whether a memory of @have bytes is worth keeping where sizes vary. Pinning a
+ * new one is slow, but all of a memory is copied, however little is used. */
+static inline gboolean
+gst_cl_memory_size_suits (gsize have, gsize need)
+{
+  return need <= have && (have <= (gsize) 256 << 10 || have / 16 <= need);
+}
+
 GstAllocator *gst_cl_allocator_new (GstCLContext *context);
 
 /* Whether @memory is CLMemory that kernels of @context can use. */

@@ -19,6 +19,8 @@ typedef struct
   /* Offsets, and the strides of video, are multiples of this, and rows may be
    * read up to the next multiple. @layout itself meets that. */
   guint alignment;
+  /* The next buffer may have another size. */
+  gboolean size_varies;
 } GstCLOperand;
 
 struct _GstCLOp
@@ -39,7 +41,8 @@ struct _GstCLOp
   /* "image" or "buffer" for stencils, else NULL. */
   const gchar *sampling;
 
-  /* @input and @output have one entry for each plane, and never overlap. */
+  /* @input and @output have one entry for each plane, and never overlap. An
+   * operation that keeps its result gets no @output. */
   gboolean (*enqueue) (GstCLOp *op, GstCLCommands *commands,
       const GstCLPlane *input, const GstCLPlane *output, GError **error);
   void (*free) (GstCLOp *op);

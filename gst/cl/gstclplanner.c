@@ -66,6 +66,7 @@ describe (const Planner *planner, const GstCLRung *rung)
     .item_width = 1,
     .item_height = 1,
     .group_size = 1,
+    .splits = 1,
     .group_size_limit = planner->group_limit,
   };
 
@@ -112,6 +113,7 @@ is_worth_running (const Planner *planner, const GstCLPlan *plan, GstCLPlan *why)
     return FALSE;
 
   if (limits->family == GST_CL_FAMILY_GPU && limits->local_memory_dedicated &&
+      !planner->tiling->may_fill_local_memory &&
       plan->local_memory * RESIDENT_GROUPS > limits->local_memory) {
     gst_cl_plan_explain (why, GST_CL_LIMITED_BY_LOCAL_MEMORY,
         "%s takes %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " bytes of "
@@ -171,7 +173,7 @@ negotiate (Planner *planner, GError **error)
   }
 
   rung.use_local = FALSE;
-  for (rung.size = size; rung.size > 0; rung.size /= 2) {
+  for (rung.size = tiling->has_twin ? 0 : size; rung.size > 0; rung.size /= 2) {
     const GstCLPlan plan = describe (planner, &rung);
 
     if (is_worth_running (planner, &plan, &why)) {

@@ -40,6 +40,9 @@ typedef struct
   guint item_width;
   guint item_height;
   guint group_size;
+  /* A product's k is cut into this many spans, with groups of their own. The
+   * macro SPLIT_K says whether that is more than one. */
+  guint splits;
 
   guint64 local_memory;
   /* The part of @local_memory that a stencil's window adds. */
@@ -93,6 +96,11 @@ typedef struct
   guint64 useful_size;
   /* The smallest tile worth local memory; 0 if the kernel never uses any. */
   guint smallest_local_size;
+  /* The kernel has a twin to fall back on, and no plan without local memory. */
+  gboolean has_twin;
+  /* A compute unit has several times the local memory that one group may take,
+   * so a group may take all of that. */
+  gboolean may_fill_local_memory;
 } GstCLTiling;
 
 /* Returns at least one GstCLPlan, or NULL if the request cannot be met. */

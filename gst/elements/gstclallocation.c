@@ -84,6 +84,9 @@ gst_cl_layout_from_caps (GstCLLayout *layout, const GstCaps *caps,
     if (!gst_matrix_info_from_caps (&matrix, caps, error))
       return FALSE;
     gst_cl_layout_from_matrix_info (layout, &matrix);
+  } else if (gst_structure_has_name (gst_caps_get_structure (caps, 0),
+                 "audio/x-raw")) {
+    *layout = (GstCLLayout){ .format = GST_VIDEO_FORMAT_UNKNOWN };
   } else {
     if (!gst_cl_video_info_from_caps (&video, caps, error))
       return FALSE;
@@ -131,7 +134,7 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
   gst_query_add_allocation_meta (query, announcement_api (), NULL);
   if (layout.format != GST_VIDEO_FORMAT_UNKNOWN)
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  if (layout.size > G_MAXUINT)
+  if (layout.size == 0 || layout.size > G_MAXUINT)
     return TRUE;
 
   if (need_pool) {
@@ -165,6 +168,15 @@ use_pool (GstCLOutput *output, GstBufferPool *pool, GstCaps *caps, guint size,
 
   output->pool = gst_object_ref (pool);
   return TRUE;
+}
+
+static void
+use_own_memory (GstCLOutput *output, GstCLContext *context, GstCaps *caps)
+{
+  g_autoptr (GstBufferPool) pool = gst_cl_buffer_pool_new (context);
+
+  if (output->size > G_MAXUINT || !use_pool (output, pool, caps, 0, 0, 0))
+    output->allocator = gst_cl_allocator_new (context);
 }
 
 static gboolean
@@ -207,16 +219,12 @@ gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
   output->download = !gst_cl_caps_have_feature (caps, 0) &&
       !gst_query_find_allocation_meta (query, announcement_api (), NULL);
 
-  if (layout.size <= G_MAXUINT) {
-    if (offered != NULL && output->download &&
-        use_pool (output, offered, caps, size, min_buffers, max_buffers))
-      return TRUE;
-
-    g_autoptr (GstBufferPool) ours = gst_cl_buffer_pool_new (context);
-    if (use_pool (output, ours, caps, 0, 0, 0))
-      return TRUE;
-  }
-  output->allocator = gst_cl_allocator_new (context);
+  if (offered != NULL && output->download && layout.size <= G_MAXUINT &&
+      MAX (layout.size, size) > 0 &&
+      use_pool (output, offered, caps, size, min_buffers, max_buffers))
+    output->size = layout.size > 0 ? layout.size : size;
+  else if (layout.size > 0)
+    use_own_memory (output, context, caps);
   return TRUE;
 }
 
@@ -230,4 +238,24 @@ gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer)
 
   *buffer = gst_buffer_new_allocate (output->allocator, output->size, NULL);
   return GST_FLOW_OK;
+}
+
+GstFlowReturn
+gst_cl_output_acquire_sized (GstCLOutput *output, GstCLContext *context,
+    gsize size, GstBuffer **buffer)
+{
+  const gboolean is_offered =
+      output->pool != NULL && !GST_IS_CL_BUFFER_POOL (output->pool);
+
+  if (is_offered ? size > output->size
+                 : !gst_cl_memory_size_suits (output->size, size)) {
+    gst_cl_output_clear (output);
+    output->size = size;
+    use_own_memory (output, context, NULL);
+  }
+
+  const GstFlowReturn flow = gst_cl_output_acquire (output, buffer);
+  if (flow == GST_FLOW_OK)
+    gst_buffer_set_size (*buffer, (gssize) size);
+  return flow;
 }

@@ -27,7 +27,8 @@ GstCaps *gst_cl_caps_in_both_memories (const GstCaps *caps);
 
 gboolean gst_cl_caps_have_feature (const GstCaps *caps, guint index);
 
-/* Describes fixed video or tensor caps. */
+/* Describes fixed video or tensor caps. Audio gets a size of 0, as it varies.
+ */
 gboolean gst_cl_layout_from_caps (GstCLLayout *layout, const GstCaps *caps,
     GError **error);
 gboolean gst_cl_video_info_from_caps (GstVideoInfo *info, const GstCaps *caps,
@@ -55,6 +56,9 @@ typedef struct
 gboolean gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
     GstQuery *query, GError **error);
 GstFlowReturn gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer);
+/* For audio: a buffer of exactly @size bytes. */
+GstFlowReturn gst_cl_output_acquire_sized (GstCLOutput *output,
+    GstCLContext *context, gsize size, GstBuffer **buffer);
 void gst_cl_output_clear (GstCLOutput *output);
 
 G_END_DECLS

@@ -2,34 +2,34 @@
  * SECTION:element-clmatmul
  * @title: clmatmul
  *
- * Multiplies each matrix A of a stream by a matrix B, on an OpenCL device. The
- * output has the segment, timestamps, flags and metas of A.
+ * Computes alpha A B + bias on an OpenCL device. A is each matrix, audio buffer
+ * or RGB frame of a stream, and B a property or a second stream. The output has
+ * the segment, timestamps, flags and metas of A, and ends when A ends.
  *
- * ## Example launch line
+ * ## Example launch lines
  * |[
- * gst-launch-1.0 filesrc location=a.npy ! matrixparse ! \
- *     clmatmul matrix-location=b.npy ! matrixenc ! filesink location=c.npy
+ * gst-launch-1.0 clmatmul name=m ! matrixenc ! filesink location=c.npy \
+ *     filesrc location=a.npy ! matrixparse ! m.sink \
+ *     filesrc location=b.npy ! matrixparse ! m.sink_b
+ * ]|
+ * |[
+ * gst-launch-1.0 videotestsrc ! \
+ *     clmatmul matrix=".393,.769,.189;.349,.686,.168;.272,.534,.131" ! \
+ *     videoconvert ! autovideosink
  * ]|
  */
 
-#include <gst/base/gstaggregator.h>
-
-#include "gst/ops/gstclmatmulop.h"
 #include "gstclelements.h"
-#include "gstclmatrixproperty.h"
+#include "gstclmultiplier.h"
+#include "gstclpairing.h"
 
-enum
-{
-  PROP_MATRIX = GST_CL_RUNNER_N_PROPERTIES,
-  PROP_MATRIX_LOCATION,
-};
-
-static GstStaticPadTemplate sink_template =
-    GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (GST_CL_MATRIX_CAPS ("float32")));
-static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (GST_CL_MATRIX_CAPS ("float32")));
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
+    GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CL_MATMUL_CAPS));
+static GstStaticPadTemplate sink_b_template =
+    GST_STATIC_PAD_TEMPLATE ("sink_b", GST_PAD_SINK, GST_PAD_REQUEST,
+        GST_STATIC_CAPS (GST_CL_MATRIX_CAPS (GST_MATRIX_ALL_TYPES)));
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
+    GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CL_MATMUL_CAPS));
 
 #define GST_TYPE_CL_MATMUL (gst_cl_matmul_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLMatmul, gst_cl_matmul, GST, CL_MATMUL, GstAggregator)
@@ -39,17 +39,17 @@ struct _GstCLMatmul
   GstAggregator parent;
 
   GstCLRunner runner;
-  GstCLMatrixProperty matrix;
+  GstCLMatmulProperties properties;
   GstAggregatorPad *a_pad;
+  /* Never leaves the source pad; see push_segment(). */
+  GstBuffer *decoy;
 
   /* For the aggregating thread. */
-  GstCaps *a_caps;
-  GstMatrix *b;
-  /* A copy of @b, made when first needed. */
-  cl_mem b_on_device;
-  /* Sticky events that must wait for the caps and the segment. */
+  GstCLMultiplier multiplier;
+  /* Events that must wait for the caps and the segment. */
   GQueue held_events;
-  gboolean segment_is_new;
+  gboolean caps_refused;
+  gboolean warned_of_drops;
 };
 
 #define gst_cl_matmul_parent_class parent_class
@@ -57,42 +57,12 @@ G_DEFINE_FINAL_TYPE (GstCLMatmul, gst_cl_matmul, GST_TYPE_AGGREGATOR)
 GST_ELEMENT_REGISTER_DEFINE (clmatmul, "clmatmul", GST_RANK_NONE,
     GST_TYPE_CL_MATMUL)
 
-static GstMatrix *
-load_b (GstCLMatmul *self, GError **error)
+/* Returns a reference, or NULL. */
+static GstCLPairingPad *
+get_b_pad (GstCLMatmul *self)
 {
-  GstMatrix *b = NULL;
-
-  if (gst_cl_matrix_property_load (&self->matrix, &b, error) && b == NULL)
-    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "There is no matrix B to multiply by. Set matrix, as in "
-        "matrix=\"1,2;3,4\", or matrix-location.");
-  return b;
-}
-
-static gboolean
-describe_product (const GstCaps *a_caps, const GstMatrix *b, GstMatrixInfo *a,
-    GstMatrixInfo *product, GError **error)
-{
-  /* A vector is a column. */
-  const guint b_rows = b->info.dimensions[b->is_vector ? 0 : 1];
-  const guint b_columns = b->info.dimensions[b->is_vector ? 1 : 0];
-
-  if (!gst_matrix_info_from_caps (a, a_caps, error))
-    return FALSE;
-
-  if (a->dimensions[0] != b_rows) {
-    g_autofree gchar *shape = gst_matrix_info_describe_shape (a);
-
-    g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
-        "A is %s and B is %ux%u, which do not multiply: B needs %u rows, one "
-        "for each column of A.",
-        shape, b_rows, b_columns, a->dimensions[0]);
-    return FALSE;
-  }
-
-  *product = *a;
-  product->dimensions[0] = b_columns;
-  return gst_matrix_info_check_size (product, error);
+  return (GstCLPairingPad *) gst_element_get_static_pad (GST_ELEMENT (self),
+      "sink_b");
 }
 
 static gboolean
@@ -100,167 +70,134 @@ gst_cl_matmul_new_op (GstElement *element, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
   GstCLMatmul *self = GST_CL_MATMUL (element);
-  GstCLContext *context = request->target.context;
-  g_autoptr (GstMatrix) b =
-      request->is_query ? load_b (self, error) : gst_matrix_ref (self->b);
-  GstMatrixInfo a;
-  GstMatrixInfo product;
-  GstCLLayout input;
-  GstCLLayout output;
-  GstCLMatmulParams params = { .input = &input, .output = &output };
+  g_autoptr (GstCLPairingPad) b_pad = get_b_pad (self);
+  GstCLMatrixB shape = { 0 };
+  const gboolean is_known =
+      b_pad != NULL && gst_cl_pairing_pad_get_shape (b_pad, &shape);
 
-  if (b == NULL || !describe_product (request->caps, b, &a, &product, error))
-    return FALSE;
-
-  const gsize b_size = gst_matrix_info_get_size (&b->info);
-  if (!gst_cl_limits_check_alloc (&context->device.limits, b_size, "B", error))
-    return FALSE;
-  if (!request->is_query) {
-    if (self->b_on_device == NULL)
-      self->b_on_device =
-          gst_cl_context_new_buffer (context, b_size, b->data, error);
-    if (self->b_on_device == NULL)
-      return FALSE;
-    params.b = self->b_on_device;
-  }
-
-  gst_cl_layout_from_matrix_info (&input, &a);
-  gst_cl_layout_from_matrix_info (&output, &product);
-  *op = gst_cl_matmul_op_new (&request->target, &params, error);
-  return *op != NULL;
+  return gst_cl_multiplier_new_op (&self->multiplier, request,
+      is_known ? &shape : NULL, op, error);
 }
 
+static gboolean
+gst_cl_matmul_prepare (GstElement *element, GstCLOp *op, GstBuffer *a,
+    GError **error)
+{
+  return gst_cl_multiplier_prepare (&GST_CL_MATMUL (element)->multiplier, op, a,
+      error);
+}
+
+static GstPadProbeReturn
+drop_decoy (GstPad *pad, GstPadProbeInfo *info, gpointer decoy)
+{
+  return info->data == decoy ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+/* The base class sends a new segment only before a buffer. */
 static void
-forget_b (GstCLMatmul *self)
+push_segment (GstCLMatmul *self)
 {
-  g_clear_pointer (&self->b, gst_matrix_unref);
-  g_clear_pointer (&self->b_on_device, clReleaseMemObject);
-}
-
-/* Takes up the newest B, and gives the caps of its products. */
-static GstCaps *
-latch_b (GstCLMatmul *self, GError **error)
-{
-  g_autoptr (GstMatrix) b = load_b (self, error);
-  GstMatrixInfo a;
-  GstMatrixInfo product;
-
-  if (b == NULL || !describe_product (self->a_caps, b, &a, &product, error))
-    return NULL;
-  if (b != self->b) {
-    forget_b (self);
-    self->b = g_steal_pointer (&b);
-  }
-
-  g_autoptr (GstCaps) caps = gst_matrix_info_to_caps (&product,
-      gst_structure_get_value (gst_caps_get_structure (self->a_caps, 0),
-          "framerate"));
-  return gst_cl_caps_in_both_memories (caps);
-}
-
-/* With @links_changed unset, only a property has, and caps that still hold are
- * not negotiated again. */
-static gboolean
-configure (GstCLMatmul *self, gboolean links_changed)
-{
-  GstAggregator *aggregator = GST_AGGREGATOR (self);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GstCaps) offer = latch_b (self, &error);
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (aggregator->srcpad);
-
-  if (offer != NULL && !links_changed && caps != NULL &&
-      gst_caps_can_intersect (caps, offer))
-    return gst_cl_runner_configure (&self->runner, self->a_caps, caps);
-
-  gst_clear_caps (&caps);
-  if (offer != NULL)
-    caps = gst_matrix_caps_agree (aggregator->srcpad, offer, &error);
-  if (caps == NULL) {
-    GST_CL_POST_ERROR (self, error);
-    return FALSE;
-  }
-  if (!gst_cl_runner_configure (&self->runner, self->a_caps, caps))
-    return FALSE;
-  gst_aggregator_set_src_caps (aggregator, caps);
-
-  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
-  gst_pad_peer_query (aggregator->srcpad, query);
-  return gst_cl_runner_decide_allocation (&self->runner, query);
-}
-
-static gboolean
-gst_cl_matmul_negotiate (GstAggregator *aggregator)
-{
-  GstCLMatmul *self = GST_CL_MATMUL (aggregator);
-
-  if (self->a_caps == NULL)
-    return TRUE;
-  gst_cl_runner_take_changed (&self->runner);
-  return configure (self, TRUE);
-}
-
-/* The base class sends a segment only with a buffer, so one that has to come
- * before an event is sent here. */
-static gboolean
-push_after_segment (GstCLMatmul *self, GstEvent *event)
-{
-  GstPad *srcpad = GST_AGGREGATOR_SRC_PAD (self);
-
-  if (self->segment_is_new) {
-    GstEvent *segment =
-        gst_pad_get_sticky_event (GST_PAD (self->a_pad), GST_EVENT_SEGMENT, 0);
-    GstEvent *ours = gst_event_new_segment (&self->a_pad->segment);
-
-    if (segment != NULL)
-      gst_event_set_seqnum (ours, gst_event_get_seqnum (segment));
-    gst_clear_event (&segment);
-    gst_pad_push_event (srcpad, ours);
-    self->segment_is_new = FALSE;
-  }
-  return gst_pad_push_event (srcpad, event);
+  gst_aggregator_finish_buffer (GST_AGGREGATOR (self),
+      gst_buffer_ref (self->decoy));
 }
 
 static void
 push_held_events (GstCLMatmul *self)
 {
+  if (!g_queue_is_empty (&self->held_events))
+    push_segment (self);
   while (!g_queue_is_empty (&self->held_events))
-    push_after_segment (self, g_queue_pop_head (&self->held_events));
+    gst_pad_push_event (GST_AGGREGATOR_SRC_PAD (self),
+        g_queue_pop_head (&self->held_events));
 }
 
-static gboolean
-copy_meta (GstBuffer *a, GstMeta **meta, gpointer product)
+static void
+push_in_order (GstCLMatmul *self, GstEvent *event)
 {
-  const GstMetaInfo *info = (*meta)->info;
-  GstMetaTransformCopy whole = { .region = FALSE, .size = -1 };
+  g_queue_push_tail (&self->held_events, event);
+  if (self->runner.op != NULL && self->a_pad->segment.format == GST_FORMAT_TIME)
+    push_held_events (self);
+}
 
-  if (info->transform_func != NULL &&
-      !gst_meta_api_type_has_tag (info->api,
-          g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) &&
-      info->api != GST_PARENT_BUFFER_META_API_TYPE)
-    info->transform_func (product, *meta, a,
-        g_quark_from_static_string ("gst-copy"), &whole);
-  return TRUE;
+/* That is how the base class hands over a GAP event. */
+static gboolean
+is_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) &&
+      gst_buffer_get_size (buffer) == 0 && GST_BUFFER_PTS_IS_VALID (buffer);
+}
+
+static GstClockTime
+running_time_of (GstCLMatmul *self, GstBuffer *a)
+{
+  return gst_cl_running_time_of (&self->a_pad->segment, GST_BUFFER_PTS (a),
+      GST_BUFFER_DURATION (a), NULL);
+}
+
+/* A live A waits until this time and the latency. An untimed one cannot wait.
+ */
+static GstClockTime
+gst_cl_matmul_get_next_time (GstAggregator *aggregator)
+{
+  GstCLMatmul *self = GST_CL_MATMUL (aggregator);
+  g_autoptr (GstBuffer) a = gst_aggregator_pad_peek_buffer (self->a_pad);
+
+  if (a == NULL)
+    return GST_CLOCK_TIME_NONE;
+  return GST_BUFFER_PTS_IS_VALID (a) ? running_time_of (self, a) : 0;
+}
+
+static GstCLPairing
+pair (GstCLMatmul *self, GstBuffer *a, gboolean is_due, GstCLMatrixB *b)
+{
+  g_autoptr (GstCLPairingPad) b_pad = get_b_pad (self);
+
+  if (b_pad == NULL)
+    return GST_CL_PAIRING_NEVER;
+
+  const GstCLPairingRequest request = {
+    .time = running_time_of (self, a),
+    .is_gap = is_gap (a),
+    .is_due = is_due,
+    .has_fallback = gst_cl_multiplier_has_b (&self->multiplier),
+  };
+  return gst_cl_pairing_pad_pair (b_pad, &request, b);
+}
+
+static void
+warn_of_drops (GstCLMatmul *self)
+{
+  if (!self->warned_of_drops)
+    GST_ELEMENT_WARNING (self, STREAM, FAILED,
+        ("No B has come to sink_b in time, so the input is dropped until one "
+         "does. Set matrix to have one from the start."),
+        (NULL));
+  self->warned_of_drops = TRUE;
 }
 
 static GstFlowReturn
-multiply (GstCLMatmul *self, GstBuffer *a)
+push_product (GstCLMatmul *self, GstBuffer *a, const GstCLMatrixB *streamed)
 {
+  GstCLMultiplier *multiplier = &self->multiplier;
   g_autoptr (GstBuffer) product = NULL;
 
   gst_cl_runner_sync_values (&self->runner, &self->a_pad->segment, a);
-  if (gst_cl_runner_take_changed (&self->runner) && !configure (self, FALSE))
+  /* A gap may lie between the changes of two shapes, and needs only some caps.
+   */
+  if (!(is_gap (a) && self->runner.op != NULL) &&
+      !gst_cl_multiplier_update (multiplier, streamed))
     return GST_FLOW_NOT_NEGOTIATED;
 
-  GstFlowReturn flow = gst_cl_output_acquire (&self->runner.output, &product);
-  if (flow == GST_FLOW_OK)
-    flow = gst_cl_runner_process (&self->runner, a, product);
+  if (is_gap (a)) {
+    push_in_order (self,
+        gst_event_new_gap (GST_BUFFER_PTS (a), GST_BUFFER_DURATION (a)));
+    return GST_FLOW_OK;
+  }
+
+  push_held_events (self);
+  GstFlowReturn flow = gst_cl_multiplier_multiply (multiplier, a, &product);
   if (flow != GST_FLOW_OK)
     return flow;
-
-  gst_buffer_copy_into (product, a,
-      GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
-  gst_buffer_foreach_meta (a, copy_meta, product);
-  self->segment_is_new = FALSE;
   flow = gst_aggregator_finish_buffer (GST_AGGREGATOR (self),
       g_steal_pointer (&product));
 
@@ -272,34 +209,81 @@ multiply (GstCLMatmul *self, GstBuffer *a)
 }
 
 static GstFlowReturn
+handle_a (GstCLMatmul *self, GstBuffer *a, gboolean is_due)
+{
+  g_auto (GstCLMatrixB) b = { 0 };
+
+  if (self->caps_refused)
+    return GST_FLOW_NOT_NEGOTIATED;
+  if (self->multiplier.a_caps == NULL && !is_gap (a)) {
+    GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
+        ("A buffer came without caps. Put matrixparse before clmatmul, or "
+         "set caps on the source."),
+        (NULL));
+    return GST_FLOW_NOT_NEGOTIATED;
+  }
+
+  const GstCLPairing pairing = pair (self, a, is_due, &b);
+  if (pairing == GST_CL_PAIRING_WAIT)
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
+
+  gst_aggregator_pad_drop_buffer (self->a_pad);
+  if (self->multiplier.a_caps == NULL)
+    return GST_FLOW_OK;
+  if (pairing == GST_CL_PAIRING_NOT_YET &&
+      !gst_cl_multiplier_has_b (&self->multiplier)) {
+    warn_of_drops (self);
+    return GST_FLOW_OK;
+  }
+  return push_product (self, a, pairing == GST_CL_PAIRING_FOUND ? &b : NULL);
+}
+
+static GstFlowReturn
 gst_cl_matmul_aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstCLMatmul *self = GST_CL_MATMUL (aggregator);
-  g_autoptr (GstBuffer) a = gst_aggregator_pad_pop_buffer (self->a_pad);
+  g_autoptr (GstBuffer) a = gst_aggregator_pad_peek_buffer (self->a_pad);
+  GstFlowReturn flow = GST_AGGREGATOR_FLOW_NEED_DATA;
 
-  if (a == NULL && !gst_aggregator_pad_is_eos (self->a_pad))
-    return GST_AGGREGATOR_FLOW_NEED_DATA;
-  if (a == NULL)
-    return gst_cl_runner_drain (&self->runner) ? GST_FLOW_EOS : GST_FLOW_ERROR;
+  if (a != NULL)
+    flow = handle_a (self, a, timeout);
+  else if (gst_aggregator_pad_is_eos (self->a_pad))
+    flow = gst_cl_multiplier_drain (&self->multiplier) ? GST_FLOW_EOS
+                                                       : GST_FLOW_ERROR;
 
-  /* That is how the base class hands over a GAP event. */
-  const gboolean is_gap = GST_BUFFER_FLAG_IS_SET (a, GST_BUFFER_FLAG_GAP) &&
-      gst_buffer_get_size (a) == 0;
-  if (self->runner.op == NULL) {
-    if (self->a_caps == NULL && !is_gap)
-      GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
-          ("A buffer came without caps. Put matrixparse before clmatmul, or "
-           "set tensor caps on the source."),
-          (NULL));
-    return is_gap ? GST_FLOW_OK : GST_FLOW_NOT_NEGOTIATED;
+  g_autoptr (GstCLPairingPad) b_pad =
+      flow == GST_FLOW_EOS ? get_b_pad (self) : NULL;
+  if (b_pad != NULL)
+    gst_cl_pairing_pad_end_a (b_pad,
+        GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (aggregator)));
+  return flow;
+}
+
+/* The caps depend on B, so they are settled with the next A. */
+static gboolean
+gst_cl_matmul_negotiate (GstAggregator *aggregator)
+{
+  GST_CL_MATMUL (aggregator)->multiplier.links_changed = TRUE;
+  return TRUE;
+}
+
+/* A streamed B may be about to change its shape too. Any other is known. */
+static gboolean
+set_caps (GstCLMatmul *self, GstEvent *event)
+{
+  g_autoptr (GstCLPairingPad) b_pad = get_b_pad (self);
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  gst_cl_multiplier_set_caps (&self->multiplier, caps);
+  gst_event_unref (event);
+
+  self->caps_refused = FALSE;
+  if (b_pad == NULL && gst_cl_multiplier_has_b (&self->multiplier)) {
+    gst_pad_check_reconfigure (GST_AGGREGATOR_SRC_PAD (self));
+    self->caps_refused = !gst_cl_multiplier_update (&self->multiplier, NULL);
   }
-
-  push_held_events (self);
-  if (!is_gap)
-    return multiply (self, a);
-  push_after_segment (self,
-      gst_event_new_gap (GST_BUFFER_PTS (a), GST_BUFFER_DURATION (a)));
-  return GST_FLOW_OK;
+  return !self->caps_refused;
 }
 
 /* The base class can only count in time. */
@@ -323,39 +307,69 @@ gst_cl_matmul_sink_event_pre_queue (GstAggregator *aggregator,
       ->sink_event_pre_queue (aggregator, pad, event);
 }
 
+/* Only A's events come here. */
 static gboolean
 gst_cl_matmul_sink_event (GstAggregator *aggregator, GstAggregatorPad *pad,
     GstEvent *event)
 {
   GstCLMatmul *self = GST_CL_MATMUL (aggregator);
+  g_autoptr (GstCLPairingPad) b_pad = get_b_pad (self);
   const GstSegment *segment;
-  GstCaps *caps;
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
-      gst_event_parse_caps (event, &caps);
-      gst_caps_replace (&self->a_caps, caps);
-      gst_event_unref (event);
-      gst_pad_check_reconfigure (aggregator->srcpad);
-      return gst_cl_matmul_negotiate (aggregator);
+      return set_caps (self, event);
     case GST_EVENT_SEGMENT:
       gst_event_parse_segment (event, &segment);
       gst_aggregator_update_segment (aggregator, segment);
-      self->segment_is_new = TRUE;
       break;
-    case GST_EVENT_TAG:
-    case GST_EVENT_TOC:
-    case GST_EVENT_CUSTOM_DOWNSTREAM_STICKY:
-      g_queue_push_tail (&self->held_events, event);
-      if (self->runner.op != NULL && !self->segment_is_new &&
-          self->runner.counters->buffers > 0)
-        push_held_events (self);
-      return TRUE;
+    case GST_EVENT_FLUSH_START:
+    case GST_EVENT_FLUSH_STOP:
+      if (b_pad != NULL)
+        gst_cl_pairing_pad_follow_flush (b_pad, event);
+      break;
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_GAP:
+    case GST_EVENT_EOS:
+      break;
     default:
-      break;
+      if (!GST_EVENT_IS_SERIALIZED (event))
+        break;
+      push_in_order (self, event);
+      return TRUE;
   }
   return GST_AGGREGATOR_CLASS (parent_class)
       ->sink_event (aggregator, pad, event);
+}
+
+/* The channels that the property's B takes, or 0. */
+static guint
+preferred_channels (GstCLMatmul *self)
+{
+  g_autoptr (GstCLPairingPad) b_pad = get_b_pad (self);
+  g_auto (GstCLMatmulSettings) settings = { 0 };
+
+  /* Before the start, a file may not be there yet. */
+  if (b_pad != NULL || !gst_cl_runner_is_started (&self->runner) ||
+      !gst_cl_matmul_properties_load (&self->properties, &settings, NULL) ||
+      settings.matrix == NULL)
+    return 0;
+  return settings.matrix->info.dimensions[settings.values.transpose_b];
+}
+
+static gboolean
+answer_caps (GstPad *other_pad, guint channels, GstQuery *query)
+{
+  g_autoptr (GstCaps) other = gst_pad_peer_query_caps (other_pad, NULL);
+  g_autoptr (GstCaps) mapped = gst_cl_matmul_map_caps (other, channels);
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+  g_autoptr (GstCaps) result = filter != NULL
+      ? gst_caps_intersect_full (filter, mapped, GST_CAPS_INTERSECT_FIRST)
+      : gst_caps_ref (mapped);
+  gst_query_set_caps_result (query, result);
+  return TRUE;
 }
 
 static gboolean
@@ -364,6 +378,8 @@ gst_cl_matmul_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad,
 {
   GstCLMatmul *self = GST_CL_MATMUL (aggregator);
 
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    return answer_caps (aggregator->srcpad, preferred_channels (self), query);
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
     return gst_cl_runner_propose_allocation (&self->runner, query);
   return gst_cl_sharing_handle_query (&self->runner.sharing, query) ||
@@ -375,34 +391,32 @@ gst_cl_matmul_src_query (GstAggregator *aggregator, GstQuery *query)
 {
   GstCLMatmul *self = GST_CL_MATMUL (aggregator);
 
-  /* The base class denies all seeking, though it passes seeks on. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
-    return gst_pad_peer_query (GST_PAD (self->a_pad), query);
-  return gst_cl_sharing_handle_query (&self->runner.sharing, query) ||
-      GST_AGGREGATOR_CLASS (parent_class)->src_query (aggregator, query);
+  switch (GST_QUERY_TYPE (query)) {
+    case GST_QUERY_CAPS:
+      return answer_caps (GST_PAD (self->a_pad), 0, query);
+    case GST_QUERY_CONTEXT:
+    case GST_QUERY_LATENCY:
+    case GST_QUERY_ACCEPT_CAPS:
+    case GST_QUERY_SCHEDULING:
+      return gst_cl_sharing_handle_query (&self->runner.sharing, query) ||
+          GST_AGGREGATOR_CLASS (parent_class)->src_query (aggregator, query);
+    default:
+      return gst_pad_peer_query (GST_PAD (self->a_pad), query);
+  }
 }
 
-static gboolean
-can_seek (GstCLMatmul *self, GstEvent *seek)
-{
-  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
-  gboolean seekable = FALSE;
-  GstFormat format;
-
-  gst_event_parse_seek (seek, NULL, &format, NULL, NULL, NULL, NULL, NULL);
-  if (gst_pad_peer_query (GST_PAD (self->a_pad), query))
-    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
-  return format == GST_FORMAT_TIME && seekable;
-}
-
-/* The base class flushes before it asks upstream, and does not recover from a
- * refusal. */
+/* The base class would seek B too, and flush before it knows that upstream can
+ * seek. This way the flush comes from A, if there is to be one. */
 static gboolean
 gst_cl_matmul_src_event (GstAggregator *aggregator, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK ||
-      can_seek (GST_CL_MATMUL (aggregator), event))
-    return GST_AGGREGATOR_CLASS (parent_class)->src_event (aggregator, event);
+  GstFormat format = GST_FORMAT_TIME;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
+    gst_event_parse_seek (event, NULL, &format, NULL, NULL, NULL, NULL, NULL);
+  if (format == GST_FORMAT_TIME)
+    return gst_pad_push_event (GST_PAD (GST_CL_MATMUL (aggregator)->a_pad),
+        event);
   gst_event_unref (event);
   return FALSE;
 }
@@ -410,16 +424,7 @@ gst_cl_matmul_src_event (GstAggregator *aggregator, GstEvent *event)
 static gboolean
 gst_cl_matmul_start (GstAggregator *aggregator)
 {
-  GstCLMatmul *self = GST_CL_MATMUL (aggregator);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GstMatrix) b = load_b (self, &error);
-
-  if (b == NULL) {
-    GST_CL_POST_ERROR (self, error);
-    return FALSE;
-  }
-  gst_cl_runner_start (&self->runner);
-  return TRUE;
+  return gst_cl_multiplier_start (&GST_CL_MATMUL (aggregator)->multiplier);
 }
 
 static gboolean
@@ -427,14 +432,30 @@ gst_cl_matmul_stop (GstAggregator *aggregator)
 {
   GstCLMatmul *self = GST_CL_MATMUL (aggregator);
 
-  gst_cl_runner_stop (&self->runner);
-  gst_cl_matrix_property_unload (&self->matrix);
-  forget_b (self);
-  gst_clear_caps (&self->a_caps);
+  gst_cl_multiplier_stop (&self->multiplier);
   g_queue_clear_full (&self->held_events,
       (GDestroyNotify) gst_mini_object_unref);
-  self->segment_is_new = FALSE;
+  self->caps_refused = self->warned_of_drops = FALSE;
   return TRUE;
+}
+
+static GstAggregatorPad *
+gst_cl_matmul_create_new_pad (GstAggregator *aggregator,
+    GstPadTemplate *template, const gchar *name, const GstCaps *caps)
+{
+  GstCLMatmul *self = GST_CL_MATMUL (aggregator);
+  g_autoptr (GstCLPairingPad) existing = get_b_pad (self);
+
+  if (existing != NULL || template->presence != GST_PAD_REQUEST)
+    return NULL;
+  return GST_AGGREGATOR_PAD (gst_cl_pairing_pad_new (template, &self->runner));
+}
+
+static void
+gst_cl_matmul_release_pad (GstElement *element, GstPad *pad)
+{
+  gst_pad_set_active (pad, FALSE);
+  GST_ELEMENT_CLASS (parent_class)->release_pad (element, pad);
 }
 
 static GstStateChangeReturn
@@ -464,10 +485,10 @@ gst_cl_matmul_set_property (GObject *object, guint id, const GValue *value,
 {
   GstCLMatmul *self = GST_CL_MATMUL (object);
 
-  if (id == PROP_MATRIX || id == PROP_MATRIX_LOCATION)
-    gst_cl_matrix_property_set (&self->matrix, id - PROP_MATRIX, value);
-  else
+  if (id < GST_CL_RUNNER_N_PROPERTIES)
     gst_cl_runner_set_property (&self->runner, id, value, pspec);
+  else
+    gst_cl_matmul_properties_set (&self->properties, id, value);
 }
 
 static void
@@ -476,10 +497,10 @@ gst_cl_matmul_get_property (GObject *object, guint id, GValue *value,
 {
   GstCLMatmul *self = GST_CL_MATMUL (object);
 
-  if (id == PROP_MATRIX || id == PROP_MATRIX_LOCATION)
-    gst_cl_matrix_property_get (&self->matrix, id - PROP_MATRIX, value);
-  else
+  if (id < GST_CL_RUNNER_N_PROPERTIES)
     gst_cl_runner_get_property (&self->runner, id, value, pspec);
+  else
+    gst_cl_matmul_properties_get (&self->properties, id, value);
 }
 
 static void
@@ -487,7 +508,8 @@ gst_cl_matmul_finalize (GObject *object)
 {
   GstCLMatmul *self = GST_CL_MATMUL (object);
 
-  gst_cl_matrix_property_clear (&self->matrix);
+  gst_buffer_unref (self->decoy);
+  gst_cl_matmul_properties_clear (&self->properties);
   gst_cl_runner_clear (&self->runner);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
@@ -503,35 +525,32 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   object_class->get_property = gst_cl_matmul_get_property;
   object_class->finalize = gst_cl_matmul_finalize;
   gst_cl_runner_class_init (object_class, gst_cl_matmul_query_plan);
-
-  g_object_class_install_property (object_class, PROP_MATRIX,
-      g_param_spec_string ("matrix", "Matrix",
-          "B, with a row for each column of the input, as in \"1,2;3,4\"", NULL,
-          GST_CL_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_MATRIX_LOCATION,
-      g_param_spec_string ("matrix-location", "Matrix location",
-          "A .npy or text file with B. Of this and matrix, the one set last "
-          "counts",
-          NULL, GST_CL_PARAM_LIVE));
+  gst_cl_matmul_properties_install (object_class);
 
   gst_element_class_set_static_metadata (element_class, "OpenCL matrix product",
-      "Filter/Tensor", "Multiplies each matrix of a stream by another",
+      "Filter/Effect/Tensor/Audio/Video",
+      "Multiplies matrices, audio channels or colors by a matrix",
       GST_CL_AUTHORS);
   gst_element_class_add_static_pad_template_with_gtype (element_class,
       &sink_template, GST_TYPE_AGGREGATOR_PAD);
   gst_element_class_add_static_pad_template_with_gtype (element_class,
+      &sink_b_template, GST_TYPE_CL_PAIRING_PAD);
+  gst_element_class_add_static_pad_template_with_gtype (element_class,
       &src_template, GST_TYPE_AGGREGATOR_PAD);
   element_class->change_state = gst_cl_matmul_change_state;
   element_class->set_context = gst_cl_matmul_set_context;
+  element_class->release_pad = gst_cl_matmul_release_pad;
 
   aggregator_class->start = gst_cl_matmul_start;
   aggregator_class->stop = gst_cl_matmul_stop;
+  aggregator_class->create_new_pad = gst_cl_matmul_create_new_pad;
   aggregator_class->sink_event_pre_queue = gst_cl_matmul_sink_event_pre_queue;
   aggregator_class->sink_event = gst_cl_matmul_sink_event;
   aggregator_class->sink_query = gst_cl_matmul_sink_query;
   aggregator_class->src_event = gst_cl_matmul_src_event;
   aggregator_class->src_query = gst_cl_matmul_src_query;
   aggregator_class->negotiate = gst_cl_matmul_negotiate;
+  aggregator_class->get_next_time = gst_cl_matmul_get_next_time;
   aggregator_class->aggregate = gst_cl_matmul_aggregate;
 }
 
@@ -541,15 +560,19 @@ gst_cl_matmul_init (GstCLMatmul *self)
   GstElement *element = GST_ELEMENT (self);
 
   gst_cl_runner_init (&self->runner, element, gst_cl_matmul_new_op);
-  self->matrix = (GstCLMatrixProperty){
-    .runner = &self->runner,
-    .name = "matrix",
-    .type = GST_MATRIX_TYPE_FLOAT32,
-  };
+  self->runner.prepare = gst_cl_matmul_prepare;
+  gst_cl_matmul_properties_init (&self->properties, &self->runner);
+  self->multiplier.runner = &self->runner;
+  self->multiplier.properties = &self->properties;
+
+  self->decoy = gst_buffer_new ();
+  gst_pad_add_probe (GST_AGGREGATOR_SRC_PAD (self), GST_PAD_PROBE_TYPE_BUFFER,
+      drop_decoy, self->decoy, NULL);
 
   self->a_pad = GST_AGGREGATOR_PAD (
       gst_pad_new_from_template (gst_element_get_pad_template (element, "sink"),
           "sink"));
   GST_PAD_SET_ACCEPT_INTERSECT (self->a_pad);
+  GST_PAD_SET_ACCEPT_TEMPLATE (self->a_pad);
   gst_element_add_pad (element, GST_PAD (self->a_pad));
 }

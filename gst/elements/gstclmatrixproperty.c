@@ -57,7 +57,9 @@ read_matrix (const GstCLMatrixProperty *property, GstCLMatrixOrigin origin,
   g_autoptr (GstMatrix) stored = origin == GST_CL_MATRIX_INLINE
       ? gst_matrix_parse_inline (text, error)
       : gst_matrix_load (text, error);
-  if (stored != NULL && check_is_single (stored, error))
+  if (stored != NULL && property->type == GST_MATRIX_TYPE_UNKNOWN)
+    *matrix = gst_matrix_ref (stored);
+  else if (stored != NULL && check_is_single (stored, error))
     *matrix = gst_matrix_convert (stored, property->type, 1, 0, error);
   if (*matrix != NULL &&
       (property->check == NULL || property->check (*matrix, error)))

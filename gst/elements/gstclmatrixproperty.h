@@ -31,7 +31,8 @@ typedef struct
   GstCLRunner *runner;
   /* Of the inline property; the other has "-location" added. */
   const gchar *name;
-  /* What the matrix is converted to, and an optional test of the result. */
+  /* What the matrix is converted to, and an optional test of the result.
+   * Without a type it stays as it was stored, and may be a batch. */
   GstMatrixType type;
   gboolean (*check) (const GstMatrix *matrix, GError **error);
   /* Having none is a value like any other, also while playing. */

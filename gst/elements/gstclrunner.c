@@ -139,6 +139,8 @@ describe_plan (const GstCLContext *context, const GstCLOp *op)
   if (op != NULL && op->sampling != NULL)
     gst_structure_set (structure, "sampling", G_TYPE_STRING, op->sampling,
         NULL);
+  if (plan->splits > 1)
+    gst_structure_set (structure, "splits", G_TYPE_UINT, plan->splits, NULL);
   if (op != NULL && op->cut.n_bands > 1)
     gst_structure_set (structure, "bands", G_TYPE_UINT,
         (guint) MIN (op->cut.n_bands, G_MAXUINT), NULL);
@@ -348,6 +350,7 @@ replace_op (GstCLRunner *runner, GstCLTileRequest tiles, GError **error)
 
   g_clear_pointer (&runner->op, gst_cl_op_free);
   runner->op = op;
+  runner->op_serial++;
   runner->request = tiles;
   publish_plan (runner);
   return TRUE;
@@ -379,15 +382,37 @@ replace_op_for_properties (GstCLRunner *runner, gboolean playing,
 }
 
 gboolean
-gst_cl_runner_configure (GstCLRunner *runner, GstCaps *input, GstCaps *output)
+gst_cl_runner_has_new_tile_size (GstCLRunner *runner)
 {
-  const gboolean playing = runner->caps != NULL;
-  g_autoptr (GError) error = NULL;
+  return get_tile_size (runner) != runner->request.tile_size;
+}
 
-  gst_caps_replace (&runner->caps, input);
+gboolean
+gst_cl_runner_try_configure (GstCLRunner *runner, GstCaps *input,
+    GstCaps *output, GError **error)
+{
+  g_autoptr (GstCaps) old_caps = runner->caps;
+  const gboolean old_in_bands = runner->request.in_bands;
+  const gboolean old_cl_memory_out = runner->cl_memory_out;
+
+  runner->caps = gst_caps_ref (input);
   runner->request.in_bands = FALSE;
   runner->cl_memory_out = gst_cl_caps_have_feature (output, 0);
-  if (replace_op_for_properties (runner, playing, &error)) {
+  if (replace_op_for_properties (runner, old_caps != NULL, error))
+    return TRUE;
+
+  gst_caps_replace (&runner->caps, old_caps);
+  runner->request.in_bands = old_in_bands;
+  runner->cl_memory_out = old_cl_memory_out;
+  return FALSE;
+}
+
+gboolean
+gst_cl_runner_configure (GstCLRunner *runner, GstCaps *input, GstCaps *output)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (gst_cl_runner_try_configure (runner, input, output, &error)) {
     g_clear_error (&runner->refused_caps);
     return TRUE;
   }
@@ -457,6 +482,9 @@ run (GstCLRunner *runner, GstBuffer *input, GstBuffer *output, GError **error)
   tiles.in_bands = gst_cl_bands_suit (input, &runner->op->cut.input);
   if (tiles.in_bands != runner->request.in_bands &&
       !replace_op (runner, tiles, error))
+    return FALSE;
+  if (runner->prepare != NULL &&
+      !runner->prepare (runner->element, runner->op, input, error))
     return FALSE;
 
   if (runner->op->cut.n_bands > 1)

@@ -42,6 +42,10 @@ typedef struct
 {
   GstElement *element;
   GstCLOpFactory new_op;
+  /* If set, readies @op for @input. That may be an operation that the element
+   * has not seen yet. */
+  gboolean (*prepare) (GstElement *element, GstCLOp *op, GstBuffer *input,
+      GError **error);
   GstCLSharing sharing;
   GstCLCounters *counters;
   /* Atomic. */
@@ -60,6 +64,8 @@ typedef struct
   gboolean cl_memory_out;
   GstCLTileRequest request;
   GstCLOp *op;
+  /* Counts the operations. */
+  guint op_serial;
   GstCLOutput output;
 } GstCLRunner;
 
@@ -103,6 +109,13 @@ void gst_cl_runner_sync_values (GstCLRunner *runner, const GstSegment *segment,
 /* Plans and compiles for new caps. */
 gboolean gst_cl_runner_configure (GstCLRunner *runner, GstCaps *input,
     GstCaps *output);
+
+/* The same, except that a failure leaves everything as it was. */
+gboolean gst_cl_runner_try_configure (GstCLRunner *runner, GstCaps *input,
+    GstCaps *output, GError **error);
+
+/* Whether tile-size has changed since the last plan. */
+gboolean gst_cl_runner_has_new_tile_size (GstCLRunner *runner);
 
 /* Plans again for the same caps. If that fails, the operation stays as it was
  * and a warning is posted. */

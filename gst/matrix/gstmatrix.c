@@ -208,6 +208,19 @@ floats_to_bytes (guint8 *to, const guint8 *from, gsize count)
   }
 }
 
+/* As do the float64 files that meet a float32 stream. */
+static void
+doubles_to_floats (guint8 *to, const guint8 *from, gsize count)
+{
+  for (gsize i = 0; i < count; i++) {
+    gdouble wide;
+
+    memcpy (&wide, from + i * sizeof wide, sizeof wide);
+    memcpy (to + i * sizeof (gfloat), &(gfloat){ (gfloat) wide },
+        sizeof (gfloat));
+  }
+}
+
 void
 gst_matrix_convert_elements (gpointer to, GstMatrixType to_type,
     gconstpointer from, GstMatrixType from_type, gsize count, gdouble scale,
@@ -224,6 +237,9 @@ gst_matrix_convert_elements (gpointer to, GstMatrixType to_type,
   } else if (from_type == GST_MATRIX_TYPE_FLOAT32 &&
       to_type == GST_MATRIX_TYPE_UINT8 && !rescale) {
     floats_to_bytes (to, from, count);
+  } else if (from_type == GST_MATRIX_TYPE_FLOAT64 &&
+      to_type == GST_MATRIX_TYPE_FLOAT32 && !rescale) {
+    doubles_to_floats (to, from, count);
   } else {
     for (gsize i = 0; i < count; i++) {
       const long double value = gst_matrix_element (from_type, from, i);

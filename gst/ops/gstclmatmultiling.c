@@ -1,10 +1,112 @@
 #include "gstcltilings.h"
 
-#include "gst/cl/gstcllayout.h"
 #include "kernels/gstclsources.h"
 
 #define SMALLEST_LOCAL_TILE 16
+#define SMALLEST_TENSOR_TILE 64
 #define BEST_GPU_TILE 128
+#define BEST_CPU_TILE 256
+/* The kernels for special shapes have one tile. Their rungs differ only in the
+ * number of items. */
+#define SPECIAL_RUNG 64
+
+#define LARGEST_THIN_SIDE 16
+#define MOST_DOTS_COLUMNS 4
+#define MOST_VECTOR_ROWS 8
+
+/* A shorter span of k would spend more on its sums than it gains. */
+#define SHORTEST_SPAN 256
+#define SHORTEST_TENSOR_SPAN 1024
+#define MOST_SPLITS 512
+
+#define WARP_SIZE 32
+/* Of a row of A, in one slab of the tensor cores' kernel. */
+#define TENSOR_SLAB_SIZE 64
+/* Their stages start on this many bytes, which NVIDIA's driver then adds. */
+#define ALIGNING 128
+
+typedef enum
+{
+  KIND_GENERAL,
+  KIND_THIN,
+  KIND_DOTS,
+  KIND_VECTOR,
+} Kind;
+
+static gboolean
+is_cpu (const GstCLLimits *limits)
+{
+  return limits->family == GST_CL_FAMILY_CPU;
+}
+
+/* These report what one group may take, and have more than twice that. */
+static gboolean
+has_spare_local_memory (const GstCLLimits *limits)
+{
+  return limits->ptx >= 80;
+}
+
+static Kind
+kind_of (const GstCLMatmulShape *shape, const GstCLLimits *limits)
+{
+  if (shape->n <= LARGEST_THIN_SIDE && shape->k <= LARGEST_THIN_SIDE)
+    return KIND_THIN;
+  if (shape->unpadded)
+    return KIND_GENERAL;
+  if (shape->n <= MOST_DOTS_COLUMNS &&
+      !(is_cpu (limits) && shape->transpose_a && shape->m > 1))
+    return KIND_DOTS;
+  if (shape->m <= MOST_VECTOR_ROWS && shape->k >= 128 && !is_cpu (limits))
+    return KIND_VECTOR;
+  return KIND_GENERAL;
+}
+
+/* The least power of two from @least to @most that covers @length. */
+static guint
+cover (guint64 length, guint least, guint most)
+{
+  guint side = most;
+
+  while (side / 2 >= MAX (length, least))
+    side /= 2;
+  return side;
+}
+
+static guint64
+count_tiles (const GstCLMatmulShape *shape, guint width, guint height)
+{
+  return gst_cl_div_up (shape->n, width) * gst_cl_div_up (shape->m, height) *
+      shape->batch;
+}
+
+/* Whether that many groups give nearly every compute unit work. */
+static gboolean
+fills_device (guint64 groups, const GstCLLimits *limits)
+{
+  return groups >= limits->compute_units - limits->compute_units / 8;
+}
+
+static guint
+most_splits (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    guint shortest_span)
+{
+  const guint64 that_fit =
+      limits->max_alloc / shape->sum_size / shape->n / shape->m / shape->batch;
+  const guint64 most = MIN (shape->k / shortest_span, that_fit);
+
+  return shape->any_rows ? 1 : CLAMP (most, 1, MOST_SPLITS);
+}
+
+/* Cuts k until each compute unit has @resident groups. */
+static void
+split_k (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    guint resident, guint shortest_span, GstCLPlan *plan)
+{
+  const guint64 wanted = (guint64) resident * limits->compute_units /
+      count_tiles (shape, plan->tile_width, plan->tile_height);
+
+  plan->splits = CLAMP (wanted, 1, most_splits (shape, limits, shortest_span));
+}
 
 static void
 describe_direct (const GstCLRung *rung, GstCLPlan *plan)
@@ -13,86 +115,205 @@ describe_direct (const GstCLRung *rung, GstCLPlan *plan)
   plan->source = gst_cl_source_matmul_direct;
   if (!rung->forced)
     plan->tile_width = plan->tile_height = MIN (rung->size, 16);
-  if (rung->limits->family == GST_CL_FAMILY_GPU)
+  if (!is_cpu (rung->limits))
     plan->group_size =
         MIN (plan->tile_width * plan->tile_height, rung->max_group_size);
 }
 
 static void
-describe_gpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+describe_thin (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
 {
-  /* Sums for each item, as height by width. */
-  static const guint blocks[][2] = { { 4, 4 }, { 8, 4 }, { 8, 8 }, { 16, 8 } };
-  const guint size = rung->size;
-  /* Smaller tiles are for products that leave the device short of work, where
-   * more items count for more than larger blocks. */
-  const guint wanted_items =
-      MIN (rung->max_group_size, size >= BEST_GPU_TILE ? 128 : 256);
+  plan->kernel = "matmul_thin";
+  plan->source = gst_cl_source_matmul_thin;
+  plan->tile_width = shape->n;
+  plan->tile_depth = shape->k;
+  if (is_cpu (rung->limits)) {
+    plan->item_width = shape->n;
+    plan->tile_height = 4096;
+  } else {
+    plan->group_size = rung->max_group_size;
+    plan->tile_height = 1024 / cover (shape->n, 1, LARGEST_THIN_SIDE);
+  }
+}
 
-  if (!rung->use_local) {
-    describe_direct (rung, plan);
+static void
+describe_dots (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "matmul_dots";
+  plan->source = gst_cl_source_matmul_dots;
+  plan->tile_width = shape->n;
+  plan->tile_depth = 4;
+  if (is_cpu (rung->limits)) {
+    plan->tile_height = 64;
+    split_k (shape, rung->limits, 2, 1 << 16, plan);
     return;
   }
 
+  /* An item takes at least four quads. Lanes that share a row of a transposed A
+   * leave a warp's worth of rows side by side. */
+  const guint items = rung->max_group_size;
+  const guint rows = cover (shape->m, 1, shape->transpose_a ? WARP_SIZE : 4);
+  const guint lanes = cover (shape->k / 16, 1, MAX (items / rows, 1));
+
+  plan->group_size = items;
+  plan->item_width = rung->use_local ? lanes : 1;
+  plan->tile_height = items / plan->item_width;
+  if (plan->item_width > 1)
+    plan->local_memory = (guint64) items * shape->n * shape->sum_size;
+  split_k (shape, rung->limits, 8, 16 * MAX (plan->item_width, 16), plan);
+}
+
+static void
+describe_vector (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "matmul_vector";
+  plan->source = gst_cl_source_matmul_vector;
+  plan->tile_width = 16;
+  plan->tile_height = cover (shape->m, 1, MOST_VECTOR_ROWS);
+  plan->tile_depth = plan->tile_height > 2 ? 4 : 8;
+  plan->group_size = MAX (rung->max_group_size, plan->tile_width);
+  plan->local_memory = (guint64) plan->group_size * 4 * shape->sum_size;
+  split_k (shape, rung->limits, 2, 8 * SHORTEST_SPAN, plan);
+}
+
+/* A thin product gets a thin tile. */
+static void
+fit_tile (const GstCLMatmulShape *shape, const GstCLRung *rung, guint least,
+    GstCLPlan *plan)
+{
+  if (!rung->forced) {
+    plan->tile_width = cover (shape->n, least, rung->size);
+    plan->tile_height = cover (shape->m, least, rung->size);
+  }
+}
+
+/* Half a tile costs less than cutting k in two. */
+static void
+fill_device (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    guint resident, guint shortest_span, GstCLPlan *plan)
+{
+  const guint width = plan->tile_width;
+  const guint height = plan->tile_height;
+
+  if (fills_device (count_tiles (shape, width, height), rung->limits))
+    return;
+  if (!rung->forced && height >= 64 &&
+      fills_device (count_tiles (shape, width, height / 2), rung->limits))
+    plan->tile_height /= 2;
+  else
+    split_k (shape, rung->limits, resident, shortest_span, plan);
+}
+
+/* Two pairs of slabs, those of A with a spare quad in each row. */
+static guint64
+size_of_slabs (const GstCLMatmulShape *shape, const GstCLPlan *plan)
+{
+  return 2 * (guint64) plan->tile_depth *
+      (plan->tile_width + plan->tile_height + 4) * shape->sum_size;
+}
+
+static void
+describe_tiled (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  /* Sums for each item, as height by width. */
+  static const guint blocks[][2] = { { 4, 4 }, { 8, 4 }, { 8, 8 }, { 16, 8 } };
+  const GstCLLimits *limits = rung->limits;
+
+  plan->kernel = "matmul_tiled";
+  plan->source = gst_cl_source_matmul_tiled;
+  fit_tile (shape, rung, SMALLEST_LOCAL_TILE, plan);
+  fill_device (shape, rung, rung->size > 64 ? 2 : 4, SHORTEST_SPAN, plan);
+
   /* A larger block reads local memory less often for each multiply-add. Its
    * sums may take half of the registers. */
+  const guint area = plan->tile_width * plan->tile_height;
+  const guint wanted_items = MIN (rung->max_group_size, 128);
   for (guint i = 0; i < G_N_ELEMENTS (blocks); i++) {
+    const guint sums = blocks[i][0] * blocks[i][1];
+
     if (i > 0 &&
-        (blocks[i][0] * blocks[i][1] > rung->limits->item_registers / 2 ||
+        (sums * shape->sum_size / 4 > limits->item_registers / 2 ||
             plan->group_size <= wanted_items))
       break;
     plan->item_height = blocks[i][0];
     plan->item_width = blocks[i][1];
-    plan->group_size = size / plan->item_height * (size / plan->item_width);
+    plan->group_size = area / sums;
   }
 
-  plan->kernel = "matmul_tiled";
-  plan->source = gst_cl_source_matmul_tiled;
-  /* Every item fetches at least one quad of each slab. */
-  plan->tile_depth =
-      MAX (4 * plan->group_size / size, size > SMALLEST_LOCAL_TILE ? 8 : 4);
-  /* Two pairs of slabs, those of A with a spare quad in each row. */
-  plan->local_memory =
-      2 * (guint64) plan->tile_depth * (2 * size + 4) * sizeof (gfloat);
+  const guint shallowest = rung->size > SMALLEST_LOCAL_TILE ? 8 : 4;
+  const guint64 room =
+      limits->local_memory / (has_spare_local_memory (limits) ? 1 : 2);
+  plan->tile_depth = 16;
+  while (plan->tile_depth > shallowest && size_of_slabs (shape, plan) > room)
+    plan->tile_depth /= 2;
+  plan->local_memory = size_of_slabs (shape, plan);
 }
 
 static void
-describe_cpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+describe_panels (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
 {
-  const guint size = rung->size;
   const guint vector_width = rung->limits->vector_width;
-
-  if (!rung->use_local) {
-    describe_direct (rung, plan);
-    return;
-  }
+  /* The numbers in a cache line. */
+  const guint line = 64 / shape->sum_size;
 
   plan->kernel = "matmul_panels";
   plan->source = gst_cl_source_matmul_panels;
   /* The sums take three quarters of the registers: 24 of AVX-512's 32, and 12
    * of the 16 that narrower units have. */
-  plan->item_width = MIN (size, vector_width >= 16 ? 64 : 16);
+  plan->item_width = vector_width >= 16
+      ? cover (MIN (shape->n, rung->size), line, 4 * line)
+      : line;
   plan->item_height = vector_width >= 8 ? 6 : 3;
-  /* A panel of B takes at most 32 KiB, and so stays in the nearest caches. */
-  plan->tile_depth = MIN (size, MIN (256, 8192 / plan->item_width));
+  /* A slab of a panel takes at most 32 KiB, and stays in the nearest caches. */
+  plan->tile_depth =
+      MIN (rung->size, 32768 / shape->sum_size / plan->item_width);
+  if (!rung->forced) {
+    const guint rows = rung->size * 2 / shape->sum_size;
 
-  const guint64 a_rows =
-      gst_cl_div_up (size, plan->item_height) * plan->item_height;
-  plan->local_memory = sizeof (gfloat) *
-      (a_rows * (plan->tile_depth + 16) +
-          (guint64) plan->tile_depth * plan->item_width);
+    plan->tile_height = gst_cl_round_up (rows, plan->item_height);
+  }
+
+  const guint64 rows = gst_cl_round_up (plan->tile_height, plan->item_height);
+  plan->local_memory =
+      rows * (plan->tile_depth + line + plan->tile_width) * shape->sum_size;
 }
 
-/* The largest tile that still gives every compute unit work. */
-static guint
-useful_size (const GstCLMatmulShape *shape, const GstCLLimits *limits)
+static void
+describe (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
 {
-  guint size = GST_CL_MAX_TILE_SIZE;
+  const GstCLMatmulShape *shape = problem;
+  const Kind kind = rung->forced ? KIND_GENERAL : kind_of (shape, rung->limits);
 
-  while (size > 1 &&
-      (size / 2 >= MIN (shape->m, shape->n) ||
-          gst_cl_div_up (shape->m, size) * gst_cl_div_up (shape->n, size) <
-              limits->compute_units))
+  if (kind == KIND_THIN)
+    describe_thin (shape, rung, plan);
+  else if (kind == KIND_DOTS)
+    describe_dots (shape, rung, plan);
+  else if (!rung->use_local || shape->unpadded)
+    describe_direct (rung, plan);
+  else if (kind == KIND_VECTOR)
+    describe_vector (shape, rung, plan);
+  else if (is_cpu (rung->limits))
+    describe_panels (shape, rung, plan);
+  else
+    describe_tiled (shape, rung, plan);
+}
+
+/* The largest tile that can still fill the device. */
+static guint
+useful_size (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    guint best, guint least, guint shortest_span)
+{
+  const guint parts =
+      is_cpu (limits) ? 1 : MAX (most_splits (shape, limits, shortest_span), 2);
+  guint size = cover (MAX (shape->m, shape->n), SMALLEST_LOCAL_TILE, best);
+
+  while (size > least &&
+      !fills_device (count_tiles (shape, size, size) * parts, limits))
     size /= 2;
   return size;
 }
@@ -100,16 +321,227 @@ useful_size (const GstCLMatmulShape *shape, const GstCLLimits *limits)
 GstCLTiling
 gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
 {
-  const gboolean cpu = limits->family == GST_CL_FAMILY_CPU;
-
-  return (GstCLTiling){
-    .describe = cpu ? describe_cpu : describe_gpu,
-    .problem = shape,
-    .preferred_size = cpu ? 256 : BEST_GPU_TILE,
-    .preference = cpu
-        ? "The slab of a larger tile would fall out of the second-level cache."
-        : "The sums of a larger tile would not fit the registers.",
-    .useful_size = useful_size (shape, limits),
-    .smallest_local_size = SMALLEST_LOCAL_TILE,
+  static const gchar *const special[] = {
+    [KIND_THIN] =
+        "B is so small that memory sets the speed, whatever the tile.",
+    [KIND_DOTS] = "With so few columns, reading A sets the speed.",
+    [KIND_VECTOR] = "With so few rows, reading B sets the speed.",
   };
+  const Kind kind = kind_of (shape, limits);
+  GstCLTiling tiling = {
+    .describe = describe,
+    .problem = shape,
+    .preferred_size = SPECIAL_RUNG,
+    .preference = special[kind],
+    .useful_size = SPECIAL_RUNG,
+    .smallest_local_size = SMALLEST_LOCAL_TILE,
+    .may_fill_local_memory = has_spare_local_memory (limits),
+  };
+
+  if (kind == KIND_GENERAL) {
+    tiling.preferred_size = is_cpu (limits) ? BEST_CPU_TILE : BEST_GPU_TILE;
+    tiling.preference = is_cpu (limits)
+        ? "A larger tile would fall out of the second-level cache."
+        : "The sums of a larger tile would not fit the registers.";
+    tiling.useful_size =
+        useful_size (shape, limits, tiling.preferred_size, 32, SHORTEST_SPAN);
+  }
+  return tiling;
+}
+
+gboolean
+gst_cl_matmul_suits_tensor_cores (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits)
+{
+  /* Other generations lack this float64 instruction, or run it slowly. */
+  const gboolean has_units =
+      shape->sum_size == 8 ? limits->ptx == 90 : limits->ptx >= 80;
+
+  return has_units && !is_cpu (limits) && !shape->unpadded &&
+      kind_of (shape, limits) == KIND_GENERAL;
+}
+
+static void
+describe_tensor (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+{
+  const GstCLMatmulShape *shape = problem;
+
+  plan->kernel = shape->data_size == 2 ? "matmul_tensor_float16"
+      : shape->data_size == 8          ? "matmul_tensor_float64"
+      : shape->split_floats            ? "matmul_tensor_split"
+                                       : "matmul_tensor_tf32";
+  plan->source = gst_cl_source_matmul_tensor;
+  fit_tile (shape, rung, 32, plan);
+  if (shape->sum_size == 8 && !rung->forced)
+    plan->tile_width = MIN (plan->tile_width, 64);
+  fill_device (shape, rung, 2, SHORTEST_TENSOR_SPAN, plan);
+  plan->tile_depth = TENSOR_SLAB_SIZE / shape->data_size;
+
+  /* A warp's sums take at most half of its registers. */
+  plan->item_width = CLAMP (plan->tile_width / 2, 32, 256 / shape->sum_size);
+  plan->item_height = MIN (plan->tile_height / 2, 64);
+  plan->group_size = WARP_SIZE * (plan->tile_width / plan->item_width) *
+      (plan->tile_height / plan->item_height);
+
+  const gboolean stages_b = shape->sum_size == 8 || shape->split_floats;
+  const guint64 stage = (guint64) TENSOR_SLAB_SIZE *
+      (plan->tile_height + (stages_b ? plan->tile_width : 0));
+  const guint64 room = MAX (rung->limits->local_memory, ALIGNING) - ALIGNING;
+  plan->tile_overlap = CLAMP (room / stage, 2, 4);
+  plan->local_memory = plan->tile_overlap * stage + ALIGNING;
+}
+
+GstCLTiling
+gst_cl_matmul_tensor_tiling (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits)
+{
+  return (GstCLTiling){
+    .describe = describe_tensor,
+    .problem = shape,
+    .preferred_size = BEST_GPU_TILE,
+    .preference = "The sums of a larger tile would not fit the registers.",
+    .useful_size = useful_size (shape, limits, BEST_GPU_TILE,
+        SMALLEST_TENSOR_TILE, SHORTEST_TENSOR_SPAN),
+    .smallest_local_size = SMALLEST_TENSOR_TILE,
+    .has_twin = TRUE,
+    .may_fill_local_memory = TRUE,
+  };
+}
+
+gboolean
+gst_cl_matmul_suits_warpgroups (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits)
+{
+  return gst_cl_matmul_suits_tensor_cores (shape, limits) &&
+      limits->ptx == 90 && shape->sum_size == 4 && shape->m > 64 &&
+      shape->n > 64 && shape->k >= 256 && shape->k < G_MAXINT &&
+      fills_device (count_tiles (shape, 128, 128) *
+              most_splits (shape, limits, SHORTEST_TENSOR_SPAN),
+          limits);
+}
+
+static void
+describe_warpgroups (gconstpointer problem, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  const GstCLMatmulShape *shape = problem;
+  const guint stage = 128 * TENSOR_SLAB_SIZE * (shape->split_floats ? 2 : 1);
+
+  plan->kernel = shape->data_size == 2 ? "matmul_warpgroups_float16"
+      : shape->split_floats            ? "matmul_warpgroups_split"
+                                       : "matmul_warpgroups_tf32";
+  plan->source = gst_cl_source_matmul_warpgroups;
+  if (!rung->forced && !shape->split_floats && shape->m > 128 &&
+      fills_device (count_tiles (shape, 128, 256), rung->limits))
+    plan->tile_height = 256;
+  /* With fewer registers, a second group of the lower tile is resident. */
+  plan->tile_depth =
+      plan->tile_height / 64 * TENSOR_SLAB_SIZE / shape->data_size;
+  plan->group_size = 256;
+  plan->tile_overlap = shape->split_floats ? 2 : 5;
+  plan->local_memory = (guint64) plan->tile_overlap * stage + 2 * ALIGNING;
+  split_k (shape, rung->limits, 1, SHORTEST_TENSOR_SPAN, plan);
+}
+
+GstCLTiling
+gst_cl_matmul_warpgroup_tiling (const GstCLMatmulShape *shape)
+{
+  return (GstCLTiling){
+    .describe = describe_warpgroups,
+    .problem = shape,
+    .preferred_size = 128,
+    .preference = "The sums of a larger tile would not fit the registers.",
+    .useful_size = 128,
+    .smallest_local_size = 128,
+    .has_twin = TRUE,
+    .may_fill_local_memory = TRUE,
+  };
+}
+
+GstCLPanels
+gst_cl_matmul_panels (const GstCLMatmulShape *shape, const GstCLPlan *plan)
+{
+  const gchar *source = plan->source;
+  GstCLPanels panels = { .width = plan->tile_width,
+    .depth = gst_cl_round_up (shape->k, plan->tile_depth) };
+
+  if (source == gst_cl_source_matmul_warpgroups) {
+    panels.order = GST_CL_ORDER_WARPGROUPS;
+    panels.tf32_parts = shape->split_floats ? 2 : shape->data_size == 4;
+    panels.depth *= MAX (panels.tf32_parts, 1);
+  } else if (source == gst_cl_source_matmul_tensor) {
+    panels.order = GST_CL_ORDER_TENSOR;
+    panels.tf32_parts = shape->data_size == 4 && !shape->split_floats;
+  } else if (source == gst_cl_source_matmul_dots) {
+    panels.width = 1;
+  } else if (source != gst_cl_source_matmul_tiled) {
+    panels.depth = shape->k;
+    if (source == gst_cl_source_matmul_panels)
+      panels.width = plan->item_width;
+    else if (source == gst_cl_source_matmul_direct)
+      panels.width = shape->n;
+  }
+  return panels;
+}
+
+static void
+describe_color (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+{
+  const GstCLLayout *layout = problem;
+  const gboolean cpu = is_cpu (rung->limits);
+
+  plan->kernel = "matmul_color";
+  plan->source = gst_cl_source_matmul_color;
+  plan->item_width = cpu ? 16 : layout->planes[0].element_size == 8 ? 2 : 4;
+  if (!rung->forced) {
+    plan->tile_width = cpu ? 4096 : 64 * plan->item_width;
+    plan->tile_height = 8;
+  }
+  if (!cpu)
+    plan->group_size = MIN (rung->max_group_size,
+        gst_cl_div_up (plan->tile_width, plan->item_width) * plan->tile_height);
+}
+
+GstCLTiling
+gst_cl_matmul_color_tiling (const GstCLLayout *layout)
+{
+  return (GstCLTiling){
+    .describe = describe_color,
+    .problem = layout,
+    .preferred_size = 1,
+    .preference = "Memory sets the speed, and a larger tile gains nothing.",
+  };
+}
+
+static void
+describe_run (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+{
+  const gboolean packs = problem == gst_cl_source_matmul_pack;
+
+  plan->kernel = packs ? "matmul_pack" : "matmul_reduce";
+  plan->source = problem;
+  plan->tile_width = is_cpu (rung->limits) ? 4096 : 256;
+  if (!is_cpu (rung->limits))
+    plan->group_size = rung->max_group_size;
+}
+
+static GstCLTiling
+run_tiling (const gchar *source)
+{
+  return (GstCLTiling){ .describe = describe_run,
+    .problem = source,
+    .preferred_size = 1,
+    .preference = "" };
+}
+
+GstCLTiling
+gst_cl_matmul_pack_tiling (void)
+{
+  return run_tiling (gst_cl_source_matmul_pack);
+}
+
+GstCLTiling
+gst_cl_matmul_reduce_tiling (void)
+{
+  return run_tiling (gst_cl_source_matmul_reduce);
 }

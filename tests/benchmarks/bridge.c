@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "gst/cl/gstclmemory.h"
-#include "gst/ops/gstclmatmulop.h"
+#include "gst/ops/gstclproduct.h"
 #include "gst/ops/gstclstencilop.h"
 #include "gst/ops/gstcltransposeop.h"
 
@@ -251,21 +251,64 @@ EXPORT (GstCLOp *, bridge_filter,
   return planned (gst_cl_stencil_op_new (&target, &params, &failure));
 }
 
-EXPORT (GstCLOp *, bridge_matmul, (guint m, guint n, guint k, cl_mem b))
+static GstCLOp *
+new_product (const GstCLMatmulParams *params)
+{
+  GstCLOp *op = planned (gst_cl_matmul_op_new (&target, params, &failure));
+
+  require (gst_cl_matmul_op_set_bias (op, NULL, &failure));
+  return op;
+}
+
+EXPORT (GstCLOp *, bridge_matmul,
+    (guint batch, guint m, guint n, guint k, GstCLNumber type,
+        GstCLPrecision precision, gboolean transpose_a, gboolean transpose_b))
 {
   GstCLLayout input;
-  GstCLLayout output;
-  const GstCLMatmulParams params = { &input, &output, b };
 
-  gst_cl_layout_init_matrix (&input, k, m, 1, sizeof (gfloat));
-  gst_cl_layout_init_matrix (&output, n, m, 1, sizeof (gfloat));
-  return planned (gst_cl_matmul_op_new (&target, &params, &failure));
+  gst_cl_layout_init_matrix (&input, transpose_a ? m : k, transpose_a ? k : m,
+      batch, gst_cl_number_get_size (type));
+  return new_product (&(GstCLMatmulParams){ .input = &input,
+      .type = type,
+      .n = n,
+      .b_is_batch = batch > 1,
+      .transpose_a = transpose_a,
+      .transpose_b = transpose_b,
+      .precision = precision });
+}
+
+EXPORT (GstCLOp *, bridge_color,
+    (const gchar *format, guint width, guint height))
+{
+  GstVideoInfo info;
+  GstCLLayout input;
+
+  gst_video_info_set_format (&info, gst_video_format_from_string (format),
+      width, height);
+  gst_cl_layout_init_video (&input, &info);
+  return new_product (
+      &(GstCLMatmulParams){ .input = &input, .n = 3, .transpose_b = TRUE });
+}
+
+/* Queues the packing of @b for a product. */
+EXPORT (void, bridge_load, (GstCLOp * op, cl_mem b))
+{
+  g_auto (GstCLCommands) commands = { 0 };
+  GstCLNumber type;
+  GstCLOp *loader = gst_cl_matmul_op_get_loader (op, &type);
+
+  gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
+  require (loader->enqueue (loader, &commands, &(GstCLPlane){ .buffer = b },
+      NULL, &failure));
 }
 
 EXPORT (void, bridge_describe, (const GstCLOp *op, gchar *text, gsize size))
 {
-  g_snprintf (text, size, "%s %ux%u", op->plan->kernel, op->plan->tile_width,
-      op->plan->tile_height);
+  const GstCLPlan *plan = op->plan;
+  g_autofree gchar *splits = g_strdup_printf (", k in %u", plan->splits);
+
+  g_snprintf (text, size, "%s %ux%u%s", plan->kernel, plan->tile_width,
+      plan->tile_height, plan->splits > 1 ? splits : "");
 }
 
 static void

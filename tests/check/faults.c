@@ -5,6 +5,7 @@
 #include <gmodule.h>
 
 #include "filtered.h"
+#include "products.h"
 
 #define INTERPOSED __attribute__ ((visibility ("default"))) cl_int
 #define REAL(function) ((__typeof__ (&(function))) real_function (#function))
@@ -87,8 +88,8 @@ clBuildProgram (cl_program program, cl_uint num_devices,
 {
   const gboolean spoil = faults.unbuildable_option != NULL &&
       strstr (options, faults.unbuildable_option) != NULL;
-  g_autofree gchar *given =
-      g_strconcat (options, spoil ? " -Dplane=spoilt+" : "", NULL);
+  g_autofree gchar *given = g_strconcat (options,
+      spoil ? " -Dplane=spoilt+ -Dsums=spoilt+" : "", NULL);
 
   spoilt_builds += spoil;
   return REAL (clBuildProgram) (program, num_devices, device_list, given,
@@ -149,6 +150,34 @@ GST_START_TEST (test_ptx_that_does_not_build_gives_way_to_portable_code)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_tensor_cores_that_do_not_build_give_way_to_portable_code)
+{
+  faults =
+      (Faults){ .claims_to_be_hopper = TRUE, .unbuildable_option = "PTX=9" };
+  lower_limits ("family=gpu");
+  g_autoptr (Pair) pair = pair_new ("");
+
+  check_product (pair,
+      (Product){ .m = 130, .k = 259, .n = 137, .precision = "split" });
+  fail_unless (spoilt_builds > 0);
+  assert_equals_string (plan_string (pair->a->element, "kernel"),
+      "matmul_tiled");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_refused_launch_of_a_product_keeps_its_b)
+{
+  faults = (Faults){ .launch_status = CL_OUT_OF_RESOURCES,
+    .launch_group_limit = 64 };
+  lower_limits ("family=gpu");
+  g_autoptr (Pair) pair = pair_new ("");
+
+  check_product (pair,
+      (Product){ .m = 3, .k = 2048, .n = 1000, .scaled = TRUE });
+  fail_unless (plan_uint (pair->a->element, "work-group-size") <= 64);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_launch_that_always_fails_is_named)
 {
   faults = (Faults){ .launch_status = CL_OUT_OF_RESOURCES };
@@ -187,6 +216,9 @@ faults_suite (void)
   add_table_test (tcase, test_smaller_plan_gives_the_same_result, survivable);
   tcase_add_test (tcase,
       test_ptx_that_does_not_build_gives_way_to_portable_code);
+  tcase_add_test (tcase,
+      test_tensor_cores_that_do_not_build_give_way_to_portable_code);
+  tcase_add_test (tcase, test_refused_launch_of_a_product_keeps_its_b);
   tcase_add_test (tcase, test_launch_that_always_fails_is_named);
   tcase_add_test (tcase, test_build_log_is_in_the_debug_text);
   return suite;

@@ -1,166 +1,28 @@
-/* clmatmul. */
+/* clmatmul on tensors: its properties, its output stream and its errors. */
 
 #include <glib/gstdio.h>
-#include <math.h>
+#include <gst/controller/controller.h>
 
-#include "rig.h"
+#include "products.h"
 
-#define ERROR_BOUND 2e-6
-
-typedef struct
-{
-  gsize m;
-  gsize k;
-  gsize n;
-} Shape;
-
-static gfloat *
-normal_numbers (gsize count)
-{
-  static guint32 seed;
-  g_autoptr (GRand) random = g_rand_new_with_seed (seed++);
-  gfloat *numbers = g_new (gfloat, count);
-
-  for (gsize i = 0; i < count; i++)
-    numbers[i] = (gfloat) (sqrt (-2 * log (1 - g_rand_double (random))) *
-        cos (2 * G_PI * g_rand_double (random)));
-  return numbers;
-}
-
-static gchar *
-save_npy (const gfloat *numbers, gsize count, const gchar *shape)
-{
-  g_autoptr (GString) file = g_string_new_len ("\x93NUMPY\1\0\x76\0", 10);
-  g_autofree gchar *header = g_strdup_printf (
-      "{'descr': '=f4', 'fortran_order': False, 'shape': (%s)}", shape);
-
-  g_string_append_printf (file, "%-117s\n", header);
-  g_string_append_len (file, (const gchar *) numbers,
-      (gssize) (count * sizeof (gfloat)));
-  return write_temporary (file->str, (gssize) file->len);
-}
-
-static gfloat *
-multiply (Rig *rig, const gfloat *a, Shape shape)
-{
-  g_autofree gchar *caps =
-      g_strdup_printf (TENSOR_CAPS ("float32", "%zu:%zu"), shape.k, shape.m);
-  gpointer product;
-  gsize size;
-
-  gst_harness_set_src_caps_str (rig->harness, caps);
-  g_autoptr (GstBuffer) output = rig_process (rig,
-      gst_buffer_new_memdup (a, shape.m * shape.k * sizeof (gfloat)));
-  gst_buffer_extract_dup (output, 0, gst_buffer_get_size (output), &product,
-      &size);
-  assert_equals_uint64 (size, shape.m * shape.n * sizeof (gfloat));
-  return product;
-}
+/* Multiplies the rows 1,2 and 3,4, to get exactly these numbers. */
+#define assert_product(rig, ...) \
+  assert_product_is (rig, 0, (const gfloat[]){ __VA_ARGS__ }, \
+      sizeof ((const gfloat[]){ __VA_ARGS__ }))
 
 static void
-assert_product (const gfloat *a, const gfloat *b, const gfloat *product,
-    Shape shape)
+assert_product_is (Rig *rig, GstClockTime time, const gfloat *expected,
+    gsize size)
 {
-  gdouble error = 0;
-  gdouble norm = 0;
+  static const gfloat a[] = { 1, 2, 3, 4 };
+  GstBuffer *input = gst_buffer_new_memdup (a, sizeof a);
 
-  for (gsize i = 0; i < shape.m * shape.n; i++) {
-    gdouble sum = 0;
-    gdouble magnitude = 0;
-
-    for (gsize j = 0; j < shape.k; j++) {
-      const gdouble term =
-          (gdouble) a[i / shape.n * shape.k + j] * b[j * shape.n + i % shape.n];
-
-      sum += term;
-      magnitude += fabs (term);
-    }
-    if (isfinite (sum) ? !(fabs (product[i] - sum) <= ERROR_BOUND * magnitude)
-                       : isfinite (product[i]))
-      ck_abort_msg ("%zux%zux%zu: element %zu is %g, not %g", shape.m, shape.k,
-          shape.n, i, product[i], sum);
-    if (isfinite (sum)) {
-      error += (product[i] - sum) * (product[i] - sum);
-      norm += sum * sum;
-    }
-  }
-  if (shape.m * shape.n >= 1024)
-    fail_unless (sqrt (error / norm) <= ERROR_BOUND, "the error is %g",
-        sqrt (error / norm));
+  if (!gst_pad_has_current_caps (rig->harness->srcpad))
+    gst_harness_set_src_caps_str (rig->harness, TENSOR_CAPS ("float32", "2:2"));
+  GST_BUFFER_PTS (input) = time;
+  g_autoptr (GstBuffer) output = rig_process (rig, input);
+  gst_check_buffer_data (output, expected, size);
 }
-
-/* With @poison, one number of each operand is not finite. */
-static void
-check_shape (Rig *rig, Shape shape, gboolean poison)
-{
-  g_autofree gfloat *a = normal_numbers (shape.m * shape.k);
-  g_autofree gfloat *b = normal_numbers (shape.k * shape.n);
-  g_autofree gchar *b_shape = g_strdup_printf ("%zu, %zu", shape.k, shape.n);
-
-  if (poison) {
-    a[shape.m / 2 * shape.k] = NAN;
-    b[shape.k * shape.n - 1] = INFINITY;
-  }
-  g_autofree gchar *path = save_npy (b, shape.k * shape.n, b_shape);
-  g_object_set (rig->element, "matrix-location", path, NULL);
-  g_unlink (path);
-
-  g_autofree gfloat *product = multiply (rig, a, shape);
-  assert_product (a, b, product, shape);
-}
-
-GST_START_TEST (test_any_shape)
-{
-  static const Shape shapes[] = { { 1, 1, 1 }, { 1, 300, 1 }, { 300, 1, 257 },
-    { 1, 129, 500 }, { 500, 64, 1 }, { 3, 2048, 1000 }, { 127, 131, 137 },
-    { 256, 256, 256 }, { 130, 7, 260 }, { 132, 260, 131 }, { 40, 4096, 40 },
-    { 70000, 3, 2 }, { 1540, 300, 1540 } };
-  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1");
-
-  for (guint i = 0; i < G_N_ELEMENTS (shapes); i++)
-    check_shape (rig, shapes[i], FALSE);
-}
-GST_END_TEST;
-
-/* The second product lands in the buffer that held the first. */
-GST_START_TEST (test_nan_reaches_only_what_depends_on_it)
-{
-  static const Shape shape = { 127, 131, 137 };
-  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1");
-
-  check_shape (rig, shape, TRUE);
-  check_shape (rig, shape, FALSE);
-}
-GST_END_TEST;
-
-static const gchar *const small_devices[] = { "local-memory=1024",
-  "local-memory=16384,work-group-size=12", "work-group-size=64",
-  "local-memory=0,work-group-size=1" };
-
-GST_START_TEST (test_small_device_gives_the_same_result)
-{
-  lower_limits (small_devices[__i__]);
-  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1");
-
-  check_shape (rig, (Shape){ 261, 75, 270 }, FALSE);
-  fail_unless (plan_uint (rig->element, "local-memory") <=
-      plan_uint (rig->element, "local-memory-limit"));
-}
-GST_END_TEST;
-
-GST_START_TEST (test_forced_tiles_give_the_same_result)
-{
-  const guint largest = is_gpu_family () ? 128 : 64;
-  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1");
-
-  for (guint size = 1; size <= largest; size *= 2) {
-    g_object_set (rig->element, "tile-size", size, NULL);
-    check_shape (rig, (Shape){ 141, 77, 135 }, FALSE);
-    assert_equals_int (plan_uint (rig->element, "tile-width"), size);
-    assert_equals_int (plan_uint (rig->element, "tile-height"), size);
-  }
-}
-GST_END_TEST;
 
 static void
 assert_output_dimensions (Rig *rig, const gchar *dimensions)
@@ -175,34 +37,120 @@ assert_output_dimensions (Rig *rig, const gchar *dimensions)
 
 GST_START_TEST (test_b_changes_while_playing)
 {
-  static const gfloat a[] = { 1, 2, 3, 4 };
   g_autoptr (Rig) rig = rig_new ("clmatmul matrix=\"1,0;0,1\"");
 
-  g_autofree gfloat *same = multiply (rig, a, (Shape){ 2, 2, 2 });
-  assert_product (a, (const gfloat[]){ 1, 0, 0, 1 }, same, (Shape){ 2, 2, 2 });
+  assert_product (rig, 1, 2, 3, 4);
   const guint64 built = stat_of (rig->element, "programs-built");
 
   g_object_set (rig->element, "matrix", "[[0,2],[1,0]]", NULL);
   g_object_set (rig->element, "matrix", "1,2;x", NULL);
   expect_message (rig->bus, GST_MESSAGE_WARNING, "\"x\" is not a number");
-  g_autofree gfloat *swapped = multiply (rig, a, (Shape){ 2, 2, 2 });
-  assert_product (a, (const gfloat[]){ 0, 2, 1, 0 }, swapped,
-      (Shape){ 2, 2, 2 });
+  assert_product (rig, 2, 2, 4, 6);
+  g_object_set (rig->element, "alpha", -2.0, "bias", "10,20", NULL);
+  assert_product (rig, 6, 16, 2, 8);
+  g_object_set (rig->element, "alpha", 1.0, "bias", NULL, "transpose-b", TRUE,
+      NULL);
+  assert_product (rig, 4, 1, 8, 3);
   assert_equals_uint64 (stat_of (rig->element, "programs-built"), built);
 
-  g_object_set (rig->element, "matrix", "1 2 3; 4 5 6", NULL);
+  g_object_set (rig->element, "matrix", "1 4; 2 5; 3 6", NULL);
   g_object_set (rig->element, "matrix", NULL, NULL);
-  g_autofree gfloat *wider = multiply (rig, a, (Shape){ 2, 2, 3 });
-  assert_product (a, (const gfloat[]){ 1, 2, 3, 4, 5, 6 }, wider,
-      (Shape){ 2, 2, 3 });
+  assert_product (rig, 9, 12, 15, 19, 26, 33);
   assert_output_dimensions (rig, "3:2");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_every_property_works_from_a_launch_line)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("clmatmul bias=1;2 precision=split transpose-a=true alpha=0.5 "
+               "transpose-b=true matrix=2,0;4,2");
+
+  assert_product (rig, 2, 7, 3, 10);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_change_that_does_not_fit_is_taken_back)
+{
+  static const gchar *const cases[][3] = {
+    { "matrix", "1;2;3", "A is 2x2 and B is 3x1" },
+    { "bias", "1,2,3", "bias has 3 numbers" },
+    { "transpose-b", "true", "A is 2x2 and B is 2x1" },
+    { "matrix", "1,2;3,4", "does not take" },
+  };
+  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1;10");
+  g_autofree gchar *matrix = NULL;
+  gboolean transposed;
+
+  gst_harness_set_sink_caps_str (rig->harness, TENSOR_CAPS ("float32", "1:2"));
+  assert_product (rig, 21, 43);
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    gst_util_set_object_arg (G_OBJECT (rig->element), cases[i][0], cases[i][1]);
+    assert_product (rig, 21, 43);
+    expect_message (rig->bus, GST_MESSAGE_WARNING, cases[i][2]);
+  }
+
+  g_object_get (rig->element, "matrix", &matrix, "transpose-b", &transposed,
+      NULL);
+  assert_equals_string (matrix, "1;10");
+  fail_if (transposed);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_alpha_follows_a_controller)
+{
+  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1;10");
+  g_autoptr (GstControlSource) source = gst_interpolation_control_source_new ();
+
+  g_object_set (source, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
+  for (guint i = 0; i < 2; i++)
+    gst_timed_value_control_source_set (GST_TIMED_VALUE_CONTROL_SOURCE (source),
+        4 * GST_SECOND * i, 4 * i);
+  gst_object_add_control_binding (GST_OBJECT (rig->element),
+      gst_direct_control_binding_new_absolute (GST_OBJECT (rig->element),
+          "alpha", source));
+
+  for (guint i = 1; i < 4; i++) {
+    const gfloat expected[] = { 21.0F * (gfloat) i, 43.0F * (gfloat) i };
+
+    assert_product_is (rig, i * GST_SECOND, expected, sizeof expected);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_file_with_a_batch_has_a_b_for_each_entry)
+{
+  static const gfloat a[] = { 1, 2, 3, 4 };
+  static const gfloat expected[] = { 21, 4300 };
+  g_autofree gchar *path =
+      save_npy ((const gdouble[]){ 1, 10, 100, 1000 }, 4, "2, 2, 1");
+  g_autoptr (Rig) rig = rig_new ("clmatmul matrix-location=%s", path);
+
+  g_unlink (path);
+  gst_harness_set_src_caps_str (rig->harness, TENSOR_CAPS ("float32", "2:1:2"));
+  g_autoptr (GstBuffer) output =
+      rig_process (rig, gst_buffer_new_memdup (a, sizeof a));
+  gst_check_buffer_data (output, expected, sizeof expected);
+
+  gst_harness_set_src_caps_str (rig->harness, TENSOR_CAPS ("float32", "2:1:3"));
+  expect_message (rig->bus, GST_MESSAGE_ERROR, "A is 3x1x2 and B is 2x2x1");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_float64_without_the_device_for_it_is_named)
+{
+  lower_limits ("fp64=0");
+  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1");
+
+  gst_harness_set_src_caps_str (rig->harness, TENSOR_CAPS ("float64", "1:1"));
+  expect_message (rig->bus, GST_MESSAGE_ERROR, "A is float64, which");
 }
 GST_END_TEST;
 
 GST_START_TEST (test_batch_times_a_vector_file)
 {
   static const gfloat a[] = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12 };
-  static const gfloat b[] = { 1, 10, 100 };
+  static const gdouble b[] = { 1, 10, 100 };
   static const gfloat expected[] = { 321, 654, 987, 1320 };
   g_autofree gchar *path = save_npy (b, 3, "3,");
   g_autoptr (Rig) rig = rig_new ("clmatmul matrix-location=%s", path);
@@ -262,9 +210,13 @@ GST_START_TEST (test_output_follows_the_stream_of_a)
   g_autoptr (GstEvent) sent = pull_event_of_type (rig, GST_EVENT_SEGMENT);
   gst_event_copy_segment (sent, &segment);
   assert_equals_uint64 (segment.start, 10 * GST_SECOND);
-  gst_event_unref (pull_event_of_type (rig, GST_EVENT_TAG));
-  gst_event_unref (pull_event_of_type (rig, GST_EVENT_GAP));
-  gst_event_unref (pull_event_of_type (rig, GST_EVENT_EOS));
+  static const GstEventType rest[] = { GST_EVENT_TAG, GST_EVENT_GAP,
+    GST_EVENT_EOS };
+  for (guint i = 0; i < G_N_ELEMENTS (rest); i++) {
+    g_autoptr (GstEvent) event = gst_harness_pull_event (rig->harness);
+
+    assert_equals_int (GST_EVENT_TYPE (event), rest[i]);
+  }
 }
 GST_END_TEST;
 
@@ -336,24 +288,16 @@ GST_START_TEST (test_faults_are_named)
     { BYTES_SOURCE ("24",
           "2:3") " ! clmatmul matrix=1;2 ! " TENSOR_CAPS ("float32", "9:9"),
         "does not take" },
+    { BYTES_SOURCE ("24", "2:3") " ! clmatmul matrix=1,2", "with transpose-b" },
+    { BYTES_SOURCE ("24", "2:3") " ! clmatmul matrix=1;2 bias=1,2",
+        "bias has 2 numbers, but the product has 1" },
+    { BYTES_SOURCE ("24", "2:3") " ! clmatmul matrix=1;2 bias=1,2;3,4",
+        "bias: It is a matrix of 2x2" },
     { "fakesrc ! clmatmul matrix=1", "without caps" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     expect_launch_error (cases[i][1], "%s ! fakesink", cases[i][0]);
-}
-GST_END_TEST;
-
-GST_START_TEST (test_rows_past_the_largest_allocation_go_in_bands)
-{
-  static const Shape shapes[] = { { 1001, 70, 33 }, { 1001, 3, 132 } };
-
-  lower_limits ("max-alloc=30000");
-  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1");
-  for (guint i = 0; i < G_N_ELEMENTS (shapes); i++) {
-    check_shape (rig, shapes[i], FALSE);
-    fail_unless (plan_uint (rig->element, "bands") > 1);
-  }
 }
 GST_END_TEST;
 
@@ -363,11 +307,11 @@ matmul_suite (void)
   Suite *suite;
   TCase *tcase = new_suite ("matmul", &suite);
 
-  add_table_test (tcase, test_small_device_gives_the_same_result,
-      small_devices);
-  tcase_add_test (tcase, test_any_shape);
-  tcase_add_test (tcase, test_nan_reaches_only_what_depends_on_it);
-  tcase_add_test (tcase, test_forced_tiles_give_the_same_result);
+  tcase_add_test (tcase, test_every_property_works_from_a_launch_line);
+  tcase_add_test (tcase, test_change_that_does_not_fit_is_taken_back);
+  tcase_add_test (tcase, test_alpha_follows_a_controller);
+  tcase_add_test (tcase, test_file_with_a_batch_has_a_b_for_each_entry);
+  tcase_add_test (tcase, test_float64_without_the_device_for_it_is_named);
   tcase_add_test (tcase, test_b_changes_while_playing);
   tcase_add_test (tcase, test_batch_times_a_vector_file);
   tcase_add_test (tcase, test_output_follows_the_stream_of_a);
@@ -375,7 +319,7 @@ matmul_suite (void)
   tcase_add_test (tcase, test_seek_is_done_or_refused_and_the_stream_goes_on);
   tcase_add_test (tcase, test_refusal_of_the_only_product_is_an_error);
   tcase_add_test (tcase, test_faults_are_named);
-  tcase_add_test (tcase, test_rows_past_the_largest_allocation_go_in_bands);
+
   return suite;
 }
 

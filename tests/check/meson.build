@@ -2,7 +2,7 @@ check_deps = [gst_check_dep, gst_video_dep, m_dep]
 controller_dep = dependency('gstreamer-controller-1.0')
 support = declare_dependency(
   link_with: static_library('support', 'filtered.c', 'filterreference.c',
-    'frames.c', 'permuted.c', 'rig.c',
+    'frames.c', 'permuted.c', 'products.c', 'rig.c',
     dependencies: check_deps),
   dependencies: check_deps)
 
@@ -43,7 +43,10 @@ suites = {
   'filterkinds': [[], true],
   'filterrandom': [[], true],
   'filterregions': [[controller_dep], true],
-  'matmul': [[], true],
+  'matmul': [[controller_dep], true],
+  'matmulkernels': [[], true],
+  'matmulmedia': [[gst_audio_dep], true],
+  'matmulpairing': [[gst_base_dep], true],
   'element': [[controller_dep], true],
   'faults': [[opencl_dep.partial_dependency(compile_args: true), dependency('gmodule-2.0')], true],
 }
@@ -60,7 +63,7 @@ foreach name, suite : suites
       env: test_env + {'GST_CL_LIMITS': limits},
       depends: [plugin, locale],
       # The longest start first.
-      priority: name.contains('filter') ? 1 : 0,
+      priority: name.contains('filter') or name == 'matmulkernels' ? 1 : 0,
       timeout: 1800)
   endforeach
 

@@ -39,7 +39,12 @@ static const GstCLTransposeShape matrix = { .width = 8192,
   .element_size = 4,
   .swap_axes = TRUE,
   .batch = 1 };
-static const GstCLMatmulShape product = { 4096, 4096, 4096 };
+#define PRODUCT(rows, columns, depth) \
+  { \
+    .m = (rows), .n = (columns), .k = (depth), .batch = 1, .data_size = 4, \
+    .sum_size = 4 \
+  }
+static const GstCLMatmulShape product = PRODUCT (4096, 4096, 4096);
 
 static GArray *
 plan (const GstCLLimits *limits, GstCLTiling tiling, guint tile_size,
@@ -142,7 +147,15 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
       .dense_source = i % 2,
       .dense_target = i % 7 < 3,
       .ragged_target = width % 8 != 0 };
-    const GstCLMatmulShape multiply = { height, width, sides[third] };
+    const GstCLMatmulShape multiply = { .m = height,
+      .n = width,
+      .k = sides[third],
+      .batch = 1 + i % 5 / 4,
+      .data_size = 2U << i % 3,
+      .sum_size = i % 3 == 2 ? 8 : 4,
+      .transpose_a = i % 2,
+      .any_rows = i % 7 == 0,
+      .unpadded = i % 11 == 0 };
 
     check_every_request (limits, gst_cl_transpose_tiling (&turn, limits));
     check_every_request (limits, gst_cl_matmul_tiling (&multiply, limits));
@@ -153,6 +166,43 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
         i % 3 != 1, i % 2, i % 5 == 0, i % 7 == 0, i % 11 == 0 };
 
       check_every_request (limits, gst_cl_stencil_tiling (&stencil, limits));
+    }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (
+    test_tensor_cores_are_chosen_by_capability_and_stay_within_limits)
+{
+  static const guint capabilities[] = { 0, 75, 80, 89, 90, 120 };
+  static const guint sides[] = { 17, 100, 1500, 100000 };
+
+  for (guint i = 0; i < 6 * 4 * 4 * 4 * 4; i++) {
+    GstCLLimits limits = devices[__i__];
+    GstCLMatmulShape shape =
+        PRODUCT (sides[i % 4], sides[i / 4 % 4], sides[i / 16 % 4]);
+    const guint type = i / 64 % 4;
+
+    limits.ptx = capabilities[i / 256];
+    shape.data_size = 2U << (type + 1) / 2;
+    shape.sum_size = MAX (shape.data_size, 4);
+    shape.split_floats = type == 2;
+    const gboolean suits = gst_cl_matmul_suits_tensor_cores (&shape, &limits);
+    assert_equals_int (suits,
+        limits.family == GST_CL_FAMILY_GPU &&
+            (type == 3 ? limits.ptx == 90 : limits.ptx >= 80));
+    fail_unless (
+        limits.ptx == 90 || !gst_cl_matmul_suits_warpgroups (&shape, &limits));
+
+    const GstCLTiling tilings[] = { gst_cl_matmul_tensor_tiling (&shape,
+                                        &limits),
+      gst_cl_matmul_warpgroup_tiling (&shape) };
+    for (guint j = 0; suits && j < G_N_ELEMENTS (tilings); j++) {
+      g_autoptr (GArray) plans = plan (&limits, tilings[j], 0, NULL);
+
+      fail_unless (plans != NULL || __i__ != NVIDIA);
+      if (plans != NULL)
+        assert_within (&limits, plans, 0);
     }
   }
 }
@@ -316,6 +366,9 @@ planner_suite (void)
   TCase *tcase = new_suite ("planner", &suite);
 
   add_table_test (tcase, test_no_candidate_exceeds_a_limit, devices);
+  add_table_test (tcase,
+      test_tensor_cores_are_chosen_by_capability_and_stay_within_limits,
+      devices);
   tcase_add_test (tcase, test_intel_keeps_its_tile_within_its_items);
   tcase_add_test (tcase, test_nvidia_prefers_less_than_fits);
   tcase_add_test (tcase, test_embedded_is_limited_by_local_memory);

@@ -1,0 +1,63 @@
+/* What clmatmul makes of tensors, audio and video: whether A and B fit, and the
+ * caps of their product. */
+#pragma once
+
+#include <gst/audio/audio.h>
+
+#include "gstclmatmulproperties.h"
+#include "gstclmatrixb.h"
+
+G_BEGIN_DECLS
+
+/* clang-format off */
+#define GST_CL_AUDIO_CAPS_MAKE(features) \
+  "audio/x-raw" features ", format = (string) { " GST_AUDIO_NE (F32) ", " \
+  GST_AUDIO_NE (F64) ", " GST_AUDIO_NE (S16) ", " GST_AUDIO_NE (S32) " }, " \
+  "layout = (string) interleaved, rate = (int) [ 1, MAX ], " \
+  "channels = (int) [ 1, MAX ]"
+
+#define GST_CL_MATMUL_CAPS \
+  GST_CL_MATRIX_CAPS ("{ float32, float64, float16 }") "; " \
+  GST_CL_AUDIO_CAPS_MAKE ("") "; " \
+  GST_CL_AUDIO_CAPS_MAKE ("(" GST_CAPS_FEATURE_MEMORY_CL_MEMORY ")") "; " \
+  GST_CL_VIDEO_CAPS ("{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, " \
+      "RGB, BGR, RGBA64_LE }")
+/* clang-format on */
+
+typedef enum
+{
+  GST_CL_MEDIA_TENSORS,
+  GST_CL_MEDIA_AUDIO,
+  GST_CL_MEDIA_VIDEO,
+} GstCLMedia;
+
+/* A plain value. */
+typedef struct
+{
+  GstCLMedia media;
+  /* Audio's has as many rows as a typical buffer. */
+  GstCLLayout input;
+  /* Without its input, which is the above. */
+  GstCLMatmulParams params;
+  /* For tensors. */
+  GstMatrixInfo product;
+} GstCLMatmulProblem;
+
+/* Fails, naming both shapes, unless @b and @settings fit the fixed @a_caps. */
+gboolean gst_cl_matmul_problem_init (GstCLMatmulProblem *problem,
+    const GstCaps *a_caps, const GstCLMatrixB *b,
+    const GstCLMatmulSettings *settings, GError **error);
+
+/* For two with the same caps of A: whether one operation serves both. */
+gboolean gst_cl_matmul_problem_equal (const GstCLMatmulProblem *one,
+    const GstCLMatmulProblem *other);
+
+/* The fixed caps of the product that the peer of @srcpad takes. */
+GstCaps *gst_cl_matmul_problem_agree (const GstCLMatmulProblem *problem,
+    const GstCaps *a_caps, GstPad *srcpad, GError **error);
+
+/* What @caps on one side can be on the other, with any B. Audio with that many
+ * @channels comes first, unless that is 0. */
+GstCaps *gst_cl_matmul_map_caps (const GstCaps *caps, guint channels);
+
+G_END_DECLS

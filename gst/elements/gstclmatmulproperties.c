@@ -1,0 +1,201 @@
+#include "gstclmatmulproperties.h"
+
+enum
+{
+  PROP_MATRIX = GST_CL_RUNNER_N_PROPERTIES,
+  PROP_MATRIX_LOCATION,
+  PROP_BIAS,
+  PROP_ALPHA,
+  PROP_TRANSPOSE_A,
+  PROP_TRANSPOSE_B,
+  PROP_PRECISION,
+};
+
+void
+gst_cl_matmul_settings_clear (GstCLMatmulSettings *settings)
+{
+  g_clear_pointer (&settings->matrix, gst_matrix_unref);
+  g_clear_pointer (&settings->bias, gst_matrix_unref);
+}
+
+static gboolean
+check_bias (const GstMatrix *bias, GError **error)
+{
+  const guint *size = bias->info.dimensions;
+
+  if (size[0] == 1 || size[1] == 1)
+    return TRUE;
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+      "It is a matrix of %ux%u. Give one number for each output, as in "
+      "\"1,2,3\".",
+      size[1], size[0]);
+  return FALSE;
+}
+
+void
+gst_cl_matmul_properties_init (GstCLMatmulProperties *properties,
+    GstCLRunner *runner)
+{
+  *properties = (GstCLMatmulProperties){
+    .runner = runner,
+    .values = { .alpha = 1 },
+    .matrix = { .runner = runner, .name = "matrix" },
+    .bias = { runner, "bias", GST_MATRIX_TYPE_FLOAT64, check_bias,
+        .is_optional = TRUE },
+  };
+}
+
+void
+gst_cl_matmul_properties_clear (GstCLMatmulProperties *properties)
+{
+  gst_cl_matrix_property_clear (&properties->matrix);
+  gst_cl_matrix_property_clear (&properties->bias);
+}
+
+static GstCLMatmulValues
+get_values (GstCLMatmulProperties *properties)
+{
+  GST_OBJECT_LOCK (properties->runner->element);
+  const GstCLMatmulValues values = properties->values;
+  GST_OBJECT_UNLOCK (properties->runner->element);
+  return values;
+}
+
+void
+gst_cl_matmul_properties_set (GstCLMatmulProperties *properties, guint id,
+    const GValue *value)
+{
+  GstCLMatmulValues *values = &properties->values;
+
+  if (id < PROP_BIAS) {
+    gst_cl_matrix_property_set (&properties->matrix, id - PROP_MATRIX, value);
+    return;
+  }
+  if (id == PROP_BIAS) {
+    gst_cl_matrix_property_set (&properties->bias, GST_CL_MATRIX_INLINE, value);
+    return;
+  }
+
+  GST_OBJECT_LOCK (properties->runner->element);
+  if (id == PROP_ALPHA)
+    values->alpha = g_value_get_double (value);
+  else if (id == PROP_TRANSPOSE_A)
+    values->transpose_a = g_value_get_boolean (value);
+  else if (id == PROP_TRANSPOSE_B)
+    values->transpose_b = g_value_get_boolean (value);
+  else
+    values->precision = g_value_get_enum (value);
+  GST_OBJECT_UNLOCK (properties->runner->element);
+  gst_cl_runner_mark_changed (properties->runner);
+}
+
+void
+gst_cl_matmul_properties_get (GstCLMatmulProperties *properties, guint id,
+    GValue *value)
+{
+  const GstCLMatmulValues values = get_values (properties);
+
+  if (id < PROP_BIAS)
+    gst_cl_matrix_property_get (&properties->matrix, id - PROP_MATRIX, value);
+  else if (id == PROP_BIAS)
+    gst_cl_matrix_property_get (&properties->bias, GST_CL_MATRIX_INLINE, value);
+  else if (id == PROP_ALPHA)
+    g_value_set_double (value, values.alpha);
+  else if (id == PROP_TRANSPOSE_A)
+    g_value_set_boolean (value, values.transpose_a);
+  else if (id == PROP_TRANSPOSE_B)
+    g_value_set_boolean (value, values.transpose_b);
+  else
+    g_value_set_enum (value, values.precision);
+}
+
+gboolean
+gst_cl_matmul_properties_load (GstCLMatmulProperties *properties,
+    GstCLMatmulSettings *settings, GError **error)
+{
+  *settings = (GstCLMatmulSettings){ .values = get_values (properties) };
+  return gst_cl_matrix_property_load (&properties->matrix, &settings->matrix,
+             error) &&
+      gst_cl_matrix_property_load (&properties->bias, &settings->bias, error);
+}
+
+void
+gst_cl_matmul_properties_unload (GstCLMatmulProperties *properties)
+{
+  gst_cl_matrix_property_unload (&properties->matrix);
+  gst_cl_matrix_property_unload (&properties->bias);
+}
+
+void
+gst_cl_matmul_properties_accept (GstCLMatmulProperties *properties,
+    const GstCLMatmulSettings *settings)
+{
+  gst_cl_matrix_property_judge (&properties->matrix, settings->matrix, TRUE);
+  gst_cl_matrix_property_judge (&properties->bias, settings->bias, TRUE);
+}
+
+void
+gst_cl_matmul_properties_take_back (GstCLMatmulProperties *properties,
+    const GstCLMatmulSettings *refused, const GstCLMatmulSettings *kept)
+{
+  GstCLMatmulValues *values = &properties->values;
+
+  gst_cl_matrix_property_judge (&properties->matrix, refused->matrix, FALSE);
+  gst_cl_matrix_property_judge (&properties->bias, refused->bias, FALSE);
+
+  GST_OBJECT_LOCK (properties->runner->element);
+  if (values->transpose_a == refused->values.transpose_a)
+    values->transpose_a = kept->values.transpose_a;
+  if (values->transpose_b == refused->values.transpose_b)
+    values->transpose_b = kept->values.transpose_b;
+  if (values->precision == refused->values.precision)
+    values->precision = kept->values.precision;
+  GST_OBJECT_UNLOCK (properties->runner->element);
+}
+
+void
+gst_cl_matmul_properties_install (GObjectClass *klass)
+{
+  static const GEnumValue precisions[] = {
+    { GST_CL_PRECISION_FULL, "IEEE multiply-add", "full" },
+    { GST_CL_PRECISION_SPLIT,
+        "Three tensor-core products that keep float32's accuracy and range",
+        "split" },
+    { GST_CL_PRECISION_TF32, "One tensor-core product of 11-bit numbers",
+        "tf32" },
+    { 0 },
+  };
+
+  g_object_class_install_property (klass, PROP_MATRIX,
+      g_param_spec_string ("matrix", "Matrix",
+          "B, as in \"1,2;3,4\". For tensors it has a row for each column of "
+          "the input; for audio and video, a row for each output. The sink_b "
+          "pad comes first",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_MATRIX_LOCATION,
+      g_param_spec_string ("matrix-location", "Matrix location",
+          "A .npy or text file with B. Of this and matrix, the one set last "
+          "counts",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_BIAS,
+      g_param_spec_string ("bias", "Bias",
+          "A number to add to each column, channel or color of the output, as "
+          "in \"0.1,0,0\". For integer audio and for video, 1 is full scale",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_ALPHA,
+      g_param_spec_double ("alpha", "Alpha",
+          "Factor on the product, before the bias is added", -G_MAXDOUBLE,
+          G_MAXDOUBLE, 1, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_TRANSPOSE_A,
+      g_param_spec_boolean ("transpose-a", "Transpose A",
+          "Multiply the transpose of each input matrix. For tensors only",
+          FALSE, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_TRANSPOSE_B,
+      g_param_spec_boolean ("transpose-b", "Transpose B",
+          "Swap the rows and columns of B", FALSE, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_PRECISION,
+      g_param_spec_enum ("precision", "Precision",
+          "How float32 is multiplied. Without tensor cores, all run as full",
+          g_enum_register_static ("GstCLPrecision", precisions),
+          GST_CL_PRECISION_FULL, GST_CL_PARAM_CONTROLLED));
+}

@@ -1,0 +1,48 @@
+/* The kernels of one product of matrices: which are chosen, and their launches.
+ * For one thread and one queue. */
+#pragma once
+
+#include "gstclmatmulop.h"
+#include "gstclpacker.h"
+
+G_BEGIN_DECLS
+
+/* What stays on the device from one A to the next. */
+typedef struct
+{
+  GstCLPacker b;
+  /* In the type that is summed in, padded to a multiple of four. */
+  cl_mem bias;
+  gdouble alpha;
+} GstCLWeights;
+
+typedef struct
+{
+  GstCLContext *context;
+  GstCLNumber type;
+  /* Of one band. With any_rows, m may change between runs. */
+  GstCLMatmulShape shape;
+  GstCLKernel *kernel;
+  /* For a kernel that cannot read A as it is stored. */
+  GstCLPacker a_copy;
+  /* For a kernel that splits k. */
+  GstCLKernel *reduce;
+  GstCLScratch partial;
+  /* What the kernel needs of the addresses of A and of the result. */
+  guint a_alignment;
+  guint c_alignment;
+} GstCLProduct;
+
+guint gst_cl_number_get_size (GstCLNumber number);
+
+/* Plans the product whose first three members are set. @b gets its packing. */
+gboolean gst_cl_product_plan (GstCLProduct *product, const GstCLTarget *target,
+    GstCLPrecision precision, GstCLPackShape *b, GError **error);
+void gst_cl_product_clear (GstCLProduct *product);
+
+/* @first_entry is where in a batch of B this one starts. */
+gboolean gst_cl_product_enqueue (GstCLProduct *product, GstCLCommands *commands,
+    const GstCLPlane *a, const GstCLWeights *weights, guint64 first_entry,
+    const GstCLPlane *c, GError **error);
+
+G_END_DECLS
