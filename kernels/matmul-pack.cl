@@ -88,6 +88,18 @@ matmul_pack (global const BITS *restrict from, long offset, long rows,
     global PACKED *target = to + line * width + run * RUN;
     PACKED values[RUN] __attribute__ ((aligned (16)));
 
+#if CPU_FAMILY && !WIDEN
+    const Place start = place_of (line - panel * depth, run, 0, width);
+
+    if (across == 1 && width % RUN == 0 && start.row < rows &&
+        left + start.column + RUN <= columns) {
+      STORE (global, BITS, 16, target,
+          LOAD (global, BITS, 16,
+              matrix + start.row * down + left + start.column));
+      continue;
+    }
+#endif
+
     UNROLL
     for (uint i = 0; i < RUN; i++) {
       const Place place = place_of (line - panel * depth, run, i, width);

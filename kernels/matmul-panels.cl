@@ -19,6 +19,21 @@ typedef PASTE (SUM, LANES) Vector;
 /* A spare cache line keeps the rows of a block in different cache sets. */
 #define A_PITCH (TILE_DEPTH + LANES)
 
+/* The first block to use a panel would wait for all of it. So while the panel
+ * before is multiplied, each block there asks for a share, which OpenCL's own
+ * prefetch() does not do on PoCL. */
+INLINE void
+prefetch_share (global const Sum *panel, int block)
+{
+#if defined(__x86_64__) || defined(__aarch64__)
+  const int blocks = A_ROWS / ITEM_HEIGHT;
+  const int lines = (TILE_DEPTH * VECTORS + blocks - 1) / blocks;
+
+  for (int i = block * lines; i < (block + 1) * lines; i++)
+    __builtin_prefetch ((const void *) (size_t) (panel + i * LANES), 0, 2);
+#endif
+}
+
 /* A last block of too few rows repeats the last row. */
 INLINE void
 copy_slab (local Sum *slab, global const DATA *from, long down, long across,
@@ -122,12 +137,16 @@ matmul_panels (MATMUL_PARAMETERS)
     for (int x = 0; x < columns; x += ITEM_WIDTH) {
       global const Sum *panel =
           product.b + (long) (left + x) * k + start * ITEM_WIDTH;
+      global const Sum *next_panel = x + ITEM_WIDTH < columns
+          ? panel + (long) k * ITEM_WIDTH
+          : product.b + (long) left * k + (start + depth) * ITEM_WIDTH;
 
       for (int y = 0; y < rows; y += ITEM_HEIGHT) {
         /* With a single slab, one block serves them all. */
         local Vector (*block)[VECTORS] =
             k > TILE_DEPTH ? totals[x / ITEM_WIDTH] + y : totals[0];
 
+        prefetch_share (next_panel, y / ITEM_HEIGHT);
         multiply ((local const Sum *) a_slab + y * A_PITCH, panel, depth,
             start == 0, block);
         if (start + depth == k)

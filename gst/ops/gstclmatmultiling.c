@@ -12,12 +12,11 @@
 
 #define LARGEST_THIN_SIDE 16
 #define MOST_DOTS_COLUMNS 4
-#define MOST_VECTOR_ROWS 8
+#define MOST_VECTOR_ROWS 4
 
-/* A shorter span of k would spend more on its sums than it gains. */
-#define SHORTEST_SPAN 256
-#define SHORTEST_TENSOR_SPAN 1024
 #define MOST_SPLITS 512
+#define MOST_RESIDENT 4
+#define SPEED_OF_HALF_TILE 0.85
 
 #define WARP_SIZE 32
 /* Of a row of A, in one slab of the tensor cores' kernel. */
@@ -32,6 +31,17 @@ typedef enum
   KIND_DOTS,
   KIND_VECTOR,
 } Kind;
+
+/* Of a kind of arithmetic, as measured on an H100. */
+typedef struct
+{
+  /* A shorter span of k would spend more on its sums than it gains. */
+  guint shortest_span;
+  gdouble waits;
+} Pace;
+
+static const Pace float_units = { 256, 0.4 };
+static const Pace tensor_cores = { 1024, 1.5 };
 
 static gboolean
 is_cpu (const GstCLLimits *limits)
@@ -176,7 +186,7 @@ describe_vector (const GstCLMatmulShape *shape, const GstCLRung *rung,
   plan->tile_depth = plan->tile_height > 2 ? 4 : 8;
   plan->group_size = MAX (rung->max_group_size, plan->tile_width);
   plan->local_memory = (guint64) plan->group_size * 4 * shape->sum_size;
-  split_k (shape, rung->limits, 2, 8 * SHORTEST_SPAN, plan);
+  split_k (shape, rung->limits, 2, 2048, plan);
 }
 
 /* A thin product gets a thin tile. */
@@ -190,21 +200,51 @@ fit_tile (const GstCLMatmulShape *shape, const GstCLRung *rung, guint least,
   }
 }
 
-/* Half a tile costs less than cutting k in two. */
-static void
-fill_device (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    guint resident, guint shortest_span, GstCLPlan *plan)
+/* In multiply-adds of the busiest compute unit. Its groups hide each other's
+ * waits, so it takes as long as a few more would. Split sums take a trip
+ * through memory, and a launch. */
+static gdouble
+estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    const GstCLPlan *plan, const Pace *pace)
 {
-  const guint width = plan->tile_width;
-  const guint height = plan->tile_height;
+  const guint64 groups =
+      count_tiles (shape, plan->tile_width, plan->tile_height) * plan->splits;
+  const gdouble turns =
+      (gdouble) gst_cl_div_up (groups, MAX (limits->compute_units, 1)) +
+      pace->waits;
+  const gdouble work = turns * plan->tile_width * plan->tile_height;
+  const gdouble trip = plan->splits > 1 ? pace->shortest_span / 2.0 : 0;
 
-  if (fills_device (count_tiles (shape, width, height), rung->limits))
-    return;
-  if (!rung->forced && height >= 64 &&
-      fills_device (count_tiles (shape, width, height / 2), rung->limits))
-    plan->tile_height /= 2;
-  else
-    split_k (shape, rung->limits, resident, shortest_span, plan);
+  return work * ((gdouble) shape->k / plan->splits + trip) +
+      trip * BEST_GPU_TILE * BEST_GPU_TILE / 2;
+}
+
+/* Few tiles leave compute units idle, in the only round or in the last. Half
+ * the height or a split of k may share the work out better. */
+static void
+share_out (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    const Pace *pace, GstCLPlan *plan)
+{
+  const GstCLLimits *limits = rung->limits;
+  const guint64 tiles =
+      count_tiles (shape, plan->tile_width, plan->tile_height);
+  const guint most = MIN (most_splits (shape, limits, pace->shortest_span),
+      MOST_RESIDENT * (guint64) limits->compute_units / tiles);
+  GstCLPlan other = *plan;
+  gdouble best = estimate_time (shape, limits, plan, pace);
+
+  for (other.splits = 2; other.splits <= most; other.splits++) {
+    if (estimate_time (shape, limits, &other, pace) < best) {
+      best = estimate_time (shape, limits, &other, pace);
+      plan->splits = other.splits;
+    }
+  }
+
+  other.splits = 1;
+  other.tile_height /= 2;
+  if (!rung->forced && other.tile_height >= 32 &&
+      estimate_time (shape, limits, &other, pace) < best * SPEED_OF_HALF_TILE)
+    *plan = other;
 }
 
 /* Two pairs of slabs, those of A with a spare quad in each row. */
@@ -226,7 +266,7 @@ describe_tiled (const GstCLMatmulShape *shape, const GstCLRung *rung,
   plan->kernel = "matmul_tiled";
   plan->source = gst_cl_source_matmul_tiled;
   fit_tile (shape, rung, SMALLEST_LOCAL_TILE, plan);
-  fill_device (shape, rung, rung->size > 64 ? 2 : 4, SHORTEST_SPAN, plan);
+  share_out (shape, rung, &float_units, plan);
 
   /* A larger block reads local memory less often for each multiply-add. Its
    * sums may take half of the registers. */
@@ -270,10 +310,9 @@ describe_panels (const GstCLMatmulShape *shape, const GstCLRung *rung,
       : line;
   plan->item_height = vector_width >= 8 ? 6 : 3;
   /* A slab of a panel takes at most 32 KiB, and stays in the nearest caches. */
-  plan->tile_depth =
-      MIN (rung->size, 32768 / shape->sum_size / plan->item_width);
+  plan->tile_depth = CLAMP (rung->size / 2, 16, 128);
   if (!rung->forced) {
-    const guint rows = rung->size * 2 / shape->sum_size;
+    const guint rows = rung->size * 4 / shape->sum_size;
 
     plan->tile_height = gst_cl_round_up (rows, plan->item_height);
   }
@@ -343,8 +382,8 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
     tiling.preference = is_cpu (limits)
         ? "A larger tile would fall out of the second-level cache."
         : "The sums of a larger tile would not fit the registers.";
-    tiling.useful_size =
-        useful_size (shape, limits, tiling.preferred_size, 32, SHORTEST_SPAN);
+    tiling.useful_size = useful_size (shape, limits, tiling.preferred_size, 32,
+        float_units.shortest_span);
   }
   return tiling;
 }
@@ -361,6 +400,13 @@ gst_cl_matmul_suits_tensor_cores (const GstCLMatmulShape *shape,
       kind_of (shape, limits) == KIND_GENERAL;
 }
 
+static const Pace *
+pace_of_tensor_cores (const GstCLMatmulShape *shape)
+{
+  return shape->sum_size == 8 || shape->split_floats ? &float_units
+                                                     : &tensor_cores;
+}
+
 static void
 describe_tensor (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
 {
@@ -374,7 +420,7 @@ describe_tensor (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
   fit_tile (shape, rung, 32, plan);
   if (shape->sum_size == 8 && !rung->forced)
     plan->tile_width = MIN (plan->tile_width, 64);
-  fill_device (shape, rung, 2, SHORTEST_TENSOR_SPAN, plan);
+  share_out (shape, rung, pace_of_tensor_cores (shape), plan);
   plan->tile_depth = TENSOR_SLAB_SIZE / shape->data_size;
 
   /* A warp's sums take at most half of its registers. */
@@ -401,7 +447,7 @@ gst_cl_matmul_tensor_tiling (const GstCLMatmulShape *shape,
     .preferred_size = BEST_GPU_TILE,
     .preference = "The sums of a larger tile would not fit the registers.",
     .useful_size = useful_size (shape, limits, BEST_GPU_TILE,
-        SMALLEST_TENSOR_TILE, SHORTEST_TENSOR_SPAN),
+        SMALLEST_TENSOR_TILE, pace_of_tensor_cores (shape)->shortest_span),
     .smallest_local_size = SMALLEST_TENSOR_TILE,
     .has_twin = TRUE,
     .may_fill_local_memory = TRUE,
@@ -416,7 +462,7 @@ gst_cl_matmul_suits_warpgroups (const GstCLMatmulShape *shape,
       limits->ptx == 90 && shape->sum_size == 4 && shape->m > 64 &&
       shape->n > 64 && shape->k >= 256 && shape->k < G_MAXINT &&
       fills_device (count_tiles (shape, 128, 128) *
-              most_splits (shape, limits, SHORTEST_TENSOR_SPAN),
+              most_splits (shape, limits, tensor_cores.shortest_span),
           limits);
 }
 
@@ -440,7 +486,7 @@ describe_warpgroups (gconstpointer problem, const GstCLRung *rung,
   plan->group_size = 256;
   plan->tile_overlap = shape->split_floats ? 2 : 5;
   plan->local_memory = (guint64) plan->tile_overlap * stage + 2 * ALIGNING;
-  split_k (shape, rung->limits, 1, SHORTEST_TENSOR_SPAN, plan);
+  split_k (shape, rung->limits, 1, tensor_cores.shortest_span, plan);
 }
 
 GstCLTiling

@@ -28,6 +28,7 @@ def measure(product, name, prepare, targets, limits=()):
         "rate": case.work / taken,
         "ours_is_faster_by": taken / seconds[0],
         "verified": is_right(case, contender),
+        "error": case.error and case.error(contender.result(), case.expected),
     } for contender, taken in zip(case.contenders, seconds)]
     product.clean_up()
 
@@ -48,9 +49,10 @@ def show(result):
           f"{'ours is':>9}")
     for row in result["contenders"]:
         label = row["name"] + (f" ({row['detail']})" if row["detail"] else "")
+        error = "" if row["error"] is None else f"  error {row['error']:.1e}"
         print(f"  {label:<46}{row['seconds'] * 1e6:>9.1f} us"
               f"{row['rate']:>10.1f}{row['ours_is_faster_by']:>8.2f}x"
-              f"{'' if row['verified'] else '  WRONG RESULT'}")
+              f"{error}{'' if row['verified'] else '  WRONG RESULT'}")
     for target in result["targets"]:
         measured = target["measured"]
         verdict = ("not measured, as it is not installed" if measured is None

@@ -1,7 +1,7 @@
 """What all cases are made of."""
 
 from dataclasses import dataclass
-from typing import Callable
+from typing import Callable, Optional
 
 import numpy as np
 
@@ -20,6 +20,8 @@ class Case:
     work: float
     unit: str
     sets: int = 1
+    # error(result, expected), where that is to be shown.
+    error: Optional[Callable[[np.ndarray, np.ndarray], float]] = None
 
 
 @dataclass

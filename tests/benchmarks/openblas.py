@@ -18,11 +18,13 @@ def main():
     operands = np.load(sys.argv[1])
     a, b = operands["a"], operands["b"]
     (m, k), n = a.shape, b.shape[1]
-    c = np.zeros((m, n), np.float32)
+    c = np.zeros((m, n), a.dtype)
+    gemm, number = ((library.cblas_dgemm, ctypes.c_double) if a.itemsize == 8
+                    else (library.cblas_sgemm, ctypes.c_float))
 
-    timed = repeat(lambda _: library.cblas_sgemm(
-        ROW_MAJOR, AS_IS, AS_IS, m, n, k, ctypes.c_float(1), a.ctypes, k,
-        b.ctypes, n, ctypes.c_float(0), c.ctypes, n))
+    timed = repeat(lambda _: gemm(
+        ROW_MAJOR, AS_IS, AS_IS, m, n, k, number(1), a.ctypes, k, b.ctypes, n,
+        number(0), c.ctypes, n))
     timed(3)
     print(timed(int(sys.argv[3])))
     np.save(sys.argv[2], c)

@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from ctypes import c_float, c_size_t, c_void_p
+from ctypes import c_double, c_float, c_size_t, c_void_p
 from pathlib import Path
 
 import numpy as np
@@ -54,14 +54,15 @@ def on_cuda(torch, name, step, source, like, sets):
         torch.cuda.synchronize), lambda: outputs[-1].cpu().numpy())
 
 
-def cublas(product, a, b, like, sets):
+def cublas(product, a, b, like, sets, tf32):
     torch = cuda_for(product)
     if not torch:
         return []
-    torch.backends.cuda.matmul.allow_tf32 = False
+    torch.backends.cuda.matmul.allow_tf32 = tf32
     on_device = torch.from_numpy(b).cuda()
+    multiply = torch.mm if a.ndim == 2 else torch.bmm
     return [on_cuda(torch, "cuBLAS",
-                    lambda x, out: torch.mm(x, on_device, out=out),
+                    lambda x, out: multiply(x, on_device, out=out),
                     a, like, sets)]
 
 
@@ -71,17 +72,19 @@ CLBLAST_AS_IS = 111
 
 def clblast(product, a, b, like, sets):
     library = optional_library("clblast")
-    if not library:
+    if not library or a.ndim != 2:
         return []
+    gemm, number = ((library.CLBlastDgemm, c_double) if a.itemsize == 8
+                    else (library.CLBlastSgemm, c_float))
     (m, k), n = map(c_size_t, a.shape), c_size_t(b.shape[1])
     on_device = c_void_p(product.buffer(b))
     zero = c_size_t(0)
 
     def step(source, target):
-        status = library.CLBlastSgemm(
+        status = gemm(
             CLBLAST_ROW_MAJOR, CLBLAST_AS_IS, CLBLAST_AS_IS, m, n, k,
-            c_float(1), c_void_p(source), zero, k, on_device, zero, n,
-            c_float(0), c_void_p(target), zero, n,
+            number(1), c_void_p(source), zero, k, on_device, zero, n,
+            number(0), c_void_p(target), zero, n,
             c_void_p(product.queue()), None)
         if status != 0:
             sys.exit(f"CLBlast failed with status {status}")

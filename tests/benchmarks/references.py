@@ -101,6 +101,12 @@ def is_coarsely_equal(result, expected):
     return np.abs(result - expected).max() <= 4
 
 
-def is_float32_product(result, expected):
-    error = np.linalg.norm(result - expected) / np.linalg.norm(expected)
-    return error <= 2e-6
+def relative_error(result, expected):
+    return float(np.linalg.norm(result - expected) / np.linalg.norm(expected))
+
+
+def error_of_first_rows(a, b):
+    """For a product of float64, against one in extended precision."""
+    exact = np.inner(a[:8].astype(np.longdouble),
+                     b.T.astype(np.longdouble, order="C"))
+    return lambda result, _: relative_error(result[:8], exact)

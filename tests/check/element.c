@@ -67,7 +67,9 @@ GST_START_TEST (test_plan_is_notified_posted_and_foretold)
     fail_unless (plan_uint (rig->element, numbers[i]) > 0);
   }
   assert_equals_uint64 (stat_of (rig->element, "buffers"), 3);
-  assert_equals_uint64 (stat_of (rig->element, "programs-built"), 1);
+  /* A product has a second one, which packs B. */
+  assert_equals_uint64 (stat_of (rig->element, "programs-built"),
+      g_str_has_prefix (elements[__i__][0], "clmatmul") ? 2 : 1);
 }
 GST_END_TEST;
 
