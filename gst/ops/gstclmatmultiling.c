@@ -1,10 +1,7 @@
-#include "gstcltilings.h"
-
+#include "gstclworkshare.h"
 #include "kernels/gstclsources.h"
 
 #define SMALLEST_LOCAL_TILE 16
-#define SMALLEST_TENSOR_TILE 64
-#define BEST_GPU_TILE 128
 #define BEST_CPU_TILE 256
 /* The kernels for special shapes have one tile. Their rungs differ only in the
  * number of items. */
@@ -14,16 +11,6 @@
 #define MOST_DOTS_COLUMNS 4
 #define MOST_VECTOR_ROWS 4
 
-#define MOST_SPLITS 512
-#define MOST_RESIDENT 4
-#define SPEED_OF_HALF_TILE 0.85
-
-#define WARP_SIZE 32
-/* Of a row of A, in one slab of the tensor cores' kernel. */
-#define TENSOR_SLAB_SIZE 64
-/* Their stages start on this many bytes, which NVIDIA's driver then adds. */
-#define ALIGNING 128
-
 typedef enum
 {
   KIND_GENERAL,
@@ -31,17 +18,6 @@ typedef enum
   KIND_DOTS,
   KIND_VECTOR,
 } Kind;
-
-/* Of a kind of arithmetic, as measured on an H100. */
-typedef struct
-{
-  /* A shorter span of k would spend more on its sums than it gains. */
-  guint shortest_span;
-  gdouble waits;
-} Pace;
-
-static const Pace float_units = { 256, 0.4 };
-static const Pace tensor_cores = { 1024, 1.5 };
 
 static gboolean
 is_cpu (const GstCLLimits *limits)
@@ -71,51 +47,11 @@ kind_of (const GstCLMatmulShape *shape, const GstCLLimits *limits)
   return KIND_GENERAL;
 }
 
-/* The least power of two from @least to @most that covers @length. */
-static guint
-cover (guint64 length, guint least, guint most)
+gboolean
+gst_cl_matmul_is_general (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits)
 {
-  guint side = most;
-
-  while (side / 2 >= MAX (length, least))
-    side /= 2;
-  return side;
-}
-
-static guint64
-count_tiles (const GstCLMatmulShape *shape, guint width, guint height)
-{
-  return gst_cl_div_up (shape->n, width) * gst_cl_div_up (shape->m, height) *
-      shape->batch;
-}
-
-/* Whether that many groups give nearly every compute unit work. */
-static gboolean
-fills_device (guint64 groups, const GstCLLimits *limits)
-{
-  return groups >= limits->compute_units - limits->compute_units / 8;
-}
-
-static guint
-most_splits (const GstCLMatmulShape *shape, const GstCLLimits *limits,
-    guint shortest_span)
-{
-  const guint64 that_fit =
-      limits->max_alloc / shape->sum_size / shape->n / shape->m / shape->batch;
-  const guint64 most = MIN (shape->k / shortest_span, that_fit);
-
-  return shape->any_rows ? 1 : CLAMP (most, 1, MOST_SPLITS);
-}
-
-/* Cuts k until each compute unit has @resident groups. */
-static void
-split_k (const GstCLMatmulShape *shape, const GstCLLimits *limits,
-    guint resident, guint shortest_span, GstCLPlan *plan)
-{
-  const guint64 wanted = (guint64) resident * limits->compute_units /
-      count_tiles (shape, plan->tile_width, plan->tile_height);
-
-  plan->splits = CLAMP (wanted, 1, most_splits (shape, limits, shortest_span));
+  return kind_of (shape, limits) == KIND_GENERAL;
 }
 
 static void
@@ -143,7 +79,7 @@ describe_thin (const GstCLMatmulShape *shape, const GstCLRung *rung,
     plan->tile_height = 4096;
   } else {
     plan->group_size = rung->max_group_size;
-    plan->tile_height = 1024 / cover (shape->n, 1, LARGEST_THIN_SIDE);
+    plan->tile_height = 1024 / gst_cl_cover (shape->n, 1, LARGEST_THIN_SIDE);
   }
 }
 
@@ -157,22 +93,23 @@ describe_dots (const GstCLMatmulShape *shape, const GstCLRung *rung,
   plan->tile_depth = 4;
   if (is_cpu (rung->limits)) {
     plan->tile_height = 64;
-    split_k (shape, rung->limits, 2, 1 << 16, plan);
+    gst_cl_split_k (shape, rung->limits, 2, 1 << 16, plan);
     return;
   }
 
   /* An item takes at least four quads. Lanes that share a row of a transposed A
-   * leave a warp's worth of rows side by side. */
+   * leave 32 rows side by side. */
   const guint items = rung->max_group_size;
-  const guint rows = cover (shape->m, 1, shape->transpose_a ? WARP_SIZE : 4);
-  const guint lanes = cover (shape->k / 16, 1, MAX (items / rows, 1));
+  const guint rows = gst_cl_cover (shape->m, 1, shape->transpose_a ? 32 : 4);
+  const guint lanes = gst_cl_cover (shape->k / 16, 1, MAX (items / rows, 1));
 
   plan->group_size = items;
   plan->item_width = rung->use_local ? lanes : 1;
   plan->tile_height = items / plan->item_width;
   if (plan->item_width > 1)
     plan->local_memory = (guint64) items * shape->n * shape->sum_size;
-  split_k (shape, rung->limits, 8, 16 * MAX (plan->item_width, 16), plan);
+  gst_cl_split_k (shape, rung->limits, 8, 16 * MAX (plan->item_width, 16),
+      plan);
 }
 
 static void
@@ -182,69 +119,11 @@ describe_vector (const GstCLMatmulShape *shape, const GstCLRung *rung,
   plan->kernel = "matmul_vector";
   plan->source = gst_cl_source_matmul_vector;
   plan->tile_width = 16;
-  plan->tile_height = cover (shape->m, 1, MOST_VECTOR_ROWS);
+  plan->tile_height = gst_cl_cover (shape->m, 1, MOST_VECTOR_ROWS);
   plan->tile_depth = plan->tile_height > 2 ? 4 : 8;
   plan->group_size = MAX (rung->max_group_size, plan->tile_width);
   plan->local_memory = (guint64) plan->group_size * 4 * shape->sum_size;
-  split_k (shape, rung->limits, 2, 2048, plan);
-}
-
-/* A thin product gets a thin tile. */
-static void
-fit_tile (const GstCLMatmulShape *shape, const GstCLRung *rung, guint least,
-    GstCLPlan *plan)
-{
-  if (!rung->forced) {
-    plan->tile_width = cover (shape->n, least, rung->size);
-    plan->tile_height = cover (shape->m, least, rung->size);
-  }
-}
-
-/* In multiply-adds of the busiest compute unit. Its groups hide each other's
- * waits, so it takes as long as a few more would. Split sums take a trip
- * through memory, and a launch. */
-static gdouble
-estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
-    const GstCLPlan *plan, const Pace *pace)
-{
-  const guint64 groups =
-      count_tiles (shape, plan->tile_width, plan->tile_height) * plan->splits;
-  const gdouble turns =
-      (gdouble) gst_cl_div_up (groups, MAX (limits->compute_units, 1)) +
-      pace->waits;
-  const gdouble work = turns * plan->tile_width * plan->tile_height;
-  const gdouble trip = plan->splits > 1 ? pace->shortest_span / 2.0 : 0;
-
-  return work * ((gdouble) shape->k / plan->splits + trip) +
-      trip * BEST_GPU_TILE * BEST_GPU_TILE / 2;
-}
-
-/* Few tiles leave compute units idle, in the only round or in the last. Half
- * the height or a split of k may share the work out better. */
-static void
-share_out (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    const Pace *pace, GstCLPlan *plan)
-{
-  const GstCLLimits *limits = rung->limits;
-  const guint64 tiles =
-      count_tiles (shape, plan->tile_width, plan->tile_height);
-  const guint most = MIN (most_splits (shape, limits, pace->shortest_span),
-      MOST_RESIDENT * (guint64) limits->compute_units / tiles);
-  GstCLPlan other = *plan;
-  gdouble best = estimate_time (shape, limits, plan, pace);
-
-  for (other.splits = 2; other.splits <= most; other.splits++) {
-    if (estimate_time (shape, limits, &other, pace) < best) {
-      best = estimate_time (shape, limits, &other, pace);
-      plan->splits = other.splits;
-    }
-  }
-
-  other.splits = 1;
-  other.tile_height /= 2;
-  if (!rung->forced && other.tile_height >= 32 &&
-      estimate_time (shape, limits, &other, pace) < best * SPEED_OF_HALF_TILE)
-    *plan = other;
+  gst_cl_split_k (shape, rung->limits, 2, 2048, plan);
 }
 
 /* Two pairs of slabs, those of A with a spare quad in each row. */
@@ -265,8 +144,8 @@ describe_tiled (const GstCLMatmulShape *shape, const GstCLRung *rung,
 
   plan->kernel = "matmul_tiled";
   plan->source = gst_cl_source_matmul_tiled;
-  fit_tile (shape, rung, SMALLEST_LOCAL_TILE, plan);
-  share_out (shape, rung, &float_units, plan);
+  gst_cl_fit_tile (shape, rung, SMALLEST_LOCAL_TILE, plan);
+  gst_cl_share_out (shape, rung, &gst_cl_float_pace, plan);
 
   /* A larger block reads local memory less often for each multiply-add. Its
    * sums may take half of the registers. */
@@ -306,7 +185,7 @@ describe_panels (const GstCLMatmulShape *shape, const GstCLRung *rung,
   /* The sums take three quarters of the registers: 24 of AVX-512's 32, and 12
    * of the 16 that narrower units have. */
   plan->item_width = vector_width >= 16
-      ? cover (MIN (shape->n, rung->size), line, 4 * line)
+      ? gst_cl_cover (MIN (shape->n, rung->size), line, 4 * line)
       : line;
   plan->item_height = vector_width >= 8 ? 6 : 3;
   /* A slab of a panel takes at most 32 KiB, and stays in the nearest caches. */
@@ -342,21 +221,6 @@ describe (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
     describe_tiled (shape, rung, plan);
 }
 
-/* The largest tile that can still fill the device. */
-static guint
-useful_size (const GstCLMatmulShape *shape, const GstCLLimits *limits,
-    guint best, guint least, guint shortest_span)
-{
-  const guint parts =
-      is_cpu (limits) ? 1 : MAX (most_splits (shape, limits, shortest_span), 2);
-  guint size = cover (MAX (shape->m, shape->n), SMALLEST_LOCAL_TILE, best);
-
-  while (size > least &&
-      !fills_device (count_tiles (shape, size, size) * parts, limits))
-    size /= 2;
-  return size;
-}
-
 GstCLTiling
 gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
 {
@@ -378,130 +242,15 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
   };
 
   if (kind == KIND_GENERAL) {
-    tiling.preferred_size = is_cpu (limits) ? BEST_CPU_TILE : BEST_GPU_TILE;
+    tiling.preferred_size =
+        is_cpu (limits) ? BEST_CPU_TILE : GST_CL_BEST_GPU_TILE;
     tiling.preference = is_cpu (limits)
         ? "A larger tile would fall out of the second-level cache."
         : "The sums of a larger tile would not fit the registers.";
-    tiling.useful_size = useful_size (shape, limits, tiling.preferred_size, 32,
-        float_units.shortest_span);
+    tiling.useful_size = gst_cl_useful_size (shape, limits,
+        tiling.preferred_size, 32, gst_cl_float_pace.shortest_span);
   }
   return tiling;
-}
-
-gboolean
-gst_cl_matmul_suits_tensor_cores (const GstCLMatmulShape *shape,
-    const GstCLLimits *limits)
-{
-  /* Other generations lack this float64 instruction, or run it slowly. */
-  const gboolean has_units =
-      shape->sum_size == 8 ? limits->ptx == 90 : limits->ptx >= 80;
-
-  return has_units && !is_cpu (limits) && !shape->unpadded &&
-      kind_of (shape, limits) == KIND_GENERAL;
-}
-
-static const Pace *
-pace_of_tensor_cores (const GstCLMatmulShape *shape)
-{
-  return shape->sum_size == 8 || shape->split_floats ? &float_units
-                                                     : &tensor_cores;
-}
-
-static void
-describe_tensor (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
-{
-  const GstCLMatmulShape *shape = problem;
-
-  plan->kernel = shape->data_size == 2 ? "matmul_tensor_float16"
-      : shape->data_size == 8          ? "matmul_tensor_float64"
-      : shape->split_floats            ? "matmul_tensor_split"
-                                       : "matmul_tensor_tf32";
-  plan->source = gst_cl_source_matmul_tensor;
-  fit_tile (shape, rung, 32, plan);
-  if (shape->sum_size == 8 && !rung->forced)
-    plan->tile_width = MIN (plan->tile_width, 64);
-  share_out (shape, rung, pace_of_tensor_cores (shape), plan);
-  plan->tile_depth = TENSOR_SLAB_SIZE / shape->data_size;
-
-  /* A warp's sums take at most half of its registers. */
-  plan->item_width = CLAMP (plan->tile_width / 2, 32, 256 / shape->sum_size);
-  plan->item_height = MIN (plan->tile_height / 2, 64);
-  plan->group_size = WARP_SIZE * (plan->tile_width / plan->item_width) *
-      (plan->tile_height / plan->item_height);
-
-  const gboolean stages_b = shape->sum_size == 8 || shape->split_floats;
-  const guint64 stage = (guint64) TENSOR_SLAB_SIZE *
-      (plan->tile_height + (stages_b ? plan->tile_width : 0));
-  const guint64 room = MAX (rung->limits->local_memory, ALIGNING) - ALIGNING;
-  plan->tile_overlap = CLAMP (room / stage, 2, 4);
-  plan->local_memory = plan->tile_overlap * stage + ALIGNING;
-}
-
-GstCLTiling
-gst_cl_matmul_tensor_tiling (const GstCLMatmulShape *shape,
-    const GstCLLimits *limits)
-{
-  return (GstCLTiling){
-    .describe = describe_tensor,
-    .problem = shape,
-    .preferred_size = BEST_GPU_TILE,
-    .preference = "The sums of a larger tile would not fit the registers.",
-    .useful_size = useful_size (shape, limits, BEST_GPU_TILE,
-        SMALLEST_TENSOR_TILE, pace_of_tensor_cores (shape)->shortest_span),
-    .smallest_local_size = SMALLEST_TENSOR_TILE,
-    .has_twin = TRUE,
-    .may_fill_local_memory = TRUE,
-  };
-}
-
-gboolean
-gst_cl_matmul_suits_warpgroups (const GstCLMatmulShape *shape,
-    const GstCLLimits *limits)
-{
-  return gst_cl_matmul_suits_tensor_cores (shape, limits) &&
-      limits->ptx == 90 && shape->sum_size == 4 && shape->m > 64 &&
-      shape->n > 64 && shape->k >= 256 && shape->k < G_MAXINT &&
-      fills_device (count_tiles (shape, 128, 128) *
-              most_splits (shape, limits, tensor_cores.shortest_span),
-          limits);
-}
-
-static void
-describe_warpgroups (gconstpointer problem, const GstCLRung *rung,
-    GstCLPlan *plan)
-{
-  const GstCLMatmulShape *shape = problem;
-  const guint stage = 128 * TENSOR_SLAB_SIZE * (shape->split_floats ? 2 : 1);
-
-  plan->kernel = shape->data_size == 2 ? "matmul_warpgroups_float16"
-      : shape->split_floats            ? "matmul_warpgroups_split"
-                                       : "matmul_warpgroups_tf32";
-  plan->source = gst_cl_source_matmul_warpgroups;
-  if (!rung->forced && !shape->split_floats && shape->m > 128 &&
-      fills_device (count_tiles (shape, 128, 256), rung->limits))
-    plan->tile_height = 256;
-  /* With fewer registers, a second group of the lower tile is resident. */
-  plan->tile_depth =
-      plan->tile_height / 64 * TENSOR_SLAB_SIZE / shape->data_size;
-  plan->group_size = 256;
-  plan->tile_overlap = shape->split_floats ? 2 : 5;
-  plan->local_memory = (guint64) plan->tile_overlap * stage + 2 * ALIGNING;
-  split_k (shape, rung->limits, 1, tensor_cores.shortest_span, plan);
-}
-
-GstCLTiling
-gst_cl_matmul_warpgroup_tiling (const GstCLMatmulShape *shape)
-{
-  return (GstCLTiling){
-    .describe = describe_warpgroups,
-    .problem = shape,
-    .preferred_size = 128,
-    .preference = "The sums of a larger tile would not fit the registers.",
-    .useful_size = 128,
-    .smallest_local_size = 128,
-    .has_twin = TRUE,
-    .may_fill_local_memory = TRUE,
-  };
 }
 
 GstCLPanels

@@ -81,6 +81,10 @@ typedef struct
 GstCLTiling gst_cl_matmul_tiling (const GstCLMatmulShape *shape,
     const GstCLLimits *limits);
 
+/* Whether it is none of the thin shapes that have kernels of their own. */
+gboolean gst_cl_matmul_is_general (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits);
+
 /* Whether the device has tensor cores for the type, and the shape has work for
  * them. Their tiling has no plan without local memory, and so may fail. */
 gboolean gst_cl_matmul_suits_tensor_cores (const GstCLMatmulShape *shape,

@@ -13,8 +13,10 @@ ops_lib = static_library('gstclops',
   'gstclstencilop.c',
   'gstclstencilpass.c',
   'gstclstenciltiling.c',
+  'gstcltensortiling.c',
   'gstcltransposeop.c',
   'gstcltransposetiling.c',
+  'gstclworkshare.c',
   embedded_kernels,
   dependencies: [cl_dep, m_dep])
 

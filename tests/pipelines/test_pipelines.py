@@ -3,46 +3,19 @@
 import itertools
 import os
 import re
-import shlex
-import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
 import numpy as np
+
+from launching import Launching
 
 TYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
 FLIPS = ["180", "horiz", "vert"]
 QUARTER_TURNS = ["90r", "90l", "ul-lr", "ur-ll"]
 
 
-class Pipelines(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-        self.random = np.random.default_rng(1)
-
-    def run_tool(self, command, status=0, **environment):
-        done = subprocess.run(
-            shlex.split(command), cwd=self.folder, timeout=300, text=True,
-            env={**os.environ, **environment}, stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT)
-        self.assertEqual(done.returncode != 0, status != 0, done.stdout)
-        return done.stdout
-
-    def launch(self, line, **options):
-        return self.run_tool("gst-launch-1.0 " + line, **options)
-
-    def save(self, name, array):
-        np.save(self.folder / name, array)
-
-    def load(self, name):
-        return np.load(self.folder / name)
-
-    def bytes_of(self, name):
-        return np.fromfile(self.folder / name, np.uint8)
-
+class Pipelines(Launching):
     def test_matrix_line(self):
         a = self.random.standard_normal((300, 211), np.float32)
         b = self.random.standard_normal((300, 157))

@@ -1,0 +1,149 @@
+"""The launch lines of clmatmul's page, as they stand there, and its agreement
+with audiomixmatrix."""
+
+import shlex
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+import numpy as np
+import scipy.fft
+import scipy.io.wavfile
+
+from launching import Launching
+
+PAGE = Path(__file__).parents[2] / "docs/matmul.md"
+LINES = [line.strip() for line in PAGE.read_text().splitlines()
+         if line.startswith("    gst-launch-1.0")]
+RESULTS = ["c.npy", "stereo.wav", "beam.wav", "beam.raw", "sepia.png",
+           "spectra.npy"]
+RATE = 48000
+
+
+def line_for(result):
+    line, = (line for line in LINES if f"location={result}" in line)
+    return line
+
+
+class Matmul(Launching):
+    def assert_close(self, got, expected, bound):
+        self.assertEqual(got.shape, expected.shape)
+        self.assertLess(np.linalg.norm(got - expected),
+                        bound * np.linalg.norm(expected))
+
+    def save_wav(self, name, samples):
+        scipy.io.wavfile.write(self.folder / name, RATE, samples)
+
+    def load_wav(self, name):
+        return scipy.io.wavfile.read(self.folder / name)[1]
+
+    def test_no_line_goes_untested(self):
+        self.assertEqual(LINES, [line_for(result) for result in RESULTS])
+
+    def test_two_files(self):
+        for dtype, bound in ("f2", 1e-3), ("f4", 2e-6), ("f8", 1e-14):
+            a = self.random.standard_normal((2, 127, 131)).astype(dtype)
+            b = self.random.standard_normal((2, 131, 137)).astype(dtype)
+            self.save("a.npy", a)
+            self.save("b.npy", b)
+            self.run_tool(line_for("c.npy"))
+            self.assertEqual(self.load("c.npy").dtype, dtype)
+            self.assert_close(self.load("c.npy"), a.astype("f8") @ b, bound)
+
+    def test_downmix(self):
+        surround = self.random.uniform(-1, 1, (RATE, 6)).astype("f4")
+        self.save_wav("surround.wav", surround)
+        self.run_tool(line_for("stereo.wav"))
+        front, centre, _, rear = np.hsplit(surround, [2, 3, 4])
+        expected = front + .707 * (centre + rear)
+        self.assert_close(self.load_wav("stereo.wav"), 0.4 * expected, 2e-6)
+
+    def test_beamformer_follows_its_weights(self):
+        microphones = self.random.uniform(-1, 1, (RATE, 8)).astype("f4")
+        weights = self.random.standard_normal((8, 1, 8))
+        self.save_wav("array.wav", microphones)
+        with open(self.folder / "weights.npy", "wb") as file:
+            for row in weights:
+                np.save(file, row)
+        self.run_tool(line_for("beam.wav"))
+
+        # wavparse gives buffers of 40 ms, each steered as at its start.
+        start = np.arange(RATE) // (RATE // 25) * (RATE // 25)
+        steering = weights[np.minimum(start * 10 // RATE, 7), 0]
+        self.assert_close(self.load_wav("beam.wav"),
+                          (microphones * steering).sum(1), 2e-6)
+
+    def test_live_beamformer_takes_up_new_weights(self):
+        # Without an end, it does not matter how slow the machine is.
+        line = line_for("beam.raw").replace("num-buffers=150", "")
+        beam = self.folder / "beam.raw"
+
+        def wait_for_peak(peak):
+            for _ in range(2400):
+                time.sleep(0.05)
+                self.assertIsNone(process.poll())
+                last = np.fromfile(beam, "f4")[-1024:] if beam.exists() else []
+                if len(last) and abs(abs(last).max() - peak) < 0.01:
+                    return
+            self.fail(f"the output never came to {peak}")
+
+        with subprocess.Popen(shlex.split(line), cwd=self.folder, bufsize=0,
+                              stdin=subprocess.PIPE,
+                              stdout=subprocess.DEVNULL) as process:
+            try:
+                wait_for_peak(0.8)
+                for gain in 3, 0.5:
+                    self.save("weights.npy", np.array([[gain, 1, -1, 0]]))
+                    process.stdin.write(self.bytes_of("weights.npy").tobytes())
+                    wait_for_peak(0.8 * gain)
+            finally:
+                process.kill()
+
+    def test_sepia(self):
+        photo = self.random.integers(0, 256, (50, 64, 3), np.uint8)
+        self.save("photo.npy", photo)
+        self.launch("filesrc location=photo.npy ! matrixparse ! matrixenc "
+                    "format=video ! pngenc ! filesink location=photo.png")
+        self.run_tool(line_for("sepia.png"))
+        self.launch("filesrc location=sepia.png ! pngdec ! videoconvert ! "
+                    "video/x-raw,format=RGB ! filesink location=raw")
+        red, green, blue = photo.transpose(2, 0, 1)
+        expected = np.dstack([.393 * red + .769 * green + .189 * blue,
+                              .349 * red + .686 * green + .168 * blue,
+                              .272 * red + .534 * green + .131 * blue])
+        difference = self.bytes_of("raw") - expected.clip(0, 255).ravel()
+        self.assertLess(abs(difference).max(), 0.501)
+
+    def test_dct(self):
+        self.save("dct.npy", scipy.fft.dct(np.eye(256), axis=0, norm="ortho"))
+        line = line_for("spectra.npy")
+        self.run_tool(line)
+        self.run_tool(line.split("matrixparse")[0] + "filesink location=raw")
+        with open(self.folder / "spectra.npy", "rb") as file:
+            for frame in self.bytes_of("raw").reshape(3, 256, 256):
+                self.assert_close(np.load(file),
+                                  scipy.fft.dctn(frame, norm="ortho"), 2e-6)
+
+    def test_agrees_with_audiomixmatrix(self):
+        """It cuts integers off, and holds only short fractions exactly."""
+        matrix = self.random.integers(-40, 41, (2, 6)) / 256
+        text = "<%s>" % ",".join("<%s>" % ",".join(f"{x:.8f}" for x in row)
+                                 for row in matrix)
+        for name, dtype, bound in [("F32", "f4", 1e-6), ("F64", "f8", 1e-15),
+                                   ("S16", "i2", 1), ("S32", "i4", 1)]:
+            self.launch(
+                "audiotestsrc wave=white-noise num-buffers=4 ! audio/x-raw,"
+                f"format={name}LE,channels=6,layout=interleaved ! tee name=t "
+                f"t. ! queue ! clmatmul matrix={text} ! filesink location=ours"
+                " t. ! queue ! audiomixmatrix in-channels=6 out-channels=2 "
+                f"channel-mask=3 matrix={text} ! filesink location=theirs")
+            ours, theirs = (self.bytes_of(file).view(dtype).astype(float)
+                            for file in ("ours", "theirs"))
+            self.assertEqual(ours.size, 4 * 1024 * 2)
+            self.assertGreater(abs(ours).max(), 100 * bound)
+            self.assertLessEqual(abs(ours - theirs).max(), bound, name)
+
+
+if __name__ == "__main__":
+    unittest.main()
