@@ -41,15 +41,18 @@ struct _GstCLMatmul
   GstCLRunner runner;
   GstCLMatmulProperties properties;
   GstAggregatorPad *a_pad;
-  /* Never leaves the source pad; see push_segment(). */
-  GstBuffer *decoy;
+  GstPadChainFunction base_chain;
+  /* Atomic: the last product found no peer, and upstream has been told so. */
+  gint not_linked;
+  gint told_not_linked;
 
   /* For the aggregating thread. */
   GstCLMultiplier multiplier;
-  /* Events that must wait for the caps and the segment. */
+  /* Events that must wait for the caps. */
   GQueue held_events;
   gboolean caps_refused;
-  gboolean warned_of_drops;
+  gboolean has_dropped;
+  gboolean warned_of_no_peer;
 };
 
 #define gst_cl_matmul_parent_class parent_class
@@ -87,35 +90,28 @@ gst_cl_matmul_prepare (GstElement *element, GstCLOp *op, GstBuffer *a,
       error);
 }
 
-static GstPadProbeReturn
-drop_decoy (GstPad *pad, GstPadProbeInfo *info, gpointer decoy)
-{
-  return info->data == decoy ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
-}
-
-/* The base class sends a new segment only before a buffer. */
+/* The base class makes up a stream-start and a segment, which it sends before
+ * its first buffer. A's own are to go in their place, so it is made to send
+ * them while the pad takes nothing. */
 static void
-push_segment (GstCLMatmul *self)
+spend_base_events (GstAggregator *aggregator)
 {
-  gst_aggregator_finish_buffer (GST_AGGREGATOR (self),
-      gst_buffer_ref (self->decoy));
+  gst_aggregator_finish_buffer (aggregator, gst_buffer_new ());
 }
 
 static void
 push_held_events (GstCLMatmul *self)
 {
-  if (!g_queue_is_empty (&self->held_events))
-    push_segment (self);
   while (!g_queue_is_empty (&self->held_events))
     gst_pad_push_event (GST_AGGREGATOR_SRC_PAD (self),
         g_queue_pop_head (&self->held_events));
 }
 
 static void
-push_in_order (GstCLMatmul *self, GstEvent *event)
+push_after_caps (GstCLMatmul *self, GstEvent *event)
 {
   g_queue_push_tail (&self->held_events, event);
-  if (self->runner.op != NULL && self->a_pad->segment.format == GST_FORMAT_TIME)
+  if (self->runner.op != NULL && !self->multiplier.a_caps_changed)
     push_held_events (self);
 }
 
@@ -161,18 +157,28 @@ pair (GstCLMatmul *self, GstBuffer *a, gboolean is_due, GstCLMatrixB *b)
     .is_due = is_due,
     .has_fallback = gst_cl_multiplier_has_b (&self->multiplier),
   };
-  return gst_cl_pairing_pad_pair (b_pad, &request, b);
+  const GstCLPairing pairing = gst_cl_pairing_pad_pair (b_pad, &request, b);
+
+  if (pairing == GST_CL_PAIRING_WAIT && !self->warned_of_no_peer &&
+      !gst_pad_is_linked (GST_PAD (b_pad))) {
+    GST_ELEMENT_WARNING (self, CORE, PAD,
+        ("The input waits for a B, but nothing is linked to sink_b. Link the "
+         "pad, or release it."),
+        (NULL));
+    self->warned_of_no_peer = TRUE;
+  }
+  return pairing;
 }
 
 static void
 warn_of_drops (GstCLMatmul *self)
 {
-  if (!self->warned_of_drops)
+  if (!self->has_dropped)
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("No B has come to sink_b in time, so the input is dropped until one "
          "does. Set matrix to have one from the start."),
         (NULL));
-  self->warned_of_drops = TRUE;
+  self->has_dropped = TRUE;
 }
 
 static GstFlowReturn
@@ -188,13 +194,13 @@ push_product (GstCLMatmul *self, GstBuffer *a, const GstCLMatrixB *streamed)
       !gst_cl_multiplier_update (multiplier, streamed))
     return GST_FLOW_NOT_NEGOTIATED;
 
+  push_held_events (self);
   if (is_gap (a)) {
-    push_in_order (self,
+    gst_pad_push_event (GST_AGGREGATOR_SRC_PAD (self),
         gst_event_new_gap (GST_BUFFER_PTS (a), GST_BUFFER_DURATION (a)));
     return GST_FLOW_OK;
   }
 
-  push_held_events (self);
   GstFlowReturn flow = gst_cl_multiplier_multiply (multiplier, a, &product);
   if (flow != GST_FLOW_OK)
     return flow;
@@ -203,9 +209,44 @@ push_product (GstCLMatmul *self, GstBuffer *a, const GstCLMatrixB *streamed)
 
   /* The base class leaves this to upstream's next buffer, which may not come.
    */
-  if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
+  if (flow == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (self, flow);
-  return flow;
+  /* It would also stop for good, though the pad may be linked again. */
+  g_atomic_int_set (&self->not_linked, flow == GST_FLOW_NOT_LINKED);
+  return flow == GST_FLOW_NOT_LINKED ? GST_FLOW_OK : flow;
+}
+
+static GstFlowReturn
+gst_cl_matmul_chain (GstPad *pad, GstObject *element, GstBuffer *a)
+{
+  GstCLMatmul *self = GST_CL_MATMUL (element);
+  const GstFlowReturn flow = self->base_chain (pad, element, a);
+
+  if (flow != GST_FLOW_OK || !g_atomic_int_get (&self->not_linked))
+    return flow;
+  g_atomic_int_set (&self->told_not_linked, TRUE);
+  return GST_FLOW_NOT_LINKED;
+}
+
+static GstFlowReturn
+end_stream (GstCLMatmul *self)
+{
+  push_held_events (self);
+  if (!gst_cl_multiplier_drain (&self->multiplier))
+    return GST_FLOW_ERROR;
+  if (self->has_dropped && self->runner.op == NULL) {
+    GST_ELEMENT_ERROR (self, STREAM, FAILED,
+        ("The input has ended, and no matrix B ever came to sink_b. Check its "
+         "source, or set matrix."),
+        (NULL));
+    return GST_FLOW_ERROR;
+  }
+  if (g_atomic_int_get (&self->not_linked) &&
+      !g_atomic_int_get (&self->told_not_linked)) {
+    GST_ELEMENT_FLOW_ERROR (self, GST_FLOW_NOT_LINKED);
+    return GST_FLOW_ERROR;
+  }
+  return GST_FLOW_EOS;
 }
 
 static GstFlowReturn
@@ -248,8 +289,7 @@ gst_cl_matmul_aggregate (GstAggregator *aggregator, gboolean timeout)
   if (a != NULL)
     flow = handle_a (self, a, timeout);
   else if (gst_aggregator_pad_is_eos (self->a_pad))
-    flow = gst_cl_multiplier_drain (&self->multiplier) ? GST_FLOW_EOS
-                                                       : GST_FLOW_ERROR;
+    flow = end_stream (self);
 
   g_autoptr (GstCLPairingPad) b_pad =
       flow == GST_FLOW_EOS ? get_b_pad (self) : NULL;
@@ -314,28 +354,28 @@ gst_cl_matmul_sink_event (GstAggregator *aggregator, GstAggregatorPad *pad,
 {
   GstCLMatmul *self = GST_CL_MATMUL (aggregator);
   g_autoptr (GstCLPairingPad) b_pad = get_b_pad (self);
-  const GstSegment *segment;
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
       return set_caps (self, event);
     case GST_EVENT_SEGMENT:
-      gst_event_parse_segment (event, &segment);
-      gst_aggregator_update_segment (aggregator, segment);
+      push_after_caps (self, gst_event_ref (event));
+      break;
+    case GST_EVENT_STREAM_START:
+      gst_pad_push_event (aggregator->srcpad, gst_event_ref (event));
       break;
     case GST_EVENT_FLUSH_START:
     case GST_EVENT_FLUSH_STOP:
       if (b_pad != NULL)
         gst_cl_pairing_pad_follow_flush (b_pad, event);
       break;
-    case GST_EVENT_STREAM_START:
     case GST_EVENT_GAP:
     case GST_EVENT_EOS:
       break;
     default:
       if (!GST_EVENT_IS_SERIALIZED (event))
         break;
-      push_in_order (self, event);
+      push_after_caps (self, event);
       return TRUE;
   }
   return GST_AGGREGATOR_CLASS (parent_class)
@@ -361,13 +401,10 @@ static gboolean
 answer_caps (GstPad *other_pad, guint channels, GstQuery *query)
 {
   g_autoptr (GstCaps) other = gst_pad_peer_query_caps (other_pad, NULL);
-  g_autoptr (GstCaps) mapped = gst_cl_matmul_map_caps (other, channels);
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
-  g_autoptr (GstCaps) result = filter != NULL
-      ? gst_caps_intersect_full (filter, mapped, GST_CAPS_INTERSECT_FIRST)
-      : gst_caps_ref (mapped);
+  g_autoptr (GstCaps) result = gst_cl_matmul_map_caps (other, channels, filter);
   gst_query_set_caps_result (query, result);
   return TRUE;
 }
@@ -410,13 +447,16 @@ gst_cl_matmul_src_query (GstAggregator *aggregator, GstQuery *query)
 static gboolean
 gst_cl_matmul_src_event (GstAggregator *aggregator, GstEvent *event)
 {
+  GstCLMatmul *self = GST_CL_MATMUL (aggregator);
   GstFormat format = GST_FORMAT_TIME;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE)
+    g_atomic_int_set (&self->not_linked, FALSE);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
     gst_event_parse_seek (event, NULL, &format, NULL, NULL, NULL, NULL, NULL);
   if (format == GST_FORMAT_TIME)
-    return gst_pad_push_event (GST_PAD (GST_CL_MATMUL (aggregator)->a_pad),
-        event);
+    return gst_pad_push_event (GST_PAD (self->a_pad), event);
   gst_event_unref (event);
   return FALSE;
 }
@@ -424,7 +464,27 @@ gst_cl_matmul_src_event (GstAggregator *aggregator, GstEvent *event)
 static gboolean
 gst_cl_matmul_start (GstAggregator *aggregator)
 {
+  spend_base_events (aggregator);
   return gst_cl_multiplier_start (&GST_CL_MATMUL (aggregator)->multiplier);
+}
+
+static GstFlowReturn
+gst_cl_matmul_flush (GstAggregator *aggregator)
+{
+  GstCLMatmul *self = GST_CL_MATMUL (aggregator);
+
+  for (guint i = self->held_events.length; i > 0; i--) {
+    GstEvent *event = g_queue_pop_head (&self->held_events);
+
+    if (GST_EVENT_IS_STICKY (event) &&
+        GST_EVENT_TYPE (event) != GST_EVENT_SEGMENT)
+      g_queue_push_tail (&self->held_events, event);
+    else
+      gst_event_unref (event);
+  }
+  g_atomic_int_set (&self->not_linked, FALSE);
+  spend_base_events (aggregator);
+  return GST_FLOW_OK;
 }
 
 static gboolean
@@ -435,7 +495,8 @@ gst_cl_matmul_stop (GstAggregator *aggregator)
   gst_cl_multiplier_stop (&self->multiplier);
   g_queue_clear_full (&self->held_events,
       (GDestroyNotify) gst_mini_object_unref);
-  self->caps_refused = self->warned_of_drops = FALSE;
+  self->caps_refused = self->has_dropped = self->warned_of_no_peer = FALSE;
+  self->not_linked = self->told_not_linked = FALSE;
   return TRUE;
 }
 
@@ -508,7 +569,6 @@ gst_cl_matmul_finalize (GObject *object)
 {
   GstCLMatmul *self = GST_CL_MATMUL (object);
 
-  gst_buffer_unref (self->decoy);
   gst_cl_matmul_properties_clear (&self->properties);
   gst_cl_runner_clear (&self->runner);
   G_OBJECT_CLASS (parent_class)->finalize (object);
@@ -542,6 +602,7 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   element_class->release_pad = gst_cl_matmul_release_pad;
 
   aggregator_class->start = gst_cl_matmul_start;
+  aggregator_class->flush = gst_cl_matmul_flush;
   aggregator_class->stop = gst_cl_matmul_stop;
   aggregator_class->create_new_pad = gst_cl_matmul_create_new_pad;
   aggregator_class->sink_event_pre_queue = gst_cl_matmul_sink_event_pre_queue;
@@ -565,13 +626,11 @@ gst_cl_matmul_init (GstCLMatmul *self)
   self->multiplier.runner = &self->runner;
   self->multiplier.properties = &self->properties;
 
-  self->decoy = gst_buffer_new ();
-  gst_pad_add_probe (GST_AGGREGATOR_SRC_PAD (self), GST_PAD_PROBE_TYPE_BUFFER,
-      drop_decoy, self->decoy, NULL);
-
   self->a_pad = GST_AGGREGATOR_PAD (
       gst_pad_new_from_template (gst_element_get_pad_template (element, "sink"),
           "sink"));
+  self->base_chain = GST_PAD_CHAINFUNC (self->a_pad);
+  gst_pad_set_chain_function (GST_PAD (self->a_pad), gst_cl_matmul_chain);
   GST_PAD_SET_ACCEPT_INTERSECT (self->a_pad);
   GST_PAD_SET_ACCEPT_TEMPLATE (self->a_pad);
   gst_element_add_pad (element, GST_PAD (self->a_pad));

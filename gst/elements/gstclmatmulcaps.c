@@ -75,7 +75,7 @@ refuse_shapes (const GstCLMatmulProblem *problem, const GstMatrixInfo *b,
   g_autofree gchar *a_shape = problem->media == GST_CL_MEDIA_TENSORS
       ? gst_matrix_info_describe_shape (&problem->product)
       : problem->media == GST_CL_MEDIA_AUDIO
-      ? g_strdup_printf ("audio of %u channels", problem->input.width)
+      ? g_strdup_printf ("%u-channel audio", problem->input.width)
       : g_strdup ("video of 3 colors");
 
   g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
@@ -84,14 +84,20 @@ refuse_shapes (const GstCLMatmulProblem *problem, const GstMatrixInfo *b,
   return FALSE;
 }
 
+static guint
+depth_of (const GstCLMatmulProblem *problem)
+{
+  return problem->params.transpose_a ? problem->input.height
+                                     : problem->input.width;
+}
+
 /* Finds n, where @b is as it is stored. */
 static gboolean
 fit_matrices (GstCLMatmulProblem *problem, const GstMatrixInfo *b,
     GError **error)
 {
   GstCLMatmulParams *params = &problem->params;
-  const guint k =
-      params->transpose_a ? problem->input.height : problem->input.width;
+  const guint k = depth_of (problem);
 
   params->n = b->dimensions[params->transpose_b];
   if (problem->media == GST_CL_MEDIA_VIDEO)
@@ -101,8 +107,8 @@ fit_matrices (GstCLMatmulProblem *problem, const GstMatrixInfo *b,
     return TRUE;
 
   g_autofree gchar *advice =
-      g_strdup_printf ("B needs %u %s, one for each %s%s", k,
-          params->transpose_b ? "columns" : "rows",
+      g_strdup_printf ("B needs %u %s%s, one for each %s%s", k,
+          params->transpose_b ? "column" : "row", k > 1 ? "s" : "",
           problem->media == GST_CL_MEDIA_AUDIO ? "channel"
               : params->transpose_a ? "row of A, as that is transposed"
                                     : "column of A",
@@ -146,6 +152,15 @@ check_bias (const GstCLMatmulProblem *problem,
   return count == n;
 }
 
+/* Caps do not tell a vector from a row. */
+static gboolean
+can_only_be_a_column (const GstCLMatmulProblem *problem, const GstCLMatrixB *b)
+{
+  return b->is_streamed && !problem->params.transpose_b &&
+      gst_matrix_info_get_count (&b->info) == b->info.dimensions[0] &&
+      b->info.dimensions[0] == depth_of (problem);
+}
+
 gboolean
 gst_cl_matmul_problem_init (GstCLMatmulProblem *problem, const GstCaps *a_caps,
     const GstCLMatrixB *b, const GstCLMatmulSettings *settings, GError **error)
@@ -170,7 +185,7 @@ gst_cl_matmul_problem_init (GstCLMatmulProblem *problem, const GstCaps *a_caps,
    * is held as a row, as a column. */
   params->transpose_a = values->transpose_a;
   params->transpose_b = values->transpose_b == is_tensors;
-  if (b->is_vector && is_tensors)
+  if (is_tensors && (b->is_vector || can_only_be_a_column (problem, b)))
     gst_matrix_info_init (&stored, stored.type, 1, stored.dimensions[0]);
   if (!fit_matrices (problem, &stored, error) ||
       !fit_batches (problem, &stored, error) ||
@@ -246,30 +261,41 @@ gst_cl_matmul_problem_agree (const GstCLMatmulProblem *problem,
   return caps;
 }
 
-GstCaps *
-gst_cl_matmul_map_caps (const GstCaps *caps, guint channels)
+static GstCaps *
+map_caps (const GstCaps *caps, guint channels, GstCaps *filter)
 {
   static GstStaticCaps all = GST_STATIC_CAPS (GST_CL_MATMUL_CAPS);
   g_autoptr (GstCaps) template = gst_static_caps_get (&all);
-  g_autoptr (GstCaps) known = gst_caps_intersect_full ((GstCaps *) caps,
-      template, GST_CAPS_INTERSECT_FIRST);
-  g_autoptr (GstCaps) mapped = gst_caps_new_empty ();
+  g_autoptr (GstCaps) known =
+      gst_caps_make_writable (gst_caps_intersect_full ((GstCaps *) caps,
+          template, GST_CAPS_INTERSECT_FIRST));
 
   for (guint i = 0; i < gst_caps_get_size (known); i++) {
-    GstStructure *structure =
-        gst_structure_copy (gst_caps_get_structure (known, i));
+    GstStructure *structure = gst_caps_get_structure (known, i);
 
     gst_structure_remove_fields (structure, "dimensions", "channel-mask", NULL);
-    if (is_audio (structure) && channels > 0 && channels <= G_MAXINT) {
+    if (is_audio (structure) && channels > 0 && channels <= G_MAXINT)
       gst_structure_set (structure, "channels", G_TYPE_INT, (gint) channels,
           NULL);
-      gst_caps_append_structure (mapped, gst_structure_copy (structure));
-    }
-    /* Other counts are let through, to be refused by name. */
-    if (is_audio (structure))
+    else if (is_audio (structure))
       gst_structure_set (structure, "channels", GST_TYPE_INT_RANGE, 1, G_MAXINT,
           NULL);
-    gst_caps_append_structure (mapped, structure);
   }
-  return gst_cl_caps_in_both_memories (mapped);
+
+  g_autoptr (GstCaps) mapped = gst_cl_caps_in_both_memories (known);
+  return filter != NULL
+      ? gst_caps_intersect_full (filter, mapped, GST_CAPS_INTERSECT_FIRST)
+      : g_steal_pointer (&mapped);
+}
+
+GstCaps *
+gst_cl_matmul_map_caps (const GstCaps *caps, guint channels, GstCaps *filter)
+{
+  GstCaps *fitting = map_caps (caps, channels, filter);
+
+  /* One that cannot give those channels is let through, to be refused by name.
+   */
+  return channels == 0 || (filter != NULL && !gst_caps_is_empty (fitting))
+      ? fitting
+      : gst_caps_merge (fitting, map_caps (caps, 0, filter));
 }

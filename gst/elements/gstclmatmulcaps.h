@@ -56,8 +56,9 @@ gboolean gst_cl_matmul_problem_equal (const GstCLMatmulProblem *one,
 GstCaps *gst_cl_matmul_problem_agree (const GstCLMatmulProblem *problem,
     const GstCaps *a_caps, GstPad *srcpad, GError **error);
 
-/* What @caps on one side can be on the other, with any B. Audio with that many
- * @channels comes first, unless that is 0. */
-GstCaps *gst_cl_matmul_map_caps (const GstCaps *caps, guint channels);
+/* What @caps on one side can be on the other with any B, within @filter, which
+ * may be NULL. Audio is to have that many @channels, unless that is 0. */
+GstCaps *gst_cl_matmul_map_caps (const GstCaps *caps, guint channels,
+    GstCaps *filter);
 
 G_END_DECLS

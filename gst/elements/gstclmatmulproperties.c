@@ -127,33 +127,6 @@ gst_cl_matmul_properties_unload (GstCLMatmulProperties *properties)
 }
 
 void
-gst_cl_matmul_properties_accept (GstCLMatmulProperties *properties,
-    const GstCLMatmulSettings *settings)
-{
-  gst_cl_matrix_property_judge (&properties->matrix, settings->matrix, TRUE);
-  gst_cl_matrix_property_judge (&properties->bias, settings->bias, TRUE);
-}
-
-void
-gst_cl_matmul_properties_take_back (GstCLMatmulProperties *properties,
-    const GstCLMatmulSettings *refused, const GstCLMatmulSettings *kept)
-{
-  GstCLMatmulValues *values = &properties->values;
-
-  gst_cl_matrix_property_judge (&properties->matrix, refused->matrix, FALSE);
-  gst_cl_matrix_property_judge (&properties->bias, refused->bias, FALSE);
-
-  GST_OBJECT_LOCK (properties->runner->element);
-  if (values->transpose_a == refused->values.transpose_a)
-    values->transpose_a = kept->values.transpose_a;
-  if (values->transpose_b == refused->values.transpose_b)
-    values->transpose_b = kept->values.transpose_b;
-  if (values->precision == refused->values.precision)
-    values->precision = kept->values.precision;
-  GST_OBJECT_UNLOCK (properties->runner->element);
-}
-
-void
 gst_cl_matmul_properties_install (GObjectClass *klass)
 {
   static const GEnumValue precisions[] = {

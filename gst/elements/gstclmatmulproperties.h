@@ -53,12 +53,4 @@ gboolean gst_cl_matmul_properties_load (GstCLMatmulProperties *properties,
     GstCLMatmulSettings *settings, GError **error);
 void gst_cl_matmul_properties_unload (GstCLMatmulProperties *properties);
 
-void gst_cl_matmul_properties_accept (GstCLMatmulProperties *properties,
-    const GstCLMatmulSettings *settings);
-
-/* Each property that still is as in @refused, but alpha, which cannot be at
- * fault, goes back to what was last accepted: @kept. */
-void gst_cl_matmul_properties_take_back (GstCLMatmulProperties *properties,
-    const GstCLMatmulSettings *refused, const GstCLMatmulSettings *kept);
-
 G_END_DECLS

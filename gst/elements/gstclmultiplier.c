@@ -32,6 +32,7 @@ gst_cl_multiplier_stop (GstCLMultiplier *multiplier)
   gst_cl_matmul_settings_clear (&multiplier->settings);
   gst_cl_matrix_b_clear (&multiplier->b);
   gst_clear_caps (&multiplier->a_caps);
+  g_clear_error (&multiplier->refusal);
 }
 
 void
@@ -188,11 +189,34 @@ is_up_to_date (const GstCLMultiplier *self, const GstCLMatrixB *streamed)
       !self->links_changed;
 }
 
+/* Takes up as much of @wanted as works. The rest stays in the properties, as it
+ * may be waiting for its partner: a bias for its B, or a B for its caps. */
+static gboolean
+apply_in_part (GstCLMultiplier *self, const GstCLMatmulSettings *wanted,
+    const GstCLMatrixB *streamed)
+{
+  GstCLMatmulSettings part = *wanted;
+
+  part.bias = self->settings.bias;
+  if (apply (self, &part, streamed, NULL))
+    return TRUE;
+
+  part = self->settings;
+  part.values.alpha = wanted->values.alpha;
+  part.values.precision = wanted->values.precision;
+  part.bias = wanted->bias;
+  if (apply (self, &part, streamed, NULL))
+    return TRUE;
+
+  self->settings.values.alpha = wanted->values.alpha;
+  return apply (self, &self->settings, streamed != NULL ? streamed : &self->b,
+      NULL);
+}
+
 gboolean
 gst_cl_multiplier_update (GstCLMultiplier *multiplier,
     const GstCLMatrixB *streamed)
 {
-  GstCLMatmulProperties *properties = multiplier->properties;
   GstElement *element = multiplier->runner->element;
   g_auto (GstCLMatmulSettings) wanted = { 0 };
   g_autoptr (GError) error = NULL;
@@ -201,23 +225,24 @@ gst_cl_multiplier_update (GstCLMultiplier *multiplier,
       is_up_to_date (multiplier, streamed))
     return TRUE;
 
-  if (gst_cl_matmul_properties_load (properties, &wanted, &error) &&
+  if (gst_cl_matmul_properties_load (multiplier->properties, &wanted, &error) &&
       apply (multiplier, &wanted, streamed, &error)) {
-    gst_cl_matmul_properties_accept (properties, &wanted);
+    g_clear_error (&multiplier->refusal);
     return TRUE;
   }
 
   /* While playing, a change of properties may be all that is at fault. */
-  multiplier->settings.values.alpha = wanted.values.alpha;
-  if (multiplier->runner->op != NULL &&
-      apply (multiplier, &multiplier->settings, streamed, NULL)) {
-    gst_cl_matmul_properties_take_back (properties, &wanted,
-        &multiplier->settings);
-    GST_CL_POST_REFUSAL (element, error);
-    return TRUE;
+  if (multiplier->runner->op == NULL ||
+      !apply_in_part (multiplier, &wanted, streamed)) {
+    GST_CL_POST_ERROR (element, error);
+    return FALSE;
   }
-  GST_CL_POST_ERROR (element, error);
-  return FALSE;
+  if (multiplier->refusal == NULL ||
+      !g_str_equal (multiplier->refusal->message, error->message))
+    GST_CL_POST_REFUSAL (element, error);
+  g_clear_error (&multiplier->refusal);
+  multiplier->refusal = g_steal_pointer (&error);
+  return TRUE;
 }
 
 static gboolean

@@ -26,6 +26,8 @@ typedef struct
   GstCLMatmulSettings settings;
   GstCLMatrixB b;
   GstCLMatmulProblem problem;
+  /* Why that is not what the properties say, or NULL. */
+  GError *refusal;
 
   /* What it holds. */
   guint loaded_op;

@@ -200,7 +200,8 @@ gst_cl_pairing_pad_get_shape (GstCLPairingPad *pad, GstCLMatrixB *b)
 
   if (pad->info.type == GST_MATRIX_TYPE_UNKNOWN)
     return FALSE;
-  gst_cl_matrix_b_replace (b, &(GstCLMatrixB){ .info = pad->info });
+  gst_cl_matrix_b_replace (b,
+      &(GstCLMatrixB){ .info = pad->info, .is_streamed = TRUE });
   return TRUE;
 }
 
@@ -238,7 +239,7 @@ offer (GstCLPairingPad *self, Entry *entry)
 
   if (self->flushing)
     flow = GST_FLOW_FLUSHING;
-  else if (self->a_ended)
+  else if (is_full (self))
     flow = self->flow_after_a;
   if (flow != GST_FLOW_OK) {
     self->ended |= flow == GST_FLOW_EOS;
@@ -293,6 +294,32 @@ offer_gap (GstCLPairingPad *self, GstEvent *event)
   return offer (self, &entry);
 }
 
+/* A link that the sink pad refuses goes to this one without a word, and then no
+ * A would ever come. With a B of its own, the element was not meant to get one
+ * here. */
+static gboolean
+check_is_meant (GstElement *element, const GstMatrixInfo *info)
+{
+  const GstMatrixTypeInfo *type = gst_matrix_type_get_info (info->type);
+  g_autoptr (GstPad) a_pad = gst_element_get_static_pad (element, "sink");
+  g_autofree gchar *text = NULL;
+  g_autofree gchar *location = NULL;
+
+  if (type->kind == 'f' || gst_pad_is_linked (a_pad))
+    return TRUE;
+  g_object_get (element, "matrix", &text, "matrix-location", &location, NULL);
+  if (text == NULL && location == NULL)
+    return TRUE;
+
+  GST_ELEMENT_ERROR (element, CORE, NEGOTIATION,
+      ("Tensors of %s are linked to sink_b, and nothing to sink, which takes "
+       "only floating point. If they are A, convert them with matrixparse "
+       "type=float32.",
+          type->name),
+      (NULL));
+  return FALSE;
+}
+
 static GstFlowReturn
 set_caps (GstCLPairingPad *self, GstEvent *event)
 {
@@ -306,6 +333,8 @@ set_caps (GstCLPairingPad *self, GstEvent *event)
     GST_CL_POST_ERROR (self->runner->element, error);
     return GST_FLOW_NOT_NEGOTIATED;
   }
+  if (!check_is_meant (self->runner->element, &info))
+    return GST_FLOW_NOT_NEGOTIATED;
 
   g_mutex_lock (&self->lock);
   self->info = info;

@@ -54,8 +54,8 @@ gboolean gst_cl_pairing_pad_get_shape (GstCLPairingPad *pad, GstCLMatrixB *b);
 /* Must see each flush event of A before the base class does. */
 void gst_cl_pairing_pad_follow_flush (GstCLPairingPad *pad, GstEvent *event);
 
-/* A has ended, so upstream must not block any more. If it @is_live it goes on,
- * in case A is sought back; else it is told to end. */
+/* A has ended, so upstream must not block any more. Once the queue is full it
+ * is told to end, unless it @is_live: then the oldest B give way. */
 void gst_cl_pairing_pad_end_a (GstCLPairingPad *pad, gboolean is_live);
 
 /* The running time at which a buffer starts, and if asked for, ends. Times

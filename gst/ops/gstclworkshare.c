@@ -2,7 +2,7 @@
 
 #define MOST_SPLITS 512
 #define MOST_RESIDENT 4
-#define SPEED_OF_HALF_TILE 0.85
+#define SPEED_OF_HALF_TILE 0.9
 
 const GstCLPace gst_cl_float_pace = { 256, 0.4 };
 
@@ -71,10 +71,15 @@ estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
   const guint64 groups =
       gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height) *
       plan->splits;
-  const gdouble turns =
-      (gdouble) gst_cl_div_up (groups, MAX (limits->compute_units, 1)) +
-      pace->waits;
-  const gdouble work = turns * plan->tile_width * plan->tile_height;
+  const guint area = plan->tile_width * plan->tile_height;
+  const guint resident = area > 128 * 64 ? 2
+      : area > 64 * 64                   ? 3
+                                         : MOST_RESIDENT;
+  const guint64 each = gst_cl_div_up (groups, MAX (limits->compute_units, 1));
+  /* Resident groups end together, so the last ones crowd onto few units. */
+  const guint64 turns =
+      each > resident ? gst_cl_round_up (each, resident) : each;
+  const gdouble work = ((gdouble) turns + pace->waits) * area;
   const gdouble trip = plan->splits > 1 ? pace->shortest_span / 2.0 : 0;
 
   return work * ((gdouble) shape->k / plan->splits + trip) +

@@ -40,12 +40,18 @@ def matmul(product, kind, m, n, k, batch=1):
         product.enqueue(op, source, target)
 
     same = (product, a, b, like, sets)
+    clblast = peers.clblast(*same) if kind in ("float32", "float64") else []
+    # The bounds are stated up to this k. Past it, CLBlast's one long sum errs
+    # as the square root says.
+    for peer in clblast:
+        peer.verify = lambda *both: references.relative_error(
+            *both) <= bound * max(k / 4096, 1) ** 0.5
     return Case(
         [product.operation("ours", op, a, like, sets),
          product.on_device("ours, with a new B each time", with_new_b, a, like,
                            sets),
-         *(peers.clblast(*same) if kind in ("float32", "float64") else []),
-         *peers.cublas(*same, kind == "tf32"), *peers.openblas(product, a, b)],
+         *clblast, *peers.cublas(*same, kind == "tf32"),
+         *peers.openblas(product, a, b)],
         a.astype(np.float64) @ b.astype(np.float64),
         lambda *both: references.relative_error(*both) <= bound,
         2 * batch * m * n * k / 1e9, "GFLOP/s", sets,

@@ -70,30 +70,46 @@ GST_START_TEST (test_every_property_works_from_a_launch_line)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_change_that_does_not_fit_is_taken_back)
+GST_START_TEST (test_change_that_does_not_fit_leaves_the_last_that_did)
 {
-  static const gchar *const cases[][3] = {
-    { "matrix", "1;2;3", "A is 2x2 and B is 3x1" },
-    { "bias", "1,2,3", "bias has 3 numbers" },
-    { "transpose-b", "true", "A is 2x2 and B is 2x1" },
-    { "matrix", "1,2;3,4", "does not take" },
+  static const gchar *const cases[][4] = {
+    { "matrix", "1;2;3", "1;10", "A is 2x2 and B is 3x1" },
+    { "bias", "1,2,3", "", "bias has 3 numbers" },
+    { "transpose-b", "true", "false", "A is 2x2 and B is 2x1" },
+    { "matrix", "1,2;3,4", "1;10", "does not take" },
   };
   g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1;10");
-  g_autofree gchar *matrix = NULL;
-  gboolean transposed;
 
   gst_harness_set_sink_caps_str (rig->harness, TENSOR_CAPS ("float32", "1:2"));
-  assert_product (rig, 21, 43);
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_object_set (rig->element, "alpha", 1.0, NULL);
+    assert_product (rig, 21, 43);
     gst_util_set_object_arg (G_OBJECT (rig->element), cases[i][0], cases[i][1]);
     assert_product (rig, 21, 43);
-    expect_message (rig->bus, GST_MESSAGE_WARNING, cases[i][2]);
+    expect_message (rig->bus, GST_MESSAGE_WARNING, cases[i][3]);
+    g_object_set (rig->element, "alpha", 2.0, NULL);
+    assert_product (rig, 42, 86);
+    gst_util_set_object_arg (G_OBJECT (rig->element), cases[i][0], cases[i][2]);
   }
+}
+GST_END_TEST;
 
-  g_object_get (rig->element, "matrix", &matrix, "transpose-b", &transposed,
-      NULL);
-  assert_equals_string (matrix, "1;10");
-  fail_if (transposed);
+GST_START_TEST (test_matrix_and_bias_wait_for_each_other)
+{
+  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1;10 bias=100");
+
+  assert_product (rig, 121, 143);
+  g_object_set (rig->element, "matrix", "1,0;0,1", NULL);
+  assert_product (rig, 121, 143);
+  expect_message (rig->bus, GST_MESSAGE_WARNING, "bias has 1");
+  g_object_set (rig->element, "bias", "10,20", NULL);
+  assert_product (rig, 11, 22, 13, 24);
+
+  g_object_set (rig->element, "bias", "5", "matrix", "2,0;0,2", NULL);
+  assert_product (rig, 12, 24, 16, 28);
+  expect_message (rig->bus, GST_MESSAGE_WARNING, "bias has 1");
+  g_object_set (rig->element, "matrix", "1;1", NULL);
+  assert_product (rig, 8, 12);
 }
 GST_END_TEST;
 
@@ -207,6 +223,8 @@ GST_START_TEST (test_output_follows_the_stream_of_a)
       gst_buffer_get_reference_timestamp_meta (output, reference) != NULL);
   gst_harness_push_event (rig->harness, gst_event_new_eos ());
 
+  /* The harness has sent one of its own. */
+  gst_event_unref (pull_event_of_type (rig, GST_EVENT_SEGMENT));
   g_autoptr (GstEvent) sent = pull_event_of_type (rig, GST_EVENT_SEGMENT);
   gst_event_copy_segment (sent, &segment);
   assert_equals_uint64 (segment.start, 10 * GST_SECOND);
@@ -217,6 +235,58 @@ GST_START_TEST (test_output_follows_the_stream_of_a)
 
     assert_equals_int (GST_EVENT_TYPE (event), rest[i]);
   }
+}
+GST_END_TEST;
+
+static void
+pass_event (Rig *rig, GstEvent *event)
+{
+  gst_harness_push_event (rig->harness, gst_event_ref (event));
+  g_autoptr (GstEvent) sent = gst_harness_pull_event (rig->harness);
+
+  fail_unless (sent == event, "%s did not come next",
+      GST_EVENT_TYPE_NAME (event));
+  gst_event_unref (event);
+}
+
+GST_START_TEST (test_each_stream_and_segment_of_a_leaves_once)
+{
+  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1;10");
+  GstSegment segment;
+
+  assert_product (rig, 21, 43);
+  assert_equals_int (gst_harness_events_received (rig->harness), 3);
+  gst_event_unref (pull_event_of_type (rig, GST_EVENT_SEGMENT));
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  pass_event (rig, gst_event_new_stream_start ("next"));
+  pass_event (rig, gst_event_new_segment (&segment));
+  assert_product (rig, 21, 43);
+  pass_event (rig, gst_event_new_flush_start ());
+  pass_event (rig, gst_event_new_flush_stop (TRUE));
+  pass_event (rig, gst_event_new_segment (&segment));
+  assert_product (rig, 21, 43);
+  assert_equals_int (gst_harness_events_in_queue (rig->harness), 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_output_goes_on_when_it_is_linked_again)
+{
+  g_autoptr (Rig) rig = rig_new ("clmatmul matrix=1;10");
+  g_autoptr (GstPad) pad = gst_pad_get_peer (rig->harness->sinkpad);
+  g_autoptr (GstQuery) drain = gst_query_new_drain ();
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  assert_product (rig, 21, 43);
+  gst_pad_unlink (pad, rig->harness->sinkpad);
+  while (flow == GST_FLOW_OK)
+    flow = gst_harness_push (rig->harness,
+        gst_buffer_new_wrapped (g_malloc0 (16), 16));
+  assert_equals_int (flow, GST_FLOW_NOT_LINKED);
+
+  gst_pad_peer_query (rig->harness->srcpad, drain);
+  gst_pad_link (pad, rig->harness->sinkpad);
+  assert_product (rig, 21, 43);
 }
 GST_END_TEST;
 
@@ -293,6 +363,8 @@ GST_START_TEST (test_faults_are_named)
         "bias has 2 numbers, but the product has 1" },
     { BYTES_SOURCE ("24", "2:3") " ! clmatmul matrix=1;2 bias=1,2;3,4",
         "bias: It is a matrix of 2x2" },
+    { "fakesrc ! " TENSOR_CAPS ("int32", "2:3") " ! clmatmul matrix=1;2",
+        "only floating point" },
     { "fakesrc ! clmatmul matrix=1", "without caps" },
   };
 
@@ -308,7 +380,11 @@ matmul_suite (void)
   TCase *tcase = new_suite ("matmul", &suite);
 
   tcase_add_test (tcase, test_every_property_works_from_a_launch_line);
-  tcase_add_test (tcase, test_change_that_does_not_fit_is_taken_back);
+  tcase_add_test (tcase,
+      test_change_that_does_not_fit_leaves_the_last_that_did);
+  tcase_add_test (tcase, test_matrix_and_bias_wait_for_each_other);
+  tcase_add_test (tcase, test_each_stream_and_segment_of_a_leaves_once);
+  tcase_add_test (tcase, test_output_goes_on_when_it_is_linked_again);
   tcase_add_test (tcase, test_alpha_follows_a_controller);
   tcase_add_test (tcase, test_file_with_a_batch_has_a_b_for_each_entry);
   tcase_add_test (tcase, test_float64_without_the_device_for_it_is_named);

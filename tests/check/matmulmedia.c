@@ -190,8 +190,9 @@ GST_END_TEST;
 GST_START_TEST (test_source_learns_the_channels_and_the_format)
 {
   g_autoptr (GstElement) pipeline = run_launch (
-      "audiotestsrc num-buffers=3 ! clmatmul name=m matrix=" ROWS_2
-      " ! audio/x-raw,rate=8000,format=" GST_AUDIO_NE (F32) " ! fakesink");
+      "audiotestsrc num-buffers=3 ! %s clmatmul name=m matrix=" ROWS_2
+      " ! audio/x-raw,rate=8000,format=" GST_AUDIO_NE (F32) " ! fakesink",
+      __i__ ? "audio/x-raw,channels=1 ! audioconvert !" : "");
   g_autoptr (GstElement) element =
       gst_bin_get_by_name (GST_BIN (pipeline), "m");
 
@@ -333,7 +334,7 @@ GST_START_TEST (test_faults_are_named)
 {
   static const gchar *const cases[][2] = {
     { "audiotestsrc ! audio/x-raw,channels=2 ! clmatmul matrix=" ROWS_2,
-        "A is audio of 2 channels and B is 2x6" },
+        "A is 2-channel audio and B is 2x6" },
     { "audiotestsrc ! clmatmul matrix=" ROW " ! audio/x-raw,channels=2",
         "does not take" },
     { "fakesrc sizetype=fixed sizemax=25 ! " AUDIO (F32,
@@ -359,7 +360,8 @@ matmulmedia_suite (void)
       mixes);
   tcase_add_test (tcase, test_long_audio_buffer_goes_in_bands);
   add_table_test (tcase, test_audio_gets_its_channel_mask, layouts);
-  tcase_add_test (tcase, test_source_learns_the_channels_and_the_format);
+  tcase_add_loop_test (tcase, test_source_learns_the_channels_and_the_format, 0,
+      2);
   tcase_add_test (tcase, test_silence_keeps_its_flag_unless_there_is_a_bias);
   add_table_test (tcase, test_colors_are_mixed_and_saturated, formats);
   add_table_test (tcase, test_colors_in_bands_and_other_tiles, hard_ways);

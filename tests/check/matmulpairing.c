@@ -213,10 +213,14 @@ GST_START_TEST (test_output_ends_with_a_while_b_is_silent)
   a_gives (pair, 0, 2);
   gst_harness_push_event (pair->a->harness, gst_event_new_eos ());
   expect_event (pair, GST_EVENT_EOS);
-  assert_equals_int (push (pair->b, 3, 1, 1), GST_FLOW_EOS);
+  GstFlowReturn flow = GST_FLOW_OK;
+  for (gint i = 1; flow == GST_FLOW_OK; i++)
+    flow = push (pair->b, (gfloat) MIN (i, 7), i, 1);
+  assert_equals_int (flow, GST_FLOW_EOS);
 
   flush (pair->a->harness);
-  a_gives (pair, 5, 2);
+  a_gives (pair, 5, 5);
+  a_gives (pair, 100000, 7);
 }
 GST_END_TEST;
 
@@ -471,6 +475,58 @@ GST_START_TEST (test_b_that_ends_empty_leaves_the_property_or_an_error)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_live_a_that_never_gets_a_b_ends_in_an_error)
+{
+  g_autoptr (Pair) pair = live_pair_new ("");
+
+  send_a_until_due (pair, 0);
+  expect_message (pair->a->bus, GST_MESSAGE_WARNING, "dropped");
+  gst_harness_push_event (pair->a->harness, gst_event_new_eos ());
+  expect_message (pair->a->bus, GST_MESSAGE_ERROR, "no matrix B ever came");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_waiting_for_a_pad_without_a_peer_is_told)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+  g_autoptr (GstPad) pad = gst_pad_get_peer (pair->b->srcpad);
+
+  gst_pad_unlink (pair->b->srcpad, pad);
+  send_a (pair, 0);
+  expect_message (pair->a->bus, GST_MESSAGE_WARNING, "nothing is linked");
+  gst_pad_link (pair->b->srcpad, pad);
+  send_b (pair, 2, 0, 1);
+  expect (pair, 2);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_property_that_does_not_fit_leaves_the_last_b_of_the_pad)
+{
+  g_autoptr (Pair) pair = pair_new ("matrix=1;2");
+
+  send_b (pair, 2, UNTIMED, UNTIMED);
+  a_gives (pair, 0, 2);
+  release_b (pair);
+  a_gives (pair, 1, 2);
+  a_gives (pair, 2, 2);
+  expect_message (pair->a->bus, GST_MESSAGE_WARNING, "B is 2x1");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_row_that_can_only_be_a_vector_is_a_column)
+{
+  static const gfloat numbers[] = { 3, 4 };
+  g_autoptr (Pair) pair = pair_new ("");
+  GstHarness *both[] = { pair->b, pair->a->harness };
+
+  for (guint i = 0; i < G_N_ELEMENTS (both); i++) {
+    gst_harness_set_src_caps_str (both[i], TENSOR_CAPS ("float32", "2:1"));
+    gst_harness_push (both[i], gst_buffer_new_memdup (numbers, sizeof numbers));
+  }
+  expect (pair, 25);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_b_of_the_wrong_size_is_named)
 {
   g_autoptr (Pair) pair = pair_new ("");
@@ -542,6 +598,11 @@ matmulpairing_suite (void)
   tcase_add_test (tcase, test_live_b_outlasts_the_end_of_a);
   tcase_add_loop_test (tcase,
       test_b_that_ends_empty_leaves_the_property_or_an_error, 0, 2);
+  tcase_add_test (tcase, test_live_a_that_never_gets_a_b_ends_in_an_error);
+  tcase_add_test (tcase, test_waiting_for_a_pad_without_a_peer_is_told);
+  tcase_add_test (tcase,
+      test_property_that_does_not_fit_leaves_the_last_b_of_the_pad);
+  tcase_add_test (tcase, test_row_that_can_only_be_a_vector_is_a_column);
   tcase_add_test (tcase, test_b_of_the_wrong_size_is_named);
   tcase_add_test (tcase, test_plan_is_told_once_the_shape_of_b_is_known);
   tcase_add_test (tcase, test_b_from_a_neighbour_stays_on_the_device);
