@@ -30,6 +30,8 @@
 #define TILE_COLUMN \
   ((uint) (get_global_offset (0) / GROUP_SIZE + get_group_id (0)))
 #define TILE_ROW ((uint) get_global_id (1))
+/* For a grid from gst_cl_grid_fold(), whose last row may be too long. */
+#define FOLDED_TILE ((long) TILE_ROW << 20 | TILE_COLUMN)
 #define BATCH_ENTRY ((long) get_global_id (2))
 #define ITEM ((uint) get_local_id (0))
 

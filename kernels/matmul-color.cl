@@ -69,8 +69,8 @@ mix_pixel (const Matrix *matrix, global const SAMPLE *from, global SAMPLE *to)
 
 /* Each lane is a pixel. The compiler turns this into shuffles. */
 INLINE void
-mix_run (const Matrix *matrix, global const SAMPLE *restrict from,
-    global SAMPLE *restrict to, bool aligned)
+mix_run (const Matrix *matrix, global const SAMPLE *from, global SAMPLE *to,
+    bool aligned)
 {
 #if CHANNELS == 4 && SAMPLE_IS_BYTE
   const uint16 pixels = LOAD (global, uint, 16, from);
@@ -105,8 +105,8 @@ mix_run (const Matrix *matrix, global const SAMPLE *restrict from,
 #else
 
 INLINE void
-mix_run (const Matrix *matrix, global const SAMPLE *restrict from,
-    global SAMPLE *restrict to, bool aligned)
+mix_run (const Matrix *matrix, global const SAMPLE *from, global SAMPLE *to,
+    bool aligned)
 {
   const uint mask = (1U << BITS) - 1;
   uint words[WORDS] __attribute__ ((aligned (16)));

@@ -75,7 +75,7 @@ matmul_pack (global const BITS *restrict from, long offset, long rows,
     uint width, long depth, uint panels, long all_runs)
 {
   const uint runs_in_line = (width - 1) / RUN + 1;
-  const long first = ((long) TILE_ROW << 20 | TILE_COLUMN) * TILE_WIDTH;
+  const long first = FOLDED_TILE * TILE_WIDTH;
 
   for (long index = first + ITEM; index < min (first + TILE_WIDTH, all_runs);
        index += GROUP_SIZE) {

@@ -3,7 +3,7 @@
  *
  * A work-group takes TILE_HEIGHT rows, counted through the whole batch. An item
  * computes ITEM_WIDTH sums at a time: one on a GPU, where neighbours then write
- * neighbours, and a whole row on a processor. The grid is a single row.
+ * neighbours, and a whole row on a processor.
  */
 
 #define ITEMS_ACROSS (TILE_WIDTH / ITEM_WIDTH)
@@ -13,8 +13,8 @@ matmul_thin (MATMUL_PARAMETERS)
 {
   const Product product = { a + a_offset, b + b_offset, c + c_offset, bias,
     alpha, TILE_WIDTH };
-  const long top = (long) TILE_COLUMN * TILE_HEIGHT;
-  const uint rows = min (m * batch - top, (long) TILE_HEIGHT);
+  const long top = FOLDED_TILE * TILE_HEIGHT;
+  const uint rows = clamp (m * batch - top, 0L, (long) TILE_HEIGHT);
 
   for (uint i = ITEM; i < rows * ITEMS_ACROSS; i += GROUP_SIZE) {
     const long row = top + i / ITEMS_ACROSS;

@@ -51,6 +51,19 @@ typedef struct
   gsize max_groups;
 } GstCLGrid;
 
+/* Lays a single run of @groups out in rows, since NVIDIA's global offsets end
+ * at 2^31 items. */
+static inline GstCLGrid
+gst_cl_grid_fold (guint64 groups, guint64 group_cost)
+{
+  const guint64 across = 1 << 20;
+
+  return (GstCLGrid){
+    .groups = { MIN (groups, across), (groups + across - 1) / across, 1 },
+    .group_cost = group_cost,
+  };
+}
+
 /* Plans @tiling and returns the first candidate that compiles and stays within
  * the figures that the driver gives for the compiled kernel. */
 GstCLKernel *gst_cl_kernel_new (const GstCLTarget *target,

@@ -2,9 +2,6 @@
 
 #include "kernels/gstclsources.h"
 
-/* The kernel folds its groups into rows of this many. */
-#define GROUPS_ACROSS (1 << 20)
-
 gboolean
 gst_cl_scratch_reserve (GstCLScratch *scratch, GstCLContext *context,
     guint64 size, GError **error)
@@ -101,11 +98,8 @@ gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,
     GST_CL_ARGUMENT (cl_uint, count_panels (shape)),
     GST_CL_ARGUMENT (cl_ulong, all_runs),
   };
-  const GstCLGrid grid = {
-    .groups = { MIN (groups, GROUPS_ACROSS),
-        gst_cl_div_up (groups, GROUPS_ACROSS), 1 },
-    .group_cost = (guint64) runs_in_group * run * 16,
-  };
+  const GstCLGrid grid =
+      gst_cl_grid_fold (groups, (guint64) runs_in_group * run * 16);
 
   return gst_cl_kernel_launch (packer->kernel, commands, arguments,
       G_N_ELEMENTS (arguments), &grid, error);

@@ -271,17 +271,17 @@ grid_of (const GstCLProduct *self, guint splits, guint span)
   const GstCLPlan *plan = &self->kernel->plan;
   /* Most GPUs take many times as long for float64. */
   const guint weight = shape->sum_size == 8 ? 8 : 1;
-  GstCLGrid grid = {
+  const GstCLGrid grid = {
     .groups = { gst_cl_div_up (shape->n, plan->tile_width),
         gst_cl_div_up (shape->m, plan->tile_height), shape->batch * splits },
     .group_cost =
         (guint64) plan->tile_width * plan->tile_height * span * weight,
   };
 
-  if (plan->source == gst_cl_source_matmul_thin) {
-    grid.groups[0] = gst_cl_div_up (shape->m * shape->batch, plan->tile_height);
-    grid.groups[1] = grid.groups[2] = 1;
-  }
+  if (plan->source == gst_cl_source_matmul_thin)
+    return gst_cl_grid_fold (gst_cl_div_up (shape->m * shape->batch,
+                                 plan->tile_height),
+        grid.group_cost);
   return grid;
 }
 
