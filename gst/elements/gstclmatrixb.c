@@ -41,11 +41,12 @@ gst_cl_matrix_b_from_matrix (GstMatrix *matrix)
 void
 gst_cl_matrix_b_replace (GstCLMatrixB *to, const GstCLMatrixB *from)
 {
-  g_autoptr (GstBuffer) old = to->buffer;
+  GstBuffer *old = to->buffer;
 
   *to = from != NULL ? *from : (GstCLMatrixB){ 0 };
   if (to->buffer != NULL)
     gst_buffer_ref (to->buffer);
+  gst_clear_buffer (&old);
 }
 
 static GstBuffer *

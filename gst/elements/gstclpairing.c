@@ -4,6 +4,10 @@
 #define MOST_ENTRIES 256
 #define MOST_BYTES ((gsize) 32 << 20)
 
+#define LOCK_IN_SCOPE(pad) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
+      g_mutex_locker_new (&(pad)->lock)
+
 /* A B, or a gap if it has no buffer, and the running times that it covers. */
 typedef struct
 {
@@ -179,7 +183,7 @@ GstCLPairing
 gst_cl_pairing_pad_pair (GstCLPairingPad *pad,
     const GstCLPairingRequest *request, GstCLMatrixB *b)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pad->lock);
+  LOCK_IN_SCOPE (pad);
 
   if (!advance (pad, request) && !pad->ended && !request->is_due) {
     hold_aggregator (pad);
@@ -196,7 +200,7 @@ gst_cl_pairing_pad_pair (GstCLPairingPad *pad,
 gboolean
 gst_cl_pairing_pad_get_shape (GstCLPairingPad *pad, GstCLMatrixB *b)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pad->lock);
+  LOCK_IN_SCOPE (pad);
 
   if (pad->info.type == GST_MATRIX_TYPE_UNKNOWN)
     return FALSE;
@@ -210,7 +214,7 @@ gst_cl_pairing_pad_follow_flush (GstCLPairingPad *pad, GstEvent *event)
 {
   tell_base_class (pad, gst_event_ref (event));
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pad->lock);
+    LOCK_IN_SCOPE (pad);
 
     pad->a_ended = FALSE;
     wake_aggregator (pad);
@@ -220,7 +224,7 @@ gst_cl_pairing_pad_follow_flush (GstCLPairingPad *pad, GstEvent *event)
 void
 gst_cl_pairing_pad_end_a (GstCLPairingPad *pad, gboolean is_live)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pad->lock);
+  LOCK_IN_SCOPE (pad);
 
   pad->a_ended = TRUE;
   pad->flow_after_a = is_live ? GST_FLOW_OK : GST_FLOW_EOS;
@@ -231,7 +235,7 @@ gst_cl_pairing_pad_end_a (GstCLPairingPad *pad, gboolean is_live)
 static GstFlowReturn
 offer (GstCLPairingPad *self, Entry *entry)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  LOCK_IN_SCOPE (self);
   GstFlowReturn flow = GST_FLOW_OK;
 
   while (is_full (self) && !self->flushing && !self->a_ended)
@@ -355,7 +359,7 @@ set_segment (GstCLPairingPad *self, GstEvent *event)
 static void
 follow_stream (GstCLPairingPad *self, GstEventType type)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  LOCK_IN_SCOPE (self);
 
   if (type == GST_EVENT_FLUSH_START) {
     self->flushing = TRUE;
@@ -423,7 +427,7 @@ static gboolean
 activate (GstPad *pad, GstObject *element, GstPadMode mode, gboolean active)
 {
   GstCLPairingPad *self = GST_CL_PAIRING_PAD (pad);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  LOCK_IN_SCOPE (self);
 
   self->flushing = !active;
   drop_entries (self);

@@ -83,7 +83,8 @@ shape_of_copy (const GstCLMatmulShape *shape)
     .batch = shape->batch,
     .transposed = shape->transpose_a,
     .number_size = shape->data_size,
-    .packing = { gst_cl_round_up (shape->k, grain), shape->m },
+    .packing = { .width = gst_cl_round_up (shape->k, grain),
+        .depth = shape->m },
   };
 }
 

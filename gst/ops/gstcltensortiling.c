@@ -7,6 +7,8 @@
 #define TENSOR_SLAB_SIZE 64
 /* Stages start on this many bytes, which NVIDIA's driver then adds. */
 #define ALIGNING 128
+/* What warpgroups keep behind their stages, at most. */
+#define SIGNALS_SIZE 128
 
 static const GstCLPace tensor_cores = { 1024, 1.5 };
 
@@ -107,7 +109,8 @@ describe_warpgroups (gconstpointer problem, const GstCLRung *rung,
       plan->tile_height / 64 * TENSOR_SLAB_SIZE / shape->data_size;
   plan->group_size = 256;
   plan->tile_overlap = shape->split_floats ? 2 : 5;
-  plan->local_memory = (guint64) plan->tile_overlap * stage + 2 * ALIGNING;
+  plan->local_memory =
+      (guint64) plan->tile_overlap * stage + ALIGNING + SIGNALS_SIZE;
   gst_cl_split_k (shape, rung->limits, 1, tensor_cores.shortest_span, plan);
 }
 

@@ -52,7 +52,7 @@ read_samples (const Mix *mix, GstBuffer *buffer, gsize count)
   if (mix->full_scale == 0)
     return floats_of_buffer (buffer, count, mix->size);
 
-  gdouble *samples = g_new (gdouble, count);
+  gdouble *samples = g_new0 (gdouble, count);
   GstMapInfo map;
 
   fail_unless (gst_buffer_map (buffer, &map, GST_MAP_READ));

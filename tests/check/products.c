@@ -41,7 +41,7 @@ normal_numbers (gsize count, guint size)
 {
   static guint32 seed;
   g_autoptr (GRand) random = g_rand_new_with_seed (seed++);
-  gdouble *numbers = g_new (gdouble, count);
+  gdouble *numbers = g_new0 (gdouble, count);
 
   for (gsize i = 0; i < MIN (count, FRESH_NUMBERS); i++) {
     const gdouble number = sqrt (-2 * log (1 - g_rand_double (random))) *
@@ -100,7 +100,7 @@ buffer_of_floats (const gdouble *numbers, gsize count, guint size)
 gdouble *
 floats_of_buffer (GstBuffer *buffer, gsize count, guint size)
 {
-  gdouble *numbers = g_new (gdouble, count);
+  gdouble *numbers = g_new0 (gdouble, count);
   GstMapInfo map;
 
   fail_unless (gst_buffer_map (buffer, &map, GST_MAP_READ));
