@@ -18,6 +18,8 @@ m_dep = cc.find_library('m', required: false)
 add_project_arguments(
   '-DCL_TARGET_OPENCL_VERSION=120',
   '-D_GNU_SOURCE',
+  '-DPACKAGE="@0@"'.format(meson.project_name()),
+  '-DVERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(
     # GObject's virtual methods fix their parameters.
     '-Wno-unused-parameter',

@@ -2,8 +2,9 @@
 
 #include <string.h>
 
+#include "gstclcopy.h"
 #include "gstclmapping.h"
-#include "gstclmemory.h"
+#include "gstclstorage.h"
 
 /* One band on one side, along that side's own axes. */
 typedef struct
@@ -164,24 +165,41 @@ box_of_matrix (const Side *side, const Window *window, guint8 *band)
   return box;
 }
 
+/* Takes the first axis out of @box, as the rows of one copy. */
+static GstCLCopy
+take_rows (const Side *side, Box *box)
+{
+  const gssize whole_step = box->whole_steps[0];
+  const gssize band_step = box->band_steps[0];
+  const GstCLCopy rows = {
+    .to_stride = side->is_output ? whole_step : band_step,
+    .from_stride = side->is_output ? band_step : whole_step,
+    .row_size = box->run,
+    .rows = box->rank > 0 ? box->counts[0] : 1,
+  };
+
+  box->counts[0] = 1;
+  return rows;
+}
+
 static gboolean
 copy_box (const Side *side, guint plane, Box box)
 {
   guint8 *whole = is_unmapped (side)
       ? NULL
       : gst_cl_region_first_row (&side->mapping.regions[plane]);
+  GstCLCopy rows = whole != NULL ? take_rows (side, &box) : (GstCLCopy){ 0 };
   guint64 index[GST_CL_MAX_AXES] = { 0 };
   guint axis;
 
   do {
-    if (whole == NULL) {
-      if (gst_buffer_extract (side->mapping.buffer, box.whole, box.band,
-              box.run) != box.run)
-        return FALSE;
-    } else if (side->is_output) {
-      memcpy (whole + box.whole, box.band, box.run);
-    } else {
-      memcpy (box.band, whole + box.whole, box.run);
+    if (whole != NULL) {
+      rows.to = side->is_output ? whole + box.whole : box.band;
+      rows.from = side->is_output ? box.band : whole + box.whole;
+      gst_cl_copy_rows (rows);
+    } else if (gst_buffer_extract (side->mapping.buffer, box.whole, box.band,
+                   box.run) != box.run) {
+      return FALSE;
     }
     for (axis = 0; axis < box.rank; axis++) {
       const gssize steps =

@@ -1,7 +1,6 @@
 #include "gstclbinding.h"
 
-#include <string.h>
-
+#include "gstclcopy.h"
 #include "gstclmapping.h"
 
 /* What malloc() gives, and what any kernel argument needs. A processor has no
@@ -12,7 +11,7 @@ typedef enum
 {
   ROUTE_RESIDENT,
   ROUTE_WRAPPED,
-  ROUTE_TRANSFERRED,
+  ROUTE_RELAYED,
   ROUTE_STAGED,
 } Route;
 
@@ -23,9 +22,11 @@ struct _GstCLBinding
   GstCLContext *context;
   GstCLMapping mapping;
   Route route;
+  gboolean holds_buffer;
   GstMemory *staged;
+  GstCLRelay *relay;
 
-  /* Each plane is in one of these two. The memories are borrowed. */
+  /* What each plane is in, unless it is relayed. The memories are borrowed. */
   GstMemory *memories[GST_VIDEO_MAX_PLANES];
   cl_mem own_buffers[GST_VIDEO_MAX_PLANES];
   GstCLPlane planes[GST_VIDEO_MAX_PLANES];
@@ -36,6 +37,7 @@ gst_cl_staging_clear (GstCLStaging *staging)
 {
   for (guint i = 0; i < G_N_ELEMENTS (staging->memories); i++)
     g_clear_pointer (&staging->memories[i], gst_memory_unref);
+  gst_cl_relay_clear (&staging->relay, staging->context);
 }
 
 static GstMemory *
@@ -98,14 +100,21 @@ is_resident (const GstCLBinding *self)
         gst_buffer_peek_memory (self->mapping.buffer, region->index);
 
     if (region->n_memories != 1 ||
-        !gst_cl_memory_belongs_to (memory, self->context) ||
+        !gst_cl_memory_is_within_reach (memory, self->context, region->skip, self->operand.alignment) ||
         !has_usable_rows (self, region) ||
-        (memory->offset + region->skip) % self->operand.alignment != 0 ||
-        memory->maxsize > self->context->device.limits.max_alloc ||
         (is_output (self) && !gst_memory_is_writable (memory)))
       return FALSE;
   }
   return TRUE;
+}
+
+static void
+hold_buffer (GstCLBinding *self)
+{
+  if (!is_output (self) && !self->holds_buffer) {
+    gst_buffer_ref (self->mapping.buffer);
+    self->holds_buffer = TRUE;
+  }
 }
 
 static gboolean
@@ -127,9 +136,11 @@ bind_resident (GstCLBinding *self, GstCLCommands *commands, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
     const GstCLRegion *region = &self->mapping.regions[i];
+    GstMemory *memory = gst_buffer_peek_memory (self->mapping.buffer, region->index);
 
-    if (!use_memory (self, i,
-            gst_buffer_peek_memory (self->mapping.buffer, region->index),
+    if (gst_cl_memory_is_on_loan (memory))
+      hold_buffer (self);
+    if (!use_memory (self, i, memory,
             region->skip, region->stride, commands, error))
       return FALSE;
   }
@@ -186,8 +197,7 @@ bind_wrapped (GstCLBinding *self, GError **error)
       (is_output (self) ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
 
   self->route = ROUTE_WRAPPED;
-  if (!is_output (self))
-    gst_buffer_ref (self->mapping.buffer);
+  hold_buffer (self);
 
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
     const GstCLRegion *region = &self->mapping.regions[i];
@@ -209,43 +219,27 @@ bind_wrapped (GstCLBinding *self, GError **error)
   return TRUE;
 }
 
+/* Being in the kernels' queue is what puts the upload before them. */
 static gboolean
-bind_transferred (GstCLBinding *self, GstCLCounters *counters, GError **error)
+bind_relayed (GstCLBinding *self, GstCLRelay *relay, GstCLCommands *commands,
+    GError **error)
 {
   const GstCLRegion *region = &self->mapping.regions[0];
 
-  self->route = ROUTE_TRANSFERRED;
-  self->own_buffers[0] =
-      gst_cl_context_new_buffer (self->context, region->span, NULL, error);
-  self->planes[0] =
-      (GstCLPlane){ .buffer = self->own_buffers[0], .stride = region->stride };
-  if (self->own_buffers[0] == NULL)
+  self->route = ROUTE_RELAYED;
+  self->relay = relay;
+  if (!gst_cl_relay_reserve (relay, self->context, region->span, error))
     return FALSE;
+  self->planes[0] =
+      (GstCLPlane){ .buffer = relay->buffer, .stride = region->stride };
 
   if (is_output (self)) {
-    counters->bytes_downloaded += region->span;
+    commands->counters->bytes_downloaded += region->span;
     return TRUE;
   }
-
-  /* Blocking says only that the host's bytes have been taken. Being in the
-   * kernels' queue is what puts the upload before them. */
-  counters->bytes_uploaded += region->span;
-  return gst_cl_check (clEnqueueWriteBuffer (self->context->kernel_queue,
-                           self->own_buffers[0], CL_TRUE, 0, region->span,
-                           gst_cl_region_lowest_byte (region), 0, NULL, NULL),
-      "upload", error);
-}
-
-static void
-copy_rows (guint8 *to, gssize to_stride, const guint8 *from, gssize from_stride,
-    const GstCLRegion *region)
-{
-  if (to_stride == from_stride) {
-    memcpy (to, from, region->span);
-    return;
-  }
-  for (gssize row = 0; row < (gssize) region->rows; row++)
-    memcpy (to + row * to_stride, from + row * from_stride, region->row_size);
+  commands->counters->bytes_uploaded += region->span;
+  return gst_cl_relay_upload (relay, self->context, commands->queue,
+      gst_cl_region_lowest_byte (region), error);
 }
 
 /* Copies input into the staging memory, or output out of it. */
@@ -265,10 +259,9 @@ copy_staged (GstCLBinding *self, GstCLCounters *counters, GError **error)
     guint8 *ours = map.data + layout->planes[i].offset;
     const gssize stride = (gssize) layout->planes[i].stride;
 
-    if (is_output (self))
-      copy_rows (theirs, region->stride, ours, stride, region);
-    else
-      copy_rows (ours, stride, theirs, region->stride, region);
+    gst_cl_copy_rows (is_output (self)
+      ? (GstCLCopy){ theirs, region->stride, ours, stride, region->row_size, region->rows }
+      : (GstCLCopy){ ours, stride, theirs, region->stride, region->row_size, region->rows });
   }
   gst_memory_unmap (self->staged, &map);
 
@@ -310,7 +303,7 @@ bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
   if (can_wrap (self))
     return bind_wrapped (self, error);
   if (is_huge_matrix (self))
-    return bind_transferred (self, commands->counters, error);
+    return bind_relayed (self, &staging->relay, commands, error);
   return bind_staged (self, staging, commands, error);
 }
 
@@ -338,9 +331,9 @@ gst_cl_binding_get_planes (GstCLBinding *binding)
 }
 
 gboolean
-gst_cl_binding_is_wrapped (GstCLBinding *binding)
+gst_cl_binding_holds_buffer (GstCLBinding *binding)
 {
-  return binding->route == ROUTE_WRAPPED;
+  return binding->holds_buffer;
 }
 
 gboolean
@@ -384,38 +377,53 @@ gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands)
 
 /* Reading a wrapper to its own host pointer hands it back without a copy. */
 static gboolean
-read_own_buffers (GstCLBinding *self, GstCLCommands *commands, GError **error)
+read_own_buffers (GstCLBinding *self, cl_command_queue queue, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
     const GstCLRegion *region = &self->mapping.regions[i];
 
-    if (!gst_cl_check (clEnqueueReadBuffer (commands->queue,
-                           self->own_buffers[i], CL_TRUE, 0, region->span,
-                           gst_cl_region_lowest_byte (region), 0, NULL, NULL),
+    if (!gst_cl_check (clEnqueueReadBuffer (queue, self->own_buffers[i], CL_TRUE,
+                           0, region->span, gst_cl_region_lowest_byte (region),
+                           0, NULL, NULL),
             "download", error))
       return FALSE;
   }
-  return gst_cl_context_wait (self->context, commands->last, error);
+  return TRUE;
+}
+
+static gboolean
+bring_to_host (GstCLBinding *self, GstCLCommands *commands,
+    cl_command_queue queue, cl_event *done, GError **error)
+{
+  if (self->route == ROUTE_STAGED)
+    return gst_cl_memory_download (self->staged, queue, commands->counters, done,
+               error) &&
+        gst_cl_context_wait (self->context, *done, error) &&
+        copy_staged (self, commands->counters, error);
+
+  /* A blocking read would do this waiting, but might spin. */
+  if (!gst_cl_context_wait (self->context, commands->last, error))
+    return FALSE;
+  if (self->route == ROUTE_WRAPPED)
+    return read_own_buffers (self, queue, error);
+  return gst_cl_relay_download (self->relay, self->context, queue,
+      gst_cl_region_lowest_byte (&self->mapping.regions[0]), error);
 }
 
 gboolean
 gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
-    gboolean download, cl_event *done, GError **error)
+    cl_command_queue queue, gboolean download, cl_event *done, GError **error)
 {
   if (binding->route != ROUTE_RESIDENT) {
-    const gboolean delivered = binding->route != ROUTE_STAGED
-        ? read_own_buffers (binding, commands, error)
-        : gst_cl_memory_download (binding->staged, done, error) &&
-            gst_cl_context_wait (binding->context, *done, error) &&
-            copy_staged (binding, commands->counters, error);
-
-    if (delivered)
-      gst_cl_mapping_fill_spare_rows (&binding->mapping);
-    return delivered;
+    if (!bring_to_host (binding, commands, queue, done, error))
+      return FALSE;
+    gst_cl_mapping_fill_spare_rows (&binding->mapping);
+    return TRUE;
   }
 
   for (guint i = 0; download && i < binding->operand.layout.n_planes; i++) {
-    if (!gst_cl_memory_download (binding->memories[i], done, error))
+    if (!gst_cl_memory_download (binding->memories[i], queue,
+            commands->counters, done, error))
       return FALSE;
   }
   return TRUE;
@@ -427,7 +435,7 @@ gst_cl_binding_free (GstCLBinding *binding)
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
     g_clear_pointer (&binding->own_buffers[i], clReleaseMemObject);
   gst_cl_mapping_clear (&binding->mapping);
-  if (binding->route == ROUTE_WRAPPED && !is_output (binding))
+  if (binding->holds_buffer)
     gst_buffer_unref (binding->mapping.buffer);
   g_free (binding);
 }

@@ -2,8 +2,8 @@
  *
  * - resident: it is CLMemory of this context, and is used where it lies;
  * - wrapped: the device shares host memory, and uses the mapped bytes;
- * - transferred: it is a huge matrix, which the driver copies straight to or
- *   from the device, so that the host holds no second copy;
+ * - relayed: it is a huge matrix, which goes to or from the device in pieces,
+ *   so that the host holds no second copy;
  * - staged: its rows are copied to or from a CLMemory.
  *
  * The last route takes anything: other contexts' memory, planes that span
@@ -11,18 +11,20 @@
  */
 #pragma once
 
-#include "gstclmemory.h"
+#include "gstclstorage.h"
 #include "gstclop.h"
+#include "gstclrelay.h"
 
 G_BEGIN_DECLS
 
-/* CLMemory kept for staging. There are two, so that the host fills one while
+/* What is kept for the last two routes. There are two memories, so that the host fills one while
  * the device reads the other. */
 typedef struct
 {
   GstCLContext *context;
   GstMemory *memories[2];
   guint next;
+  GstCLRelay relay;
 } GstCLStaging;
 
 void gst_cl_staging_clear (GstCLStaging *staging);
@@ -45,12 +47,13 @@ void gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands);
 
 /* Sees that an output reaches its buffer. CLMemory needs no waiting: its
  * download is queued if @download is set, and then replaces the event in
- * @done. Any other memory has its bytes when this returns. */
+ * @done. Downloads go to @queue. Any other memory has its bytes when this returns. */
 gboolean gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
-    gboolean download, cl_event *done, GError **error);
+    cl_command_queue queue, gboolean download, cl_event *done, GError **error);
 
-/* Whether the binding must be kept until its commands have finished. */
-gboolean gst_cl_binding_is_wrapped (GstCLBinding *binding);
+/* Whether an input is another's memory, read where it lies. Then the binding
+ * holds its buffer, and must be kept until its commands have finished. */
+gboolean gst_cl_binding_holds_buffer (GstCLBinding *binding);
 
 /* Whether it holds so much memory that no second job should be in flight. */
 gboolean gst_cl_binding_is_huge (GstCLBinding *binding);

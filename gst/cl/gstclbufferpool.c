@@ -1,5 +1,7 @@
 #include "gstclbufferpool.h"
 
+#include "gstclstorage.h"
+
 struct _GstCLBufferPool
 {
   GstBufferPool parent;
@@ -138,6 +140,8 @@ gst_cl_buffer_pool_init (GstCLBufferPool *self)
 GstBufferPool *
 gst_cl_buffer_pool_new (GstCLContext *context)
 {
+  g_return_val_if_fail (GST_IS_CL_CONTEXT (context), NULL);
+
   GstCLBufferPool *self = g_object_new (GST_TYPE_CL_BUFFER_POOL, NULL);
 
   /* The allocator keeps the context, and so its limits, alive. */

@@ -1,18 +1,28 @@
-/* A pool of CLMemory buffers, for video or for data of any other caps.
- *
- * With GST_BUFFER_POOL_OPTION_VIDEO_META, rows start on a cache line. The
- * allocator in the configuration is ignored.
- */
 #pragma once
 
-#include "gstclmemory.h"
+#include <gst/cl/gstclcontext.h>
 
 G_BEGIN_DECLS
 
 #define GST_TYPE_CL_BUFFER_POOL (gst_cl_buffer_pool_get_type ())
+
+/**
+ * GstCLBufferPool:
+ *
+ * A pool of CLMemory buffers, for video or for data of any other caps. With
+ * %GST_BUFFER_POOL_OPTION_VIDEO_META, rows start on a cache line. The allocator
+ * in its configuration is ignored.
+ */
+GST_CL_API
 G_DECLARE_FINAL_TYPE (GstCLBufferPool, gst_cl_buffer_pool, GST, CL_BUFFER_POOL,
     GstBufferPool)
 
-GstBufferPool *gst_cl_buffer_pool_new (GstCLContext *context);
+/**
+ * gst_cl_buffer_pool_new:
+ * @context: a #GstCLContext
+ *
+ * Returns: (transfer full): a #GstCLBufferPool, still to be configured
+ */
+GST_CL_API GstBufferPool *gst_cl_buffer_pool_new (GstCLContext *context);
 
 G_END_DECLS

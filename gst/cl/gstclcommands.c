@@ -11,6 +11,18 @@ gst_cl_event_status (cl_event event)
 }
 
 void
+gst_cl_event_flush (cl_event event)
+{
+  cl_command_queue queue = NULL;
+
+  /* The queue of an event that has left it may be gone. */
+  if (event != NULL && gst_cl_event_status (event) == CL_QUEUED)
+    clGetEventInfo (event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
+  if (queue != NULL)
+    clFlush (queue);
+}
+
+void
 gst_cl_event_replace (cl_event *slot, cl_event event)
 {
   if (event != NULL)
@@ -38,6 +50,7 @@ gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,
 {
   *commands = (GstCLCommands){
     .queue = queue,
+    .upload_queue = queue,
     .counters = counters,
     .waits = gst_cl_event_array_new (),
   };

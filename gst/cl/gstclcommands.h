@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "gstclerror.h"
+#include "gstclcheck.h"
 
 G_BEGIN_DECLS
 
@@ -26,6 +26,8 @@ typedef struct
 typedef struct
 {
   cl_command_queue queue;
+  /* For the uploads that the commands need. At first this is @queue. */
+  cl_command_queue upload_queue;
   GstCLCounters *counters;
   GPtrArray *waits;
   cl_event last;
@@ -54,6 +56,9 @@ gboolean gst_cl_commands_flush (GstCLCommands *commands, GError **error);
 
 /* Positive while pending, then CL_COMPLETE or an error. */
 cl_int gst_cl_event_status (cl_event event);
+
+/* Flushes the queue of @event, if there is either. */
+void gst_cl_event_flush (cl_event event);
 
 /* Makes @slot hold a reference to @event. Either may be NULL. */
 void gst_cl_event_replace (cl_event *slot, cl_event event);

@@ -1,11 +1,7 @@
-#include "gstclcontext.h"
-
-#include "gstclcommands.h"
+#include "gstclcontext-private.h"
 
 GST_DEBUG_CATEGORY_STATIC (context_debug);
 #define GST_CAT_DEFAULT context_debug
-
-#define POLL_INTERVAL_US 20
 
 G_DEFINE_FINAL_TYPE (GstCLContext, gst_cl_context, GST_TYPE_OBJECT)
 
@@ -15,10 +11,9 @@ gst_cl_context_finalize (GObject *object)
   GstCLContext *self = GST_CL_CONTEXT (object);
 
   g_clear_pointer (&self->programs, gst_cl_program_cache_free);
-  g_clear_pointer (&self->upload_queue, clReleaseCommandQueue);
-  g_clear_pointer (&self->kernel_queue, clReleaseCommandQueue);
-  g_clear_pointer (&self->download_queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->queue, clReleaseCommandQueue);
   g_clear_pointer (&self->handle, clReleaseContext);
+  gst_cl_waiting_clear (&self->waiting);
   G_OBJECT_CLASS (gst_cl_context_parent_class)->finalize (object);
 }
 
@@ -27,25 +22,27 @@ gst_cl_context_class_init (GstCLContextClass *klass)
 {
   GST_DEBUG_CATEGORY_INIT (context_debug, "clcontext", 0, "OpenCL contexts");
   G_OBJECT_CLASS (klass)->finalize = gst_cl_context_finalize;
+  klass->version = VERSION;
+  klass->list_devices = gst_cl_device_list;
 }
 
 static void
 gst_cl_context_init (GstCLContext *self)
 {
+  gst_cl_waiting_init (&self->waiting);
 }
 
-static gboolean
-create_queue (GstCLContext *self, cl_command_queue *queue, GError **error)
+static const gchar *
+lowered_limits (void)
 {
-  cl_int status;
+  const gchar *variable = g_getenv ("GST_CL_LIMITS");
 
-  *queue = clCreateCommandQueue (self->handle, self->device.id, 0, &status);
-  return gst_cl_check (status, "create a command queue", error);
+  return variable != NULL ? variable : "";
 }
 
+/* Makes an OpenCL context if @handle is NULL. */
 static GstCLContext *
-gst_cl_context_new (const GstCLDevice *device, const gchar *lowered,
-    GError **error)
+open_device (const GstCLDevice *device, cl_context handle, GError **error)
 {
   const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
     (cl_context_properties) device->platform, 0 };
@@ -54,18 +51,24 @@ gst_cl_context_new (const GstCLDevice *device, const gchar *lowered,
   cl_int status;
 
   self->device = *device;
-  if (!gst_cl_limits_lower (&self->device.limits, lowered, error))
+  if (!gst_cl_limits_lower (&self->device.limits, lowered_limits (), error))
     return NULL;
 
-  self->handle =
-      clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
-  if (!gst_cl_check (status, "open the device", error) ||
-      !create_queue (self, &self->upload_queue, error) ||
-      !create_queue (self, &self->kernel_queue, error) ||
-      !create_queue (self, &self->download_queue, error))
+  if (handle != NULL)
+    status = clRetainContext (handle);
+  else
+    handle = clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
+  if (!gst_cl_check (status, "open the device", error))
     return NULL;
 
-  self->programs = gst_cl_program_cache_new (self->handle, &self->device);
+  self->handle = handle;
+  self->queue = gst_cl_context_new_queue (self, error);
+  if (self->queue == NULL)
+    return NULL;
+  self->programs = gst_cl_program_cache_new (self->handle, &self->device, error);
+  if (self->programs == NULL)
+    return NULL;
+
   GST_INFO_OBJECT (self, "opened %u.%u \"%s\"", device->platform_index,
       device->device_index, device->limits.name);
   return g_steal_pointer (&self);
@@ -77,10 +80,8 @@ obtain_for_device (const GstCLDevice *device, GError **error)
   static GMutex lock;
   /* A GWeakRef for each device and value of GST_CL_LIMITS. */
   static GHashTable *contexts;
-  const gchar *variable = g_getenv ("GST_CL_LIMITS");
-  const gchar *lowered = variable != NULL ? variable : "";
   g_autofree gchar *key =
-      g_strdup_printf ("%p %s", (gpointer) device->id, lowered);
+      g_strdup_printf ("%p %s", (gpointer) device->id, lowered_limits ());
 
   g_mutex_lock (&lock);
   if (contexts == NULL)
@@ -94,7 +95,7 @@ obtain_for_device (const GstCLDevice *device, GError **error)
 
   GstCLContext *context = g_weak_ref_get (slot);
   if (context == NULL) {
-    context = gst_cl_context_new (device, lowered, error);
+    context = open_device (device, NULL, error);
     g_weak_ref_set (slot, context);
   }
   g_mutex_unlock (&lock);
@@ -102,59 +103,80 @@ obtain_for_device (const GstCLDevice *device, GError **error)
 }
 
 GstCLContext *
-gst_cl_context_obtain (const gchar *choice, GError **error)
+gst_cl_context_new (const gchar *device, GError **error)
 {
   g_autoptr (GArray) devices = gst_cl_device_list ();
-  const gboolean from_environment = gst_cl_device_choice_is_auto (choice);
-  const GstCLDevice *device =
+  const gboolean from_environment = gst_cl_device_choice_is_auto (device);
+  const GstCLDevice *chosen =
       gst_cl_device_choose ((const GstCLDevice *) devices->data, devices->len,
-          from_environment ? g_getenv ("GST_CL_DEVICE") : choice, error);
+          from_environment ? g_getenv ("GST_CL_DEVICE") : device, error);
 
-  if (device == NULL) {
+  if (chosen == NULL) {
     if (from_environment && devices->len > 0)
       g_prefix_error (error, "GST_CL_DEVICE: ");
     return NULL;
   }
-  return obtain_for_device (device, error);
+  return obtain_for_device (chosen, error);
 }
 
-cl_mem
-gst_cl_context_new_buffer (GstCLContext *context, gsize size,
-    gconstpointer data, GError **error)
+static gboolean
+has_device (cl_context handle, cl_device_id device)
 {
-  const cl_mem_flags flags = data != NULL
-      ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR
-      : CL_MEM_READ_WRITE;
-  cl_int status;
+  size_t size = 0;
 
-  if (!gst_cl_limits_check_alloc (&context->device.limits, size, "A buffer",
-          error))
-    return NULL;
+  if (handle == NULL ||
+      clGetContextInfo (handle, CL_CONTEXT_DEVICES, 0, NULL, &size) !=
+          CL_SUCCESS)
+    return FALSE;
 
-  cl_mem buffer = clCreateBuffer (context->handle, flags,
-      data != NULL ? size : GST_ROUND_UP_4 (size), (gpointer) data, &status);
-  return gst_cl_check (status, "allocate a buffer", error) ? buffer : NULL;
-}
-
-gboolean
-gst_cl_context_wait (GstCLContext *context, cl_event event, GError **error)
-{
-  /* GPU drivers spin a whole core inside clWaitForEvents(). */
-  if (context->device.kind < GST_CL_DEVICE_CPU) {
-    while (gst_cl_event_status (event) > CL_COMPLETE)
-      g_usleep (POLL_INTERVAL_US);
+  g_autofree cl_device_id *devices = g_malloc0 (size);
+  clGetContextInfo (handle, CL_CONTEXT_DEVICES, size, devices, NULL);
+  for (gsize i = 0; device != NULL && i < size / sizeof (cl_device_id); i++) {
+    if (devices[i] == device)
+      return TRUE;
   }
+  return FALSE;
+}
 
-  const cl_int waited = clWaitForEvents (1, &event);
-  const cl_int status = gst_cl_event_status (event);
-  return gst_cl_check (status < 0 ? status : waited, "finish its work", error);
+GstCLContext *
+gst_cl_context_new_wrapped (cl_context handle, cl_device_id device,
+    GError **error)
+{
+  GstCLDevice described;
+
+  if (!has_device (handle, device)) {
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "An OpenCL context cannot be wrapped with a device that it does not "
+        "have. Give one of its CL_CONTEXT_DEVICES.");
+    return NULL;
+  }
+  return gst_cl_device_describe (&described, device, error)
+      ? open_device (&described, handle, error)
+      : NULL;
+}
+
+cl_context
+gst_cl_context_get_handle (GstCLContext *context)
+{
+  g_return_val_if_fail (GST_IS_CL_CONTEXT (context), NULL);
+
+  return context->handle;
+}
+
+cl_device_id
+gst_cl_context_get_device (GstCLContext *context)
+{
+  g_return_val_if_fail (GST_IS_CL_CONTEXT (context), NULL);
+
+  return context->device.id;
 }
 
 GstContext *
 gst_cl_context_to_gst_context (GstCLContext *context)
 {
-  GstContext *gst_context = gst_context_new (GST_CL_CONTEXT_TYPE_NAME, FALSE);
+  g_return_val_if_fail (GST_IS_CL_CONTEXT (context), NULL);
 
+  GstContext *gst_context = gst_context_new (GST_CL_CONTEXT_TYPE_NAME, TRUE);
   gst_structure_set (gst_context_writable_structure (gst_context), "context",
       GST_TYPE_CL_CONTEXT, context, NULL);
   return gst_context;
@@ -165,6 +187,7 @@ gst_cl_context_from_gst_context (GstContext *gst_context)
 {
   GstCLContext *context = NULL;
 
+  g_return_val_if_fail (GST_IS_CONTEXT (gst_context), NULL);
   if (gst_context_has_context_type (gst_context, GST_CL_CONTEXT_TYPE_NAME))
     gst_structure_get (gst_context_get_structure (gst_context), "context",
         GST_TYPE_CL_CONTEXT, &context, NULL);

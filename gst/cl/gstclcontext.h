@@ -1,53 +1,99 @@
-/* One device, opened: its OpenCL context, queues and programs.
- *
- * A context never changes once made, and any thread may use it. Everyone in
- * the process who asks for the same device gets the same context for as long
- * as someone holds it, so memory and programs pass freely between pipelines.
- */
 #pragma once
 
-#include <gst/gst.h>
-
-#include "gstclprogramcache.h"
+#include <gst/cl/gstclprelude.h>
 
 G_BEGIN_DECLS
 
+/**
+ * GST_CL_CONTEXT_TYPE_NAME:
+ *
+ * The type of the #GstContext that carries a #GstCLContext, in its field
+ * `context`.
+ */
 #define GST_CL_CONTEXT_TYPE_NAME "gst.cl.context"
 
 #define GST_TYPE_CL_CONTEXT (gst_cl_context_get_type ())
-G_DECLARE_FINAL_TYPE (GstCLContext, gst_cl_context, GST, CL_CONTEXT, GstObject)
+#ifndef __GI_SCANNER__
+#define GST_CL_CONTEXT(object) \
+  (G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_CL_CONTEXT, GstCLContext))
+#define GST_IS_CL_CONTEXT(object) \
+  (G_TYPE_CHECK_INSTANCE_TYPE (object, GST_TYPE_CL_CONTEXT))
+#endif
 
-struct _GstCLContext
-{
-  GstObject parent;
+/**
+ * GstCLContext:
+ *
+ * One OpenCL device, opened, with the programs built for it. It never changes
+ * once made. Elements that share one pass memory on without a copy.
+ */
+typedef struct _GstCLContext GstCLContext;
+typedef struct _GstCLContextClass GstCLContextClass;
 
-  /* Its limits are already lowered by GST_CL_LIMITS. */
-  GstCLDevice device;
-  cl_context handle;
-  /* In order, and apart so that copies overlap kernels. */
-  cl_command_queue upload_queue;
-  cl_command_queue kernel_queue;
-  cl_command_queue download_queue;
-  GstCLProgramCache *programs;
-};
+GST_CL_API GType gst_cl_context_get_type (void);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLContext, gst_object_unref)
 
-/* Returns a reference to the context of the device that @choice names, in the
- * syntax of the device property. "auto" defers to GST_CL_DEVICE. */
-GstCLContext *gst_cl_context_obtain (const gchar *choice, GError **error);
-
-/* Returns a buffer that holds a copy of @data, or, if @data is NULL, is
- * uninitialised and rounded up to whole words of four bytes. */
-cl_mem gst_cl_context_new_buffer (GstCLContext *context, gsize size,
-    gconstpointer data, GError **error);
-
-/* Blocks until @event, whose queue must be flushed, has ended, and fails if
- * its command did. */
-gboolean gst_cl_context_wait (GstCLContext *context, cl_event event,
+/**
+ * gst_cl_context_new:
+ * @device: (nullable): a device, written as for the elements' `device`
+ *   property; %NULL is `auto`
+ * @error: where to say why the device did not open
+ *
+ * Opens a device. Everyone in the process who asks for the same device gets the
+ * same context, for as long as someone holds it.
+ *
+ * Returns: (transfer full): the context, or %NULL with @error set
+ */
+GST_CL_API GstCLContext *gst_cl_context_new (const gchar *device,
     GError **error);
 
-/* To and from the GstContext that elements and applications exchange. Both
- * return a new reference; the second NULL for any other GstContext. */
-GstContext *gst_cl_context_to_gst_context (GstCLContext *context);
-GstCLContext *gst_cl_context_from_gst_context (GstContext *gst_context);
+/**
+ * gst_cl_context_new_wrapped: (skip)
+ * @handle: the application's OpenCL context, which is retained
+ * @device: the one of its devices that elements are to use
+ * @error: where to say why these cannot be used
+ *
+ * Lets elements work in the application's own OpenCL context. Each call makes a
+ * new #GstCLContext, and memory belongs to just one: wrap once, and keep it.
+ *
+ * Returns: (transfer full): the context, or %NULL with @error set
+ */
+GST_CL_API GstCLContext *gst_cl_context_new_wrapped (cl_context handle,
+    cl_device_id device, GError **error);
+
+/**
+ * gst_cl_context_get_handle: (skip)
+ * @context: a #GstCLContext
+ *
+ * Returns: the OpenCL context, valid as long as @context
+ */
+GST_CL_API cl_context gst_cl_context_get_handle (GstCLContext *context);
+
+/**
+ * gst_cl_context_get_device: (skip)
+ * @context: a #GstCLContext
+ *
+ * Returns: the OpenCL device, valid as long as @context
+ */
+GST_CL_API cl_device_id gst_cl_context_get_device (GstCLContext *context);
+
+/**
+ * gst_cl_context_to_gst_context:
+ * @context: a #GstCLContext
+ *
+ * Packs @context for gst_element_set_context(), which is to be called on an
+ * element or a pipeline before it leaves %GST_STATE_NULL.
+ *
+ * Returns: (transfer full): a persistent #GstContext
+ */
+GST_CL_API GstContext *gst_cl_context_to_gst_context (GstCLContext *context);
+
+/**
+ * gst_cl_context_from_gst_context:
+ * @gst_context: any #GstContext, as from a HAVE_CONTEXT message
+ *
+ * Returns: (transfer full) (nullable): the #GstCLContext in it, if any
+ */
+GST_CL_API GstCLContext *gst_cl_context_from_gst_context (
+    GstContext *gst_context);
 
 G_END_DECLS

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "gstclerror.h"
+#include "gstclcheck.h"
 #include "gstcllayout.h"
 #include "gstcllimits.h"
 

@@ -159,6 +159,37 @@ gst_cl_device_list (void)
   return devices;
 }
 
+static cl_device_id
+root_of (cl_device_id id)
+{
+  cl_device_id parent = NULL;
+
+  while (clGetDeviceInfo (id, CL_DEVICE_PARENT_DEVICE, sizeof parent, &parent,
+             NULL) == CL_SUCCESS &&
+      parent != NULL)
+    id = parent;
+  return id;
+}
+
+gboolean
+gst_cl_device_describe (GstCLDevice *device, cl_device_id id, GError **error)
+{
+  g_autoptr (GArray) devices = gst_cl_device_list ();
+  cl_device_id root = root_of (id);
+
+  for (guint i = 0; i < devices->len; i++) {
+    *device = g_array_index (devices, GstCLDevice, i);
+    if (device->id == root) {
+      device->id = id;
+      read_limits (id, query (id, CL_DEVICE_TYPE), &device->limits);
+      return TRUE;
+    }
+  }
+  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE,
+      "The OpenCL device is not available, or has no compiler. Choose another.");
+  return FALSE;
+}
+
 gboolean
 gst_cl_device_choice_is_auto (const gchar *choice)
 {

@@ -1,7 +1,7 @@
 /* Finding OpenCL devices and choosing among them. Thread-safe. */
 #pragma once
 
-#include "gstclerror.h"
+#include "gstclcheck.h"
 #include "gstcllimits.h"
 
 G_BEGIN_DECLS
@@ -29,6 +29,10 @@ typedef struct
 
 /* Returns the GstCLDevice of every usable device on every platform. */
 GArray *gst_cl_device_list (void);
+
+/* Describes @id. A sub-device gets the indices of the device that it is of. */
+gboolean gst_cl_device_describe (GstCLDevice *device, cl_device_id id,
+    GError **error);
 
 GstCLDeviceKind gst_cl_device_classify (cl_device_type type,
     const GstCLLimits *limits);

@@ -1,39 +1,45 @@
-/* Errors of the OpenCL layer.
- *
- * The first line of a message is for the user: what was asked, what stood in
- * the way and what to do. Any further lines are detail, such as a build log.
- */
+/* The first line of an error's message is for the user: what was asked, what
+ * stood in the way and what to do. Further lines are detail, such as a build
+ * log. */
 #pragma once
 
-#include <CL/cl.h>
-#include <glib.h>
+#include <gst/cl/gstclprelude.h>
 
 G_BEGIN_DECLS
 
 #define GST_CL_ERROR (gst_cl_error_quark ())
 
+/**
+ * GstCLError:
+ * @GST_CL_ERROR_NO_DEVICE: there is no such device, or no driver
+ * @GST_CL_ERROR_SETTINGS: an argument, property or environment variable makes
+ *   no sense
+ * @GST_CL_ERROR_LIMIT: the work exceeds a limit of the device
+ * @GST_CL_ERROR_BUILD: a program did not compile
+ * @GST_CL_ERROR_LAUNCH: the driver refused to launch a kernel
+ * @GST_CL_ERROR_NO_MEMORY: the device or the host is out of memory
+ * @GST_CL_ERROR_DRIVER: any other OpenCL call or command failed
+ * @GST_CL_ERROR_DATA: a buffer is not what it was said to be
+ *
+ * The codes of %GST_CL_ERROR.
+ */
 typedef enum
 {
   GST_CL_ERROR_NO_DEVICE,
-  /* A property or environment variable makes no sense. */
   GST_CL_ERROR_SETTINGS,
-  /* The work exceeds a limit of the device. */
   GST_CL_ERROR_LIMIT,
   GST_CL_ERROR_BUILD,
-  /* The driver refused a launch that a smaller plan may get through. */
   GST_CL_ERROR_LAUNCH,
   GST_CL_ERROR_NO_MEMORY,
   GST_CL_ERROR_DRIVER,
-  /* A buffer contradicts its caps. */
   GST_CL_ERROR_DATA,
 } GstCLError;
 
-GQuark gst_cl_error_quark (void);
-
-const gchar *gst_cl_status_name (cl_int status);
-
-/* Returns whether @status is CL_SUCCESS, and sets @error if not. @action
- * completes the sentence "OpenCL could not ...". */
-gboolean gst_cl_check (cl_int status, const gchar *action, GError **error);
+/**
+ * gst_cl_error_quark:
+ *
+ * Returns: the domain of this library's errors
+ */
+GST_CL_API GQuark gst_cl_error_quark (void);
 
 G_END_DECLS

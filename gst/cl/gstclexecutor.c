@@ -10,70 +10,63 @@ typedef struct
   cl_event computed;
   /* The download if one was queued, else @computed. */
   cl_event done;
-  /* Input that the device reads in place, or NULL. */
-  GstCLBinding *input;
 } Job;
+
+/* Input that the device reads in place until @read. */
+typedef struct
+{
+  GstCLBinding *binding;
+  cl_event read;
+} HeldInput;
 
 struct _GstCLExecutor
 {
   GstCLContext *context;
+  const GstCLQueues *queues;
   GstCLCounters *counters;
   GstCLStaging input_staging;
   GstCLStaging output_staging;
-  GThreadPool *retirer;
+  GThreadPool *releaser;
 
-  GMutex lock;
-  GCond retired;
+  /* A ring. */
+  Job jobs[MAX_JOBS_IN_FLIGHT];
+  guint oldest;
   guint in_flight;
-  GError *failure;
 };
 
 static void
-retire (gpointer data, gpointer user_data)
+release_input (gpointer data, gpointer context)
 {
-  Job *job = data;
-  GstCLExecutor *self = user_data;
-  g_autoptr (GError) error = NULL;
+  HeldInput *input = data;
 
-  if (gst_cl_context_wait (self->context, job->computed, &error))
-    gst_cl_context_wait (self->context, job->done, &error);
-  g_clear_pointer (&job->input, gst_cl_binding_free);
-  clReleaseEvent (job->computed);
-  clReleaseEvent (job->done);
-  g_free (job);
-
-  g_mutex_lock (&self->lock);
-  if (self->failure == NULL)
-    self->failure = g_steal_pointer (&error);
-  self->in_flight--;
-  g_cond_signal (&self->retired);
-  g_mutex_unlock (&self->lock);
+  gst_cl_context_wait (context, input->read, NULL);
+  gst_cl_binding_free (input->binding);
+  clReleaseEvent (input->read);
+  g_free (input);
 }
 
 GstCLExecutor *
-gst_cl_executor_new (GstCLContext *context, GstCLCounters *counters)
+gst_cl_executor_new (GstCLContext *context, const GstCLQueues *queues,
+    GstCLCounters *counters)
 {
   GstCLExecutor *self = g_new0 (GstCLExecutor, 1);
 
   self->context = gst_object_ref (context);
+  self->queues = queues;
   self->counters = gst_cl_counters_ref (counters);
   self->input_staging.context = context;
   self->output_staging.context = context;
-  self->retirer = g_thread_pool_new (retire, self, 1, FALSE, NULL);
-  g_mutex_init (&self->lock);
-  g_cond_init (&self->retired);
+  self->releaser = g_thread_pool_new (release_input, context, 1, FALSE, NULL);
   return self;
 }
 
 void
 gst_cl_executor_free (GstCLExecutor *executor)
 {
-  g_thread_pool_free (executor->retirer, FALSE, TRUE);
+  gst_cl_executor_drain (executor, NULL);
+  g_thread_pool_free (executor->releaser, FALSE, TRUE);
   gst_cl_staging_clear (&executor->input_staging);
   gst_cl_staging_clear (&executor->output_staging);
-  g_clear_error (&executor->failure);
-  g_cond_clear (&executor->retired);
-  g_mutex_clear (&executor->lock);
   gst_cl_counters_unref (executor->counters);
   gst_object_unref (executor->context);
   g_free (executor);
@@ -92,37 +85,78 @@ gst_cl_executor_get_counters (GstCLExecutor *executor)
 }
 
 static gboolean
-wait_until_at_most (GstCLExecutor *self, guint in_flight, GError **error)
+retire_oldest (GstCLExecutor *self, GError **error)
 {
-  g_mutex_lock (&self->lock);
-  while (self->in_flight > in_flight)
-    g_cond_wait (&self->retired, &self->lock);
-  GError *failure = g_steal_pointer (&self->failure);
-  g_mutex_unlock (&self->lock);
+  Job *job = &self->jobs[self->oldest];
+  g_autoptr (GError) failure = NULL;
 
-  if (failure == NULL)
-    return TRUE;
-  g_propagate_error (error, failure);
+  /* The kernel's own status says more than that of the download behind it. */
+  gst_cl_context_wait (self->context, job->done, &failure);
+  const gboolean computed =
+      gst_cl_context_wait (self->context, job->computed, error);
+
+  gst_cl_event_replace (&job->computed, NULL);
+  gst_cl_event_replace (&job->done, NULL);
+  self->oldest = (self->oldest + 1) % MAX_JOBS_IN_FLIGHT;
+  self->in_flight--;
+
+  if (!computed || failure == NULL)
+    return computed;
+  g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
+}
+
+static gboolean
+make_room (GstCLExecutor *self, GError **error)
+{
+  while (self->in_flight == MAX_JOBS_IN_FLIGHT ||
+      (self->in_flight > 0 &&
+          gst_cl_event_status (self->jobs[self->oldest].done) <= CL_COMPLETE)) {
+    if (!retire_oldest (self, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean
 gst_cl_executor_drain (GstCLExecutor *executor, GError **error)
 {
-  return wait_until_at_most (executor, 0, error);
+  gboolean good = TRUE;
+
+  while (executor->in_flight > 0)
+    good &= retire_oldest (executor, good ? error : NULL);
+  return good;
 }
 
 static void
-submit (GstCLExecutor *self, Job *job)
+add_job (GstCLExecutor *self, cl_event computed, cl_event done)
 {
-  g_mutex_lock (&self->lock);
-  self->in_flight++;
-  g_mutex_unlock (&self->lock);
+  Job *job =
+      &self->jobs[(self->oldest + self->in_flight++) % MAX_JOBS_IN_FLIGHT];
 
-  if (gst_cl_event_status (job->done) == CL_COMPLETE)
-    retire (job, self);
+  gst_cl_event_replace (&job->computed, computed);
+  gst_cl_event_replace (&job->done, done);
+}
+
+static void
+begin_commands (GstCLExecutor *self, GstCLCommands *commands)
+{
+  gst_cl_commands_init (commands, self->queues->kernel, self->counters);
+  commands->upload_queue = self->queues->upload;
+}
+
+/* Takes @binding. */
+static void
+release_when_read (GstCLExecutor *self, GstCLBinding *binding, cl_event read)
+{
+  HeldInput *input = g_new0 (HeldInput, 1);
+
+  input->binding = binding;
+  gst_cl_event_replace (&input->read, read);
+  if (gst_cl_event_status (read) == CL_COMPLETE)
+    release_input (input, self->context);
   else
-    g_thread_pool_push (self->retirer, job, NULL);
+    g_thread_pool_push (self->releaser, input, NULL);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBinding, gst_cl_binding_free)
@@ -135,11 +169,10 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
   g_autoptr (GstCLBinding) from = NULL;
   g_autoptr (GstCLBinding) to = NULL;
 
-  if (!wait_until_at_most (executor, MAX_JOBS_IN_FLIGHT - 1, error))
+  if (!make_room (executor, error))
     return FALSE;
 
-  gst_cl_commands_init (&commands, executor->context->kernel_queue,
-      executor->counters);
+  begin_commands (executor, &commands);
   from = gst_cl_binding_new (input, &op->input,
       op->reads_host ? GST_CL_ACCESS_READ_ANYWHERE : GST_CL_ACCESS_READ,
       &executor->input_staging, &commands, error);
@@ -163,21 +196,54 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
 
   cl_event done = NULL;
   gst_cl_event_replace (&done, commands.last);
-  if (!queued ||
-      (to != NULL &&
-          !gst_cl_binding_deliver (to, &commands, download, &done, error))) {
+  const gboolean delivered = queued &&
+      (to == NULL ||
+          gst_cl_binding_deliver (to, &commands, executor->queues->download,
+              download, &done, error));
+  if (delivered)
+    add_job (executor, commands.last, done);
+  gst_cl_event_replace (&done, NULL);
+
+  if (!delivered) {
     /* What did get queued still uses both buffers. */
     clFinish (commands.queue);
-    gst_cl_event_replace (&done, NULL);
     return FALSE;
   }
+  if (gst_cl_binding_is_huge (from))
+    return gst_cl_executor_drain (executor, error);
+  if (gst_cl_binding_holds_buffer (from))
+    release_when_read (executor, g_steal_pointer (&from), commands.last);
+  return TRUE;
+}
 
-  const gboolean is_huge = gst_cl_binding_is_huge (from);
-  Job *job = g_new0 (Job, 1);
-  job->computed = g_steal_pointer (&commands.last);
-  job->done = done;
-  if (gst_cl_binding_is_wrapped (from))
-    job->input = g_steal_pointer (&from);
-  submit (executor, job);
-  return !is_huge || gst_cl_executor_drain (executor, error);
+gboolean
+gst_cl_executor_upload (GstCLExecutor *executor, GstMemory *memory,
+    GError **error)
+{
+  g_auto (GstCLCommands) commands = { 0 };
+  GstCLPlane plane;
+
+  begin_commands (executor, &commands);
+  if (!make_room (executor, error) ||
+      !gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &commands, &plane,
+          error))
+    return FALSE;
+  if (commands.waits->len > 0)
+    add_job (executor, commands.waits->pdata[0], commands.waits->pdata[0]);
+  return TRUE;
+}
+
+gboolean
+gst_cl_executor_download (GstCLExecutor *executor, GstMemory *memory,
+    GError **error)
+{
+  cl_event done = NULL;
+  const gboolean queued = make_room (executor, error) &&
+      gst_cl_memory_download (memory, executor->queues->download,
+          executor->counters, &done, error);
+
+  if (queued && done != NULL)
+    add_job (executor, done, done);
+  gst_cl_event_replace (&done, NULL);
+  return queued;
 }

@@ -1,19 +1,21 @@
 /* Runs operations on GstBuffers without waiting for them.
  *
- * A thread of its own sees each job to its end, gives back the input that the
- * device was still reading, and notes failures, which the next call reports.
- * Only a few jobs are in flight at once. For one streaming thread.
+ * Only a few jobs are in flight at once, and a job's failure is reported by a
+ * later call. Input that the device reads in place is given back by a thread of
+ * its own, as upstream may be waiting for it. For one streaming thread.
  */
 #pragma once
 
 #include "gstclop.h"
+#include "gstclqueues.h"
 
 G_BEGIN_DECLS
 
 typedef struct _GstCLExecutor GstCLExecutor;
 
+/* @queues must outlive the executor. */
 GstCLExecutor *gst_cl_executor_new (GstCLContext *context,
-    GstCLCounters *counters);
+    const GstCLQueues *queues, GstCLCounters *counters);
 
 /* Waits for the jobs in flight. */
 void gst_cl_executor_free (GstCLExecutor *executor);
@@ -22,10 +24,15 @@ GstCLContext *gst_cl_executor_get_context (GstCLExecutor *executor);
 GstCLCounters *gst_cl_executor_get_counters (GstCLExecutor *executor);
 
 /* Queues @op from @input to @output, which may be pushed at once, and is NULL
- * if
- * @op has none. @download says that someone will map the output. */
+ * if the operation has none. @download says that someone will map it. */
 gboolean gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op,
     GstBuffer *input, GstBuffer *output, gboolean download, GError **error);
+
+/* Jobs that are only a copy, if one is due, of CLMemory of this context. */
+gboolean gst_cl_executor_upload (GstCLExecutor *executor, GstMemory *memory,
+    GError **error);
+gboolean gst_cl_executor_download (GstCLExecutor *executor, GstMemory *memory,
+    GError **error);
 
 /* Waits for the jobs in flight, and fails if one did. */
 gboolean gst_cl_executor_drain (GstCLExecutor *executor, GError **error);

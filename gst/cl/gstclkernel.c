@@ -1,7 +1,8 @@
 #include "gstclkernel.h"
 
-GST_DEBUG_CATEGORY_STATIC (kernel_debug);
-#define GST_CAT_DEFAULT kernel_debug
+#include "gstcldebug.h"
+
+GST_CL_DEFINE_DEBUG_CATEGORY ("clplan", "OpenCL kernel plans")
 
 /* About half a second on a slow integrated GPU, or on eight compute units of a
  * discrete one. */
@@ -131,7 +132,7 @@ gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
   g_autoptr (GError) failure = NULL;
   GstCLPlan why;
 
-  GST_DEBUG_CATEGORY_INIT (kernel_debug, "clkernel", 0, "OpenCL kernel plans");
+  
   if (plans == NULL)
     return NULL;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gstclcommands.h"
-#include "gstclcontext.h"
+#include "gstclcontext-private.h"
 #include "gstclplanner.h"
 
 G_BEGIN_DECLS

@@ -1,6 +1,6 @@
 #include "gstcllimits.h"
 
-#include "gstclerror.h"
+#include "gstclcheck.h"
 
 const gchar *
 gst_cl_family_name (GstCLFamily family)

@@ -2,7 +2,7 @@
  * its size, and their bytes on the host. */
 #pragma once
 
-#include "gstclerror.h"
+#include "gstclcheck.h"
 #include "gstcllayout.h"
 
 G_BEGIN_DECLS

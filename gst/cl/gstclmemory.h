@@ -1,64 +1,137 @@
-/* CLMemory: a linear buffer on the device, with a twin on the host.
+/* CLMemory is a linear cl_mem buffer with a twin in pinned host memory.
  *
  * Each side is allocated when first used, and copied to the other only when
- * that one is asked for and out of date. The host side is pinned. On a device
- * that shares host memory the two sides are the same bytes.
+ * that one is asked for and out of date. On a device that shares host memory,
+ * the two are the same bytes.
  *
- * The memory carries the events of its last writer and of its readers since,
- * so it can go downstream, or back to its pool, while kernels still use it.
- * Any element can map it; a map waits for what it must, and fails if the
- * writer did. All of this is thread-safe.
+ * The memory carries the events of its last writer and of its readers since, so
+ * it can be passed on, or go back to its pool, while the device still uses it.
+ * gst_memory_map() waits for what it must, and fails if the writer did.
  */
 #pragma once
 
-#include "gstclcommands.h"
-#include "gstclcontext.h"
-#include "gstcllayout.h"
+#include <gst/cl/gstclcontext.h>
 
 G_BEGIN_DECLS
 
+/**
+ * GST_CL_MEMORY_TYPE_NAME:
+ *
+ * The memory's type, for gst_memory_is_type().
+ */
 #define GST_CL_MEMORY_TYPE_NAME "CLMemory"
-#define GST_CAPS_FEATURE_MEMORY_CL_MEMORY "memory:CLMemory"
 
-#define GST_CL_HOST_PAGE_SIZE ((gsize) 4096)
+/**
+ * GST_CL_CAPS_FEATURE_MEMORY:
+ *
+ * The caps feature that promises CLMemory. Buffers may hold it under plain caps
+ * too, so test the memory.
+ */
+#define GST_CL_CAPS_FEATURE_MEMORY "memory:CLMemory"
 
-#define GST_TYPE_CL_ALLOCATOR (gst_cl_allocator_get_type ())
-G_DECLARE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST, CL_ALLOCATOR,
-    GstAllocator)
+/**
+ * gst_cl_is_memory:
+ * @memory: any #GstMemory
+ *
+ * Returns: whether @memory is CLMemory
+ */
+GST_CL_API gboolean gst_cl_is_memory (GstMemory *memory);
 
-typedef enum
+/**
+ * gst_cl_memory_get_context:
+ * @memory: any #GstMemory
+ *
+ * Returns: (transfer none) (nullable): its context, if @memory is CLMemory
+ */
+GST_CL_API GstCLContext *gst_cl_memory_get_context (GstMemory *memory);
+
+/**
+ * gst_cl_allocator_new:
+ * @context: a #GstCLContext
+ *
+ * Pinning host memory is slow, so take frames from a #GstCLBufferPool instead.
+ *
+ * Returns: (transfer full): an allocator of CLMemory
+ */
+GST_CL_API GstAllocator *gst_cl_allocator_new (GstCLContext *context);
+
+/**
+ * gst_cl_memory_new_wrapped: (skip)
+ * @context: the context that @handle belongs to
+ * @handle: an OpenCL buffer that kernels may read, which is retained
+ * @offset: where in it the data starts
+ * @size: the data's size, which is not 0
+ * @ready: (nullable): an event that ends when the data is complete, which is
+ *   retained, and whose queue is flushed
+ * @release: (nullable): called with @user_data once the memory is freed and its
+ *   last reader on the device has finished. It may run on any thread, and must
+ *   not change the state of the pipeline
+ * @user_data: for @release
+ * @error: where to say why @handle was refused
+ *
+ * Makes read-only CLMemory of the application's own buffer, without a copy. The
+ * bytes must stay as they are until @release. For strides other than
+ * GStreamer's default, add a #GstVideoMeta to the #GstBuffer.
+ *
+ * Images and buffers of other OpenCL contexts are refused, and @release is then
+ * not called.
+ *
+ * Returns: (transfer full): the memory, or %NULL with @error set
+ */
+GST_CL_API GstMemory *gst_cl_memory_new_wrapped (GstCLContext *context,
+    cl_mem handle, gsize offset, gsize size, cl_event ready,
+    GDestroyNotify release, gpointer user_data, GError **error);
+
+/**
+ * GstCLAccessInfo: (skip)
+ * @handle: the OpenCL buffer
+ * @offset: where in it the memory's first byte is
+ * @n_events: how many @events there are
+ * @events: what the first command on @handle must wait for; %NULL if nothing
+ *
+ * A CLMemory as the application's own commands see it. All of it is borrowed
+ * until gst_cl_memory_end_access().
+ */
+typedef struct
 {
-  GST_CL_ACCESS_READ,
-  /* Reads from the host side if only that is up to date. */
-  GST_CL_ACCESS_READ_ANYWHERE,
-  /* Replaces the whole content. */
-  GST_CL_ACCESS_WRITE,
-} GstCLAccess;
+  cl_mem handle;
+  gsize offset;
+  cl_uint n_events;
+  const cl_event *events;
 
-/* Whether a memory of @have bytes is worth keeping where sizes vary. Pinning a
- * new one is slow, but all of a memory is copied, however little is used. */
-static inline gboolean
-gst_cl_memory_size_suits (gsize have, gsize need)
-{
-  return need <= have && (have <= (gsize) 256 << 10 || have / 16 <= need);
-}
+  /*< private >*/
+  gpointer priv;
+  gpointer reserved[GST_PADDING];
+} GstCLAccessInfo;
 
-GstAllocator *gst_cl_allocator_new (GstCLContext *context);
+/**
+ * gst_cl_memory_begin_access: (skip)
+ * @memory: a #GstMemory
+ * @flags: %GST_MAP_READ, %GST_MAP_READWRITE, or %GST_MAP_WRITE to replace all
+ *   that the memory holds
+ * @info: (out caller-allocates): filled in on success
+ * @error: where to say what stood in the way
+ *
+ * The counterpart of gst_memory_map() for the device. It queues an upload if one
+ * is due, and does not wait. It fails if @memory is not CLMemory, or is to be
+ * written and is not writable.
+ *
+ * Returns: %TRUE on success, and gst_cl_memory_end_access() must then follow
+ */
+GST_CL_API gboolean gst_cl_memory_begin_access (GstMemory *memory,
+    GstMapFlags flags, GstCLAccessInfo *info, GError **error);
 
-/* Whether @memory is CLMemory that kernels of @context can use. */
-gboolean gst_cl_memory_belongs_to (GstMemory *memory, GstCLContext *context);
-
-/* Prepares @memory for the next of @commands: queues an upload if one is due,
- * adds the events to wait for, and points @plane at the memory's first byte.
- * Once the commands are queued, gst_cl_memory_end() must follow. */
-gboolean gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
-    GstCLCommands *commands, GstCLPlane *plane, GError **error);
-void gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
-    GstCLCommands *commands);
-
-/* Queues the download that a later map would need, without waiting. If one is
- * under way, @done is replaced with its event. */
-gboolean gst_cl_memory_download (GstMemory *memory, cl_event *done,
-    GError **error);
+/**
+ * gst_cl_memory_end_access: (skip)
+ * @memory: as given to gst_cl_memory_begin_access()
+ * @info: as filled in by it
+ * @done: (nullable): the event of the last command that uses the memory, which
+ *   is retained, and whose queue is flushed; %NULL if all have finished
+ *
+ * Call this as soon as the commands are queued. Whoever uses the memory next
+ * waits for @done.
+ */
+GST_CL_API void gst_cl_memory_end_access (GstMemory *memory,
+    GstCLAccessInfo *info, cl_event done);
 
 G_END_DECLS

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "gstclerror.h"
+#include "gstclcheck.h"
 #include "gstcllimits.h"
 
 G_BEGIN_DECLS

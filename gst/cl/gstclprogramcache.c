@@ -1,14 +1,10 @@
 #include "gstclprogramcache.h"
 
-#include <gst/gst.h>
-#include <string.h>
+#include "gstcldebug.h"
+#include "gstcldiskcache.h"
+#include "gstclprogram.h"
 
-GST_DEBUG_CATEGORY_STATIC (program_debug);
-#define GST_CAT_DEFAULT program_debug
-
-/* NVIDIA's compiler cannot be asked for that target, and refuses its
- * instructions. So a source hides them in PTX comments that start like this. */
-#define SM_90A_MARK "//sm_90a "
+GST_CL_DEFINE_DEBUG_CATEGORY ("clprogram", "OpenCL programs")
 
 typedef struct
 {
@@ -20,6 +16,10 @@ struct _GstCLProgramCache
 {
   cl_context context;
   const GstCLDevice *device;
+  GstCLDiskCache disk;
+  /* What else a binary depends on than its source and options. */
+  gchar *toolchain;
+
   GMutex lock;
   GHashTable *entries;
 };
@@ -34,12 +34,39 @@ entry_free (gpointer data)
   g_free (entry);
 }
 
-GstCLProgramCache *
-gst_cl_program_cache_new (cl_context context, const GstCLDevice *device)
+static gchar *
+describe_toolchain (const GstCLDevice *device)
 {
-  GstCLProgramCache *cache = g_new0 (GstCLProgramCache, 1);
+  static const cl_device_info facts[] = { CL_DEVICE_NAME, CL_DEVICE_VENDOR,
+    CL_DEVICE_VERSION, CL_DRIVER_VERSION };
+  GString *text = g_string_new (NULL);
+  gchar version[1024] = "";
 
-  GST_DEBUG_CATEGORY_INIT (program_debug, "clprogram", 0, "OpenCL programs");
+  clGetPlatformInfo (device->platform, CL_PLATFORM_VERSION, sizeof version - 1,
+      version, NULL);
+  g_string_printf (text, "gst-opencl " VERSION "\n%s\n%s\n",
+      device->platform_name, version);
+  for (guint i = 0; i < G_N_ELEMENTS (facts); i++) {
+    gchar fact[1024] = "";
+
+    clGetDeviceInfo (device->id, facts[i], sizeof fact - 1, fact, NULL);
+    g_string_append_printf (text, "%s\n", fact);
+  }
+  return g_string_free (text, FALSE);
+}
+
+GstCLProgramCache *
+gst_cl_program_cache_new (cl_context context, const GstCLDevice *device,
+    GError **error)
+{
+  GstCLDiskCache disk;
+
+  if (!gst_cl_disk_cache_init (&disk, error))
+    return NULL;
+
+  GstCLProgramCache *cache = g_new0 (GstCLProgramCache, 1);
+  cache->disk = disk;
+  cache->toolchain = describe_toolchain (device);
   cache->context = context;
   cache->device = device;
   cache->entries =
@@ -53,110 +80,53 @@ gst_cl_program_cache_free (GstCLProgramCache *cache)
 {
   g_hash_table_unref (cache->entries);
   g_mutex_clear (&cache->lock);
+  gst_cl_disk_cache_clear (&cache->disk);
+  g_free (cache->toolchain);
   g_free (cache);
 }
 
-static gchar *
-build_log (cl_program program, cl_device_id device)
-{
-  size_t size = 0;
-
-  clGetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-
-  g_autofree gchar *log = g_malloc0 (size + 1);
-  clGetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, size, log,
-      NULL);
-  return g_utf8_make_valid (log, -1);
-}
-
-/* Takes @program, and returns it built. */
 static cl_program
-compile (GstCLProgramCache *cache, cl_program program, const gchar *options,
-    GError **error)
+load (GstCLProgramCache *cache, const gchar *key)
 {
-  const cl_int status =
-      clBuildProgram (program, 1, &cache->device->id, options, NULL, NULL);
+  g_autoptr (GBytes) binary = gst_cl_disk_cache_load (&cache->disk, key);
 
-  if (status == CL_SUCCESS)
-    return program;
-
-  g_autofree gchar *log = build_log (program, cache->device->id);
-  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_BUILD,
-      "The compiler of \"%s\" refused a kernel: %s. Update the driver, or "
-      "choose another device.\nOptions: %s\n%s",
-      cache->device->limits.name, gst_cl_status_name (status), options, log);
-  clReleaseProgram (program);
-  return NULL;
-}
-
-/* Takes @program. NVIDIA's binaries are PTX text, which names its target. */
-static cl_program
-rebuild_for_sm_90a (GstCLProgramCache *cache, cl_program program,
-    GError **error)
-{
-  size_t size = 0;
-
-  clGetProgramInfo (program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-  g_autofree gchar *binary = g_malloc0 (size + 1);
-  clGetProgramInfo (program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
-  clReleaseProgram (program);
-
-  g_autoptr (GString) text = g_string_new (binary);
-  const gboolean is_ptx = g_string_replace (text, SM_90A_MARK, "", 0) > 0 &&
-      g_string_replace (text, ".target sm_90", ".target sm_90a", 1) > 0;
-  cl_int status = CL_INVALID_BINARY;
-
-  size = text->len + 1;
-  if (is_ptx)
-    program = clCreateProgramWithBinary (cache->context, 1, &cache->device->id,
-        &size, (const guchar **) &text->str, NULL, &status);
-  return gst_cl_check (status, "create a program for sm_90a", error)
-      ? compile (cache, program, "", error)
+  return binary != NULL
+      ? gst_cl_program_load (cache->context, cache->device, binary, NULL)
       : NULL;
 }
 
-static gboolean
-needs_sm_90a (const gchar **sources)
+static void
+store (GstCLProgramCache *cache, const gchar *key, cl_program program)
 {
-  while (*sources != NULL && strstr (*sources, SM_90A_MARK) == NULL)
-    sources++;
-  return *sources != NULL;
+  g_autoptr (GBytes) binary = gst_cl_disk_cache_is_writable (&cache->disk)
+      ? gst_cl_program_get_binary (program, cache->device)
+      : NULL;
+
+  if (binary != NULL)
+    gst_cl_disk_cache_store (&cache->disk, key, binary);
 }
 
 static cl_program
 build (GstCLProgramCache *cache, const gchar **sources, const gchar *options,
     GError **error)
 {
-  const gint64 start = g_get_monotonic_time ();
-  cl_int status;
-  cl_program program = clCreateProgramWithSource (cache->context,
-      g_strv_length ((gchar **) sources), sources, NULL, &status);
+  cl_program program = gst_cl_program_build (cache->context, cache->device,
+      sources, options, error);
 
-  if (!gst_cl_check (status, "create a program", error))
-    return NULL;
-
-  program = compile (cache, program, options, error);
-  if (program != NULL && needs_sm_90a (sources))
-    program = rebuild_for_sm_90a (cache, program, error);
-  if (program != NULL)
-    GST_INFO ("built in %" G_GINT64_FORMAT " ms: %s",
-        (g_get_monotonic_time () - start) / 1000, options);
-  return program;
+  return program != NULL ? gst_cl_program_uncover (cache->context,
+                               cache->device, sources, program, error)
+                         : NULL;
 }
 
 static Entry *
-find_entry (GstCLProgramCache *cache, const gchar **sources,
-    const gchar *options)
+find_entry (GstCLProgramCache *cache, const gchar *key)
 {
-  g_autofree gchar *text = g_strjoinv (NULL, (gchar **) sources);
-  g_autofree gchar *key = g_strconcat (options, "\n", text, NULL);
-
   g_mutex_lock (&cache->lock);
   Entry *entry = g_hash_table_lookup (cache->entries, key);
   if (entry == NULL) {
     entry = g_new0 (Entry, 1);
     g_mutex_init (&entry->build_lock);
-    g_hash_table_insert (cache->entries, g_steal_pointer (&key), entry);
+    g_hash_table_insert (cache->entries, g_strdup (key), entry);
   }
   g_mutex_unlock (&cache->lock);
   return entry;
@@ -166,12 +136,26 @@ cl_program
 gst_cl_program_cache_get (GstCLProgramCache *cache, const gchar **sources,
     const gchar *options, gboolean *built, GError **error)
 {
-  Entry *entry = find_entry (cache, sources, options);
+  g_autofree gchar *text = g_strjoinv (NULL, (gchar **) sources);
+  g_autofree gchar *key =
+      g_strconcat (cache->toolchain, options, "\n", text, NULL);
+  Entry *entry = find_entry (cache, key);
 
+  *built = FALSE;
   g_mutex_lock (&entry->build_lock);
-  *built = entry->program == NULL;
-  if (entry->program == NULL)
-    entry->program = build (cache, sources, options, error);
+  if (entry->program == NULL) {
+    const gint64 start = g_get_monotonic_time ();
+
+    entry->program = load (cache, key);
+    *built = entry->program == NULL;
+    if (*built)
+      entry->program = build (cache, sources, options, error);
+    if (*built && entry->program != NULL)
+      store (cache, key, entry->program);
+    GST_INFO ("%s in %" G_GINT64_FORMAT " ms: %s",
+        *built ? "compiled" : "loaded",
+        (g_get_monotonic_time () - start) / 1000, options);
+  }
   cl_program program = entry->program;
   g_mutex_unlock (&entry->build_lock);
   return program;

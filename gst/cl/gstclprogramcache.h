@@ -1,5 +1,6 @@
 /* The programs built for one context. Thread-safe: threads that want the same
- * program share one build, and a build holds up no other program. */
+ * program share one build, and a build holds up no other program. Their binaries
+ * are kept on disk for the next process. */
 #pragma once
 
 #include "gstcldevice.h"
@@ -9,7 +10,7 @@ G_BEGIN_DECLS
 typedef struct _GstCLProgramCache GstCLProgramCache;
 
 GstCLProgramCache *gst_cl_program_cache_new (cl_context context,
-    const GstCLDevice *device);
+    const GstCLDevice *device, GError **error);
 void gst_cl_program_cache_free (GstCLProgramCache *cache);
 
 /* Returns the program made of the NULL-terminated @sources, which the cache

@@ -1,25 +1,92 @@
 cl_deps = [gst_dep, gst_video_dep, opencl_dep]
 
-cl_lib = static_library('gstcl-1.0',
+# The library exports only what applications may call. All else is in here, and
+# the plugin links it too, so no type or process-wide state may be.
+cl_private_lib = static_library('gstcl-private',
   'gstclbands.c',
   'gstclbinding.c',
-  'gstclbufferpool.c',
+  'gstclcheck.c',
   'gstclcommands.c',
-  'gstclcontext.c',
+  'gstclcontext-private.c',
+  'gstclcopy.c',
   'gstclcut.c',
   'gstcldevice.c',
-  'gstclerror.c',
+  'gstcldiskcache.c',
   'gstclexecutor.c',
+  'gstclhostblock.c',
   'gstclkernel.c',
   'gstcllayout.c',
   'gstcllimits.c',
   'gstclmapping.c',
-  'gstclmemory.c',
   'gstclplanner.c',
+  'gstclprogram.c',
   'gstclprogramcache.c',
+  'gstclrelay.c',
+  'gstclstorage.c',
+  'gstcltable.c',
+  'gstclwaiting.c',
   include_directories: root_include,
   dependencies: cl_deps)
 
-cl_dep = declare_dependency(link_with: cl_lib,
+cl_sources = files(
+  'gstclaccess.c',
+  'gstclbufferpool.c',
+  'gstclcontext.c',
+  'gstclerror.c',
+  'gstclmemory.c')
+cl_headers = files(
+  'cl.h',
+  'gstclbufferpool.h',
+  'gstclcontext.h',
+  'gstclerror.h',
+  'gstclmemory.h',
+  'gstclprelude.h')
+
+cl_lib = shared_library('gstcl-1.0', cl_sources,
+  version: '0.1.0',
+  link_with: cl_private_lib,
   include_directories: root_include,
-  dependencies: cl_deps)
+  dependencies: cl_deps,
+  install: true)
+install_headers(cl_headers, subdir: 'gstreamer-1.0/gst/cl')
+
+import('pkgconfig').generate(cl_lib,
+  name: 'gstreamer-cl-1.0',
+  description: 'OpenCL contexts and memory for GStreamer',
+  subdirs: 'gstreamer-1.0',
+  requires: [gst_dep, opencl_dep])
+
+cl_gir = []
+gir_scanner = find_program('g-ir-scanner', required: get_option('introspection'))
+gir_dep = dependency('gobject-introspection-1.0',
+  required: get_option('introspection'))
+gst_gir = gst_dep.get_variable('girdir', default_value: '') / 'Gst-1.0.gir'
+can_introspect = (gir_scanner.found() and gir_dep.found() and
+  not meson.is_cross_build() and get_option('b_sanitize') == 'none' and
+  import('fs').exists(gst_gir))
+if get_option('introspection').require(can_introspect).allowed()
+  cl_gir = import('gnome').generate_gir(cl_lib,
+    sources: cl_headers,
+    namespace: 'GstCL',
+    nsversion: '1.0',
+    identifier_prefix: 'GstCL',
+    symbol_prefix: 'gst_cl',
+    export_packages: 'gstreamer-cl-1.0',
+    header: 'gst/cl/cl.h',
+    includes: 'Gst-1.0',
+    include_directories: root_include,
+    dependencies: cl_deps,
+    # The scanner cannot parse the intrinsics that OpenCL's headers would include.
+    extra_args: ['--quiet', '-DCL_TARGET_OPENCL_VERSION=120', '-U__MMX__',
+      '-U__SSE__', '-U__SSE2__'],
+    fatal_warnings: get_option('werror'),
+    install: true)
+endif
+
+cl_public_dep = declare_dependency(link_with: cl_lib,
+  include_directories: root_include,
+  dependencies: [gst_dep, opencl_dep])
+meson.override_dependency('gstreamer-cl-1.0', cl_public_dep)
+
+cl_dep = declare_dependency(link_with: cl_private_lib,
+  dependencies: [cl_public_dep, gst_video_dep])

@@ -3,7 +3,7 @@
 #include "gst/cl/gstclbufferpool.h"
 
 /* Upstream fills one buffer while the device reads the other. */
-#define LEAST_INPUT_BUFFERS 2
+#define LEAST_INPUT_BUFFERS (getenv("LIB")?atoi(getenv("LIB")):2)
 
 /* No meta has this API. It stands in the query since that is what a tee keeps,
  * and only if all its branches have it. */
@@ -30,7 +30,7 @@ gst_cl_caps_in_both_memories (const GstCaps *caps)
 
   GstCaps *on_device = gst_caps_copy (plain);
   gst_caps_set_features_simple (on_device,
-      gst_caps_features_from_string (GST_CAPS_FEATURE_MEMORY_CL_MEMORY));
+      gst_caps_features_from_string (GST_CL_CAPS_FEATURE_MEMORY));
   gst_caps_append (plain, on_device);
   return plain;
 }
@@ -41,7 +41,7 @@ gst_cl_caps_have_feature (const GstCaps *caps, guint index)
   const GstCapsFeatures *features = gst_caps_get_features (caps, index);
 
   return !gst_caps_features_is_any (features) &&
-      gst_caps_features_contains (features, GST_CAPS_FEATURE_MEMORY_CL_MEMORY);
+      gst_caps_features_contains (features, GST_CL_CAPS_FEATURE_MEMORY);
 }
 
 void

@@ -8,19 +8,19 @@
 
 #include <gst/video/video.h>
 
-#include "gst/cl/gstclmemory.h"
+#include "gst/cl/gstclstorage.h"
 #include "gst/matrix/gstmatrixcaps.h"
 
 G_BEGIN_DECLS
 
 #define GST_CL_VIDEO_CAPS(formats) \
   GST_VIDEO_CAPS_MAKE (formats) \
-  "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES (GST_CAPS_FEATURE_MEMORY_CL_MEMORY, \
+  "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES (GST_CL_CAPS_FEATURE_MEMORY, \
       formats)
 
 #define GST_CL_MATRIX_CAPS(types) \
   GST_MATRIX_CAPS_MAKE ("", types) \
-  "; " GST_MATRIX_CAPS_MAKE ("(" GST_CAPS_FEATURE_MEMORY_CL_MEMORY ")", types)
+  "; " GST_MATRIX_CAPS_MAKE ("(" GST_CL_CAPS_FEATURE_MEMORY ")", types)
 
 /* Returns @caps as plain caps, followed by the same with memory:CLMemory. */
 GstCaps *gst_cl_caps_in_both_memories (const GstCaps *caps);

@@ -19,7 +19,7 @@ G_BEGIN_DECLS
 #define GST_CL_MATMUL_CAPS \
   GST_CL_MATRIX_CAPS ("{ float32, float64, float16 }") "; " \
   GST_CL_AUDIO_CAPS_MAKE ("") "; " \
-  GST_CL_AUDIO_CAPS_MAKE ("(" GST_CAPS_FEATURE_MEMORY_CL_MEMORY ")") "; " \
+  GST_CL_AUDIO_CAPS_MAKE ("(" GST_CL_CAPS_FEATURE_MEMORY ")") "; " \
   GST_CL_VIDEO_CAPS ("{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, " \
       "RGB, BGR, RGBA64_LE }")
 /* clang-format on */

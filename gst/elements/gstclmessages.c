@@ -1,6 +1,6 @@
 #include "gstclmessages.h"
 
-#include "gst/cl/gstclerror.h"
+#include "gst/cl/gstclcheck.h"
 #include "gst/matrix/gstmatrixinfo.h"
 
 typedef struct

@@ -258,7 +258,7 @@ load_b (GstCLMultiplier *self, GstCLOp *op, GError **error)
   if (self->loader == NULL) {
     GstCLCounters *unseen = gst_cl_counters_new ();
 
-    self->loader = gst_cl_executor_new (runner->sharing.context,
+    self->loader = gst_cl_executor_new (runner->sharing.context, &runner->queues,
         self->b.is_streamed ? runner->counters : unseen);
     gst_cl_counters_unref (unseen);
   }
@@ -282,9 +282,8 @@ gst_cl_multiplier_prepare (GstCLMultiplier *multiplier, GstCLOp *op,
   if ((is_new || multiplier->loaded_b != multiplier->b.serial) &&
       !load_b (multiplier, op, error))
     return FALSE;
-  if ((is_new || multiplier->bias_changed) &&
-      !gst_cl_matmul_op_set_bias (op, bias != NULL ? bias->data : NULL, error))
-    return FALSE;
+  if (is_new || multiplier->bias_changed)
+    gst_cl_matmul_op_set_bias (op, bias != NULL ? bias->data : NULL);
 
   multiplier->loaded_op = multiplier->runner->op_serial;
   multiplier->loaded_b = multiplier->b.serial;

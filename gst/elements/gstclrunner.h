@@ -47,6 +47,8 @@ typedef struct
   gboolean (*prepare) (GstElement *element, GstCLOp *op, GstBuffer *input,
       GError **error);
   GstCLSharing sharing;
+  /* From READY on. */
+  GstCLQueues queues;
   GstCLCounters *counters;
   /* Atomic. */
   gint started;

@@ -49,6 +49,17 @@ gst_cl_sharing_set_context (GstCLSharing *sharing, GstContext *context)
     set_locked (sharing, &sharing->offered, offered);
 }
 
+/* Unlike an application's, it is forgotten when the element goes to NULL. */
+static GstContext *
+pack (GstCLContext *context)
+{
+  GstContext *packed = gst_context_new (GST_CL_CONTEXT_TYPE_NAME, FALSE);
+
+  gst_structure_set (gst_context_writable_structure (packed), "context",
+      GST_TYPE_CL_CONTEXT, context, NULL);
+  return packed;
+}
+
 static gboolean
 ask_peer (GstElement *element, GstPad *pad, gpointer user_data)
 {
@@ -99,7 +110,7 @@ gst_cl_sharing_open (GstCLSharing *sharing, GError **error)
     return TRUE;
   }
 
-  g_autoptr (GstCLContext) context = gst_cl_context_obtain (device, error);
+  g_autoptr (GstCLContext) context = gst_cl_context_new (device, error);
   if (context == NULL)
     return FALSE;
   set_locked (sharing, &sharing->context, context);
@@ -108,7 +119,7 @@ gst_cl_sharing_open (GstCLSharing *sharing, GError **error)
   if (offered == NULL)
     gst_element_post_message (sharing->element,
         gst_message_new_have_context (GST_OBJECT (sharing->element),
-            gst_cl_context_to_gst_context (context)));
+            pack (context)));
   return TRUE;
 }
 
@@ -139,11 +150,11 @@ gst_cl_sharing_handle_query (GstCLSharing *sharing, GstQuery *query)
   /* Elements reach READY from the sink up, so one that has chosen its device
    * may be asked before it has opened it. */
   if (context == NULL && !gst_cl_device_choice_is_auto (device))
-    context = gst_cl_context_obtain (device, NULL);
+    context = gst_cl_context_new (device, NULL);
   if (context == NULL)
     return FALSE;
 
-  g_autoptr (GstContext) answer = gst_cl_context_to_gst_context (context);
+  g_autoptr (GstContext) answer = pack (context);
   gst_query_set_context (query, answer);
   return TRUE;
 }

@@ -2,7 +2,7 @@
  * NEED_CONTEXT and HAVE_CONTEXT messages. Thread-safe. */
 #pragma once
 
-#include "gst/cl/gstclcontext.h"
+#include "gst/cl/gstclcontext-private.h"
 
 G_BEGIN_DECLS
 

@@ -21,12 +21,9 @@ plugin = shared_library('gstopencl',
   'gstmatrixenc.c',
   'gstmatrixparse.c',
   'plugin.c',
-  c_args: [
-    '-DPACKAGE="@0@"'.format(meson.project_name()),
-    '-DVERSION="@0@"'.format(meson.project_version()),
-  ],
   dependencies: [ops_dep, matrix_dep, gst_base_dep, gst_audio_dep],
   install: true,
+  install_rpath: '$ORIGIN/..',
   install_dir: get_option('libdir') / 'gstreamer-1.0')
 
 plugin_dir = meson.current_build_dir()

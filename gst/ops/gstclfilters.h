@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "gst/cl/gstclerror.h"
+#include "gst/cl/gstclcheck.h"
 #include "gstclpicture.h"
 
 G_BEGIN_DECLS

@@ -1,5 +1,6 @@
 #include "gstclmatmulop.h"
 
+#include "gst/cl/gstcltable.h"
 #include "gstclproduct.h"
 #include "kernels/gstclsources.h"
 
@@ -14,6 +15,9 @@ typedef struct
   GstCLProduct product;
   /* What a bias of 1 is in the numbers of the result. */
   gdouble full_scale;
+  /* The weights borrow the table's buffer. */
+  GBytes *bias;
+  GstCLTable *bias_table;
 } MatmulOp;
 
 static const GstCLLimits *
@@ -23,12 +27,23 @@ limits_of (const MatmulOp *self)
 }
 
 static gboolean
+update_bias (MatmulOp *self, GstCLCommands *commands, GError **error)
+{
+  gsize size;
+  gconstpointer numbers = g_bytes_get_data (self->bias, &size);
+
+  self->weights.bias =
+      gst_cl_table_update (self->bias_table, numbers, size, commands, error);
+  return self->weights.bias != NULL;
+}
+
+static gboolean
 enqueue_product (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     const GstCLPlane *output, GError **error)
 {
   MatmulOp *self = (MatmulOp *) op;
 
-  return gst_cl_product_enqueue (&self->product, commands, input,
+  return update_bias (self, commands, error) && gst_cl_product_enqueue (&self->product, commands, input,
       &self->weights, op->band_start[1], output, error);
 }
 
@@ -37,7 +52,11 @@ enqueue_colors (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     const GstCLPlane *output, GError **error)
 {
   MatmulOp *self = (MatmulOp *) op;
-  const GstCLLayout *frame = &op->input.layout;
+
+ if (!update_bias (self, commands, error))
+ return FALSE;
+
+ const GstCLLayout *frame = &op->input.layout;
   const guint *places = gst_video_format_get_info (frame->format)->poffset;
   const GstCLArgument arguments[] = {
     GST_CL_ARGUMENT (cl_mem, input->buffer),
@@ -85,8 +104,9 @@ matmul_op_free (GstCLOp *op)
 
   gst_cl_product_clear (&self->product);
   gst_cl_packer_clear (&self->weights.b);
-  g_clear_pointer (&self->weights.bias, clReleaseMemObject);
-  g_free (self);
+  g_clear_pointer (&self->bias, g_bytes_unref);
+ g_clear_pointer (&self->bias_table, gst_cl_table_unref);
+ g_free (self);
 }
 
 /* A band is some rows of some entries. The shape becomes that of one band. */
@@ -296,13 +316,13 @@ gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha)
   ((MatmulOp *) op)->weights.alpha = alpha;
 }
 
-gboolean
-gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias, GError **error)
+void
+gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias)
 {
   MatmulOp *self = (MatmulOp *) op;
   const GstCLMatmulShape *shape = &self->product.shape;
   const gsize size = gst_cl_round_up (shape->n, 4) * shape->sum_size;
-  g_autofree gpointer numbers = g_malloc0 (size);
+  gpointer numbers = g_malloc0 (size);
 
   for (guint i = 0; bias != NULL && i < shape->n; i++) {
     if (shape->sum_size == 8)
@@ -311,10 +331,10 @@ gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias, GError **error)
       ((gfloat *) numbers)[i] = (gfloat) (bias[i] * self->full_scale);
   }
 
-  g_clear_pointer (&self->weights.bias, clReleaseMemObject);
-  self->weights.bias =
-      gst_cl_context_new_buffer (self->product.context, size, numbers, error);
-  return self->weights.bias != NULL;
+  g_clear_pointer (&self->bias, g_bytes_unref);
+  self->bias = g_bytes_new_take (numbers, size);
+  if (self->bias_table == NULL)
+    self->bias_table = gst_cl_table_new (self->product.context);
 }
 
 gboolean

@@ -56,8 +56,7 @@ void gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha);
 
 /* @bias is a number for each column, or NULL for zeros. Where A has integers,
  * 1 is their full scale. */
-gboolean gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias,
-    GError **error);
+void gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias);
 
 /* Changes the operands and the cut of an operation with any_rows. */
 gboolean gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows, GError **error);

@@ -10,7 +10,7 @@ gst_cl_scratch_reserve (GstCLScratch *scratch, GstCLContext *context,
     return TRUE;
 
   g_clear_pointer (&scratch->buffer, clReleaseMemObject);
-  scratch->buffer = gst_cl_context_new_buffer (context, size, NULL, error);
+  scratch->buffer = gst_cl_context_new_buffer (context, size, error);
   scratch->size = size;
   return scratch->buffer != NULL;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "gst/cl/gstclerror.h"
+#include "gst/cl/gstclcheck.h"
 
 GstCLPermutation
 gst_cl_permutation_from_direction (GstVideoOrientationMethod direction)

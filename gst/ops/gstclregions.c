@@ -1,14 +1,11 @@
 #include "gstclregions.h"
 
 #include <math.h>
-#include <string.h>
 
 #define BLOCK_IN_FRAME 16
 #define BLOCKS_ALONG_REGION 8
 /* Keeps the search for overlaps linear. */
 #define MOST_APART 64
-/* As many as there are jobs in flight, so that no write is waited for. */
-#define N_COPIES 4
 
 static guint
 limited_block (const GstCLPicture *frame, guint block_size)
@@ -123,103 +120,4 @@ gst_cl_regions_count_apart (const GstCLFilterRegion *regions, guint count)
     }
   }
   return count;
-}
-
-/* The driver reads @bytes until @written. */
-typedef struct
-{
-  GByteArray *bytes;
-  cl_event written;
-} Copy;
-
-struct _GstCLRegionTable
-{
-  GstCLContext *context;
-  cl_mem buffer;
-  gsize size;
-  Copy copies[N_COPIES];
-  guint latest;
-};
-
-GstCLRegionTable *
-gst_cl_region_table_new (GstCLContext *context)
-{
-  GstCLRegionTable *table = g_rc_box_new0 (GstCLRegionTable);
-
-  table->context = gst_object_ref (context);
-  for (guint i = 0; i < N_COPIES; i++)
-    table->copies[i].bytes = g_byte_array_new ();
-  return table;
-}
-
-GstCLRegionTable *
-gst_cl_region_table_ref (GstCLRegionTable *table)
-{
-  return g_rc_box_acquire (table);
-}
-
-/* A write that failed is reported with the kernels behind it. */
-static void
-empty_copy (GstCLRegionTable *table, Copy *copy)
-{
-  if (copy->written != NULL) {
-    clFlush (table->context->kernel_queue);
-    gst_cl_context_wait (table->context, copy->written, NULL);
-  }
-  gst_cl_event_replace (&copy->written, NULL);
-  g_byte_array_set_size (copy->bytes, 0);
-}
-
-static void
-table_clear (gpointer data)
-{
-  GstCLRegionTable *table = data;
-
-  for (guint i = 0; i < N_COPIES; i++) {
-    empty_copy (table, &table->copies[i]);
-    g_byte_array_unref (table->copies[i].bytes);
-  }
-  g_clear_pointer (&table->buffer, clReleaseMemObject);
-  gst_object_unref (table->context);
-}
-
-void
-gst_cl_region_table_unref (GstCLRegionTable *table)
-{
-  g_rc_box_release_full (table, table_clear);
-}
-
-cl_mem
-gst_cl_region_table_update (GstCLRegionTable *table, const GArray *regions,
-    GstCLCommands *commands, GError **error)
-{
-  const gsize size = regions->len * sizeof (GstCLFilterRegion);
-  Copy *copy = &table->copies[table->latest];
-  cl_event event = NULL;
-
-  if (copy->written != NULL && copy->bytes->len == size &&
-      memcmp (copy->bytes->data, regions->data, size) == 0)
-    return table->buffer;
-
-  table->latest = (table->latest + 1) % N_COPIES;
-  copy = &table->copies[table->latest];
-  empty_copy (table, copy);
-  if (table->buffer == NULL || size > table->size) {
-    g_clear_pointer (&table->buffer, clReleaseMemObject);
-    table->size = MAX (size, MIN (2 * size, 4096));
-    table->buffer =
-        gst_cl_context_new_buffer (table->context, table->size, NULL, error);
-    if (table->buffer == NULL)
-      return NULL;
-  }
-
-  g_byte_array_append (copy->bytes, (const guint8 *) regions->data, size);
-  const cl_int status =
-      clEnqueueWriteBuffer (commands->queue, table->buffer, CL_FALSE, 0, size,
-          copy->bytes->data, GST_CL_WAIT_LIST (commands), &event);
-  if (!gst_cl_commands_record (commands, status, event, "upload the regions",
-          error))
-    return NULL;
-  gst_cl_event_replace (&copy->written, commands->last);
-  return table->buffer;
 }

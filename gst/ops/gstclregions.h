@@ -1,9 +1,7 @@
 /* The regions of a frame that a filter is confined to: from what was asked for
- * to a table on the device. For one thread at a time. */
+ * to the table that kernels read. Pure. */
 #pragma once
 
-#include "gst/cl/gstclcommands.h"
-#include "gst/cl/gstclcontext.h"
 #include "gstclpicture.h"
 
 G_BEGIN_DECLS
@@ -58,17 +56,5 @@ guint gst_cl_regions_largest_block (const GstCLPicture *frame,
  */
 guint gst_cl_regions_count_apart (const GstCLFilterRegion *regions,
     guint count);
-
-/* Reference-counted, so that a new operation takes it over without waiting. */
-typedef struct _GstCLRegionTable GstCLRegionTable;
-
-GstCLRegionTable *gst_cl_region_table_new (GstCLContext *context);
-GstCLRegionTable *gst_cl_region_table_ref (GstCLRegionTable *table);
-void gst_cl_region_table_unref (GstCLRegionTable *table);
-
-/* Returns a buffer in which later @commands find @regions, of which there is at
- * least one. It is written only if they have changed. */
-cl_mem gst_cl_region_table_update (GstCLRegionTable *table,
-    const GArray *regions, GstCLCommands *commands, GError **error);
 
 G_END_DECLS

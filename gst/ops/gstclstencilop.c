@@ -39,7 +39,7 @@ typedef struct
   /* Of the band being queued: the selected ones, and then the whole frame if
    * that is cut into blocks. */
   GArray *regions;
-  GstCLRegionTable *table;
+  GstCLTable *table;
 } StencilOp;
 
 static gboolean
@@ -76,7 +76,7 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
 
   run->regions = &g_array_index (self->regions, GstCLFilterRegion, 0);
   run->table =
-      gst_cl_region_table_update (self->table, self->regions, commands, error);
+      gst_cl_table_update (self->table, run->regions, self->regions->len * sizeof *run->regions, commands, error);
   return run->table != NULL;
 }
 
@@ -178,7 +178,7 @@ stencil_op_free (GstCLOp *op)
   g_clear_pointer (&self->selection.rectangles, g_array_unref);
   g_ptr_array_unref (self->passes);
   g_array_unref (self->regions);
-  gst_cl_region_table_unref (self->table);
+  gst_cl_table_unref (self->table);
   g_free (self);
 }
 
@@ -196,7 +196,7 @@ reserve (Scratch *scratch, guint64 size, const Scratch *previous,
     clRetainMemObject (scratch->buffer);
   } else {
     *scratch =
-        (Scratch){ gst_cl_context_new_buffer (context, size, NULL, error),
+        (Scratch){ gst_cl_context_new_buffer (context, size, error),
           size };
   }
   return scratch->buffer != NULL;
@@ -241,7 +241,8 @@ prepare_passes (StencilOp *self, const GstCLTarget *target,
 
   for (guint i = 0; i < self->steps->len; i++) {
     const GstCLStep *step = &g_array_index (self->steps, GstCLStep, i);
-    GstCLPass *pass = gst_cl_pass_new (&self->op, target, &step->spec, error);
+    GstCLPass *pass = gst_cl_pass_new (&self->op, target, &step->spec,
+      previous->passes != NULL && i < previous->passes->len ? previous->passes->pdata[i] : NULL, error);
 
     if (pass == NULL)
       return FALSE;
@@ -377,8 +378,8 @@ gst_cl_stencil_op_new (const GstCLTarget *target,
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_pass_free);
   self->regions = g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
   self->table = previous->table != NULL
-      ? gst_cl_region_table_ref (previous->table)
-      : gst_cl_region_table_new (target->context);
+      ? gst_cl_table_ref (previous->table)
+      : gst_cl_table_new (target->context);
   if (params->selection != NULL) {
     self->selection = *params->selection;
     g_array_ref (self->selection.rectangles);

@@ -10,7 +10,8 @@ struct _GstCLPass
   /* Without its coefficients. */
   GstCLPassSpec spec;
   GstCLKernel *kernel;
-  cl_mem coefficients;
+  GArray *coefficients;
+  GstCLTable *table;
   /* Where those of each plane start, in quads. */
   guint coefficient_starts[GST_CL_MAX_PICTURE_PLANES];
 };
@@ -37,7 +38,8 @@ void
 gst_cl_pass_free (GstCLPass *pass)
 {
   g_clear_pointer (&pass->kernel, gst_cl_kernel_free);
-  g_clear_pointer (&pass->coefficients, clReleaseMemObject);
+  g_array_unref (pass->coefficients);
+  gst_cl_table_unref (pass->table);
   g_free (pass);
 }
 
@@ -183,10 +185,10 @@ new_kernel (GstCLOp *op, const GstCLTarget *target, const GstCLPassSpec *spec,
   return gst_cl_op_new_kernel (op, target, &tiling, &parts, error);
 }
 
-static gboolean
-upload_coefficients (GstCLPass *self, GstCLContext *context, GError **error)
+static void
+join_coefficients (GstCLPass *self)
 {
-  g_autoptr (GArray) all = g_array_new (FALSE, TRUE, sizeof (gfloat));
+  GArray *all = g_array_new (FALSE, TRUE, sizeof (gfloat));
 
   for (guint i = self->spec.first_plane; i < end_plane (&self->spec); i++) {
     const GArray *own = g_steal_pointer (&self->spec.filters[i].coefficients);
@@ -195,30 +197,27 @@ upload_coefficients (GstCLPass *self, GstCLContext *context, GError **error)
     g_array_append_vals (all, own->data, own->len);
     g_array_set_size (all, GST_ROUND_UP_4 (all->len));
   }
-  self->coefficients = gst_cl_context_new_buffer (context,
-      all->len * sizeof (gfloat), all->data, error);
-  return self->coefficients != NULL;
+  self->coefficients = all;
 }
 
 GstCLPass *
 gst_cl_pass_new (GstCLOp *op, const GstCLTarget *target,
-    const GstCLPassSpec *spec, GError **error)
+    const GstCLPassSpec *spec, const GstCLPass *previous, GError **error)
 {
   const guint ptx = target->context->device.limits.ptx;
   g_autoptr (GstCLPass) self = g_new0 (GstCLPass, 1);
   g_autoptr (GError) failure = NULL;
 
   self->spec = *spec;
+  join_coefficients (self);
+  self->table = previous != NULL ? gst_cl_table_ref (previous->table) : gst_cl_table_new (target->context);
   self->kernel = new_kernel (op, target, spec, ptx, &failure);
   if (ptx != 0 && g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_BUILD))
     self->kernel = new_kernel (op, target, spec, 0, error);
   else if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
 
-  if (self->kernel == NULL ||
-      !upload_coefficients (self, target->context, error))
-    return NULL;
-  return g_steal_pointer (&self);
+  return self->kernel != NULL ? g_steal_pointer (&self) : NULL;
 }
 
 /* The pixels that a tile spans along @axis. */
@@ -427,6 +426,11 @@ gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
   if (total_of (&tiles) == 0)
     return TRUE;
 
+  cl_mem coefficients = gst_cl_table_update (pass->table, pass->coefficients->data,
+      pass->coefficients->len * sizeof (gfloat), commands, error);
+  if (coefficients == NULL)
+    return FALSE;
+
   for (guint i = pass->spec.first_plane; i < end_plane (&pass->spec); i++) {
     planes[i] = arguments_of (pass, run, i, &tiles);
     ADD_ARGUMENT (run->from[i].buffer);
@@ -435,7 +439,7 @@ gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
     ADD_ARGUMENT (planes[i].shape);
     ADD_ARGUMENT (planes[i].grid);
   }
-  ADD_ARGUMENT (pass->coefficients);
+  ADD_ARGUMENT (coefficients);
   ADD_ARGUMENT (run->table);
   ADD_ARGUMENT (run->n_regions);
   ADD_ARGUMENT (run->first_needed);

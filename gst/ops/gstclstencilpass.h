@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gst/cl/gstclop.h"
+#include "gst/cl/gstcltable.h"
 #include "gstclfilters.h"
 #include "gstclregions.h"
 #include "gstcltilings.h"
@@ -71,9 +72,10 @@ typedef struct
 
 typedef struct _GstCLPass GstCLPass;
 
-/* The kernel counts towards the plan of @op. */
+/* The kernel counts towards the plan of @op. @previous is the pass that this
+ * one replaces, or NULL. */
 GstCLPass *gst_cl_pass_new (GstCLOp *op, const GstCLTarget *target,
-    const GstCLPassSpec *spec, GError **error);
+    const GstCLPassSpec *spec, const GstCLPass *previous, GError **error);
 void gst_cl_pass_free (GstCLPass *pass);
 
 /* The size of spill memory that the pass wants, if it may have @budget. */

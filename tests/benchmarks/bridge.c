@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gst/cl/gstclmemory.h"
+#include "gst/cl/gstclstorage.h"
 #include "gst/ops/gstclproduct.h"
 #include "gst/ops/gstclstencilop.h"
 #include "gst/ops/gstcltransposeop.h"
@@ -42,7 +42,7 @@ EXPORT (const gchar *, bridge_open, (const gchar *device))
 {
   gst_init (NULL, NULL);
   target.counters = gst_cl_counters_new ();
-  target.context = gst_cl_context_obtain (device, &failure);
+  target.context = gst_cl_context_new (device, &failure);
   require (target.context != NULL);
   return target.context->device.limits.name;
 }
@@ -55,7 +55,7 @@ EXPORT (gboolean, bridge_is_cpu, (void) )
 EXPORT (cl_command_queue *, bridge_queue, (void) )
 {
   return profiling_queue != NULL ? &profiling_queue
-                                 : &target.context->kernel_queue;
+                                 : &target.context->queue;
 }
 
 EXPORT (void, bridge_finish, (void) )
@@ -256,7 +256,7 @@ new_product (const GstCLMatmulParams *params)
 {
   GstCLOp *op = planned (gst_cl_matmul_op_new (&target, params, &failure));
 
-  require (gst_cl_matmul_op_set_bias (op, NULL, &failure));
+  gst_cl_matmul_op_set_bias (op, NULL);
   return op;
 }
 

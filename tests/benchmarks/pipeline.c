@@ -1,110 +1,256 @@
-/* Times elements in a whole pipeline, from system memory to system memory.
+/* Times elements in whole pipelines, from system memory to system memory.
  *
- *   pipeline CAPS ELEMENTS INPUT OUTPUT FRAMES
- *
- * Pushes copies of the frame in the file INPUT through ELEMENTS into a sink
- * that reads every cache line. Prints the seconds a frame after a warm-up, and
- * writes the last frame to OUTPUT.
+ * Sends the frame in the file INPUT through ELEMENTS, to a sink that maps and
+ * sums every frame. Frames with the same stamp must have the same sum, and no
+ * others. The last frame goes to OUTPUT, and the figures to standard output.
  */
 
-#include <gst/gst.h>
 #include <stdlib.h>
+#include <time.h>
 
-#define WARM_UP_FRAMES 4
-/* More than any cache holds of 4K frames. */
-#define COPIES 4
-#define CACHE_LINE 64
+#include "checksum.h"
+#include "framesource.h"
+
+#define USAGE "CAPS ELEMENTS INPUT OUTPUT FRAMES"
+
+static gint n_streams = 1;
+static gint n_readers = 1;
+static gint warm_up = N_STAMPS;
+static gint pace;
+static gboolean takes_pool;
+static gboolean one_at_a_time;
+
+static const GOptionEntry options[] = {
+  { "streams", 0, 0, G_OPTION_ARG_INT, &n_streams, "Pipelines at once", "N" },
+  { "readers", 0, 0, G_OPTION_ARG_INT, &n_readers,
+      "Threads that sum a frame; 0 sums only its first bytes", "N" },
+  { "warm-up", 0, 0, G_OPTION_ARG_INT, &warm_up, "Untimed frames", "N" },
+  { "pace", 0, 0, G_OPTION_ARG_INT, &pace, "Frames a second", "N" },
+  { "pool", 0, 0, G_OPTION_ARG_NONE, &takes_pool, "Use the pool offered", NULL },
+  { "one-at-a-time", 0, 0, G_OPTION_ARG_NONE, &one_at_a_time,
+      "Push a frame once the last has been read", NULL },
+  { NULL },
+};
+
+/* Times are in microseconds. */
+typedef struct
+{
+  gint64 pushed;
+  gint64 mapped;
+  gint64 read;
+  gint64 processor;
+  guint64 sum;
+} Frame;
 
 typedef struct
 {
+  GstElement *pipeline;
   const gchar *output;
-  guint frames;
+  guint n_frames;
+  Frame *frames;
   guint seen;
-  gint64 start;
-  gint64 end;
-  gboolean written;
-} Run;
+  GAsyncQueue *turns;
+} Stream;
+
+/* Streams wait for each other once they are warm. */
+static GMutex gate_lock;
+static GCond gate_opened;
+static gint at_gate;
 
 static void
-read_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Run *run)
+pass_gate (void)
 {
+  g_mutex_lock (&gate_lock);
+  at_gate++;
+  g_cond_broadcast (&gate_opened);
+  while (at_gate < n_streams)
+    g_cond_wait (&gate_opened, &gate_lock);
+  g_mutex_unlock (&gate_lock);
+}
+
+static void
+on_ready (guint index, gpointer user_data)
+{
+  Stream *stream = user_data;
+
+  if (index == (guint) warm_up)
+    pass_gate ();
+  if (one_at_a_time && index > 0)
+    g_async_queue_pop (stream->turns);
+  if (pace > 0 && index > 0)
+    g_usleep (MAX (stream->frames[index - 1].pushed + G_USEC_PER_SEC / pace -
+            g_get_monotonic_time (),
+        0));
+  stream->frames[index].pushed = g_get_monotonic_time ();
+}
+
+static void
+read_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Stream *stream)
+{
+  Frame *frame = &stream->frames[stream->seen];
   GstMapInfo map;
 
-  if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
-    return;
-  for (gsize i = 0; i < map.size; i += CACHE_LINE)
-    (void) ((volatile guint8 *) map.data)[i];
+  if (stream->seen == stream->n_frames ||
+      !gst_buffer_map (buffer, &map, GST_MAP_READ))
+    g_error ("A frame is one too many, or cannot be mapped.");
 
-  run->seen++;
-  if (run->seen == WARM_UP_FRAMES)
-    run->start = g_get_monotonic_time ();
-  if (run->seen == WARM_UP_FRAMES + run->frames) {
-    run->end = g_get_monotonic_time ();
-    run->written =
-        g_file_set_contents_full (run->output, (const gchar *) map.data,
-            (gssize) map.size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-  }
+  frame->mapped = g_get_monotonic_time ();
+  frame->sum = checksum (map.data, n_readers > 0 ? map.size : 64, n_readers);
+  frame->read = g_get_monotonic_time ();
+  frame->processor = (gint64) clock () * G_USEC_PER_SEC / CLOCKS_PER_SEC;
+
+  if (++stream->seen == stream->n_frames && stream->output != NULL &&
+      !g_file_set_contents_full (stream->output, (const gchar *) map.data,
+          (gssize) map.size, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+    g_error ("%s cannot be written.", stream->output);
   gst_buffer_unmap (buffer, &map);
+  g_async_queue_push (stream->turns, stream);
+}
+
+static gboolean
+build (Stream *stream, const gchar *elements, FrameSourceParams params,
+    GError **error)
+{
+  g_autofree gchar *description = g_strconcat ("identity name=head ! ", elements,
+      " ! fakesink name=sink signal-handoffs=true enable-last-sample=false",
+      NULL);
+
+  stream->pipeline = gst_parse_launch_full (description, NULL,
+      GST_PARSE_FLAG_FATAL_ERRORS, error);
+  if (stream->pipeline == NULL)
+    return FALSE;
+
+  GstBin *bin = GST_BIN (stream->pipeline);
+  g_autoptr (GstElement) head = gst_bin_get_by_name (bin, "head");
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (bin, "sink");
+
+  stream->n_frames = params.n_frames;
+  stream->frames = g_new0 (Frame, params.n_frames);
+  stream->turns = g_async_queue_new ();
+  params.user_data = stream;
+  g_signal_connect (sink, "handoff", G_CALLBACK (read_frame), stream);
+
+  GstElement *source = frame_source_new (&params);
+  return gst_bin_add (bin, source) && gst_element_link (source, head);
+}
+
+static gboolean
+finish (Stream *stream, GError **error)
+{
+  g_autoptr (GstMessage) message =
+      gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (stream->pipeline),
+          GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error (message, error, NULL);
+  return GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS;
+}
+
+static gboolean
+has_right_sums (const Stream *stream, const Stream *model)
+{
+  for (guint i = 0; i < stream->n_frames; i++) {
+    for (guint j = 0; j < MIN (N_STAMPS, stream->n_frames); j++) {
+      if ((stream->frames[i].sum == model->frames[j].sum) !=
+          (i % N_STAMPS == j))
+        return FALSE;
+    }
+  }
+  return stream->seen == stream->n_frames;
+}
+
+static gint
+compare_times (gconstpointer a, gconstpointer b)
+{
+  return (gint) (*(const gint64 *) a - *(const gint64 *) b);
+}
+
+static gint64
+median_delay (const Stream *stream)
+{
+  g_autoptr (GArray) delays = g_array_new (FALSE, FALSE, sizeof (gint64));
+
+  for (guint i = warm_up; i < stream->n_frames; i++) {
+    const gint64 delay = stream->frames[i].mapped - stream->frames[i].pushed;
+
+    g_array_append_val (delays, delay);
+  }
+  g_array_sort (delays, compare_times);
+  return g_array_index (delays, gint64, delays->len / 2);
+}
+
+/* The clock starts as the first timed frame is pushed, and stops when the last
+ * has been read. Frames of the warm-up may still be on their way at the start.
+ */
+static void
+report (const Stream *streams, gint64 launched)
+{
+  const guint last = streams->n_frames - 1;
+  const guint timed = (streams->n_frames - warm_up) * n_streams;
+  gint64 start = G_MAXINT64;
+  gint64 end = 0;
+
+  for (gint i = 0; i < n_streams; i++) {
+    start = MIN (start, streams[i].frames[warm_up].pushed);
+    end = MAX (end, streams[i].frames[last].read);
+  }
+  g_print ("{\"frame\": %" G_GINT64_FORMAT "e-9, \"delay\": %" G_GINT64_FORMAT
+           "e-6, \"processor\": %" G_GINT64_FORMAT
+           "e-6, \"first\": %" G_GINT64_FORMAT "e-6}\n",
+      (end - start) * 1000 / timed, median_delay (streams),
+      (streams->frames[last].processor - streams->frames[warm_up].processor) /
+          MAX (last - warm_up, 1),
+      streams->frames[0].mapped - launched);
 }
 
 static int
-fail (const GError *error)
+fail (const gchar *message)
 {
-  g_printerr ("%s\n", error->message);
+  g_printerr ("%s\n", message);
   return EXIT_FAILURE;
 }
 
 int
 main (int argc, char **argv)
 {
+  g_autoptr (GOptionContext) parser = g_option_context_new (USAGE);
   g_autoptr (GError) error = NULL;
-  g_autofree gchar *frame = NULL;
-  GstBuffer *copies[COPIES];
-  GstFlowReturn flow;
+  gchar *frame;
   gsize size;
 
   gst_init (&argc, &argv);
-  if (argc != 6) {
-    g_printerr ("usage: pipeline CAPS ELEMENTS INPUT OUTPUT FRAMES\n");
-    return EXIT_FAILURE;
+  g_option_context_add_main_entries (parser, options, NULL);
+  if (!g_option_context_parse (parser, &argc, &argv, &error) ||
+      (argc == 6 && !g_file_get_contents (argv[3], &frame, &size, &error)))
+    return fail (error->message);
+  if (argc != 6)
+    return fail ("usage: pipeline [OPTION...] " USAGE);
+
+  const FrameSourceParams params = {
+    .caps = gst_caps_from_string (argv[1]),
+    .frame = g_bytes_new_take (frame, size),
+    .n_frames = warm_up + MAX (g_ascii_strtoull (argv[5], NULL, 10), 1),
+    .takes_pool = takes_pool,
+    .on_ready = on_ready,
+  };
+  Stream *streams = g_new0 (Stream, n_streams);
+  const gint64 launched = g_get_monotonic_time ();
+
+  streams->output = argv[4];
+  for (gint i = 0; i < n_streams; i++) {
+    if (!build (&streams[i], argv[2], params, &error))
+      return fail (error != NULL ? error->message : "The source does not link.");
+    gst_element_set_state (streams[i].pipeline, GST_STATE_PLAYING);
   }
-
-  Run run = { .output = argv[4],
-    .frames = g_ascii_strtoull (argv[5], NULL, 10) };
-  g_autofree gchar *description = g_strdup_printf (
-      "appsrc name=source format=time caps=%s ! %s ! fakesink name=sink "
-      "signal-handoffs=true enable-last-sample=false",
-      argv[1], argv[2]);
-  g_autoptr (GstElement) pipeline = gst_parse_launch_full (description, NULL,
-      GST_PARSE_FLAG_FATAL_ERRORS, &error);
-  if (pipeline == NULL || !g_file_get_contents (argv[3], &frame, &size, &error))
-    return fail (error);
-
-  g_autoptr (GstElement) source =
-      gst_bin_get_by_name (GST_BIN (pipeline), "source");
-  g_autoptr (GstElement) sink =
-      gst_bin_get_by_name (GST_BIN (pipeline), "sink");
-  g_signal_connect (sink, "handoff", G_CALLBACK (read_frame), &run);
-  for (guint i = 0; i < COPIES; i++)
-    copies[i] = gst_buffer_new_memdup (frame, size);
-
-  gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  for (guint i = 0; i < WARM_UP_FRAMES + run.frames; i++)
-    g_signal_emit_by_name (source, "push-buffer", copies[i % COPIES], &flow);
-  g_signal_emit_by_name (source, "end-of-stream", &flow);
-
-  g_autoptr (GstMessage) message =
-      gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
-          GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-  gst_element_set_state (pipeline, GST_STATE_NULL);
-  for (guint i = 0; i < COPIES; i++)
-    gst_buffer_unref (copies[i]);
-
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
-    gst_message_parse_error (message, &error, NULL);
-    return fail (error);
+  for (gint i = 0; i < n_streams; i++) {
+    if (!finish (&streams[i], &error))
+      return fail (error->message);
   }
-  g_print ("%" G_GINT64_FORMAT "e-6\n",
-      (run.end - run.start) / MAX (run.frames, 1));
-  return run.written ? EXIT_SUCCESS : EXIT_FAILURE;
+  for (gint i = 0; i < n_streams; i++) {
+    gst_element_set_state (streams[i].pipeline, GST_STATE_NULL);
+    if (!has_right_sums (&streams[i], streams))
+      return fail ("A frame was wrong or missing.");
+  }
+  report (streams, launched);
+  return EXIT_SUCCESS;
 }

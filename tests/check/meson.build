@@ -20,6 +20,8 @@ test_env = {
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'LOCPATH': meson.current_build_dir(),
+  # Else a second run would not test the compiler, nor count its programs.
+  'GST_CL_CACHE_SIZE': '0',
 }
 
 # The second also runs a discrete GPU's copies, on any device.

@@ -1,0 +1,89 @@
+/* The application's own commands on CLMemory. */
+
+#include "gstclstorage.h"
+
+typedef struct
+{
+  GstCLCommands commands;
+  GstLockFlags flags;
+} Access;
+
+static void
+access_free (Access *access, GstMemory *memory)
+{
+  gst_memory_unlock (memory, access->flags);
+  gst_cl_commands_clear (&access->commands);
+  g_free (access);
+}
+
+static gboolean
+begin (Access *access, GstMemory *memory, GstCLPlane *plane, GError **error)
+{
+  return (!(access->flags & GST_LOCK_FLAG_READ) ||
+             gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &access->commands,
+                 plane, error)) &&
+      (!(access->flags & GST_LOCK_FLAG_WRITE) ||
+          gst_cl_memory_begin (memory, GST_CL_ACCESS_WRITE, &access->commands,
+              plane, error));
+}
+
+gboolean
+gst_cl_memory_begin_access (GstMemory *memory, GstMapFlags flags,
+    GstCLAccessInfo *info, GError **error)
+{
+  GstCLContext *context = gst_cl_memory_get_context (memory);
+  const GstLockFlags lock = (GstLockFlags) (flags & GST_MAP_READWRITE);
+  GstCLPlane plane = { 0 };
+
+  g_return_val_if_fail (info != NULL && lock != 0, FALSE);
+  if (context == NULL) {
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "The memory is not CLMemory. Ask for caps with memory:CLMemory, or put "
+        "clupload before.");
+    return FALSE;
+  }
+  if (!gst_memory_lock (memory, lock)) {
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "The memory is read-only, shared, or in use the other way. Write to "
+        "one from a pool of your own.");
+    return FALSE;
+  }
+
+  Access *access = g_new0 (Access, 1);
+  access->flags = lock;
+  gst_cl_commands_init (&access->commands, context->queue, NULL);
+  if (!begin (access, memory, &plane, error)) {
+    access_free (access, memory);
+    return FALSE;
+  }
+
+  const GPtrArray *waits = access->commands.waits;
+  *info = (GstCLAccessInfo){
+    .handle = plane.buffer,
+    .offset = plane.offset,
+    .n_events = waits->len,
+    .events = waits->len > 0 ? (const cl_event *) waits->pdata : NULL,
+    .priv = access,
+  };
+  return TRUE;
+}
+
+void
+gst_cl_memory_end_access (GstMemory *memory, GstCLAccessInfo *info,
+    cl_event done)
+{
+  g_return_if_fail (gst_cl_is_memory (memory));
+  g_return_if_fail (info != NULL && info->priv != NULL);
+
+  Access *access = g_steal_pointer (&info->priv);
+  const gboolean writes = (access->flags & GST_LOCK_FLAG_WRITE) != 0;
+
+  gst_cl_event_flush (done);
+  gst_cl_event_replace (&access->commands.last, done);
+  if (writes && done == NULL)
+    gst_cl_memory_mark_written (memory);
+  else
+  gst_cl_memory_end (memory, writes ? GST_CL_ACCESS_WRITE : GST_CL_ACCESS_READ,
+      &access->commands);
+  access_free (access, memory);
+}

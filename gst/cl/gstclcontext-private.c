@@ -1,0 +1,38 @@
+#include "gstclcontext-private.h"
+
+#include "gstclcommands.h"
+
+cl_command_queue
+gst_cl_context_new_queue (GstCLContext *context, GError **error)
+{
+  cl_int status;
+  cl_command_queue queue =
+      clCreateCommandQueue (context->handle, context->device.id, 0, &status);
+
+  return gst_cl_check (status, "create a command queue", error) ? queue : NULL;
+}
+
+cl_mem
+gst_cl_context_new_buffer (GstCLContext *context, gsize size, GError **error)
+{
+  cl_int status;
+
+  if (!gst_cl_limits_check_alloc (&context->device.limits, size, "A buffer",
+          error))
+    return NULL;
+
+  cl_mem buffer = clCreateBuffer (context->handle, CL_MEM_READ_WRITE,
+      GST_ROUND_UP_4 (size), NULL, &status);
+  return gst_cl_check (status, "allocate a buffer", error) ? buffer : NULL;
+}
+
+gboolean
+gst_cl_context_wait (GstCLContext *context, cl_event event, GError **error)
+{
+  if (context->device.kind < GST_CL_DEVICE_CPU)
+    gst_cl_waiting_sleep_until (&context->waiting, event);
+
+  const cl_int waited = clWaitForEvents (1, &event);
+  const cl_int status = gst_cl_event_status (event);
+  return gst_cl_check (status < 0 ? status : waited, "finish its work", error);
+}

@@ -1,0 +1,47 @@
+/* The inside of a context, which the plugin shares with the library. */
+#pragma once
+
+#include "gstclcontext.h"
+#include "gstclprogramcache.h"
+#include "gstclwaiting.h"
+
+G_BEGIN_DECLS
+
+struct _GstCLContext
+{
+  GstObject parent;
+
+  /* Its limits are already lowered by GST_CL_LIMITS. */
+  GstCLDevice device;
+  cl_context handle;
+  /* For work that is no element's. Each element has queues of its own. */
+  cl_command_queue queue;
+  GstCLProgramCache *programs;
+  GstCLWaiting waiting;
+};
+
+/* The library exports no private function, and the plugin has its own copy of
+ * each. What must be one in the process is reached through here. */
+struct _GstCLContextClass
+{
+  GstObjectClass parent_class;
+
+  /* Stays first: the plugin reads it to know that all else is as it expects. */
+  const gchar *version;
+  GArray *(*list_devices) (void);
+};
+
+/* Returns a new in-order queue. */
+cl_command_queue gst_cl_context_new_queue (GstCLContext *context,
+    GError **error);
+
+/* Returns an uninitialised buffer, rounded up to whole words of four bytes. */
+cl_mem gst_cl_context_new_buffer (GstCLContext *context, gsize size,
+    GError **error);
+
+/* Blocks until @event, whose queue must be flushed, has ended, and fails if
+ * its command did. */
+gboolean gst_cl_context_wait (GstCLContext *context, cl_event event,
+    GError **error);
+
+G_END_DECLS

@@ -1,0 +1,397 @@
+#include "gstclstorage.h"
+
+struct _GstCLStorage
+{
+  GstCLContext *context;
+  gsize size;
+  /* All zero unless the device side is the application's. */
+  GstCLLoan loan;
+  /* The two sides are the same bytes. */
+  gboolean is_unified;
+
+  GMutex lock;
+  cl_mem device;
+  GstCLHostBlock host;
+
+  /* Neither is set until someone writes. */
+  gboolean device_current;
+  gboolean host_current;
+
+  /* The kernel or upload that last wrote the device side, and what has read
+   * that side since. */
+  cl_event writer;
+  cl_event download;
+  GPtrArray *readers;
+  /* Uploads, whether to the device side or to an image. */
+  GPtrArray *host_readers;
+  /* Who pays for a download that a map brings about, or NULL. */
+  GstCLCounters *writer_counters;
+};
+
+static GstCLStorage *
+storage_of (GstMemory *memory)
+{
+  return ((GstCLMemory *) memory)->storage;
+}
+
+GstCLStorage *
+gst_cl_storage_new (GstCLContext *context, gsize size, const GstCLLoan *loan)
+{
+  GstCLStorage *self = g_new0 (GstCLStorage, 1);
+
+  self->context = context;
+  self->size = size;
+  self->is_unified = loan == NULL && context->device.limits.unified_memory;
+  self->readers = gst_cl_event_array_new ();
+  self->host_readers = gst_cl_event_array_new ();
+  g_mutex_init (&self->lock);
+
+  if (loan != NULL) {
+    self->loan = *loan;
+    self->device = loan->handle;
+    self->device_current = TRUE;
+    clRetainMemObject (self->device);
+    gst_cl_event_replace (&self->writer, loan->ready);
+  }
+  return self;
+}
+
+static void
+finish_all (GstCLStorage *self, GPtrArray *events)
+{
+  for (guint i = 0; i < events->len; i++)
+    gst_cl_context_wait (self->context, events->pdata[i], NULL);
+  g_ptr_array_set_size (events, 0);
+}
+
+static void
+finish_one (GstCLStorage *self, cl_event *event)
+{
+  if (*event != NULL)
+    gst_cl_context_wait (self->context, *event, NULL);
+  gst_cl_event_replace (event, NULL);
+}
+
+static void
+finish_host_users (GstCLStorage *self)
+{
+  finish_one (self, &self->download);
+  finish_all (self, self->host_readers);
+}
+
+static void
+finish_device_users (GstCLStorage *self)
+{
+  finish_one (self, &self->writer);
+  finish_all (self, self->readers);
+}
+
+void
+gst_cl_storage_free (GstCLStorage *storage)
+{
+  const GstCLLoan loan = storage->loan;
+
+  /* A loan's own writer is the application's business, and may never end. */
+  if (loan.handle != NULL)
+    gst_cl_event_replace (&storage->writer, NULL);
+  finish_host_users (storage);
+  finish_device_users (storage);
+  g_ptr_array_unref (storage->readers);
+  g_ptr_array_unref (storage->host_readers);
+  g_clear_pointer (&storage->writer_counters, gst_cl_counters_unref);
+
+  g_clear_pointer (&storage->device, clReleaseMemObject);
+  gst_cl_host_block_clear (&storage->host, storage->context);
+  g_mutex_clear (&storage->lock);
+  g_free (storage);
+  if (loan.release != NULL)
+    loan.release (loan.user_data);
+}
+
+static gboolean
+ensure_host (GstCLStorage *self, GError **error)
+{
+  return self->host.data != NULL ||
+      gst_cl_host_block_allocate (&self->host, self->context, self->size,
+          error);
+}
+
+static gboolean
+ensure_device (GstCLStorage *self, GError **error)
+{
+  cl_int status;
+
+  if (self->device != NULL)
+    return TRUE;
+  if (!self->is_unified) {
+    self->device = gst_cl_context_new_buffer (self->context, self->size, error);
+    return self->device != NULL;
+  }
+
+  if (!ensure_host (self, error))
+    return FALSE;
+  self->device = clCreateBuffer (self->context->handle, CL_MEM_USE_HOST_PTR,
+      GST_ROUND_UP_4 (self->size), self->host.data, &status);
+  return gst_cl_check (status, "share host memory", error);
+}
+
+static void
+wait_for_users (GstCLStorage *self, GstCLCommands *commands)
+{
+  gst_cl_commands_wait_for (commands, self->writer);
+  gst_cl_commands_wait_for (commands, self->download);
+  for (guint i = 0; i < self->readers->len; i++)
+    gst_cl_commands_wait_for (commands, self->readers->pdata[i]);
+}
+
+static gboolean
+check_writer (GstCLStorage *self, GError **error)
+{
+  return self->writer == NULL || !self->device_current ||
+      gst_cl_check (MIN (gst_cl_event_status (self->writer), CL_SUCCESS),
+          "compute a buffer", error);
+}
+
+static void
+add_event (GPtrArray *events, cl_event event)
+{
+  for (guint i = events->len; i > 0; i--) {
+    if (gst_cl_event_status (events->pdata[i - 1]) <= CL_COMPLETE)
+      g_ptr_array_remove_index_fast (events, i - 1);
+  }
+  clRetainEvent (event);
+  g_ptr_array_add (events, event);
+}
+
+/* With unified memory this and the download name the buffer's own host
+ * pointer, which OpenCL defines as handing the bytes over. Nothing is copied.
+ */
+static gboolean
+queue_upload (GstCLStorage *self, const GstCLCommands *user, GError **error)
+{
+  g_auto (GstCLCommands) upload = { 0 };
+  cl_event event = NULL;
+
+  gst_cl_commands_init (&upload, user->upload_queue, user->counters);
+  wait_for_users (self, &upload);
+
+  const cl_int status = clEnqueueWriteBuffer (upload.queue, self->device,
+      CL_FALSE, 0, self->size, self->host.data, GST_CL_WAIT_LIST (&upload),
+      &event);
+  if (!gst_cl_commands_record (&upload, status, event, "upload", error))
+    return FALSE;
+
+  gst_cl_event_replace (&self->writer, upload.last);
+  add_event (self->host_readers, upload.last);
+  self->device_current = TRUE;
+  if (!self->is_unified && user->counters != NULL)
+    user->counters->bytes_uploaded += self->size;
+  return gst_cl_commands_flush (&upload, error);
+}
+
+static gboolean
+needs_download (const GstCLStorage *self)
+{
+  return self->device_current && !self->host_current;
+}
+
+static gboolean
+queue_download (GstCLStorage *self, cl_command_queue queue,
+    GstCLCounters *counters, GError **error)
+{
+  g_auto (GstCLCommands) download = { 0 };
+  cl_event event = NULL;
+
+  if (!ensure_host (self, error))
+    return FALSE;
+  if (!needs_download (self))
+    return TRUE;
+
+  gst_cl_commands_init (&download, queue, counters);
+  gst_cl_commands_wait_for (&download, self->writer);
+  for (guint i = 0; i < self->host_readers->len; i++)
+    gst_cl_commands_wait_for (&download, self->host_readers->pdata[i]);
+  if (self->is_unified)
+    wait_for_users (self, &download);
+  if (!check_writer (self, error))
+    return FALSE;
+
+  const cl_int status =
+      clEnqueueReadBuffer (queue, self->device, CL_FALSE, self->loan.offset,
+          self->size, self->host.data, GST_CL_WAIT_LIST (&download), &event);
+  if (!gst_cl_commands_record (&download, status, event, "download", error))
+    return FALSE;
+
+  gst_cl_event_replace (&self->download, download.last);
+  self->host_current = TRUE;
+  if (!self->is_unified && counters != NULL)
+    counters->bytes_downloaded += self->size;
+  return gst_cl_commands_flush (&download, error);
+}
+
+/* A map for writing downloads too, since it may change only some bytes. The
+ * context's queue is everyone's, so the writer is not waited for in there. */
+static gboolean
+map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
+{
+  if (needs_download (self) && self->writer != NULL &&
+      !gst_cl_context_wait (self->context, self->writer, error))
+    return FALSE;
+  if (!queue_download (self, self->context->queue, self->writer_counters,
+          error))
+    return FALSE;
+  if (self->download != NULL &&
+      !(gst_cl_context_wait (self->context, self->download, error) &&
+          check_writer (self, error)))
+    return FALSE;
+
+  if (flags & GST_MAP_WRITE) {
+    finish_host_users (self);
+    if (self->is_unified)
+      finish_device_users (self);
+    self->host_current = TRUE;
+    self->device_current = FALSE;
+  }
+  return TRUE;
+}
+
+gpointer
+gst_cl_storage_map (GstCLStorage *storage, GstMapFlags flags, GError **error)
+{
+  g_mutex_lock (&storage->lock);
+  gpointer data =
+      map_locked (storage, flags, error) ? storage->host.data : NULL;
+  g_mutex_unlock (&storage->lock);
+  return data;
+}
+
+/* Decoders push frames that they keep mapped, so there may have been an upload
+ * since the map. */
+void
+gst_cl_storage_unmap (GstCLStorage *storage, GstMapFlags flags)
+{
+  if (flags & GST_MAP_WRITE) {
+    g_mutex_lock (&storage->lock);
+    if (storage->host_current)
+      storage->device_current = FALSE;
+    g_mutex_unlock (&storage->lock);
+  }
+}
+
+gboolean
+gst_cl_memory_is_within_reach (GstMemory *memory, GstCLContext *context,
+    gsize skip, gsize alignment)
+{
+  if (gst_cl_memory_get_context (memory) != context)
+    return FALSE;
+
+  const GstCLStorage *storage = storage_of (memory);
+  return !storage->loan.is_ragged &&
+      (storage->loan.offset + memory->offset + skip) % alignment == 0 &&
+      storage->size <= context->device.limits.max_alloc;
+}
+
+gboolean
+gst_cl_memory_is_on_loan (GstMemory *memory)
+{
+  return storage_of (memory)->loan.handle != NULL;
+}
+
+static gboolean
+begin_locked (GstCLStorage *self, GstCLAccess access, GstCLCommands *commands,
+    GstCLPlane *plane, GError **error)
+{
+  const gboolean host_only = self->host_current && !self->device_current;
+
+  if (access == GST_CL_ACCESS_READ_ANYWHERE && host_only && !self->is_unified) {
+    plane->host = self->host.data;
+    return TRUE;
+  }
+  if (!ensure_device (self, error))
+    return FALSE;
+  plane->buffer = self->device;
+
+  if (access == GST_CL_ACCESS_WRITE) {
+    wait_for_users (self, commands);
+    return TRUE;
+  }
+  if (host_only && !queue_upload (self, commands, error))
+    return FALSE;
+  gst_cl_commands_wait_for (commands, self->writer);
+  if (self->is_unified)
+    gst_cl_commands_wait_for (commands, self->download);
+  return check_writer (self, error);
+}
+
+gboolean
+gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
+    GstCLCommands *commands, GstCLPlane *plane, GError **error)
+{
+  GstCLStorage *storage = storage_of (memory);
+
+  *plane = (GstCLPlane){ .offset = storage->loan.offset + memory->offset };
+  g_mutex_lock (&storage->lock);
+  const gboolean ready = begin_locked (storage, access, commands, plane, error);
+  g_mutex_unlock (&storage->lock);
+  return ready;
+}
+
+static void
+set_writer (GstCLStorage *self, GstCLCommands *commands)
+{
+  /* The writer waited for all of these, so it stands in for them. */
+  gst_cl_event_replace (&self->writer, commands->last);
+  gst_cl_event_replace (&self->download, NULL);
+  g_ptr_array_set_size (self->readers, 0);
+
+  g_clear_pointer (&self->writer_counters, gst_cl_counters_unref);
+  if (commands->counters != NULL)
+    self->writer_counters = gst_cl_counters_ref (commands->counters);
+  self->device_current = TRUE;
+  self->host_current = FALSE;
+}
+
+void
+gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
+    GstCLCommands *commands)
+{
+  GstCLStorage *storage = storage_of (memory);
+
+  if (commands->last == NULL)
+    return;
+
+  g_mutex_lock (&storage->lock);
+  if (access == GST_CL_ACCESS_WRITE)
+    set_writer (storage, commands);
+  else
+    add_event (storage->readers, commands->last);
+  if (access == GST_CL_ACCESS_READ_ANYWHERE)
+    add_event (storage->host_readers, commands->last);
+  g_mutex_unlock (&storage->lock);
+}
+
+void
+gst_cl_memory_mark_written (GstMemory *memory)
+{
+  GstCLStorage *storage = storage_of (memory);
+
+  g_mutex_lock (&storage->lock);
+  finish_host_users (storage);
+  finish_device_users (storage);
+  set_writer (storage, &(GstCLCommands){ 0 });
+  g_mutex_unlock (&storage->lock);
+}
+
+gboolean
+gst_cl_memory_download (GstMemory *memory, cl_command_queue queue,
+    GstCLCounters *counters, cl_event *done, GError **error)
+{
+  GstCLStorage *storage = storage_of (memory);
+
+  g_mutex_lock (&storage->lock);
+  const gboolean queued = queue_download (storage, queue, counters, error);
+  if (storage->download != NULL)
+    gst_cl_event_replace (done, storage->download);
+  g_mutex_unlock (&storage->lock);
+  return queued;
+}

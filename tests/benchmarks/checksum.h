@@ -1,0 +1,7 @@
+/* Reads all of a frame. One core reads more slowly than the host link delivers,
+ * so several threads may share the work. */
+#pragma once
+
+#include <glib.h>
+
+guint64 checksum (const guint8 *data, gsize size, guint n_threads);
