@@ -28,6 +28,7 @@ kernel_sources = files(
   'matmul-vector.cl',
   'matmul-warpgroups.cl',
   'plane-copy.cl',
+  'plane-texels.cl',
   'plane-to-image.cl',
   'samples.cl',
   'sampling.cl',

@@ -51,7 +51,7 @@ gst_cl_memory_begin_access (GstMemory *memory, GstMapFlags flags,
 
   Access *access = g_new0 (Access, 1);
   access->flags = lock;
-  gst_cl_commands_init (&access->commands, context->queue, NULL);
+  gst_cl_commands_init (&access->commands, NULL, NULL);
   if (!begin (access, memory, &plane, error)) {
     access_free (access, memory);
     return FALSE;
@@ -83,7 +83,7 @@ gst_cl_memory_end_access (GstMemory *memory, GstCLAccessInfo *info,
   if (writes && done == NULL)
     gst_cl_memory_mark_written (memory);
   else
-  gst_cl_memory_end (memory, writes ? GST_CL_ACCESS_WRITE : GST_CL_ACCESS_READ,
-      &access->commands);
+    gst_cl_memory_end (memory,
+        writes ? GST_CL_ACCESS_WRITE : GST_CL_ACCESS_READ, &access->commands);
   access_free (access, memory);
 }

@@ -1,11 +1,8 @@
 #include "gstclbinding.h"
 
 #include "gstclcopy.h"
+#include "gstclhostloan.h"
 #include "gstclmapping.h"
-
-/* What malloc() gives, and what any kernel argument needs. A processor has no
- * use for the wider alignment that its driver reports. */
-#define CPU_HOST_ALIGNMENT 16
 
 typedef enum
 {
@@ -100,7 +97,8 @@ is_resident (const GstCLBinding *self)
         gst_buffer_peek_memory (self->mapping.buffer, region->index);
 
     if (region->n_memories != 1 ||
-        !gst_cl_memory_is_within_reach (memory, self->context, region->skip, self->operand.alignment) ||
+        !gst_cl_memory_is_within_reach (memory, self->context, region->skip,
+            self->operand.alignment) ||
         !has_usable_rows (self, region) ||
         (is_output (self) && !gst_memory_is_writable (memory)))
       return FALSE;
@@ -136,12 +134,13 @@ bind_resident (GstCLBinding *self, GstCLCommands *commands, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
     const GstCLRegion *region = &self->mapping.regions[i];
-    GstMemory *memory = gst_buffer_peek_memory (self->mapping.buffer, region->index);
+    GstMemory *memory =
+        gst_buffer_peek_memory (self->mapping.buffer, region->index);
 
     if (gst_cl_memory_is_on_loan (memory))
       hold_buffer (self);
-    if (!use_memory (self, i, memory,
-            region->skip, region->stride, commands, error))
+    if (!use_memory (self, i, memory, region->skip, region->stride, commands,
+            error))
       return FALSE;
   }
   return TRUE;
@@ -151,12 +150,8 @@ bind_resident (GstCLBinding *self, GstCLCommands *commands, GError **error)
 static gsize
 misalignment (const GstCLBinding *self, const GstCLRegion *region)
 {
-  const GstCLDevice *device = &self->context->device;
-  const guint alignment = device->kind == GST_CL_DEVICE_CPU
-      ? CPU_HOST_ALIGNMENT
-      : MAX (device->limits.host_alignment, CPU_HOST_ALIGNMENT);
-
-  return (guintptr) gst_cl_region_lowest_byte (region) % alignment;
+  return (guintptr) gst_cl_region_lowest_byte (region) %
+      gst_cl_host_alignment (&self->context->device);
 }
 
 /* Input may be wrapped from a little earlier in its memory, and a huge one from
@@ -260,8 +255,10 @@ copy_staged (GstCLBinding *self, GstCLCounters *counters, GError **error)
     const gssize stride = (gssize) layout->planes[i].stride;
 
     gst_cl_copy_rows (is_output (self)
-      ? (GstCLCopy){ theirs, region->stride, ours, stride, region->row_size, region->rows }
-      : (GstCLCopy){ ours, stride, theirs, region->stride, region->row_size, region->rows });
+            ? (GstCLCopy){ theirs, region->stride, ours, stride,
+                  region->row_size, region->rows }
+            : (GstCLCopy){ ours, stride, theirs, region->stride,
+                  region->row_size, region->rows });
   }
   gst_memory_unmap (self->staged, &map);
 
@@ -382,9 +379,9 @@ read_own_buffers (GstCLBinding *self, cl_command_queue queue, GError **error)
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
     const GstCLRegion *region = &self->mapping.regions[i];
 
-    if (!gst_cl_check (clEnqueueReadBuffer (queue, self->own_buffers[i], CL_TRUE,
-                           0, region->span, gst_cl_region_lowest_byte (region),
-                           0, NULL, NULL),
+    if (!gst_cl_check (clEnqueueReadBuffer (queue, self->own_buffers[i],
+                           CL_TRUE, 0, region->span,
+                           gst_cl_region_lowest_byte (region), 0, NULL, NULL),
             "download", error))
       return FALSE;
   }
@@ -392,11 +389,13 @@ read_own_buffers (GstCLBinding *self, cl_command_queue queue, GError **error)
 }
 
 static gboolean
-bring_to_host (GstCLBinding *self, GstCLCommands *commands,
-    cl_command_queue queue, cl_event *done, GError **error)
+bring_to_host (GstCLBinding *self, GstCLCommands *commands, cl_event *done,
+    GError **error)
 {
+  cl_command_queue queue = self->context->express_queue;
+
   if (self->route == ROUTE_STAGED)
-    return gst_cl_memory_download (self->staged, queue, commands->counters, done,
+    return gst_cl_memory_download (self->staged, commands->counters, done,
                error) &&
         gst_cl_context_wait (self->context, *done, error) &&
         copy_staged (self, commands->counters, error);
@@ -412,18 +411,18 @@ bring_to_host (GstCLBinding *self, GstCLCommands *commands,
 
 gboolean
 gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
-    cl_command_queue queue, gboolean download, cl_event *done, GError **error)
+    gboolean download, cl_event *done, GError **error)
 {
   if (binding->route != ROUTE_RESIDENT) {
-    if (!bring_to_host (binding, commands, queue, done, error))
+    if (!bring_to_host (binding, commands, done, error))
       return FALSE;
     gst_cl_mapping_fill_spare_rows (&binding->mapping);
     return TRUE;
   }
 
   for (guint i = 0; download && i < binding->operand.layout.n_planes; i++) {
-    if (!gst_cl_memory_download (binding->memories[i], queue,
-            commands->counters, done, error))
+    if (!gst_cl_memory_download (binding->memories[i], commands->counters, done,
+            error))
       return FALSE;
   }
   return TRUE;

@@ -17,8 +17,8 @@
 
 G_BEGIN_DECLS
 
-/* What is kept for the last two routes. There are two memories, so that the host fills one while
- * the device reads the other. */
+/* What is kept for the last two routes. There are two memories, so that the
+ * host fills one while the device reads the other. */
 typedef struct
 {
   GstCLContext *context;
@@ -47,9 +47,10 @@ void gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands);
 
 /* Sees that an output reaches its buffer. CLMemory needs no waiting: its
  * download is queued if @download is set, and then replaces the event in
- * @done. Downloads go to @queue. Any other memory has its bytes when this returns. */
+ * @done. Any other memory has its bytes when this
+ * returns. */
 gboolean gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
-    cl_command_queue queue, gboolean download, cl_event *done, GError **error);
+    gboolean download, cl_event *done, GError **error);
 
 /* Whether an input is another's memory, read where it lies. Then the binding
  * holds its buffer, and must be kept until its commands have finished. */

@@ -43,7 +43,8 @@ align_rows (GstCLBufferPool *self, GstStructure *config)
     to_cache_line.stride_align[i] |= self->limits->cache_line - 1;
 
   /* Padding must not push a frame that fits over the largest allocation. */
-  if (gst_video_info_align (&padded, &to_cache_line) &&
+  if (gst_cl_format_has_plain_rows (padded.finfo) &&
+      gst_video_info_align (&padded, &to_cache_line) &&
       padded.size <= self->limits->max_alloc) {
     self->info = padded;
     self->alignment = to_cache_line;

@@ -50,7 +50,6 @@ gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,
 {
   *commands = (GstCLCommands){
     .queue = queue,
-    .upload_queue = queue,
     .counters = counters,
     .waits = gst_cl_event_array_new (),
   };

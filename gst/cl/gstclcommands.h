@@ -26,8 +26,6 @@ typedef struct
 typedef struct
 {
   cl_command_queue queue;
-  /* For the uploads that the commands need. At first this is @queue. */
-  cl_command_queue upload_queue;
   GstCLCounters *counters;
   GPtrArray *waits;
   cl_event last;

@@ -2,16 +2,6 @@
 
 #include "gstclcommands.h"
 
-cl_command_queue
-gst_cl_context_new_queue (GstCLContext *context, GError **error)
-{
-  cl_int status;
-  cl_command_queue queue =
-      clCreateCommandQueue (context->handle, context->device.id, 0, &status);
-
-  return gst_cl_check (status, "create a command queue", error) ? queue : NULL;
-}
-
 cl_mem
 gst_cl_context_new_buffer (GstCLContext *context, gsize size, GError **error)
 {

@@ -14,8 +14,14 @@ struct _GstCLContext
   /* Its limits are already lowered by GST_CL_LIMITS. */
   GstCLDevice device;
   cl_context handle;
-  /* For work that is no element's. Each element has queues of its own. */
-  cl_command_queue queue;
+  /* In order, and apart so that copies overlap kernels. All elements share
+   * them: NVIDIA folds many queues onto few channels, where copies wait for
+   * kernels that are not theirs. */
+  cl_command_queue upload_queue;
+  cl_command_queue kernel_queue;
+  cl_command_queue download_queue;
+  /* For what the host waits for at once, and so must not stand in line. */
+  cl_command_queue express_queue;
   GstCLProgramCache *programs;
   GstCLWaiting waiting;
 };
@@ -30,10 +36,6 @@ struct _GstCLContextClass
   const gchar *version;
   GArray *(*list_devices) (void);
 };
-
-/* Returns a new in-order queue. */
-cl_command_queue gst_cl_context_new_queue (GstCLContext *context,
-    GError **error);
 
 /* Returns an uninitialised buffer, rounded up to whole words of four bytes. */
 cl_mem gst_cl_context_new_buffer (GstCLContext *context, gsize size,

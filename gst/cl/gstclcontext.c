@@ -11,7 +11,10 @@ gst_cl_context_finalize (GObject *object)
   GstCLContext *self = GST_CL_CONTEXT (object);
 
   g_clear_pointer (&self->programs, gst_cl_program_cache_free);
-  g_clear_pointer (&self->queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->upload_queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->kernel_queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->download_queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->express_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->handle, clReleaseContext);
   gst_cl_waiting_clear (&self->waiting);
   G_OBJECT_CLASS (gst_cl_context_parent_class)->finalize (object);
@@ -40,6 +43,15 @@ lowered_limits (void)
   return variable != NULL ? variable : "";
 }
 
+static gboolean
+create_queue (GstCLContext *self, cl_command_queue *queue, GError **error)
+{
+  cl_int status;
+
+  *queue = clCreateCommandQueue (self->handle, self->device.id, 0, &status);
+  return gst_cl_check (status, "create a command queue", error);
+}
+
 /* Makes an OpenCL context if @handle is NULL. */
 static GstCLContext *
 open_device (const GstCLDevice *device, cl_context handle, GError **error)
@@ -62,10 +74,13 @@ open_device (const GstCLDevice *device, cl_context handle, GError **error)
     return NULL;
 
   self->handle = handle;
-  self->queue = gst_cl_context_new_queue (self, error);
-  if (self->queue == NULL)
+  if (!create_queue (self, &self->upload_queue, error) ||
+      !create_queue (self, &self->kernel_queue, error) ||
+      !create_queue (self, &self->download_queue, error) ||
+      !create_queue (self, &self->express_queue, error))
     return NULL;
-  self->programs = gst_cl_program_cache_new (self->handle, &self->device, error);
+  self->programs =
+      gst_cl_program_cache_new (self->handle, &self->device, error);
   if (self->programs == NULL)
     return NULL;
 

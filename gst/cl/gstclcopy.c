@@ -2,7 +2,6 @@
 
 #include <stdatomic.h>
 #include <string.h>
-#include <stdlib.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -13,7 +12,7 @@
 /* Threads take the work in pieces, so that a late one holds up nobody. */
 #define PIECE_SIZE ((gsize) 256 << 10)
 #define BYTES_PER_THREAD ((gsize) 1 << 20)
-#define MAX_THREADS (getenv("CT")?atoi(getenv("CT")):8)
+#define MAX_THREADS 12
 
 #define LINE 64
 /* Prefetchers follow a stream in each page, and one stream leaves them idle. */
@@ -59,7 +58,11 @@ copy_run (guint8 *to, const guint8 *from, gsize size)
 #define publish_writes _mm_sfence
 #else
 #define copy_run memcpy
-#define publish_writes() G_STMT_START { } G_STMT_END
+#define publish_writes() \
+  G_STMT_START \
+  { \
+  } \
+  G_STMT_END
 #endif
 
 /* @start and @end count the bytes of all rows. */

@@ -1,5 +1,6 @@
 /* Copies on the host, as fast as its memory allows. One core moves a fraction
- * of what the link to a GPU does, so threads share a large copy. Thread-safe. */
+ * of what the link to a GPU does, so threads share a large copy. Thread-safe.
+ */
 #pragma once
 
 #include <glib.h>

@@ -186,7 +186,8 @@ gst_cl_device_describe (GstCLDevice *device, cl_device_id id, GError **error)
     }
   }
   g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE,
-      "The OpenCL device is not available, or has no compiler. Choose another.");
+      "The OpenCL device is not available, or has no compiler. Choose "
+      "another.");
   return FALSE;
 }
 

@@ -22,7 +22,6 @@ typedef struct
 struct _GstCLExecutor
 {
   GstCLContext *context;
-  const GstCLQueues *queues;
   GstCLCounters *counters;
   GstCLStaging input_staging;
   GstCLStaging output_staging;
@@ -46,13 +45,11 @@ release_input (gpointer data, gpointer context)
 }
 
 GstCLExecutor *
-gst_cl_executor_new (GstCLContext *context, const GstCLQueues *queues,
-    GstCLCounters *counters)
+gst_cl_executor_new (GstCLContext *context, GstCLCounters *counters)
 {
   GstCLExecutor *self = g_new0 (GstCLExecutor, 1);
 
   self->context = gst_object_ref (context);
-  self->queues = queues;
   self->counters = gst_cl_counters_ref (counters);
   self->input_staging.context = context;
   self->output_staging.context = context;
@@ -138,13 +135,6 @@ add_job (GstCLExecutor *self, cl_event computed, cl_event done)
   gst_cl_event_replace (&job->done, done);
 }
 
-static void
-begin_commands (GstCLExecutor *self, GstCLCommands *commands)
-{
-  gst_cl_commands_init (commands, self->queues->kernel, self->counters);
-  commands->upload_queue = self->queues->upload;
-}
-
 /* Takes @binding. */
 static void
 release_when_read (GstCLExecutor *self, GstCLBinding *binding, cl_event read)
@@ -172,7 +162,8 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
   if (!make_room (executor, error))
     return FALSE;
 
-  begin_commands (executor, &commands);
+  gst_cl_commands_init (&commands, executor->context->kernel_queue,
+      executor->counters);
   from = gst_cl_binding_new (input, &op->input,
       op->reads_host ? GST_CL_ACCESS_READ_ANYWHERE : GST_CL_ACCESS_READ,
       &executor->input_staging, &commands, error);
@@ -198,8 +189,7 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
   gst_cl_event_replace (&done, commands.last);
   const gboolean delivered = queued &&
       (to == NULL ||
-          gst_cl_binding_deliver (to, &commands, executor->queues->download,
-              download, &done, error));
+          gst_cl_binding_deliver (to, &commands, download, &done, error));
   if (delivered)
     add_job (executor, commands.last, done);
   gst_cl_event_replace (&done, NULL);
@@ -223,7 +213,8 @@ gst_cl_executor_upload (GstCLExecutor *executor, GstMemory *memory,
   g_auto (GstCLCommands) commands = { 0 };
   GstCLPlane plane;
 
-  begin_commands (executor, &commands);
+  gst_cl_commands_init (&commands, executor->context->kernel_queue,
+      executor->counters);
   if (!make_room (executor, error) ||
       !gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &commands, &plane,
           error))
@@ -239,8 +230,7 @@ gst_cl_executor_download (GstCLExecutor *executor, GstMemory *memory,
 {
   cl_event done = NULL;
   const gboolean queued = make_room (executor, error) &&
-      gst_cl_memory_download (memory, executor->queues->download,
-          executor->counters, &done, error);
+      gst_cl_memory_download (memory, executor->counters, &done, error);
 
   if (queued && done != NULL)
     add_job (executor, done, done);

@@ -7,15 +7,13 @@
 #pragma once
 
 #include "gstclop.h"
-#include "gstclqueues.h"
 
 G_BEGIN_DECLS
 
 typedef struct _GstCLExecutor GstCLExecutor;
 
-/* @queues must outlive the executor. */
 GstCLExecutor *gst_cl_executor_new (GstCLContext *context,
-    const GstCLQueues *queues, GstCLCounters *counters);
+    GstCLCounters *counters);
 
 /* Waits for the jobs in flight. */
 void gst_cl_executor_free (GstCLExecutor *executor);

@@ -18,8 +18,9 @@ allocate_pinned (GstCLHostBlock *self, GstCLContext *context, gsize size)
   self->pinned = clCreateBuffer (context->handle, CL_MEM_ALLOC_HOST_PTR, size,
       NULL, &status);
   if (status == CL_SUCCESS)
-    self->data = clEnqueueMapBuffer (context->queue, self->pinned, CL_TRUE,
-        CL_MAP_WRITE_INVALIDATE_REGION, 0, size, 0, NULL, NULL, &status);
+    self->data =
+        clEnqueueMapBuffer (context->express_queue, self->pinned, CL_TRUE,
+            CL_MAP_WRITE_INVALIDATE_REGION, 0, size, 0, NULL, NULL, &status);
   if (status == CL_SUCCESS)
     return TRUE;
 
@@ -76,9 +77,9 @@ void
 gst_cl_host_block_clear (GstCLHostBlock *block, GstCLContext *context)
 {
   if (block->pinned != NULL) {
-    clEnqueueUnmapMemObject (context->queue, block->pinned, block->data, 0,
-        NULL, NULL);
-    clFinish (context->queue);
+    clEnqueueUnmapMemObject (context->express_queue, block->pinned, block->data,
+        0, NULL, NULL);
+    clFinish (context->express_queue);
     clReleaseMemObject (block->pinned);
   }
   g_free (block->pageable);

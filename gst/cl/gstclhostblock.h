@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  /* Points into one of the other two. */
+  /* Points into one of the other two, or at memory that is not ours to free. */
   guint8 *data;
   cl_mem pinned;
   gpointer pageable;

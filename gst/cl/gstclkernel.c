@@ -132,7 +132,6 @@ gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
   g_autoptr (GError) failure = NULL;
   GstCLPlan why;
 
-  
   if (plans == NULL)
     return NULL;
 
@@ -164,18 +163,23 @@ gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
   return NULL;
 }
 
-static gboolean
-launch_part (GstCLKernel *kernel, GstCLCommands *commands, const gsize first[3],
-    const gsize count[3], GError **error)
+gboolean
+gst_cl_set_arguments (cl_kernel handle, const GstCLArgument *arguments,
+    guint n_arguments, GError **error)
 {
-  const GstCLPlan *plan = &kernel->plan;
-  const size_t group[3] = { plan->group_size, 1, 1 };
-  const size_t offset[3] = { first[0] * group[0], first[1], first[2] };
-  const size_t items[3] = { count[0] * group[0], count[1], count[2] };
-  cl_event event = NULL;
-  const cl_int status = clEnqueueNDRangeKernel (commands->queue, kernel->handle,
-      3, offset, items, group, GST_CL_WAIT_LIST (commands), &event);
+  for (guint i = 0; i < n_arguments; i++) {
+    if (!gst_cl_check (clSetKernelArg (handle, i, arguments[i].size,
+                           arguments[i].value),
+            "set a kernel argument", error))
+      return FALSE;
+  }
+  return TRUE;
+}
 
+gboolean
+gst_cl_record_launch (GstCLCommands *commands, const GstCLPlan *plan,
+    cl_int status, cl_event event, GError **error)
+{
   if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_WORK_GROUP_SIZE ||
       status == CL_INVALID_WORK_ITEM_SIZE) {
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LAUNCH,
@@ -188,6 +192,21 @@ launch_part (GstCLKernel *kernel, GstCLCommands *commands, const gsize first[3],
       error);
 }
 
+static gboolean
+launch_part (GstCLKernel *kernel, GstCLCommands *commands, const gsize first[3],
+    const gsize count[3], GError **error)
+{
+  const GstCLPlan *plan = &kernel->plan;
+  const size_t group[3] = { plan->group_size, 1, 1 };
+  const size_t offset[3] = { first[0] * group[0], first[1], first[2] };
+  const size_t items[3] = { count[0] * group[0], count[1], count[2] };
+  cl_event event = NULL;
+  const cl_int status = clEnqueueNDRangeKernel (commands->queue, kernel->handle,
+      3, offset, items, group, GST_CL_WAIT_LIST (commands), &event);
+
+  return gst_cl_record_launch (commands, plan, status, event, error);
+}
+
 gboolean
 gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
     const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
@@ -197,12 +216,8 @@ gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
   gsize step[3];
   gsize first[3] = { 0 };
 
-  for (guint i = 0; i < n_arguments; i++) {
-    if (!gst_cl_check (clSetKernelArg (kernel->handle, i, arguments[i].size,
-                           arguments[i].value),
-            "set a kernel argument", error))
-      return FALSE;
-  }
+  if (!gst_cl_set_arguments (kernel->handle, arguments, n_arguments, error))
+    return FALSE;
 
   if (grid->max_groups != 0)
     budget = MIN (budget, grid->max_groups);

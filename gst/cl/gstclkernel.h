@@ -75,4 +75,11 @@ gboolean gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
     const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
     GError **error);
 
+/* The two ends of a launch, for one that has a grid of its own. The second
+ * takes the outcome of clEnqueueNDRangeKernel(). */
+gboolean gst_cl_set_arguments (cl_kernel handle, const GstCLArgument *arguments,
+    guint n_arguments, GError **error);
+gboolean gst_cl_record_launch (GstCLCommands *commands, const GstCLPlan *plan,
+    cl_int status, cl_event event, GError **error);
+
 G_END_DECLS

@@ -9,7 +9,16 @@ gst_cl_plane_component (const GstVideoFormatInfo *format, guint plane)
   return components[1] >= 0 &&
           format->w_sub[components[1]] > format->w_sub[components[0]]
       ? components[1]
-      : components[0];
+      : MAX (components[0], 0);
+}
+
+gboolean
+gst_cl_format_has_plain_rows (const GstVideoFormatInfo *format)
+{
+  return format->pixel_stride[0] != 0 &&
+      !(format->flags &
+          (GST_VIDEO_FORMAT_FLAG_COMPLEX | GST_VIDEO_FORMAT_FLAG_TILED |
+              GST_VIDEO_FORMAT_FLAG_PALETTE));
 }
 
 void

@@ -49,6 +49,10 @@ typedef struct
   gsize stride;
 } GstCLPlane;
 
+/* False for tiles, palettes, and samples packed across bytes. The planes of a
+ * layout say nothing true of those. */
+gboolean gst_cl_format_has_plain_rows (const GstVideoFormatInfo *format);
+
 void gst_cl_layout_init_video (GstCLLayout *layout, const GstVideoInfo *info);
 
 /* The component of @plane that has the fewest samples, one to an element. */

@@ -216,9 +216,10 @@ examine_loan (GstCLLoan *loan, GstCLContext *context, gsize size,
                         "CL_MEM_WRITE_ONLY",
         error);
   if (size == 0 || loan->offset > whole || size > whole - loan->offset) {
-    g_autofree gchar *reason = g_strdup_printf (
-        "it has %" G_GSIZE_FORMAT " bytes, and %" G_GSIZE_FORMAT
-        " from offset %" G_GSIZE_FORMAT " are not a part of them",
+    g_autofree gchar *reason = g_strdup_printf ("it has %" G_GSIZE_FORMAT
+                                                " bytes, and %" G_GSIZE_FORMAT
+                                                " from offset %" G_GSIZE_FORMAT
+                                                " are not a part of them",
         whole, size, loan->offset);
 
     return refuse_loan (reason, error);

@@ -112,9 +112,9 @@ typedef struct
  * @info: (out caller-allocates): filled in on success
  * @error: where to say what stood in the way
  *
- * The counterpart of gst_memory_map() for the device. It queues an upload if one
- * is due, and does not wait. It fails if @memory is not CLMemory, or is to be
- * written and is not writable.
+ * The counterpart of gst_memory_map() for the device. It queues an upload if
+ * one is due, and does not wait. It fails if @memory is not CLMemory, or is to
+ * be written and is not writable.
  *
  * Returns: %TRUE on success, and gst_cl_memory_end_access() must then follow
  */

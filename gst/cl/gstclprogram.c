@@ -59,8 +59,8 @@ gst_cl_program_load (cl_context context, const GstCLDevice *device,
   gsize size;
   const guchar *bytes = g_bytes_get_data (binary, &size);
   cl_int status;
-  cl_program program = clCreateProgramWithBinary (context, 1, &device->id, &size,
-      &bytes, NULL, &status);
+  cl_program program = clCreateProgramWithBinary (context, 1, &device->id,
+      &size, &bytes, NULL, &status);
 
   return gst_cl_check (status, "load a program", error)
       ? compile (program, device, "", error)

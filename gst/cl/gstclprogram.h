@@ -5,8 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* Compiles the NULL-terminated @sources. A GST_CL_ERROR_BUILD has the options in
- * its second line, and the compiler's log from the third. */
+/* Compiles the NULL-terminated @sources. A GST_CL_ERROR_BUILD has the options
+ * in its second line, and the compiler's log from the third. */
 cl_program gst_cl_program_build (cl_context context, const GstCLDevice *device,
     const gchar **sources, const gchar *options, GError **error);
 

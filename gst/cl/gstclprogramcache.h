@@ -1,6 +1,6 @@
 /* The programs built for one context. Thread-safe: threads that want the same
- * program share one build, and a build holds up no other program. Their binaries
- * are kept on disk for the next process. */
+ * program share one build, and a build holds up no other program. Their
+ * binaries are kept on disk for the next process. */
 #pragma once
 
 #include "gstcldevice.h"

@@ -167,25 +167,25 @@ add_event (GPtrArray *events, cl_event event)
  * pointer, which OpenCL defines as handing the bytes over. Nothing is copied.
  */
 static gboolean
-queue_upload (GstCLStorage *self, const GstCLCommands *user, GError **error)
+queue_upload (GstCLStorage *self, GstCLCounters *counters, GError **error)
 {
   g_auto (GstCLCommands) upload = { 0 };
   cl_event event = NULL;
 
-  gst_cl_commands_init (&upload, user->upload_queue, user->counters);
+  gst_cl_commands_init (&upload, self->context->upload_queue, counters);
   wait_for_users (self, &upload);
 
-  const cl_int status = clEnqueueWriteBuffer (upload.queue, self->device,
-      CL_FALSE, 0, self->size, self->host.data, GST_CL_WAIT_LIST (&upload),
-      &event);
+  const cl_int status =
+      clEnqueueWriteBuffer (upload.queue, self->device, CL_FALSE, 0, self->size,
+          self->host.data, GST_CL_WAIT_LIST (&upload), &event);
   if (!gst_cl_commands_record (&upload, status, event, "upload", error))
     return FALSE;
 
   gst_cl_event_replace (&self->writer, upload.last);
   add_event (self->host_readers, upload.last);
   self->device_current = TRUE;
-  if (!self->is_unified && user->counters != NULL)
-    user->counters->bytes_uploaded += self->size;
+  if (!self->is_unified && counters != NULL)
+    counters->bytes_uploaded += self->size;
   return gst_cl_commands_flush (&upload, error);
 }
 
@@ -229,16 +229,16 @@ queue_download (GstCLStorage *self, cl_command_queue queue,
   return gst_cl_commands_flush (&download, error);
 }
 
-/* A map for writing downloads too, since it may change only some bytes. The
- * context's queue is everyone's, so the writer is not waited for in there. */
+/* A map for writing downloads too, since it may change only some bytes. Its
+ * writer is waited for here, to keep the express queue clear. */
 static gboolean
 map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
 {
   if (needs_download (self) && self->writer != NULL &&
       !gst_cl_context_wait (self->context, self->writer, error))
     return FALSE;
-  if (!queue_download (self, self->context->queue, self->writer_counters,
-          error))
+  if (!queue_download (self, self->context->express_queue,
+          self->writer_counters, error))
     return FALSE;
   if (self->download != NULL &&
       !(gst_cl_context_wait (self->context, self->download, error) &&
@@ -297,6 +297,13 @@ gst_cl_memory_is_on_loan (GstMemory *memory)
   return storage_of (memory)->loan.handle != NULL;
 }
 
+void
+gst_cl_memory_adopt_host (GstMemory *memory, guint8 *data)
+{
+  storage_of (memory)->host.data = data;
+  storage_of (memory)->host_current = TRUE;
+}
+
 static gboolean
 begin_locked (GstCLStorage *self, GstCLAccess access, GstCLCommands *commands,
     GstCLPlane *plane, GError **error)
@@ -315,7 +322,7 @@ begin_locked (GstCLStorage *self, GstCLAccess access, GstCLCommands *commands,
     wait_for_users (self, commands);
     return TRUE;
   }
-  if (host_only && !queue_upload (self, commands, error))
+  if (host_only && !queue_upload (self, commands->counters, error))
     return FALSE;
   gst_cl_commands_wait_for (commands, self->writer);
   if (self->is_unified)
@@ -383,13 +390,14 @@ gst_cl_memory_mark_written (GstMemory *memory)
 }
 
 gboolean
-gst_cl_memory_download (GstMemory *memory, cl_command_queue queue,
-    GstCLCounters *counters, cl_event *done, GError **error)
+gst_cl_memory_download (GstMemory *memory, GstCLCounters *counters,
+    cl_event *done, GError **error)
 {
   GstCLStorage *storage = storage_of (memory);
 
   g_mutex_lock (&storage->lock);
-  const gboolean queued = queue_download (storage, queue, counters, error);
+  const gboolean queued = queue_download (storage,
+      storage->context->download_queue, counters, error);
   if (storage->download != NULL)
     gst_cl_event_replace (done, storage->download);
   g_mutex_unlock (&storage->lock);

@@ -67,6 +67,10 @@ gboolean gst_cl_memory_is_within_reach (GstMemory *memory,
 
 gboolean gst_cl_memory_is_on_loan (GstMemory *memory);
 
+/* Tells a new loan that its bytes are also at @data, for as long as it lives.
+ */
+void gst_cl_memory_adopt_host (GstMemory *memory, guint8 *data);
+
 /* Prepares @memory for the next of @commands: queues an upload if one is due,
  * adds the events to wait for, and points @plane at the memory's first byte.
  * Once the commands are queued, gst_cl_memory_end() must follow. */
@@ -81,7 +85,7 @@ void gst_cl_memory_mark_written (GstMemory *memory);
 
 /* Queues the download that a later map would need, without waiting. If one is
  * under way, @done is replaced with its event. */
-gboolean gst_cl_memory_download (GstMemory *memory, cl_command_queue queue,
-    GstCLCounters *counters, cl_event *done, GError **error);
+gboolean gst_cl_memory_download (GstMemory *memory, GstCLCounters *counters,
+    cl_event *done, GError **error);
 
 G_END_DECLS

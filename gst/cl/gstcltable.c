@@ -75,7 +75,7 @@ cl_mem
 gst_cl_table_update (GstCLTable *table, gconstpointer data, gsize size,
     GstCLCommands *commands, GError **error)
 {
-  
+
   Copy *copy = &table->copies[table->latest];
   cl_event event = NULL;
 
@@ -89,7 +89,8 @@ gst_cl_table_update (GstCLTable *table, gconstpointer data, gsize size,
   if (table->buffer == NULL || size > table->size) {
     g_clear_pointer (&table->buffer, clReleaseMemObject);
     table->size = MAX ((gsize) 1 << g_bit_storage (size - 1), LEAST_SIZE);
- if (table->size > table->context->device.limits.max_alloc) table->size = size;
+    if (table->size > table->context->device.limits.max_alloc)
+      table->size = size;
     table->buffer =
         gst_cl_context_new_buffer (table->context, table->size, error);
     if (table->buffer == NULL)

@@ -3,7 +3,10 @@
 #include "gst/cl/gstclbufferpool.h"
 
 /* Upstream fills one buffer while the device reads the other. */
-#define LEAST_INPUT_BUFFERS (getenv("LIB")?atoi(getenv("LIB")):2)
+#define LEAST_INPUT_BUFFERS 2
+
+/* The least that any driver gives. */
+#define PINNED_ALIGNMENT 128
 
 /* No meta has this API. It stands in the query since that is what a tee keeps,
  * and only if all its branches have it. */
@@ -42,6 +45,13 @@ gst_cl_caps_have_feature (const GstCaps *caps, guint index)
 
   return !gst_caps_features_is_any (features) &&
       gst_caps_features_contains (features, GST_CL_CAPS_FEATURE_MEMORY);
+}
+
+gboolean
+gst_cl_caps_are_audio (const GstCaps *caps)
+{
+  return gst_structure_has_name (gst_caps_get_structure (caps, 0),
+      "audio/x-raw");
 }
 
 void
@@ -84,8 +94,7 @@ gst_cl_layout_from_caps (GstCLLayout *layout, const GstCaps *caps,
     if (!gst_matrix_info_from_caps (&matrix, caps, error))
       return FALSE;
     gst_cl_layout_from_matrix_info (layout, &matrix);
-  } else if (gst_structure_has_name (gst_caps_get_structure (caps, 0),
-                 "audio/x-raw")) {
+  } else if (gst_cl_caps_are_audio (caps)) {
     *layout = (GstCLLayout){ .format = GST_VIDEO_FORMAT_UNKNOWN };
   } else {
     if (!gst_cl_video_info_from_caps (&video, caps, error))
@@ -95,11 +104,11 @@ gst_cl_layout_from_caps (GstCLLayout *layout, const GstCaps *caps,
   return TRUE;
 }
 
+/* Takes @config. */
 static gboolean
-configure_pool (GstBufferPool *pool, GstCaps *caps, guint size,
-    guint min_buffers, guint max_buffers, gboolean video_meta)
+configure_pool (GstBufferPool *pool, GstStructure *config, GstCaps *caps,
+    guint size, guint min_buffers, guint max_buffers, gboolean video_meta)
 {
-  GstStructure *config = gst_buffer_pool_get_config (pool);
 
   gst_buffer_pool_config_set_params (config, caps, size, min_buffers,
       max_buffers);
@@ -139,8 +148,8 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
 
   if (need_pool) {
     pool = gst_cl_buffer_pool_new (context);
-    if (!configure_pool (pool, caps, layout.size, LEAST_INPUT_BUFFERS, 0,
-            FALSE))
+    if (!configure_pool (pool, gst_buffer_pool_get_config (pool), caps,
+            layout.size, LEAST_INPUT_BUFFERS, 0, FALSE))
       return FALSE;
   }
   gst_query_add_allocation_pool (query, pool, layout.size, LEAST_INPUT_BUFFERS,
@@ -155,14 +164,15 @@ gst_cl_output_clear (GstCLOutput *output)
     gst_buffer_pool_set_active (output->pool, FALSE);
   gst_clear_object (&output->pool);
   gst_clear_object (&output->allocator);
+  output->is_particular = FALSE;
 }
 
 static gboolean
-use_pool (GstCLOutput *output, GstBufferPool *pool, GstCaps *caps, guint size,
-    guint min_buffers, guint max_buffers)
+use_pool (GstCLOutput *output, GstBufferPool *pool, GstStructure *config,
+    GstCaps *caps, guint size, guint min_buffers, guint max_buffers)
 {
-  if (!configure_pool (pool, caps, MAX (size, output->size), min_buffers,
-          max_buffers, output->understands_video_meta) ||
+  if (!configure_pool (pool, config, caps, MAX (size, output->size),
+          min_buffers, max_buffers, output->understands_video_meta) ||
       !gst_buffer_pool_set_active (pool, TRUE))
     return FALSE;
 
@@ -175,7 +185,9 @@ use_own_memory (GstCLOutput *output, GstCLContext *context, GstCaps *caps)
 {
   g_autoptr (GstBufferPool) pool = gst_cl_buffer_pool_new (context);
 
-  if (output->size > G_MAXUINT || !use_pool (output, pool, caps, 0, 0, 0))
+  if (output->size > G_MAXUINT ||
+      !use_pool (output, pool, gst_buffer_pool_get_config (pool), caps, 0, 0,
+          0))
     output->allocator = gst_cl_allocator_new (context);
 }
 
@@ -185,6 +197,52 @@ is_configured_for (GstBufferPool *pool, GstCaps *caps)
   g_autoptr (GstStructure) config = gst_buffer_pool_get_config (pool);
 
   return gst_buffer_pool_config_validate_params (config, caps, 0, 0, 0);
+}
+
+static gboolean
+is_ordinary (GstAllocator *allocator, const GstAllocationParams *params)
+{
+  return params->flags == 0 && params->align < PINNED_ALIGNMENT &&
+      (allocator == NULL ||
+          g_strcmp0 (allocator->mem_type, GST_ALLOCATOR_SYSMEM) == 0 ||
+          g_strcmp0 (allocator->mem_type, GST_CL_MEMORY_TYPE_NAME) == 0);
+}
+
+/* Gives downstream's pool the memory that downstream asks for. If any will do,
+ * that is CLMemory, which kernels write in place and nobody waits to fill.
+ * Returns whether the pool is particular. */
+static gboolean
+choose_memory (GstBufferPool *pool, GstCLContext *context, GstQuery *query,
+    GstStructure *config)
+{
+  const GType type = G_OBJECT_TYPE (pool);
+  g_autoptr (GstAllocator) asked = NULL;
+  GstAllocator *allocator = NULL;
+  GstAllocationParams params;
+
+  gst_buffer_pool_config_get_allocator (config, &allocator, &params);
+  if (allocator == NULL && gst_query_get_n_allocation_params (query) > 0) {
+    GstAllocationParams own = params;
+
+    gst_query_parse_nth_allocation_param (query, 0, &asked, &params);
+    allocator = asked;
+    params.flags |= own.flags;
+    params.align |= own.align;
+    params.prefix = MAX (params.prefix, own.prefix);
+    params.padding = MAX (params.padding, own.padding);
+  }
+
+  const gboolean takes_any =
+      (type == GST_TYPE_BUFFER_POOL || type == GST_TYPE_VIDEO_BUFFER_POOL) &&
+      is_ordinary (allocator, &params);
+  g_autoptr (GstAllocator) chosen = takes_any ? gst_cl_allocator_new (context)
+      : allocator != NULL                     ? gst_object_ref (allocator)
+                                              : NULL;
+
+  gst_buffer_pool_config_set_allocator (config, chosen, &params);
+  return !takes_any ||
+      gst_buffer_pool_config_has_option (config,
+          GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
 }
 
 gboolean
@@ -216,14 +274,25 @@ gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
   output->size = layout.size;
   output->understands_video_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  output->download = !gst_cl_caps_have_feature (caps, 0) &&
-      !gst_query_find_allocation_meta (query, announcement_api (), NULL);
+  const gboolean is_ours =
+      gst_query_find_allocation_meta (query, announcement_api (), NULL);
+  output->download = !is_ours && !gst_cl_caps_have_feature (caps, 0);
 
-  if (offered != NULL && output->download && layout.size <= G_MAXUINT &&
-      MAX (layout.size, size) > 0 &&
-      use_pool (output, offered, caps, size, min_buffers, max_buffers))
-    output->size = layout.size > 0 ? layout.size : size;
-  else if (layout.size > 0)
+  if (offered != NULL &&
+      (output->download || (!is_ours && GST_IS_CL_BUFFER_POOL (offered))) &&
+      layout.size <= G_MAXUINT && MAX (layout.size, size) > 0) {
+    GstStructure *config = gst_buffer_pool_get_config (offered);
+    const gboolean is_particular =
+        choose_memory (offered, context, query, config);
+
+    if (use_pool (output, offered, config, caps, size, min_buffers,
+            max_buffers)) {
+      output->size = layout.size > 0 ? layout.size : size;
+      output->is_particular = is_particular;
+      return TRUE;
+    }
+  }
+  if (layout.size > 0)
     use_own_memory (output, context, caps);
   return TRUE;
 }

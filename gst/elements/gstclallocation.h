@@ -15,8 +15,7 @@ G_BEGIN_DECLS
 
 #define GST_CL_VIDEO_CAPS(formats) \
   GST_VIDEO_CAPS_MAKE (formats) \
-  "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES (GST_CL_CAPS_FEATURE_MEMORY, \
-      formats)
+  "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES (GST_CL_CAPS_FEATURE_MEMORY, formats)
 
 #define GST_CL_MATRIX_CAPS(types) \
   GST_MATRIX_CAPS_MAKE ("", types) \
@@ -26,6 +25,8 @@ G_BEGIN_DECLS
 GstCaps *gst_cl_caps_in_both_memories (const GstCaps *caps);
 
 gboolean gst_cl_caps_have_feature (const GstCaps *caps, guint index);
+
+gboolean gst_cl_caps_are_audio (const GstCaps *caps);
 
 /* Describes fixed video or tensor caps. Audio gets a size of 0, as it varies.
  */
@@ -50,6 +51,8 @@ typedef struct
   /* Downstream will map the buffers. */
   gboolean download;
   gboolean understands_video_meta;
+  /* The pool is downstream's, and has memory or padding of its own. */
+  gboolean is_particular;
 } GstCLOutput;
 
 /* Sets @output up from downstream's answer to @query, whose pools it takes. */

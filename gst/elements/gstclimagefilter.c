@@ -262,18 +262,6 @@ gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
   return TRUE;
 }
 
-/* The two sides may spell a tensor's dimensions differently. */
-static GstCaps *
-gst_cl_image_filter_map_caps (GstCLTransform *base, GstPadDirection direction,
-    const GstCaps *caps)
-{
-  GstCaps *mapped = gst_caps_copy (caps);
-
-  for (guint i = 0; i < gst_caps_get_size (mapped); i++)
-    gst_matrix_structure_respell (gst_caps_get_structure (mapped, i), NULL, 0);
-  return mapped;
-}
-
 static void
 gst_cl_image_filter_before_transform (GstBaseTransform *base, GstBuffer *buffer)
 {
@@ -377,7 +365,6 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
   base_class->before_transform = gst_cl_image_filter_before_transform;
   base_class->transform = gst_cl_image_filter_transform;
   transform_class->new_op = gst_cl_image_filter_new_op;
-  transform_class->map_caps = gst_cl_image_filter_map_caps;
   transform_class->keeps_geometry = TRUE;
 }
 

@@ -1,6 +1,7 @@
 #include "gstclmatrixb.h"
 
 #include "gst/cl/gstclmapping.h"
+#include "gst/cl/gstclstorage.h"
 #include "gst/ops/gstclmatmulop.h"
 
 static guint
@@ -49,32 +50,38 @@ gst_cl_matrix_b_replace (GstCLMatrixB *to, const GstCLMatrixB *from)
   gst_clear_buffer (&old);
 }
 
-static GstBuffer *
-convert (const GstCLMatrixB *b, GstMatrixType type, GError **error)
+static gboolean
+convert (const GstCLMatrixB *b, GstMatrixType type, GstCLContext *context,
+    GstBuffer **converted, GError **error)
 {
-  GstMatrixInfo info = b->info;
-  GstMapInfo map;
+  const gsize count = gst_matrix_info_get_count (&b->info);
+  const gsize size = count * gst_matrix_type_get_info (type)->size;
+  GstMapInfo from;
+  GstMapInfo to;
 
-  if (type == info.type)
-    return gst_buffer_ref (b->buffer);
+  if (*converted == NULL || gst_buffer_get_size (*converted) != size) {
+    g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (context);
 
-  info.type = type;
-  g_autoptr (GstMatrix) converted = gst_matrix_new (&info, error);
-  if (converted == NULL)
-    return NULL;
-  if (!gst_buffer_map (b->buffer, &map, GST_MAP_READ)) {
-    gst_cl_fail_to_map (error);
-    return NULL;
+    gst_clear_buffer (converted);
+    *converted = gst_buffer_new_allocate (allocator, size, NULL);
   }
-  gst_matrix_convert_elements (converted->data, type, map.data, b->info.type,
-      gst_matrix_info_get_count (&info), 1, 0);
-  gst_buffer_unmap (b->buffer, &map);
-  return wrap (converted);
+  if (!gst_buffer_map (b->buffer, &from, GST_MAP_READ))
+    return gst_cl_fail_to_map (error);
+
+  GstMemory *memory = gst_buffer_peek_memory (*converted, 0);
+  const gboolean mapped = gst_memory_map (memory, &to, GST_MAP_WRITE);
+  if (mapped) {
+    gst_matrix_convert_elements (to.data, type, from.data, b->info.type, count,
+        1, 0);
+    gst_memory_unmap (memory, &to);
+  }
+  gst_buffer_unmap (b->buffer, &from);
+  return mapped || gst_cl_fail_to_map (error);
 }
 
 gboolean
 gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLExecutor *executor,
-    GstCLOp *op, GError **error)
+    GstCLOp *op, GstBuffer **converted, GError **error)
 {
   static const GstMatrixType types[] = {
     [GST_CL_NUMBER_FLOAT16] = GST_MATRIX_TYPE_FLOAT16,
@@ -83,8 +90,11 @@ gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLExecutor *executor,
   };
   GstCLNumber type;
   GstCLOp *loader = gst_cl_matmul_op_get_loader (op, &type);
-  g_autoptr (GstBuffer) buffer = convert (b, types[type], error);
 
-  return buffer != NULL &&
-      gst_cl_executor_run (executor, loader, buffer, NULL, FALSE, error);
+  if (types[type] == b->info.type)
+    return gst_cl_executor_run (executor, loader, b->buffer, NULL, FALSE,
+        error);
+  return convert (b, types[type], gst_cl_executor_get_context (executor),
+             converted, error) &&
+      gst_cl_executor_run (executor, loader, *converted, NULL, FALSE, error);
 }

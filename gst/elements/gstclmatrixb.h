@@ -35,8 +35,8 @@ gst_cl_matrix_b_clear (GstCLMatrixB *b)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLMatrixB, gst_cl_matrix_b_clear)
 
 /* Converts @b to the type that the product @op works in, and queues its way
- * there. */
+ * there. @converted is NULL at first, and keeps memory for the next B. */
 gboolean gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLExecutor *executor,
-    GstCLOp *op, GError **error);
+    GstCLOp *op, GstBuffer **converted, GError **error);
 
 G_END_DECLS

@@ -2,6 +2,10 @@
 
 #include "gst/cl/gstclmapping.h"
 
+/* From a property, such a one seldom changes, and is not worth the memory that
+ * stays ready for the next. */
+#define LARGE_B ((gsize) 1 << 20)
+
 static GstPad *
 srcpad_of (const GstCLMultiplier *self)
 {
@@ -23,10 +27,17 @@ gst_cl_multiplier_start (GstCLMultiplier *multiplier)
   return TRUE;
 }
 
+static void
+free_loader (GstCLMultiplier *self)
+{
+  g_clear_pointer (&self->loader, gst_cl_executor_free);
+  gst_clear_buffer (&self->converted_b);
+}
+
 void
 gst_cl_multiplier_stop (GstCLMultiplier *multiplier)
 {
-  g_clear_pointer (&multiplier->loader, gst_cl_executor_free);
+  free_loader (multiplier);
   gst_cl_runner_stop (multiplier->runner);
   gst_cl_matmul_properties_unload (multiplier->properties);
   gst_cl_matmul_settings_clear (&multiplier->settings);
@@ -254,15 +265,23 @@ load_b (GstCLMultiplier *self, GstCLOp *op, GError **error)
   if (self->loader != NULL &&
       self->b.is_streamed !=
           (gst_cl_executor_get_counters (self->loader) == runner->counters))
-    g_clear_pointer (&self->loader, gst_cl_executor_free);
+    free_loader (self);
   if (self->loader == NULL) {
     GstCLCounters *unseen = gst_cl_counters_new ();
 
-    self->loader = gst_cl_executor_new (runner->sharing.context, &runner->queues,
+    self->loader = gst_cl_executor_new (runner->sharing.context,
         self->b.is_streamed ? runner->counters : unseen);
     gst_cl_counters_unref (unseen);
   }
-  return gst_cl_matrix_b_load (&self->b, self->loader, op, error);
+  if (!gst_cl_matrix_b_load (&self->b, self->loader, op, &self->converted_b,
+          error))
+    return FALSE;
+  if (self->b.is_streamed || gst_buffer_get_size (self->b.buffer) < LARGE_B)
+    return TRUE;
+
+  const gboolean loaded = gst_cl_executor_drain (self->loader, error);
+  free_loader (self);
+  return loaded;
 }
 
 static gsize

@@ -35,6 +35,7 @@ typedef struct
   gboolean bias_changed;
   /* Apart from A's, as it has staging of its own. */
   GstCLExecutor *loader;
+  GstBuffer *converted_b;
 } GstCLMultiplier;
 
 /* Reads the properties. It stays stopped if they are at fault. */

@@ -226,21 +226,6 @@ check_peer (GstElement *element, GstPad *pad, gpointer error)
   return gst_matrix_check_peer (pad, error);
 }
 
-static void
-close_device (GstCLRunner *runner)
-{
-  gst_cl_queues_clear (&runner->queues);
-  gst_cl_sharing_close (&runner->sharing);
-}
-
-static void
-open_device (GstCLRunner *runner, GError **error)
-{
-  if (gst_cl_sharing_open (&runner->sharing, error) &&
-      !gst_cl_queues_init (&runner->queues, runner->sharing.context, error))
-    close_device (runner);
-}
-
 GstStateChangeReturn
 gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
     GstStateChange transition)
@@ -248,7 +233,7 @@ gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
   g_autoptr (GError) error = NULL;
 
   if (transition == GST_STATE_CHANGE_NULL_TO_READY)
- open_device (runner, &error);
+    gst_cl_sharing_open (&runner->sharing, &error);
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
     gst_element_foreach_pad (runner->element, check_peer, &error);
   if (error != NULL) {
@@ -259,7 +244,7 @@ gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
   const GstStateChangeReturn result =
       parent_class->change_state (runner->element, transition);
   if (transition == GST_STATE_CHANGE_READY_TO_NULL)
- close_device (runner);
+    gst_cl_sharing_close (&runner->sharing);
   return result;
 }
 
@@ -278,7 +263,7 @@ gst_cl_runner_start (GstCLRunner *runner)
   GST_OBJECT_UNLOCK (runner->element);
 
   runner->request = (GstCLTileRequest){ 0 };
-  runner->executor = gst_cl_executor_new (runner->sharing.context, &runner->queues, counters);
+  runner->executor = gst_cl_executor_new (runner->sharing.context, counters);
   g_atomic_int_set (&runner->started, TRUE);
 }
 

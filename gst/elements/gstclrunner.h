@@ -47,8 +47,6 @@ typedef struct
   gboolean (*prepare) (GstElement *element, GstCLOp *op, GstBuffer *input,
       GError **error);
   GstCLSharing sharing;
-  /* From READY on. */
-  GstCLQueues queues;
   GstCLCounters *counters;
   /* Atomic. */
   gint started;

@@ -1,6 +1,7 @@
 #include "gstcltransform.h"
 
 #include "gst/cl/gstclmapping.h"
+#include "gstclbuffercopy.h"
 
 #define gst_cl_transform_parent_class parent_class
 G_DEFINE_ABSTRACT_TYPE (GstCLTransform, gst_cl_transform,
@@ -8,6 +9,12 @@ G_DEFINE_ABSTRACT_TYPE (GstCLTransform, gst_cl_transform,
 
 #define CLASS_OF(self) GST_CL_TRANSFORM_CLASS (G_OBJECT_GET_CLASS (self))
 #define RUNNER_OF(self) (&GST_CL_TRANSFORM (self)->runner)
+
+static gboolean
+is_idle (GstCLTransform *self)
+{
+  return self->runner.op == NULL && !CLASS_OF (self)->moves_data;
+}
 
 static gboolean
 choose (GstCLTransform *self, const GstCaps *caps)
@@ -36,6 +43,17 @@ get_latch_count (GstCLTransform *self)
   return count;
 }
 
+/* The two sides may spell a tensor's dimensions differently. */
+static GstCaps *
+keep_caps (const GstCaps *caps)
+{
+  GstCaps *kept = gst_caps_copy (caps);
+
+  for (guint i = 0; i < gst_caps_get_size (kept); i++)
+    gst_matrix_structure_respell (gst_caps_get_structure (kept, i), NULL, 0);
+  return kept;
+}
+
 static GstCaps *
 gst_cl_transform_transform_caps (GstBaseTransform *base,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
@@ -46,7 +64,7 @@ gst_cl_transform_transform_caps (GstBaseTransform *base,
       : gst_caps_ref (caps);
   g_autoptr (GstCaps) mapped = CLASS_OF (self)->map_caps != NULL
       ? CLASS_OF (self)->map_caps (self, direction, given)
-      : gst_caps_copy (given);
+      : keep_caps (given);
 
   /* A link that fails cannot say why, so shapes are compared only later. */
   for (guint i = 0;
@@ -99,7 +117,7 @@ gst_cl_transform_set_caps (GstBaseTransform *base, GstCaps *input,
   self->relatched = FALSE;
   if (!gst_cl_runner_configure (&self->runner, input, output))
     return FALSE;
-  gst_base_transform_set_passthrough (base, self->runner.op == NULL);
+  gst_base_transform_set_passthrough (base, is_idle (self));
   return TRUE;
 }
 
@@ -201,8 +219,8 @@ apply_changes (GstCLTransform *self)
     gst_cl_runner_update (&self->runner);
   self->stale = FALSE;
 
-  if (was_passthrough != (self->runner.op == NULL)) {
-    gst_base_transform_set_passthrough (base, self->runner.op == NULL);
+  if (was_passthrough != is_idle (self)) {
+    gst_base_transform_set_passthrough (base, is_idle (self));
     gst_base_transform_reconfigure_src (base);
     gst_base_transform_reconfigure_sink (base);
   }
@@ -230,57 +248,27 @@ gst_cl_transform_submit_input_buffer (GstBaseTransform *base, gboolean discont,
   return flow;
 }
 
-static gboolean
-has_plain_layout (GstBuffer *buffer, const GstVideoInfo *info)
-{
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-
-  for (guint i = 0; meta != NULL && i < meta->n_planes; i++) {
-    if (meta->offset[i] != info->offset[i] ||
-        meta->stride[i] != info->stride[i])
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static GstBuffer *
-copy_to_plain_layout (GstBuffer *input, GstVideoInfo *info)
-{
-  g_autoptr (GstBuffer) output =
-      gst_buffer_new_allocate (NULL, info->size, NULL);
-  GstVideoFrame from;
-  GstVideoFrame to;
-  gboolean copied = FALSE;
-
-  if (output == NULL || !gst_video_frame_map (&from, info, input, GST_MAP_READ))
-    return NULL;
-  if (gst_video_frame_map (&to, info, output, GST_MAP_WRITE)) {
-    copied = gst_video_frame_copy (&to, &from);
-    gst_video_frame_unmap (&to);
-  }
-  gst_video_frame_unmap (&from);
-  return copied ? g_steal_pointer (&output) : NULL;
-}
-
 /* Just after a change to passthrough, frames from our own pool are still on
  * their way, and downstream may not understand their padded rows. */
 static GstFlowReturn
 pass_through (GstCLTransform *self, GstBuffer *input, GstBuffer **output)
 {
-  GstVideoInfo info;
+  const GstCaps *caps = self->runner.caps;
+  g_autoptr (GError) error = NULL;
+  GstCLLayout layout;
 
   self->runner.counters->buffers++;
   *output = input;
-  if (!self->hides_padding || gst_matrix_caps_is_matrix (self->runner.caps) ||
-      !gst_video_info_from_caps (&info, self->runner.caps) ||
-      has_plain_layout (input, &info))
+  if (!self->hides_padding || gst_cl_buffer_has_plain_layout (input, caps))
     return GST_FLOW_OK;
 
-  *output = copy_to_plain_layout (input, &info);
-  if (*output != NULL)
-    return GST_FLOW_OK;
-  GST_ELEMENT_ERROR (self, RESOURCE, READ, ("A frame could not be mapped."),
-      (NULL));
+  if (gst_cl_layout_from_caps (&layout, caps, &error)) {
+    *output = gst_buffer_new_allocate (NULL, layout.size, NULL);
+    if (gst_cl_buffer_copy_data (*output, input, caps, &error))
+      return GST_FLOW_OK;
+    gst_clear_buffer (output);
+  }
+  GST_CL_POST_ERROR (self, error);
   return GST_FLOW_ERROR;
 }
 
@@ -302,12 +290,13 @@ gboolean
 gst_cl_transform_has_applied_crop (GstCLTransform *self, GstBuffer *input,
     const GstMeta *meta)
 {
-  const GstCLOp *op = self->runner.op;
+  GstCLLayout layout;
 
-  return op != NULL &&
+  return meta->info->api == GST_VIDEO_CROP_META_API_TYPE &&
+      gst_cl_layout_from_caps (&layout, self->runner.caps, NULL) &&
       meta ==
-      (const GstMeta *) gst_cl_buffer_get_pending_crop (input,
-          op->cut.input.width, op->cut.input.height);
+      (const GstMeta *) gst_cl_buffer_get_pending_crop (input, layout.width,
+          layout.height);
 }
 
 static gboolean

@@ -49,6 +49,9 @@ typedef struct
 
   /* Pixels stay in place, so metas that point into the picture hold. */
   gboolean keeps_geometry;
+  /* The element makes no operation, yet is not passthrough. It overrides
+   * prepare_output_buffer and transform. */
+  gboolean moves_data;
 } GstCLTransformClass;
 
 GType gst_cl_transform_get_type (void);

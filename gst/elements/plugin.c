@@ -1,12 +1,33 @@
+#include "gst/cl/gstclcontext-private.h"
 #include "gstclelements.h"
+
+/* The two share private structures. */
+static gboolean
+matches_library (void)
+{
+  GstCLContextClass *library = g_type_class_ref (GST_TYPE_CL_CONTEXT);
+  const gboolean matches = g_str_equal (library->version, VERSION);
+
+  if (!matches)
+    g_warning ("The opencl plugin is version %s, but libgstcl-1.0 is %s. "
+               "Install them together.",
+        VERSION, library->version);
+  g_type_class_unref (library);
+  return matches;
+}
 
 /* No OpenCL is called here, so the plugin loads without a driver. */
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
-  return GST_ELEMENT_REGISTER (climagefilter, plugin) &&
+  return matches_library () &&
+      GST_DEVICE_PROVIDER_REGISTER (cldeviceprovider, plugin) &&
+      GST_ELEMENT_REGISTER (cldownload, plugin) &&
+      GST_ELEMENT_REGISTER (climagefilter, plugin) &&
+      GST_ELEMENT_REGISTER (clkernel, plugin) &&
       GST_ELEMENT_REGISTER (clmatmul, plugin) &&
       GST_ELEMENT_REGISTER (cltranspose, plugin) &&
+      GST_ELEMENT_REGISTER (clupload, plugin) &&
       GST_ELEMENT_REGISTER (matrixenc, plugin) &&
       GST_ELEMENT_REGISTER (matrixparse, plugin);
 }

@@ -43,8 +43,9 @@ enqueue_product (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
 {
   MatmulOp *self = (MatmulOp *) op;
 
-  return update_bias (self, commands, error) && gst_cl_product_enqueue (&self->product, commands, input,
-      &self->weights, op->band_start[1], output, error);
+  return update_bias (self, commands, error) &&
+      gst_cl_product_enqueue (&self->product, commands, input, &self->weights,
+          op->band_start[1], output, error);
 }
 
 static gboolean
@@ -53,10 +54,10 @@ enqueue_colors (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
 {
   MatmulOp *self = (MatmulOp *) op;
 
- if (!update_bias (self, commands, error))
- return FALSE;
+  if (!update_bias (self, commands, error))
+    return FALSE;
 
- const GstCLLayout *frame = &op->input.layout;
+  const GstCLLayout *frame = &op->input.layout;
   const guint *places = gst_video_format_get_info (frame->format)->poffset;
   const GstCLArgument arguments[] = {
     GST_CL_ARGUMENT (cl_mem, input->buffer),
@@ -105,8 +106,8 @@ matmul_op_free (GstCLOp *op)
   gst_cl_product_clear (&self->product);
   gst_cl_packer_clear (&self->weights.b);
   g_clear_pointer (&self->bias, g_bytes_unref);
- g_clear_pointer (&self->bias_table, gst_cl_table_unref);
- g_free (self);
+  g_clear_pointer (&self->bias_table, gst_cl_table_unref);
+  g_free (self);
 }
 
 /* A band is some rows of some entries. The shape becomes that of one band. */

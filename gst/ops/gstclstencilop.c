@@ -75,8 +75,8 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
     return TRUE;
 
   run->regions = &g_array_index (self->regions, GstCLFilterRegion, 0);
-  run->table =
-      gst_cl_table_update (self->table, run->regions, self->regions->len * sizeof *run->regions, commands, error);
+  run->table = gst_cl_table_update (self->table, run->regions,
+      self->regions->len * sizeof *run->regions, commands, error);
   return run->table != NULL;
 }
 
@@ -196,8 +196,7 @@ reserve (Scratch *scratch, guint64 size, const Scratch *previous,
     clRetainMemObject (scratch->buffer);
   } else {
     *scratch =
-        (Scratch){ gst_cl_context_new_buffer (context, size, error),
-          size };
+        (Scratch){ gst_cl_context_new_buffer (context, size, error), size };
   }
   return scratch->buffer != NULL;
 }
@@ -242,7 +241,10 @@ prepare_passes (StencilOp *self, const GstCLTarget *target,
   for (guint i = 0; i < self->steps->len; i++) {
     const GstCLStep *step = &g_array_index (self->steps, GstCLStep, i);
     GstCLPass *pass = gst_cl_pass_new (&self->op, target, &step->spec,
-      previous->passes != NULL && i < previous->passes->len ? previous->passes->pdata[i] : NULL, error);
+        previous->passes != NULL && i < previous->passes->len
+            ? previous->passes->pdata[i]
+            : NULL,
+        error);
 
     if (pass == NULL)
       return FALSE;
@@ -377,9 +379,8 @@ gst_cl_stencil_op_new (const GstCLTarget *target,
   self->passes =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_pass_free);
   self->regions = g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
-  self->table = previous->table != NULL
-      ? gst_cl_table_ref (previous->table)
-      : gst_cl_table_new (target->context);
+  self->table = previous->table != NULL ? gst_cl_table_ref (previous->table)
+                                        : gst_cl_table_new (target->context);
   if (params->selection != NULL) {
     self->selection = *params->selection;
     g_array_ref (self->selection.rectangles);

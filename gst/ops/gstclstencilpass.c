@@ -210,7 +210,8 @@ gst_cl_pass_new (GstCLOp *op, const GstCLTarget *target,
 
   self->spec = *spec;
   join_coefficients (self);
-  self->table = previous != NULL ? gst_cl_table_ref (previous->table) : gst_cl_table_new (target->context);
+  self->table = previous != NULL ? gst_cl_table_ref (previous->table)
+                                 : gst_cl_table_new (target->context);
   self->kernel = new_kernel (op, target, spec, ptx, &failure);
   if (ptx != 0 && g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_BUILD))
     self->kernel = new_kernel (op, target, spec, 0, error);
@@ -426,8 +427,9 @@ gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
   if (total_of (&tiles) == 0)
     return TRUE;
 
-  cl_mem coefficients = gst_cl_table_update (pass->table, pass->coefficients->data,
-      pass->coefficients->len * sizeof (gfloat), commands, error);
+  cl_mem coefficients =
+      gst_cl_table_update (pass->table, pass->coefficients->data,
+          pass->coefficients->len * sizeof (gfloat), commands, error);
   if (coefficients == NULL)
     return FALSE;
 

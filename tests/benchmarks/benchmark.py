@@ -12,6 +12,8 @@ from cases import cases_for
 from product import Product
 from timing import median_seconds
 
+NOT_MEASURED = "not measured, as it is not installed"
+
 
 def is_right(case, contender):
     verify = contender.verify or case.verify
@@ -40,7 +42,9 @@ def measure(product, name, prepare, targets, limits=()):
         "measured": min((row["ours_is_faster_by"] for row in rows
                          if row["name"] == peer), default=None),
     } for peer, target in targets.items()], "limits": [{
-        **vars(limit), "measured": times[limit.name] / times[limit.against],
+        **vars(limit),
+        "measured": (times[limit.name] / times[limit.against]
+                     if limit.against in times else None),
     } for limit in limits]}
 
 
@@ -55,13 +59,16 @@ def show(result):
               f"{error}{'' if row['verified'] else '  WRONG RESULT'}")
     for target in result["targets"]:
         measured = target["measured"]
-        verdict = ("not measured, as it is not installed" if measured is None
+        verdict = (NOT_MEASURED if measured is None
                    else "met" if measured >= target["target"] else "MISSED")
         print(f"  target {target['target']}x {target['against']}: {verdict}")
     for limit in result["limits"]:
-        verdict = "met" if limit["measured"] <= limit["at_most"] else "MISSED"
+        measured = limit["measured"]
+        verdict = (
+            NOT_MEASURED if measured is None else f"{measured:.2f}, "
+            + ("met" if measured <= limit["at_most"] else "MISSED"))
         print(f"  target {limit['name']} in {limit['at_most']}x the time of "
-              f"{limit['against']}: {limit['measured']:.2f}, {verdict}")
+              f"{limit['against']}: {verdict}")
     sys.stdout.flush()
 
 

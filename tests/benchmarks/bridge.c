@@ -4,15 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "export.h"
 #include "gst/cl/gstclstorage.h"
 #include "gst/ops/gstclproduct.h"
 #include "gst/ops/gstclstencilop.h"
 #include "gst/ops/gstcltransposeop.h"
-
-/* Declares a function for ctypes, and starts its definition. */
-#define EXPORT(type, name, parameters) \
-  __attribute__ ((visibility ("default"))) type name parameters; \
-  type name parameters
 
 static GstCLTarget target;
 static GError *failure;
@@ -55,7 +51,7 @@ EXPORT (gboolean, bridge_is_cpu, (void) )
 EXPORT (cl_command_queue *, bridge_queue, (void) )
 {
   return profiling_queue != NULL ? &profiling_queue
-                                 : &target.context->queue;
+                                 : &target.context->kernel_queue;
 }
 
 EXPORT (void, bridge_finish, (void) )

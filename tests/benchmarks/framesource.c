@@ -56,7 +56,8 @@ frame_source_fill (GstPushSrc *base, GstBuffer *buffer)
     memcpy (map.data, frame, size);
   gst_mini_object_set_qdata (GST_MINI_OBJECT (map.memory), seen, self, NULL);
   for (guint i = 0; i < 2; i++)
- map.data[i] = frame[i] ^ (params->n_frames - 1 - self->index) % N_STAMPS << 4;
+    map.data[i] =
+        frame[i] + (params->n_frames - 1 - self->index) % N_STAMPS * 8;
   gst_buffer_unmap (buffer, &map);
 
   params->on_ready (self->index++, params->user_data);

@@ -5,8 +5,8 @@
 
 #include <gst/base/gstpushsrc.h>
 
-/* Stamps repeat with this period, which shares no factor with a pool's size. The
- * last frame has none. */
+/* Stamps repeat with this period, which shares no factor with a pool's size.
+ * The last frame has none. */
 #define N_STAMPS 13
 
 #define TYPE_FRAME_SOURCE (frame_source_get_type ())

@@ -1,4 +1,4 @@
-benchmark_bridge = shared_module('bridge', 'bridge.c',
+benchmark_bridge = shared_module('bridge', 'bridge.c', 'link.c',
   dependencies: ops_dep,
   build_by_default: false)
 

@@ -26,7 +26,8 @@ static const GOptionEntry options[] = {
       "Threads that sum a frame; 0 sums only its first bytes", "N" },
   { "warm-up", 0, 0, G_OPTION_ARG_INT, &warm_up, "Untimed frames", "N" },
   { "pace", 0, 0, G_OPTION_ARG_INT, &pace, "Frames a second", "N" },
-  { "pool", 0, 0, G_OPTION_ARG_NONE, &takes_pool, "Use the pool offered", NULL },
+  { "pool", 0, 0, G_OPTION_ARG_NONE, &takes_pool, "Use the pool offered",
+      NULL },
   { "one-at-a-time", 0, 0, G_OPTION_ARG_NONE, &one_at_a_time,
       "Push a frame once the last has been read", NULL },
   { NULL },
@@ -95,7 +96,7 @@ read_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Stream *stream)
     g_error ("A frame is one too many, or cannot be mapped.");
 
   frame->mapped = g_get_monotonic_time ();
-  frame->sum = checksum (map.data, n_readers > 0 ? map.size : 64, n_readers);
+  frame->sum = checksum (map.data, n_readers > 0 ? map.size : 128, n_readers);
   frame->read = g_get_monotonic_time ();
   frame->processor = (gint64) clock () * G_USEC_PER_SEC / CLOCKS_PER_SEC;
 
@@ -111,9 +112,10 @@ static gboolean
 build (Stream *stream, const gchar *elements, FrameSourceParams params,
     GError **error)
 {
-  g_autofree gchar *description = g_strconcat ("identity name=head ! ", elements,
-      " ! fakesink name=sink signal-handoffs=true enable-last-sample=false",
-      NULL);
+  g_autofree gchar *description =
+      g_strconcat ("identity name=head ! ", elements,
+          " ! fakesink name=sink signal-handoffs=true enable-last-sample=false",
+          NULL);
 
   stream->pipeline = gst_parse_launch_full (description, NULL,
       GST_PARSE_FLAG_FATAL_ERRORS, error);
@@ -239,7 +241,8 @@ main (int argc, char **argv)
   streams->output = argv[4];
   for (gint i = 0; i < n_streams; i++) {
     if (!build (&streams[i], argv[2], params, &error))
-      return fail (error != NULL ? error->message : "The source does not link.");
+      return fail (
+          error != NULL ? error->message : "The source does not link.");
     gst_element_set_state (streams[i].pipeline, GST_STATE_PLAYING);
   }
   for (gint i = 0; i < n_streams; i++) {

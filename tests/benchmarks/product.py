@@ -1,6 +1,7 @@
 """The product's own code: its operations through bridge.c, and its elements
 through pipeline.c."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -49,6 +50,10 @@ SIGNATURES = {
     "launch": (None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t,
                c_size_t),
     "free_kernel": (None, c_void_p),
+    "link_open": (c_void_p, c_void_p, c_void_p, c_size_t),
+    "link_copy": (None, c_void_p, c_int, c_int, c_uint),
+    "link_read": (None, c_void_p, c_void_p),
+    "link_close": (None, c_void_p),
 }
 
 
@@ -61,8 +66,11 @@ def poisoned(like):
 class Product:
     def __init__(self, build, device, device_clock=False):
         self.folder = Path(build)
-        self.device = device
         self.cleanups = []
+        self.environment = dict(
+            os.environ, GST_PLUGIN_PATH=str(self.folder / "gst/elements"))
+        if device != "auto":
+            self.environment["GST_CL_DEVICE"] = device
         bridge = CDLL(str(self.folder / "tests/benchmarks/libbridge.so"))
         for name, (result, *arguments) in SIGNATURES.items():
             function = getattr(bridge, "bridge_" + name)
@@ -140,20 +148,21 @@ class Product:
         contender.verify = lambda result, _: np.array_equal(result, source)
         return contender
 
-    def pipeline(self, name, elements, caps, source, like):
+    def pipeline(self, name, elements, caps, source, like, options="",
+                 frames=lambda count: max(count, 12), figure="frame",
+                 environment=dict):
+        """`frames` gives the length of a run, `figure` names what counts of
+        it, and `environment` gives each run its further variables."""
         folder = tempfile.TemporaryDirectory()
         self.cleanups.append(folder.cleanup)
         given, got = Path(folder.name, "in"), Path(folder.name, "out")
         source.tofile(given)
-        environment = dict(
-            os.environ, GST_PLUGIN_PATH=str(self.folder / "gst/elements"))
-        if self.device != "auto":
-            environment["GST_CL_DEVICE"] = self.device
 
         def timed(count):
-            return float(subprocess.check_output(
-                [self.folder / "tests/benchmarks/pipeline", caps, elements,
-                 given, got, str(max(count, 12))], env=environment))
+            return json.loads(subprocess.check_output(
+                [self.folder / "tests/benchmarks/pipeline", *options.split(),
+                 caps, elements, given, got, str(frames(count))],
+                env={**self.environment, **environment()}))[figure]
 
         return Contender(
             name, timed,

@@ -54,7 +54,7 @@ copy_on_device (GstBuffer *from, GstBuffer *to, cl_event gate)
   GstCLPlane target;
   cl_event event;
 
-  gst_cl_commands_init (&commands, context->queue, counters);
+  gst_cl_commands_init (&commands, context->kernel_queue, counters);
   gst_cl_commands_wait_for (&commands, gate);
   fail_unless (gst_cl_memory_begin (input, GST_CL_ACCESS_READ, &commands,
       &source, NULL));
@@ -147,8 +147,8 @@ GST_START_TEST (test_shares_and_copies_keep_their_offset)
       GST_BUFFER_COPY_MEMORY | GST_BUFFER_COPY_DEEP, 0, 50);
   g_clear_pointer (&whole, gst_buffer_unref);
 
-  fail_unless (
-      gst_cl_memory_get_context (gst_buffer_peek_memory (shared, 0)) == context);
+  fail_unless (gst_cl_memory_get_context (gst_buffer_peek_memory (shared, 0)) ==
+      context);
   copy_on_device (shared, to, NULL);
   assert_equals_int (gst_buffer_get_size (copy), 50);
   for (guint i = 0; i < 2; i++) {
@@ -178,8 +178,8 @@ GST_START_TEST (test_pool_pads_rows_only_with_video_meta)
         GST_FLOW_OK);
 
     const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-    fail_unless (
-        gst_cl_memory_get_context (gst_buffer_peek_memory (buffer, 0)) == context);
+    fail_unless (gst_cl_memory_get_context (
+                     gst_buffer_peek_memory (buffer, 0)) == context);
     assert_equals_int (meta != NULL, with_meta);
     for (guint i = 0; meta != NULL && i < 3; i++)
       assert_equals_int ((meta->offset[i] | meta->stride[i]) %

@@ -1,0 +1,354 @@
+/**
+ * SECTION:element-clkernel
+ * @title: clkernel
+ *
+ * Runs an OpenCL kernel of your own on each plane of each frame. Its arguments
+ * are those of FFmpeg's `program_opencl`, and then any scalars. The source is
+ * trusted code: it runs with the rights of the process.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 videotestsrc ! clkernel source-location=ripple.cl \
+ *     arguments=args,depth=4 ! videoconvert ! autovideosink
+ * ]|
+ */
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "gst/ops/gstcluserop.h"
+#include "gstclelements.h"
+#include "gstcltransform.h"
+
+#define FORMATS \
+  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8, " \
+  "YV12, NV21, NV16, NV24, Y41B, Y42B, Y444, A420, AYUV, RGB, BGR, GBR, " \
+  "GBRA, " \
+  "P010_10LE, P016_LE, Y444_16LE, ARGB64, RGBA64_LE, GRAY16_LE }"
+
+#define LARGEST_SOURCE (16 << 20)
+
+enum
+{
+  PROP_SOURCE = GST_CL_RUNNER_N_PROPERTIES,
+  PROP_SOURCE_LOCATION,
+  PROP_KERNEL,
+  PROP_ARGUMENTS,
+};
+
+/* What to run. Any of these may be NULL. */
+typedef struct
+{
+  gchar *source;
+  gchar *kernel;
+  GstStructure *arguments;
+} Program;
+
+static void
+program_clear (Program *program)
+{
+  g_clear_pointer (&program->source, g_free);
+  g_clear_pointer (&program->kernel, g_free);
+  gst_clear_structure (&program->arguments);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Program, program_clear)
+
+G_DECLARE_FINAL_TYPE (GstCLKernelElement, gst_cl_kernel_element, GST,
+    CL_KERNEL_ELEMENT, GstCLTransform)
+
+struct _GstCLKernelElement
+{
+  GstCLTransform parent;
+
+  /* Guarded by the object lock. With a location, the source is the file's
+   * content, once that has been read. */
+  Program wanted;
+  gchar *location;
+
+  /* For the streaming thread: the last that worked. */
+  Program good;
+};
+
+#define gst_cl_kernel_element_parent_class parent_class
+G_DEFINE_FINAL_TYPE (GstCLKernelElement, gst_cl_kernel_element,
+    GST_TYPE_CL_TRANSFORM)
+GST_ELEMENT_REGISTER_DEFINE (clkernel, "clkernel", GST_RANK_NONE,
+    gst_cl_kernel_element_get_type ())
+
+static gchar *
+read_source (const gchar *path, GError **error)
+{
+  g_autofree gchar *shown = g_filename_display_name (path);
+  g_autofree gchar *text = NULL;
+  GStatBuf status;
+  gsize size;
+
+  if (g_stat (path, &status) == 0 &&
+      (!S_ISREG (status.st_mode) || status.st_size > LARGEST_SOURCE)) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "source-location \"%s\" is not a plain file of at most %d MiB.", shown,
+        LARGEST_SOURCE >> 20);
+    return NULL;
+  }
+  if (!g_file_get_contents (path, &text, &size, error)) {
+    g_prefix_error (error, "source-location: ");
+    return NULL;
+  }
+  if (strlen (text) != size) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "source-location \"%s\" holds zero bytes. Save it as UTF-8 text.",
+        shown);
+    return NULL;
+  }
+  /* Not every compiler skips a byte order mark. */
+  return g_strdup (text + (g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0));
+}
+
+static Program
+copy_wanted (GstCLKernelElement *self)
+{
+  const Program *wanted = &self->wanted;
+
+  GST_OBJECT_LOCK (self);
+  const Program copy = { g_strdup (wanted->source), g_strdup (wanted->kernel),
+    wanted->arguments != NULL ? gst_structure_copy (wanted->arguments) : NULL };
+  GST_OBJECT_UNLOCK (self);
+  return copy;
+}
+
+/* Reads the file, if there is one, and fails if that leaves no source. */
+static gboolean
+load_source (GstCLKernelElement *self, GError **error)
+{
+  GST_OBJECT_LOCK (self);
+  g_autofree gchar *location = g_strdup (self->location);
+  const gboolean has_source = self->wanted.source != NULL;
+  GST_OBJECT_UNLOCK (self);
+
+  if (location == NULL) {
+    if (!has_source)
+      g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+          "There is no kernel to run. Set source or source-location.");
+    return has_source;
+  }
+
+  g_autofree gchar *source = read_source (location, error);
+  if (source == NULL)
+    return FALSE;
+
+  GST_OBJECT_LOCK (self);
+  if (g_strcmp0 (self->location, location) == 0) {
+    g_free (self->wanted.source);
+    self->wanted.source = g_steal_pointer (&source);
+  }
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
+static GstCLOp *
+new_op_for (const Program *program, const GstCLOpRequest *request,
+    GError **error)
+{
+  GstCLLayout layout;
+  const GstCLUserParams params = {
+    .layout = &layout,
+    .source = program->source != NULL ? program->source : "",
+    .kernel = program->kernel,
+    .arguments = program->arguments,
+    .previous = request->previous,
+  };
+
+  return gst_cl_layout_from_caps (&layout, request->caps, error)
+      ? gst_cl_user_op_new (&request->target, &params, error)
+      : NULL;
+}
+
+/* A refused property keeps its value, as it may be waiting for its partner: a
+ * source for its arguments, say. */
+static gboolean
+gst_cl_kernel_element_new_op (GstElement *element,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
+{
+  GstCLKernelElement *self = GST_CL_KERNEL_ELEMENT (element);
+  g_autoptr (GError) refusal = NULL;
+
+  if (request->is_query && !gst_cl_runner_is_started (&self->parent.runner) &&
+      !load_source (self, error))
+    return FALSE;
+
+  g_auto (Program) wanted = copy_wanted (self);
+  *op = new_op_for (&wanted, request, &refusal);
+  if (*op != NULL && !request->is_query) {
+    program_clear (&self->good);
+    self->good = wanted;
+    wanted = (Program){ 0 };
+  }
+  if (*op == NULL && !request->is_query && self->good.source != NULL)
+    *op = new_op_for (&self->good, request, NULL);
+
+  if (*op == NULL)
+    g_propagate_error (error, g_steal_pointer (&refusal));
+  else if (refusal != NULL)
+    GST_CL_POST_REFUSAL (self, refusal);
+  return *op != NULL;
+}
+
+static gboolean
+gst_cl_kernel_element_prepare (GstElement *element, GstCLOp *op,
+    GstBuffer *input, GError **error)
+{
+  gst_cl_user_op_set_index (op,
+      GST_CL_TRANSFORM (element)->runner.counters->buffers);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_kernel_element_start (GstBaseTransform *base)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (load_source (GST_CL_KERNEL_ELEMENT (base), &error))
+    return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
+  GST_CL_POST_ERROR (base, error);
+  return FALSE;
+}
+
+static gboolean
+gst_cl_kernel_element_stop (GstBaseTransform *base)
+{
+  program_clear (&GST_CL_KERNEL_ELEMENT (base)->good);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
+}
+
+/* An empty text is as good as none. */
+static void
+store_text (gchar **slot, const gchar *text)
+{
+  g_free (*slot);
+  *slot = text != NULL && text[0] != '\0' ? g_strdup (text) : NULL;
+}
+
+/* Of source and source-location, the one set last counts. */
+static void
+store_property (GstCLKernelElement *self, guint id, const GValue *value)
+{
+  Program *wanted = &self->wanted;
+  const gchar *text = id != PROP_ARGUMENTS ? g_value_get_string (value) : NULL;
+  const gboolean has_text = text != NULL && text[0] != '\0';
+
+  if (id == PROP_ARGUMENTS) {
+    gst_clear_structure (&wanted->arguments);
+    wanted->arguments = g_value_dup_boxed (value);
+  } else if (id == PROP_KERNEL) {
+    store_text (&wanted->kernel, text);
+  } else if (id == PROP_SOURCE && (has_text || self->location == NULL)) {
+    store_text (&wanted->source, text);
+    store_text (&self->location, NULL);
+  } else if (id == PROP_SOURCE_LOCATION) {
+    if (!has_text && self->location != NULL)
+      store_text (&wanted->source, NULL);
+    store_text (&self->location, text);
+  }
+}
+
+static void
+gst_cl_kernel_element_set_property (GObject *object, guint id,
+    const GValue *value, GParamSpec *pspec)
+{
+  GstCLKernelElement *self = GST_CL_KERNEL_ELEMENT (object);
+  GstCLRunner *runner = &self->parent.runner;
+  g_autoptr (GError) error = NULL;
+
+  GST_OBJECT_LOCK (self);
+  store_property (self, id, value);
+  GST_OBJECT_UNLOCK (self);
+
+  if (id == PROP_SOURCE_LOCATION && gst_cl_runner_is_started (runner) &&
+      !load_source (self, &error))
+    GST_CL_POST_REFUSAL (self, error);
+  else
+    gst_cl_runner_mark_changed (runner);
+}
+
+static void
+gst_cl_kernel_element_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
+{
+  GstCLKernelElement *self = GST_CL_KERNEL_ELEMENT (object);
+
+  GST_OBJECT_LOCK (self);
+  if (id == PROP_SOURCE)
+    g_value_set_string (value,
+        self->location == NULL ? self->wanted.source : NULL);
+  else if (id == PROP_SOURCE_LOCATION)
+    g_value_set_string (value, self->location);
+  else if (id == PROP_KERNEL)
+    g_value_set_string (value, self->wanted.kernel);
+  else
+    g_value_set_boxed (value, self->wanted.arguments);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+gst_cl_kernel_element_finalize (GObject *object)
+{
+  GstCLKernelElement *self = GST_CL_KERNEL_ELEMENT (object);
+
+  program_clear (&self->wanted);
+  g_free (self->location);
+  G_OBJECT_CLASS (parent_class)->finalize (object);
+}
+
+static void
+install_properties (GObjectClass *klass)
+{
+  g_object_class_install_property (klass, PROP_SOURCE,
+      g_param_spec_string ("source", "Source",
+          "OpenCL C with a kernel (write_only image2d_t dst, unsigned int "
+          "index, read_only image2d_t src, ...). It runs as trusted code",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_SOURCE_LOCATION,
+      g_param_spec_string ("source-location", "Source location",
+          "A file that holds the source. Setting it again reloads the file",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_KERNEL,
+      g_param_spec_string ("kernel", "Kernel",
+          "The name of the kernel to run, needed if the source has several",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_ARGUMENTS,
+      g_param_spec_boxed ("arguments", "Arguments",
+          "The kernel's further scalar arguments by name, as in args,gain=2",
+          GST_TYPE_STRUCTURE, GST_CL_PARAM_LIVE));
+}
+
+static void
+gst_cl_kernel_element_class_init (GstCLKernelElementClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstCLTransformClass *transform_class = GST_CL_TRANSFORM_CLASS (klass);
+
+  object_class->set_property = gst_cl_kernel_element_set_property;
+  object_class->get_property = gst_cl_kernel_element_get_property;
+  object_class->finalize = gst_cl_kernel_element_finalize;
+  install_properties (object_class);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
+      "OpenCL kernel", "Filter/Effect/Video",
+      "Runs an OpenCL kernel of your own on each plane of each frame",
+      GST_CL_AUTHORS);
+  gst_cl_transform_class_add_pads (transform_class,
+      GST_CL_VIDEO_CAPS (FORMATS));
+
+  base_class->start = gst_cl_kernel_element_start;
+  base_class->stop = gst_cl_kernel_element_stop;
+  transform_class->new_op = gst_cl_kernel_element_new_op;
+  transform_class->keeps_geometry = TRUE;
+}
+
+static void
+gst_cl_kernel_element_init (GstCLKernelElement *self)
+{
+  self->parent.runner.prepare = gst_cl_kernel_element_prepare;
+}

@@ -1,0 +1,273 @@
+#include "gstcltexels.h"
+
+#include "kernels/gstclsources.h"
+
+/* Swizzle digits, as in kernels/plane-texels.cl. */
+#define ZERO '4'
+#define ONE '5'
+
+typedef struct
+{
+  guint sample_size;
+  guint channels;
+  gchar read_order[5];
+  gchar write_order[5];
+} Pixel;
+
+static Pixel
+pixel_of (const GstCLLayout *layout, guint plane)
+{
+  const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
+  gint components[GST_VIDEO_MAX_COMPONENTS];
+  Pixel pixel = {
+    .sample_size = format->bits / 8,
+    .channels = layout->planes[plane].element_size / (format->bits / 8),
+    .read_order = { ZERO, ZERO, ZERO, ONE },
+    .write_order = { ONE, ONE, ONE, ONE },
+  };
+
+  gst_video_format_info_component (format, plane, components);
+  for (guint i = 0; i < GST_VIDEO_MAX_COMPONENTS && components[i] >= 0; i++) {
+    const guint place = format->poffset[components[i]] / pixel.sample_size;
+
+    pixel.read_order[i] = (gchar) ('0' + place);
+    pixel.write_order[place] = (gchar) ('0' + i);
+  }
+  return pixel;
+}
+
+static gboolean
+is_supported (GstCLContext *context, const cl_image_format *wanted)
+{
+  cl_uint count = 0;
+
+  clGetSupportedImageFormats (context->handle, CL_MEM_READ_WRITE,
+      CL_MEM_OBJECT_IMAGE2D, 0, NULL, &count);
+  g_autofree cl_image_format *formats = g_new0 (cl_image_format, count);
+  clGetSupportedImageFormats (context->handle, CL_MEM_READ_WRITE,
+      CL_MEM_OBJECT_IMAGE2D, count, formats, NULL);
+
+  for (guint i = 0; i < count; i++) {
+    if (formats[i].image_channel_order == wanted->image_channel_order &&
+        formats[i].image_channel_data_type == wanted->image_channel_data_type)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Only RGBA is sure to be there. Filled up with 0, 0 and 1, it reads the same.
+ */
+static cl_image_format
+choose_format (GstCLContext *context, const Pixel *pixel)
+{
+  cl_image_format format = { pixel->channels == 1 ? CL_R : CL_RG,
+    pixel->sample_size == 1 ? CL_UNORM_INT8 : CL_UNORM_INT16 };
+
+  if (pixel->channels > 2 || !is_supported (context, &format))
+    format.image_channel_order = CL_RGBA;
+  return format;
+}
+
+static gboolean
+is_native (const Pixel *pixel, const cl_image_format *format)
+{
+  const gchar *order = format->image_channel_order == CL_R ? "0445"
+      : format->image_channel_order == CL_RG               ? "0145"
+                                                           : "0123";
+
+  return g_str_equal (pixel->read_order, order);
+}
+
+static gboolean
+check_limits (const GstCLTexels *self, const GstCLLimits *limits,
+    GError **error)
+{
+  if (!limits->images)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+        "A kernel of your own works on images, but \"%s\" has none. Choose "
+        "another device.",
+        limits->name);
+  else if (self->size[0] > limits->image_width ||
+      self->size[1] > limits->image_height)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+        "The frame needs an image of %" G_GSIZE_FORMAT "x%" G_GSIZE_FORMAT
+        ", but the largest on \"%s\" is %" G_GUINT64_FORMAT
+        "x%" G_GUINT64_FORMAT ". Use smaller frames or another device.",
+        self->size[0], self->size[1], limits->name, limits->image_width,
+        limits->image_height);
+  else
+    return TRUE;
+  return FALSE;
+}
+
+static gboolean
+allocate (GstCLTexels *self, cl_mem *image, GstCLContext *context,
+    const cl_image_format *format, GError **error)
+{
+  const cl_image_desc description = {
+    .image_type = CL_MEM_OBJECT_IMAGE2D,
+    .image_width = self->size[0],
+    .image_height = self->size[1],
+  };
+  cl_int status;
+
+  *image = clCreateImage (context->handle, CL_MEM_READ_WRITE, format,
+      &description, NULL, &status);
+  return gst_cl_check (status, "allocate an image", error);
+}
+
+static void
+describe_copy (gconstpointer name, const GstCLRung *rung, GstCLPlan *plan)
+{
+  plan->kernel = name;
+  plan->source = gst_cl_source_plane_texels;
+  plan->tile_width = rung->limits->family == GST_CL_FAMILY_CPU ? 1024 : 32;
+  plan->tile_height = 16;
+  if (rung->limits->family == GST_CL_FAMILY_GPU)
+    plan->group_size = rung->max_group_size;
+}
+
+static GstCLKernel *
+new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
+    GstCLTarget target, GError **error)
+{
+  const GstCLTiling tiling = { .describe = describe_copy,
+    .problem = name,
+    .preferred_size = 1,
+    .preference = "" };
+  g_autofree gchar *options = g_strdup_printf (
+      "-DSAMPLE=%s -DWHITE=%u -DCHANNELS=%u -DREAD_ORDER=s%s -DWRITE_ORDER=s%s",
+      pixel->sample_size == 1 ? "uchar" : "ushort",
+      (1U << 8 * pixel->sample_size) - 1, pixel->channels, pixel->read_order,
+      pixel->write_order);
+  const GstCLProgramParts parts = { .before = { gst_cl_source_common },
+    .options = options };
+
+  /* That is for the user's kernel. */
+  target.request.tile_size = 0;
+
+  GstCLKernel *kernel = gst_cl_kernel_new (&target, &tiling, &parts, error);
+  if (kernel != NULL)
+    op->max_group_size = MAX (op->max_group_size, kernel->plan.group_size);
+  return kernel;
+}
+
+gboolean
+gst_cl_texels_init (GstCLTexels *texels, GstCLOp *op, guint plane,
+    const GstCLTarget *target, const GstCLTexels *previous, GError **error)
+{
+  GstCLContext *context = target->context;
+  const GstCLPlaneLayout *rows = &op->input.layout.planes[plane];
+  const Pixel pixel = pixel_of (&op->input.layout, plane);
+
+  *texels = (GstCLTexels){ .size = { rows->width, rows->height } };
+  if (!check_limits (texels, &context->device.limits, error))
+    return FALSE;
+
+  const cl_image_format format = choose_format (context, &pixel);
+  /* A processor's copy is a memcpy(), and a GPU's slower than a kernel. */
+  if (context->device.limits.family == GST_CL_FAMILY_CPU &&
+      is_native (&pixel, &format))
+    texels->native_stride = (gsize) rows->width * rows->element_size;
+
+  if (previous != NULL) {
+    clRetainMemObject (texels->source = previous->source);
+    clRetainMemObject (texels->target = previous->target);
+    texels->is_blank = previous->is_blank;
+  } else if (allocate (texels, &texels->source, context, &format, error) &&
+      allocate (texels, &texels->target, context, &format, error)) {
+    texels->is_blank = TRUE;
+  } else {
+    return FALSE;
+  }
+
+  texels->unpack = new_copy ("plane_to_texels", &pixel, op, *target, error);
+  if (texels->unpack != NULL)
+    texels->pack = new_copy ("texels_to_plane", &pixel, op, *target, error);
+  return texels->pack != NULL;
+}
+
+void
+gst_cl_texels_clear (GstCLTexels *texels)
+{
+  g_clear_pointer (&texels->source, clReleaseMemObject);
+  g_clear_pointer (&texels->target, clReleaseMemObject);
+  g_clear_pointer (&texels->unpack, gst_cl_kernel_free);
+  g_clear_pointer (&texels->pack, gst_cl_kernel_free);
+}
+
+static gboolean
+launch (const GstCLTexels *self, GstCLKernel *kernel, cl_mem image,
+    GstCLCommands *commands, const GstCLPlane *plane, GError **error)
+{
+  const GstCLPlan *plan = &kernel->plan;
+  const GstCLArgument arguments[] = {
+    GST_CL_ARGUMENT (cl_mem, plane->buffer),
+    GST_CL_ARGUMENT (cl_long, (cl_long) plane->offset),
+    GST_CL_ARGUMENT (cl_long, (cl_long) plane->stride),
+    GST_CL_ARGUMENT (cl_mem, image),
+  };
+  const GstCLGrid grid = {
+    .groups = { gst_cl_div_up (self->size[0], plan->tile_width),
+        gst_cl_div_up (self->size[1], plan->tile_height), 1 },
+    .group_cost = (guint64) plan->tile_width * plan->tile_height * 16,
+  };
+
+  return gst_cl_kernel_launch (kernel, commands, arguments,
+      G_N_ELEMENTS (arguments), &grid, error);
+}
+
+static const size_t origin[3] = { 0 };
+
+/* What a kernel leaves unwritten must not show what the device held before. */
+static gboolean
+blacken (GstCLTexels *self, GstCLCommands *commands, GError **error)
+{
+  const size_t region[3] = { self->size[0], self->size[1], 1 };
+  const cl_float zeros[4] = { 0 };
+  cl_event event = NULL;
+  const cl_int status = clEnqueueFillImage (commands->queue, self->target,
+      zeros, origin, region, GST_CL_WAIT_LIST (commands), &event);
+
+  self->is_blank = status != CL_SUCCESS;
+  return gst_cl_commands_record (commands, status, event, "clear an image",
+      error);
+}
+
+gboolean
+gst_cl_texels_unpack (GstCLTexels *texels, GstCLCommands *commands,
+    const GstCLPlane *plane, GError **error)
+{
+  const size_t region[3] = { texels->size[0], texels->size[1], 1 };
+  cl_event event = NULL;
+
+  if (texels->is_blank && !blacken (texels, commands, error))
+    return FALSE;
+  if (plane->stride != texels->native_stride)
+    return launch (texels, texels->unpack, texels->source, commands, plane,
+        error);
+
+  const cl_int status = clEnqueueCopyBufferToImage (commands->queue,
+      plane->buffer, texels->source, plane->offset, origin, region,
+      GST_CL_WAIT_LIST (commands), &event);
+  return gst_cl_commands_record (commands, status, event, "fill an image",
+      error);
+}
+
+gboolean
+gst_cl_texels_pack (GstCLTexels *texels, GstCLCommands *commands,
+    const GstCLPlane *plane, GError **error)
+{
+  const size_t region[3] = { texels->size[0], texels->size[1], 1 };
+  cl_event event = NULL;
+
+  if (plane->stride != texels->native_stride)
+    return launch (texels, texels->pack, texels->target, commands, plane,
+        error);
+
+  const cl_int status = clEnqueueCopyImageToBuffer (commands->queue,
+      texels->target, plane->buffer, origin, region, plane->offset,
+      GST_CL_WAIT_LIST (commands), &event);
+  return gst_cl_commands_record (commands, status, event, "read an image",
+      error);
+}

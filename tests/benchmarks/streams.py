@@ -1,0 +1,194 @@
+"""The cases of whole pipelines, beside the host link and OpenGL."""
+
+import itertools
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import references
+from case import HEIGHT, WIDTH, Case, TimeLimit, random_array, sets_for
+from filters import GAUSSIANS, textured
+from product import DIRECTIONS
+from timing import Contender
+
+CAPS = "video/x-raw,format={},width={},height={},framerate=60/1"
+RGBA = CAPS.format("RGBA", WIDTH, HEIGHT)
+COLORS = np.array([[.6, .3, .1], [.2, .7, .1], [.1, .3, .6]])
+
+TRANSPOSE = "cltranspose ! queue"
+CHAIN = ("cltranspose ! climagefilter ! clmatmul matrix="
+         + ";".join(",".join(map(str, row)) for row in COLORS) + " ! queue")
+GL = ("glupload ! glvideoflip video-direction=ul-lr ! gldownload "
+      "! video/x-raw,format=RGBA ! queue")
+
+# Pools have stopped growing by the end of the warm-up.
+READ_ALL = f"--warm-up 52 --readers {min(8, max(os.cpu_count() // 2, 1))}"
+
+
+def has_gl(product):
+    return subprocess.run(
+        f"gst-launch-1.0 videotestsrc num-buffers=1 ! {GL} ! fakesink".split(),
+        env=product.environment, capture_output=True).returncode == 0
+
+
+def run_length(product, frames):
+    return lambda _: frames // 10 if product.is_cpu() else frames
+
+
+def link(product, name, frame, ways):
+    """Copies the frame in each of `ways` in turn, which are (up, down)."""
+    handle = product.link_open(product.queue(), frame.ctypes.data, frame.nbytes)
+    product.cleanups.append(lambda: product.link_close(handle))
+
+    def timed(count):
+        start = time.perf_counter()
+        for up, down in ways:
+            product.link_copy(handle, up, down, count)
+        return (time.perf_counter() - start) / count
+
+    def result():
+        both = np.empty((2, *frame.shape), frame.dtype)
+        product.link_read(handle, both.ctypes.data)
+        return both
+
+    return Contender(name, timed, result,
+                     verify=lambda both, _: (both == frame).all())
+
+
+def two_way_link(product, frame):
+    if product.is_cpu():
+        return []
+    return [link(product, "link, both ways", frame, [(True, True)])]
+
+
+def frame_and_transposed():
+    frame = textured(HEIGHT, WIDTH, 4)
+    return frame, np.ascontiguousarray(frame.transpose(1, 0, 2))
+
+
+def chain_check(transposed):
+    """Each of the two elements that round may be off by one."""
+    expected = transposed.astype(np.float64)
+    expected[..., :3] = GAUSSIANS[6].of(transposed[..., :3]) @ COLORS.T
+    return lambda result, _: (np.abs(result - expected).max() <= 2 and
+                              (result[..., 3] == transposed[..., 3]).all())
+
+
+def frame_rate(product):
+    frame, transposed = frame_and_transposed()
+
+    def pipeline(name, elements, pool, frames=500):
+        return product.pipeline(name, elements, RGBA, frame, transposed,
+                                f"{READ_ALL} {pool}",
+                                run_length(product, frames))
+
+    chain = pipeline("chain of three", CHAIN, "--pool")
+    chain.verify = chain_check(transposed)
+    contenders = [pipeline("ours", TRANSPOSE, "--pool"),
+                  pipeline("from pageable memory", TRANSPOSE, ""), chain,
+                  *two_way_link(product, frame)]
+    if not product.is_cpu() and has_gl(product):
+        contenders += [pipeline("OpenGL", GL, "", 50),
+                       pipeline("OpenGL from its own pool", GL, "--pool", 100)]
+    return Case(contenders, transposed, references.is_exact, 1, "frames/s")
+
+
+def delay(product):
+    frame, transposed = frame_and_transposed()
+
+    def pipeline(name, options):
+        return product.pipeline(name, TRANSPOSE, RGBA, frame, transposed,
+                                "--readers 0 " + options, lambda _: 40, "delay")
+
+    kernel = product.operation(
+        "kernel", product.turn(b"RGBA", WIDTH, HEIGHT, DIRECTIONS["ul-lr"]),
+        frame, transposed, sets_for(frame))
+    steps = kernel
+    if not product.is_cpu():
+        copies = link(product, "", frame, [(True, False), (False, True)])
+        steps = Contender(
+            "upload + kernel + download",
+            lambda count: copies.time(count) + kernel.time(count),
+            kernel.result, verify=lambda result, expected: (
+                references.is_exact(result, expected)
+                and copies.verify(copies.result(), None)))
+    return Case([pipeline("ours", "--pool --one-at-a-time"),
+                 pipeline("at 60 frames/s", "--pool --pace 60"),
+                 pipeline("from pageable memory", "--one-at-a-time"), steps],
+                transposed, references.is_exact, 1, "frames/s")
+
+
+def many_pipelines(product):
+    planes = [random_array((1080, 1920, 1)), random_array((540, 960, 2))]
+    frame, transposed = (
+        np.concatenate([plane.transpose(axes).ravel() for plane in planes])
+        for axes in [(0, 1, 2), (1, 0, 2)])
+    ours = product.pipeline(
+        "ours", TRANSPOSE, CAPS.format("NV12", 1920, 1080), frame, transposed,
+        "--pool --streams 16 --warm-up 52", run_length(product, 400))
+    return Case([ours, *two_way_link(product, frame)], transposed,
+                references.is_exact, 1, "frames/s")
+
+
+def processor_time(product):
+    frame, transposed = frame_and_transposed()
+    ways = [("ours", TRANSPOSE, "--pool"),
+            ("from pageable memory", TRANSPOSE, "")]
+    if not product.is_cpu() and has_gl(product):
+        ways += [("OpenGL", GL, "")]
+    return Case([product.pipeline(name, elements, RGBA, frame, transposed,
+                                  f"--pace 60 --readers 0 {pool}",
+                                  lambda _: 40, "processor")
+                 for name, elements, pool in ways],
+                transposed, references.is_exact, 1, "frames/s")
+
+
+def first_frame(product):
+    frame, transposed = frame_and_transposed()
+    folder = tempfile.TemporaryDirectory()
+    product.cleanups.append(folder.cleanup)
+    fresh = itertools.count()
+
+    def caches(name, **more):
+        """Ours, PoCL's and NVIDIA's. GStreamer's registry stays."""
+        path = Path(folder.name, str(name))
+        return {"XDG_CACHE_HOME": path, "POCL_CACHE_DIR": path / "pocl",
+                "CUDA_CACHE_PATH": path / "nvidia", "GST_CL_CACHE_SIZE": "",
+                "GST_REGISTRY": os.environ.get(
+                    "GST_REGISTRY", Path(folder.name, "registry")), **more}
+
+    ways = {
+        "ours": lambda: caches("warm"),
+        "with only the driver's cache":
+            lambda: caches("driver", GST_CL_CACHE_SIZE="0"),
+        "cold": lambda: caches(next(fresh)),
+    }
+    return Case([product.pipeline(name, CHAIN, RGBA, frame, transposed,
+                                  "--pool --readers 0 --warm-up 0",
+                                  lambda _: 1, "first", environment)
+                 for name, environment in ways.items()],
+                transposed, chain_check(transposed), 1, "starts/s")
+
+
+def cases_for(product):
+    def on_gpu(targets):
+        return type(targets)() if product.is_cpu() else targets
+
+    return {
+        "stream of 4K RGBA": (
+            frame_rate, on_gpu({"link, both ways": 0.85, "OpenGL": 4}),
+            on_gpu([TimeLimit("from pageable memory", 0.5, "OpenGL"),
+                    TimeLimit("chain of three", 1.11, "ours")])),
+        "stream of 4K RGBA, one frame's delay": (
+            delay, {},
+            on_gpu([TimeLimit("ours", 1.25, "upload + kernel + download")])),
+        "streams of 1080p NV12, 16 at once": (
+            many_pipelines, on_gpu({"link, both ways": 0.8})),
+        "stream of 4K RGBA at 60 frames/s, processor time": (
+            processor_time, {}),
+        "stream of 4K RGBA, time to the first frame": (first_frame, {}),
+    }
