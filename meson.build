@@ -41,7 +41,9 @@ subdir('gst/matrix')
 subdir('gst/elements')
 
 gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
-  required: get_option('tests'))
+  required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if gst_check_dep.found()
+  controller_dep = dependency('gstreamer-controller-1.0')
+  subdir('examples')
   subdir('tests')
 endif

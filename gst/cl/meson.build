@@ -65,7 +65,8 @@ gst_gir = gst_dep.get_variable('girdir', default_value: '') / 'Gst-1.0.gir'
 can_introspect = (gir_scanner.found() and gir_dep.found() and
   not meson.is_cross_build() and get_option('b_sanitize') == 'none' and
   import('fs').exists(gst_gir))
-if get_option('introspection').require(can_introspect).allowed()
+cl_has_gir = get_option('introspection').require(can_introspect).allowed()
+if cl_has_gir
   cl_gir = import('gnome').generate_gir(cl_lib,
     sources: cl_headers,
     namespace: 'GstCL',

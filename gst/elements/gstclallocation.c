@@ -140,7 +140,9 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
       !gst_cl_layout_from_caps (&layout, caps, NULL))
     return FALSE;
 
-  gst_query_add_allocation_meta (query, announcement_api (), NULL);
+  g_autoptr (GstStructure) announcement =
+      gst_structure_new ("cl-memory", "context", G_TYPE_POINTER, context, NULL);
+  gst_query_add_allocation_meta (query, announcement_api (), announcement);
   if (layout.format != GST_VIDEO_FORMAT_UNKNOWN)
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   if (layout.size == 0 || layout.size > G_MAXUINT)
@@ -245,6 +247,22 @@ choose_memory (GstBufferPool *pool, GstCLContext *context, GstQuery *query,
           GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
 }
 
+/* The context of the element of ours that has answered @query, or NULL. It is
+ * only to be compared. */
+static gconstpointer
+find_announced (GstQuery *query)
+{
+  const GstStructure *announcement = NULL;
+  gpointer context = NULL;
+  guint index;
+
+  if (gst_query_find_allocation_meta (query, announcement_api (), &index))
+    gst_query_parse_nth_allocation_meta (query, index, &announcement);
+  if (announcement != NULL)
+    gst_structure_get (announcement, "context", G_TYPE_POINTER, &context, NULL);
+  return context;
+}
+
 gboolean
 gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
     GstQuery *query, GError **error)
@@ -274,12 +292,12 @@ gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
   output->size = layout.size;
   output->understands_video_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  const gboolean is_ours =
-      gst_query_find_allocation_meta (query, announcement_api (), NULL);
-  output->download = !is_ours && !gst_cl_caps_have_feature (caps, 0);
+  gconstpointer announced = find_announced (query);
+  const gboolean is_plain = !gst_cl_caps_have_feature (caps, 0);
+  output->download = announced != NULL ? announced != context : is_plain;
 
-  if (offered != NULL &&
-      (output->download || (!is_ours && GST_IS_CL_BUFFER_POOL (offered))) &&
+  if (offered != NULL && announced == NULL &&
+      (is_plain || GST_IS_CL_BUFFER_POOL (offered)) &&
       layout.size <= G_MAXUINT && MAX (layout.size, size) > 0) {
     GstStructure *config = gst_buffer_pool_get_config (offered);
     const gboolean is_particular =

@@ -9,7 +9,7 @@
  * ## Example launch line
  * |[
  * gst-launch-1.0 videotestsrc ! clkernel source-location=ripple.cl \
- *     arguments=args,depth=4 ! videoconvert ! autovideosink
+ *     arguments=args,depth=0.01 ! videoconvert ! autovideosink
  * ]|
  */
 
@@ -54,10 +54,11 @@ program_clear (Program *program)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Program, program_clear)
 
-G_DECLARE_FINAL_TYPE (GstCLKernelElement, gst_cl_kernel_element, GST,
+/* The type's name gives instances theirs, and GstCLKernel is taken. */
+G_DECLARE_FINAL_TYPE (GstClKernel, gst_cl_kernel_element, GST,
     CL_KERNEL_ELEMENT, GstCLTransform)
 
-struct _GstCLKernelElement
+struct _GstClKernel
 {
   GstCLTransform parent;
 
@@ -71,7 +72,7 @@ struct _GstCLKernelElement
 };
 
 #define gst_cl_kernel_element_parent_class parent_class
-G_DEFINE_FINAL_TYPE (GstCLKernelElement, gst_cl_kernel_element,
+G_DEFINE_FINAL_TYPE (GstClKernel, gst_cl_kernel_element,
     GST_TYPE_CL_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (clkernel, "clkernel", GST_RANK_NONE,
     gst_cl_kernel_element_get_type ())
@@ -106,7 +107,7 @@ read_source (const gchar *path, GError **error)
 }
 
 static Program
-copy_wanted (GstCLKernelElement *self)
+copy_wanted (GstClKernel *self)
 {
   const Program *wanted = &self->wanted;
 
@@ -119,7 +120,7 @@ copy_wanted (GstCLKernelElement *self)
 
 /* Reads the file, if there is one, and fails if that leaves no source. */
 static gboolean
-load_source (GstCLKernelElement *self, GError **error)
+load_source (GstClKernel *self, GError **error)
 {
   GST_OBJECT_LOCK (self);
   g_autofree gchar *location = g_strdup (self->location);
@@ -170,7 +171,7 @@ static gboolean
 gst_cl_kernel_element_new_op (GstElement *element,
     const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
-  GstCLKernelElement *self = GST_CL_KERNEL_ELEMENT (element);
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (element);
   g_autoptr (GError) refusal = NULL;
 
   if (request->is_query && !gst_cl_runner_is_started (&self->parent.runner) &&
@@ -231,7 +232,7 @@ store_text (gchar **slot, const gchar *text)
 
 /* Of source and source-location, the one set last counts. */
 static void
-store_property (GstCLKernelElement *self, guint id, const GValue *value)
+store_property (GstClKernel *self, guint id, const GValue *value)
 {
   Program *wanted = &self->wanted;
   const gchar *text = id != PROP_ARGUMENTS ? g_value_get_string (value) : NULL;
@@ -256,7 +257,7 @@ static void
 gst_cl_kernel_element_set_property (GObject *object, guint id,
     const GValue *value, GParamSpec *pspec)
 {
-  GstCLKernelElement *self = GST_CL_KERNEL_ELEMENT (object);
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (object);
   GstCLRunner *runner = &self->parent.runner;
   g_autoptr (GError) error = NULL;
 
@@ -275,7 +276,7 @@ static void
 gst_cl_kernel_element_get_property (GObject *object, guint id, GValue *value,
     GParamSpec *pspec)
 {
-  GstCLKernelElement *self = GST_CL_KERNEL_ELEMENT (object);
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (object);
 
   GST_OBJECT_LOCK (self);
   if (id == PROP_SOURCE)
@@ -293,7 +294,7 @@ gst_cl_kernel_element_get_property (GObject *object, guint id, GValue *value,
 static void
 gst_cl_kernel_element_finalize (GObject *object)
 {
-  GstCLKernelElement *self = GST_CL_KERNEL_ELEMENT (object);
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (object);
 
   program_clear (&self->wanted);
   g_free (self->location);
@@ -323,7 +324,7 @@ install_properties (GObjectClass *klass)
 }
 
 static void
-gst_cl_kernel_element_class_init (GstCLKernelElementClass *klass)
+gst_cl_kernel_element_class_init (GstClKernelClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
@@ -348,7 +349,7 @@ gst_cl_kernel_element_class_init (GstCLKernelElementClass *klass)
 }
 
 static void
-gst_cl_kernel_element_init (GstCLKernelElement *self)
+gst_cl_kernel_element_init (GstClKernel *self)
 {
   self->parent.runner.prepare = gst_cl_kernel_element_prepare;
 }

@@ -19,16 +19,19 @@ pixel_of (const GstCLLayout *layout, guint plane)
 {
   const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
   gint components[GST_VIDEO_MAX_COMPONENTS];
+  const guint sample_size = format->depth[0] > 8 ? 2 : 1;
   Pixel pixel = {
-    .sample_size = format->bits / 8,
-    .channels = layout->planes[plane].element_size / (format->bits / 8),
+    .sample_size = sample_size,
+    .channels = layout->planes[plane].element_size / sample_size,
     .read_order = { ZERO, ZERO, ZERO, ONE },
     .write_order = { ONE, ONE, ONE, ONE },
   };
 
   gst_video_format_info_component (format, plane, components);
   for (guint i = 0; i < GST_VIDEO_MAX_COMPONENTS && components[i] >= 0; i++) {
-    const guint place = format->poffset[components[i]] / pixel.sample_size;
+    /* GStreamer 1.22 has the V of P010 at byte 1, for 2. */
+    const guint place =
+        gst_cl_div_up (format->poffset[components[i]], sample_size);
 
     pixel.read_order[i] = (gchar) ('0' + place);
     pixel.write_order[place] = (gchar) ('0' + i);

@@ -197,14 +197,17 @@ real_number (gdouble value)
 }
 
 static gboolean
-read_number (const GValue *value, Number *number)
+read_number (const GValue *value, const Scalar *scalar, Number *number)
 {
   switch (G_VALUE_TYPE (value)) {
     case G_TYPE_BOOLEAN:
       *number = whole_number (g_value_get_boolean (value));
       return TRUE;
     case G_TYPE_INT:
-      *number = whole_number (g_value_get_int (value));
+      /* GStreamer reads 0xffffffff and 4294967295 as the int -1. */
+      *number = whole_number (g_str_equal (scalar->name, "uint")
+              ? (gint64) (guint32) g_value_get_int (value)
+              : g_value_get_int (value));
       return TRUE;
     case G_TYPE_UINT:
       *number = whole_number (g_value_get_uint (value));
@@ -281,7 +284,7 @@ set_argument (cl_kernel kernel, guint index, GstStructure *unused,
         "The kernel's argument \"%s\" has no value. Set it, as in "
         "arguments=\"args,%s=1\".",
         parameter.name, parameter.name);
-  if (!read_number (value, &number) || !fits (&number, scalar)) {
+  if (!read_number (value, scalar, &number) || !fits (&number, scalar)) {
     g_autofree gchar *text = gst_value_serialize (value);
 
     return FAIL (error,

@@ -14,14 +14,6 @@ static const gchar *const elements[][2] = {
   { "clmatmul matrix=\"1;2\"", TENSOR_CAPS ("float32", "2:16384") },
 };
 
-static guint64
-stat_in (GstElement *bin, const gchar *name, const gchar *field)
-{
-  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (bin), name);
-
-  return stat_of (element, field);
-}
-
 static GstStructure *
 query_plan (GstElement *element, const gchar *text)
 {
@@ -162,51 +154,6 @@ GST_START_TEST (test_input_is_let_go_without_another_buffer)
   for (guint i = 0; i < 60000 && !gst_buffer_is_writable (input); i++)
     g_usleep (1000);
   fail_unless (gst_buffer_is_writable (input));
-}
-GST_END_TEST;
-
-static GstPadProbeReturn
-offer_pool (GstPad *pad, GstPadProbeInfo *info, gpointer pool)
-{
-  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
-
-  if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
-    return GST_PAD_PROBE_OK;
-  gst_query_add_allocation_pool (query, pool, 0, 0, 0);
-  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  return GST_PAD_PROBE_HANDLED;
-}
-
-GST_START_TEST (test_downstream_pool_is_used_as_given)
-{
-  static const guint paddings[] = { 6, 64 };
-
-  for (guint i = 0; i < G_N_ELEMENTS (paddings); i++) {
-    g_autoptr (GstBufferPool) pool = gst_video_buffer_pool_new ();
-    g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=90l");
-    GstVideoAlignment alignment = { .padding_left = paddings[i],
-      .padding_top = 2 };
-    GstStructure *config = gst_buffer_pool_get_config (pool);
-    g_autoptr (GstCaps) caps =
-        gst_caps_from_string ("video/x-raw,format=NV12,width=64,height=128");
-
-    gst_buffer_pool_config_set_params (config, caps, 64 * 128 * 2, 0, 0);
-    gst_buffer_pool_config_add_option (config,
-        GST_BUFFER_POOL_OPTION_VIDEO_META);
-    gst_buffer_pool_config_add_option (config,
-        GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
-    gst_buffer_pool_config_set_video_alignment (config, &alignment);
-    fail_unless (gst_buffer_pool_set_config (pool, config));
-    gst_pad_add_probe (rig->harness->sinkpad,
-        GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, offer_pool, pool, NULL);
-
-    const GstVideoInfo info = set_video_caps (rig, "NV12", 128, 64);
-    g_autoptr (GstBuffer) input = random_buffer (info.size);
-    g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
-    assert_equals_pointer (output->pool, pool);
-    fail_unless (gst_buffer_get_video_meta (output)->stride[0] > 64);
-    assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_90L);
-  }
 }
 GST_END_TEST;
 
@@ -444,7 +391,6 @@ element_suite (void)
   tcase_add_test (tcase, test_second_element_compiles_nothing);
   tcase_add_test (tcase, test_shared_host_memory_is_not_copied);
   tcase_add_test (tcase, test_input_is_let_go_without_another_buffer);
-  tcase_add_test (tcase, test_downstream_pool_is_used_as_given);
   tcase_add_test (tcase, test_change_to_passthrough_hides_padded_rows);
   tcase_add_test (tcase, test_feature_caps_get_cl_memory_even_from_passthrough);
   tcase_add_test (tcase, test_stock_neighbours_link);

@@ -1,14 +1,8 @@
-/* Drivers that promise more than they keep. This program's own OpenCL functions
- * come before the loader's, and so stand between the plugin and the driver. */
-
-#include <CL/cl.h>
-#include <gmodule.h>
+/* Drivers that promise more than they keep. */
 
 #include "filtered.h"
+#include "interpose.h"
 #include "products.h"
-
-#define INTERPOSED __attribute__ ((visibility ("default"))) cl_int
-#define REAL(function) ((__typeof__ (&(function))) real_function (#function))
 
 /* Zero is no fault. */
 typedef struct
@@ -24,17 +18,7 @@ typedef struct
 static Faults faults;
 static guint spoilt_builds;
 
-static gpointer
-real_function (const gchar *name)
-{
-  gpointer function = NULL;
-
-  g_module_symbol (g_module_open ("libOpenCL.so.1", G_MODULE_BIND_LAZY), name,
-      &function);
-  return function;
-}
-
-INTERPOSED
+INTERPOSED cl_int
 clGetKernelWorkGroupInfo (cl_kernel kernel, cl_device_id device,
     cl_kernel_work_group_info param_name, size_t param_value_size,
     void *param_value, size_t *param_value_size_ret)
@@ -49,7 +33,7 @@ clGetKernelWorkGroupInfo (cl_kernel kernel, cl_device_id device,
   return status;
 }
 
-INTERPOSED
+INTERPOSED cl_int
 clGetDeviceInfo (cl_device_id device, cl_device_info param_name,
     size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
@@ -66,7 +50,7 @@ clGetDeviceInfo (cl_device_id device, cl_device_info param_name,
   return CL_SUCCESS;
 }
 
-INTERPOSED
+INTERPOSED cl_int
 clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel,
     cl_uint work_dim, const size_t *global_work_offset,
     const size_t *global_work_size, const size_t *local_work_size,
@@ -81,7 +65,7 @@ clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel,
       num_events_in_wait_list, event_wait_list, event);
 }
 
-INTERPOSED
+INTERPOSED cl_int
 clBuildProgram (cl_program program, cl_uint num_devices,
     const cl_device_id *device_list, const char *options,
     void (CL_CALLBACK *pfn_notify) (cl_program, void *), void *user_data)

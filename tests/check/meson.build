@@ -1,8 +1,8 @@
 check_deps = [gst_check_dep, gst_video_dep, m_dep]
-controller_dep = dependency('gstreamer-controller-1.0')
+gmodule_dep = dependency('gmodule-2.0')
 support = declare_dependency(
   link_with: static_library('support', 'filtered.c', 'filterreference.c',
-    'frames.c', 'permuted.c', 'products.c', 'rig.c',
+    'frames.c', 'offers.c', 'permuted.c', 'products.c', 'rig.c',
     dependencies: check_deps),
   dependencies: check_deps)
 
@@ -50,14 +50,18 @@ suites = {
   'matmulmedia': [[gst_audio_dep], true],
   'matmulpairing': [[gst_base_dep], true],
   'element': [[controller_dep], true],
-  'faults': [[opencl_dep.partial_dependency(compile_args: true), dependency('gmodule-2.0')], true],
+  'transfers': [[gst_audio_dep], true],
+  'userkernel': [[], true],
+  'library': [[cl_public_dep], true],
+  'flow': [[opencl_dep, gmodule_dep], true],
+  'faults': [[opencl_dep, gmodule_dep], true],
 }
 
 foreach name, suite : suites
   program = executable(name, name + '.c',
     c_args: locale_args,
     dependencies: [support] + suite[0],
-    export_dynamic: name == 'faults')
+    export_dynamic: name in ['faults', 'flow'])
 
   foreach family, limits : suite[1] ? families : {'host': ''}
     test(name, program,

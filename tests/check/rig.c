@@ -203,6 +203,14 @@ stat_of (GstElement *element, const gchar *field)
   return value;
 }
 
+guint64
+stat_in (GstElement *bin, const gchar *name, const gchar *field)
+{
+  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (bin), name);
+
+  return stat_of (element, field);
+}
+
 static const gchar *suite_limits;
 
 void
@@ -220,6 +228,16 @@ is_gpu_family (void)
 
   gst_harness_set_src_caps_str (rig->harness, TENSOR_CAPS ("uint8", "1:1"));
   return g_str_equal (plan_string (rig->element, "family"), "gpu");
+}
+
+/* Only then does a frame from the pool offered upstream need no upload. */
+gboolean
+shares_host_memory (void)
+{
+  g_autoptr (GstElement) pipeline =
+      run_launch ("videotestsrc num-buffers=1 ! clupload name=up ! fakesink");
+
+  return stat_in (pipeline, "up", "bytes-uploaded") == 0;
 }
 
 gchar *

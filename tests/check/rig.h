@@ -34,9 +34,13 @@ const gchar *plan_string (GstElement *element, const gchar *field);
 guint plan_uint (GstElement *element, const gchar *field);
 guint64 stat_of (GstElement *element, const gchar *field);
 
+/* The same of the element called @name in @bin. */
+guint64 stat_in (GstElement *bin, const gchar *name, const gchar *field);
+
 /* Adds @limits to those that the suite runs with, for elements made later. */
 void lower_limits (const gchar *limits);
 gboolean is_gpu_family (void);
+gboolean shares_host_memory (void);
 
 /* Returns the path of a new file, which the test removes. */
 gchar *write_temporary (gconstpointer data, gssize size);

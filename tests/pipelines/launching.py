@@ -9,6 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
+ROOT = Path(__file__).parents[2]
+
+
+def lines_of(page, *programs):
+    """The command lines that a page of the manual shows."""
+    return [line.strip()
+            for line in (ROOT / "docs" / page).read_text().splitlines()
+            if line.startswith(tuple("    " + name for name in programs))]
+
 
 class Launching(unittest.TestCase):
     def setUp(self):
@@ -27,6 +36,11 @@ class Launching(unittest.TestCase):
 
     def launch(self, line, **options):
         return self.run_tool("gst-launch-1.0 " + line, **options)
+
+    def assert_close(self, got, expected, bound):
+        self.assertEqual(got.shape, expected.shape)
+        self.assertLess(np.linalg.norm(got - expected),
+                        bound * np.linalg.norm(expected))
 
     def save(self, name, array):
         np.save(self.folder / name, array)

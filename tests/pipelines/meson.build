@@ -1,10 +1,29 @@
-foreach name, file : {'pipelines': 'test_pipelines.py', 'matmullines': 'test_matmul.py'}
-  foreach family, limits : families
+pipeline_env = test_env + {
+  'BUILD_ROOT': meson.project_build_root(),
+  'EXAMPLES': meson.project_build_root() / 'examples',
+}
+if cl_has_gir
+  pipeline_env += {'GI_TYPELIB_PATH': meson.project_build_root() / 'gst/cl'}
+endif
+
+# Each suite with its file, and whether it runs on both families.
+pipeline_suites = {
+  'pipelines': ['test_pipelines.py', true],
+  'matmullines': ['test_matmul.py', true],
+  'kernellines': ['test_kernel.py', true],
+  'devices': ['test_devices.py', true],
+  'examples': ['test_examples.py', true],
+  'cache': ['test_cache.py', false],
+  'install': ['test_install.py', false],
+}
+
+foreach name, suite : pipeline_suites
+  foreach family, limits : suite[1] ? families : {'host': ''}
     test(name, find_program('../python'),
-      args: files(file),
+      args: files(suite[0]),
       suite: family,
-      env: test_env + {'GST_CL_LIMITS': limits},
-      depends: plugin,
+      env: pipeline_env + {'GST_CL_LIMITS': limits},
+      depends: [plugin, examples, cl_gir],
       timeout: 900)
   endforeach
 endforeach

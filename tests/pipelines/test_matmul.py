@@ -5,17 +5,14 @@ import shlex
 import subprocess
 import time
 import unittest
-from pathlib import Path
 
 import numpy as np
 import scipy.fft
 import scipy.io.wavfile
 
-from launching import Launching
+from launching import Launching, lines_of
 
-PAGE = Path(__file__).parents[2] / "docs/matmul.md"
-LINES = [line.strip() for line in PAGE.read_text().splitlines()
-         if line.startswith("    gst-launch-1.0")]
+LINES = lines_of("matmul.md", "gst-launch-1.0")
 RESULTS = ["c.npy", "stereo.wav", "beam.wav", "beam.raw", "sepia.png",
            "spectra.npy"]
 RATE = 48000
@@ -27,11 +24,6 @@ def line_for(result):
 
 
 class Matmul(Launching):
-    def assert_close(self, got, expected, bound):
-        self.assertEqual(got.shape, expected.shape)
-        self.assertLess(np.linalg.norm(got - expected),
-                        bound * np.linalg.norm(expected))
-
     def save_wav(self, name, samples):
         scipy.io.wavfile.write(self.folder / name, RATE, samples)
 
