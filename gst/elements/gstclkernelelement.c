@@ -72,8 +72,7 @@ struct _GstClKernel
 };
 
 #define gst_cl_kernel_element_parent_class parent_class
-G_DEFINE_FINAL_TYPE (GstClKernel, gst_cl_kernel_element,
-    GST_TYPE_CL_TRANSFORM)
+G_DEFINE_FINAL_TYPE (GstClKernel, gst_cl_kernel_element, GST_TYPE_CL_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (clkernel, "clkernel", GST_RANK_NONE,
     gst_cl_kernel_element_get_type ())
 

@@ -54,7 +54,14 @@ gst_cl_user_program_build (const GstCLTarget *target, const gchar *source,
 static GStrv
 list_kernels (cl_program program)
 {
+  size_t count = 0;
   size_t size = 0;
+
+  /* NVIDIA's driver crashes if it is asked to name no kernels. */
+  clGetProgramInfo (program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count,
+      NULL);
+  if (count == 0)
+    return g_new0 (gchar *, 1);
 
   clGetProgramInfo (program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
   g_autofree gchar *names = g_malloc0 (size + 1);

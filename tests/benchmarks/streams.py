@@ -40,23 +40,25 @@ def run_length(product, frames):
 
 
 def link(product, name, frame, ways):
-    """Copies the frame in each of `ways` in turn, which are (up, down)."""
-    handle = product.link_open(product.queue(), frame.ctypes.data, frame.nbytes)
-    product.cleanups.append(lambda: product.link_close(handle))
+    """Copies the frame in each of `ways` in turn, which are (up, down). Where
+    pinned memory lies changes its rate, so like a pipeline each round takes
+    its own."""
+    both = np.empty((2, *frame.shape), frame.dtype)
 
     def timed(count):
+        handle = product.link_open(product.queue(), frame.ctypes.data,
+                                   frame.nbytes)
+        product.link_copy(handle, True, True, 20)
         start = time.perf_counter()
         for up, down in ways:
             product.link_copy(handle, up, down, count)
-        return (time.perf_counter() - start) / count
-
-    def result():
-        both = np.empty((2, *frame.shape), frame.dtype)
+        seconds = (time.perf_counter() - start) / count
         product.link_read(handle, both.ctypes.data)
-        return both
+        product.link_close(handle)
+        return seconds
 
-    return Contender(name, timed, result,
-                     verify=lambda both, _: (both == frame).all())
+    return Contender(name, timed, lambda: both,
+                     verify=lambda result, _: (result == frame).all())
 
 
 def two_way_link(product, frame):

@@ -246,42 +246,37 @@ GST_END_TEST;
 #define WITH(source) "source=\"" source "\""
 #define ONE_BYTE WITH (PAINT ("k", ", uchar v", v))
 
+static const gchar *const faults[][3] = {
+  { "", "", "Set source or source-location" },
+  { "source-location=/no/such.cl", "", "/no/such.cl" },
+  { "source-location=/dev/zero", "", "not a plain file" },
+  { WITH (PAINT ("k", "", nonsense)), "", "nonsense" },
+  { WITH ("void f (void) { }"), "", "has no kernel" },
+  { WITH (PAINT ("a", "", 1) PAINT ("b", "", 2)), "", "several kernels" },
+  { ONE_BYTE " kernel=j", "", "no kernel \"j\". Set kernel to one of: k." },
+  { WITH ("kernel void k (global int *a) { *a = 0; }"), "", "must start with" },
+  { WITH (PAINT ("k", ", read_only image2d_t more", 1)), "", "\"more\" is of" },
+  { ONE_BYTE, "", "args,v=1" },
+  { ONE_BYTE " arguments=args,v=256", "", "v=256" },
+  { ONE_BYTE " arguments=args,v=-1", "", "v=-1" },
+  { ONE_BYTE " arguments=args,v=1.5", "", "v=1.5" },
+  { ONE_BYTE " arguments=args,v=red", "", "v=red" },
+  { ONE_BYTE " arguments=args,v=1,w=1", "", "\"w\", which" },
+  { ONE_BYTE " arguments=args,v=1 tile-size=8", "", "Use 4 or less" },
+  { WITH ("__attribute__ ((reqd_work_group_size (3, 1, 1))) " GROUP_SIDES), "",
+      "3x1x1" },
+  { ONE_BYTE, "images=0", "has none" },
+  { ONE_BYTE, "image-size=3", "is 3x3" },
+  { ONE_BYTE, "max-alloc=15", "is 15" },
+};
+
 GST_START_TEST (test_faults_are_named)
 {
-  static const gchar *const cases[][3] = {
-    { "", "", "Set source or source-location" },
-    { "source-location=/no/such.cl", "", "/no/such.cl" },
-    { "source-location=/dev/zero", "", "not a plain file" },
-    { WITH (PAINT ("k", "", nonsense)), "", "nonsense" },
-    { WITH ("void f (void) { }"), "", "has no kernel" },
-    { WITH (PAINT ("a", "", 1) PAINT ("b", "", 2)), "", "several kernels" },
-    { ONE_BYTE " kernel=j", "", "no kernel \"j\". Set kernel to one of: k." },
-    { WITH ("kernel void k (global int *a) { *a = 0; }"), "",
-        "must start with" },
-    { WITH (PAINT ("k", ", read_only image2d_t more", 1)), "",
-        "\"more\" is of" },
-    { ONE_BYTE, "", "args,v=1" },
-    { ONE_BYTE " arguments=args,v=256", "", "v=256" },
-    { ONE_BYTE " arguments=args,v=-1", "", "v=-1" },
-    { ONE_BYTE " arguments=args,v=1.5", "", "v=1.5" },
-    { ONE_BYTE " arguments=args,v=red", "", "v=red" },
-    { ONE_BYTE " arguments=args,v=1,w=1", "", "\"w\", which" },
-    { ONE_BYTE " arguments=args,v=1 tile-size=8", "", "Use 4 or less" },
-    { WITH ("__attribute__ ((reqd_work_group_size (3, 1, 1))) " GROUP_SIDES),
-        "", "3x1x1" },
-    { ONE_BYTE, "images=0", "has none" },
-    { ONE_BYTE, "image-size=3", "is 3x3" },
-    { ONE_BYTE, "max-alloc=15", "is 15" },
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    lower_limits (cases[i][1]);
-    expect_launch_error (cases[i][2],
-        "videotestsrc ! video/x-raw,format=GRAY8,width=4,height=4 ! clkernel "
-        "%s "
-        "! fakesink",
-        cases[i][0]);
-  }
+  lower_limits (faults[__i__][1]);
+  expect_launch_error (faults[__i__][2],
+      "videotestsrc ! video/x-raw,format=GRAY8,width=4,height=4 ! clkernel %s "
+      "! fakesink",
+      faults[__i__][0]);
 }
 GST_END_TEST;
 
@@ -299,7 +294,7 @@ userkernel_suite (void)
   tcase_add_test (tcase, test_file_is_read_again_when_set_again);
   tcase_add_test (tcase, test_groups_are_as_asked_for_and_within_limits);
   tcase_add_test (tcase, test_unwritten_pixels_start_as_zero);
-  tcase_add_test (tcase, test_faults_are_named);
+  add_table_test (tcase, test_faults_are_named, faults);
   return suite;
 }
 

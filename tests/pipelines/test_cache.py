@@ -50,7 +50,7 @@ class Cache(Launching):
         two = {"POCL_DEVICES": "basic pthread"}
         self.assertEqual(
             [self.transpose(GST_CL_DEVICE=name, **two)
-             for name in ("basic", "pthread", "basic")],
+             for name in ("0.0", "0.1", "0.0")],
             ["compiled", "compiled", "loaded"])
 
     def test_damaged_file_is_replaced(self):

@@ -58,7 +58,8 @@ class Kernel(Launching):
                     0, 256, FRAMES * WIDTH * HEIGHT * bits // 8,
                     np.uint8).tofile(self.folder / "in")
                 self.run_tool(
-                    f"ffmpeg -y -nostdin -init_hw_device opencl=cl:{device} "
+                    f"ffmpeg -y -nostdin -v error "
+                    f"-init_hw_device opencl=cl:{device} "
                     f"-filter_hw_device cl -f rawvideo -pixel_format {theirs} "
                     f"-video_size {WIDTH}x{HEIGHT} -i in -vf hwupload,"
                     "program_opencl=source=swirl.cl:kernel=swirl,hwdownload,"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from launching import Launching
+from launching import Launching, lines_of
 
 TYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
 FLIPS = ["180", "horiz", "vert"]
@@ -154,6 +154,14 @@ class Pipelines(Launching):
                     "matrixenc format=csv ! filesink location=out.csv")
         np.testing.assert_array_equal(
             np.loadtxt(self.folder / "out.csv", delimiter=","), matrix.T)
+
+    def test_line_that_places_the_copies(self):
+        frames = self.random.integers(0, 256, (9, 480, 640), np.uint8)
+        frames.tofile(self.folder / "in.raw")
+        self.run_tool(*lines_of("pipelines.md", "gst-launch-1.0"))
+        for name, expected in [("turned.raw", frames.swapaxes(1, 2)),
+                               ("flipped.raw", frames[:, ::-1, ::-1])]:
+            np.testing.assert_array_equal(self.bytes_of(name), expected.ravel())
 
     def test_verbose_launch_shows_the_plan(self):
         self.assertRegex(
