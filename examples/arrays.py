@@ -1,4 +1,4 @@
-"""Passes NumPy arrays into a pipeline and takes the results out, as a function.
+"""Calls a pipeline like a function, with NumPy arrays in and out.
 
 Needs PyGObject (python3-gi and gir1.2-gstreamer-1.0 on Debian) and NumPy.
 """
@@ -29,19 +29,20 @@ class Pipeline:
         self.source.props.caps = Gst.Caps.from_string(
             "other/tensors,format=static,num_tensors=1,framerate=0/1,"
             f"types={array.dtype.name},dimensions=(string){dimensions}")
-        self.source.emit("push-buffer", Gst.Buffer.new_wrapped(array.tobytes()))
+        data = Gst.Buffer.new_wrapped(array.tobytes())
+        self.source.emit("push-buffer", data)
 
         sample = self.pull()
         caps, buffer = sample.get_caps(), sample.get_buffer()
         tensor = caps.get_structure(0)
-        shape = [int(size) for size in tensor.get_string("dimensions").split(":")]
+        sizes = [int(n) for n in tensor.get_string("dimensions").split(":")]
         return np.frombuffer(buffer.extract_dup(0, buffer.get_size()),
-                             tensor.get_string("types")).reshape(shape[::-1])
+                             tensor.get_string("types")).reshape(sizes[::-1])
 
     def pull(self) -> Any:
-        while not (sample := self.sink.emit("try-pull-sample", Gst.SECOND // 10)):
-            message = self.pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR)
-            if message:
+        bus = self.pipeline.get_bus()
+        while not (sample := self.sink.emit("try-pull-sample", Gst.SECOND)):
+            if message := bus.pop_filtered(Gst.MessageType.ERROR):
                 raise RuntimeError(message.parse_error()[0].message)
         return sample
 

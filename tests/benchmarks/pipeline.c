@@ -30,7 +30,7 @@ static const GOptionEntry options[] = {
       NULL },
   { "one-at-a-time", 0, 0, G_OPTION_ARG_NONE, &one_at_a_time,
       "Push a frame once the last has been read", NULL },
-  { NULL },
+  G_OPTION_ENTRY_NULL,
 };
 
 /* Times are in microseconds. */
@@ -225,7 +225,7 @@ main (int argc, char **argv)
   if (!g_option_context_parse (parser, &argc, &argv, &error) ||
       (argc == 6 && !g_file_get_contents (argv[3], &frame, &size, &error)))
     return fail (error->message);
-  if (argc != 6)
+  if (argc != 6 || n_streams < 1 || warm_up < 0)
     return fail ("usage: pipeline [OPTION...] " USAGE);
 
   const FrameSourceParams params = {

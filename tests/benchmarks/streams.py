@@ -104,7 +104,8 @@ def delay(product):
 
     def pipeline(name, options):
         return product.pipeline(name, TRANSPOSE, RGBA, frame, transposed,
-                                "--readers 0 " + options, lambda _: 40, "delay")
+                                "--readers 0 " + options, lambda _: 40,
+                                "delay")
 
     kernel = product.operation(
         "kernel", product.turn(b"RGBA", WIDTH, HEIGHT, DIRECTIONS["ul-lr"]),

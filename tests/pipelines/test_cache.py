@@ -71,7 +71,8 @@ class Cache(Launching):
 
     def test_folder_that_cannot_be_made_is_harmless(self):
         self.home.write_text("a file in its place")
-        self.assertEqual([self.transpose(), self.transpose()], ["compiled"] * 2)
+        for _ in range(2):
+            self.assertEqual(self.transpose(), "compiled")
 
     def test_least_recently_used_makes_room(self):
         for dtype in "u8", "u4", "u2":
@@ -101,8 +102,8 @@ class Cache(Launching):
     def test_processes_at_once_leave_one_good_file(self):
         for expected in {"compiled", "loaded"}, {"loaded"}:
             with ThreadPoolExecutor(6) as pool:
-                self.assertLessEqual(set(pool.map(
-                    lambda i: self.transpose(name=str(i)), range(6))), expected)
+                hows = pool.map(lambda i: self.transpose(name=i), range(6))
+            self.assertLessEqual(set(hows), expected)
             self.assertEqual(len(self.files()), 1)
 
 

@@ -41,7 +41,7 @@ class Devices(Launching):
             self.assert_close(np.load(file), a.swapaxes(1, 2) @ self.b, 2e-6)
 
     def devices_in(self, output):
-        return set(re.findall(r'plan = .*?device=\(string\)"?([a-z]+)', output))
+        return set(re.findall(r'plan = .*?device=\(string\)"(.*?)"', output))
 
     def test_monitor_lists_both(self):
         listed = self.run_tool(MONITOR, **self.environment)

@@ -58,7 +58,8 @@ class Examples(Launching):
         steps = np.diff(
             self.bytes_of("out").reshape(frames.shape)[:, :, 5].astype(float))
         widths = np.sqrt(steps @ (np.arange(95) - 47) ** 2 / 255)
-        np.testing.assert_allclose(widths, (8 - np.arange(11)).clip(0), atol=.25)
+        np.testing.assert_allclose(widths, (8 - np.arange(11)).clip(0),
+                                   atol=.25)
 
     def test_arrays(self):
         output = self.run_tool(f"{sys.executable} '{ROOT}/examples/arrays.py'")

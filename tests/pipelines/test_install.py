@@ -1,5 +1,5 @@
-"""The ways of getting the project onto a machine. Each starts from a copy of the
-files as they are now, committed or not."""
+"""The ways of getting the project onto a machine. Each starts from a copy of
+the files as they are now, committed or not."""
 
 import os
 import re
@@ -82,7 +82,7 @@ class Install(Launching):
 
     def check_symbols(self):
         """Exactly those that the installed headers document."""
-        headers = "".join(path.read_text() for path in self.prefix.rglob("*.h"))
+        headers = "".join(h.read_text() for h in self.prefix.rglob("*.h"))
         documented = set(re.findall(r"^ \* (gst_cl_\w+):", headers, re.M))
         exported = set(re.findall(r" [A-Z] ([^_]\w+)", self.run_tool(
             f"nm -D --defined-only {self.prefix}/lib/libgstcl-1.0.so")))
@@ -109,7 +109,8 @@ class Install(Launching):
         self.run_tool(f"meson setup build application {QUICKLY} "
                       "--force-fallback-for=gst-opencl")
         self.run_tool("meson compile -C build")
-        bare = {"GST_PLUGIN_PATH": "", "GST_REGISTRY": f"{self.folder}/registry"}
+        bare = {"GST_PLUGIN_PATH": "",
+                "GST_REGISTRY": f"{self.folder}/registry"}
         self.run_tool("meson devenv -C build ./share", **bare)
         self.run_job(f"meson devenv -C build --workdir {self.folder}", **bare)
 

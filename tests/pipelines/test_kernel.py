@@ -86,7 +86,8 @@ class Kernel(Launching):
         between = frames[0, 0, [20, 70]].mean()
         edges = (frames[:, :150, :80] > between).sum(2)
         for axis in 0, 1:
-            self.assertAlmostEqual(np.median(np.ptp(edges, axis)), 6.4, delta=2)
+            swing = np.median(np.ptp(edges, axis))
+            self.assertAlmostEqual(swing, 6.4, delta=2)
 
     def test_kernel_of_the_page_brightens(self):
         page = (ROOT / "docs/kernel.md").read_text()

@@ -161,7 +161,7 @@ class Pipelines(Launching):
         self.run_tool(*lines_of("pipelines.md", "gst-launch-1.0"))
         for name, expected in [("turned.raw", frames.swapaxes(1, 2)),
                                ("flipped.raw", frames[:, ::-1, ::-1])]:
-            np.testing.assert_array_equal(self.bytes_of(name), expected.ravel())
+            self.assertEqual(self.bytes_of(name).tobytes(), expected.tobytes())
 
     def test_verbose_launch_shows_the_plan(self):
         self.assertRegex(
