@@ -230,6 +230,8 @@ examine_loan (GstCLLoan *loan, GstCLContext *context, gsize size,
           owner != context->handle))
     return refuse_loan ("its ready event is not of the same context", error);
 
+  loan->bars_host =
+      (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0;
   loan->is_ragged = GST_ROUND_UP_4 (loan->offset + size) > whole ||
       (guintptr) host % ARGUMENT_ALIGNMENT != 0;
   return TRUE;

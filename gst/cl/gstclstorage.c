@@ -147,9 +147,17 @@ wait_for_users (GstCLStorage *self, GstCLCommands *commands)
 static gboolean
 check_writer (GstCLStorage *self, GError **error)
 {
-  return self->writer == NULL || !self->device_current ||
-      gst_cl_check (MIN (gst_cl_event_status (self->writer), CL_SUCCESS),
-          "compute a buffer", error);
+  const cl_int status = self->writer != NULL && self->device_current
+      ? MIN (gst_cl_event_status (self->writer), CL_SUCCESS)
+      : CL_SUCCESS;
+
+  if (status == CL_SUCCESS || self->loan.handle == NULL)
+    return gst_cl_check (status, "compute a buffer", error);
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+      "The ready event of a wrapped cl_mem ended in %s (%d). Check the command "
+      "that was to fill it.",
+      gst_cl_status_name (status), status);
+  return FALSE;
 }
 
 static void
@@ -196,11 +204,41 @@ needs_download (const GstCLStorage *self)
 }
 
 static gboolean
+read_from (GstCLStorage *self, cl_mem buffer, gsize offset,
+    GstCLCommands *commands, GError **error)
+{
+  cl_event event = NULL;
+  const cl_int status = clEnqueueReadBuffer (commands->queue, buffer, CL_FALSE,
+      offset, self->size, self->host.data, GST_CL_WAIT_LIST (commands), &event);
+
+  return gst_cl_commands_record (commands, status, event, "download", error);
+}
+
+static gboolean
+read_through_a_copy (GstCLStorage *self, GstCLCommands *commands,
+    GError **error)
+{
+  cl_mem copy = gst_cl_context_new_buffer (self->context, self->size, error);
+  cl_event event = NULL;
+
+  if (copy == NULL)
+    return FALSE;
+
+  const cl_int status = clEnqueueCopyBuffer (commands->queue, self->device,
+      copy, self->loan.offset, 0, self->size, GST_CL_WAIT_LIST (commands),
+      &event);
+  const gboolean queued = gst_cl_commands_record (commands, status, event,
+                              "copy a buffer", error) &&
+      read_from (self, copy, 0, commands, error);
+  clReleaseMemObject (copy);
+  return queued;
+}
+
+static gboolean
 queue_download (GstCLStorage *self, cl_command_queue queue,
     GstCLCounters *counters, GError **error)
 {
   g_auto (GstCLCommands) download = { 0 };
-  cl_event event = NULL;
 
   if (!ensure_host (self, error))
     return FALSE;
@@ -216,10 +254,9 @@ queue_download (GstCLStorage *self, cl_command_queue queue,
   if (!check_writer (self, error))
     return FALSE;
 
-  const cl_int status =
-      clEnqueueReadBuffer (queue, self->device, CL_FALSE, self->loan.offset,
-          self->size, self->host.data, GST_CL_WAIT_LIST (&download), &event);
-  if (!gst_cl_commands_record (&download, status, event, "download", error))
+  if (self->loan.bars_host ? !read_through_a_copy (self, &download, error)
+                           : !read_from (self, self->device, self->loan.offset,
+                                 &download, error))
     return FALSE;
 
   gst_cl_event_replace (&self->download, download.last);
@@ -234,9 +271,8 @@ queue_download (GstCLStorage *self, cl_command_queue queue,
 static gboolean
 map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
 {
-  if (needs_download (self) && self->writer != NULL &&
-      !gst_cl_context_wait (self->context, self->writer, error))
-    return FALSE;
+  if (needs_download (self) && self->writer != NULL)
+    gst_cl_context_wait (self->context, self->writer, NULL);
   if (!queue_download (self, self->context->express_queue,
           self->writer_counters, error))
     return FALSE;

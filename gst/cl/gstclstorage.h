@@ -34,6 +34,8 @@ typedef struct
   gsize offset;
   /* The buffer lacks the whole words or the alignment that kernels count on. */
   gboolean is_ragged;
+  /* Only the device may read it. */
+  gboolean bars_host;
   cl_event ready;
   GDestroyNotify release;
   gpointer user_data;

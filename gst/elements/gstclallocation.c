@@ -22,6 +22,19 @@ announcement_api (void)
   return type;
 }
 
+/* Its parameters name the context. A tee keeps nothing that has any. */
+static GType
+context_api (void)
+{
+  static const gchar *tags[] = { GST_META_TAG_MEMORY_STR, NULL };
+  static gsize type;
+
+  if (g_once_init_enter (&type))
+    g_once_init_leave (&type,
+        gst_meta_api_type_register ("GstCLContextAPI", tags));
+  return type;
+}
+
 GstCaps *
 gst_cl_caps_in_both_memories (const GstCaps *caps)
 {
@@ -140,9 +153,10 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
       !gst_cl_layout_from_caps (&layout, caps, NULL))
     return FALSE;
 
-  g_autoptr (GstStructure) announcement =
-      gst_structure_new ("cl-memory", "context", G_TYPE_POINTER, context, NULL);
-  gst_query_add_allocation_meta (query, announcement_api (), announcement);
+  g_autoptr (GstStructure) named = gst_structure_new ("cl-context", "context",
+      G_TYPE_POINTER, context, NULL);
+  gst_query_add_allocation_meta (query, announcement_api (), NULL);
+  gst_query_add_allocation_meta (query, context_api (), named);
   if (layout.format != GST_VIDEO_FORMAT_UNKNOWN)
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   if (layout.size == 0 || layout.size > G_MAXUINT)
@@ -183,8 +197,9 @@ use_pool (GstCLOutput *output, GstBufferPool *pool, GstStructure *config,
 }
 
 static void
-use_own_memory (GstCLOutput *output, GstCLContext *context, GstCaps *caps)
+use_own_memory (GstCLOutput *output, GstCaps *caps)
 {
+  GstCLContext *context = output->context;
   g_autoptr (GstBufferPool) pool = gst_cl_buffer_pool_new (context);
 
   if (output->size > G_MAXUINT ||
@@ -242,29 +257,27 @@ choose_memory (GstBufferPool *pool, GstCLContext *context, GstQuery *query,
                                               : NULL;
 
   gst_buffer_pool_config_set_allocator (config, chosen, &params);
-  return !takes_any ||
+  return !(takes_any || GST_IS_CL_BUFFER_POOL (pool)) ||
       gst_buffer_pool_config_has_option (config,
           GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
 }
 
-/* The context of the element of ours that has answered @query, or NULL. It is
- * only to be compared. */
-static gconstpointer
-find_announced (GstQuery *query)
+static gboolean
+names_another_context (GstQuery *query, const GstCLContext *context)
 {
-  const GstStructure *announcement = NULL;
-  gpointer context = NULL;
+  const GstStructure *named = NULL;
+  gpointer theirs = NULL;
   guint index;
 
-  if (gst_query_find_allocation_meta (query, announcement_api (), &index))
-    gst_query_parse_nth_allocation_meta (query, index, &announcement);
-  if (announcement != NULL)
-    gst_structure_get (announcement, "context", G_TYPE_POINTER, &context, NULL);
-  return context;
+  if (gst_query_find_allocation_meta (query, context_api (), &index))
+    gst_query_parse_nth_allocation_meta (query, index, &named);
+  return named != NULL &&
+      gst_structure_get (named, "context", G_TYPE_POINTER, &theirs, NULL) &&
+      theirs != context;
 }
 
 gboolean
-gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
+gst_cl_output_decide (GstCLOutput *output, GstCLContext *context, GstPad *pad,
     GstQuery *query, GError **error)
 {
   g_autoptr (GstBufferPool) offered = NULL;
@@ -285,18 +298,22 @@ gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
 
   /* With buffers still out, the pool in use could not be set up again. */
   if (offered != NULL && offered == output->pool &&
-      is_configured_for (offered, caps))
+      gst_buffer_pool_is_active (offered) && is_configured_for (offered, caps))
     return TRUE;
 
   gst_cl_output_clear (output);
+  output->context = context;
+  output->pad = pad;
   output->size = layout.size;
   output->understands_video_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  gconstpointer announced = find_announced (query);
+  const gboolean is_ours =
+      gst_query_find_allocation_meta (query, announcement_api (), NULL);
   const gboolean is_plain = !gst_cl_caps_have_feature (caps, 0);
-  output->download = announced != NULL ? announced != context : is_plain;
+  output->download =
+      is_ours ? names_another_context (query, context) : is_plain;
 
-  if (offered != NULL && announced == NULL &&
+  if (offered != NULL && !is_ours &&
       (is_plain || GST_IS_CL_BUFFER_POOL (offered)) &&
       layout.size <= G_MAXUINT && MAX (layout.size, size) > 0) {
     GstStructure *config = gst_buffer_pool_get_config (offered);
@@ -311,13 +328,33 @@ gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
     }
   }
   if (layout.size > 0)
-    use_own_memory (output, context, caps);
+    use_own_memory (output, caps);
   return TRUE;
+}
+
+/* During passthrough upstream gets downstream's pool, and stops it whenever it
+ * renegotiates, by which time it may be ours again. */
+static void
+leave_stopped_pool (GstCLOutput *output)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (output->pad);
+
+  gst_cl_output_clear (output);
+  use_own_memory (output, caps);
+  gst_pad_mark_reconfigure (output->pad);
 }
 
 GstFlowReturn
 gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer)
 {
+  if (output->pool != NULL) {
+    const GstFlowReturn flow =
+        gst_buffer_pool_acquire_buffer (output->pool, buffer, NULL);
+
+    if (flow != GST_FLOW_FLUSHING || gst_buffer_pool_is_active (output->pool))
+      return flow;
+    leave_stopped_pool (output);
+  }
   if (output->pool != NULL)
     return gst_buffer_pool_acquire_buffer (output->pool, buffer, NULL);
   if (output->allocator == NULL)
@@ -328,9 +365,12 @@ gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer)
 }
 
 GstFlowReturn
-gst_cl_output_acquire_sized (GstCLOutput *output, GstCLContext *context,
-    gsize size, GstBuffer **buffer)
+gst_cl_output_acquire_sized (GstCLOutput *output, gsize size,
+    GstBuffer **buffer)
 {
+  if (output->context == NULL)
+    return GST_FLOW_NOT_NEGOTIATED;
+
   const gboolean is_offered =
       output->pool != NULL && !GST_IS_CL_BUFFER_POOL (output->pool);
 
@@ -338,7 +378,7 @@ gst_cl_output_acquire_sized (GstCLOutput *output, GstCLContext *context,
                  : !gst_cl_memory_size_suits (output->size, size)) {
     gst_cl_output_clear (output);
     output->size = size;
-    use_own_memory (output, context, NULL);
+    use_own_memory (output, NULL);
   }
 
   const GstFlowReturn flow = gst_cl_output_acquire (output, buffer);

@@ -43,6 +43,9 @@ gboolean gst_cl_propose_allocation (GstCLContext *context, GstQuery *query);
 /* Where an element's output buffers come from. For the streaming thread. */
 typedef struct
 {
+  /* Borrowed. */
+  GstCLContext *context;
+  GstPad *pad;
   /* Downstream's or ours. NULL for buffers too large for a GstBufferPool,
    * which come straight from @allocator. */
   GstBufferPool *pool;
@@ -55,13 +58,13 @@ typedef struct
   gboolean is_particular;
 } GstCLOutput;
 
-/* Sets @output up from downstream's answer to @query, whose pools it takes. */
+/* Sets @output up from the answer to @pad's @query, whose pools it takes. */
 gboolean gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
-    GstQuery *query, GError **error);
+    GstPad *pad, GstQuery *query, GError **error);
 GstFlowReturn gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer);
 /* For audio: a buffer of exactly @size bytes. */
-GstFlowReturn gst_cl_output_acquire_sized (GstCLOutput *output,
-    GstCLContext *context, gsize size, GstBuffer **buffer);
+GstFlowReturn gst_cl_output_acquire_sized (GstCLOutput *output, gsize size,
+    GstBuffer **buffer);
 void gst_cl_output_clear (GstCLOutput *output);
 
 G_END_DECLS

@@ -29,6 +29,35 @@ gst_cl_buffer_has_plain_layout (GstBuffer *buffer, const GstCaps *caps)
 }
 
 static gboolean
+has_plain_rows (const GstCLLayout *layout)
+{
+  return layout->format == GST_VIDEO_FORMAT_UNKNOWN ||
+      gst_cl_format_has_plain_rows (gst_video_format_get_info (layout->format));
+}
+
+gboolean
+gst_cl_buffer_check_size (GstBuffer *buffer, const GstCaps *caps,
+    GError **error)
+{
+  g_auto (GstCLMapping) mapping = { 0 };
+  GstCLLayout layout;
+
+  if (gst_cl_caps_are_audio (caps))
+    return TRUE;
+  if (!gst_cl_layout_from_caps (&layout, caps, error))
+    return FALSE;
+  if (has_plain_rows (&layout))
+    return gst_cl_mapping_locate (&mapping, buffer, &layout, error);
+  if (gst_buffer_get_size (buffer) >= layout.size ||
+      gst_buffer_get_video_meta (buffer) != NULL)
+    return TRUE;
+
+  /* Of such a frame, only the size is known. */
+  gst_cl_layout_init_matrix (&layout, layout.size, 1, 1, 1);
+  return gst_cl_mapping_locate (&mapping, buffer, &layout, error);
+}
+
+static gboolean
 copy_rows (GstBuffer *to, GstBuffer *from, const GstCLLayout *layout,
     GError **error)
 {
@@ -99,8 +128,7 @@ gst_cl_buffer_copy_data (GstBuffer *to, GstBuffer *from, const GstCaps *caps,
     return copy_audio (to, from, error);
   if (!gst_cl_layout_from_caps (&layout, caps, error))
     return FALSE;
-  if (layout.format == GST_VIDEO_FORMAT_UNKNOWN ||
-      gst_cl_format_has_plain_rows (gst_video_format_get_info (layout.format)))
+  if (has_plain_rows (&layout))
     return copy_rows (to, from, &layout, error);
   return copy_frame (to, from, caps, error);
 }

@@ -9,6 +9,10 @@ G_BEGIN_DECLS
 gboolean gst_cl_buffer_has_plain_layout (GstBuffer *buffer,
     const GstCaps *caps);
 
+/* Fails if @buffer cannot hold what @caps describe. */
+gboolean gst_cl_buffer_check_size (GstBuffer *buffer, const GstCaps *caps,
+    GError **error);
+
 /* Each buffer keeps its own strides. Copies no timestamps or metas. */
 gboolean gst_cl_buffer_copy_data (GstBuffer *to, GstBuffer *from,
     const GstCaps *caps, GError **error);

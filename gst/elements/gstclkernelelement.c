@@ -39,7 +39,7 @@ enum
 /* What to run. Any of these may be NULL. */
 typedef struct
 {
-  gchar *source;
+  GstCLUserSource *source;
   gchar *kernel;
   GstStructure *arguments;
 } Program;
@@ -47,12 +47,31 @@ typedef struct
 static void
 program_clear (Program *program)
 {
-  g_clear_pointer (&program->source, g_free);
+  g_clear_pointer (&program->source, gst_cl_user_source_unref);
   g_clear_pointer (&program->kernel, g_free);
   gst_clear_structure (&program->arguments);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Program, program_clear)
+
+static Program
+program_copy (const Program *program)
+{
+  return (Program){
+    program->source != NULL ? gst_cl_user_source_ref (program->source) : NULL,
+    g_strdup (program->kernel),
+    program->arguments != NULL ? gst_structure_copy (program->arguments) : NULL,
+  };
+}
+
+/* An empty text is as good as none. */
+static void
+program_set_source (Program *program, const gchar *text)
+{
+  g_clear_pointer (&program->source, gst_cl_user_source_unref);
+  if (text != NULL && text[0] != '\0')
+    program->source = gst_cl_user_source_new (text);
+}
 
 /* The type's name gives instances theirs, and GstCLKernel is taken. */
 G_DECLARE_FINAL_TYPE (GstClKernel, gst_cl_kernel_element, GST,
@@ -67,8 +86,10 @@ struct _GstClKernel
   Program wanted;
   gchar *location;
 
-  /* For the streaming thread: the last that worked. */
+  /* For the streaming thread: the last that worked, and why that is not what
+   * the properties say. */
   Program good;
+  GError *refusal;
 };
 
 #define gst_cl_kernel_element_parent_class parent_class
@@ -108,16 +129,22 @@ read_source (const gchar *path, GError **error)
 static Program
 copy_wanted (GstClKernel *self)
 {
-  const Program *wanted = &self->wanted;
-
   GST_OBJECT_LOCK (self);
-  const Program copy = { g_strdup (wanted->source), g_strdup (wanted->kernel),
-    wanted->arguments != NULL ? gst_structure_copy (wanted->arguments) : NULL };
+  const Program copy = program_copy (&self->wanted);
   GST_OBJECT_UNLOCK (self);
   return copy;
 }
 
-/* Reads the file, if there is one, and fails if that leaves no source. */
+static gboolean
+fail_without_source (GError **error)
+{
+  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+      "There is no kernel to run. Set source or source-location to some OpenCL "
+      "C.");
+  return FALSE;
+}
+
+/* Reads the file, if there is one, and fails if there is no source. */
 static gboolean
 load_source (GstClKernel *self, GError **error)
 {
@@ -126,22 +153,16 @@ load_source (GstClKernel *self, GError **error)
   const gboolean has_source = self->wanted.source != NULL;
   GST_OBJECT_UNLOCK (self);
 
-  if (location == NULL) {
-    if (!has_source)
-      g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-          "There is no kernel to run. Set source or source-location.");
-    return has_source;
-  }
+  if (location == NULL)
+    return has_source || fail_without_source (error);
 
   g_autofree gchar *source = read_source (location, error);
   if (source == NULL)
     return FALSE;
 
   GST_OBJECT_LOCK (self);
-  if (g_strcmp0 (self->location, location) == 0) {
-    g_free (self->wanted.source);
-    self->wanted.source = g_steal_pointer (&source);
-  }
+  if (g_strcmp0 (self->location, location) == 0)
+    program_set_source (&self->wanted, source);
   GST_OBJECT_UNLOCK (self);
   return TRUE;
 }
@@ -153,44 +174,77 @@ new_op_for (const Program *program, const GstCLOpRequest *request,
   GstCLLayout layout;
   const GstCLUserParams params = {
     .layout = &layout,
-    .source = program->source != NULL ? program->source : "",
+    .source = program->source,
     .kernel = program->kernel,
     .arguments = program->arguments,
     .previous = request->previous,
   };
 
-  return gst_cl_layout_from_caps (&layout, request->caps, error)
+  return (program->source != NULL || fail_without_source (error)) &&
+          gst_cl_layout_from_caps (&layout, request->caps, error)
       ? gst_cl_user_op_new (&request->target, &params, error)
       : NULL;
 }
 
+/* If @program works, it becomes the good one. */
+static GstCLOp *
+adopt (GstClKernel *self, const Program *program, const GstCLOpRequest *request,
+    GError **error)
+{
+  GstCLOp *op = new_op_for (program, request, error);
+
+  if (op != NULL) {
+    Program copy = program_copy (program);
+
+    program_clear (&self->good);
+    self->good = copy;
+  }
+  return op;
+}
+
 /* A refused property keeps its value, as it may be waiting for its partner: a
- * source for its arguments, say. */
+ * source for its arguments, say. Meanwhile the old source gets new arguments.
+ */
+static GstCLOp *
+adopt_or_keep (GstClKernel *self, const Program *wanted,
+    const GstCLOpRequest *request, GError **error)
+{
+  const Program mixed = { self->good.source, self->good.kernel,
+    wanted->arguments };
+  g_autoptr (GError) refusal = NULL;
+  GstCLOp *op = adopt (self, wanted, request, &refusal);
+
+  if (op == NULL && self->good.source != NULL)
+    op = adopt (self, &mixed, request, NULL);
+  if (op == NULL && self->good.source != NULL)
+    op = new_op_for (&self->good, request, NULL);
+  if (op == NULL) {
+    g_propagate_error (error, g_steal_pointer (&refusal));
+    return NULL;
+  }
+
+  if (refusal != NULL &&
+      (self->refusal == NULL ||
+          !g_str_equal (self->refusal->message, refusal->message)))
+    GST_CL_POST_REFUSAL (self, refusal);
+  g_clear_error (&self->refusal);
+  self->refusal = g_steal_pointer (&refusal);
+  return op;
+}
+
 static gboolean
 gst_cl_kernel_element_new_op (GstElement *element,
     const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
   GstClKernel *self = GST_CL_KERNEL_ELEMENT (element);
-  g_autoptr (GError) refusal = NULL;
 
   if (request->is_query && !gst_cl_runner_is_started (&self->parent.runner) &&
       !load_source (self, error))
     return FALSE;
 
   g_auto (Program) wanted = copy_wanted (self);
-  *op = new_op_for (&wanted, request, &refusal);
-  if (*op != NULL && !request->is_query) {
-    program_clear (&self->good);
-    self->good = wanted;
-    wanted = (Program){ 0 };
-  }
-  if (*op == NULL && !request->is_query && self->good.source != NULL)
-    *op = new_op_for (&self->good, request, NULL);
-
-  if (*op == NULL)
-    g_propagate_error (error, g_steal_pointer (&refusal));
-  else if (refusal != NULL)
-    GST_CL_POST_REFUSAL (self, refusal);
+  *op = request->is_query ? new_op_for (&wanted, request, error)
+                          : adopt_or_keep (self, &wanted, request, error);
   return *op != NULL;
 }
 
@@ -217,11 +271,16 @@ gst_cl_kernel_element_start (GstBaseTransform *base)
 static gboolean
 gst_cl_kernel_element_stop (GstBaseTransform *base)
 {
-  program_clear (&GST_CL_KERNEL_ELEMENT (base)->good);
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (base);
+  g_auto (Program) wanted = copy_wanted (self);
+
+  if (wanted.source != NULL)
+    gst_cl_user_source_forget (wanted.source);
+  program_clear (&self->good);
+  g_clear_error (&self->refusal);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
 
-/* An empty text is as good as none. */
 static void
 store_text (gchar **slot, const gchar *text)
 {
@@ -243,11 +302,11 @@ store_property (GstClKernel *self, guint id, const GValue *value)
   } else if (id == PROP_KERNEL) {
     store_text (&wanted->kernel, text);
   } else if (id == PROP_SOURCE && (has_text || self->location == NULL)) {
-    store_text (&wanted->source, text);
+    program_set_source (wanted, text);
     store_text (&self->location, NULL);
   } else if (id == PROP_SOURCE_LOCATION) {
     if (!has_text && self->location != NULL)
-      store_text (&wanted->source, NULL);
+      program_set_source (wanted, NULL);
     store_text (&self->location, text);
   }
 }
@@ -280,7 +339,9 @@ gst_cl_kernel_element_get_property (GObject *object, guint id, GValue *value,
   GST_OBJECT_LOCK (self);
   if (id == PROP_SOURCE)
     g_value_set_string (value,
-        self->location == NULL ? self->wanted.source : NULL);
+        self->location == NULL && self->wanted.source != NULL
+            ? gst_cl_user_source_get_text (self->wanted.source)
+            : NULL);
   else if (id == PROP_SOURCE_LOCATION)
     g_value_set_string (value, self->location);
   else if (id == PROP_KERNEL)

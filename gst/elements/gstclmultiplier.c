@@ -112,7 +112,7 @@ allocate_output (GstCLMultiplier *self, GstCaps *caps, GError **error)
   self->links_changed = !gst_pad_peer_query (srcpad_of (self), query) &&
       GST_PAD_IS_FLUSHING (srcpad_of (self));
   return gst_cl_output_decide (&self->runner->output,
-      self->runner->sharing.context, query, error);
+      self->runner->sharing.context, srcpad_of (self), query, error);
 }
 
 /* Gives @problem caps and an operation, unless it has them. */
@@ -334,7 +334,6 @@ acquire_audio (GstCLMultiplier *self, GstBuffer *a, GstBuffer **product)
     return GST_FLOW_OK;
   }
   return gst_cl_output_acquire_sized (&self->runner->output,
-      self->runner->sharing.context,
       frames * problem->params.n * problem->input.planes[0].element_size,
       product);
 }

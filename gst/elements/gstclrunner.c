@@ -283,6 +283,7 @@ gst_cl_runner_stop (GstCLRunner *runner)
   gst_clear_caps (&runner->caps);
   g_clear_error (&runner->refused_caps);
   gst_cl_output_clear (&runner->output);
+  runner->output = (GstCLOutput){ 0 };
 }
 
 void
@@ -448,12 +449,13 @@ gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
 }
 
 gboolean
-gst_cl_runner_decide_allocation (GstCLRunner *runner, GstQuery *query)
+gst_cl_runner_decide_allocation (GstCLRunner *runner, GstPad *pad,
+    GstQuery *query)
 {
   g_autoptr (GError) error = NULL;
 
-  if (gst_cl_output_decide (&runner->output, runner->sharing.context, query,
-          &error))
+  if (gst_cl_output_decide (&runner->output, runner->sharing.context, pad,
+          query, &error))
     return TRUE;
   GST_CL_POST_ERROR (runner->element, error);
   return FALSE;

@@ -123,7 +123,8 @@ void gst_cl_runner_update (GstCLRunner *runner);
 
 gboolean gst_cl_runner_propose_allocation (GstCLRunner *runner,
     GstQuery *query);
-gboolean gst_cl_runner_decide_allocation (GstCLRunner *runner, GstQuery *query);
+gboolean gst_cl_runner_decide_allocation (GstCLRunner *runner, GstPad *pad,
+    GstQuery *query);
 
 GstFlowReturn gst_cl_runner_process (GstCLRunner *runner, GstBuffer *input,
     GstBuffer *output);

@@ -91,7 +91,7 @@ prepare_copy (GstBaseTransform *base, GstBuffer *input, GstBuffer **output)
 {
   GstCLRunner *runner = RUNNER_OF (base);
   const GstFlowReturn flow = gst_cl_caps_are_audio (runner->caps)
-      ? gst_cl_output_acquire_sized (&runner->output, runner->sharing.context,
+      ? gst_cl_output_acquire_sized (&runner->output,
             gst_buffer_get_size (input), output)
       : gst_cl_output_acquire (&runner->output, output);
 
@@ -164,14 +164,20 @@ transfer_class_init (GstCLTransformClass *klass, gboolean gives_cl_memory)
 }
 
 static gboolean
+check_alloc (const GstCLContext *context, gsize size, GError **error)
+{
+  return gst_cl_limits_check_alloc (&context->device.limits, size,
+      "With clupload, which rules out bands, a buffer", error);
+}
+
+static gboolean
 gst_cl_upload_new_op (GstElement *element, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
   GstCLLayout layout;
 
   return gst_cl_layout_from_caps (&layout, request->caps, error) &&
-      gst_cl_limits_check_alloc (&request->target.context->device.limits,
-          layout.size, "With clupload, which rules out bands, a buffer", error);
+      check_alloc (request->target.context, layout.size, error);
 }
 
 static GstFlowReturn
@@ -210,8 +216,12 @@ gst_cl_upload_transform (GstBaseTransform *base, GstBuffer *input,
           gst_cl_memory_is_on_loan (gst_buffer_peek_memory (output, 0)));
   GError *error = NULL;
 
-  if (has_data ||
-      copy (runner, input, output, &runner->counters->bytes_uploaded, &error))
+  if (gst_cl_buffer_check_size (input, runner->caps, &error) &&
+      check_alloc (runner->sharing.context, gst_buffer_get_size (output),
+          &error) &&
+      (has_data ||
+          copy (runner, input, output, &runner->counters->bytes_uploaded,
+              &error)))
     transfer_all (runner, gst_cl_executor_upload, output, &error);
   return conclude (base, error);
 }
@@ -261,7 +271,8 @@ gst_cl_download_transform (GstBaseTransform *base, GstBuffer *input,
   GstCLRunner *runner = RUNNER_OF (base);
   GError *error = NULL;
 
-  if (transfer_all (runner, gst_cl_executor_download, input, &error) &&
+  if (gst_cl_buffer_check_size (input, runner->caps, &error) &&
+      transfer_all (runner, gst_cl_executor_download, input, &error) &&
       output != input)
     copy (runner, input, output, &runner->counters->bytes_downloaded, &error);
   return conclude (base, error);

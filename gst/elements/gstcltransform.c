@@ -16,6 +16,16 @@ is_idle (GstCLTransform *self)
   return self->runner.op == NULL && !CLASS_OF (self)->moves_data;
 }
 
+/* Downstream's pool is then for upstream to set up. */
+static void
+update_passthrough (GstCLTransform *self)
+{
+  gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self),
+      is_idle (self));
+  if (is_idle (self))
+    gst_cl_output_clear (&self->runner.output);
+}
+
 static gboolean
 choose (GstCLTransform *self, const GstCaps *caps)
 {
@@ -117,7 +127,7 @@ gst_cl_transform_set_caps (GstBaseTransform *base, GstCaps *input,
   self->relatched = FALSE;
   if (!gst_cl_runner_configure (&self->runner, input, output))
     return FALSE;
-  gst_base_transform_set_passthrough (base, is_idle (self));
+  update_passthrough (self);
   return TRUE;
 }
 
@@ -220,7 +230,7 @@ apply_changes (GstCLTransform *self)
   self->stale = FALSE;
 
   if (was_passthrough != is_idle (self)) {
-    gst_base_transform_set_passthrough (base, is_idle (self));
+    update_passthrough (self);
     gst_base_transform_reconfigure_src (base);
     gst_base_transform_reconfigure_sink (base);
   }
@@ -354,7 +364,7 @@ gst_cl_transform_decide_allocation (GstBaseTransform *base, GstQuery *query)
 {
   GstCLTransform *self = GST_CL_TRANSFORM (base);
   const gboolean decided =
-      gst_cl_runner_decide_allocation (&self->runner, query);
+      gst_cl_runner_decide_allocation (&self->runner, base->srcpad, query);
 
   self->hides_padding = !self->runner.output.understands_video_meta;
   return decided;

@@ -4,52 +4,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "gst/cl/gstclprogram.h"
-
 #define SIGNATURE \
   "(write_only image2d_t dst, unsigned int index, read_only image2d_t src)"
 
 #define FAIL(error, ...) \
   (g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS, __VA_ARGS__), FALSE)
-
-/* The line of a build log that says most. */
-static gchar *
-first_complaint (const gchar *log)
-{
-  g_auto (GStrv) lines = g_strsplit (log, "\n", -1);
-
-  for (guint i = 0; lines[i] != NULL; i++) {
-    if (strstr (lines[i], "error") != NULL)
-      return g_strdup (g_strstrip (lines[i]));
-  }
-  return g_strdup ("the compiler names no error");
-}
-
-cl_program
-gst_cl_user_program_build (const GstCLTarget *target, const gchar *source,
-    GError **error)
-{
-  GstCLContext *context = target->context;
-  const gchar *sources[] = { source, NULL };
-  g_autoptr (GError) failure = NULL;
-  cl_program program = gst_cl_program_build (context->handle, &context->device,
-      sources, "-w -cl-kernel-arg-info", &failure);
-
-  if (program != NULL) {
-    target->counters->programs_built++;
-  } else if (failure->code == GST_CL_ERROR_BUILD) {
-    g_auto (GStrv) parts = g_strsplit (failure->message, "\n", 3);
-    g_autofree gchar *complaint = first_complaint (parts[2]);
-
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_BUILD,
-        "The source does not build on \"%s\": %s. The compiler's whole log is "
-        "in the debug text.\n%s",
-        context->device.limits.name, complaint, parts[2]);
-  } else {
-    g_propagate_error (error, g_steal_pointer (&failure));
-  }
-  return program;
-}
 
 static GStrv
 list_kernels (cl_program program)

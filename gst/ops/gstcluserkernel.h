@@ -1,9 +1,4 @@
-/* A user's OpenCL C: building it, finding its kernel, and giving that its
- * arguments. This is the one place where a user's text reaches the compiler.
- *
- * Such programs are not cached here. They may include files, and a driver need
- * not know a binary's argument names.
- */
+/* Finds the kernel in a user's program, and gives it its arguments. */
 #pragma once
 
 #include "gst/cl/gstclkernel.h"
@@ -18,9 +13,6 @@ enum
   GST_CL_USER_SOURCE,
   GST_CL_USER_N_FIXED,
 };
-
-cl_program gst_cl_user_program_build (const GstCLTarget *target,
-    const gchar *source, GError **error);
 
 /* Returns the kernel @wanted, or if that is NULL the program's only one, with
  * its further arguments set from @arguments, which may be NULL. @name is set to

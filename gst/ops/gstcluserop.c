@@ -7,8 +7,6 @@
 typedef struct
 {
   GstCLOp op;
-  gchar *source;
-  cl_program program;
   gchar *name;
   cl_kernel kernel;
   cl_uint index;
@@ -64,28 +62,8 @@ user_op_free (GstCLOp *op)
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
     gst_cl_texels_clear (&self->texels[i]);
   g_clear_pointer (&self->kernel, clReleaseKernel);
-  g_clear_pointer (&self->program, clReleaseProgram);
   g_free (self->name);
-  g_free (self->source);
   g_free (self);
-}
-
-static gboolean
-make_kernel (UserOp *self, const GstCLTarget *target,
-    const GstCLUserParams *params, GError **error)
-{
-  const UserOp *previous = (const UserOp *) params->previous;
-
-  self->source = g_strdup (params->source);
-  if (previous != NULL && g_str_equal (previous->source, self->source))
-    clRetainProgram (self->program = previous->program);
-  else
-    self->program = gst_cl_user_program_build (target, self->source, error);
-
-  if (self->program != NULL)
-    self->kernel = gst_cl_user_kernel_new (self->program, params->kernel,
-        params->arguments, &self->name, error);
-  return self->kernel != NULL;
 }
 
 static gboolean
@@ -185,9 +163,16 @@ gst_cl_user_op_new (const GstCLTarget *target, const GstCLUserParams *params,
 
   if (!gst_cl_limits_check_alloc (&target->context->device.limits, layout->size,
           "A kernel of your own sees the whole frame, which", error) ||
-      !make_images (self, target, (const UserOp *) params->previous, error) ||
-      !make_kernel (self, target, params, error) ||
-      !plan_groups (self, target, error))
+      !make_images (self, target, (const UserOp *) params->previous, error))
+    return NULL;
+
+  cl_program program = gst_cl_user_source_build (params->source, target, error);
+  if (program == NULL)
+    return NULL;
+  self->kernel = gst_cl_user_kernel_new (program, params->kernel,
+      params->arguments, &self->name, error);
+  clReleaseProgram (program);
+  if (self->kernel == NULL || !plan_groups (self, target, error))
     return NULL;
   return g_steal_pointer (&op);
 }

@@ -2,18 +2,19 @@
 #pragma once
 
 #include "gst/cl/gstclop.h"
+#include "gstclusersource.h"
 
 G_BEGIN_DECLS
 
 typedef struct
 {
   const GstCLLayout *layout;
-  const gchar *source;
+  GstCLUserSource *source;
   /* These two may be NULL. */
   const gchar *kernel;
   const GstStructure *arguments;
-  /* The operation that this one replaces, or NULL. Its program and its images
-   * are taken over where they fit. */
+  /* The operation that this one replaces, or NULL. Its images are taken over
+   * where they fit. */
   GstCLOp *previous;
 } GstCLUserParams;
 

@@ -187,12 +187,13 @@ median_delay (const Stream *stream)
 static void
 report (const Stream *streams, gint64 launched)
 {
+  const Frame *frames = streams->frames;
   const guint last = streams->n_frames - 1;
   const guint timed = (streams->n_frames - warm_up) * n_streams;
-  gint64 start = G_MAXINT64;
-  gint64 end = 0;
+  gint64 start = frames[warm_up].pushed;
+  gint64 end = frames[last].read;
 
-  for (gint i = 0; i < n_streams; i++) {
+  for (gint i = 1; i < n_streams; i++) {
     start = MIN (start, streams[i].frames[warm_up].pushed);
     end = MAX (end, streams[i].frames[last].read);
   }
@@ -200,9 +201,9 @@ report (const Stream *streams, gint64 launched)
            "e-6, \"processor\": %" G_GINT64_FORMAT
            "e-6, \"first\": %" G_GINT64_FORMAT "e-6}\n",
       (end - start) * 1000 / timed, median_delay (streams),
-      (streams->frames[last].processor - streams->frames[warm_up].processor) /
+      (frames[last].processor - frames[warm_up].processor) /
           MAX (last - warm_up, 1),
-      streams->frames[0].mapped - launched);
+      frames[0].mapped - launched);
 }
 
 static int
@@ -239,6 +240,7 @@ main (int argc, char **argv)
   const gint64 launched = g_get_monotonic_time ();
 
   streams->output = argv[4];
+  g_assert (n_streams > 0);
   for (gint i = 0; i < n_streams; i++) {
     if (!build (&streams[i], argv[2], params, &error))
       return fail (

@@ -103,6 +103,9 @@ static const gchar *const chains[] = {
   " ! climagefilter name=a sampling=image ! queue ! climagefilter name=b "
   "sampling=image ! tee ! cltranspose video-direction=identity ! cltranspose "
   "name=c",
+  SOURCE
+  " ! cltranspose name=a ! tee name=t ! queue ! cltranspose name=b ! "
+  "video/x-raw(memory:CLMemory) ! fakesink t. ! queue ! cltranspose name=c",
   SOURCE " ! cltranspose name=a ! video/x-raw(memory:CLMemory) ! climagefilter "
          "name=b ! cltranspose name=c",
   "fakesrc num-buffers=5 sizetype=fixed filltype=zero sizemax=131072 "

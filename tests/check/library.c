@@ -71,12 +71,13 @@ fill (cl_mem memory, gsize offset, GstBuffer *bytes, cl_event gate,
 }
 
 /* Returns @bytes and their metas, in a cl_mem that gets them once @gate opens.
- */
+ * With an offset, the host may not read it. */
 static GstBuffer *
 on_device (GstBuffer *bytes, gsize offset, cl_event gate)
 {
   const gsize size = gst_buffer_get_size (bytes);
-  cl_mem memory = clCreateBuffer (handle, 0, offset + size, NULL, NULL);
+  cl_mem memory = clCreateBuffer (handle,
+      offset > 0 ? CL_MEM_HOST_NO_ACCESS : 0, offset + size, NULL, NULL);
   GstBuffer *buffer = gst_buffer_copy (bytes);
   cl_event ready;
 
@@ -97,8 +98,12 @@ read_on_device (GstBuffer *buffer)
   GstCLAccessInfo info;
 
   fail_unless (gst_cl_memory_begin_access (memory, GST_MAP_READ, &info, NULL));
-  assert_cl (clEnqueueReadBuffer (queue, info.handle, CL_TRUE, info.offset,
-      memory->size, data, info.n_events, info.events, NULL));
+  cl_mem copy = clCreateBuffer (handle, 0, memory->size, NULL, NULL);
+  assert_cl (clEnqueueCopyBuffer (queue, info.handle, copy, info.offset, 0,
+      memory->size, info.n_events, info.events, NULL));
+  assert_cl (clEnqueueReadBuffer (queue, copy, CL_TRUE, 0, memory->size, data,
+      0, NULL, NULL));
+  clReleaseMemObject (copy);
   gst_cl_memory_end_access (memory, &info, NULL);
   return gst_buffer_new_wrapped (data, memory->size);
 }
@@ -331,6 +336,22 @@ GST_START_TEST (test_pool_of_the_application_is_filled_on_the_device)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_upload_leaves_what_is_on_the_device_there)
+{
+  g_autoptr (GstBufferPool) pool = gst_cl_buffer_pool_new (context);
+  g_autoptr (Rig) rig = rig_in (context, "clupload");
+
+  offer_pool (rig, pool);
+  g_autoptr (GstBuffer) frame =
+      random_buffer (set_video_caps (rig, "RGBA", 160, 96).size);
+  g_autoptr (GstBuffer) input = on_device (frame, 0, NULL);
+  g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
+
+  assert_equals_pointer (gst_buffer_peek_memory (output, 0),
+      gst_buffer_peek_memory (input, 0));
+}
+GST_END_TEST;
+
 GST_START_TEST (test_context_is_kept_through_null)
 {
   g_autoptr (GstElement) pipeline = gst_parse_launch (
@@ -403,6 +424,7 @@ library_suite (void)
   tcase_add_test (tcase, test_what_cannot_be_wrapped_is_refused);
   tcase_add_test (tcase, test_own_commands_and_maps_see_each_other);
   tcase_add_test (tcase, test_pool_of_the_application_is_filled_on_the_device);
+  tcase_add_test (tcase, test_upload_leaves_what_is_on_the_device_there);
   tcase_add_test (tcase, test_context_is_kept_through_null);
   tcase_add_test (tcase, test_monitor_lists_each_device_with_its_limits);
   return suite;

@@ -168,12 +168,15 @@ GST_END_TEST;
 
 GST_START_TEST (test_faults_of_an_upload_are_named)
 {
-  lower_limits ("unified-memory=0");
-  expect_launch_error ("6 bytes, but its caps call for 131072",
-      "fakesrc sizetype=fixed sizemax=6 ! " FRAME_CAPS
-      " ! clupload ! fakesink");
+  for (guint i = 0; i < 4; i++)
+    expect_launch_error ("6 bytes, but its caps call for",
+        "fakesrc sizetype=fixed sizemax=6 ! "
+        "video/x-raw,format=%s,width=48,height=4,framerate=1/1 ! %s ! fakesink",
+        i < 2 ? "RGBA" : "v210", movers[i % 2]);
   lower_limits ("max-alloc=100000");
   expect_launch_error ("is 100000", SOURCE " ! clupload ! fakesink");
+  expect_launch_error ("is 100000",
+      "audiotestsrc samplesperbuffer=200000 ! clupload ! fakesink");
 }
 GST_END_TEST;
 
@@ -208,6 +211,35 @@ GST_START_TEST (test_downstream_pool_is_used_as_given)
   assert_equals_int (holds_cl_memory (output), pools[__i__].plain);
   fail_unless (gst_buffer_get_video_meta (output)->stride[0] > 2052);
   assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_180);
+}
+GST_END_TEST;
+
+/* Upstream has the pool during passthrough, and stops it afterwards. */
+GST_START_TEST (test_pool_that_upstream_stops_is_taken_up_again)
+{
+  g_autoptr (GstBufferPool) pool =
+      padded_pool_new ("video/x-raw,format=GRAY8,width=64,height=48", 64,
+          FALSE);
+  g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=180");
+
+  offer_pool (rig, pool);
+  const GstVideoInfo info = set_video_caps (rig, "GRAY8", 64, 48);
+  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
+
+  g_object_set (rig->element, "video-direction", GST_VIDEO_ORIENTATION_IDENTITY,
+      NULL);
+  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
+  fail_if (gst_buffer_pool_is_active (pool));
+  gst_buffer_pool_set_active (pool, TRUE);
+
+  g_object_set (rig->element, "video-direction", GST_VIDEO_ORIENTATION_180,
+      NULL);
+  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
+  gst_buffer_pool_set_active (pool, FALSE);
+  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
+
+  g_autoptr (GstBuffer) output = rig_process (rig, random_buffer (info.size));
+  assert_equals_pointer (output->pool, pool);
 }
 GST_END_TEST;
 
@@ -262,6 +294,7 @@ transfers_suite (void)
       test_tensors_and_audio_keep_their_bytes_times_and_metas, movers);
   tcase_add_test (tcase, test_faults_of_an_upload_are_named);
   add_table_test (tcase, test_downstream_pool_is_used_as_given, pools);
+  tcase_add_test (tcase, test_pool_that_upstream_stops_is_taken_up_again);
   tcase_add_test (tcase, test_large_frame_is_staged_from_any_layout);
   tcase_add_test (tcase, test_offered_pool_can_be_refilled_at_once);
   return suite;

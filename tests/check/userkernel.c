@@ -175,9 +175,28 @@ GST_START_TEST (test_last_good_program_stays)
   expect_message (rig->bus, GST_MESSAGE_WARNING, "\"v\" has no value");
 
   set_video_caps (rig, "GRAY8", 8, 4);
-  expect_message (rig->bus, GST_MESSAGE_WARNING, "\"v\" has no value");
   gst_util_set_object_arg (G_OBJECT (rig->element), "arguments", "args,v=9");
   assert_equals_int (paint (rig), 9);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_arguments_go_on_while_a_source_is_refused)
+{
+  g_autoptr (Rig) rig =
+      rig_for (PAINT ("k", ", int v", v), "arguments=args,v=0");
+
+  assert_equals_int (paint (rig), 0);
+  g_object_set (rig->element, "source", PAINT ("k", ", int v, int w", w), NULL);
+  assert_equals_int (paint (rig), 0);
+  expect_message (rig->bus, GST_MESSAGE_WARNING, "\"w\" has no value");
+
+  const guint64 built = stat_of (rig->element, "programs-built");
+  gst_util_set_object_arg (G_OBJECT (rig->element), "arguments", "args,v=5");
+  assert_equals_int (paint (rig), 5);
+  gst_util_set_object_arg (G_OBJECT (rig->element), "arguments",
+      "args,v=5,w=6");
+  assert_equals_int (paint (rig), 6);
+  assert_equals_uint64 (stat_of (rig->element, "programs-built"), built);
 }
 GST_END_TEST;
 
@@ -196,6 +215,11 @@ GST_START_TEST (test_file_is_read_again_when_set_again)
   assert_equals_int (paint (rig), 1);
   g_object_set (rig->element, "source-location", path, NULL);
   assert_equals_int (paint (rig), 3);
+
+  const guint64 built = stat_of (rig->element, "programs-built");
+  g_object_set (rig->element, "source-location", path, NULL);
+  assert_equals_int (paint (rig), 3);
+  assert_equals_uint64 (stat_of (rig->element, "programs-built"), built + 1);
 
   g_unlink (path);
   g_object_set (rig->element, "source-location", path, NULL);
@@ -251,6 +275,7 @@ static const gchar *const faults[][3] = {
   { "source-location=/no/such.cl", "", "/no/such.cl" },
   { "source-location=/dev/zero", "", "not a plain file" },
   { WITH (PAINT ("k", "", nonsense)), "", "nonsense" },
+  { WITH ("int absent (void); " PAINT ("k", "", absent ())), "", "absent" },
   { WITH ("void f (void) { }"), "", "has no kernel" },
   { WITH (PAINT ("a", "", 1) PAINT ("b", "", 2)), "", "several kernels" },
   { ONE_BYTE " kernel=j", "", "no kernel \"j\". Set kernel to one of: k." },
@@ -291,6 +316,7 @@ userkernel_suite (void)
   tcase_add_test (tcase, test_index_counts_frames_across_changes);
   tcase_add_test (tcase, test_scalars_of_every_type_arrive_by_name);
   tcase_add_test (tcase, test_last_good_program_stays);
+  tcase_add_test (tcase, test_arguments_go_on_while_a_source_is_refused);
   tcase_add_test (tcase, test_file_is_read_again_when_set_again);
   tcase_add_test (tcase, test_groups_are_as_asked_for_and_within_limits);
   tcase_add_test (tcase, test_unwritten_pixels_start_as_zero);
