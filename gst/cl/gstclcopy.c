@@ -12,11 +12,13 @@
 /* Threads take the work in pieces, so that a late one holds up nobody. */
 #define PIECE_SIZE ((gsize) 256 << 10)
 #define BYTES_PER_THREAD ((gsize) 1 << 20)
-#define MAX_THREADS 12
+/* More only wait for the memory. */
+#define MAX_THREADS 8
 
 #define LINE 64
 /* Prefetchers follow a stream in each page, and one stream leaves them idle. */
-#define STREAMS 4
+#define STREAMS 8
+#define PREFETCH_DISTANCE 512
 
 typedef struct
 {
@@ -33,6 +35,7 @@ typedef struct
 static inline void
 stream_line (guint8 *to, const guint8 *from)
 {
+  __builtin_prefetch (from + PREFETCH_DISTANCE, 0, 2);
   for (guint i = 0; i < LINE / sizeof (__m128i); i++)
     _mm_stream_si128 ((__m128i *) to + i,
         _mm_loadu_si128 ((const __m128i *) from + i));
