@@ -78,7 +78,7 @@ first_complaint (const gchar *log)
   for (guint i = 0; lines[i] != NULL; i++) {
     g_autofree gchar *lower = g_ascii_strdown (g_strstrip (lines[i]), -1);
 
-    if (strstr (lower, "error") != NULL)
+    if (strstr (lower, "error") != NULL || strstr (lower, "fatal") != NULL)
       return g_strjoin (" ", lines[i],
           g_str_has_suffix (lower, ":") ? lines[i + 1] : NULL, NULL);
   }
