@@ -22,7 +22,8 @@ def is_right(case, contender):
 
 def measure(product, name, prepare, targets, limits=()):
     case = prepare(product)
-    seconds = median_seconds(case.contenders, case.sets, product.is_cpu())
+    seconds = median_seconds(case.contenders, case.sets, case.rounds,
+                             product.is_cpu())
     rows = [{
         "name": contender.name,
         "detail": contender.detail,

@@ -22,6 +22,7 @@ class Case:
     sets: int = 1
     # error(result, expected), where that is to be shown.
     error: Optional[Callable[[np.ndarray, np.ndarray], float]] = None
+    rounds: int = 7
 
 
 @dataclass

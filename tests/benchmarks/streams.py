@@ -96,7 +96,9 @@ def frame_rate(product):
     if not product.is_cpu() and has_gl(product):
         contenders += [pipeline("OpenGL", GL, "", 50),
                        pipeline("OpenGL from its own pool", GL, "--pool", 100)]
-    return Case(contenders, transposed, references.is_exact, 1, "frames/s")
+    # On a shared host, the link's rate moves by a tenth from run to run.
+    return Case(contenders, transposed, references.is_exact, 1, "frames/s",
+                rounds=7 if product.is_cpu() else 21)
 
 
 def delay(product):
@@ -182,7 +184,7 @@ def cases_for(product):
         return type(targets)() if product.is_cpu() else targets
 
     return {
-        "stream of 4K RGBA": (
+        "stream of 4K RGBA, frame rate": (
             frame_rate, on_gpu({"link, both ways": 0.85, "OpenGL": 4}),
             on_gpu([TimeLimit("from pageable memory", 0.5, "OpenGL"),
                     TimeLimit("chain of three", 1.11, "ours")])),

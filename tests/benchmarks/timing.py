@@ -7,7 +7,6 @@ from typing import Callable, Optional
 
 import numpy as np
 
-ROUNDS = 7
 ROUND_SECONDS = 0.1
 # Thread pools spin for a while after their work, and would slow the next one.
 SETTLE_SECONDS = 0.15
@@ -38,7 +37,7 @@ def repeat(step, finish=lambda: None):
     return timed
 
 
-def median_seconds(contenders, least_count, settle):
+def median_seconds(contenders, least_count, rounds, settle):
     """Takes turns, so that a drifting clock or neighbour hits all alike."""
     counts = []
     for contender in contenders:
@@ -47,7 +46,7 @@ def median_seconds(contenders, least_count, settle):
         counts.append(max(least_count, round(ROUND_SECONDS / seconds)))
 
     samples = [[] for _ in contenders]
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for contender, count, taken in zip(contenders, counts, samples):
             time.sleep(SETTLE_SECONDS if settle else 0)
             taken.append(contender.time(count))
