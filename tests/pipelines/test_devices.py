@@ -21,7 +21,7 @@ SSH = """#!/bin/sh
 while [ "${1#-}" != "$1" ]; do shift; done
 cd "$HOSTS/$1" && touch was-used && shift || exit
 [ "$1" != -- ] || shift
-exec sh -c "$*"
+SHELL=/bin/sh exec sh -c "$*"
 """
 
 
