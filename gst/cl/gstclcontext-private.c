@@ -16,6 +16,22 @@ gst_cl_context_new_buffer (GstCLContext *context, gsize size, GError **error)
   return gst_cl_check (status, "allocate a buffer", error) ? buffer : NULL;
 }
 
+cl_mem
+gst_cl_context_new_image (GstCLContext *context, const cl_image_format *format,
+    const gsize size[2], GError **error)
+{
+  const cl_image_desc description = {
+    .image_type = CL_MEM_OBJECT_IMAGE2D,
+    .image_width = size[0],
+    .image_height = size[1],
+  };
+  cl_int status;
+  cl_mem image = clCreateImage (context->handle, CL_MEM_READ_WRITE, format,
+      &description, NULL, &status);
+
+  return gst_cl_check (status, "allocate an image", error) ? image : NULL;
+}
+
 gboolean
 gst_cl_context_wait (GstCLContext *context, cl_event event, GError **error)
 {

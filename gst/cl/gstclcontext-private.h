@@ -41,6 +41,10 @@ struct _GstCLContextClass
 cl_mem gst_cl_context_new_buffer (GstCLContext *context, gsize size,
     GError **error);
 
+/* Returns an uninitialised image, @size texels across and down. */
+cl_mem gst_cl_context_new_image (GstCLContext *context,
+    const cl_image_format *format, const gsize size[2], GError **error);
+
 /* Blocks until @event, whose queue must be flushed, has ended, and fails if
  * its command did. */
 gboolean gst_cl_context_wait (GstCLContext *context, cl_event event,

@@ -93,3 +93,23 @@ gst_cl_limits_check_alloc (const GstCLLimits *limits, guint64 size,
       what, size, limits->name, limits->max_alloc);
   return FALSE;
 }
+
+gboolean
+gst_cl_limits_check_image (const GstCLLimits *limits, const gsize size[2],
+    const gchar *who, const gchar *advice, GError **error)
+{
+  if (!limits->images)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+        "%s needs an image, but \"%s\" has no images. %s", who, limits->name,
+        advice);
+  else if (size[0] > limits->image_width || size[1] > limits->image_height)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+        "%s needs an image of %" G_GSIZE_FORMAT "x%" G_GSIZE_FORMAT
+        ", but the largest on \"%s\" is %" G_GUINT64_FORMAT
+        "x%" G_GUINT64_FORMAT ". %s",
+        who, size[0], size[1], limits->name, limits->image_width,
+        limits->image_height, advice);
+  else
+    return TRUE;
+  return FALSE;
+}

@@ -56,6 +56,11 @@ gboolean gst_cl_limits_lower (GstCLLimits *limits, const gchar *text,
 gboolean gst_cl_limits_check_alloc (const GstCLLimits *limits, guint64 size,
     const gchar *what, GError **error);
 
+/* Fails if there can be no image of @size. @who needs it, and @advice is the
+ * sentence that says what to do. */
+gboolean gst_cl_limits_check_image (const GstCLLimits *limits,
+    const gsize size[2], const gchar *who, const gchar *advice, GError **error);
+
 const gchar *gst_cl_family_name (GstCLFamily family);
 
 G_END_DECLS

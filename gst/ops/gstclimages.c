@@ -31,27 +31,6 @@ gst_cl_images_free (GstCLImages *images)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLImages, gst_cl_images_free)
 
 static gboolean
-check_limits (const Image *image, const GstCLLimits *limits, GError **error)
-{
-  if (!limits->images)
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-        "sampling=image was asked for, but \"%s\" has no images. Use "
-        "sampling=auto or sampling=buffer.",
-        limits->name);
-  else if (image->size[0] > limits->image_width ||
-      image->size[1] > limits->image_height)
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-        "sampling=image needs an image of %" G_GSIZE_FORMAT "x%" G_GSIZE_FORMAT
-        ", but the largest on \"%s\" is %" G_GUINT64_FORMAT
-        "x%" G_GUINT64_FORMAT ". Use sampling=auto or sampling=buffer.",
-        image->size[0], image->size[1], limits->name, limits->image_width,
-        limits->image_height);
-  else
-    return TRUE;
-  return FALSE;
-}
-
-static gboolean
 allocate (Image *image, guint sample_size, GstCLContext *context,
     const Image *previous, GError **error)
 {
@@ -60,14 +39,9 @@ allocate (Image *image, guint sample_size, GstCLContext *context,
     sample_size == 1       ? CL_UNORM_INT8
         : sample_size == 2 ? CL_UNORM_INT16
                            : CL_UNSIGNED_INT32 };
-  const cl_image_desc description = {
-    .image_type = CL_MEM_OBJECT_IMAGE2D,
-    .image_width = image->size[0],
-    .image_height = image->size[1],
-  };
-  cl_int status;
 
-  if (!check_limits (image, &context->device.limits, error))
+  if (!gst_cl_limits_check_image (&context->device.limits, image->size,
+          "sampling=image", "Use sampling=auto or sampling=buffer.", error))
     return FALSE;
   if (previous != NULL && previous->size[0] == image->size[0] &&
       previous->size[1] == image->size[1]) {
@@ -76,9 +50,9 @@ allocate (Image *image, guint sample_size, GstCLContext *context,
     return TRUE;
   }
 
-  image->handle = clCreateImage (context->handle, CL_MEM_READ_WRITE, &format,
-      &description, NULL, &status);
-  if (gst_cl_check (status, "allocate an image", error))
+  image->handle =
+      gst_cl_context_new_image (context, &format, image->size, error);
+  if (image->handle != NULL)
     return TRUE;
   g_prefix_error (error, "sampling=image: ");
   return FALSE;

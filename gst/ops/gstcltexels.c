@@ -82,41 +82,15 @@ is_native (const Pixel *pixel, const cl_image_format *format)
 }
 
 static gboolean
-check_limits (const GstCLTexels *self, const GstCLLimits *limits,
-    GError **error)
-{
-  if (!limits->images)
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-        "A kernel of your own works on images, but \"%s\" has none. Choose "
-        "another device.",
-        limits->name);
-  else if (self->size[0] > limits->image_width ||
-      self->size[1] > limits->image_height)
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-        "The frame needs an image of %" G_GSIZE_FORMAT "x%" G_GSIZE_FORMAT
-        ", but the largest on \"%s\" is %" G_GUINT64_FORMAT
-        "x%" G_GUINT64_FORMAT ". Use smaller frames or another device.",
-        self->size[0], self->size[1], limits->name, limits->image_width,
-        limits->image_height);
-  else
-    return TRUE;
-  return FALSE;
-}
-
-static gboolean
-allocate (GstCLTexels *self, cl_mem *image, GstCLContext *context,
+allocate (GstCLTexels *self, GstCLContext *context,
     const cl_image_format *format, GError **error)
 {
-  const cl_image_desc description = {
-    .image_type = CL_MEM_OBJECT_IMAGE2D,
-    .image_width = self->size[0],
-    .image_height = self->size[1],
-  };
-  cl_int status;
-
-  *image = clCreateImage (context->handle, CL_MEM_READ_WRITE, format,
-      &description, NULL, &status);
-  return gst_cl_check (status, "allocate an image", error);
+  self->is_blank = TRUE;
+  self->source = gst_cl_context_new_image (context, format, self->size, error);
+  if (self->source != NULL)
+    self->target =
+        gst_cl_context_new_image (context, format, self->size, error);
+  return self->target != NULL;
 }
 
 static void
@@ -164,7 +138,8 @@ gst_cl_texels_init (GstCLTexels *texels, GstCLOp *op, guint plane,
   const Pixel pixel = pixel_of (&op->input.layout, plane);
 
   *texels = (GstCLTexels){ .size = { rows->width, rows->height } };
-  if (!check_limits (texels, &context->device.limits, error))
+  if (!gst_cl_limits_check_image (&context->device.limits, texels->size,
+          "A kernel of your own", "Choose another device.", error))
     return FALSE;
 
   const cl_image_format format = choose_format (context, &pixel);
@@ -177,10 +152,7 @@ gst_cl_texels_init (GstCLTexels *texels, GstCLOp *op, guint plane,
     clRetainMemObject (texels->source = previous->source);
     clRetainMemObject (texels->target = previous->target);
     texels->is_blank = previous->is_blank;
-  } else if (allocate (texels, &texels->source, context, &format, error) &&
-      allocate (texels, &texels->target, context, &format, error)) {
-    texels->is_blank = TRUE;
-  } else {
+  } else if (!allocate (texels, context, &format, error)) {
     return FALSE;
   }
 

@@ -290,7 +290,7 @@ static const gchar *const faults[][3] = {
   { ONE_BYTE " arguments=args,v=1 tile-size=8", "", "Use 4 or less" },
   { WITH ("__attribute__ ((reqd_work_group_size (3, 1, 1))) " GROUP_SIDES), "",
       "3x1x1" },
-  { ONE_BYTE, "images=0", "has none" },
+  { ONE_BYTE, "images=0", "has no images" },
   { ONE_BYTE, "image-size=3", "is 3x3" },
   { ONE_BYTE, "max-alloc=15", "is 15" },
 };
