@@ -41,6 +41,8 @@ job_x (uint step, uint across)
 {
   if (GROUP_SIZE % across == 0)
     return ITEM % across;
+  if (across % GROUP_SIZE == 0)
+    return step * GROUP_SIZE % across + ITEM;
   return (step * GROUP_SIZE + ITEM) % across;
 }
 
