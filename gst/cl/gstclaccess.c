@@ -24,7 +24,8 @@ begin (Access *access, GstMemory *memory, GstCLPlane *plane, GError **error)
                  plane, error)) &&
       (!(access->flags & GST_LOCK_FLAG_WRITE) ||
           gst_cl_memory_begin (memory, GST_CL_ACCESS_WRITE, &access->commands,
-              plane, error));
+              plane, error)) &&
+      gst_cl_outcome_peek (access->commands.outcome, error);
 }
 
 gboolean
@@ -80,6 +81,9 @@ gst_cl_memory_end_access (GstMemory *memory, GstCLAccessInfo *info,
 
   gst_cl_event_flush (done);
   gst_cl_event_replace (&access->commands.last, done);
+  if (done != NULL)
+    gst_cl_outcome_add_command (access->commands.outcome, done,
+        "run the application's command");
   if (writes && done == NULL)
     gst_cl_memory_mark_written (memory);
   else

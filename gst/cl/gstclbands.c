@@ -245,9 +245,9 @@ copy_band (const Side *side, guint64 band, GstBuffer *staged, GError **error)
   GstMemory *memory = gst_buffer_peek_memory (staged, 0);
   GstMapInfo map;
 
-  if (!gst_memory_map (memory, &map,
-          side->is_output ? GST_MAP_READ : GST_MAP_WRITE))
-    return gst_cl_fail_to_map (error);
+  if (!gst_cl_map_memory (memory, &map,
+          side->is_output ? GST_MAP_READ : GST_MAP_WRITE, error))
+    return FALSE;
 
   gboolean copied = TRUE;
   for (guint plane = 0; copied && plane < side->band->n_planes; plane++) {

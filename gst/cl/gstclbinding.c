@@ -233,7 +233,7 @@ bind_relayed (GstCLBinding *self, GstCLRelay *relay, GstCLCommands *commands,
     return TRUE;
   }
   commands->counters->bytes_uploaded += region->span;
-  return gst_cl_relay_upload (relay, self->context, commands->queue,
+  return gst_cl_relay_upload (relay, self->context, commands,
       gst_cl_region_lowest_byte (region), error);
 }
 
@@ -244,9 +244,9 @@ copy_staged (GstCLBinding *self, GstCLCounters *counters, GError **error)
   const GstCLLayout *layout = &self->operand.layout;
   GstMapInfo map;
 
-  if (!gst_memory_map (self->staged, &map,
-          is_output (self) ? GST_MAP_READ : GST_MAP_WRITE))
-    return gst_cl_fail_to_map (error);
+  if (!gst_cl_map_memory (self->staged, &map,
+          is_output (self) ? GST_MAP_READ : GST_MAP_WRITE, error))
+    return FALSE;
 
   for (guint i = 0; i < layout->n_planes; i++) {
     const GstCLRegion *region = &self->mapping.regions[i];
@@ -389,19 +389,17 @@ read_own_buffers (GstCLBinding *self, cl_command_queue queue, GError **error)
 }
 
 static gboolean
-bring_to_host (GstCLBinding *self, GstCLCommands *commands, cl_event *done,
+bring_to_host (GstCLBinding *self, GstCLCommands *commands, GstCLOutcome *job,
     GError **error)
 {
   cl_command_queue queue = self->context->express_queue;
 
   if (self->route == ROUTE_STAGED)
-    return gst_cl_memory_download (self->staged, commands->counters, done,
-               error) &&
-        gst_cl_context_wait (self->context, *done, error) &&
+    return gst_cl_memory_download (self->staged, commands, job, error) &&
         copy_staged (self, commands->counters, error);
 
   /* A blocking read would do this waiting, but might spin. */
-  if (!gst_cl_context_wait (self->context, commands->last, error))
+  if (!gst_cl_outcome_wait (commands->outcome, self->context, error))
     return FALSE;
   if (self->route == ROUTE_WRAPPED)
     return read_own_buffers (self, queue, error);
@@ -411,18 +409,17 @@ bring_to_host (GstCLBinding *self, GstCLCommands *commands, cl_event *done,
 
 gboolean
 gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
-    gboolean download, cl_event *done, GError **error)
+    gboolean download, GstCLOutcome *job, GError **error)
 {
   if (binding->route != ROUTE_RESIDENT) {
-    if (!bring_to_host (binding, commands, done, error))
+    if (!bring_to_host (binding, commands, job, error))
       return FALSE;
     gst_cl_mapping_fill_spare_rows (&binding->mapping);
     return TRUE;
   }
 
   for (guint i = 0; download && i < binding->operand.layout.n_planes; i++) {
-    if (!gst_cl_memory_download (binding->memories[i], commands->counters, done,
-            error))
+    if (!gst_cl_memory_download (binding->memories[i], commands, job, error))
       return FALSE;
   }
   return TRUE;

@@ -46,11 +46,10 @@ gboolean gst_cl_binding_complete (GstCLBinding *binding,
 void gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands);
 
 /* Sees that an output reaches its buffer. CLMemory needs no waiting: its
- * download is queued if @download is set, and then replaces the event in
- * @done. Any other memory has its bytes when this
- * returns. */
+ * download is queued if @download is set, and then becomes a source of @job.
+ * Any other memory has its bytes when this returns. */
 gboolean gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
-    gboolean download, cl_event *done, GError **error);
+    gboolean download, GstCLOutcome *job, GError **error);
 
 /* Whether an input is another's memory, read where it lies. Then the binding
  * holds its buffer, and must be kept until its commands have finished. */

@@ -1,22 +1,33 @@
 #include "gstclcommands.h"
 
-cl_int
-gst_cl_event_status (cl_event event)
+gboolean
+gst_cl_event_get_state (cl_event event, cl_int *state)
+{
+  const cl_int status = clGetEventInfo (event,
+      CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state, NULL);
+
+  if (status != CL_SUCCESS)
+    *state = status;
+  return status == CL_SUCCESS;
+}
+
+gboolean
+gst_cl_event_has_ended (cl_event event)
 {
   cl_int state;
-  const cl_int status = clGetEventInfo (event,
-      CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
 
-  return status == CL_SUCCESS ? state : status;
+  return gst_cl_event_get_state (event, &state) && state <= CL_COMPLETE;
 }
 
 void
 gst_cl_event_flush (cl_event event)
 {
   cl_command_queue queue = NULL;
+  cl_int state;
 
   /* The queue of an event that has left it may be gone. */
-  if (event != NULL && gst_cl_event_status (event) == CL_QUEUED)
+  if (event != NULL && gst_cl_event_get_state (event, &state) &&
+      state == CL_QUEUED)
     clGetEventInfo (event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
   if (queue != NULL)
     clFlush (queue);
@@ -52,6 +63,7 @@ gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,
     .queue = queue,
     .counters = counters,
     .waits = gst_cl_event_array_new (),
+    .outcome = gst_cl_outcome_new (),
   };
 }
 
@@ -59,13 +71,14 @@ void
 gst_cl_commands_clear (GstCLCommands *commands)
 {
   g_clear_pointer (&commands->waits, g_ptr_array_unref);
+  gst_cl_outcome_replace (&commands->outcome, NULL);
   gst_cl_event_replace (&commands->last, NULL);
 }
 
 void
 gst_cl_commands_wait_for (GstCLCommands *commands, cl_event event)
 {
-  if (event == NULL || gst_cl_event_status (event) <= CL_COMPLETE ||
+  if (event == NULL || gst_cl_event_has_ended (event) ||
       g_ptr_array_find (commands->waits, event, NULL))
     return;
 
@@ -83,11 +96,17 @@ gst_cl_commands_record (GstCLCommands *commands, cl_int status, cl_event event,
   g_ptr_array_set_size (commands->waits, 0);
   gst_cl_event_replace (&commands->last, NULL);
   commands->last = event;
+  gst_cl_outcome_add_command (commands->outcome, event, action);
   return TRUE;
 }
 
 gboolean
 gst_cl_commands_flush (GstCLCommands *commands, GError **error)
 {
-  return gst_cl_check (clFlush (commands->queue), "start its work", error);
+  if (gst_cl_check (clFlush (commands->queue), "start its work", error))
+    return TRUE;
+
+  /* Else whoever polls one of its events might do so for ever. */
+  clFinish (commands->queue);
+  return FALSE;
 }

@@ -3,7 +3,8 @@
 
 #include <stdatomic.h>
 
-#include "gstclcheck.h"
+#include "gstclalarm.h"
+#include "gstcloutcome.h"
 
 G_BEGIN_DECLS
 
@@ -21,7 +22,7 @@ typedef struct
 #define gst_cl_counters_ref(counters) g_atomic_rc_box_acquire (counters)
 #define gst_cl_counters_unref g_atomic_rc_box_release
 
-/* The first command waits for @waits, and @last stands for the whole run.
+/* The first command waits for @waits, and the run has ended when @last has.
  * For one thread at a time. */
 typedef struct
 {
@@ -29,6 +30,9 @@ typedef struct
   GstCLCounters *counters;
   GPtrArray *waits;
   cl_event last;
+  GstCLOutcome *outcome;
+  /* For the memory that the run writes. Borrowed, and may be NULL. */
+  GstCLAlarm *alarm;
 } GstCLCommands;
 
 void gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,
@@ -45,15 +49,19 @@ void gst_cl_commands_wait_for (GstCLCommands *commands, cl_event event);
       (commands)->waits->len > 0 ? (const cl_event *) (commands)->waits->pdata \
                                  : NULL
 
-/* Takes the outcome of a clEnqueue call. @action is for gst_cl_check(). */
+/* Takes the results of a clEnqueue call. @action is for gst_cl_check(). */
 gboolean gst_cl_commands_record (GstCLCommands *commands, cl_int status,
     cl_event event, const gchar *action, GError **error);
 
 /* Sends the run to the device, so that others can wait for its last event. */
 gboolean gst_cl_commands_flush (GstCLCommands *commands, GError **error);
 
-/* Positive while pending, then CL_COMPLETE or an error. */
-cl_int gst_cl_event_status (cl_event event);
+/* @state is positive while pending, then CL_COMPLETE or an error. If the driver
+ * does not tell, this fails and @state is the reason. */
+gboolean gst_cl_event_get_state (cl_event event, cl_int *state);
+
+/* Whether @event is known to have ended, well or not. */
+gboolean gst_cl_event_has_ended (cl_event event);
 
 /* Flushes the queue of @event, if there is either. */
 void gst_cl_event_flush (cl_event event);

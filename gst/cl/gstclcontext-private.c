@@ -2,6 +2,9 @@
 
 #include "gstclcommands.h"
 
+/* A driver that has lost its device may leave a command running for ever. */
+#define GRACE_MS 5000
+
 cl_mem
 gst_cl_context_new_buffer (GstCLContext *context, gsize size, GError **error)
 {
@@ -32,13 +35,19 @@ gst_cl_context_new_image (GstCLContext *context, const cl_image_format *format,
   return gst_cl_check (status, "allocate an image", error) ? image : NULL;
 }
 
-gboolean
-gst_cl_context_wait (GstCLContext *context, cl_event event, GError **error)
+cl_int
+gst_cl_context_await (GstCLContext *context, cl_event event)
 {
+  cl_int state;
+
   if (context->device.kind < GST_CL_DEVICE_CPU)
     gst_cl_waiting_sleep_until (&context->waiting, event);
 
+  /* If only the wait has failed, the command is still using its memory. */
   const cl_int waited = clWaitForEvents (1, &event);
-  const cl_int status = gst_cl_event_status (event);
-  return gst_cl_check (status < 0 ? status : waited, "finish its work", error);
+  for (guint naps = 0; gst_cl_event_get_state (event, &state) &&
+       state > CL_COMPLETE && waited != CL_SUCCESS && naps < GRACE_MS;
+       naps++)
+    g_usleep (1000);
+  return state < 0 ? state : waited;
 }

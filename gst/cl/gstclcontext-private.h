@@ -34,7 +34,7 @@ struct _GstCLContextClass
 
   /* Stays first: the plugin reads it to know that all else is as it expects. */
   const gchar *version;
-  GArray *(*list_devices) (void);
+  GArray *(*list_devices) (GError **error);
 };
 
 /* Returns an uninitialised buffer, rounded up to whole words of four bytes. */
@@ -45,9 +45,8 @@ cl_mem gst_cl_context_new_buffer (GstCLContext *context, gsize size,
 cl_mem gst_cl_context_new_image (GstCLContext *context,
     const cl_image_format *format, const gsize size[2], GError **error);
 
-/* Blocks until @event, whose queue must be flushed, has ended, and fails if
- * its command did. */
-gboolean gst_cl_context_wait (GstCLContext *context, cl_event event,
-    GError **error);
+/* Blocks until @event, whose queue must be flushed, has ended, and returns its
+ * status. Whether a result is good is for its GstCLOutcome to say. */
+cl_int gst_cl_context_await (GstCLContext *context, cl_event event);
 
 G_END_DECLS

@@ -120,18 +120,26 @@ obtain_for_device (const GstCLDevice *device, GError **error)
 GstCLContext *
 gst_cl_context_new (const gchar *device, GError **error)
 {
-  g_autoptr (GArray) devices = gst_cl_device_list ();
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (GArray) devices = gst_cl_device_list (&failure);
   const gboolean from_environment = gst_cl_device_choice_is_auto (device);
   const GstCLDevice *chosen =
       gst_cl_device_choose ((const GstCLDevice *) devices->data, devices->len,
-          from_environment ? g_getenv ("GST_CL_DEVICE") : device, error);
+          from_environment ? g_getenv ("GST_CL_DEVICE") : device,
+          failure != NULL ? NULL : error);
 
   if (chosen == NULL) {
-    if (from_environment && devices->len > 0)
+    if (failure != NULL)
+      g_propagate_error (error, g_steal_pointer (&failure));
+    else if (from_environment && devices->len > 0)
       g_prefix_error (error, "GST_CL_DEVICE: ");
     return NULL;
   }
-  return obtain_for_device (chosen, error);
+
+  GstCLContext *context = obtain_for_device (chosen, error);
+  if (context != NULL && failure != NULL)
+    GST_WARNING_OBJECT (context, "%s", failure->message);
+  return context;
 }
 
 static gboolean

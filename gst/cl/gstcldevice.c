@@ -1,5 +1,6 @@
 #include "gstcldevice.h"
 
+#include <CL/cl_ext.h>
 #include <string.h>
 
 #define NVIDIA_VENDOR_ID 0x10de
@@ -7,10 +8,34 @@
 #define COMPUTE_CAPABILITY_MAJOR 0x4000
 #define COMPUTE_CAPABILITY_MINOR 0x4001
 
-/* A figure that the driver does not give reads as 0. Drivers answer with four
+/* Keeps the first status that says more than "there is no such thing". */
+static gboolean
+note (cl_int status, cl_int *failure)
+{
+  if (*failure == CL_SUCCESS && status != CL_INVALID_VALUE &&
+      status != CL_DEVICE_NOT_FOUND && status != CL_PLATFORM_NOT_FOUND_KHR)
+    *failure = status;
+  return status == CL_SUCCESS;
+}
+
+typedef struct
+{
+  cl_device_id id;
+  cl_int failure;
+} Inquiry;
+
+static gboolean
+ask (Inquiry *device, cl_device_info name, gsize size, gpointer answer,
+    size_t *answer_size)
+{
+  return note (clGetDeviceInfo (device->id, name, size, answer, answer_size),
+      &device->failure);
+}
+
+/* A figure that the driver does not know reads as 0. Drivers answer with four
  * or eight bytes, by the figure and by the width of their size_t. */
 static guint64
-query (cl_device_id device, cl_device_info name)
+query (Inquiry *device, cl_device_info name)
 {
   union
   {
@@ -19,7 +44,7 @@ query (cl_device_id device, cl_device_info name)
   } value = { 0 };
   size_t size = 0;
 
-  if (clGetDeviceInfo (device, name, sizeof value, &value, &size) != CL_SUCCESS)
+  if (!ask (device, name, sizeof value, &value, &size))
     return 0;
   return size == sizeof value.narrow ? value.narrow : value.wide;
 }
@@ -45,44 +70,46 @@ contains (const gchar *name, const gchar *part)
 }
 
 static void
-read_limits (cl_device_id id, cl_device_type type, GstCLLimits *limits)
+read_limits (Inquiry *device, cl_device_type type, GstCLLimits *limits)
 {
   gchar name[1024] = "";
   size_t work_items[16] = { 0 };
-  const cl_uint cache_line = query (id, CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
+  const cl_uint compute_units = query (device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  const cl_uint cache_line =
+      query (device, CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
   const cl_device_local_mem_type local_type =
-      query (id, CL_DEVICE_LOCAL_MEM_TYPE);
+      query (device, CL_DEVICE_LOCAL_MEM_TYPE);
 
-  clGetDeviceInfo (id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof work_items,
-      work_items, NULL);
-  clGetDeviceInfo (id, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
+  ask (device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof work_items, work_items,
+      NULL);
+  ask (device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
   *limits = (GstCLLimits){
     /* Simulators claim every type at once. */
     .family = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU)
         ? GST_CL_FAMILY_CPU
         : GST_CL_FAMILY_GPU,
-    .compute_units = query (id, CL_DEVICE_MAX_COMPUTE_UNITS),
-    .vector_width = query (id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+    .compute_units = MAX (compute_units, 1),
+    .vector_width = query (device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
     /* OpenCL has no query for this. */
     .item_registers =
-        query (id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID ? 256 : 128,
+        query (device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID ? 256 : 128,
     /* Devices without a cache report 0. */
     .cache_line = 1U << (g_bit_storage (CLAMP (cache_line, 64, 256)) - 1),
-    .local_memory = query (id, CL_DEVICE_LOCAL_MEM_SIZE),
+    .local_memory = query (device, CL_DEVICE_LOCAL_MEM_SIZE),
     .local_memory_dedicated = local_type == CL_LOCAL,
-    .work_group_size = query (id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+    .work_group_size = query (device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
     .work_items_across = work_items[0],
-    .max_alloc = query (id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-    .host_alignment = query (id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
-    .unified_memory = query (id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-    .images = query (id, CL_DEVICE_IMAGE_SUPPORT) != 0,
-    .image_width = query (id, CL_DEVICE_IMAGE2D_MAX_WIDTH),
-    .image_height = query (id, CL_DEVICE_IMAGE2D_MAX_HEIGHT),
-    .fp64 = query (id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+    .max_alloc = query (device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+    .host_alignment = query (device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+    .unified_memory = query (device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+    .images = query (device, CL_DEVICE_IMAGE_SUPPORT) != 0,
+    .image_width = query (device, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+    .image_height = query (device, CL_DEVICE_IMAGE2D_MAX_HEIGHT),
+    .fp64 = query (device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
   };
-  if (query (id, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID)
-    limits->ptx = 10 * query (id, COMPUTE_CAPABILITY_MAJOR) +
-        query (id, COMPUTE_CAPABILITY_MINOR);
+  if (query (device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID)
+    limits->ptx = 10 * query (device, COMPUTE_CAPABILITY_MAJOR) +
+        query (device, COMPUTE_CAPABILITY_MINOR);
   store_name (limits->name, sizeof limits->name, name);
 }
 
@@ -103,24 +130,31 @@ gst_cl_device_classify (cl_device_type type, const GstCLLimits *limits)
                                    : GST_CL_DEVICE_ACCELERATOR;
 }
 
+/* A device that is only partly known is left out. */
 static void
-list_platform (GArray *devices, cl_platform_id platform, guint platform_index)
+list_platform (GArray *devices, cl_platform_id platform, guint platform_index,
+    cl_int *failure)
 {
   gchar name[1024] = "";
   cl_uint count = 0;
 
-  if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) !=
-      CL_SUCCESS)
+  if (!note (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count),
+          failure))
     return;
 
   g_autofree cl_device_id *ids = g_new (cl_device_id, count);
-  if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, count, ids, NULL) !=
-      CL_SUCCESS)
+  if (!note (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, count, ids, NULL),
+          failure) ||
+      !note (clGetPlatformInfo (platform, CL_PLATFORM_NAME, sizeof name - 1,
+                 name, NULL),
+          failure))
     return;
-  clGetPlatformInfo (platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
 
   for (guint i = 0; i < count; i++) {
-    const cl_device_type type = query (ids[i], CL_DEVICE_TYPE);
+    Inquiry inquiry = { .id = ids[i] };
+    const cl_device_type type = query (&inquiry, CL_DEVICE_TYPE);
+    const gboolean is_usable = query (&inquiry, CL_DEVICE_AVAILABLE) &&
+        query (&inquiry, CL_DEVICE_COMPILER_AVAILABLE);
     GstCLDevice device = {
       .platform = platform,
       .id = ids[i],
@@ -128,34 +162,35 @@ list_platform (GArray *devices, cl_platform_id platform, guint platform_index)
       .device_index = i,
     };
 
-    if (!query (ids[i], CL_DEVICE_AVAILABLE) ||
-        !query (ids[i], CL_DEVICE_COMPILER_AVAILABLE))
-      continue;
     store_name (device.platform_name, sizeof device.platform_name, name);
-    read_limits (ids[i], type, &device.limits);
+    if (is_usable)
+      read_limits (&inquiry, type, &device.limits);
     device.kind = gst_cl_device_classify (type, &device.limits);
-    g_array_append_val (devices, device);
+    if (note (inquiry.failure, failure) && is_usable)
+      g_array_append_val (devices, device);
   }
 }
 
 GArray *
-gst_cl_device_list (void)
+gst_cl_device_list (GError **error)
 {
   /* Drivers start up inside these calls, and not all survive two at once. */
   static GMutex lock;
   GArray *devices = g_array_new (FALSE, FALSE, sizeof (GstCLDevice));
+  cl_int failure = CL_SUCCESS;
   cl_uint count = 0;
 
   g_mutex_lock (&lock);
-  if (clGetPlatformIDs (0, NULL, &count) == CL_SUCCESS && count > 0) {
+  if (note (clGetPlatformIDs (0, NULL, &count), &failure) && count > 0) {
     g_autofree cl_platform_id *platforms = g_new (cl_platform_id, count);
 
-    if (clGetPlatformIDs (count, platforms, NULL) == CL_SUCCESS) {
+    if (note (clGetPlatformIDs (count, platforms, NULL), &failure)) {
       for (guint i = 0; i < count; i++)
-        list_platform (devices, platforms[i], i);
+        list_platform (devices, platforms[i], i, &failure);
     }
   }
   g_mutex_unlock (&lock);
+  gst_cl_check (failure, "list all devices", error);
   return devices;
 }
 
@@ -174,16 +209,22 @@ root_of (cl_device_id id)
 gboolean
 gst_cl_device_describe (GstCLDevice *device, cl_device_id id, GError **error)
 {
-  g_autoptr (GArray) devices = gst_cl_device_list ();
+  g_autoptr (GError) failure = NULL;
+  g_autoptr (GArray) devices = gst_cl_device_list (&failure);
   cl_device_id root = root_of (id);
+  Inquiry inquiry = { .id = id };
 
   for (guint i = 0; i < devices->len; i++) {
     *device = g_array_index (devices, GstCLDevice, i);
     if (device->id == root) {
       device->id = id;
-      read_limits (id, query (id, CL_DEVICE_TYPE), &device->limits);
-      return TRUE;
+      read_limits (&inquiry, query (&inquiry, CL_DEVICE_TYPE), &device->limits);
+      return gst_cl_check (inquiry.failure, "describe the device", error);
     }
+  }
+  if (failure != NULL) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
   }
   g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE,
       "The OpenCL device is not available, or has no compiler. Choose "

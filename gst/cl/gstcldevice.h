@@ -27,8 +27,9 @@ typedef struct
   GstCLLimits limits;
 } GstCLDevice;
 
-/* Returns the GstCLDevice of every usable device on every platform. */
-GArray *gst_cl_device_list (void);
+/* Returns the GstCLDevice of every usable device on every platform. If a driver
+ * fails, @error is set and the others' devices are still returned. */
+GArray *gst_cl_device_list (GError **error);
 
 /* Describes @id. A sub-device gets the indices of the device that it is of. */
 gboolean gst_cl_device_describe (GstCLDevice *device, cl_device_id id,

@@ -5,13 +5,6 @@
 /* One each in upload, kernel and download, and one being queued. */
 #define MAX_JOBS_IN_FLIGHT 4
 
-typedef struct
-{
-  cl_event computed;
-  /* The download if one was queued, else @computed. */
-  cl_event done;
-} Job;
-
 /* Input that the device reads in place until @read. */
 typedef struct
 {
@@ -23,12 +16,17 @@ struct _GstCLExecutor
 {
   GstCLContext *context;
   GstCLCounters *counters;
+  GstCLAlarm *alarm;
   GstCLStaging input_staging;
   GstCLStaging output_staging;
   GThreadPool *releaser;
 
-  /* A ring. */
-  Job jobs[MAX_JOBS_IN_FLIGHT];
+  /* Of all runs so far. An operation keeps tables and matrices on the device,
+   * so each run counts on those before it. */
+  GstCLOutcome *history;
+
+  /* A ring, of runs with their downloads. */
+  GstCLOutcome *jobs[MAX_JOBS_IN_FLIGHT];
   guint oldest;
   guint in_flight;
 };
@@ -38,19 +36,21 @@ release_input (gpointer data, gpointer context)
 {
   HeldInput *input = data;
 
-  gst_cl_context_wait (context, input->read, NULL);
+  gst_cl_context_await (context, input->read);
   gst_cl_binding_free (input->binding);
   clReleaseEvent (input->read);
   g_free (input);
 }
 
 GstCLExecutor *
-gst_cl_executor_new (GstCLContext *context, GstCLCounters *counters)
+gst_cl_executor_new (GstCLContext *context, GstCLCounters *counters,
+    GstCLAlarm *alarm)
 {
   GstCLExecutor *self = g_new0 (GstCLExecutor, 1);
 
   self->context = gst_object_ref (context);
   self->counters = gst_cl_counters_ref (counters);
+  gst_cl_alarm_replace (&self->alarm, alarm);
   self->input_staging.context = context;
   self->output_staging.context = context;
   self->releaser = g_thread_pool_new (release_input, context, 1, FALSE, NULL);
@@ -64,6 +64,8 @@ gst_cl_executor_free (GstCLExecutor *executor)
   g_thread_pool_free (executor->releaser, FALSE, TRUE);
   gst_cl_staging_clear (&executor->input_staging);
   gst_cl_staging_clear (&executor->output_staging);
+  gst_cl_outcome_replace (&executor->history, NULL);
+  gst_cl_alarm_replace (&executor->alarm, NULL);
   gst_cl_counters_unref (executor->counters);
   gst_object_unref (executor->context);
   g_free (executor);
@@ -81,34 +83,33 @@ gst_cl_executor_get_counters (GstCLExecutor *executor)
   return executor->counters;
 }
 
+void
+gst_cl_executor_count_on (GstCLExecutor *executor, GstCLExecutor *other)
+{
+  g_autoptr (GstCLOutcome) both = gst_cl_outcome_new ();
+
+  gst_cl_outcome_add_source (both, executor->history);
+  gst_cl_outcome_add_source (both, other->history);
+  gst_cl_outcome_replace (&executor->history, both);
+}
+
 static gboolean
 retire_oldest (GstCLExecutor *self, GError **error)
 {
-  Job *job = &self->jobs[self->oldest];
-  g_autoptr (GError) failure = NULL;
+  g_autoptr (GstCLOutcome) job = g_steal_pointer (&self->jobs[self->oldest]);
 
-  /* The kernel's own status says more than that of the download behind it. */
-  gst_cl_context_wait (self->context, job->done, &failure);
-  const gboolean computed =
-      gst_cl_context_wait (self->context, job->computed, error);
-
-  gst_cl_event_replace (&job->computed, NULL);
-  gst_cl_event_replace (&job->done, NULL);
   self->oldest = (self->oldest + 1) % MAX_JOBS_IN_FLIGHT;
   self->in_flight--;
-
-  if (!computed || failure == NULL)
-    return computed;
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return FALSE;
+  return gst_cl_outcome_wait (job, self->context, error);
 }
 
+/* A failure is told as early as it is known. */
 static gboolean
 make_room (GstCLExecutor *self, GError **error)
 {
   while (self->in_flight == MAX_JOBS_IN_FLIGHT ||
       (self->in_flight > 0 &&
-          gst_cl_event_status (self->jobs[self->oldest].done) <= CL_COMPLETE)) {
+          gst_cl_outcome_is_known (self->jobs[self->oldest]))) {
     if (!retire_oldest (self, error))
       return FALSE;
   }
@@ -126,13 +127,18 @@ gst_cl_executor_drain (GstCLExecutor *executor, GError **error)
 }
 
 static void
-add_job (GstCLExecutor *self, cl_event computed, cl_event done)
+add_job (GstCLExecutor *self, GstCLOutcome *job)
 {
-  Job *job =
-      &self->jobs[(self->oldest + self->in_flight++) % MAX_JOBS_IN_FLIGHT];
+  self->jobs[(self->oldest + self->in_flight++) % MAX_JOBS_IN_FLIGHT] =
+      gst_cl_outcome_ref (job);
+}
 
-  gst_cl_event_replace (&job->computed, computed);
-  gst_cl_event_replace (&job->done, done);
+static gboolean
+begin_job (GstCLExecutor *self, GstCLCommands *commands, GError **error)
+{
+  gst_cl_commands_init (commands, self->context->kernel_queue, self->counters);
+  commands->alarm = self->alarm;
+  return make_room (self, error);
 }
 
 /* Takes @binding. */
@@ -143,7 +149,7 @@ release_when_read (GstCLExecutor *self, GstCLBinding *binding, cl_event read)
 
   input->binding = binding;
   gst_cl_event_replace (&input->read, read);
-  if (gst_cl_event_status (read) == CL_COMPLETE)
+  if (gst_cl_event_has_ended (read))
     release_input (input, self->context);
   else
     g_thread_pool_push (self->releaser, input, NULL);
@@ -159,11 +165,10 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
   g_autoptr (GstCLBinding) from = NULL;
   g_autoptr (GstCLBinding) to = NULL;
 
-  if (!make_room (executor, error))
+  if (!begin_job (executor, &commands, error))
     return FALSE;
 
-  gst_cl_commands_init (&commands, executor->context->kernel_queue,
-      executor->counters);
+  gst_cl_outcome_add_source (commands.outcome, executor->history);
   from = gst_cl_binding_new (input, &op->input,
       op->reads_host ? GST_CL_ACCESS_READ_ANYWHERE : GST_CL_ACCESS_READ,
       &executor->input_staging, &commands, error);
@@ -185,20 +190,21 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
   if (to != NULL)
     gst_cl_binding_end (to, &commands);
 
-  cl_event done = NULL;
-  gst_cl_event_replace (&done, commands.last);
-  const gboolean delivered = queued &&
-      (to == NULL ||
-          gst_cl_binding_deliver (to, &commands, download, &done, error));
-  if (delivered)
-    add_job (executor, commands.last, done);
-  gst_cl_event_replace (&done, NULL);
+  gst_cl_outcome_replace (&executor->history, commands.outcome);
 
-  if (!delivered) {
+  g_autoptr (GstCLOutcome) job = gst_cl_outcome_new ();
+  gst_cl_outcome_add_source (job, commands.outcome);
+  if (!queued ||
+      (to != NULL &&
+          !gst_cl_binding_deliver (to, &commands, download, job, error))) {
     /* What did get queued still uses both buffers. */
     clFinish (commands.queue);
+    if (commands.last != NULL)
+      gst_cl_context_await (executor->context, commands.last);
     return FALSE;
   }
+
+  add_job (executor, job);
   if (gst_cl_binding_is_huge (from))
     return gst_cl_executor_drain (executor, error);
   if (gst_cl_binding_holds_buffer (from))
@@ -213,14 +219,11 @@ gst_cl_executor_upload (GstCLExecutor *executor, GstMemory *memory,
   g_auto (GstCLCommands) commands = { 0 };
   GstCLPlane plane;
 
-  gst_cl_commands_init (&commands, executor->context->kernel_queue,
-      executor->counters);
-  if (!make_room (executor, error) ||
+  if (!begin_job (executor, &commands, error) ||
       !gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &commands, &plane,
           error))
     return FALSE;
-  if (commands.waits->len > 0)
-    add_job (executor, commands.waits->pdata[0], commands.waits->pdata[0]);
+  add_job (executor, commands.outcome);
   return TRUE;
 }
 
@@ -228,12 +231,11 @@ gboolean
 gst_cl_executor_download (GstCLExecutor *executor, GstMemory *memory,
     GError **error)
 {
-  cl_event done = NULL;
-  const gboolean queued = make_room (executor, error) &&
-      gst_cl_memory_download (memory, executor->counters, &done, error);
+  g_auto (GstCLCommands) commands = { 0 };
 
-  if (queued && done != NULL)
-    add_job (executor, done, done);
-  gst_cl_event_replace (&done, NULL);
-  return queued;
+  if (!begin_job (executor, &commands, error) ||
+      !gst_cl_memory_download (memory, &commands, commands.outcome, error))
+    return FALSE;
+  add_job (executor, commands.outcome);
+  return TRUE;
 }

@@ -12,14 +12,19 @@ G_BEGIN_DECLS
 
 typedef struct _GstCLExecutor GstCLExecutor;
 
+/* @alarm, which may be NULL, is for the memory that the jobs write. */
 GstCLExecutor *gst_cl_executor_new (GstCLContext *context,
-    GstCLCounters *counters);
+    GstCLCounters *counters, GstCLAlarm *alarm);
 
 /* Waits for the jobs in flight. */
 void gst_cl_executor_free (GstCLExecutor *executor);
 
 GstCLContext *gst_cl_executor_get_context (GstCLExecutor *executor);
 GstCLCounters *gst_cl_executor_get_counters (GstCLExecutor *executor);
+
+/* Later jobs use what those of @other have left on the device, and fail if one
+ * of them did. */
+void gst_cl_executor_count_on (GstCLExecutor *executor, GstCLExecutor *other);
 
 /* Queues @op from @input to @output, which may be pushed at once, and is NULL
  * if the operation has none. @download says that someone will map it. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "gstclstorage.h"
+
 const GstVideoCropMeta *
 gst_cl_buffer_get_pending_crop (GstBuffer *buffer, guint width, guint height)
 {
@@ -117,6 +119,18 @@ gst_cl_fail_to_map (GError **error)
   return FALSE;
 }
 
+gboolean
+gst_cl_map_memory (GstMemory *memory, GstMapInfo *map, GstMapFlags flags,
+    GError **error)
+{
+  if (gst_memory_map (memory, map, flags))
+    return TRUE;
+  if (gst_cl_is_memory (memory) &&
+      !gst_cl_memory_check_latest_map (memory, error))
+    return FALSE;
+  return gst_cl_fail_to_map (error);
+}
+
 /* Maps memories, not the buffer: mapping a range of a writable buffer would
  * merge its memories under the planes that are already located. */
 gboolean
@@ -136,10 +150,10 @@ gst_cl_mapping_map (GstCLMapping *mapping, GstMapFlags flags, GError **error)
         region->index, (gint) region->n_memories);
     if (memory == NULL)
       return gst_cl_fail_to_map (error);
-    if (!gst_memory_map (memory, &region->map, flags)) {
+    if (!gst_cl_map_memory (memory, &region->map, flags, error)) {
       gst_memory_unref (memory);
       region->map.memory = NULL;
-      return gst_cl_fail_to_map (error);
+      return FALSE;
     }
   }
   return TRUE;

@@ -62,6 +62,10 @@ void gst_cl_mapping_fill_spare_rows (const GstCLMapping *mapping);
 const GstVideoCropMeta *gst_cl_buffer_get_pending_crop (GstBuffer *buffer,
     guint width, guint height);
 
+/* As gst_memory_map(), with the reason if it fails. */
+gboolean gst_cl_map_memory (GstMemory *memory, GstMapInfo *map,
+    GstMapFlags flags, GError **error);
+
 /* Sets @error for a map that failed, and returns FALSE. */
 gboolean gst_cl_fail_to_map (GError **error);
 

@@ -29,6 +29,11 @@ compile (cl_program program, const GstCLDevice *device, const gchar *options,
 
   if (status == CL_SUCCESS)
     return program;
+  if (status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES) {
+    gst_cl_check (status, "build a program", error);
+    clReleaseProgram (program);
+    return NULL;
+  }
 
   g_autofree gchar *log = build_log (program, device->id);
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_BUILD,

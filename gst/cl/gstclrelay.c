@@ -10,7 +10,8 @@ finish_copy (GstCLRelay *self, GstCLContext *context, guint slot,
     GError **error)
 {
   const gboolean finished = self->copies[slot] == NULL ||
-      gst_cl_context_wait (context, self->copies[slot], error);
+      gst_cl_check (gst_cl_context_await (context, self->copies[slot]),
+          "copy a matrix", error);
 
   gst_cl_event_replace (&self->copies[slot], NULL);
   return finished;
@@ -62,14 +63,16 @@ static gboolean
 started (cl_int status, cl_command_queue queue, const gchar *action,
     GError **error)
 {
-  return gst_cl_check (status == CL_SUCCESS ? clFlush (queue) : status, action,
-      error);
+  return gst_cl_check (status, action, error) &&
+      gst_cl_commands_flush (&(GstCLCommands){ .queue = queue }, error);
 }
 
 gboolean
 gst_cl_relay_upload (GstCLRelay *relay, GstCLContext *context,
-    cl_command_queue queue, const guint8 *from, GError **error)
+    GstCLCommands *commands, const guint8 *from, GError **error)
 {
+  cl_command_queue queue = commands->queue;
+
   if (is_direct (context))
     return gst_cl_check (clEnqueueWriteBuffer (queue, relay->buffer, CL_TRUE, 0,
                              relay->size, from, 0, NULL, NULL),
@@ -87,6 +90,8 @@ gst_cl_relay_upload (GstCLRelay *relay, GstCLContext *context,
                       &relay->copies[i % 2]),
             queue, "upload", error))
       return FALSE;
+    gst_cl_outcome_add_command (commands->outcome, relay->copies[i % 2],
+        "upload");
   }
   return TRUE;
 }

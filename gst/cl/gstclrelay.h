@@ -26,7 +26,7 @@ gboolean gst_cl_relay_reserve (GstCLRelay *relay, GstCLContext *context,
 
 /* Both have done with the host's bytes when they return. */
 gboolean gst_cl_relay_upload (GstCLRelay *relay, GstCLContext *context,
-    cl_command_queue queue, const guint8 *from, GError **error);
+    GstCLCommands *commands, const guint8 *from, GError **error);
 gboolean gst_cl_relay_download (GstCLRelay *relay, GstCLContext *context,
     cl_command_queue queue, guint8 *to, GError **error);
 

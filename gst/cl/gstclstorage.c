@@ -24,8 +24,16 @@ struct _GstCLStorage
   GPtrArray *readers;
   /* Uploads, whether to the device side or to an image. */
   GPtrArray *host_readers;
-  /* Who pays for a download that a map brings about, or NULL. */
+  /* Of the device side, and of the host side while there is a download. */
+  GstCLOutcome *written;
+  GstCLOutcome *downloaded;
+  /* Why the latest map failed, until someone writes. */
+  GError *map_failure;
+
+  /* Who pays for a download that a map brings about, and who is told if that
+   * fails. Either may be NULL. */
   GstCLCounters *writer_counters;
+  GstCLAlarm *alarm;
 };
 
 static GstCLStorage *
@@ -53,6 +61,11 @@ gst_cl_storage_new (GstCLContext *context, gsize size, const GstCLLoan *loan)
     clRetainMemObject (self->device);
     gst_cl_event_replace (&self->writer, loan->ready);
   }
+  if (self->writer != NULL) {
+    self->written = gst_cl_outcome_new ();
+    gst_cl_outcome_add_command (self->written, self->writer,
+        "fill a wrapped cl_mem");
+  }
   return self;
 }
 
@@ -60,7 +73,7 @@ static void
 finish_all (GstCLStorage *self, GPtrArray *events)
 {
   for (guint i = 0; i < events->len; i++)
-    gst_cl_context_wait (self->context, events->pdata[i], NULL);
+    gst_cl_context_await (self->context, events->pdata[i]);
   g_ptr_array_set_size (events, 0);
 }
 
@@ -68,7 +81,7 @@ static void
 finish_one (GstCLStorage *self, cl_event *event)
 {
   if (*event != NULL)
-    gst_cl_context_wait (self->context, *event, NULL);
+    gst_cl_context_await (self->context, *event);
   gst_cl_event_replace (event, NULL);
 }
 
@@ -76,6 +89,7 @@ static void
 finish_host_users (GstCLStorage *self)
 {
   finish_one (self, &self->download);
+  gst_cl_outcome_replace (&self->downloaded, NULL);
   finish_all (self, self->host_readers);
 }
 
@@ -98,7 +112,10 @@ gst_cl_storage_free (GstCLStorage *storage)
   finish_device_users (storage);
   g_ptr_array_unref (storage->readers);
   g_ptr_array_unref (storage->host_readers);
+  gst_cl_outcome_replace (&storage->written, NULL);
+  g_clear_error (&storage->map_failure);
   g_clear_pointer (&storage->writer_counters, gst_cl_counters_unref);
+  gst_cl_alarm_replace (&storage->alarm, NULL);
 
   g_clear_pointer (&storage->device, clReleaseMemObject);
   gst_cl_host_block_clear (&storage->host, storage->context);
@@ -144,19 +161,23 @@ wait_for_users (GstCLStorage *self, GstCLCommands *commands)
     gst_cl_commands_wait_for (commands, self->readers->pdata[i]);
 }
 
+/* Some drivers never end a command that is queued behind a failed one. */
 static gboolean
 check_writer (GstCLStorage *self, GError **error)
 {
-  const cl_int status = self->writer != NULL && self->device_current
-      ? MIN (gst_cl_event_status (self->writer), CL_SUCCESS)
-      : CL_SUCCESS;
+  cl_int state;
 
-  if (status == CL_SUCCESS || self->loan.handle == NULL)
-    return gst_cl_check (status, "compute a buffer", error);
+  if (self->writer == NULL || !self->device_current ||
+      !gst_cl_event_get_state (self->writer, &state) || state >= CL_COMPLETE)
+    return TRUE;
+  if (self->loan.handle == NULL)
+    return gst_cl_outcome_peek (self->written, error) &&
+        gst_cl_check (state, "compute a buffer", error);
+
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
       "The ready event of a wrapped cl_mem ended in %s (%d). Check the command "
       "that was to fill it.",
-      gst_cl_status_name (status), status);
+      gst_cl_status_name (state), state);
   return FALSE;
 }
 
@@ -164,7 +185,7 @@ static void
 add_event (GPtrArray *events, cl_event event)
 {
   for (guint i = events->len; i > 0; i--) {
-    if (gst_cl_event_status (events->pdata[i - 1]) <= CL_COMPLETE)
+    if (gst_cl_event_has_ended (events->pdata[i - 1]))
       g_ptr_array_remove_index_fast (events, i - 1);
   }
   clRetainEvent (event);
@@ -190,6 +211,7 @@ queue_upload (GstCLStorage *self, GstCLCounters *counters, GError **error)
     return FALSE;
 
   gst_cl_event_replace (&self->writer, upload.last);
+  gst_cl_outcome_replace (&self->written, upload.outcome);
   add_event (self->host_readers, upload.last);
   self->device_current = TRUE;
   if (!self->is_unified && counters != NULL)
@@ -247,6 +269,7 @@ queue_download (GstCLStorage *self, cl_command_queue queue,
 
   gst_cl_commands_init (&download, queue, counters);
   gst_cl_commands_wait_for (&download, self->writer);
+  gst_cl_outcome_add_source (download.outcome, self->written);
   for (guint i = 0; i < self->host_readers->len; i++)
     gst_cl_commands_wait_for (&download, self->host_readers->pdata[i]);
   if (self->is_unified)
@@ -260,6 +283,7 @@ queue_download (GstCLStorage *self, cl_command_queue queue,
     return FALSE;
 
   gst_cl_event_replace (&self->download, download.last);
+  gst_cl_outcome_replace (&self->downloaded, download.outcome);
   self->host_current = TRUE;
   if (!self->is_unified && counters != NULL)
     counters->bytes_downloaded += self->size;
@@ -272,13 +296,11 @@ static gboolean
 map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
 {
   if (needs_download (self) && self->writer != NULL)
-    gst_cl_context_wait (self->context, self->writer, NULL);
+    gst_cl_context_await (self->context, self->writer);
   if (!queue_download (self, self->context->express_queue,
           self->writer_counters, error))
     return FALSE;
-  if (self->download != NULL &&
-      !(gst_cl_context_wait (self->context, self->download, error) &&
-          check_writer (self, error)))
+  if (!gst_cl_outcome_wait (self->downloaded, self->context, error))
     return FALSE;
 
   if (flags & GST_MAP_WRITE) {
@@ -294,11 +316,44 @@ map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
 gpointer
 gst_cl_storage_map (GstCLStorage *storage, GstMapFlags flags, GError **error)
 {
+  GError *failure = NULL;
+  GstCLAlarm *alarm = NULL;
+
   g_mutex_lock (&storage->lock);
   gpointer data =
-      map_locked (storage, flags, error) ? storage->host.data : NULL;
+      map_locked (storage, flags, &failure) ? storage->host.data : NULL;
+  g_clear_error (&storage->map_failure);
+  if (failure != NULL) {
+    storage->map_failure = g_error_copy (failure);
+    gst_cl_alarm_replace (&alarm, storage->alarm);
+  }
   g_mutex_unlock (&storage->lock);
+
+  if (alarm != NULL)
+    gst_cl_alarm_raise (alarm, failure);
+  gst_cl_alarm_replace (&alarm, NULL);
+  if (failure != NULL)
+    g_propagate_error (error, failure);
   return data;
+}
+
+static gboolean
+check_latest_map (GstCLStorage *self, GError **error)
+{
+  if (self->map_failure != NULL)
+    g_propagate_error (error, g_error_copy (self->map_failure));
+  return self->map_failure == NULL;
+}
+
+gboolean
+gst_cl_memory_check_latest_map (GstMemory *memory, GError **error)
+{
+  GstCLStorage *storage = storage_of (memory);
+
+  g_mutex_lock (&storage->lock);
+  const gboolean was_good = check_latest_map (storage, error);
+  g_mutex_unlock (&storage->lock);
+  return was_good;
 }
 
 /* Decoders push frames that they keep mapped, so there may have been an upload
@@ -358,8 +413,13 @@ begin_locked (GstCLStorage *self, GstCLAccess access, GstCLCommands *commands,
     wait_for_users (self, commands);
     return TRUE;
   }
+  /* Sources that cannot map a buffer push it all the same. */
+  if (!self->host_current && !self->device_current &&
+      !check_latest_map (self, error))
+    return FALSE;
   if (host_only && !queue_upload (self, commands->counters, error))
     return FALSE;
+  gst_cl_outcome_add_source (commands->outcome, self->written);
   gst_cl_commands_wait_for (commands, self->writer);
   if (self->is_unified)
     gst_cl_commands_wait_for (commands, self->download);
@@ -386,6 +446,10 @@ set_writer (GstCLStorage *self, GstCLCommands *commands)
   gst_cl_event_replace (&self->writer, commands->last);
   gst_cl_event_replace (&self->download, NULL);
   g_ptr_array_set_size (self->readers, 0);
+  gst_cl_outcome_replace (&self->written, commands->outcome);
+  gst_cl_outcome_replace (&self->downloaded, NULL);
+  g_clear_error (&self->map_failure);
+  gst_cl_alarm_replace (&self->alarm, commands->alarm);
 
   g_clear_pointer (&self->writer_counters, gst_cl_counters_unref);
   if (commands->counters != NULL)
@@ -426,16 +490,17 @@ gst_cl_memory_mark_written (GstMemory *memory)
 }
 
 gboolean
-gst_cl_memory_download (GstMemory *memory, GstCLCounters *counters,
-    cl_event *done, GError **error)
+gst_cl_memory_download (GstMemory *memory, GstCLCommands *commands,
+    GstCLOutcome *outcome, GError **error)
 {
   GstCLStorage *storage = storage_of (memory);
 
   g_mutex_lock (&storage->lock);
   const gboolean queued = queue_download (storage,
-      storage->context->download_queue, counters, error);
-  if (storage->download != NULL)
-    gst_cl_event_replace (done, storage->download);
+      storage->context->download_queue, commands->counters, error);
+  gst_cl_outcome_add_source (outcome, storage->downloaded);
+  if (storage->alarm == NULL)
+    gst_cl_alarm_replace (&storage->alarm, commands->alarm);
   g_mutex_unlock (&storage->lock);
   return queued;
 }

@@ -85,9 +85,12 @@ void gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
  * has finished or was never queued. */
 void gst_cl_memory_mark_written (GstMemory *memory);
 
-/* Queues the download that a later map would need, without waiting. If one is
- * under way, @done is replaced with its event. */
-gboolean gst_cl_memory_download (GstMemory *memory, GstCLCounters *counters,
-    cl_event *done, GError **error);
+/* Queues the download that a later map would need, on behalf of @commands and
+ * without waiting. One that is under way becomes a source of @outcome. */
+gboolean gst_cl_memory_download (GstMemory *memory, GstCLCommands *commands,
+    GstCLOutcome *outcome, GError **error);
+
+/* Fails with the reason why the latest map did. */
+gboolean gst_cl_memory_check_latest_map (GstMemory *memory, GError **error);
 
 G_END_DECLS

@@ -40,13 +40,13 @@ gst_cl_table_ref (GstCLTable *table)
   return g_rc_box_acquire (table);
 }
 
-/* A write that failed is reported with the kernels behind it. */
+/* A write that failed is reported by the outcome of its run. */
 static void
 empty_copy (GstCLTable *table, Copy *copy)
 {
   if (copy->written != NULL) {
     gst_cl_event_flush (copy->written);
-    gst_cl_context_wait (table->context, copy->written, NULL);
+    gst_cl_context_await (table->context, copy->written);
   }
   gst_cl_event_replace (&copy->written, NULL);
   g_byte_array_set_size (copy->bytes, 0);
@@ -75,7 +75,6 @@ cl_mem
 gst_cl_table_update (GstCLTable *table, gconstpointer data, gsize size,
     GstCLCommands *commands, GError **error)
 {
-
   Copy *copy = &table->copies[table->latest];
   cl_event event = NULL;
 

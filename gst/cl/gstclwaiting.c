@@ -43,6 +43,14 @@ nap (GstCLWaiting *self, Waiter *poller)
   g_cond_wait_until (&poller->wake, &self->lock, now + poller->nap);
 }
 
+static gboolean
+is_pending (cl_event event)
+{
+  cl_int state;
+
+  return gst_cl_event_get_state (event, &state) && state > CL_COMPLETE;
+}
+
 static void
 wake_those_ended (GstCLWaiting *self)
 {
@@ -50,7 +58,7 @@ wake_those_ended (GstCLWaiting *self)
     Waiter *waiter = link->data;
 
     link = link->next;
-    if (gst_cl_event_status (waiter->event) <= CL_COMPLETE) {
+    if (!is_pending (waiter->event)) {
       g_queue_unlink (&self->waiters, &waiter->link);
       waiter->has_ended = TRUE;
       g_cond_signal (&waiter->wake);
@@ -74,7 +82,7 @@ poll_for_all (GstCLWaiting *self, Waiter *poller)
 void
 gst_cl_waiting_sleep_until (GstCLWaiting *waiting, cl_event event)
 {
-  if (gst_cl_event_status (event) <= CL_COMPLETE)
+  if (!is_pending (event))
     return;
 
   Waiter waiter = { .event = event, .since = g_get_monotonic_time () };

@@ -20,7 +20,7 @@ typedef struct
 void gst_cl_waiting_init (GstCLWaiting *waiting);
 void gst_cl_waiting_clear (GstCLWaiting *waiting);
 
-/* Returns once @event has ended, well or not. */
+/* Returns once @event has ended, well or not, or the driver does not tell. */
 void gst_cl_waiting_sleep_until (GstCLWaiting *waiting, cl_event event);
 
 G_END_DECLS

@@ -3,6 +3,7 @@ cl_deps = [gst_dep, gst_video_dep, opencl_dep]
 # The library exports only what applications may call. All else is in here, and
 # the plugin links it too, so no type or process-wide state may be.
 cl_private_lib = static_library('gstcl-private',
+  'gstclalarm.c',
   'gstclbands.c',
   'gstclbinding.c',
   'gstclcheck.c',
@@ -19,6 +20,7 @@ cl_private_lib = static_library('gstcl-private',
   'gstcllayout.c',
   'gstcllimits.c',
   'gstclmapping.c',
+  'gstcloutcome.c',
   'gstclplanner.c',
   'gstclprogram.c',
   'gstclprogramcache.c',

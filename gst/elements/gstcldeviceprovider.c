@@ -134,7 +134,7 @@ static GList *
 gst_cl_device_provider_probe (GstDeviceProvider *provider)
 {
   GstCLContextClass *library = g_type_class_ref (GST_TYPE_CL_CONTEXT);
-  g_autoptr (GArray) devices = library->list_devices ();
+  g_autoptr (GArray) devices = library->list_devices (NULL);
   GList *listed = NULL;
 
   g_type_class_unref (library);

@@ -69,14 +69,14 @@ convert (const GstCLMatrixB *b, GstMatrixType type, GstCLContext *context,
     return gst_cl_fail_to_map (error);
 
   GstMemory *memory = gst_buffer_peek_memory (*converted, 0);
-  const gboolean mapped = gst_memory_map (memory, &to, GST_MAP_WRITE);
+  const gboolean mapped = gst_cl_map_memory (memory, &to, GST_MAP_WRITE, error);
   if (mapped) {
     gst_matrix_convert_elements (to.data, type, from.data, b->info.type, count,
         1, 0);
     gst_memory_unmap (memory, &to);
   }
   gst_buffer_unmap (b->buffer, &from);
-  return mapped || gst_cl_fail_to_map (error);
+  return mapped;
 }
 
 gboolean

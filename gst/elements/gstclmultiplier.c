@@ -245,7 +245,7 @@ gst_cl_multiplier_update (GstCLMultiplier *multiplier,
   /* While playing, a change of properties may be all that is at fault. */
   if (multiplier->runner->op == NULL ||
       !apply_in_part (multiplier, &wanted, streamed)) {
-    GST_CL_POST_ERROR (element, error);
+    gst_cl_runner_fail (multiplier->runner, error);
     return FALSE;
   }
   if (multiplier->refusal == NULL ||
@@ -270,12 +270,13 @@ load_b (GstCLMultiplier *self, GstCLOp *op, GError **error)
     GstCLCounters *unseen = gst_cl_counters_new ();
 
     self->loader = gst_cl_executor_new (runner->sharing.context,
-        self->b.is_streamed ? runner->counters : unseen);
+        self->b.is_streamed ? runner->counters : unseen, NULL);
     gst_cl_counters_unref (unseen);
   }
   if (!gst_cl_matrix_b_load (&self->b, self->loader, op, &self->converted_b,
           error))
     return FALSE;
+  gst_cl_executor_count_on (runner->executor, self->loader);
   if (self->b.is_streamed || gst_buffer_get_size (self->b.buffer) < LARGE_B)
     return TRUE;
 
@@ -404,6 +405,6 @@ gst_cl_multiplier_drain (GstCLMultiplier *multiplier)
   if (multiplier->loader == NULL ||
       gst_cl_executor_drain (multiplier->loader, &error))
     return gst_cl_runner_drain (multiplier->runner);
-  GST_CL_POST_ERROR (multiplier->runner->element, error);
+  gst_cl_runner_fail (multiplier->runner, error);
   return FALSE;
 }

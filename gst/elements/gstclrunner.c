@@ -249,6 +249,25 @@ gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
 }
 
 void
+gst_cl_runner_fail (GstCLRunner *runner, const GError *error)
+{
+  const gboolean is_of_device = error->domain == GST_CL_ERROR &&
+      (error->code == GST_CL_ERROR_DRIVER ||
+          error->code == GST_CL_ERROR_LAUNCH ||
+          error->code == GST_CL_ERROR_NO_MEMORY);
+
+  if (!is_of_device ||
+      g_atomic_int_compare_and_exchange (&runner->has_failed, FALSE, TRUE))
+    GST_CL_POST_ERROR (runner->element, error);
+}
+
+static void
+sound_alarm (gpointer element, gpointer runner, const GError *error)
+{
+  gst_cl_runner_fail (runner, error);
+}
+
+void
 gst_cl_runner_start (GstCLRunner *runner)
 {
   GstCLCounters *counters = runner->counters;
@@ -263,7 +282,10 @@ gst_cl_runner_start (GstCLRunner *runner)
   GST_OBJECT_UNLOCK (runner->element);
 
   runner->request = (GstCLTileRequest){ 0 };
-  runner->executor = gst_cl_executor_new (runner->sharing.context, counters);
+  g_atomic_int_set (&runner->has_failed, FALSE);
+  runner->alarm = gst_cl_alarm_new (runner->element, sound_alarm, runner);
+  runner->executor =
+      gst_cl_executor_new (runner->sharing.context, counters, runner->alarm);
   g_atomic_int_set (&runner->started, TRUE);
 }
 
@@ -277,6 +299,9 @@ void
 gst_cl_runner_stop (GstCLRunner *runner)
 {
   g_atomic_int_set (&runner->started, FALSE);
+  if (runner->alarm != NULL)
+    gst_cl_alarm_silence (runner->alarm);
+  gst_cl_alarm_replace (&runner->alarm, NULL);
   g_clear_pointer (&runner->executor, gst_cl_executor_free);
   gst_cl_bands_clear (&runner->bands);
   g_clear_pointer (&runner->op, gst_cl_op_free);
@@ -424,7 +449,7 @@ gst_cl_runner_configure (GstCLRunner *runner, GstCaps *input, GstCaps *output)
   /* Caps that were refused are sent again with each further event. */
   if (runner->refused_caps == NULL ||
       !g_str_equal (runner->refused_caps->message, error->message))
-    GST_CL_POST_ERROR (runner->element, error);
+    gst_cl_runner_fail (runner, error);
   g_clear_error (&runner->refused_caps);
   runner->refused_caps = g_steal_pointer (&error);
   return FALSE;
@@ -503,7 +528,7 @@ gst_cl_runner_process (GstCLRunner *runner, GstBuffer *input, GstBuffer *output)
 
   while (!run (runner, input, output, &error)) {
     if (!step_down (runner, error)) {
-      GST_CL_POST_ERROR (runner->element, error);
+      gst_cl_runner_fail (runner, error);
       return GST_FLOW_ERROR;
     }
     g_clear_error (&error);
@@ -519,6 +544,6 @@ gst_cl_runner_drain (GstCLRunner *runner)
 
   if (gst_cl_executor_drain (runner->executor, &error))
     return TRUE;
-  GST_CL_POST_ERROR (runner->element, error);
+  gst_cl_runner_fail (runner, error);
   return FALSE;
 }

@@ -51,12 +51,14 @@ typedef struct
   /* Atomic. */
   gint started;
   gint changed;
+  gint has_failed;
 
   /* Guarded by the object lock. */
   guint tile_size;
   GstStructure *plan;
 
   /* For the streaming thread. */
+  GstCLAlarm *alarm;
   GstCLExecutor *executor;
   GstCLBands bands;
   GstCaps *caps;
@@ -131,5 +133,9 @@ GstFlowReturn gst_cl_runner_process (GstCLRunner *runner, GstBuffer *input,
 
 /* Waits for the device, so that a late failure comes before EOS. */
 gboolean gst_cl_runner_drain (GstCLRunner *runner);
+
+/* Posts @error, from any thread. One failure of the device brings more, in the
+ * jobs behind it and in maps, so of those only the first is posted. */
+void gst_cl_runner_fail (GstCLRunner *runner, const GError *error);
 
 G_END_DECLS

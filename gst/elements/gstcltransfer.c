@@ -115,7 +115,7 @@ static GstFlowReturn
 conclude (GstBaseTransform *base, GError *error)
 {
   if (error != NULL) {
-    GST_CL_POST_ERROR (base, error);
+    gst_cl_runner_fail (RUNNER_OF (base), error);
     g_error_free (error);
     return GST_FLOW_ERROR;
   }

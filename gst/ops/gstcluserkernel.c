@@ -10,29 +10,44 @@
 #define FAIL(error, ...) \
   (g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS, __VA_ARGS__), FALSE)
 
+static gboolean
+ask (cl_program program, cl_program_info name, gsize size, gpointer answer,
+    size_t *answer_size, GError **error)
+{
+  return gst_cl_check (clGetProgramInfo (program, name, size, answer,
+                           answer_size),
+      "list a program's kernels", error);
+}
+
 static GStrv
-list_kernels (cl_program program)
+list_kernels (cl_program program, GError **error)
 {
   size_t count = 0;
   size_t size = 0;
 
+  if (!ask (program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL, error))
+    return NULL;
   /* NVIDIA's driver crashes if it is asked to name no kernels. */
-  clGetProgramInfo (program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count,
-      NULL);
   if (count == 0)
     return g_new0 (gchar *, 1);
+  if (!ask (program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size, error))
+    return NULL;
 
-  clGetProgramInfo (program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
   g_autofree gchar *names = g_malloc0 (size + 1);
-  clGetProgramInfo (program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL);
-  return g_strsplit (names, ";", -1);
+  return ask (program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL, error)
+      ? g_strsplit (names, ";", -1)
+      : NULL;
 }
 
 static gboolean
 choose_name (cl_program program, const gchar *wanted, gchar **name,
     GError **error)
 {
-  g_auto (GStrv) names = list_kernels (program);
+  g_auto (GStrv) names = list_kernels (program, error);
+
+  if (names == NULL)
+    return FALSE;
+
   g_autofree gchar *list = g_strjoinv (", ", names);
 
   if (names[0] == NULL)
