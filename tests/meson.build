@@ -1,3 +1,4 @@
 subdir('check')
+subdir('trust')
 subdir('pipelines')
 subdir('benchmarks')

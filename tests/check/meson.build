@@ -1,10 +1,13 @@
-check_deps = [gst_check_dep, gst_video_dep, m_dep]
+check_deps = [gst_check_dep, gst_base_dep, gst_video_dep, m_dep]
 gmodule_dep = dependency('gmodule-2.0')
 support = declare_dependency(
   link_with: static_library('support', 'filtered.c', 'filterreference.c',
-    'frames.c', 'offers.c', 'permuted.c', 'products.c', 'rig.c',
+    'frames.c', 'offers.c', 'permuted.c', 'products.c', 'rig.c', 'stamped.c',
     dependencies: check_deps),
   dependencies: check_deps)
+
+shim = declare_dependency(sources: 'shim.c',
+  dependencies: [opencl_dep, gmodule_dep])
 
 # The locale tests need one with a decimal comma, which few systems have ready.
 localedef = find_program('localedef', required: false)
@@ -55,13 +58,17 @@ suites = {
   'library': [[cl_public_dep], true],
   'flow': [[opencl_dep, gmodule_dep], true],
   'faults': [[opencl_dep, gmodule_dep], true],
+  'eachfault': [[shim], true],
+  'life': [[], true],
+  'neighbours': [[], true],
+  'endurance': [[shim], true],
 }
 
 foreach name, suite : suites
   program = executable(name, name + '.c',
     c_args: locale_args,
     dependencies: [support] + suite[0],
-    export_dynamic: name in ['faults', 'flow'])
+    export_dynamic: name in ['faults', 'flow', 'eachfault', 'endurance'])
 
   foreach family, limits : suite[1] ? families : {'host': ''}
     test(name, program,
@@ -92,4 +99,4 @@ test('reference', find_program('../python'),
   env: {'FILTER_REFERENCE': reference.full_path()},
   depends: reference)
 
-add_test_setup('usual', exclude_suites: 'large', is_default: true)
+add_test_setup('usual', exclude_suites: ['large', 'simulated'], is_default: true)

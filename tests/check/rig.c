@@ -2,8 +2,18 @@
 
 #include <glib/gstdio.h>
 
+gboolean
+is_long_form (void)
+{
+  return g_getenv ("LONG_TESTS") != NULL;
+}
+
 /* Long enough for a slow compiler with a cold cache. */
-#define TIMEOUT_SECONDS 300
+static guint
+timeout_seconds (void)
+{
+  return is_long_form () ? 3000 : 300;
+}
 
 #define FORMAT_ARGUMENTS(format, text) \
   G_STMT_START \
@@ -18,7 +28,7 @@
 /* Holds the device open, so that one test's elements share their programs. */
 static GstElement *keeper;
 
-static void
+void
 let_device_close (void)
 {
   if (keeper != NULL)
@@ -26,7 +36,7 @@ let_device_close (void)
   gst_clear_object (&keeper);
 }
 
-static void
+void
 keep_device_open (void)
 {
   GstElement *element = gst_element_factory_make ("cltranspose", NULL);
@@ -72,7 +82,7 @@ text_of (GstMessage *message)
   return g_strdup (error->message);
 }
 
-static void
+void
 expect_silence (GstBus *bus)
 {
   g_autoptr (GstMessage) message =
@@ -124,15 +134,48 @@ expect_message (GstBus *bus, GstMessageType type, const gchar *text)
     gst_bus_set_flushing (bus, TRUE);
 }
 
+GstElement *
+parse_pipeline (const gchar *format, ...)
+{
+  g_autofree gchar *description = NULL;
+
+  FORMAT_ARGUMENTS (format, description);
+  GstElement *pipeline = gst_parse_launch_full (description, NULL,
+      GST_PARSE_FLAG_FATAL_ERRORS, NULL);
+  fail_unless (pipeline != NULL, "%s does not parse", description);
+  return gst_object_ref_sink (pipeline);
+}
+
+GstElement *
+element_of (GstElement *bin, const gchar *name)
+{
+  GstElement *element = gst_bin_get_by_name (GST_BIN (bin), name);
+
+  fail_unless (element != NULL, "there is no %s", name);
+  return element;
+}
+
 static GstElement *
 launch (const gchar *description)
 {
-  GstElement *pipeline = gst_parse_launch_full (description, NULL,
-      GST_PARSE_FLAG_FATAL_ERRORS, NULL);
+  GstElement *pipeline = parse_pipeline ("%s", description);
 
-  fail_unless (pipeline != NULL, "%s does not parse", description);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   return pipeline;
+}
+
+void
+await_end (GstElement *pipeline)
+{
+  g_autoptr (GstMessage) message =
+      gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
+          timeout_seconds () * GST_SECOND,
+          GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+  g_autofree gchar *text = text_of (message);
+
+  fail_unless (message != NULL && GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS,
+      "%s: %s", message != NULL ? GST_MESSAGE_SRC_NAME (message) : "no end",
+      text);
 }
 
 void
@@ -153,14 +196,7 @@ run_launch (const gchar *format, ...)
 
   FORMAT_ARGUMENTS (format, description);
   GstElement *pipeline = launch (description);
-  g_autoptr (GstMessage) message =
-      gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
-          TIMEOUT_SECONDS * GST_SECOND,
-          GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
-  g_autofree gchar *text = text_of (message);
-
-  fail_unless (message != NULL && GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS,
-      "%s: %s", description, text);
+  await_end (pipeline);
   gst_element_set_state (pipeline, GST_STATE_NULL);
   return pipeline;
 }
@@ -206,7 +242,7 @@ stat_of (GstElement *element, const gchar *field)
 guint64
 stat_in (GstElement *bin, const gchar *name, const gchar *field)
 {
-  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (bin), name);
+  g_autoptr (GstElement) element = element_of (bin, name);
 
   return stat_of (element, field);
 }
@@ -240,6 +276,57 @@ shares_host_memory (void)
   return stat_in (pipeline, "up", "bytes-uploaded") == 0;
 }
 
+static GstStructure *
+describe_device (void)
+{
+  g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=identity");
+  g_autoptr (GstDeviceProvider) provider =
+      gst_device_provider_factory_get_by_name ("cldeviceprovider");
+  GList *devices = gst_device_provider_get_devices (provider);
+  GstStructure *properties = NULL;
+
+  gst_harness_set_src_caps_str (rig->harness, TENSOR_CAPS ("uint8", "1:1"));
+  for (GList *link = devices; link != NULL && properties == NULL;
+       link = link->next) {
+    g_autofree gchar *name = gst_device_get_display_name (link->data);
+
+    if (g_str_equal (name, plan_string (rig->element, "device")))
+      properties = gst_device_get_properties (link->data);
+  }
+  g_list_free_full (devices, gst_object_unref);
+  fail_unless (properties != NULL);
+  return properties;
+}
+
+static gboolean
+device_has (const gchar *feature)
+{
+  g_autoptr (GstStructure) properties = describe_device ();
+
+  return g_value_get_boolean (gst_structure_get_value (properties, feature));
+}
+
+gboolean
+has_images (void)
+{
+  return device_has ("images");
+}
+
+gboolean
+has_float64 (void)
+{
+  return device_has ("fp64");
+}
+
+guint
+work_group_limit (void)
+{
+  g_autoptr (GstStructure) properties = describe_device ();
+
+  return g_value_get_uint64 (
+      gst_structure_get_value (properties, "work-group-size"));
+}
+
 gchar *
 write_temporary (gconstpointer data, gssize size)
 {
@@ -265,7 +352,7 @@ new_suite (const gchar *name, Suite **suite)
   suite_limits = g_intern_string (limits != NULL ? limits : "");
   *suite = suite_create (name);
   suite_add_tcase (*suite, tcase);
-  tcase_set_timeout (tcase, TIMEOUT_SECONDS);
+  tcase_set_timeout (tcase, timeout_seconds ());
   tcase_add_checked_fixture (tcase, restore_limits, let_device_close);
   return tcase;
 }

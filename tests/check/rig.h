@@ -16,11 +16,27 @@ Rig *rig_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 void rig_free (Rig *rig);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
 
+/* A rig does the first and the end of a test the second. In between, elements
+ * share their programs. */
+void keep_device_open (void);
+void let_device_close (void);
+
 /* Takes @input, and returns its output. */
 GstBuffer *rig_process (Rig *rig, GstBuffer *input);
 
+/* Fails on an ERROR or a WARNING, and drops all other messages. */
+void expect_silence (GstBus *bus);
+
 /* Takes the next ERROR or WARNING, which must be of @type and contain @text. */
 void expect_message (GstBus *bus, GstMessageType type, const gchar *text);
+
+GstElement *parse_pipeline (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* Returns a reference to the element called @name in @bin. */
+GstElement *element_of (GstElement *bin, const gchar *name);
+
+/* Fails unless @pipeline comes to its end without an ERROR or a WARNING. */
+void await_end (GstElement *pipeline);
 
 /* Runs a whole launch line, which must end in an ERROR that contains @text. */
 void expect_launch_error (const gchar *text, const gchar *format, ...)
@@ -41,6 +57,14 @@ guint64 stat_in (GstElement *bin, const gchar *name, const gchar *field);
 void lower_limits (const gchar *limits);
 gboolean is_gpu_family (void);
 gboolean shares_host_memory (void);
+
+/* What the device can do, within the limits that the suite runs with. */
+gboolean has_images (void);
+gboolean has_float64 (void);
+guint work_group_limit (void);
+
+/* Whether LONG_TESTS asks for the full number of rounds. */
+gboolean is_long_form (void);
 
 /* Returns the path of a new file, which the test removes. */
 gchar *write_temporary (gconstpointer data, gssize size);

@@ -1,0 +1,147 @@
+#include "stamped.h"
+
+#include <gst/base/gstbasesrc.h>
+
+static guint8
+sample_at (Stamp stamp, guint x, guint y, guint channel)
+{
+  return (((stamp.seed * 4099 + y) * 4099 + x) * 2654435761U) >>
+      (8 + 8 * channel);
+}
+
+static gboolean
+map_frame (GstVideoFrame *frame, GstBuffer *buffer, guint width, guint height,
+    GstMapFlags flags)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_RGBx, width, height);
+  return (meta == NULL || (meta->width == width && meta->height == height)) &&
+      gst_video_frame_map (frame, &info, buffer, flags);
+}
+
+static guint8 *
+pixel_of (GstVideoFrame *frame, gsize x, gsize y)
+{
+  return (guint8 *) frame->data[0] + y * frame->info.stride[0] + x * 4;
+}
+
+void
+paint_stamp (GstBuffer *buffer, Stamp stamp)
+{
+  GstVideoFrame frame = { 0 };
+
+  fail_unless (
+      map_frame (&frame, buffer, stamp.width, stamp.height, GST_MAP_WRITE));
+  for (guint y = 0; y < stamp.height; y++) {
+    for (guint i = 0; i < stamp.width * 3; i++)
+      pixel_of (&frame, i / 3, y)[i % 3] = sample_at (stamp, i / 3, y, i % 3);
+  }
+  gst_video_frame_unmap (&frame);
+}
+
+gboolean
+is_stamp_through (GstBuffer *buffer, Stamp stamp, Chain chain)
+{
+  const gboolean by_half = (chain & OTHER_TURN) != 0;
+  const guint width = by_half ? stamp.width : stamp.height;
+  const guint height = by_half ? stamp.height : stamp.width;
+  gboolean is_right = TRUE;
+  GstVideoFrame frame;
+
+  if (!map_frame (&frame, buffer, width, height, GST_MAP_READ))
+    return FALSE;
+  for (guint i = 0; is_right && i < width * height; i++) {
+    const guint y = i / width;
+    const guint x = MIN (i % width + !(chain & OTHER_MOVE), width - 1);
+
+    for (guint channel = 0; channel < 3; channel++)
+      is_right &= pixel_of (&frame, i % width, y)[channel] ==
+          sample_at (stamp, by_half ? width - 1 - x : y,
+              by_half ? height - 1 - y : width - 1 - x,
+              chain & OTHER_SWAP ? channel : 2 - channel);
+  }
+  gst_video_frame_unmap (&frame);
+  return is_right;
+}
+
+static Stamp
+stamp_of (const Stamped *self, GstBuffer *buffer)
+{
+  Stamp stamp = self->stamp;
+
+  stamp.seed += 16 * (guint) (GST_BUFFER_PTS (buffer) / GST_MSECOND);
+  return stamp;
+}
+
+static GstPadProbeReturn
+paint (GstPad *pad, GstPadProbeInfo *info, gpointer self)
+{
+  paint_stamp (info->data, stamp_of (self, info->data));
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+check (GstElement *sink, GstBuffer *buffer, GstPad *pad, Stamped *self)
+{
+  for (guint chain = 0; chain < (self->varies ? N_CHAINS : 1); chain++) {
+    if (is_stamp_through (buffer, stamp_of (self, buffer), chain)) {
+      self->seen_chains |= 1U << chain;
+      self->right++;
+      return;
+    }
+  }
+  self->wrong++;
+}
+
+Stamped *
+stamped_new (const gchar *middle, guint seed, gint count)
+{
+  Stamped *self = g_new0 (Stamped, 1);
+  /* A GPU needs more to have work in flight. */
+  const guint scale = is_long_form () && count < 10000 ? 4 : 1;
+
+  keep_device_open ();
+  self->stamp = (Stamp){ seed, 136 * scale, 72 * scale };
+  self->pipeline = parse_pipeline (
+      "videotestsrc name=source pattern=black num-buffers=%d ! "
+      "video/x-raw,format=RGBx,width=%u,height=%u,framerate=100/1 ! %s ! "
+      "fakesink name=sink signal-handoffs=true",
+      count, self->stamp.width, self->stamp.height, middle);
+  gst_pipeline_set_auto_flush_bus (GST_PIPELINE (self->pipeline), FALSE);
+
+  g_autoptr (GstElement) source = element_of (self->pipeline, "source");
+  g_autoptr (GstElement) sink = element_of (self->pipeline, "sink");
+  gst_pad_add_probe (GST_BASE_SRC_PAD (source), GST_PAD_PROBE_TYPE_BUFFER,
+      paint, self, NULL);
+  g_signal_connect (sink, "handoff", G_CALLBACK (check), self);
+  return self;
+}
+
+void
+stamped_free (Stamped *stamped)
+{
+  GstBus *bus = GST_ELEMENT_BUS (stamped->pipeline);
+
+  gst_element_set_state (stamped->pipeline, GST_STATE_NULL);
+  expect_silence (bus);
+  gst_bus_set_flushing (bus, TRUE);
+  assert_equals_int (stamped->wrong, 0);
+  fail_unless (stamped->right > 0);
+  gst_object_unref (stamped->pipeline);
+  g_free (stamped);
+}
+
+/* The test's own time limit ends a wait in vain. */
+void
+await_frames (Stamped *stamped, guint count)
+{
+  const guint goal = stamped->right + count;
+
+  while (stamped->right < goal) {
+    assert_equals_int (stamped->wrong, 0);
+    expect_silence (GST_ELEMENT_BUS (stamped->pipeline));
+    g_usleep (1000);
+  }
+}

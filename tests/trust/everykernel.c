@@ -1,0 +1,203 @@
+/* Small work that reaches every portable kernel, for a simulator to watch. Each
+ * launch appends its kernel's name and source files to the file LAUNCH_LOG. */
+
+#include <glib/gstdio.h>
+
+#include "tests/check/filtered.h"
+#include "tests/check/interpose.h"
+#include "tests/check/products.h"
+#include "tests/check/stamped.h"
+
+static void
+log_launch (cl_kernel kernel, FILE *log)
+{
+  static const gchar mark[] = "#line 1 \"";
+  cl_program program = NULL;
+  gchar name[256] = "";
+  size_t size = 0;
+
+  clGetKernelInfo (kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+  clGetKernelInfo (kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL);
+  clGetProgramInfo (program, CL_PROGRAM_SOURCE, 0, NULL, &size);
+  g_autofree gchar *source = g_malloc0 (size + 1);
+  clGetProgramInfo (program, CL_PROGRAM_SOURCE, size, source, NULL);
+
+  g_fprintf (log, "%s\n", name);
+  for (const gchar *at = source; (at = strstr (at, mark)) != NULL;) {
+    at += strlen (mark);
+    g_fprintf (log, "%.*s\n", (gint) strcspn (at, "\""), at);
+  }
+}
+
+INTERPOSED cl_int
+clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel,
+    cl_uint work_dim, const size_t *global_work_offset,
+    const size_t *global_work_size, const size_t *local_work_size,
+    cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+    cl_event *event)
+{
+  const gchar *path = g_getenv ("LAUNCH_LOG");
+  FILE *log = path != NULL ? g_fopen (path, "a") : NULL;
+
+  if (log != NULL) {
+    log_launch (kernel, log);
+    assert_equals_int (fclose (log), 0);
+  }
+  return REAL (clEnqueueNDRangeKernel) (command_queue, kernel, work_dim,
+      global_work_offset, global_work_size, local_work_size,
+      num_events_in_wait_list, event_wait_list, event);
+}
+
+static const struct
+{
+  const gchar *format;
+  guint width;
+  guint height;
+  GstVideoOrientationMethod direction;
+  guint tile_size;
+  gboolean is_long;
+} turns[] = {
+  { "NV12", 133, 67, GST_VIDEO_ORIENTATION_90R, 0, FALSE },
+  { "RGB", 67, 35, GST_VIDEO_ORIENTATION_180, 0, FALSE },
+  { "YUY2", 70, 34, GST_VIDEO_ORIENTATION_90L, 0, FALSE },
+  { "RGBA", 3, 300, GST_VIDEO_ORIENTATION_UL_LR, 0, FALSE },
+  { "RGBA", 300, 3, GST_VIDEO_ORIENTATION_UL_LR, 0, FALSE },
+  { "RGBA", 21, 13, GST_VIDEO_ORIENTATION_UR_LL, 4, FALSE },
+  { "RGB", 133, 67, GST_VIDEO_ORIENTATION_90R, 0, TRUE },
+  { "GRAY8", 67, 1031, GST_VIDEO_ORIENTATION_UL_LR, 0, TRUE },
+  { "RGBA", 35, 521, GST_VIDEO_ORIENTATION_90L, 0, TRUE },
+  { "P010_10LE", 133, 67, GST_VIDEO_ORIENTATION_HORIZ, 0, TRUE },
+  { "ARGB64", 67, 35, GST_VIDEO_ORIENTATION_90R, 0, TRUE },
+  { "I422_10BE", 133, 67, GST_VIDEO_ORIENTATION_90R, 0, TRUE },
+  { "UYVY", 133, 67, GST_VIDEO_ORIENTATION_180, 0, TRUE },
+  { "I420", 1, 1, GST_VIDEO_ORIENTATION_VERT, 0, TRUE },
+};
+
+GST_START_TEST (test_turn)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("cltranspose tile-size=%u", turns[__i__].tile_size);
+  const GstVideoInfo info = set_video_caps (rig, turns[__i__].format,
+      turns[__i__].width, turns[__i__].height);
+
+  g_object_set (rig->element, "video-direction", turns[__i__].direction, NULL);
+  check_turn (rig, &info, LAYOUT_PLAIN, turns[__i__].direction);
+}
+GST_END_TEST;
+
+static const Area areas[] = { { 5, 3, 22, 9 }, { 20, 8, 40, 40 } };
+#define IN_AREAS .regions = areas, .n_regions = 2
+
+static const struct
+{
+  Filter filter;
+  const gchar *format;
+  const gchar *sampling;
+  gboolean is_long;
+} filters[] = {
+  { { .sigma = 2, .border = "mirror" }, "RGBA", "buffer", FALSE },
+  { { .name = "box", .radius = 14, .border = "wrap" }, "GRAY8", "buffer",
+      FALSE },
+  { { .name = "sharpen", .sigma = 0.6 }, "NV12", "image", FALSE },
+  { { .name = "sobel", .border = "black" }, "RGBA", "buffer", FALSE },
+  { { .name = "roberts", IN_AREAS }, "GRAY8", "buffer", FALSE },
+  { { .name = "laplacian" }, "GRAY16_LE", "image", FALSE },
+  { { LOPSIDED }, "RGB", "buffer", FALSE },
+  { { .name = "median" }, "GRAY8", "buffer", FALSE },
+  { { .name = "open", .radius = 2 }, "I420", "buffer", FALSE },
+  { { .name = "dilate", .radius = 20 }, "GRAY8", "buffer", FALSE },
+  { { .name = "bilateral", .radius = 2 }, "GRAY8", "buffer", FALSE },
+  { { .name = "pixelate", .block_size = 5, IN_AREAS }, "NV12", "buffer",
+      FALSE },
+  { { .sigma = 9 }, "UYVY", "buffer", TRUE },
+  { { .sigma = 1, IN_AREAS, .invert = TRUE }, "P010_10LE", "image", TRUE },
+  { { .name = "box", .radius = 1 }, "RGB", "image", TRUE },
+  { { .name = "box", .radius = 60, IN_AREAS }, "RGBA", "buffer", TRUE },
+  { { .name = "scharr", .border = "wrap" }, "YUY2", "image", TRUE },
+  { { .name = "median", .radius = 2, .border = "mirror" }, "RGBA", "buffer",
+      TRUE },
+  { { .name = "median", .radius = 4 }, "GRAY16_BE", "buffer", TRUE },
+  { { .name = "close", .radius = 13, IN_AREAS }, "RGBA64_LE", "buffer", TRUE },
+  { { .name = "bilateral", .radius = 3 }, "RGB", "buffer", TRUE },
+  { { .name = "pixelate", .block_size = 33 }, "RGBA", "buffer", TRUE },
+};
+
+GST_START_TEST (test_filter)
+{
+  g_autoptr (Rig) rig =
+      rig_new ("climagefilter sampling=%s", filters[__i__].sampling);
+
+  check_filter (rig, &filters[__i__].filter, filters[__i__].format,
+      is_long_form () ? 133 : 69, is_long_form () ? 37 : 19);
+}
+GST_END_TEST;
+
+static const struct
+{
+  Product product;
+  const gchar *properties;
+  gboolean is_long;
+} products[] = {
+  { { .m = 37, .k = 35, .n = 41, .scaled = TRUE }, "", FALSE },
+  { { .m = 2, .k = 130, .n = 300 }, "", FALSE },
+  { { .m = 70, .k = 301, .n = 3 }, "", FALSE },
+  { { .m = 701, .k = 3, .n = 2 }, "", FALSE },
+  { { .m = 1, .k = 20011, .n = 1 }, "", FALSE },
+  { { .m = 9, .k = 7, .n = 11, .transpose_a = TRUE }, "tile-size=2", FALSE },
+  { { .m = 131, .k = 19, .n = 133, .transpose_b = TRUE }, "", TRUE },
+  { { .m = 20, .k = 1031, .n = 29 }, "", TRUE },
+  { { .m = 37, .k = 35, .n = 41, .size = 8, .transpose_a = TRUE }, "", TRUE },
+  { { .m = 37, .k = 35, .n = 41, .size = 2, .batch = 2, .b_is_batch = TRUE },
+      "", TRUE },
+  { { .m = 2, .k = 130, .n = 300, .size = 2 }, "", TRUE },
+  { { .m = 70, .k = 301, .n = 3, .size = 8 }, "", TRUE },
+  { { .m = 701, .k = 6, .n = 3, .size = 2 }, "", TRUE },
+};
+
+GST_START_TEST (test_product)
+{
+  g_autoptr (Pair) pair = pair_new (products[__i__].properties);
+
+  check_product (pair, products[__i__].product);
+}
+GST_END_TEST;
+
+/* With the colour matrix, and a kernel of the user's on reordered texels. */
+GST_START_TEST (test_chain)
+{
+  g_autoptr (Rig) rig = rig_new (CHAIN
+      " ! videoconvert ! video/x-raw,format=xBGR ! clkernel source=\"kernel "
+      "void k (write_only image2d_t d, uint i, read_only image2d_t s) { int2 p "
+      "= (int2) (get_global_id (0), get_global_id (1)); write_imagef (d, p, "
+      "read_imagef (s, p)); }\" ! videoconvert ! capsfilter "
+      "caps=video/x-raw,format=RGBx");
+  const Stamp stamp = { 1, 21, 35 };
+  GstBuffer *input = random_buffer (
+      set_video_caps (rig, "RGBx", stamp.width, stamp.height).size);
+
+  paint_stamp (input, stamp);
+  g_autoptr (GstBuffer) output = rig_process (rig, input);
+  fail_unless (is_stamp_through (output, stamp, 0));
+}
+GST_END_TEST;
+
+#define ADD_CASES(tcase, test, table) \
+  for (gint i = 0; i < (gint) G_N_ELEMENTS (table); i++) { \
+    if (is_long_form () || !(table)[i].is_long) \
+      tcase_add_loop_test (tcase, test, i, i + 1); \
+  }
+
+static Suite *
+everykernel_suite (void)
+{
+  Suite *suite;
+  TCase *tcase = new_suite ("everykernel", &suite);
+
+  ADD_CASES (tcase, test_turn, turns)
+  ADD_CASES (tcase, test_filter, filters)
+  ADD_CASES (tcase, test_product, products)
+  tcase_add_test (tcase, test_chain);
+  return suite;
+}
+
+GST_CHECK_MAIN (everykernel)
