@@ -21,6 +21,14 @@
 #define UNROLL_ON_GPU UNROLL
 #endif
 
+/* For a type through which memory of another type is reached. Clang takes that
+ * for granted of bytes and of vectors, but reorders a short and an int. */
+#ifdef __clang__
+#define MAY_ALIAS __attribute__ ((may_alias))
+#else
+#define MAY_ALIAS
+#endif
+
 #define PASTE_TOKENS(a, b) a##b
 #define PASTE(a, b) PASTE_TOKENS (a, b)
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))

@@ -80,6 +80,8 @@ store (Plane plane, int quad, int y, Coded coded)
     store_some (plane, quad, y, coded, lanes_between (quad, 0, plane.size.x));
 }
 
+typedef uint MAY_ALIAS AnyWord;
+
 /* Stores a block of a constant size, which starts at a multiple of its width.
  * Word by word, a GPU's items would each write a part of a sector. */
 INLINE void
@@ -94,7 +96,7 @@ store_block (Plane plane, int quad, int y, const Coded *block, int vectors,
       alignment % (LESSER (words, 4) * 4) == 0) {
     UNROLL
     for (int row = 0; row < rows; row++) {
-      const uint *from = (const uint *) block + row * words;
+      const AnyWord *from = (const AnyWord *) block + row * words;
       global uint *to = (global uint *) target_at (plane, quad * 4, y + row);
 
       if (words == 1)

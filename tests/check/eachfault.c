@@ -24,7 +24,7 @@ typedef struct
   guint buffers;
   /* The device is opened anew in each run, with the cache on disk. */
   gboolean opens;
-  gboolean needs_images;
+  
   gboolean is_long;
 } Scene;
 
@@ -37,8 +37,7 @@ static const Scene scenes[] = {
       .buffers = 0 },
   { VIDEO ("RGBA", SMALL) NO_POOL
       "climagefilter filter=convolve mask=1,-1;0,1 regions=8,4,40,20 "
-      "sampling=image",
-      .needs_images = TRUE },
+      "sampling=image", .buffers = 0 },
   { VIDEO ("RGBA", SMALL) NO_POOL "clupload ! cltranspose ! climagefilter "
                                   "filter=open ! queue ! " TURN_COLORS
                                   " ! cldownload",
@@ -58,7 +57,7 @@ static const Scene scenes[] = {
                "(int2) "
                "(get_global_id (0), get_global_id (1)); write_imagef (d, p, "
                "read_imagef (s, p ^ g)); }\"",
-      .buffers = 2, .needs_images = TRUE },
+      .buffers = 2},
   { "fakesrc num-buffers=%1$u filltype=pattern-span sizetype=fixed "
     "sizemax=67309600 ! " TENSOR_CAPS ("uint32", "4100:4104") " ! cltranspose",
       .buffers = 1, .is_long = TRUE },
@@ -268,7 +267,7 @@ GST_START_TEST (test_each_call_fails_in_turn)
 
   Trial trial;
 
-  if (scene->needs_images && !has_images ())
+  if (is_beyond_device (scene->line))
     return;
   /* So that a buffer that nothing wrote is not right by chance. */
   mallopt (M_PERTURB, 0xa5);

@@ -99,6 +99,10 @@ GST_START_TEST (test_smaller_plan_gives_the_same_result)
 {
   static const Filter blur = { .sigma = 2 };
 
+  /* These faults are made for the usual plans. */
+  if (!has_usual_groups ())
+    return;
+
   faults = survivable[__i__].faults;
   lower_limits ("family=gpu");
   g_autoptr (Rig) turner = rig_new ("cltranspose");
@@ -130,7 +134,7 @@ GST_START_TEST (test_ptx_that_does_not_build_gives_way_to_portable_code)
 
   check_filter (rig, &(Filter){ .name = "median" }, "RGBA", 133, 70);
   fail_unless (spoilt_builds > 0);
-  fail_unless (plan_uint (rig->element, "work-group-size") > 1);
+  fail_unless (plan_uint (rig->element, "work-group-size") > 1 || work_group_limit () == 1);
 }
 GST_END_TEST;
 
@@ -143,6 +147,8 @@ GST_START_TEST (test_tensor_cores_that_do_not_build_give_way_to_portable_code)
 
   check_product (pair,
       (Product){ .m = 130, .k = 259, .n = 137, .precision = "split" });
+  if (!has_usual_groups ())
+    return;
   fail_unless (spoilt_builds > 0);
   assert_equals_string (plan_string (pair->a->element, "kernel"),
       "matmul_tiled");

@@ -43,7 +43,10 @@ GST_END_TEST;
 /* Rows of whole texels go straight into the image, and others by a kernel. */
 GST_START_TEST (test_images_carry_every_coding)
 {
-  g_autoptr (Rig) rig = rig_new ("climagefilter sampling=image");
+  if (!has_images ())
+ return;
+
+ g_autoptr (Rig) rig = rig_new ("climagefilter sampling=image");
 
   check_filter (rig, &algorithms[2], codings[__i__], 133, 37);
   check_filter (rig, &algorithms[2], codings[__i__], 136, 37);
@@ -146,6 +149,9 @@ GST_END_TEST;
 GST_START_TEST (test_tensors_are_neither_rounded_nor_saturated)
 {
   static const Filter sobel = { .name = "sobel", .scale = 3 };
+  if (is_beyond_device (samplings[__i__]))
+    return;
+
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
   for (guint i = 0; i < G_N_ELEMENTS (algorithms); i++)

@@ -34,6 +34,9 @@ GST_END_TEST;
 
 GST_START_TEST (test_regions_in_fields_and_packed_formats)
 {
+  if (is_beyond_device (samplings[__i__]))
+    return;
+
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
   check_fields (rig, &confined[2], "I420", 608, 70);

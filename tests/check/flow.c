@@ -139,7 +139,10 @@ static const struct
 
 GST_START_TEST (test_nothing_is_allocated_or_compiled_per_buffer)
 {
-  g_autoptr (Rig) rig = rig_new ("%s", steady[__i__].line);
+  if (is_beyond_device (steady[__i__].line))
+ return;
+
+ g_autoptr (Rig) rig = rig_new ("%s", steady[__i__].line);
 
   gst_harness_set_src_caps_str (rig->harness, FRAMES);
   g_autoptr (GstBufferPool) pool = take_offered_pool (rig);
@@ -288,7 +291,10 @@ GST_START_TEST (test_no_frame_is_held_back_and_no_latency_is_added)
     "clkernel arguments=args,g=1 source=\"" COPY_KERNEL "\"" };
 
   for (guint i = 0; i < G_N_ELEMENTS (lines); i++) {
-    g_autoptr (Rig) rig = rig_new ("%s", lines[i]);
+    if (is_beyond_device (lines[i]))
+ continue;
+
+ g_autoptr (Rig) rig = rig_new ("%s", lines[i]);
     g_autoptr (GstQuery) query = gst_query_new_latency ();
     GstBuffer *input = random_buffer (FRAME_SIZE);
     GstClockTime least;

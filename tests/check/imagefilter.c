@@ -14,6 +14,9 @@ static const Filter each_filter[] = {
 
 GST_START_TEST (test_linear_filters_on_common_formats)
 {
+  if (is_beyond_device (samplings[__i__]))
+    return;
+
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
   for (guint filter = 0; filter < G_N_ELEMENTS (each_filter); filter++) {
@@ -28,6 +31,9 @@ GST_END_TEST;
 /* Wide enough for tiles that touch no border, on either family. */
 GST_START_TEST (test_frames_of_many_tiles)
 {
+  if (is_beyond_device (samplings[__i__]))
+    return;
+
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
   for (guint filter = 0; filter < G_N_ELEMENTS (each_filter); filter++) {
@@ -41,6 +47,9 @@ GST_START_TEST (test_frames_smaller_than_the_window)
 {
   static const guint sizes[][2] = { { 1, 1 }, { 2, 9 }, { 7, 1 } };
   static const Filter filters[] = { { .sigma = 3.5 }, { LOPSIDED } };
+  if (is_beyond_device (samplings[__i__]))
+    return;
+
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
   for (guint filter = 0; filter < G_N_ELEMENTS (filters); filter++) {
@@ -53,6 +62,9 @@ GST_END_TEST;
 
 GST_START_TEST (test_layout_belongs_to_each_buffer)
 {
+  if (is_beyond_device (samplings[__i__]))
+    return;
+
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
   gst_harness_add_propose_allocation_meta (rig->harness,
@@ -67,6 +79,9 @@ GST_END_TEST;
 GST_START_TEST (test_interlaced_frames_are_filtered_by_field)
 {
   static const gchar *const modes[] = { "interleaved", "mixed" };
+  if (is_beyond_device (samplings[__i__]))
+    return;
+
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
   set_filter (rig->element, &each_filter[0]);
@@ -289,7 +304,7 @@ GST_START_TEST (test_bad_setting_at_the_start_is_an_error)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     lower_limits (cases[i][0]);
-    expect_launch_error (cases[i][2],
+    expect_launch_error (is_beyond_device (cases[i][1]) ? "has no images" : cases[i][2],
         "videotestsrc ! climagefilter %s ! fakesink", cases[i][1]);
   }
 }
@@ -298,6 +313,9 @@ GST_END_TEST;
 GST_START_TEST (test_frames_past_the_largest_allocation_go_in_bands)
 {
   lower_limits ("max-alloc=6000");
+  if (is_beyond_device (samplings[__i__]))
+    return;
+
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
   for (guint filter = 0; filter < G_N_ELEMENTS (each_filter); filter++) {

@@ -47,7 +47,8 @@ GST_START_TEST (test_each_shape_gets_its_kernel)
   g_autoptr (Pair) pair = pair_new ("");
 
   check_with_poison (pair, kinds[__i__].product);
-  assert_equals_string (plan_string (pair->a->element, "kernel"), kernel);
+  if (!is_gpu_family () || has_usual_groups ())
+ assert_equals_string (plan_string (pair->a->element, "kernel"), kernel);
 }
 GST_END_TEST;
 
@@ -142,7 +143,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_forced_tiles_give_the_same_result)
 {
-  const guint largest = is_gpu_family () ? 128 : 64;
+  /* A work-item of a GPU holds at most 8 by 8 sums. */
+  const guint largest = is_gpu_family () ? MIN (8 * (guint) sqrt (work_group_limit ()), 128) : 64;
   g_autoptr (Pair) pair = pair_new ("");
 
   for (guint size = 1; size <= largest; size *= 2) {

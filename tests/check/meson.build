@@ -9,6 +9,8 @@ support = declare_dependency(
 shim = declare_dependency(sources: 'shim.c',
   dependencies: [opencl_dep, gmodule_dep])
 
+glib_sync = get_option('b_sanitize') == 'thread' ? files('glibsync.c') : []
+
 # The locale tests need one with a decimal comma, which few systems have ready.
 localedef = find_program('localedef', required: false)
 locale_args = []
@@ -29,6 +31,18 @@ test_env = {
 
 # The second also runs a discrete GPU's copies, on any device.
 families = {'cpu': 'family=cpu', 'gpu': 'family=gpu,unified-memory=0'}
+
+# What the caller has in GST_CL_LIMITS comes on top.
+family_envs = {}
+foreach family, limits : families + {'host': ''}
+  env = environment(test_env)
+  if limits == ''
+    env.set('GST_CL_LIMITS', '')
+  else
+    env.prepend('GST_CL_LIMITS', limits, separator: ',')
+  endif
+  family_envs += {family: env}
+endforeach
 
 # Each suite with what it links to, and whether it runs on a device. Those that
 # load the plugin know it only as a user does.
@@ -65,15 +79,16 @@ suites = {
 }
 
 foreach name, suite : suites
-  program = executable(name, name + '.c',
+  program = executable(name, name + '.c', glib_sync,
     c_args: locale_args,
     dependencies: [support] + suite[0],
-    export_dynamic: name in ['faults', 'flow', 'eachfault', 'endurance'])
+    export_dynamic: glib_sync.length() > 0 or
+      name in ['faults', 'flow', 'eachfault', 'endurance'])
 
-  foreach family, limits : suite[1] ? families : {'host': ''}
+  foreach family : suite[1] ? families.keys() : ['host']
     test(name, program,
       suite: family,
-      env: test_env + {'GST_CL_LIMITS': limits},
+      env: family_envs[family],
       depends: [plugin, locale],
       # The longest start first.
       priority: name.contains('filter') or name == 'matmulkernels' ? 1 : 0,

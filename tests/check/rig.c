@@ -327,6 +327,15 @@ work_group_limit (void)
       gst_structure_get_value (properties, "work-group-size"));
 }
 
+gboolean
+is_beyond_device (const gchar *text)
+{
+  return (g_str_equal (text, "image") ||
+             strstr (text, "sampling=image") != NULL ||
+             strstr (text, "clkernel") != NULL) &&
+      !has_images ();
+}
+
 gchar *
 write_temporary (gconstpointer data, gssize size)
 {

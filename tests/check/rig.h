@@ -63,6 +63,13 @@ gboolean has_images (void);
 gboolean has_float64 (void);
 guint work_group_limit (void);
 
+/* With fewer work-items, plans are not the usual ones. */
+#define has_usual_groups() (work_group_limit () >= 256)
+
+/* Whether @text asks for images, as a launch line or a value of sampling, and
+ * the device has none. The refusals have tests of their own. */
+gboolean is_beyond_device (const gchar *text);
+
 /* Whether LONG_TESTS asks for the full number of rounds. */
 gboolean is_long_form (void);
 

@@ -75,7 +75,7 @@ GST_START_TEST (test_each_kind_of_shape_gets_its_kernel)
   g_autoptr (Rig) rig = rig_new ("cltranspose");
 
   check_axes (rig, kinds[__i__].type, kinds[__i__].shape, kinds[__i__].axes);
-  if (is_gpu_family ())
+  if (is_gpu_family () && has_usual_groups ())
     assert_equals_string (plan_string (rig->element, "kernel"),
         kinds[__i__].kernel);
 }

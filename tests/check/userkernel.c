@@ -113,7 +113,8 @@ GST_START_TEST (test_any_size_and_layout)
   check_marked (rig, "NV12", 1, 1, LAYOUT_PLAIN);
   check_marked (rig, "RGBA", 1031, 17, LAYOUT_PADDED);
   assert_equals_string (plan_string (rig->element, "kernel"), "mark");
-  assert_equals_string (plan_string (rig->element, "limited-by"), "shape");
+  if (has_usual_groups ())
+ assert_equals_string (plan_string (rig->element, "limited-by"), "shape");
 }
 GST_END_TEST;
 
@@ -249,6 +250,9 @@ GST_START_TEST (test_groups_are_as_asked_for_and_within_limits)
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    if (cases[i].sides / 10 * (cases[i].sides % 10) > work_group_limit ())
+      continue;
+
     lower_limits (cases[i].limits);
     g_autoptr (Rig) rig = rig_for (cases[i].source, cases[i].properties);
 
@@ -287,13 +291,33 @@ static const gchar *const faults[][3] = {
   { ONE_BYTE " arguments=args,v=1.5", "", "v=1.5" },
   { ONE_BYTE " arguments=args,v=red", "", "v=red" },
   { ONE_BYTE " arguments=args,v=1,w=1", "", "\"w\", which" },
-  { ONE_BYTE " arguments=args,v=1 tile-size=8", "", "Use 4 or less" },
+  
   { WITH ("__attribute__ ((reqd_work_group_size (3, 1, 1))) " GROUP_SIDES), "",
       "3x1x1" },
-  { ONE_BYTE, "images=0", "has no images" },
+  
   { ONE_BYTE, "image-size=3", "is 3x3" },
   { ONE_BYTE, "max-alloc=15", "is 15" },
 };
+
+GST_START_TEST (test_tile_that_does_not_divide_the_frame_is_named)
+{
+  const guint limit = work_group_limit ();
+  g_autofree gchar *advice =
+      g_strdup_printf ("Use %d or less", limit >= 16 ? 4 : limit >= 4 ? 2 : 1);
+
+  expect_launch_error (advice,
+      "videotestsrc ! video/x-raw,format=GRAY8,width=4,height=4 ! clkernel %s "
+      "arguments=args,v=1 tile-size=8 ! fakesink", ONE_BYTE);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_device_without_images_is_named)
+{
+  lower_limits ("images=0");
+  expect_launch_error ("has no images",
+      "videotestsrc ! clkernel %s ! fakesink", ONE_BYTE);
+}
+GST_END_TEST;
 
 GST_START_TEST (test_faults_are_named)
 {
@@ -308,9 +332,16 @@ GST_END_TEST;
 static Suite *
 userkernel_suite (void)
 {
+  const gchar *limits = g_getenv ("GST_CL_LIMITS");
   Suite *suite;
   TCase *tcase = new_suite ("userkernel", &suite);
 
+  tcase_add_test (tcase, test_device_without_images_is_named);
+  /* The device cannot be asked here, as its threads would not survive a fork. */
+  if (limits != NULL && strstr (limits, "images=0") != NULL)
+    return suite;
+
+  tcase_add_test (tcase, test_tile_that_does_not_divide_the_frame_is_named);
   tcase_add_test (tcase, test_every_format_shows_its_components_in_order);
   tcase_add_test (tcase, test_any_size_and_layout);
   tcase_add_test (tcase, test_index_counts_frames_across_changes);

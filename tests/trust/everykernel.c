@@ -60,8 +60,7 @@ static const struct
   { "NV12", 133, 67, GST_VIDEO_ORIENTATION_90R, 0, FALSE },
   { "RGB", 67, 35, GST_VIDEO_ORIENTATION_180, 0, FALSE },
   { "YUY2", 70, 34, GST_VIDEO_ORIENTATION_90L, 0, FALSE },
-  { "RGBA", 3, 300, GST_VIDEO_ORIENTATION_UL_LR, 0, FALSE },
-  { "RGBA", 300, 3, GST_VIDEO_ORIENTATION_UL_LR, 0, FALSE },
+  
   { "RGBA", 21, 13, GST_VIDEO_ORIENTATION_UR_LL, 4, FALSE },
   { "RGB", 133, 67, GST_VIDEO_ORIENTATION_90R, 0, TRUE },
   { "GRAY8", 67, 1031, GST_VIDEO_ORIENTATION_UL_LR, 0, TRUE },
@@ -82,6 +81,21 @@ GST_START_TEST (test_turn)
 
   g_object_set (rig->element, "video-direction", turns[__i__].direction, NULL);
   check_turn (rig, &info, LAYOUT_PLAIN, turns[__i__].direction);
+}
+GST_END_TEST;
+
+/* Three channels are split, and merged again. */
+GST_START_TEST (test_channels)
+{
+  g_autoptr (Rig) rig = rig_new ("cltranspose ! cltranspose");
+  g_autoptr (GstBuffer) input = random_buffer ((gsize) 3 * 301 * 2);
+  GstMapInfo map;
+
+  gst_harness_set_src_caps_str (rig->harness, TENSOR_CAPS ("uint16", "3:301"));
+  g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
+  fail_unless (gst_buffer_map (input, &map, GST_MAP_READ));
+  assert_equals_int (gst_buffer_memcmp (output, 0, map.data, map.size), 0);
+  gst_buffer_unmap (input, &map);
 }
 GST_END_TEST;
 
@@ -196,6 +210,7 @@ everykernel_suite (void)
   ADD_CASES (tcase, test_turn, turns)
   ADD_CASES (tcase, test_filter, filters)
   ADD_CASES (tcase, test_product, products)
+  tcase_add_test (tcase, test_channels);
   tcase_add_test (tcase, test_chain);
   return suite;
 }

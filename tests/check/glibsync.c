@@ -1,0 +1,83 @@
+/* Tells ThreadSanitizer of the ways in which GLib and GStreamer order threads.
+ * They use futexes and atomics, which it cannot see in libraries that were not
+ * built for it. In a test program, these functions come before theirs. */
+
+#include <dlfcn.h>
+#include <gst/gst.h>
+#include <sanitizer/tsan_interface.h>
+
+#define VISIBLE __attribute__ ((visibility ("default")))
+#define REAL(function) \
+  ({ \
+    static void *_Atomic found; \
+    if (found == NULL) \
+      found = dlsym (RTLD_NEXT, #function); \
+    (__typeof__ (&(function))) found; \
+  })
+
+VISIBLE void
+g_mutex_lock (GMutex *mutex)
+{
+  REAL (g_mutex_lock) (mutex);
+  __tsan_acquire (mutex);
+}
+
+VISIBLE gboolean
+g_mutex_trylock (GMutex *mutex)
+{
+  const gboolean locked = REAL (g_mutex_trylock) (mutex);
+
+  if (locked)
+    __tsan_acquire (mutex);
+  return locked;
+}
+
+VISIBLE void
+g_mutex_unlock (GMutex *mutex)
+{
+  __tsan_release (mutex);
+  REAL (g_mutex_unlock) (mutex);
+}
+
+VISIBLE void
+g_cond_wait (GCond *cond, GMutex *mutex)
+{
+  __tsan_release (mutex);
+  REAL (g_cond_wait) (cond, mutex);
+  __tsan_acquire (mutex);
+}
+
+VISIBLE gboolean
+g_cond_wait_until (GCond *cond, GMutex *mutex, gint64 end_time)
+{
+  __tsan_release (mutex);
+  const gboolean signalled = REAL (g_cond_wait_until) (cond, mutex, end_time);
+  __tsan_acquire (mutex);
+  return signalled;
+}
+
+/* Whoever drops the last reference comes after all who dropped one before. The
+ * object may be gone after the call, but its address serves as a name. */
+#define DROPPING(object, call) \
+  __tsan_release (object); \
+  __tsan_acquire (object); \
+  call
+
+VISIBLE void
+g_object_unref (gpointer object)
+{
+  DROPPING (object, REAL (g_object_unref) (object));
+}
+
+VISIBLE void
+gst_mini_object_unref (GstMiniObject *mini_object)
+{
+  DROPPING (mini_object, REAL (gst_mini_object_unref) (mini_object));
+}
+
+VISIBLE void
+g_atomic_rc_box_release_full (gpointer mem_block, GDestroyNotify clear_func)
+{
+  DROPPING (mem_block,
+      REAL (g_atomic_rc_box_release_full) (mem_block, clear_func));
+}
