@@ -9,15 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).parents[2]
-
-
-def lines_of(page, *programs):
-    """The command lines that a page of the manual shows."""
-    return [line.strip()
-            for line in (ROOT / "docs" / page).read_text().splitlines()
-            if line.startswith(tuple("    " + name for name in programs))]
-
 
 class Launching(unittest.TestCase):
     def setUp(self):
@@ -25,6 +16,7 @@ class Launching(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
         self.random = np.random.default_rng(1)
+        self.shown_lines_run = set()
 
     def run_tool(self, command, status=0, **environment):
         done = subprocess.run(
@@ -36,6 +28,30 @@ class Launching(unittest.TestCase):
 
     def launch(self, line, **options):
         return self.run_tool("gst-launch-1.0 " + line, **options)
+
+    def shell_command(self, line, changes):
+        self.shown_lines_run.add(line)
+        for old, new in changes:
+            self.assertIn(old, line)
+            line = line.replace(old, new)
+        # Through env, the process is the tool itself, and can be stopped.
+        return ["sh", "-c", "exec env " + line]
+
+    def run_shown(self, line, *changes, **options):
+        """Runs a line of the manual as a shell does. Each change is a pair of
+        a part of it and what stands in for that."""
+        return self.run_tool(shlex.join(self.shell_command(line, changes)),
+                             **options)
+
+    def start_shown(self, line, *changes, **environment):
+        """The same in the background, until the test ends."""
+        process = subprocess.Popen(
+            self.shell_command(line, changes), cwd=self.folder, bufsize=0,
+            env={**os.environ, **environment}, stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL)
+        for step in process.stdin.close, process.wait, process.kill:
+            self.addCleanup(step)
+        return process
 
     def assert_close(self, got, expected, bound):
         self.assertEqual(got.shape, expected.shape)

@@ -2,19 +2,17 @@
 
 import os
 import re
-import shlex
 import socket
-import subprocess
 import time
 import unittest
 from pathlib import Path
 
 import numpy as np
 
-from launching import Launching, lines_of
+from launching import Launching
+from shown import runs
 
-MONITOR, TWO, RECEIVER, SENDER, BATCH, HOSTS = lines_of(
-    "devices.md", "gst-", "parallel", "RSYNC")
+PAGE = "docs/devices.md"
 
 # Runs the command here, in a folder named after the host.
 SSH = """#!/bin/sh
@@ -43,30 +41,32 @@ class Devices(Launching):
     def devices_in(self, output):
         return set(re.findall(r'plan = .*?device=\(string\)"(.*?)"', output))
 
-    def test_monitor_lists_both(self):
-        listed = self.run_tool(MONITOR, **self.environment)
+    @runs(PAGE, "gst-device-monitor")
+    def test_monitor_lists_both(self, line):
+        listed = self.run_shown(line, **self.environment)
         for text in "device = 0.0", "device = 0.1", "local-memory = ":
             self.assertIn(text, listed)
 
-    def test_two_devices(self):
-        output = self.run_tool(TWO + " -v", **self.environment)
+    @runs(PAGE, "two.npy")
+    def test_two_devices(self, line):
+        output = self.run_shown(line, ("-1.0 ", "-1.0 -v "),
+                                **self.environment)
         self.assertEqual(len(self.devices_in(output)), 2)
         self.assert_product("two.npy", self.a)
 
-    def test_two_processes(self):
+    @runs(PAGE, "tcpserversrc", "tcpclientsink")
+    def test_two_processes(self, receiving, sending):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        receiver = subprocess.Popen(
-            shlex.split(RECEIVER.replace("5000", str(port))), cwd=self.folder,
-            env={**os.environ, **self.environment}, stdout=subprocess.DEVNULL)
-        self.addCleanup(receiver.kill)
+        free_port = "5000", str(port)
+        receiver = self.start_shown(receiving, free_port, **self.environment)
 
         # A trial connection would be the only one that it takes.
         while f":{port:04X} 00000000:0000 0A" not in Path(
                 "/proc/net/tcp").read_text():
             self.assertIsNone(receiver.poll())
             time.sleep(0.05)
-        self.run_tool(SENDER.replace("5000", str(port)), **self.environment)
+        self.run_shown(sending, free_port, **self.environment)
         self.assertEqual(receiver.wait(300), 0)
         self.assert_product("received.npy", self.a)
 
@@ -75,21 +75,22 @@ class Devices(Launching):
         inputs = {f"batch/file {i}": self.a + i for i in range(4)}
         for name, a in inputs.items():
             self.save(name + ".npy", a.swapaxes(1, 2).copy())
-        output = self.run_tool("sh -c " + shlex.quote(line),
-                               **self.environment, **environment)
+        output = self.run_shown(line, **self.environment, **environment)
         for name, a in inputs.items():
             self.assert_product(name + ".out", a)
         return output
 
-    def test_batch_over_devices(self):
-        self.assertEqual(len(self.devices_in(self.run_batch(BATCH))), 2)
+    @runs(PAGE, "slot()")
+    def test_batch_over_devices(self, line):
+        self.assertEqual(len(self.devices_in(self.run_batch(line))), 2)
 
-    def test_batch_over_hosts(self):
+    @runs(PAGE, "--sshlogin")
+    def test_batch_over_hosts(self, line):
         for name in "bin", "one", "two":
             (self.folder / name).mkdir()
         (self.folder / "bin/ssh").write_text(SSH)
         (self.folder / "bin/ssh").chmod(0o755)
-        self.run_batch(HOSTS, HOSTS=str(self.folder),
+        self.run_batch(line, HOSTS=str(self.folder),
                        PATH=f"{self.folder}/bin:{os.environ['PATH']}")
         self.assertEqual(len(list(self.folder.glob("*/was-used"))), 2)
 

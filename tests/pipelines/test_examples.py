@@ -6,7 +6,8 @@ import unittest
 
 import numpy as np
 
-from launching import ROOT, Launching
+from launching import Launching
+from shown import ROOT
 
 BUILT = os.environ["EXAMPLES"]
 

@@ -9,7 +9,8 @@ import unittest
 
 import numpy as np
 
-from launching import ROOT, Launching
+from launching import Launching
+from shown import ROOT
 
 JOB = ("gst-launch-1.0 filesrc location=a.npy ! matrixparse ! cltranspose ! "
        "clmatmul matrix-location=b.npy ! matrixenc ! filesink location=c.npy")

@@ -5,7 +5,8 @@ import unittest
 
 import numpy as np
 
-from launching import ROOT, Launching, lines_of
+from launching import Launching
+from shown import ROOT, runs
 
 # It uses the index, a sampler past the edges, and each channel in its own way.
 KERNEL = """
@@ -74,10 +75,10 @@ class Kernel(Launching):
                 np.testing.assert_array_equal(self.bytes_of("ours"),
                                               self.bytes_of("theirs"))
 
-    def test_line_of_the_page_ripples(self):
-        line, = lines_of("kernel.md", "gst-launch-1.0")
+    @runs("docs/kernel.md", "ripple.avi")
+    def test_line_of_the_page_ripples(self, line):
         (self.folder / "examples").symlink_to(ROOT / "examples")
-        self.run_tool(line)
+        self.run_shown(line)
         self.launch("filesrc location=ripple.avi ! decodebin ! videoconvert ! "
                     "video/x-raw,format=GRAY8 ! filesink location=raw")
         frames = self.bytes_of("raw").reshape(60, 240, 320)

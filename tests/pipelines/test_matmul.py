@@ -1,8 +1,6 @@
 """The launch lines of clmatmul's page, as they stand there, and its agreement
 with audiomixmatrix."""
 
-import shlex
-import subprocess
 import time
 import unittest
 
@@ -10,17 +8,11 @@ import numpy as np
 import scipy.fft
 import scipy.io.wavfile
 
-from launching import Launching, lines_of
+from launching import Launching
+from shown import runs
 
-LINES = lines_of("matmul.md", "gst-launch-1.0")
-RESULTS = ["c.npy", "stereo.wav", "beam.wav", "beam.raw", "sepia.png",
-           "spectra.npy"]
+PAGE = "docs/matmul.md"
 RATE = 48000
-
-
-def line_for(result):
-    line, = (line for line in LINES if f"location={result}" in line)
-    return line
 
 
 class Matmul(Launching):
@@ -30,35 +22,35 @@ class Matmul(Launching):
     def load_wav(self, name):
         return scipy.io.wavfile.read(self.folder / name)[1]
 
-    def test_no_line_goes_untested(self):
-        self.assertEqual(LINES, [line_for(result) for result in RESULTS])
-
-    def test_two_files(self):
+    @runs(PAGE, "location=c.npy")
+    def test_two_files(self, line):
         for dtype, bound in ("f2", 1e-3), ("f4", 2e-6), ("f8", 1e-14):
             a = self.random.standard_normal((2, 127, 131)).astype(dtype)
             b = self.random.standard_normal((2, 131, 137)).astype(dtype)
             self.save("a.npy", a)
             self.save("b.npy", b)
-            self.run_tool(line_for("c.npy"))
+            self.run_shown(line)
             self.assertEqual(self.load("c.npy").dtype, dtype)
             self.assert_close(self.load("c.npy"), a.astype("f8") @ b, bound)
 
-    def test_downmix(self):
+    @runs(PAGE, "location=stereo.wav")
+    def test_downmix(self, line):
         surround = self.random.uniform(-1, 1, (RATE, 6)).astype("f4")
         self.save_wav("surround.wav", surround)
-        self.run_tool(line_for("stereo.wav"))
+        self.run_shown(line)
         front, centre, _, rear = np.hsplit(surround, [2, 3, 4])
         expected = front + .707 * (centre + rear)
         self.assert_close(self.load_wav("stereo.wav"), 0.4 * expected, 2e-6)
 
-    def test_beamformer_follows_its_weights(self):
+    @runs(PAGE, "location=beam.wav")
+    def test_beamformer_follows_its_weights(self, line):
         microphones = self.random.uniform(-1, 1, (RATE, 8)).astype("f4")
         weights = self.random.standard_normal((8, 1, 8))
         self.save_wav("array.wav", microphones)
         with open(self.folder / "weights.npy", "wb") as file:
             for row in weights:
                 np.save(file, row)
-        self.run_tool(line_for("beam.wav"))
+        self.run_shown(line)
 
         # wavparse gives buffers of 40 ms, each steered as at its start.
         start = np.arange(RATE) // (RATE // 25) * (RATE // 25)
@@ -66,9 +58,10 @@ class Matmul(Launching):
         self.assert_close(self.load_wav("beam.wav"),
                           (microphones * steering).sum(1), 2e-6)
 
-    def test_live_beamformer_takes_up_new_weights(self):
+    @runs(PAGE, "location=beam.raw")
+    def test_live_beamformer_takes_up_new_weights(self, line):
         # Without an end, it does not matter how slow the machine is.
-        line = line_for("beam.raw").replace("num-buffers=150", "")
+        process = self.start_shown(line, ("num-buffers=150", ""))
         beam = self.folder / "beam.raw"
 
         def wait_for_peak(peak):
@@ -80,24 +73,19 @@ class Matmul(Launching):
                     return
             self.fail(f"the output never came to {peak}")
 
-        with subprocess.Popen(shlex.split(line), cwd=self.folder, bufsize=0,
-                              stdin=subprocess.PIPE,
-                              stdout=subprocess.DEVNULL) as process:
-            try:
-                wait_for_peak(0.8)
-                for gain in 3, 0.5:
-                    self.save("weights.npy", np.array([[gain, 1, -1, 0]]))
-                    process.stdin.write(self.bytes_of("weights.npy").tobytes())
-                    wait_for_peak(0.8 * gain)
-            finally:
-                process.kill()
+        wait_for_peak(0.8)
+        for gain in 3, 0.5:
+            self.save("weights.npy", np.array([[gain, 1, -1, 0]]))
+            process.stdin.write(self.bytes_of("weights.npy").tobytes())
+            wait_for_peak(0.8 * gain)
 
-    def test_sepia(self):
+    @runs(PAGE, "location=sepia.png")
+    def test_sepia(self, line):
         photo = self.random.integers(0, 256, (50, 64, 3), np.uint8)
         self.save("photo.npy", photo)
         self.launch("filesrc location=photo.npy ! matrixparse ! matrixenc "
                     "format=video ! pngenc ! filesink location=photo.png")
-        self.run_tool(line_for("sepia.png"))
+        self.run_shown(line)
         self.launch("filesrc location=sepia.png ! pngdec ! videoconvert ! "
                     "video/x-raw,format=RGB ! filesink location=raw")
         red, green, blue = photo.transpose(2, 0, 1)
@@ -107,10 +95,10 @@ class Matmul(Launching):
         difference = self.bytes_of("raw") - expected.clip(0, 255).ravel()
         self.assertLess(abs(difference).max(), 0.501)
 
-    def test_dct(self):
+    @runs(PAGE, "location=spectra.npy")
+    def test_dct(self, line):
         self.save("dct.npy", scipy.fft.dct(np.eye(256), axis=0, norm="ortho"))
-        line = line_for("spectra.npy")
-        self.run_tool(line)
+        self.run_shown(line)
         self.run_tool(line.split("matrixparse")[0] + "filesink location=raw")
         with open(self.folder / "spectra.npy", "rb") as file:
             for frame in self.bytes_of("raw").reshape(3, 256, 256):

@@ -4,11 +4,11 @@ import itertools
 import os
 import re
 import unittest
-from pathlib import Path
 
 import numpy as np
 
-from launching import Launching, lines_of
+from launching import Launching
+from shown import ROOT, runs
 
 TYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
 FLIPS = ["180", "horiz", "vert"]
@@ -16,21 +16,21 @@ QUARTER_TURNS = ["90r", "90l", "ul-lr", "ur-ll"]
 
 
 class Pipelines(Launching):
-    def test_matrix_line(self):
+    @runs("README.md", "c.npy")
+    def test_matrix_line(self, line):
         a = self.random.standard_normal((300, 211), np.float32)
         b = self.random.standard_normal((300, 157))
         self.save("a.npy", a)
         self.save("b.npy", b)
-        self.launch(
-            "filesrc location=a.npy ! matrixparse ! cltranspose ! clmatmul "
-            "matrix-location=b.npy ! matrixenc ! filesink location=c.npy")
+        self.run_shown(line)
         product, expected = self.load("c.npy"), a.T @ b
         self.assertEqual(product.dtype, np.float32)
         self.assertLess(np.linalg.norm(product - expected),
                         2e-6 * np.linalg.norm(expected))
 
-    def test_gallery_lines_give_the_gallery(self):
-        gallery = Path(__file__).parents[2] / "docs/gallery"
+    @runs("docs/gallery/README.md", "gaussian.jpg")
+    def test_gallery_lines_give_the_gallery(self, line):
+        gallery = ROOT / "docs/gallery"
         self.run_tool(f"'{gallery}/make' .")
         names = sorted(path.name for path in gallery.glob("*.jpg"))
         self.assertTrue(names)
@@ -45,14 +45,18 @@ class Pipelines(Launching):
             difference = pixels(name) - pixels(gallery / name)
             self.assertLess(abs(difference).mean(), 0.5, name)
 
-    def test_video_line(self):
+        made = self.bytes_of("gaussian.jpg")
+        (self.folder / "gaussian.jpg").unlink()
+        (self.folder / "original.png").symlink_to(gallery / "original.png")
+        self.run_shown(line)
+        np.testing.assert_array_equal(self.bytes_of("gaussian.jpg"), made)
+
+    @runs("README.md", "out.avi")
+    def test_video_line(self, line):
         self.launch(
             "videotestsrc num-buffers=6 ! video/x-raw,format=I420,width=320,"
             "height=176 ! jpegenc ! qtmux ! filesink location=clip.mp4")
-        self.launch(
-            "filesrc location=clip.mp4 ! decodebin ! videoconvert ! "
-            "cltranspose video-direction=90r ! climagefilter sigma=3 ! "
-            "videoconvert ! jpegenc ! avimux ! filesink location=out.avi")
+        self.run_shown(line)
         for name in "clip.mp4", "out.avi":
             self.launch(f"filesrc location={name} ! decodebin ! "
                         f"filesink location={name}.yuv")
@@ -94,6 +98,14 @@ class Pipelines(Launching):
                     self.assertGreaterEqual(ours.size, 200 * 136)
                     np.testing.assert_array_equal(
                         ours, self.bytes_of(f"videoflip-{direction}"))
+
+    @runs("docs/transpose.md", "chw.npy")
+    def test_line_for_a_network_gives_planes_up_to_one(self, line):
+        self.run_shown(line)
+        self.run_tool(line.split("matrixparse")[0] + "filesink location=frame")
+        frame = self.bytes_of("frame").reshape(240, 320, 3)
+        self.assert_close(self.load("chw.npy"), frame.transpose(2, 0, 1) / 255,
+                          1e-6)
 
     def test_video_becomes_the_input_of_a_network(self):
         self.launch(
@@ -155,10 +167,11 @@ class Pipelines(Launching):
         np.testing.assert_array_equal(
             np.loadtxt(self.folder / "out.csv", delimiter=","), matrix.T)
 
-    def test_line_that_places_the_copies(self):
+    @runs("docs/pipelines.md", "turned.raw")
+    def test_line_that_places_the_copies(self, line):
         frames = self.random.integers(0, 256, (9, 480, 640), np.uint8)
         frames.tofile(self.folder / "in.raw")
-        self.run_tool(*lines_of("pipelines.md", "gst-launch-1.0"))
+        self.run_shown(line)
         for name, expected in [("turned.raw", frames.swapaxes(1, 2)),
                                ("flipped.raw", frames[:, ::-1, ::-1])]:
             self.assertEqual(self.bytes_of(name).tobytes(), expected.tobytes())
