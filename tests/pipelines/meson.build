@@ -15,6 +15,10 @@ pipeline_suites = {
   'examples': ['test_examples.py', true],
   'cache': ['test_cache.py', false],
   'install': ['test_install.py', false],
+  'lines': ['test_lines.py', false],
+  'inspect': ['test_inspect.py', false],
+  'settings': ['test_settings.py', false],
+  'troubleshooting': ['test_troubleshooting.py', false],
 }
 
 foreach name, suite : pipeline_suites
@@ -23,7 +27,7 @@ foreach name, suite : pipeline_suites
       args: files(suite[0]),
       suite: family,
       env: pipeline_env + {'GST_CL_LIMITS': limits},
-      depends: [plugin, examples, cl_gir],
+      depends: [plugin, examples, cl_gir, locale],
       timeout: 900)
   endforeach
 endforeach

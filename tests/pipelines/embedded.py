@@ -1,0 +1,75 @@
+"""GStreamer within the test's own process."""
+
+import gi
+import numpy as np
+
+gi.require_versions({"Gst": "1.0", "GstVideo": "1.0"})
+from gi.repository import GObject, Gst, GstVideo  # noqa: E402
+
+Gst.init([])
+
+BASE_CLASSES = "GstObject", "GstElement", "GstBaseTransform", "GstAggregator"
+
+
+def elements():
+    """One of each that the plugin has, by name."""
+    return {feature.get_name(): feature.create() for feature in
+            Gst.Registry.get().get_feature_list_by_plugin("opencl")
+            if isinstance(feature, Gst.ElementFactory)}
+
+
+def own_properties(element):
+    """Without those of GStreamer's base classes, which are its to explain."""
+    return [spec for spec in element.list_properties()
+            if spec.owner_type.name not in BASE_CLASSES]
+
+
+def is_writable(spec):
+    return bool(spec.flags & GObject.ParamFlags.WRITABLE)
+
+
+def rgba_caps(frame):
+    return "video/x-raw,format=RGBA,width={1},height={0},framerate=1/1".format(
+        *frame.shape)
+
+
+def buffer_of(data, **regions):
+    """With a region of interest for each type=(x, y, width, height)."""
+    buffer = Gst.Buffer.new_wrapped(bytes(data))
+    for kind, rectangle in regions.items():
+        GstVideo.buffer_add_video_region_of_interest_meta(buffer, kind,
+                                                          *rectangle)
+    return buffer
+
+
+class Passage:
+    """Sends a buffer through a part of a launch line. Keeps the bytes and
+    duration of what came out, and its first element with any plan."""
+
+    def __init__(self, part, caps, buffer):
+        pipeline = Gst.parse_launch(
+            f'appsrc name=in format=time caps="{caps}" ! {part} ! '
+            "appsink name=out sync=false wait-on-eos=false")
+        source = pipeline.get_by_name("in")
+        try:
+            pipeline.set_state(Gst.State.PLAYING)
+            source.emit("push-buffer", buffer)
+            source.emit("end-of-stream")
+            message = pipeline.get_bus().timed_pop_filtered(
+                300 * Gst.SECOND, Gst.MessageType.EOS | Gst.MessageType.ERROR
+                | Gst.MessageType.WARNING)
+            if message is None or message.type != Gst.MessageType.EOS:
+                raise AssertionError(f"{part}: " + (
+                    message.get_structure().get_value("gerror").message
+                    if message else "it never ended"))
+
+            sample = pipeline.get_by_name("out").emit("pull-sample")
+            output = sample.get_buffer()
+            self.duration = output.duration
+            self.bytes = np.frombuffer(
+                output.extract_dup(0, output.get_size()), np.uint8)
+            self.element = source.get_static_pad("src").get_peer().get_parent()
+            if self.element.find_property("plan"):
+                self.plan = self.element.get_property("plan")
+        finally:
+            pipeline.set_state(Gst.State.NULL)
