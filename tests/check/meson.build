@@ -76,6 +76,7 @@ suites = {
   'life': [[], true],
   'neighbours': [[], true],
   'endurance': [[shim], true],
+  'fieldcases': [[opencl_dep, gmodule_dep], false],
 }
 
 foreach name, suite : suites
@@ -83,7 +84,7 @@ foreach name, suite : suites
     c_args: locale_args,
     dependencies: [support] + suite[0],
     export_dynamic: glib_sync.length() > 0 or
-      name in ['faults', 'flow', 'eachfault', 'endurance'])
+      name in ['faults', 'flow', 'eachfault', 'endurance', 'fieldcases'])
 
   foreach family : suite[1] ? families.keys() : ['host']
     test(name, program,
