@@ -20,7 +20,7 @@ refuse (const gchar *reason, GError **error)
   g_set_error (error, DOMAIN, CODE, "%s: %s", name, reason);
   /* g_warning ("in a comment"); */
   GST_INFO ("only a log %c", '"');
-  FAIL (error, "It has %" G_GSIZE_FORMAT " bytes (or " "so in \"%.*s\".", f ());
+  FAIL (error, "It has %" G_GSIZE_FORMAT " bytes (or " "so in \"%.*s\".", f());
   refuse (wide ? "too wide" : "too high", error);
   GST_ELEMENT_WARNING (self, STREAM, FAILED, ("Mind the " GAP "."), (NULL));
 }
