@@ -143,21 +143,27 @@ gst_cl_context_new (const gchar *device, GError **error)
 }
 
 static gboolean
-has_device (cl_context handle, cl_device_id device)
+check_has_device (cl_context handle, cl_device_id device, GError **error)
 {
   size_t size = 0;
+  cl_int status = handle != NULL
+      ? clGetContextInfo (handle, CL_CONTEXT_DEVICES, 0, NULL, &size)
+      : CL_INVALID_CONTEXT;
+  g_autofree cl_device_id *devices = g_malloc0 (size);
 
-  if (handle == NULL ||
-      clGetContextInfo (handle, CL_CONTEXT_DEVICES, 0, NULL, &size) !=
-          CL_SUCCESS)
+  if (status == CL_SUCCESS)
+    status = clGetContextInfo (handle, CL_CONTEXT_DEVICES, size, devices, NULL);
+  if (status != CL_INVALID_CONTEXT &&
+      !gst_cl_check (status, "describe a context", error))
     return FALSE;
 
-  g_autofree cl_device_id *devices = g_malloc0 (size);
-  clGetContextInfo (handle, CL_CONTEXT_DEVICES, size, devices, NULL);
   for (gsize i = 0; device != NULL && i < size / sizeof (cl_device_id); i++) {
     if (devices[i] == device)
       return TRUE;
   }
+  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+      "An OpenCL context cannot be wrapped with a device that it does not "
+      "have. Give one of its CL_CONTEXT_DEVICES.");
   return FALSE;
 }
 
@@ -167,13 +173,8 @@ gst_cl_context_new_wrapped (cl_context handle, cl_device_id device,
 {
   GstCLDevice described;
 
-  if (!has_device (handle, device)) {
-    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "An OpenCL context cannot be wrapped with a device that it does not "
-        "have. Give one of its CL_CONTEXT_DEVICES.");
-    return NULL;
-  }
-  return gst_cl_device_describe (&described, device, error)
+  return check_has_device (handle, device, error) &&
+          gst_cl_device_describe (&described, device, error)
       ? open_device (&described, handle, error)
       : NULL;
 }

@@ -185,9 +185,9 @@ refuse_loan (const gchar *reason, GError **error)
   return FALSE;
 }
 
-#define ASK(handle, name, answer) \
-  (clGetMemObjectInfo (handle, name, sizeof (answer), &(answer), NULL) == \
-      CL_SUCCESS)
+#define ASK(handle, name, answer, status) \
+  (((status) = clGetMemObjectInfo (handle, name, sizeof (answer), &(answer), \
+        NULL)) == CL_SUCCESS)
 
 static gboolean
 examine_loan (GstCLLoan *loan, GstCLContext *context, gsize size,
@@ -198,13 +198,16 @@ examine_loan (GstCLLoan *loan, GstCLContext *context, gsize size,
   cl_context owner;
   size_t whole;
   gpointer host;
+  cl_int status = CL_INVALID_MEM_OBJECT;
 
-  if (loan->handle == NULL || !ASK (loan->handle, CL_MEM_TYPE, type) ||
-      !ASK (loan->handle, CL_MEM_FLAGS, flags) ||
-      !ASK (loan->handle, CL_MEM_CONTEXT, owner) ||
-      !ASK (loan->handle, CL_MEM_SIZE, whole) ||
-      !ASK (loan->handle, CL_MEM_HOST_PTR, host))
-    return refuse_loan ("it is not a memory object", error);
+  if (loan->handle == NULL || !ASK (loan->handle, CL_MEM_TYPE, type, status) ||
+      !ASK (loan->handle, CL_MEM_FLAGS, flags, status) ||
+      !ASK (loan->handle, CL_MEM_CONTEXT, owner, status) ||
+      !ASK (loan->handle, CL_MEM_SIZE, whole, status) ||
+      !ASK (loan->handle, CL_MEM_HOST_PTR, host, status))
+    return status == CL_INVALID_MEM_OBJECT
+        ? refuse_loan ("it is not a memory object", error)
+        : gst_cl_check (status, "describe a buffer", error);
   if (type != CL_MEM_OBJECT_BUFFER)
     return refuse_loan ("it is an image. Copy it into a buffer", error);
   if (owner != context->handle)

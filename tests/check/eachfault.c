@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 #include <malloc.h>
 
+#include "gst/cl/cl.h"
 #include "rig.h"
 #include "shim.h"
 
@@ -24,7 +25,7 @@ typedef struct
   guint buffers;
   /* The device is opened anew in each run, with the cache on disk. */
   gboolean opens;
-  
+
   gboolean is_long;
 } Scene;
 
@@ -37,7 +38,8 @@ static const Scene scenes[] = {
       .buffers = 0 },
   { VIDEO ("RGBA", SMALL) NO_POOL
       "climagefilter filter=convolve mask=1,-1;0,1 regions=8,4,40,20 "
-      "sampling=image", .buffers = 0 },
+      "sampling=image",
+      .buffers = 0 },
   { VIDEO ("RGBA", SMALL) NO_POOL "clupload ! cltranspose ! climagefilter "
                                   "filter=open ! queue ! " TURN_COLORS
                                   " ! cldownload",
@@ -57,7 +59,7 @@ static const Scene scenes[] = {
                "(int2) "
                "(get_global_id (0), get_global_id (1)); write_imagef (d, p, "
                "read_imagef (s, p ^ g)); }\"",
-      .buffers = 2},
+      .buffers = 2 },
   { "fakesrc num-buffers=%1$u filltype=pattern-span sizetype=fixed "
     "sizemax=67309600 ! " TENSOR_CAPS ("uint32", "4100:4104") " ! cltranspose",
       .buffers = 1, .is_long = TRUE },
@@ -289,6 +291,50 @@ GST_START_TEST (test_each_call_fails_in_turn)
 }
 GST_END_TEST;
 
+static gboolean
+wrap_both (cl_context handle, cl_device_id device, cl_mem buffer,
+    GError **error)
+{
+  g_autoptr (GstCLContext) context =
+      gst_cl_context_new_wrapped (handle, device, error);
+  g_autoptr (GstMemory) memory = context != NULL
+      ? gst_cl_memory_new_wrapped (context, buffer, 0, 64, NULL, NULL, NULL,
+            error)
+      : NULL;
+
+  return memory != NULL;
+}
+
+GST_START_TEST (test_each_call_of_wrapping_fails_in_turn)
+{
+  static const gchar *const functions[] = { "clGetContextInfo",
+    "clGetDeviceInfo", "clCreateCommandQueue", "clGetMemObjectInfo" };
+  GstCLContext *own = gst_cl_context_new (NULL, NULL);
+  cl_context handle = gst_cl_context_get_handle (own);
+  cl_mem buffer = clCreateBuffer (handle, 0, 64, NULL, NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (functions); i++) {
+    Fault fault = { FAULT_IN_CALL, functions[i], 0, CL_OUT_OF_HOST_MEMORY };
+    gboolean has_struck = TRUE;
+
+    for (fault.call = 1; has_struck; fault.call++) {
+      g_autoptr (GError) error = NULL;
+
+      shim_arm (&fault);
+      const gboolean wrapped =
+          wrap_both (handle, gst_cl_context_get_device (own), buffer, &error);
+      has_struck = shim_disarm ();
+      fail_unless (has_struck || (wrapped && fault.call > 1));
+      if (!wrapped)
+        assert_contains (error->message, "CL_OUT_OF_HOST_MEMORY");
+    }
+  }
+  clReleaseMemObject (buffer);
+  gst_object_unref (own);
+  assert_equals_int (shim_get_holdings ().objects, 0);
+}
+GST_END_TEST;
+
 static Suite *
 eachfault_suite (void)
 {
@@ -299,6 +345,7 @@ eachfault_suite (void)
     if (is_long_form () || !scenes[i].is_long)
       tcase_add_loop_test (tcase, test_each_call_fails_in_turn, i, i + 1);
   }
+  tcase_add_test (tcase, test_each_call_of_wrapping_fails_in_turn);
   return suite;
 }
 

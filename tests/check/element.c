@@ -117,9 +117,9 @@ static const gchar *const chains[] = {
 GST_START_TEST (test_chain_uploads_once_and_downloads_once)
 {
   if (is_beyond_device (chains[__i__]))
- return;
+    return;
 
- lower_limits ("unified-memory=0");
+  lower_limits ("unified-memory=0");
   g_autoptr (GstElement) pipeline = run_launch ("%s ! fakesink", chains[__i__]);
 
   for (const gchar *name = "abc"; *name != '\0'; name++) {

@@ -134,7 +134,8 @@ GST_START_TEST (test_ptx_that_does_not_build_gives_way_to_portable_code)
 
   check_filter (rig, &(Filter){ .name = "median" }, "RGBA", 133, 70);
   fail_unless (spoilt_builds > 0);
-  fail_unless (plan_uint (rig->element, "work-group-size") > 1 || work_group_limit () == 1);
+  fail_unless (plan_uint (rig->element, "work-group-size") > 1 ||
+      work_group_limit () == 1);
 }
 GST_END_TEST;
 

@@ -44,9 +44,9 @@ GST_END_TEST;
 GST_START_TEST (test_images_carry_every_coding)
 {
   if (!has_images ())
- return;
+    return;
 
- g_autoptr (Rig) rig = rig_new ("climagefilter sampling=image");
+  g_autoptr (Rig) rig = rig_new ("climagefilter sampling=image");
 
   check_filter (rig, &algorithms[2], codings[__i__], 133, 37);
   check_filter (rig, &algorithms[2], codings[__i__], 136, 37);

@@ -76,7 +76,8 @@ GST_START_TEST (test_random_case_equals_the_reference)
       (__i__ * 7 + seed % 2) % (G_N_ELEMENTS (filter_formats) + 3);
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   const gchar *sampling = PICK (random, samplings);
-  g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", is_beyond_device (sampling) ? "auto" : sampling);
+  g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s",
+      is_beyond_device (sampling) ? "auto" : sampling);
   gdouble mask[81];
   Area regions[MOST_REGIONS];
   Filter filter = random_filter (random, __i__, mask);

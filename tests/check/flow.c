@@ -140,9 +140,9 @@ static const struct
 GST_START_TEST (test_nothing_is_allocated_or_compiled_per_buffer)
 {
   if (is_beyond_device (steady[__i__].line))
- return;
+    return;
 
- g_autoptr (Rig) rig = rig_new ("%s", steady[__i__].line);
+  g_autoptr (Rig) rig = rig_new ("%s", steady[__i__].line);
 
   gst_harness_set_src_caps_str (rig->harness, FRAMES);
   g_autoptr (GstBufferPool) pool = take_offered_pool (rig);
@@ -292,9 +292,9 @@ GST_START_TEST (test_no_frame_is_held_back_and_no_latency_is_added)
 
   for (guint i = 0; i < G_N_ELEMENTS (lines); i++) {
     if (is_beyond_device (lines[i]))
- continue;
+      continue;
 
- g_autoptr (Rig) rig = rig_new ("%s", lines[i]);
+    g_autoptr (Rig) rig = rig_new ("%s", lines[i]);
     g_autoptr (GstQuery) query = gst_query_new_latency ();
     GstBuffer *input = random_buffer (FRAME_SIZE);
     GstClockTime least;

@@ -304,7 +304,8 @@ GST_START_TEST (test_bad_setting_at_the_start_is_an_error)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     lower_limits (cases[i][0]);
-    expect_launch_error (is_beyond_device (cases[i][1]) ? "has no images" : cases[i][2],
+    expect_launch_error (is_beyond_device (cases[i][1]) ? "has no images"
+                                                        : cases[i][2],
         "videotestsrc ! climagefilter %s ! fakesink", cases[i][1]);
   }
 }

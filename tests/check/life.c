@@ -28,8 +28,7 @@ GST_START_TEST (test_a_thousand_state_changes)
         ? GST_STATE_PLAYING
         : g_rand_int_range (random, GST_STATE_NULL, GST_STATE_PLAYING + 1);
 
-    fail_if (gst_element_set_state (stamped->pipeline, state) ==
-        GST_STATE_CHANGE_FAILURE);
+    stamped_set_state (stamped, state);
     if (state == GST_STATE_PLAYING && (i == 0 || g_rand_boolean (random)))
       await_frames (stamped, 2);
     else

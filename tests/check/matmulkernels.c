@@ -33,7 +33,7 @@ poison (const Product *product, gdouble *a, gdouble *b)
   b[product->k * product->n - 1] = INFINITY;
 }
 
-/* The second product lands in the buffer that held the NaN of the first. */
+/* Nothing of the first product may linger in the element. */
 static void
 check_with_poison (Pair *pair, Product product)
 {
@@ -48,7 +48,7 @@ GST_START_TEST (test_each_shape_gets_its_kernel)
 
   check_with_poison (pair, kinds[__i__].product);
   if (!is_gpu_family () || has_usual_groups ())
- assert_equals_string (plan_string (pair->a->element, "kernel"), kernel);
+    assert_equals_string (plan_string (pair->a->element, "kernel"), kernel);
 }
 GST_END_TEST;
 
@@ -144,7 +144,8 @@ GST_END_TEST;
 GST_START_TEST (test_forced_tiles_give_the_same_result)
 {
   /* A work-item of a GPU holds at most 8 by 8 sums. */
-  const guint largest = is_gpu_family () ? MIN (8 * (guint) sqrt (work_group_limit ()), 128) : 64;
+  const guint largest =
+      is_gpu_family () ? MIN (8 * (guint) sqrt (work_group_limit ()), 128) : 64;
   g_autoptr (Pair) pair = pair_new ("");
 
   for (guint size = 1; size <= largest; size *= 2) {

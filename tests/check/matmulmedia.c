@@ -68,7 +68,8 @@ read_samples (const Mix *mix, GstBuffer *buffer, gsize count)
 static void
 check_mix (Rig *rig, const Mix *mix, const gdouble *weights, gsize frames)
 {
-  const gboolean is_wide = (mix->size == 8 || mix->full_scale > 0x1p15) && has_float64 ();
+  const gboolean is_wide =
+      (mix->size == 8 || mix->full_scale > 0x1p15) && has_float64 ();
   g_autofree gdouble *in =
       normal_numbers (frames * mix->inputs, is_wide ? 8 : 4);
   g_autoptr (GstBuffer) output =
@@ -120,8 +121,8 @@ GST_START_TEST (test_audio_of_any_length_is_mixed_and_saturated)
   static const gsize lengths[] = { 480, 1, 1024, 1023, 5000, 7 };
   const Mix *mix = &mixes[__i__];
 
- if (mix->size == 8 && !has_float64 ())
- return;
+  if (mix->size == 8 && !has_float64 ())
+    return;
 
   g_autofree gdouble *weights =
       normal_numbers ((gsize) mix->inputs * mix->outputs, 8);

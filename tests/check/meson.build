@@ -32,15 +32,11 @@ test_env = {
 # The second also runs a discrete GPU's copies, on any device.
 families = {'cpu': 'family=cpu', 'gpu': 'family=gpu,unified-memory=0'}
 
-# What the caller has in GST_CL_LIMITS comes on top.
-family_envs = {}
-foreach family, limits : families + {'host': ''}
+# A device suite gets the caller's GST_CL_LIMITS on top of its family's.
+family_envs = {'host': environment(test_env + {'GST_CL_LIMITS': ''})}
+foreach family, limits : families
   env = environment(test_env)
-  if limits == ''
-    env.set('GST_CL_LIMITS', '')
-  else
-    env.prepend('GST_CL_LIMITS', limits, separator: ',')
-  endif
+  env.prepend('GST_CL_LIMITS', limits, separator: ',')
   family_envs += {family: env}
 endforeach
 
@@ -48,6 +44,7 @@ endforeach
 # load the plugin know it only as a user does.
 suites = {
   'planner': [[ops_dep], false],
+  'anydevice': [[ops_dep, gmodule_dep], false],
   'device': [[cl_dep], false],
   'matrix': [[matrix_dep], false],
   'matrixelements': [[], false],
@@ -72,7 +69,7 @@ suites = {
   'library': [[cl_public_dep], true],
   'flow': [[opencl_dep, gmodule_dep], true],
   'faults': [[opencl_dep, gmodule_dep], true],
-  'eachfault': [[shim], true],
+  'eachfault': [[shim, cl_public_dep], true],
   'life': [[], true],
   'neighbours': [[], true],
   'endurance': [[shim], true],
@@ -83,8 +80,8 @@ foreach name, suite : suites
   program = executable(name, name + '.c', glib_sync,
     c_args: locale_args,
     dependencies: [support] + suite[0],
-    export_dynamic: glib_sync.length() > 0 or
-      name in ['faults', 'flow', 'eachfault', 'endurance', 'fieldcases'])
+    # For those that stand in for a library's functions.
+    export_dynamic: true)
 
   foreach family : suite[1] ? families.keys() : ['host']
     test(name, program,

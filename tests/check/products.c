@@ -240,7 +240,7 @@ run_product (Pair *pair, Product product, Spoiler spoil)
 {
   product.size = product.size != 0 ? product.size : 4;
   if (product.size == 8 && !has_float64 ())
- product.size = 4;
+    product.size = 4;
   product.batch = MAX (product.batch, 1);
   product.precision = product.precision != NULL ? product.precision : "full";
 

@@ -89,7 +89,8 @@ expect_silence (GstBus *bus)
       gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
   g_autofree gchar *text = text_of (message);
 
-  fail_unless (message == NULL, "unexpected: %s", text);
+  fail_unless (message == NULL, "unexpected from %s: %s",
+      message != NULL ? GST_MESSAGE_SRC_NAME (message) : "", text);
 }
 
 void
@@ -346,6 +347,18 @@ write_temporary (gconstpointer data, gssize size)
   return path;
 }
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* GLib and GStreamer lose a few blocks as they start, at places that cannot be
+ * named without frame pointers. So leaks count from when the suite is made. */
+static void (*const before_libraries) (void)
+    __attribute__ ((section (".preinit_array"), used)) = __lsan_disable;
+#define count_leaks_from_here __lsan_enable
+#else
+#define count_leaks_from_here()
+#endif
+
 static void
 restore_limits (void)
 {
@@ -360,6 +373,7 @@ new_suite (const gchar *name, Suite **suite)
 
   suite_limits = g_intern_string (limits != NULL ? limits : "");
   *suite = suite_create (name);
+  count_leaks_from_here ();
   suite_add_tcase (*suite, tcase);
   tcase_set_timeout (tcase, timeout_seconds ());
   tcase_add_checked_fixture (tcase, restore_limits, let_device_close);

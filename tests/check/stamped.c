@@ -119,14 +119,41 @@ stamped_new (const gchar *middle, guint seed, gint count)
   return self;
 }
 
+/* A GstBaseTransform that is stopped as it negotiates warns that it failed. */
+static void
+expect_silence_but_for_stopping (GstBus *bus)
+{
+  GstMessage *message;
+
+  while ((message = gst_bus_pop_filtered (bus,
+              GST_MESSAGE_ERROR | GST_MESSAGE_WARNING)) != NULL) {
+    g_autoptr (GError) error = NULL;
+
+    gst_structure_get (gst_message_get_structure (message), "gerror",
+        G_TYPE_ERROR, &error, NULL);
+    assert_equals_string (error->message, "not negotiated");
+    assert_equals_int (GST_MESSAGE_TYPE (message), GST_MESSAGE_WARNING);
+    gst_message_unref (message);
+  }
+}
+
 void
-stamped_free (Stamped *stamped)
+stamped_set_state (Stamped *stamped, GstState state)
 {
   GstBus *bus = GST_ELEMENT_BUS (stamped->pipeline);
 
-  gst_element_set_state (stamped->pipeline, GST_STATE_NULL);
   expect_silence (bus);
-  gst_bus_set_flushing (bus, TRUE);
+  fail_if (gst_element_set_state (stamped->pipeline, state) ==
+      GST_STATE_CHANGE_FAILURE);
+  if (state <= GST_STATE_READY)
+    expect_silence_but_for_stopping (bus);
+}
+
+void
+stamped_free (Stamped *stamped)
+{
+  stamped_set_state (stamped, GST_STATE_NULL);
+  gst_bus_set_flushing (GST_ELEMENT_BUS (stamped->pipeline), TRUE);
   assert_equals_int (stamped->wrong, 0);
   fail_unless (stamped->right > 0);
   gst_object_unref (stamped->pipeline);

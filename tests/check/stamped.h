@@ -49,7 +49,10 @@ typedef struct
 /* @middle is a launch line that does what CHAIN does. @count may be -1. */
 Stamped *stamped_new (const gchar *middle, guint seed, gint count);
 
-/* Stops the pipeline. Fails on a wrong frame, an ERROR or a WARNING. */
+/* Fails on an ERROR or a WARNING. */
+void stamped_set_state (Stamped *stamped, GstState state);
+
+/* Stops the pipeline, and also fails on a wrong frame. */
 void stamped_free (Stamped *stamped);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Stamped, stamped_free)
 

@@ -114,7 +114,7 @@ GST_START_TEST (test_any_size_and_layout)
   check_marked (rig, "RGBA", 1031, 17, LAYOUT_PADDED);
   assert_equals_string (plan_string (rig->element, "kernel"), "mark");
   if (has_usual_groups ())
- assert_equals_string (plan_string (rig->element, "limited-by"), "shape");
+    assert_equals_string (plan_string (rig->element, "limited-by"), "shape");
 }
 GST_END_TEST;
 
@@ -291,10 +291,10 @@ static const gchar *const faults[][3] = {
   { ONE_BYTE " arguments=args,v=1.5", "", "v=1.5" },
   { ONE_BYTE " arguments=args,v=red", "", "v=red" },
   { ONE_BYTE " arguments=args,v=1,w=1", "", "\"w\", which" },
-  
+
   { WITH ("__attribute__ ((reqd_work_group_size (3, 1, 1))) " GROUP_SIDES), "",
       "3x1x1" },
-  
+
   { ONE_BYTE, "image-size=3", "is 3x3" },
   { ONE_BYTE, "max-alloc=15", "is 15" },
 };
@@ -302,20 +302,23 @@ static const gchar *const faults[][3] = {
 GST_START_TEST (test_tile_that_does_not_divide_the_frame_is_named)
 {
   const guint limit = work_group_limit ();
-  g_autofree gchar *advice =
-      g_strdup_printf ("Use %d or less", limit >= 16 ? 4 : limit >= 4 ? 2 : 1);
+  g_autofree gchar *advice = g_strdup_printf ("Use %d or less",
+      limit >= 16      ? 4
+          : limit >= 4 ? 2
+                       : 1);
 
   expect_launch_error (advice,
       "videotestsrc ! video/x-raw,format=GRAY8,width=4,height=4 ! clkernel %s "
-      "arguments=args,v=1 tile-size=8 ! fakesink", ONE_BYTE);
+      "arguments=args,v=1 tile-size=8 ! fakesink",
+      ONE_BYTE);
 }
 GST_END_TEST;
 
 GST_START_TEST (test_device_without_images_is_named)
 {
   lower_limits ("images=0");
-  expect_launch_error ("has no images",
-      "videotestsrc ! clkernel %s ! fakesink", ONE_BYTE);
+  expect_launch_error ("has no images", "videotestsrc ! clkernel %s ! fakesink",
+      ONE_BYTE);
 }
 GST_END_TEST;
 
@@ -337,7 +340,8 @@ userkernel_suite (void)
   TCase *tcase = new_suite ("userkernel", &suite);
 
   tcase_add_test (tcase, test_device_without_images_is_named);
-  /* The device cannot be asked here, as its threads would not survive a fork. */
+  /* The device cannot be asked here, as its threads would not survive a fork.
+   */
   if (limits != NULL && strstr (limits, "images=0") != NULL)
     return suite;
 

@@ -10,6 +10,14 @@ from pathlib import Path
 import numpy as np
 
 
+def is_told_to_lack(feature):
+    return f"{feature}=0" in os.environ.get("GST_CL_LIMITS", "")
+
+
+# PoCL 3.1 aborts if it has to choose a work-group itself, and may have only 1.
+ROOM_TO_CHOOSE = {"POCL_MAX_WORK_GROUP_SIZE": "256"}
+
+
 class Launching(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()

@@ -23,10 +23,16 @@ pipeline_suites = {
 
 foreach name, suite : pipeline_suites
   foreach family, limits : suite[1] ? families : {'host': ''}
+    env = environment(pipeline_env)
+    if suite[1]
+      env.prepend('GST_CL_LIMITS', limits, separator: ',')
+    else
+      env.set('GST_CL_LIMITS', '')
+    endif
     test(name, find_program('../python'),
       args: files(suite[0]),
       suite: family,
-      env: pipeline_env + {'GST_CL_LIMITS': limits},
+      env: env,
       depends: [plugin, examples, cl_gir, locale],
       timeout: 900)
   endforeach

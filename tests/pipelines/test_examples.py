@@ -6,7 +6,7 @@ import unittest
 
 import numpy as np
 
-from launching import Launching
+from launching import ROOM_TO_CHOOSE, Launching
 from shown import ROOT
 
 BUILT = os.environ["EXAMPLES"]
@@ -39,7 +39,7 @@ class Examples(Launching):
         self.assertRegex(plan, r"matmul_\w+ on .*, tile \d+x\d+")
 
     def test_share(self):
-        output = self.run_tool(f"'{BUILT}/share'")
+        output = self.run_tool(f"'{BUILT}/share'", **ROOM_TO_CHOOSE)
         self.assertIn("2304000 of 2304000 pixels are right", output)
         for way in "uploaded", "downloaded":
             self.assertIn(f"bytes-{way}=(guint64)0,", output)

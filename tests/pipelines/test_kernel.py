@@ -5,7 +5,7 @@ import unittest
 
 import numpy as np
 
-from launching import Launching
+from launching import ROOM_TO_CHOOSE, Launching, is_told_to_lack
 from shown import ROOT, runs
 
 # It uses the index, a sampler past the edges, and each channel in its own way.
@@ -37,6 +37,7 @@ FORMATS = {
 WIDTH, HEIGHT, FRAMES = 96, 40, 3
 
 
+@unittest.skipIf(is_told_to_lack("images"), "clkernel needs images")
 class Kernel(Launching):
     def device(self):
         """The indices of the device that the elements take, and its kind."""
@@ -64,7 +65,7 @@ class Kernel(Launching):
                     f"-filter_hw_device cl -f rawvideo -pixel_format {theirs} "
                     f"-video_size {WIDTH}x{HEIGHT} -i in -vf hwupload,"
                     "program_opencl=source=swirl.cl:kernel=swirl,hwdownload,"
-                    f"format={theirs} -f rawvideo theirs")
+                    f"format={theirs} -f rawvideo theirs", **ROOM_TO_CHOOSE)
                 self.launch(
                     f"filesrc location=in ! rawvideoparse width={WIDTH} "
                     f"height={HEIGHT} format={ours.lower().replace('_', '-')} "
