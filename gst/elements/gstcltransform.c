@@ -401,10 +401,13 @@ gst_cl_transform_start (GstBaseTransform *base)
   return TRUE;
 }
 
+/* An ALLOCATION query gets through to a pad that is no longer active. */
 static gboolean
 gst_cl_transform_stop (GstBaseTransform *base)
 {
+  GST_PAD_STREAM_LOCK (base->sinkpad);
   gst_cl_runner_stop (RUNNER_OF (base));
+  GST_PAD_STREAM_UNLOCK (base->sinkpad);
   return TRUE;
 }
 

@@ -49,6 +49,10 @@ struct _GstCLTranspose
   GstCLChoice wanted;
   GstCLChoice latched;
   gboolean has_latched;
+  /* An answer maps caps there and back, and must do so by one choice. So while
+   * there are queries, they see what was wanted when the first came. */
+  guint n_queries;
+  GstCLChoice offered;
   GstCLTurn turn;
 
   /* For the streaming thread. */
@@ -92,8 +96,12 @@ gst_cl_transpose_map_caps (GstCLTransform *base, GstPadDirection direction,
     GST_VIDEO_ORIENTATION_UL_LR
   };
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
-  const GstCLChoice latched = get_choice (self, TRUE);
-  const GstCLChoice wanted = get_choice (self, FALSE);
+
+  GST_OBJECT_LOCK (self);
+  const GstCLChoice wanted = self->n_queries > 0 ? self->offered : self->wanted;
+  const GstCLChoice latched = self->has_latched ? self->latched : wanted;
+  GST_OBJECT_UNLOCK (self);
+
   GstCaps *mapped = gst_cl_choice_map_caps (&latched, direction, caps);
 
   for (guint i = 0;
@@ -421,11 +429,33 @@ gst_cl_transpose_submit_input_buffer (GstBaseTransform *base, gboolean discont,
 }
 
 static gboolean
+answer_about_caps (GstCLTranspose *self, GstPadDirection direction,
+    GstQuery *query)
+{
+  GST_OBJECT_LOCK (self);
+  if (self->n_queries++ == 0)
+    self->offered = self->wanted;
+  GST_OBJECT_UNLOCK (self);
+
+  const gboolean answered =
+      GST_BASE_TRANSFORM_CLASS (parent_class)
+          ->query (GST_BASE_TRANSFORM (self), direction, query);
+
+  GST_OBJECT_LOCK (self);
+  self->n_queries--;
+  GST_OBJECT_UNLOCK (self);
+  return answered;
+}
+
+static gboolean
 gst_cl_transpose_query (GstBaseTransform *base, GstPadDirection direction,
     GstQuery *query)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
 
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS ||
+      GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
+    return answer_about_caps (self, direction, query);
   if (direction != GST_PAD_SINK ||
       GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION ||
       self->auto_turn.caps == NULL)
@@ -452,7 +482,9 @@ gst_cl_transpose_stop (GstBaseTransform *base)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
 
+  GST_PAD_STREAM_LOCK (base->sinkpad);
   gst_cl_auto_turn_clear (&self->auto_turn);
+  GST_PAD_STREAM_UNLOCK (base->sinkpad);
   GST_OBJECT_LOCK (self);
   self->wanted.tagged = GST_VIDEO_ORIENTATION_IDENTITY;
   self->has_latched = FALSE;

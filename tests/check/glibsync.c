@@ -81,3 +81,61 @@ g_atomic_rc_box_release_full (gpointer mem_block, GDestroyNotify clear_func)
   DROPPING (mem_block,
       REAL (g_atomic_rc_box_release_full) (mem_block, clear_func));
 }
+
+VISIBLE
+gboolean (g_once_init_enter) (volatile void *location)
+{
+  const gboolean is_first = REAL (g_once_init_enter) (location);
+
+  __tsan_acquire ((void *) location);
+  return is_first;
+}
+
+VISIBLE void (g_once_init_leave) (volatile void *location, gsize result)
+{
+  __tsan_release ((void *) location);
+  REAL (g_once_init_leave) (location, result);
+}
+
+typedef struct
+{
+  GFunc func;
+  gpointer user_data;
+} Worker;
+
+static void
+work (gpointer data, gpointer user_data)
+{
+  Worker *worker = user_data;
+
+  __tsan_acquire (data);
+  worker->func (data, worker->user_data);
+  __tsan_release (worker);
+}
+
+/* The worker is never freed, since a pool may outlast its own freeing. */
+VISIBLE GThreadPool *
+g_thread_pool_new (GFunc func, gpointer user_data, gint max_threads,
+    gboolean exclusive, GError **error)
+{
+  const Worker worker = { func, user_data };
+
+  return REAL (g_thread_pool_new) (work, g_memdup2 (&worker, sizeof worker),
+      max_threads, exclusive, error);
+}
+
+VISIBLE gboolean
+g_thread_pool_push (GThreadPool *pool, gpointer data, GError **error)
+{
+  __tsan_release (data);
+  return REAL (g_thread_pool_push) (pool, data, error);
+}
+
+VISIBLE void
+g_thread_pool_free (GThreadPool *pool, gboolean immediate, gboolean wait_)
+{
+  gpointer worker = pool->user_data;
+
+  REAL (g_thread_pool_free) (pool, immediate, wait_);
+  __tsan_acquire (worker);
+}

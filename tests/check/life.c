@@ -111,6 +111,7 @@ typedef struct
 {
   Stamped *stamped;
   guint setting;
+  gint longest_pause_us;
   atomic_bool stop;
 } Meddler;
 
@@ -130,7 +131,7 @@ meddle (gpointer data)
         settings[self->setting].property,
         settings[self->setting].values[g_rand_boolean (random)]);
     g_object_get (element, "plan", &plan, "stats", &stats, NULL);
-    g_usleep (g_rand_int_range (random, 0, 3000));
+    g_usleep (g_rand_int_range (random, 0, self->longest_pause_us));
   }
   return NULL;
 }
@@ -143,7 +144,7 @@ GST_START_TEST (test_properties_from_other_threads_act_on_whole_frames)
 
   stamped->varies = TRUE;
   for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
-    meddlers[i] = (Meddler){ stamped, i, FALSE };
+    meddlers[i] = (Meddler){ stamped, i, 3000, FALSE };
     threads[i] = g_thread_new (NULL, meddle, &meddlers[i]);
   }
   gst_element_set_state (stamped->pipeline, GST_STATE_PLAYING);
@@ -155,6 +156,24 @@ GST_START_TEST (test_properties_from_other_threads_act_on_whole_frames)
     meddlers[i].stop = TRUE;
     g_thread_join (threads[i]);
   }
+}
+GST_END_TEST;
+
+/* Before the first caps, no direction is settled yet. */
+GST_START_TEST (test_direction_changes_while_the_pipeline_starts)
+{
+  g_autoptr (Stamped) stamped = stamped_new (CHAIN, 4, -1);
+  Meddler meddler = { stamped, 0, 50, FALSE };
+
+  stamped->varies = TRUE;
+  GThread *thread = g_thread_new (NULL, meddle, &meddler);
+  for (guint i = 0; i < rounds (50, 500); i++) {
+    stamped_set_state (stamped, GST_STATE_PLAYING);
+    await_frames (stamped, 1);
+    stamped_set_state (stamped, GST_STATE_READY);
+  }
+  meddler.stop = TRUE;
+  g_thread_join (thread);
 }
 GST_END_TEST;
 
@@ -234,6 +253,7 @@ life_suite (void)
   tcase_add_test (tcase, test_new_resolution_on_every_buffer);
   add_table_test (tcase, test_properties_from_other_threads_act_on_whole_frames,
       middles);
+  tcase_add_test (tcase, test_direction_changes_while_the_pipeline_starts);
   tcase_add_test (tcase, test_ten_pipelines_keep_their_own_content);
   tcase_add_test (tcase, test_buffers_outlive_their_pipeline);
   return suite;
