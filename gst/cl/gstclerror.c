@@ -1,3 +1,8 @@
 #include "gstclerror.h"
 
-G_DEFINE_QUARK (gst_cl_error, gst_cl_error)
+/* G_DEFINE_QUARK() keeps its value where threads race for it. */
+GQuark
+gst_cl_error_quark (void)
+{
+  return g_quark_from_static_string ("gst-cl-error-quark");
+}

@@ -226,6 +226,17 @@ check_peer (GstElement *element, GstPad *pad, gpointer error)
   return gst_matrix_check_peer (pad, error);
 }
 
+/* Source pads are deactivated first. Caps that came in between could not be
+ * sent on, and upstream would post an error for it. */
+static gboolean
+refuse_further_input (GstElement *element, GstPad *pad, gpointer unused)
+{
+  GST_OBJECT_LOCK (pad);
+  GST_PAD_SET_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+  return TRUE;
+}
+
 GstStateChangeReturn
 gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
     GstStateChange transition)
@@ -236,6 +247,8 @@ gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
     gst_cl_sharing_open (&runner->sharing, &error);
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
     gst_element_foreach_pad (runner->element, check_peer, &error);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    gst_element_foreach_sink_pad (runner->element, refuse_further_input, NULL);
   if (error != NULL) {
     GST_CL_POST_ERROR (runner->element, error);
     return GST_STATE_CHANGE_FAILURE;

@@ -119,7 +119,8 @@ stamped_new (const gchar *middle, guint seed, gint count)
   return self;
 }
 
-/* A GstBaseTransform that is stopped as it negotiates warns that it failed. */
+/* A GstBaseTransform that is stopped as it negotiates warns that it failed, and
+ * a stock one can make the source post an error. */
 static void
 expect_silence_but_for_stopping (GstBus *bus)
 {
@@ -131,8 +132,15 @@ expect_silence_but_for_stopping (GstBus *bus)
 
     gst_structure_get (gst_message_get_structure (message), "gerror",
         G_TYPE_ERROR, &error, NULL);
-    assert_equals_string (error->message, "not negotiated");
-    assert_equals_int (GST_MESSAGE_TYPE (message), GST_MESSAGE_WARNING);
+    if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+      fail_unless (g_str_equal (error->message, "not negotiated"), "%s",
+          error->message);
+    else
+      fail_unless (!g_str_has_prefix (G_OBJECT_TYPE_NAME (message->src),
+                       "GstCL") &&
+              g_error_matches (error, GST_STREAM_ERROR,
+                  GST_STREAM_ERROR_FAILED),
+          "%s", error->message);
     gst_message_unref (message);
   }
 }
@@ -160,15 +168,20 @@ stamped_free (Stamped *stamped)
   g_free (stamped);
 }
 
-/* The test's own time limit ends a wait in vain. */
 void
 await_frames (Stamped *stamped, guint count)
 {
   const guint goal = stamped->right + count;
+  guint seen = 0;
 
-  while (stamped->right < goal) {
+  for (guint idle_ms = 0; seen < goal; idle_ms++) {
+    if (seen != stamped->right)
+      idle_ms = 0;
+    seen = stamped->right;
+    fail_unless (idle_ms < 200000, "no more frames come");
     assert_equals_int (stamped->wrong, 0);
     expect_silence (GST_ELEMENT_BUS (stamped->pipeline));
-    g_usleep (1000);
+    if (seen < goal)
+      g_usleep (1000);
   }
 }

@@ -77,7 +77,8 @@ class Install(Launching):
             PKG_CONFIG_PATH=f"{self.prefix}/lib/pkgconfig:"
             + os.environ.get("PKG_CONFIG_PATH", ""))
         self.run_tool(f"cc -Wall -Werror '{ROOT}/examples/share.c' {flags} "
-                      f"-Wl,-rpath,{self.prefix}/lib")
+                      f"-Wl,-rpath,{self.prefix}/lib "
+                      + os.environ.get("LDFLAGS", ""))
         self.run_tool("./a.out", **self.installed())
         self.check_symbols()
 
