@@ -112,4 +112,5 @@ test('reference', find_program('../python'),
   env: {'FILTER_REFERENCE': reference.full_path()},
   depends: reference)
 
-add_test_setup('usual', exclude_suites: ['large', 'simulated'], is_default: true)
+add_test_setup('usual', is_default: true,
+  exclude_suites: ['driver', 'large', 'simulated'])

@@ -3,6 +3,12 @@ everykernel = executable('everykernel', 'everykernel.c',
   dependencies: [support, opencl_dep, gmodule_dep],
   export_dynamic: true)
 
+test('everykernel', everykernel,
+  suite: 'driver',
+  env: test_env,
+  depends: plugin,
+  timeout: 3600)
+
 test('oclgrind', find_program('../python'),
   args: files('test_oclgrind.py'),
   suite: 'simulated',
