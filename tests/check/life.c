@@ -45,8 +45,6 @@ GST_START_TEST (test_flushing_seeks_with_work_in_flight)
   g_autoptr (GstElement) sink = element_of (stamped->pipeline, "sink");
   g_autoptr (GRand) random = g_rand_new_with_seed (__i__);
 
-  /* Seeks that overtake a preroll can leave any pipeline in PAUSED. */
-  g_object_set (sink, "async", FALSE, NULL);
   gst_element_set_state (stamped->pipeline, GST_STATE_PLAYING);
   await_frames (stamped, 1);
   for (guint i = 1; i <= rounds (100, 1000); i++) {

@@ -104,10 +104,12 @@ stamped_new (const gchar *middle, guint seed, gint count)
 
   keep_device_open ();
   self->stamp = (Stamp){ seed, 136 * scale, 72 * scale };
+  /* A seek or a change of state that overtakes the end of a preroll can leave
+   * a pipeline in PAUSED for good, also one of stock elements. Hence async. */
   self->pipeline = parse_pipeline (
       "videotestsrc name=source pattern=black num-buffers=%d ! "
       "video/x-raw,format=RGBx,width=%u,height=%u,framerate=100/1 ! %s ! "
-      "fakesink name=sink signal-handoffs=true",
+      "fakesink name=sink signal-handoffs=true async=false",
       count, self->stamp.width, self->stamp.height, middle);
   gst_pipeline_set_auto_flush_bus (GST_PIPELINE (self->pipeline), FALSE);
 
