@@ -2,6 +2,8 @@
 
 #include "gstclcheck.h"
 
+#define LONGEST_QUOTE 60
+
 const gchar *
 gst_cl_family_name (GstCLFamily family)
 {
@@ -13,7 +15,9 @@ lower_size (guint64 *limit, const gchar *value, guint64 least)
 {
   guint64 number;
 
-  if (!g_ascii_string_to_unsigned (value, 10, least, G_MAXUINT64, &number,
+  /* GLib would take a sign that follows a vertical tab. */
+  if (!g_ascii_isdigit (value[0]) ||
+      !g_ascii_string_to_unsigned (value, 10, least, G_MAXUINT64, &number,
           NULL))
     return FALSE;
   *limit = MIN (*limit, number);
@@ -66,7 +70,9 @@ gst_cl_limits_lower (GstCLLimits *limits, const gchar *text, GError **error)
       continue;
     if (pair[1] == NULL ||
         !lower_one (limits, g_strstrip (pair[0]), g_strstrip (pair[1]))) {
-      g_autofree gchar *entry = g_utf8_make_valid (entries[i], -1);
+      g_autofree gchar *start = g_strndup (entries[i], LONGEST_QUOTE);
+      g_autofree gchar *entry =
+          g_utf8_make_valid (g_strdelimit (start, "\n", ' '), -1);
 
       g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
           "GST_CL_LIMITS has \"%s\", which is not a limit. Give local-memory, "

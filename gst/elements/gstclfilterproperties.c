@@ -83,30 +83,8 @@ check_mask (const GstMatrix *mask, GError **error)
 static gboolean
 check_regions (const GstMatrix *regions, GError **error)
 {
-  static const gchar *const names[] = { "x", "y", "width", "height" };
-  const guint *size = regions->info.dimensions;
-
-  if (size[0] != 4) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "A region has %u numbers, and needs four. Write x,y,width,height, with "
-        "a semicolon between regions.",
-        size[0]);
-    return FALSE;
-  }
-  for (gsize i = 0; i < (gsize) size[1] * 4; i++) {
-    const gdouble number = ((const gdouble *) regions->data)[i];
-    const gdouble least = i % 4 < 2 ? -(gdouble) G_MAXUINT32 : 0;
-
-    if (!(number == floor (number) && number >= least &&
-            number <= G_MAXUINT32)) {
-      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-          "The %s of region %" G_GSIZE_FORMAT " must be a whole number of "
-          "pixels, from %.0f to %u.",
-          names[i % 4], i / 4 + 1, least, G_MAXUINT32);
-      return FALSE;
-    }
-  }
-  return TRUE;
+  return gst_cl_regions_check (regions->data, regions->info.dimensions[0],
+      regions->info.dimensions[1], error);
 }
 
 void

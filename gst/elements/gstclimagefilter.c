@@ -151,8 +151,8 @@ add_rectangle (GArray *rectangles, gdouble x, gdouble y, gdouble width,
 }
 
 /* Those of the property first, and then the metas in their order. */
-static void
-collect_rectangles (GstCLImageFilter *self, GstBuffer *frame)
+static gboolean
+collect_rectangles (GstCLImageFilter *self, GstBuffer *frame, GError **error)
 {
   const GstMatrix *listed = self->good.regions;
   const gchar *type = self->good.values.roi_type;
@@ -174,7 +174,18 @@ collect_rectangles (GstCLImageFilter *self, GstBuffer *frame)
         g_strcmp0 (type, g_quark_to_string (meta->roi_type)) == 0)
       add_rectangle (self->rectangles, (gint32) meta->x, (gint32) meta->y,
           meta->w, meta->h);
+
+    /* To leave some out would show what was to be hidden. */
+    if (self->rectangles->len > GST_CL_MAX_REGIONS) {
+      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+          "With its metas of roi-type=%s, a frame has more regions than the "
+          "limit of %d. Have the detector report fewer, or name a narrower "
+          "type.",
+          type, GST_CL_MAX_REGIONS);
+      return FALSE;
+    }
   }
+  return TRUE;
 }
 
 static GstMatrix *
@@ -257,9 +268,10 @@ gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
   if (!new_op_or_last_good (self, &wanted, request, op, error))
     return FALSE;
   /* A refused launch brings a new operation in the middle of a frame. */
-  if (self->frame != NULL)
-    collect_rectangles (self, self->frame);
-  return TRUE;
+  if (self->frame == NULL || collect_rectangles (self, self->frame, error))
+    return TRUE;
+  g_clear_pointer (op, gst_cl_op_free);
+  return FALSE;
 }
 
 static void
@@ -279,9 +291,14 @@ gst_cl_image_filter_transform (GstBaseTransform *base, GstBuffer *input,
     GstBuffer *output)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+  g_autoptr (GError) error = NULL;
+
+  if (!collect_rectangles (self, input, &error)) {
+    GST_CL_POST_ERROR (self, error);
+    return GST_FLOW_ERROR;
+  }
 
   self->frame = input;
-  collect_rectangles (self, input);
   const GstFlowReturn flow =
       GST_BASE_TRANSFORM_CLASS (parent_class)->transform (base, input, output);
   self->frame = NULL;

@@ -17,8 +17,10 @@ parse_dimensions (GstMatrixInfo *info, const gchar *text)
   for (guint i = 0; parts[i] != NULL; i++) {
     guint64 dimension;
 
-    if (!g_ascii_string_to_unsigned (g_strstrip (parts[i]), 10, 1, G_MAXUINT,
-            &dimension, NULL))
+    /* GLib would take a sign that follows a vertical tab. */
+    if (!g_ascii_isdigit (g_strstrip (parts[i])[0]) ||
+        !g_ascii_string_to_unsigned (parts[i], 10, 1, G_MAXUINT, &dimension,
+            NULL))
       return FALSE;
     info->dimensions[i] = dimension;
   }
@@ -65,7 +67,7 @@ gst_matrix_info_from_caps (GstMatrixInfo *info, const GstCaps *caps,
 
   g_autofree gchar *text = gst_caps_to_string (caps);
   g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
-      "The caps \"%s\" describe no matrix. They need a type and 1 to %d "
+      "The caps \"%.300s\" describe no matrix. They need a type and 1 to %d "
       "positive dimensions, as in types=float32,dimensions=(string)64:32.",
       text, GST_MATRIX_MAX_RANK);
   return FALSE;

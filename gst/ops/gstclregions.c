@@ -2,10 +2,47 @@
 
 #include <math.h>
 
+#include "gst/cl/gstclerror.h"
+
 #define BLOCK_IN_FRAME 16
 #define BLOCKS_ALONG_REGION 8
 /* Keeps the search for overlaps linear. */
 #define MOST_APART 64
+
+gboolean
+gst_cl_regions_check (const gdouble *numbers, guint columns, guint rows,
+    GError **error)
+{
+  static const gchar *const names[] = { "x", "y", "width", "height" };
+
+  if (columns != 4) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "A region has %u numbers, and needs four. Write x,y,width,height, with "
+        "a semicolon between regions.",
+        columns);
+    return FALSE;
+  }
+  if (rows > GST_CL_MAX_REGIONS) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "There are %u regions, past the limit of %d. Merge neighbours, or "
+        "share them among several elements.",
+        rows, GST_CL_MAX_REGIONS);
+    return FALSE;
+  }
+  for (guint i = 0; i < rows * 4; i++) {
+    const gdouble least = i % 4 < 2 ? -(gdouble) G_MAXUINT32 : 0;
+
+    if (!(numbers[i] == floor (numbers[i]) && numbers[i] >= least &&
+            numbers[i] <= G_MAXUINT32)) {
+      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+          "The %s of region %u must be a whole number of pixels, from %.0f to "
+          "%u.",
+          names[i % 4], i / 4 + 1, least, G_MAXUINT32);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
 
 static guint
 limited_block (const GstCLPicture *frame, guint block_size)

@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* In one frame. Every tile looks at every region. */
+#define GST_CL_MAX_REGIONS 65536
+
 /* Whole numbers of luma pixels, across and down. It may leave the frame. */
 typedef struct
 {
@@ -38,6 +41,11 @@ typedef struct
   gint64 start[2];
   guint length[2];
 } GstCLBand;
+
+/* Fails unless each of the @rows of @numbers is the x, y, width and height of a
+ * GstCLRectangle, and there are no more than a frame may have. */
+gboolean gst_cl_regions_check (const gdouble *numbers, guint columns,
+    guint rows, GError **error);
 
 /* Appends to @regions what @selection has in @band, counted from the band's
  * corner. A region's corner is that of a block, and so may lie before it. */
