@@ -1,6 +1,7 @@
 #include "gstclmatrixproperty.h"
 
-#include "gst/matrix/gstmatrixreader.h"
+#include "gst/matrix/gstmatrixfile.h"
+#include "gst/matrix/gstmatrixinline.h"
 
 static void
 value_clear (GstCLMatrixValue *value)

@@ -12,8 +12,8 @@
  */
 
 #include "gst/matrix/gstmatrixcaps.h"
+#include "gst/matrix/gstmatrixcsv.h"
 #include "gst/matrix/gstmatrixnpy.h"
-#include "gst/matrix/gstmatrixtext.h"
 #include "gst/matrix/gstmatrixvideo.h"
 #include "gstclelements.h"
 #include "gstclmessages.h"

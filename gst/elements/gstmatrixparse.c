@@ -19,6 +19,9 @@
 #include "gstclmessages.h"
 
 #define PULL_SIZE (1 << 20)
+/* gst-launch-1.0 1.22 prints an error that comes before its main loop runs, and
+ * then never exits. A small file fails that soon. */
+#define EARLIEST_ERROR (100 * G_TIME_SPAN_MILLISECOND)
 
 enum
 {
@@ -65,6 +68,7 @@ struct _GstMatrixParse
 
   /* For the streaming thread. @settings are those of the start. */
   Settings settings;
+  gint64 start_time;
   GstMatrixReader *reader;
   gboolean failed;
   guint64 bytes_read;
@@ -86,6 +90,11 @@ GST_ELEMENT_REGISTER_DEFINE (matrixparse, "matrixparse", GST_RANK_NONE,
 static GstFlowReturn
 fail (GstMatrixParse *self, const GError *error)
 {
+  const gint64 wait =
+      self->start_time + EARLIEST_ERROR - g_get_monotonic_time ();
+
+  if (wait > 0)
+    g_usleep (wait);
   self->failed = TRUE;
   GST_CL_POST_ERROR (self, error);
   return GST_FLOW_ERROR;
@@ -379,9 +388,13 @@ pull_loop (gpointer data)
     g_autofree gchar *id =
         gst_pad_create_stream_id (self->srcpad, GST_ELEMENT (self), NULL);
     GstEvent *event = gst_event_new_stream_start (id);
+    gint64 size;
 
     gst_event_set_group_id (event, gst_util_group_id_next ());
     gst_pad_push_event (self->srcpad, event);
+    if (gst_pad_peer_query_duration (self->sinkpad, GST_FORMAT_BYTES, &size) &&
+        size > 0)
+      gst_matrix_reader_set_size (self->reader, size);
   }
 
   GstFlowReturn flow =
@@ -432,6 +445,7 @@ gst_matrix_parse_change_state (GstElement *element, GstStateChange transition)
     GST_OBJECT_LOCK (self);
     self->settings = self->properties;
     GST_OBJECT_UNLOCK (self);
+    self->start_time = g_get_monotonic_time ();
     restart_reader (self);
     self->stored.type = GST_MATRIX_TYPE_UNKNOWN;
     g_atomic_int_set (&self->is_video, FALSE);

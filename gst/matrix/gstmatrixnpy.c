@@ -5,6 +5,7 @@
 
 /* NumPy itself refuses headers of more than 10000 bytes. */
 #define LARGEST_HEADER 65536
+#define LONGEST_STRING 32
 #define DATA_ALIGNMENT 64
 #define HOST_ORDER (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '<' : '>')
 
@@ -38,10 +39,6 @@ gst_matrix_npy_header_size (const guint8 *prefix, GError **error)
   const gsize length = version == 1 ? GST_READ_UINT16_LE (prefix + 8)
                                     : GST_READ_UINT32_LE (prefix + 8);
 
-  if (memcmp (prefix, GST_MATRIX_NPY_MAGIC, GST_MATRIX_NPY_MAGIC_SIZE) != 0)
-    return fail (error,
-        "A .npy array is followed by bytes that are not "
-        "another array. The file is damaged.");
   if (version < 1 || version > 3)
     return fail (error,
         "This is version %u of .npy, and only 1 to 3 are "
@@ -50,100 +47,194 @@ gst_matrix_npy_header_size (const guint8 *prefix, GError **error)
   if (length < 4 || length > LARGEST_HEADER)
     return fail (error,
         "A .npy header claims %" G_GSIZE_FORMAT " bytes, "
-        "outside the limits of 4 and %d. The file is damaged.",
+        "outside the limits of 4 and %d. The array is structured, or the file "
+        "is damaged. Save plain numbers with numpy.save.",
         length, LARGEST_HEADER);
   return preamble_size (prefix) + length;
 }
 
-/* Returns the first group of @pattern where it follows @key in @dictionary. */
-static gchar *
-lookup (const gchar *dictionary, const gchar *key, const gchar *pattern)
+/* The header is a Python literal. These take a token off it, if it comes next.
+ */
+static gboolean
+take (const gchar **at, const gchar *token)
 {
-  g_autofree gchar *entry =
-      g_strconcat ("['\"]", key, "['\"]\\s*:\\s*", pattern, NULL);
-  g_autoptr (GRegex) regex = g_regex_new (entry, G_REGEX_RAW, 0, NULL);
-  g_autoptr (GMatchInfo) match = NULL;
+  *at += strspn (*at, " \t\r\n");
+  if (strncmp (*at, token, strlen (token)) != 0)
+    return FALSE;
+  *at += strlen (token);
+  return TRUE;
+}
 
-  return g_regex_match (regex, dictionary, 0, &match)
-      ? g_match_info_fetch (match, 1)
-      : NULL;
+static gboolean
+take_string (const gchar **at, gchar string[LONGEST_STRING + 1])
+{
+  /* Python 2 may mark it as Unicode. */
+  take (at, "u");
+  if (!take (at, "'") && !take (at, "\""))
+    return FALSE;
+
+  const gchar quote = (*at)[-1];
+  gsize length = 0;
+  for (; **at != quote; (*at)++) {
+    if (length == LONGEST_STRING || !g_ascii_isgraph (**at))
+      return FALSE;
+    string[length++] = **at;
+  }
+  string[length] = '\0';
+  (*at)++;
+  return TRUE;
+}
+
+static gboolean
+fail_on_syntax (GError **error)
+{
+  return fail (error,
+      "A .npy header lacks its descr, fortran_order or shape, or has something "
+      "else. The file is damaged.");
 }
 
 static const gchar *
-name_of_kind (gchar kind)
+name_of_type (const gchar *code)
 {
-  switch (kind) {
+  switch (code[0]) {
     case 'O':
       return "pickled objects";
     case 'c':
       return "complex numbers";
+    case 'a':
     case 'S':
     case 'U':
       return "strings";
     case 'M':
     case 'm':
       return "dates or times";
+    case 'V':
+      return "raw bytes, such as bfloat16";
     default:
-      return "elements of a type that tensors lack";
+      /* The header does not say which of several layouts these have. */
+      return g_str_equal (code, "f12") || g_str_equal (code, "f16")
+          ? "longdouble numbers, which differ between machines"
+          : "elements of a type that tensors lack";
   }
 }
 
 static gboolean
-parse_type (GstMatrixNpyHeader *header, const gchar *text, GError **error)
+parse_type (GstMatrixNpyHeader *header, const gchar **at, GError **error)
 {
-  const gboolean has_order = strchr ("<>|=", text[0]) != NULL;
-  const gchar *name = has_order ? text + 1 : text;
+  gchar text[LONGEST_STRING + 1];
 
+  if (take (at, "["))
+    return fail (error,
+        "The .npy array is structured. Save each field as an "
+        "array of its own.");
+  if (!take_string (at, text) || text[0] == '\0')
+    return fail_on_syntax (error);
+
+  const gchar *name = strchr ("<>|=", text[0]) != NULL ? text + 1 : text;
   header->swap_bytes =
       (text[0] == '<' || text[0] == '>') && text[0] != HOST_ORDER;
-  if (g_str_equal (name, "b1"))
-    name = "u1";
+  header->is_boolean = g_str_equal (name, "b1");
 
   for (GstMatrixType type = GST_MATRIX_TYPE_INT8; type < GST_MATRIX_N_TYPES;
        type++) {
     const GstMatrixTypeInfo *info = gst_matrix_type_get_info (type);
     const gchar code[] = { info->kind, (gchar) ('0' + info->size), '\0' };
 
-    if (g_str_equal (name, code)) {
+    if (g_str_equal (header->is_boolean ? "u1" : name, code)) {
       header->info.type = type;
       return TRUE;
     }
   }
   return fail (error,
       "The .npy array holds %s ('%s'). Save it as plain "
-      "numbers, for instance with astype(numpy.float32).",
-      name_of_kind (name[0]), text);
+      "numbers, for instance with astype(numpy.float64).",
+      name_of_type (name), text);
 }
 
 static gboolean
-parse_shape (GstMatrixNpyHeader *header, const gchar *text, GError **error)
+parse_order (GstMatrixNpyHeader *header, const gchar **at, GError **error)
 {
-  g_auto (GStrv) parts = g_strsplit (text, ",", -1);
-  guint rank = g_strv_length (parts);
+  header->fortran_order = take (at, "True");
+  return header->fortran_order || take (at, "False") || fail_on_syntax (error);
+}
 
-  if (rank > 0 && g_strstrip (parts[rank - 1])[0] == '\0')
-    rank--;
+static gboolean
+parse_dimension (guint *dimension, const gchar **at, GError **error)
+{
+  const gboolean is_negative = take (at, "-");
+  gchar *end;
+
+  if (!g_ascii_isdigit (**at))
+    return fail_on_syntax (error);
+
+  const guint64 number = g_ascii_strtoull (*at, &end, 10);
+  if (is_negative || number == 0 || number > G_MAXUINT)
+    return fail (error,
+        "The .npy array %s: its shape has %s%.*s, but each dimension must be "
+        "from 1 to %u.",
+        number == 0 ? "is empty" : "cannot be a tensor", is_negative ? "-" : "",
+        (gint) MIN (end - *at, LONGEST_STRING), *at, G_MAXUINT);
+
+  *dimension = number;
+  /* Python 2 wrote long integers with an L. */
+  *at = end + (*end == 'L');
+  return TRUE;
+}
+
+static gboolean
+parse_shape (GstMatrixNpyHeader *header, const gchar **at, GError **error)
+{
+  guint shape[GST_MATRIX_MAX_RANK];
+  guint rank = 0;
+
+  if (!take (at, "("))
+    return fail_on_syntax (error);
+  for (gboolean may_go_on = TRUE; !take (at, ")"); may_go_on = take (at, ",")) {
+    if (!may_go_on)
+      return fail_on_syntax (error);
+    if (!parse_dimension (&shape[rank++ % GST_MATRIX_MAX_RANK], at, error))
+      return FALSE;
+  }
   if (rank > GST_MATRIX_MAX_RANK)
     return fail (error,
         "The .npy array has %u dimensions, and tensors have at "
         "most %d. Reshape it.",
         rank, GST_MATRIX_MAX_RANK);
 
-  for (guint i = 0; i < rank; i++) {
-    guint64 dimension;
-
-    /* Python 2 wrote long integers with an L. */
-    g_strstrip (g_strdelimit (parts[i], "L", ' '));
-    if (!g_ascii_string_to_unsigned (parts[i], 10, 1, G_MAXUINT, &dimension,
-            NULL))
-      return fail (error,
-          "The .npy array has the shape (%s), but each "
-          "dimension must be from 1 to %u.",
-          text, G_MAXUINT);
-    header->info.dimensions[rank - 1 - i] = dimension;
-  }
+  for (guint i = 0; i < rank; i++)
+    header->info.dimensions[rank - 1 - i] = shape[i];
   header->rank = rank;
   return TRUE;
+}
+
+/* Each key must come once, in any order. */
+static gboolean
+parse_dictionary (GstMatrixNpyHeader *header, const gchar **at, GError **error)
+{
+  struct
+  {
+    const gchar *key;
+    gboolean (*parse) (GstMatrixNpyHeader *, const gchar **, GError **);
+  } missing[] = { { "descr", parse_type }, { "fortran_order", parse_order },
+    { "shape", parse_shape } };
+
+  for (guint left = G_N_ELEMENTS (missing); left > 0; left--) {
+    gchar key[LONGEST_STRING + 1];
+    guint i = 0;
+
+    if (!take (at, left == G_N_ELEMENTS (missing) ? "{" : ",") ||
+        !take_string (at, key) || !take (at, ":"))
+      return fail_on_syntax (error);
+    while (i < left && !g_str_equal (key, missing[i].key))
+      i++;
+    if (i == left)
+      return fail_on_syntax (error);
+    if (!missing[i].parse (header, at, error))
+      return FALSE;
+    missing[i] = missing[left - 1];
+  }
+  take (at, ",");
+  return take (at, "}") || fail_on_syntax (error);
 }
 
 gboolean
@@ -153,27 +244,26 @@ gst_matrix_npy_parse_header (GstMatrixNpyHeader *header, const guint8 *bytes,
   const gsize start = preamble_size (bytes);
   g_autofree gchar *dictionary =
       g_strndup ((const gchar *) bytes + start, size - start);
-  g_autofree gchar *fields = lookup (dictionary, "descr", "(\\[)");
-  g_autofree gchar *type =
-      lookup (dictionary, "descr", "['\"]([][<>|=A-Za-z0-9]+)['\"]");
-  g_autofree gchar *order =
-      lookup (dictionary, "fortran_order", "(True|False)");
-  g_autofree gchar *shape = lookup (dictionary, "shape", "\\(([-0-9L, ]*)\\)");
-
-  if (fields != NULL)
-    return fail (error,
-        "The .npy array is structured. Save each field as an "
-        "array of its own.");
-  if (type == NULL || order == NULL || shape == NULL)
-    return fail (error,
-        "A .npy header lacks its descr, fortran_order or "
-        "shape. The file is damaged.");
+  const gchar *at = dictionary;
 
   gst_matrix_info_init (&header->info, GST_MATRIX_TYPE_UNKNOWN, 1, 1);
-  header->fortran_order = g_str_equal (order, "True");
-  return parse_type (header, type, error) &&
-      parse_shape (header, shape, error) &&
-      gst_matrix_info_check_size (&header->info, error);
+  if (!parse_dictionary (header, &at, error))
+    return FALSE;
+  /* Else the length is wrong, and the data would be read from a wrong place. */
+  if (at[strspn (at, " \t\r\n")] != '\0')
+    return fail_on_syntax (error);
+  return gst_matrix_info_check_size (&header->info, error);
+}
+
+/* NumPy takes any byte but 0 as True. */
+static void
+normalize_booleans (GstMatrix *matrix)
+{
+  const gsize count = gst_matrix_info_get_count (&matrix->info);
+  guint8 *bytes = matrix->data;
+
+  for (gsize i = 0; i < count; i++)
+    bytes[i] = bytes[i] != 0;
 }
 
 static void
@@ -229,6 +319,8 @@ gst_matrix_npy_decode (const GstMatrixNpyHeader *header, GstMatrix *stored,
 {
   if (header->swap_bytes)
     swap_bytes (stored);
+  if (header->is_boolean)
+    normalize_booleans (stored);
   stored->is_vector = header->rank == 1;
   if (!header->fortran_order || header->rank < 2)
     return stored;

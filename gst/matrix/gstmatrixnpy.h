@@ -15,11 +15,13 @@ typedef struct
   GstMatrixInfo info;
   /* As stored, so 0 or 1 for a scalar or a vector. */
   guint rank;
+  gboolean is_boolean;
   gboolean swap_bytes;
   gboolean fortran_order;
 } GstMatrixNpyHeader;
 
-/* Returns the size of the whole header that starts with @prefix, or 0. */
+/* Returns the size of the whole header that starts with @prefix, or 0. The
+ * caller has checked the magic. */
 gsize gst_matrix_npy_header_size (const guint8 *prefix, GError **error);
 
 gboolean gst_matrix_npy_parse_header (GstMatrixNpyHeader *header,

@@ -1,17 +1,16 @@
 #include "gstmatrixreader.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "gstmatrixdecoder.h"
 #include "gstmatrixnpy.h"
-
-#define FILE_BLOCK_SIZE ((gsize) 1 << 20)
 
 typedef enum
 {
-  STAGE_MAGIC,
+  STAGE_START,
   STAGE_TEXT,
+  STAGE_MAGIC,
   STAGE_PREFIX,
   STAGE_HEADER,
   STAGE_DATA,
@@ -20,16 +19,17 @@ typedef enum
 struct _GstMatrixReader
 {
   GstMatrixTextOptions options;
+  /* Of the stream, or 0 if that is not known. */
+  guint64 size;
+  guint64 position;
+
   Stage stage;
-  /* The text so far, or the start of an array; and the size at which that
-   * completes the stage. */
-  GString *pending;
+  /* What has come of the stage, and the size that completes it. */
+  GstMatrixStore pending;
   gsize wanted;
 
+  GstMatrixDecoder decoder;
   GstMatrixNpyHeader header;
-  GstMatrix *filling;
-  gsize filled;
-
   GQueue ready;
 };
 
@@ -39,7 +39,6 @@ gst_matrix_reader_new (const GstMatrixTextOptions *options)
   GstMatrixReader *reader = g_new0 (GstMatrixReader, 1);
 
   reader->options = *options;
-  reader->pending = g_string_new (NULL);
   reader->wanted = GST_MATRIX_NPY_MAGIC_SIZE;
   return reader;
 }
@@ -48,27 +47,21 @@ void
 gst_matrix_reader_free (GstMatrixReader *reader)
 {
   g_queue_clear_full (&reader->ready, gst_matrix_unref);
-  g_clear_pointer (&reader->filling, gst_matrix_unref);
-  g_string_free (reader->pending, TRUE);
+  gst_matrix_decoder_clear (&reader->decoder);
+  gst_matrix_store_clear (&reader->pending);
   g_free (reader);
+}
+
+void
+gst_matrix_reader_set_size (GstMatrixReader *reader, guint64 size)
+{
+  reader->size = size;
 }
 
 GstMatrix *
 gst_matrix_reader_pop (GstMatrixReader *reader)
 {
   return g_queue_pop_head (&reader->ready);
-}
-
-static gboolean
-check_is_text (gconstpointer bytes, gsize size, GError **error)
-{
-  if (memchr (bytes, '\0', size) == NULL)
-    return TRUE;
-
-  g_set_error_literal (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
-      "The data is neither a .npy array nor UTF-8 text. Save it with "
-      "numpy.save, or as CSV in UTF-8.");
-  return FALSE;
 }
 
 static gboolean
@@ -79,150 +72,170 @@ add_ready (GstMatrixReader *reader, GstMatrix *matrix)
   return matrix != NULL;
 }
 
+static gboolean
+fail_cut_short (const GstMatrixReader *reader, guint64 present, GError **error)
+{
+  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+      "A .npy array ends after %" G_GUINT64_FORMAT " of its %" G_GSIZE_FORMAT
+      " bytes. The file is cut short.",
+      present, reader->wanted);
+  return FALSE;
+}
+
+static gboolean
+fail_on_surplus (GError **error)
+{
+  g_set_error_literal (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+      "A .npy array is followed by bytes that are not another array. The file "
+      "is damaged.");
+  return FALSE;
+}
+
+/* Whether the bytes so far are those of the magic. */
+static gboolean
+may_be_npy (const GstMatrixReader *reader)
+{
+  return reader->pending.size > 0 &&
+      memcmp (reader->pending.data, GST_MATRIX_NPY_MAGIC,
+          MIN (reader->pending.size, GST_MATRIX_NPY_MAGIC_SIZE)) == 0;
+}
+
+static gboolean
+start_text (GstMatrixReader *reader, GError **error)
+{
+  const GstMatrixStore *first = &reader->pending;
+
+  reader->stage = STAGE_TEXT;
+  return first->size == 0 ||
+      gst_matrix_decoder_start (&reader->decoder, first->data, first->size,
+          reader->size, error);
+}
+
+static gboolean
+check_fits_memory (const GstMatrixReader *reader, GError **error)
+{
+  const glong pages = sysconf (_SC_PHYS_PAGES);
+  const glong page_size = sysconf (_SC_PAGESIZE);
+
+  if (pages <= 0 || page_size <= 0 ||
+      reader->wanted / page_size < (gsize) pages)
+    return TRUE;
+
+  g_autofree gchar *shape =
+      gst_matrix_info_describe_shape (&reader->header.info);
+  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_NO_MEMORY,
+      "A .npy array of %s takes %" G_GSIZE_FORMAT " bytes, more than this "
+      "machine has memory. Unless the file is damaged, save it as several "
+      "arrays.",
+      shape, reader->wanted);
+  return FALSE;
+}
+
+/* A header's word is not taken for the size: memory is set aside only for bytes
+ * that have come, or are known to be in the file. */
+static gboolean
+start_data (GstMatrixReader *reader, GError **error)
+{
+  const gboolean is_known = reader->size >= reader->position;
+
+  if (!gst_matrix_npy_parse_header (&reader->header, reader->pending.data,
+          reader->pending.size, error))
+    return FALSE;
+  gst_matrix_store_clear (&reader->pending);
+  reader->stage = STAGE_DATA;
+  reader->wanted = gst_matrix_info_get_size (&reader->header.info);
+
+  if (is_known && reader->size - reader->position < reader->wanted)
+    return fail_cut_short (reader, reader->size - reader->position, error);
+  return check_fits_memory (reader, error) &&
+      (!is_known ||
+          gst_matrix_store_reserve (&reader->pending, reader->wanted,
+              reader->wanted, error));
+}
+
 /* Acts on @pending once it has the size that its stage wanted. */
 static gboolean
 next_stage (GstMatrixReader *reader, GError **error)
 {
-  const guint8 *bytes = (const guint8 *) reader->pending->str;
-
-  if (reader->stage == STAGE_MAGIC) {
-    const gboolean npy =
-        memcmp (bytes, GST_MATRIX_NPY_MAGIC, GST_MATRIX_NPY_MAGIC_SIZE) == 0;
-
-    reader->stage = npy ? STAGE_PREFIX : STAGE_TEXT;
-    reader->wanted = npy ? GST_MATRIX_NPY_PREFIX_SIZE : G_MAXSIZE;
-    return TRUE;
+  switch (reader->stage) {
+    case STAGE_START:
+    case STAGE_MAGIC:
+      if (!may_be_npy (reader))
+        return reader->stage == STAGE_START ? start_text (reader, error)
+                                            : fail_on_surplus (error);
+      reader->stage = STAGE_PREFIX;
+      reader->wanted = GST_MATRIX_NPY_PREFIX_SIZE;
+      return TRUE;
+    case STAGE_PREFIX:
+      reader->stage = STAGE_HEADER;
+      reader->wanted = gst_matrix_npy_header_size (reader->pending.data, error);
+      return reader->wanted != 0;
+    case STAGE_HEADER:
+      return start_data (reader, error);
+    default:
+      reader->stage = STAGE_MAGIC;
+      reader->wanted = GST_MATRIX_NPY_MAGIC_SIZE;
+      return add_ready (reader,
+          gst_matrix_npy_decode (&reader->header,
+              gst_matrix_new_take (&reader->header.info,
+                  gst_matrix_store_steal (&reader->pending)),
+              error));
   }
-  if (reader->stage == STAGE_PREFIX) {
-    reader->stage = STAGE_HEADER;
-    reader->wanted = gst_matrix_npy_header_size (bytes, error);
-    return reader->wanted != 0;
-  }
-
-  if (!gst_matrix_npy_parse_header (&reader->header, bytes,
-          reader->pending->len, error))
-    return FALSE;
-  g_string_truncate (reader->pending, 0);
-  reader->stage = STAGE_DATA;
-  reader->filled = 0;
-  reader->filling = gst_matrix_new (&reader->header.info, error);
-  return reader->filling != NULL;
-}
-
-/* These two take what they can of @size bytes, and set @size to that. */
-static gboolean
-take_pending (GstMatrixReader *reader, const guint8 *bytes, gsize *size,
-    GError **error)
-{
-  *size = MIN (*size, reader->wanted - reader->pending->len);
-  if (reader->stage == STAGE_TEXT && !check_is_text (bytes, *size, error))
-    return FALSE;
-
-  g_string_append_len (reader->pending, (const gchar *) bytes, (gssize) *size);
-  return reader->pending->len < reader->wanted || next_stage (reader, error);
-}
-
-static gboolean
-take_data (GstMatrixReader *reader, const guint8 *bytes, gsize *size,
-    GError **error)
-{
-  const gsize total = gst_matrix_info_get_size (&reader->header.info);
-
-  *size = MIN (*size, total - reader->filled);
-  memcpy ((guint8 *) reader->filling->data + reader->filled, bytes, *size);
-  reader->filled += *size;
-  if (reader->filled < total)
-    return TRUE;
-
-  reader->stage = STAGE_PREFIX;
-  reader->wanted = GST_MATRIX_NPY_PREFIX_SIZE;
-  return add_ready (reader,
-      gst_matrix_npy_decode (&reader->header,
-          g_steal_pointer (&reader->filling), error));
 }
 
 gboolean
 gst_matrix_reader_push (GstMatrixReader *reader, const guint8 *bytes,
     gsize size, GError **error)
 {
-  while (size > 0) {
-    gsize taken = size;
+  GstMatrixStore *pending = &reader->pending;
 
-    if (!(reader->stage == STAGE_DATA ? take_data : take_pending) (reader,
-            bytes, &taken, error))
+  while (size > 0 && reader->stage != STAGE_TEXT) {
+    const gsize taken = MIN (size, reader->wanted - pending->size);
+
+    if (!gst_matrix_store_reserve (pending, taken, reader->wanted, error))
       return FALSE;
+    memcpy (pending->data + pending->size, bytes, taken);
+    pending->size += taken;
+    reader->position += taken;
     bytes += taken;
     size -= taken;
+    if (pending->size == reader->wanted && !next_stage (reader, error))
+      return FALSE;
   }
-  return TRUE;
+  return gst_matrix_decoder_push (&reader->decoder, bytes, size, error);
+}
+
+static gboolean
+finish_text (GstMatrixReader *reader, GError **error)
+{
+  GstMatrixDecoder *decoder = &reader->decoder;
+  const gchar *text = gst_matrix_decoder_finish (decoder, error);
+  const gboolean good = text != NULL &&
+      add_ready (reader,
+          gst_matrix_parse_text (text,
+              decoder->encoding != GST_MATRIX_ENCODING_BYTES, &reader->options,
+              error));
+
+  gst_matrix_decoder_clear (decoder);
+  return good;
 }
 
 gboolean
 gst_matrix_reader_finish (GstMatrixReader *reader, GError **error)
 {
-  const GString *pending = reader->pending;
-
-  if (reader->stage == STAGE_MAGIC || reader->stage == STAGE_TEXT)
-    return check_is_text (pending->str, pending->len, error) &&
-        add_ready (reader,
-            gst_matrix_parse_text (pending->str, &reader->options, error));
-
+  if (reader->stage == STAGE_START && !may_be_npy (reader) &&
+      !start_text (reader, error))
+    return FALSE;
+  if (reader->stage == STAGE_TEXT)
+    return finish_text (reader, error);
   if (reader->stage == STAGE_DATA)
-    g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
-        "A .npy array ends after %" G_GSIZE_FORMAT " of its %" G_GSIZE_FORMAT
-        " bytes. The file is cut short.",
-        reader->filled, gst_matrix_info_get_size (&reader->header.info));
-  else if (pending->len > 0)
-    g_set_error_literal (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
-        "The data ends inside a .npy header. The file is cut short.");
-  return reader->stage != STAGE_DATA && pending->len == 0;
-}
+    return fail_cut_short (reader, reader->pending.size, error);
+  if (reader->pending.size == 0)
+    return TRUE;
+  if (!may_be_npy (reader))
+    return fail_on_surplus (error);
 
-static gboolean
-fail_with_errno (GError **error)
-{
-  const gint number = errno;
-
-  g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (number),
-      "The file cannot be read: %s.", g_strerror (number));
+  g_set_error_literal (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+      "The data ends inside a .npy header. The file is cut short.");
   return FALSE;
-}
-
-static gboolean
-push_file (GstMatrixReader *reader, FILE *file, GError **error)
-{
-  g_autofree guint8 *block = g_malloc (FILE_BLOCK_SIZE);
-
-  while (!feof (file)) {
-    const gsize size = fread (block, 1, FILE_BLOCK_SIZE, file);
-
-    if (ferror (file))
-      return fail_with_errno (error);
-    if (!gst_matrix_reader_push (reader, block, size, error))
-      return FALSE;
-  }
-  return gst_matrix_reader_finish (reader, error);
-}
-
-GstMatrix *
-gst_matrix_load (const gchar *path, GError **error)
-{
-  const GstMatrixTextOptions options = { 0 };
-  g_autoptr (GstMatrixReader) reader = gst_matrix_reader_new (&options);
-  FILE *file = g_fopen (path, "rb");
-
-  if (file == NULL) {
-    fail_with_errno (error);
-    return NULL;
-  }
-
-  const gboolean read = push_file (reader, file, error);
-  (void) fclose (file);
-  if (read && reader->ready.length == 1)
-    return gst_matrix_reader_pop (reader);
-  if (read)
-    g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
-        "The file holds %u arrays where one is wanted. Save that one alone.",
-        reader->ready.length);
-  return NULL;
 }

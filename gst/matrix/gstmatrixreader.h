@@ -13,6 +13,10 @@ GstMatrixReader *gst_matrix_reader_new (const GstMatrixTextOptions *options);
 void gst_matrix_reader_free (GstMatrixReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMatrixReader, gst_matrix_reader_free)
 
+/* Tells the size of the whole stream before it starts, so that what cannot end
+ * well is refused without being read. */
+void gst_matrix_reader_set_size (GstMatrixReader *reader, guint64 size);
+
 gboolean gst_matrix_reader_push (GstMatrixReader *reader, const guint8 *bytes,
     gsize size, GError **error);
 
@@ -21,8 +25,5 @@ gboolean gst_matrix_reader_finish (GstMatrixReader *reader, GError **error);
 
 /* Returns the next matrix that is ready, or NULL. */
 GstMatrix *gst_matrix_reader_pop (GstMatrixReader *reader);
-
-/* Reads a file that holds one matrix. */
-GstMatrix *gst_matrix_load (const gchar *path, GError **error);
 
 G_END_DECLS

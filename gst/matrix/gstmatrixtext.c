@@ -1,370 +1,340 @@
 #include "gstmatrixtext.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#define UTF8_BOM "\xef\xbb\xbf"
-#define LONGEST_QUOTE 24
+#include "gstmatrixheading.h"
+#include "gstmatrixtable.h"
 
-/* Numbers as they are collected, row by row. */
+#define DECIMAL_COMMA_ADVICE \
+  "For one column with decimal commas or thousands, add a first line sep=;"
+#define LABEL_ADVICE \
+  "as pandas and R write them, save without the header and the labels, or " \
+  "set skip-rows=1 skip-columns=1 on matrixparse."
+
+/* Fewer numbers than this can look like pandas' header by chance. */
+#define FEWEST_FOR_NUMERIC_HEADER 6
+
+/* What the point of 1.234, or the comma of 1,234, is in this file. */
+typedef enum
+{
+  ROLE_UNKNOWN,
+  ROLE_DECIMAL,
+  ROLE_THOUSANDS,
+} Role;
+
 typedef struct
 {
-  gdouble *values;
-  gsize count;
-  gsize capacity;
-  gsize columns;
-  gsize rows;
+  const gchar *text;
+  gboolean was_utf16;
+  const GstMatrixTextOptions *options;
+  GstMatrixHeading heading;
+  GstMatrixTable *table;
 
-  /* For messages. */
-  gsize line;
-  const gchar *line_start;
-} Table;
+  /* The decimal mark of the numbers so far, or 0. */
+  gchar mark;
+  Role point_role;
+  Role comma_role;
+  /* The first row of empty cells since the last of numbers. */
+  const gchar *empty_row;
 
-static void
-table_clear (Table *table)
+  /* Each row so far is also one number, as 1,5 is. @split_sign is the first
+   * place that makes this likely. */
+  gboolean may_be_one_column;
+  const gchar *split_sign;
+  /* So far, digits alone are how the first row is written, and no other. */
+  gboolean may_have_numeric_header;
+} Parser;
+
+/* Looks for a number that has @mark in a place where it has only one role. */
+static Role
+find_role (const Parser *self, gchar mark)
 {
-  g_free (table->values);
-}
+  const gchar separator = self->heading.separator;
+  gboolean has_decimal_commas = FALSE;
+  GstMatrixLine line = { .next = self->heading.first_row };
+  GstMatrixCells cells;
+  GstMatrixNumber number;
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Table, table_clear)
-
-static gboolean fail_at (const Table *table, const gchar *position,
-    GError **error, const gchar *format, ...) G_GNUC_PRINTF (4, 5);
-
-static gboolean
-fail_at (const Table *table, const gchar *position, GError **error,
-    const gchar *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_autofree gchar *cause = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-
-  g_autofree gchar *valid = g_utf8_make_valid (cause, -1);
-  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
-      "At line %" G_GSIZE_FORMAT ", column %" G_GSIZE_FORMAT ": %s",
-      table->line, (gsize) (position - table->line_start) + 1, valid);
-  return FALSE;
-}
-
-/* Adds the number that fills [@start, @end). */
-static gboolean
-add_number (Table *table, const gchar *start, const gchar *end, GError **error)
-{
-  const gint quoted = (gint) MIN (end - start, LONGEST_QUOTE);
-  gchar *parsed_to;
-
-  if (start == end)
-    return fail_at (table, start, error, "a number is missing.");
-
-  const gdouble value = g_ascii_strtod (start, &parsed_to);
-  if (parsed_to != end)
-    return fail_at (table, start, error,
-        "\"%.*s\" is not a number. Write numbers like -1.5 or 2e-3, and "
-        "nothing else.",
-        quoted, start);
-  if (errno == ERANGE && isinf (value))
-    return fail_at (table, start, error, "%.*s is too large for float64.",
-        quoted, start);
-
-  if (table->values == NULL || table->count == table->capacity) {
-    table->capacity = MAX (table->capacity * 2, 64);
-    gdouble *grown = g_try_renew (gdouble, table->values, table->capacity);
-    if (grown == NULL)
-      return fail_at (table, start, error,
-          "there is no memory for more numbers.");
-    table->values = grown;
+  while (*line.next != '\0' &&
+      gst_matrix_line_read (&line, self->text, line.next, NULL)) {
+    gst_matrix_cells_init (&cells, &line, separator,
+        self->options->skip_columns);
+    while (gst_matrix_cells_next (&cells)) {
+      if (!gst_matrix_cells_get_number (&cells, &number) || number.is_ambiguous)
+        continue;
+      if (number.group == (gunichar) mark)
+        return ROLE_THOUSANDS;
+      if (number.mark == mark)
+        return ROLE_DECIMAL;
+      has_decimal_commas |= number.mark == ',';
+    }
   }
-  table->values[table->count++] = value;
-  return TRUE;
-}
 
-static gsize
-row_length (const Table *table)
-{
-  return table->count - table->rows * table->columns;
-}
-
-static gboolean
-end_row (Table *table, const gchar *position, GError **error)
-{
-  const gsize length = row_length (table);
-
-  if (length == 0)
-    return fail_at (table, position, error, "this row has no numbers.");
-  if (table->rows > 0 && length != table->columns)
-    return fail_at (table, position, error,
-        "this row has %" G_GSIZE_FORMAT " numbers, but the first has "
-        "%" G_GSIZE_FORMAT ". Make all rows the same length.",
-        length, table->columns);
-  if (length > G_MAXUINT || table->rows == G_MAXUINT)
-    return fail_at (table, position, error,
-        "a matrix has at most %u rows and columns.", G_MAXUINT);
-
-  table->columns = length;
-  table->rows++;
-  return TRUE;
-}
-
-static GstMatrix *
-to_matrix (Table *table, const gchar *position, GError **error)
-{
-  GstMatrixInfo info;
-
-  if (table->rows == 0) {
-    fail_at (table, position, error, "the text ends without any numbers.");
-    return NULL;
-  }
-  gst_matrix_info_init (&info, GST_MATRIX_TYPE_FLOAT64, table->columns,
-      table->rows);
-  return gst_matrix_new_take (&info, g_steal_pointer (&table->values));
-}
-
-/* Tabs are blank unless they delimit. */
-static gboolean
-is_blank (gchar character, gchar delimiter)
-{
-  return character == ' ' || (character == '\t' && delimiter != '\t');
-}
-
-static const gchar *
-skip_blanks (const gchar *start, const gchar *end, gchar delimiter)
-{
-  while (start < end && is_blank (*start, delimiter))
-    start++;
-  return start;
-}
-
-static const gchar *
-trim_blanks (const gchar *start, const gchar *end, gchar delimiter)
-{
-  while (end > start && is_blank (end[-1], delimiter))
-    end--;
-  return end;
-}
-
-static gchar
-find_delimiter (const gchar *start, const gchar *end)
-{
-  for (const gchar *candidate = ";\t,"; *candidate != '\0'; candidate++) {
-    const gchar *found = memchr (start, *candidate, end - start);
-
-    /* A tab after a comma only lines the columns up. */
-    if (found != NULL && !(*found == '\t' && found > start && found[-1] == ','))
-      return *candidate;
-  }
-  return ' ';
+  /* A point is a decimal point, except where spreadsheets put it between
+   * thousands. */
+  const gboolean may_be_local = has_decimal_commas || separator == ';' ||
+      (self->was_utf16 && separator != ',');
+  return mark == '.' && !may_be_local ? ROLE_DECIMAL : ROLE_UNKNOWN;
 }
 
 static gboolean
-parse_row (Table *table, const gchar *start, const gchar *end, gchar delimiter,
-    guint skip_columns, GError **error)
-{
-  end = trim_blanks (start, end, delimiter);
-
-  for (gsize field = 0;; field++) {
-    const gchar *stop = start = skip_blanks (start, end, delimiter);
-
-    while (stop < end && *stop != delimiter &&
-        !(delimiter == ' ' && *stop == '\t'))
-      stop++;
-    if (field >= skip_columns &&
-        !add_number (table, start, trim_blanks (start, stop, delimiter), error))
-      return FALSE;
-    if (stop == end)
-      return end_row (table, end, error);
-    start = stop + 1;
-  }
-}
-
-/* Cells such as #DIV/0! and #N/A, which would lose their row as a comment. */
-static gboolean
-is_spreadsheet_error (const gchar *cell)
-{
-  const gsize length = strspn (cell + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0/");
-  const gchar next = cell[1 + length];
-
-  return (length > 0 && (next == '!' || next == '?')) ||
-      (length == 3 && cell[1] == 'N' && cell[2] == '/') ||
-      (length == 2 && cell[1] == 'N' && cell[2] == 'V');
-}
-
-/* Returns where the line's comment starts, or else its end. */
-static const gchar *
-find_comment (const gchar *line)
-{
-  const gchar *found = line + strcspn (line, "#\r\n");
-
-  while (*found == '#' && is_spreadsheet_error (found))
-    found += 1 + strcspn (found + 1, "#\r\n");
-  return found;
-}
-
-GstMatrix *
-gst_matrix_parse_text (const gchar *text, const GstMatrixTextOptions *options,
+resolve_ambiguity (Parser *self, GstMatrixNumber *number, GstMatrixSpan cell,
     GError **error)
 {
-  g_auto (Table) table = { .line = 1 };
-  gchar delimiter = '\0';
+  Role *role = number->mark == '.' ? &self->point_role : &self->comma_role;
 
-  if (strncmp (text, UTF8_BOM, strlen (UTF8_BOM)) == 0)
-    text += strlen (UTF8_BOM);
+  if (*role == ROLE_UNKNOWN)
+    *role = find_role (self, number->mark);
+  if (*role == ROLE_THOUSANDS) {
+    number->value = rint (number->value * 1000);
+    number->mark = number->mark == '.' ? ',' : '.';
+  }
+  if (*role != ROLE_UNKNOWN)
+    return TRUE;
 
-  for (;; table.line++) {
-    const gchar *end = find_comment (text);
-    const gchar *line_end = end + strcspn (end, "\r\n");
-    const gchar *first = skip_blanks (text, end, ' ');
+  g_autofree gchar *quote = gst_matrix_span_quote (cell);
+  return gst_matrix_fail_at (self->text, cell.start, error,
+      "%s is ambiguous: its %s may be decimal or between thousands, and no "
+      "other number tells. Save without thousands separators, or write %s0 if "
+      "it has decimals.",
+      quote, number->mark == '.' ? "point" : "comma", quote);
+}
 
-    table.line_start = text;
-    if (table.line > options->skip_rows && first < end) {
-      if (delimiter == '\0')
-        delimiter = find_delimiter (first, trim_blanks (first, end, ' '));
-      /* Blanks before a comment belong to it. */
-      if (end != line_end)
-        end = trim_blanks (first, end, ' ');
-      if (!parse_row (&table, text, end, delimiter, options->skip_columns,
-              error))
-        return NULL;
+static gboolean
+check_mark (Parser *self, const GstMatrixNumber *number, GstMatrixSpan cell,
+    GError **error)
+{
+  if (self->mark == '\0')
+    self->mark = number->mark;
+  if (number->mark == '\0' || number->mark == self->mark)
+    return TRUE;
+
+  g_autofree gchar *quote = gst_matrix_span_quote (cell);
+  return gst_matrix_fail_at (self->text, cell.start, error,
+      "%s does not go with the decimal %s of the numbers before it. Write all "
+      "with the same decimal mark.",
+      quote, self->mark == '.' ? "point" : "comma");
+}
+
+/* With one number in the first row, 2,5 could also make a ragged one. */
+static gboolean
+check_lone_comma (const Parser *self, const GstMatrixCells *cells,
+    GError **error)
+{
+  const GstMatrixOutline *first = &self->heading.first_outline;
+  const GstMatrixSpan cell = cells->cell;
+
+  if (first->leading_empty + first->filled > 1 ||
+      self->options->skip_columns > 0 || self->heading.is_declared ||
+      cells->is_quoted ||
+      memchr (cell.start, ',', cell.end - cell.start) == NULL)
+    return TRUE;
+
+  g_autofree gchar *quote = gst_matrix_span_quote (cell);
+  return gst_matrix_fail_at (self->text, cell.start, error,
+      "%s is ambiguous: it may be one number or several. " DECIMAL_COMMA_ADVICE
+      " or else give each row the same commas, and no semicolon.",
+      quote);
+}
+
+static gboolean
+is_whole_number (GstMatrixSpan cell)
+{
+  const gchar *digits = cell.start + (*cell.start == '-');
+
+  return digits + strspn (digits, "0123456789") == cell.end;
+}
+
+static gboolean
+read_cell (Parser *self, const GstMatrixCells *cells, GError **error)
+{
+  const GstMatrixSpan cell = cells->cell;
+  GstMatrixTable *table = self->table;
+  GstMatrixNumber number;
+
+  if (!gst_matrix_cells_get_number (cells, &number))
+    return gst_matrix_fail_on_cell (self->text, cell, "", error);
+  if (!check_lone_comma (self, cells, error) ||
+      (number.is_ambiguous &&
+          !resolve_ambiguity (self, &number, cell, error)) ||
+      !check_mark (self, &number, cell, error))
+    return FALSE;
+
+  if (self->may_have_numeric_header)
+    self->may_have_numeric_header = table->rows == 0
+        ? is_whole_number (cell) && number.value == table->pending
+        : !is_whole_number (cell);
+  return gst_matrix_table_add (table, &number, cell, error);
+}
+
+/* No program writes the 05 of 1,05 or the -0 of -0,5 as a number of its own. */
+static void
+note_if_one_number (Parser *self, const GstMatrixLine *line)
+{
+  const GstMatrixSpan all = gst_matrix_line_trim (line);
+  GstMatrixNumber number;
+
+  self->may_be_one_column = gst_matrix_number_parse (&number, all) &&
+      !(all.start[0] == '0' && g_ascii_isdigit (all.start[1]));
+  if (!self->may_be_one_column || self->split_sign != NULL)
+    return;
+
+  gboolean is_likely = strncmp (all.start, "-0,", 3) == 0 ||
+      (number.mark == ',' && number.group != 0 && number.group != '.');
+  for (const gchar *at = all.start; at + 2 < all.end; at++)
+    is_likely |= at[0] == self->heading.separator && at[1] == '0' &&
+        g_ascii_isdigit (at[2]);
+  if (is_likely)
+    self->split_sign = all.start;
+}
+
+static gboolean
+fail_on_gap (const Parser *self, const gchar *position, GError **error)
+{
+  return gst_matrix_fail_at (self->text, position, error,
+      "a number is missing. Fill the cell, with nan if it has no value.");
+}
+
+/* Empty columns may stand left and right of the numbers. */
+static gboolean
+read_row (Parser *self, const GstMatrixLine *line, GError **error)
+{
+  const gsize margin = self->heading.first_outline.leading_empty;
+  GstMatrixTable *table = self->table;
+  const gchar *gap = NULL;
+  GstMatrixCells cells;
+  const gboolean has_label = gst_matrix_cells_init (&cells, line,
+      self->heading.separator, self->options->skip_columns);
+
+  for (gsize i = 0; gst_matrix_cells_next (&cells); i++) {
+    if (gst_matrix_span_is_empty (cells.cell)) {
+      if (gap == NULL && i >= margin)
+        gap = cells.cell.start;
+      continue;
     }
 
-    if (*line_end == '\0')
-      return to_matrix (&table, line_end, error);
-    text = line_end + (line_end[0] == '\r' && line_end[1] == '\n' ? 2 : 1);
+    /* It may be a spacer, but is also how pandas writes a row of NaN. */
+    if (self->empty_row != NULL)
+      return gst_matrix_fail_at (self->text, self->empty_row, error,
+          "this row between the numbers has only empty cells. Fill it or "
+          "delete it.");
+    if (gap != NULL)
+      return fail_on_gap (self, gap, error);
+    if (i < margin)
+      return gst_matrix_fail_at (self->text, self->heading.first_row, error,
+          "a number is missing. If this is a header above row "
+          "labels, " LABEL_ADVICE);
+    if (!read_cell (self, &cells, error))
+      return FALSE;
   }
-}
 
-typedef struct
-{
-  Table table;
-  /* The brackets that are still to close, innermost last. */
-  gchar closers[2];
-  guint depth;
-  /* A number or a closing bracket came last; a comma came last. */
-  gboolean after_item;
-  gboolean after_comma;
-} Inline;
-
-static gboolean
-end_open_row (Table *table, const gchar *position, GError **error)
-{
-  return row_length (table) == 0 || end_row (table, position, error);
-}
-
-static gboolean
-parse_mark (Inline *state, const gchar *at, GError **error)
-{
-  Table *table = &state->table;
-  const gboolean after_item = state->after_item;
-  const gboolean after_comma = state->after_comma;
-
-  state->after_item = *at == ']' || *at == '>';
-  state->after_comma = *at == ',';
-
-  if (*at == '[' || *at == '<') {
-    if (state->depth == G_N_ELEMENTS (state->closers) || row_length (table) > 0)
-      return fail_at (table, at, error, "a bracket cannot open here.");
-    state->closers[state->depth++] = *at == '[' ? ']' : '>';
+  if (table->pending == 0 && !has_label) {
+    if (self->empty_row == NULL)
+      self->empty_row = line->content.start;
     return TRUE;
   }
+  if (gap != NULL && table->pending < table->columns)
+    return fail_on_gap (self, gap, error);
 
-  if (!after_item || after_comma)
-    return fail_at (table, at, error, "a number is missing.");
-  if (state->after_item &&
-      (state->depth == 0 || state->closers[--state->depth] != *at))
-    return fail_at (table, at, error, "this bracket closes nothing.");
-  return *at == ',' || end_open_row (table, at, error);
+  if (self->may_be_one_column)
+    note_if_one_number (self, line);
+  if (self->may_be_one_column && table->rows > 0 &&
+      table->pending != table->columns)
+    return gst_matrix_fail_at (self->text, gst_matrix_line_trim (line).end,
+        error,
+        "this row has %u numbers, but the first has %u. " DECIMAL_COMMA_ADVICE
+        " or else make all rows the same length.",
+        table->pending, table->columns);
+  return gst_matrix_table_end_row (table, gst_matrix_line_trim (line).end,
+      error);
+}
+
+static gboolean
+check_is_not_one_column (const Parser *self, GError **error)
+{
+  const GstMatrixHeading *heading = &self->heading;
+  const gchar *sign = self->split_sign;
+
+  /* A spreadsheet would pad a title to the width of the rows, and its UTF-16
+   * has tabs between them. */
+  if (sign == NULL && heading->separator == ',' &&
+      (heading->header_outline.cells == 1 || self->was_utf16))
+    sign = heading->first_row;
+  if (!self->may_be_one_column || sign == NULL)
+    return TRUE;
+  return gst_matrix_fail_at (self->text, sign, error,
+      "the rows are ambiguous: each may be one number or "
+      "%u. " DECIMAL_COMMA_ADVICE " or else add \"sep=%c\".",
+      self->table->columns, heading->separator);
+}
+
+static gboolean
+first_column_counts (const GstMatrixTable *table)
+{
+  const gdouble *values = (const gdouble *) table->values.data;
+
+  for (gsize row = 1; row < table->rows; row++) {
+    if (values[row * table->columns] != values[0] + (gdouble) row)
+      return FALSE;
+  }
+  return table->rows > 1 && (values[0] == 0 || values[0] == 1);
+}
+
+static gboolean
+check_has_no_labels (const Parser *self, GError **error)
+{
+  const GstMatrixHeading *heading = &self->heading;
+  const GstMatrixOutline *header = &heading->header_outline;
+  const GstMatrixTable *table = self->table;
+
+  if (heading->header != NULL && header->filled + 1 == table->columns &&
+      (header->leading_empty == heading->first_outline.leading_empty + 1 ||
+          ((header->filled > 1 || *heading->header == '"') &&
+              first_column_counts (table))))
+    return gst_matrix_fail_at (self->text, heading->header, error,
+        "the header names every column but the first. Name it if it is part "
+        "of the matrix. If it holds row labels, " LABEL_ADVICE);
+
+  if (self->may_have_numeric_header && table->rows > 1 && table->columns > 1 &&
+      table->rows * table->columns >= FEWEST_FOR_NUMERIC_HEADER)
+    return gst_matrix_fail_at (self->text, heading->first_row, error,
+        "this row is ambiguous: it counts from 0 above fractions, like the "
+        "header of pandas. If it is one, save with header=False or set "
+        "matrixparse's skip-rows. If not, write its first number as 0%c0.",
+        self->mark == ',' ? ',' : '.');
+  return TRUE;
 }
 
 GstMatrix *
-gst_matrix_parse_inline (const gchar *text, GError **error)
+gst_matrix_parse_text (const gchar *text, gboolean was_utf16,
+    const GstMatrixTextOptions *options, GError **error)
 {
-  Inline state = { .table = { .line = 1, .line_start = text } };
-  Table *table = &state.table;
-  gboolean good = TRUE;
+  g_auto (GstMatrixTable) table = { .text = text };
+  Parser self = { .text = text,
+    .was_utf16 = was_utf16,
+    .options = options,
+    .table = &table };
+  const GstMatrixHeading *heading = &self.heading;
 
-  while (good && *text != '\0') {
-    const gsize length = strcspn (text, "[]<>,; \t\r\n");
+  if (!gst_matrix_heading_read (&self.heading, text, options, error))
+    return NULL;
+  self.may_be_one_column = !heading->is_declared &&
+      options->skip_columns == 0 && heading->first_outline.filled > 1;
+  self.may_have_numeric_header =
+      heading->header == NULL && options->skip_rows == 0;
 
-    if (length > 0) {
-      good = add_number (table, text, text + length, error);
-      state.after_item = TRUE;
-      state.after_comma = FALSE;
-    } else if (*text == '\n') {
-      /* Outside brackets, a line is a row. */
-      good = state.depth > 0 || state.after_comma ||
-          end_open_row (table, text, error);
-      table->line++;
-      table->line_start = text + 1;
-    } else if (!g_ascii_isspace (*text)) {
-      good = parse_mark (&state, text, error);
-    }
-    text += MAX (length, 1);
+  GstMatrixLine line = { .next = heading->first_row };
+  while (*line.next != '\0') {
+    if (!gst_matrix_line_read (&line, text, line.next, error))
+      return NULL;
+    if (!gst_matrix_span_is_empty (gst_matrix_line_trim (&line)) &&
+        !read_row (&self, &line, error))
+      return NULL;
   }
 
-  if (good && (state.depth > 0 || state.after_comma))
-    good = fail_at (table, text, error, "%s is missing.",
-        state.after_comma ? "a number" : "a closing bracket");
-
-  GstMatrix *matrix = good && end_open_row (table, text, error)
-      ? to_matrix (table, text, error)
+  return check_is_not_one_column (&self, error) &&
+          check_has_no_labels (&self, error)
+      ? gst_matrix_table_finish (&table, line.next, error)
       : NULL;
-  table_clear (table);
-  return matrix;
-}
-
-/* Tries ever more digits, so that 0.1 is written as 0.1. */
-static void
-append_float (GString *text, gdouble value, guint size)
-{
-  static const gchar *const formats[][4] = {
-    [2] = { "%.5g" },
-    [4] = { "%.7g", "%.8g", "%.9g" },
-    [8] = { "%.15g", "%.16g", "%.17g" },
-  };
-  gchar digits[G_ASCII_DTOSTR_BUF_SIZE] = "";
-
-  for (const gchar *const *format = formats[size]; *format != NULL; format++) {
-    const gdouble read_back =
-        g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, *format, value),
-            NULL);
-
-    if ((size == 4 ? (gfloat) read_back : read_back) == value)
-      break;
-  }
-  g_string_append (text, digits);
-}
-
-static void
-append_element (GString *text, GstMatrixType type, const guint8 *data,
-    gsize index)
-{
-  const GstMatrixTypeInfo *info = gst_matrix_type_get_info (type);
-  const long double value = gst_matrix_element (type, data, index);
-
-  if (info->kind == 'f') {
-    append_float (text, (gdouble) value, info->size);
-  } else if (info->size < 8) {
-    g_string_append_printf (text, "%" G_GINT64_FORMAT, (gint64) value);
-  } else {
-    guint64 bits;
-
-    memcpy (&bits, data + index * sizeof bits, sizeof bits);
-    g_string_append_printf (text, "%s%" G_GUINT64_FORMAT, value < 0 ? "-" : "",
-        value < 0 ? -bits : bits);
-  }
-}
-
-GBytes *
-gst_matrix_write_csv (const GstMatrixInfo *info, gconstpointer data)
-{
-  const gsize count = gst_matrix_info_get_count (info);
-  GString *text = g_string_new (NULL);
-
-  for (gsize i = 0; i < count; i++) {
-    append_element (text, info->type, data, i);
-    g_string_append_c (text, (i + 1) % info->dimensions[0] == 0 ? '\n' : ',');
-  }
-  return g_string_free_to_bytes (text);
 }

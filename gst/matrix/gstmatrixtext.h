@@ -1,4 +1,5 @@
-/* Matrices as text: files, and the short forms that properties take. Results
+/* Text files, as spreadsheets, programs and people write them. What could mean
+ * two different matrices is an error; docs/matrices.md has the rules. Results
  * are float64, errors give line and column, and no locale matters. */
 #pragma once
 
@@ -13,15 +14,8 @@ typedef struct
   guint skip_columns;
 } GstMatrixTextOptions;
 
-/* A row to a line, split by semicolons, tabs, commas or spaces: the first of
- * these that the first row has. */
-GstMatrix *gst_matrix_parse_text (const gchar *text,
+/* @was_utf16 marks @text as a spreadsheet's, since little else writes that. */
+GstMatrix *gst_matrix_parse_text (const gchar *text, gboolean was_utf16,
     const GstMatrixTextOptions *options, GError **error);
-
-/* "1,2;3,4", "1 2; 3 4", "[[1,2],[3,4]]" or "<<1,2>,<3,4>>". */
-GstMatrix *gst_matrix_parse_inline (const gchar *text, GError **error);
-
-/* CSV, in digits that read back to the same bits. A batch is more rows. */
-GBytes *gst_matrix_write_csv (const GstMatrixInfo *info, gconstpointer data);
 
 G_END_DECLS

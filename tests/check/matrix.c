@@ -1,10 +1,12 @@
-/* Reading, converting and writing matrices. The .npy files of NumPy itself are
- * in tests/pipelines. */
+/* Reading, converting and writing matrices. The files of spreadsheets and of
+ * NumPy itself are in tests/files. */
 
 #include <locale.h>
 #include <math.h>
 
 #include "frames.h"
+#include "gst/matrix/gstmatrixcsv.h"
+#include "gst/matrix/gstmatrixinline.h"
 #include "gst/matrix/gstmatrixreader.h"
 
 static const gdouble two_by_three[] = { 1, -2.5, 3, 4, 0.005, 6 };
@@ -78,9 +80,9 @@ GST_START_TEST (test_bad_text_gives_line_column_and_cause)
     { "1,2\n3\n",
         "line 2, column 2: this row has 1 numbers, but the first has 2" },
     { "1,2\r\n3,,4\r\n", "line 2, column 3: a number is missing" },
-    { "1,2,\n", "line 1, column 5: a number is missing" },
+    { "1,2,3\n4,5,\n", "line 2, column 5: a number is missing" },
     { "1\t\t2\n", "line 1, column 3: a number is missing" },
-    { "a,b\n1,2\n", "line 1, column 1: \"a\" is not a number" },
+    { "a,2\n1,2\n", "line 1, column 1: \"a\" is not a number" },
     { "1 2\n3 4x\n", "line 2, column 3: \"4x\"" },
     { "1,2\n3;4\n", "line 2, column 1" },
     { "1,2\n#DIV/0!,4\n", "line 2, column 1: \"#DIV/0!\"" },
@@ -103,10 +105,11 @@ GST_START_TEST (test_inline_text)
   static const gchar *const good[] = { "1,-2.5,3;4,0.005,6",
     " 1 -2.5 3; 4 5e-3 6; ", "[[1,-2.5,3],[4,0.005,6]]",
     "<<1, -2.5, 3>, <4, 0.005, 6>>", "[1 -2.5 3; 4 0.005 6]",
-    "[[1 -2.5 3]\n [4 0.005 6]]", "1,-2.5,3\n4,0.005,6\n" };
+    "[[1 -2.5 3]\n [4 0.005 6]]", "1,-2.5,3\n4,0.005,6\n",
+    "1,−2.5,3\r4,5e−3,6" };
   static const gchar *const bad[] = { " ", "1,2;3", "1,,2", "1,2,", ";1",
     "1;;2", "[]", "[[1,2],[3,4]", "[1,2]]", "[1,2>", "[[[1]]]", "[1,[2]]",
-    "1,two" };
+    "1,two", "1.234.567" };
 
   for (guint i = 0; i < G_N_ELEMENTS (good); i++) {
     g_autoptr (GError) error = NULL;
@@ -127,12 +130,15 @@ GST_START_TEST (test_damaged_npy_is_refused)
 {
   static const gchar *const cases[][3] = {
     { "'<f4'", "(2, 2)", "ends after 8 of its 16 bytes" },
-    { "'<f4'", "(1,)", "cut short" },
+    { "'<f4'", "(1,)", "not another array" },
     { "'<f4'", "(0, 2)", "each dimension" },
     { "'<f4'", "(-1, 2)", "each dimension" },
     { "'<f8'", "(4000000000, 4000000000, 4000000000)", "addressed" },
     { "'<f4'", "(1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,2)", "17 dimensions" },
     { "'<f4'", "2", "lacks" },
+    { "'<f4'", "(1 2)", "lacks" },
+    { "'<f4'", "(2,), 'shape': (1,)", "something else" },
+    { "'<f4'", "(2,)} 1234", "something else" },
     { "'|O'", "(1,)", "pickled" },
     { "'<c8'", "(1,)", "complex" },
     { "[('a', '<f4')]", "(1,)", "structured" },

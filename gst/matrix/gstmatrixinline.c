@@ -1,0 +1,104 @@
+#include "gstmatrixinline.h"
+
+#include <string.h>
+
+#include "gstmatrixtable.h"
+
+#define MOST_BYTES ((gsize) GST_MATRIX_MAX_INLINE_MIB << 20)
+
+typedef struct
+{
+  GstMatrixTable *table;
+  /* The brackets that are still to close, innermost last. */
+  gchar closers[2];
+  guint depth;
+  /* A number or a closing bracket came last; a comma came last. */
+  gboolean after_item;
+  gboolean after_comma;
+} Inline;
+
+static gboolean
+end_open_row (GstMatrixTable *table, const gchar *position, GError **error)
+{
+  return table->pending == 0 ||
+      gst_matrix_table_end_row (table, position, error);
+}
+
+static gboolean
+parse_number (Inline *state, GstMatrixSpan cell, GError **error)
+{
+  GstMatrixNumber number;
+
+  state->after_item = TRUE;
+  state->after_comma = FALSE;
+  /* Here a point is always a decimal point, and a space always separates. */
+  if (!gst_matrix_number_parse (&number, cell) || number.group != 0)
+    return gst_matrix_fail_on_cell (state->table->text, cell, "", error);
+  return gst_matrix_table_add (state->table, &number, cell, error);
+}
+
+static gboolean
+parse_mark (Inline *state, const gchar *at, GError **error)
+{
+  GstMatrixTable *table = state->table;
+  const gboolean after_item = state->after_item;
+  const gboolean after_comma = state->after_comma;
+
+  state->after_item = *at == ']' || *at == '>';
+  state->after_comma = *at == ',';
+
+  if (*at == '[' || *at == '<') {
+    if (state->depth == G_N_ELEMENTS (state->closers) || table->pending > 0)
+      return gst_matrix_fail_at (table->text, at, error,
+          "a bracket cannot open here.");
+    state->closers[state->depth++] = *at == '[' ? ']' : '>';
+    return TRUE;
+  }
+
+  if (!after_item || after_comma)
+    return gst_matrix_fail_at (table->text, at, error, "a number is missing.");
+  if (state->after_item &&
+      (state->depth == 0 || state->closers[--state->depth] != *at))
+    return gst_matrix_fail_at (table->text, at, error,
+        "this bracket closes nothing.");
+  return *at == ',' || end_open_row (table, at, error);
+}
+
+GstMatrix *
+gst_matrix_parse_inline (const gchar *text, GError **error)
+{
+  g_auto (GstMatrixTable) table = { .text = text };
+  Inline state = { .table = &table };
+  const gchar *at = text;
+  gboolean good = TRUE;
+
+  if (strnlen (text, MOST_BYTES + 1) > MOST_BYTES) {
+    g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+        "The text is longer than the limit of %d MiB. Put a large matrix in a "
+        ".npy file.",
+        GST_MATRIX_MAX_INLINE_MIB);
+    return NULL;
+  }
+
+  while (good && *at != '\0') {
+    const gsize length = strcspn (at, "[]<>,; \t\r\n");
+
+    if (length > 0) {
+      good = parse_number (&state, (GstMatrixSpan){ at, at + length }, error);
+    } else if (*at == '\n' || *at == '\r') {
+      /* Outside brackets, a line is a row. */
+      good = state.depth > 0 || state.after_comma ||
+          end_open_row (&table, at, error);
+    } else if (!g_ascii_isspace (*at)) {
+      good = parse_mark (&state, at, error);
+    }
+    at += MAX (length, 1);
+  }
+
+  if (good && (state.depth > 0 || state.after_comma))
+    good = gst_matrix_fail_at (text, at, error, "%s is missing.",
+        state.after_comma ? "a number" : "a closing bracket");
+  return good && end_open_row (&table, at, error)
+      ? gst_matrix_table_finish (&table, at, error)
+      : NULL;
+}
