@@ -1,4 +1,6 @@
 subdir('check')
 subdir('trust')
+subdir('files')
+subdir('fuzz')
 subdir('pipelines')
 subdir('benchmarks')

@@ -1,0 +1,16 @@
+foreach name : ['textfiles', 'sizes']
+  test(name, executable(name, name + '.c',
+      include_directories: include_directories('../check'),
+      dependencies: [support, matrix_dep]),
+    suite: 'host',
+    env: test_env,
+    depends: plugin,
+    timeout: 300)
+endforeach
+
+test('numpyfiles', find_program('../python'),
+  args: files('test_numpy.py'),
+  suite: 'host',
+  env: test_env + {'PYTHONPATH': meson.current_source_dir() / '../pipelines'},
+  depends: plugin,
+  timeout: 300)
