@@ -86,18 +86,24 @@ try_as_first_row (GstMatrixHeading *heading, const GstMatrixLine *line,
   return TRUE;
 }
 
-/* A line with anything like a number in it is a title only if it is at least
- * half words, and has not the width of a row. */
+/* A line with anything like a number in it is a title only if no one slip could
+ * have made it from a row. */
 static gboolean
 check_is_title (const gchar *text, const Census *census, gsize columns,
     GError **error)
 {
   const gsize filled = census->outline.filled;
+  const gboolean has_no_numbers = census->numbers + census->near_numbers == 0 &&
+      census->placeholders < filled;
+  /* "Gaussian 3x3 kernel". */
+  const gboolean is_mostly_text = census->numbers == 0 && census->words > 0 &&
+      2 * (census->near_numbers + census->placeholders) < filled;
+  /* "Run 3", above three columns. */
+  const gboolean is_other_width =
+      filled != columns && 2 * census->words >= filled;
 
-  if (census->odd_one.start == NULL ||
-      (census->numbers + census->near_numbers == 0 &&
-          census->placeholders < filled) ||
-      (filled != columns && census->words >= filled - census->words))
+  if (census->odd_one.start == NULL || has_no_numbers || is_mostly_text ||
+      is_other_width)
     return TRUE;
   return gst_matrix_fail_on_cell (text, census->odd_one,
       " If this is a title, a header or a label, remove it, or pass over it "

@@ -184,7 +184,7 @@ parse_dimension (guint *dimension, const gchar **at, GError **error)
 static gboolean
 parse_shape (GstMatrixNpyHeader *header, const gchar **at, GError **error)
 {
-  guint shape[GST_MATRIX_MAX_RANK];
+  guint shape[GST_MATRIX_MAX_RANK] = { 0 };
   guint rank = 0;
 
   if (!take (at, "("))

@@ -81,7 +81,7 @@ static gboolean
 take_whole_part (GstMatrixNumber *number, GstMatrixSpan *cell,
     const gchar *mark, gchar **plain)
 {
-  const gchar *first = cell->start;
+  const gchar *first = *plain;
   gsize leading = 0;
   gsize middle = 0;
   gsize digits;

@@ -63,6 +63,7 @@ static const gchar *const good[][2] = {
   /* Above the numbers. */
   { "Weights\n-------\nx1 x2\n1 2\n", "1 2" },
   { "3x3 kernel;;\n1;2;3\n", "1 2 3" },
+  { "Gaussian 3x3 kernel\n1 2 3\n", "1 2 3" },
   { "Run 3\n1 2 3\n", "1 2 3" },
   { "Title,\n1,2\n3,4\n", "1 2|3 4" },
   { "Title\n1.5,2\n3,4\n", "1.5 2|3 4" },

@@ -43,7 +43,7 @@ assert_holds_words (const GstMatrix *matrix, GPtrArray *words)
     g_string_replace (word, "−", "-", 0);
     g_string_replace (word, "\u066b", ".", 0);
     ((gdouble *) expected->data)[i] = g_ascii_strtod (word->str, &end);
-    g_assert_cmpint (*end, ==, '\0');
+    g_assert_cmpstr (end, ==, "");
   }
   assert_same_matrix (matrix, expected);
 }

@@ -68,7 +68,7 @@ expect_entry (GstCLLimits *limits, const gchar *entry)
     if (keys[i].size != NULL) {
       known = number > 0 || keys[i].size == &limits->local_memory;
       *keys[i].size = MIN (*keys[i].size, number);
-    } else {
+    } else if (keys[i].feature != NULL) {
       known = number <= 1 && value[1] == '\0';
       *keys[i].feature &= number == 1;
     }
