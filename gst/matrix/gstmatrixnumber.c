@@ -81,7 +81,7 @@ static gboolean
 take_whole_part (GstMatrixNumber *number, GstMatrixSpan *cell,
     const gchar *mark, gchar **plain)
 {
-  const gchar *first = *plain;
+  GstMatrixSpan all = *cell;
   gsize leading = 0;
   gsize middle = 0;
   gsize digits;
@@ -104,7 +104,7 @@ take_whole_part (GstMatrixNumber *number, GstMatrixSpan *cell,
   }
 
   return number->group == 0 ||
-      (*first != '0' && digits == 3 &&
+      (gst_matrix_span_take (&all) != '0' && digits == 3 &&
           (middle == 2 ? number->group == ',' && leading <= 2
                        : (middle == 0 || middle == 3) && leading <= 3));
 }
