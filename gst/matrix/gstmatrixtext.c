@@ -293,7 +293,8 @@ check_has_no_labels (const Parser *self, GError **error)
           ((header->filled > 1 || *heading->header == '"') &&
               first_column_counts (table))))
     return gst_matrix_fail_at (self->text, heading->header, error,
-        "the header names every column but the first. Name it if it is part "
+        "the header names every column but the first, which is thus ambiguous. "
+        "Name it if it is part "
         "of the matrix. If it holds row labels, " LABEL_ADVICE);
 
   if (self->may_have_numeric_header && table->rows > 1 && table->columns > 1 &&
