@@ -4,5 +4,5 @@
 GQuark
 gst_cl_error_quark (void)
 {
-  return g_quark_from_static_string ("gst-cl-error-quark");
+  return g_quark_from_static_string ("gst_cl_error");
 }

@@ -184,7 +184,8 @@ static void
 install_arithmetic (GObjectClass *klass)
 {
   g_object_class_install_property (klass, PROP_FILTER,
-      g_param_spec_enum ("filter", "Filter", "What to compute",
+      g_param_spec_enum ("filter", "Filter",
+          "The filter to apply. convolve needs mask or mask-location",
           GST_TYPE_CL_FILTER, defaults.filter, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_SIGMA,
       g_param_spec_double ("sigma", "Sigma",
@@ -265,16 +266,18 @@ install_choices (GObjectClass *klass)
   };
 
   g_object_class_install_property (klass, PROP_BORDER,
-      g_param_spec_enum ("border", "Border", "What lies beyond the frame",
+      g_param_spec_enum ("border", "Border",
+          "What a window reads beyond the frame's edge",
           g_enum_register_static ("GstCLBorder", borders), defaults.border,
           GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_COMPONENTS,
       g_param_spec_enum ("components", "Components",
-          "Which components are filtered",
+          "Which of luma, chroma and alpha are filtered; the rest is copied",
           g_enum_register_static ("GstCLComponents", components),
           defaults.components, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_SAMPLING,
-      g_param_spec_enum ("sampling", "Sampling", "How kernels read the frame",
+      g_param_spec_enum ("sampling", "Sampling",
+          "Whether kernels read the frame as an OpenCL image or a buffer",
           g_enum_register_static ("GstCLSampling", samplings),
           GST_CL_SAMPLING_AUTO, GST_CL_PARAM_CONTROLLED));
 }

@@ -26,7 +26,8 @@ gst_cl_runner_class_init (GObjectClass *klass, GstCLQueryPlanFunc query_plan)
   g_object_class_install_property (klass, PROP_TILE_SIZE,
       g_param_spec_uint ("tile-size", "Tile size",
           "A power of two that forces the tile's width and height, or 0 to "
-          "negotiate them from the device's limits",
+          "negotiate them from the device's limits. No effect where no kernel "
+          "runs",
           0, G_MAXUINT, 0, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_PLAN,
       g_param_spec_boxed ("plan", "Plan",

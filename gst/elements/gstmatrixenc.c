@@ -250,7 +250,8 @@ gst_matrix_enc_class_init (GstMatrixEncClass *klass)
   object_class->set_property = gst_matrix_enc_set_property;
   object_class->get_property = gst_matrix_enc_get_property;
   g_object_class_install_property (object_class, PROP_FORMAT,
-      g_param_spec_enum ("format", "Format", "How matrices are written",
+      g_param_spec_enum ("format", "Format",
+          "Whether to write .npy, CSV or video frames",
           g_enum_register_static ("GstMatrixEncFormat", formats), FORMAT_NPY,
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
               GST_PARAM_MUTABLE_READY));

@@ -567,7 +567,8 @@ gst_matrix_parse_class_init (GstMatrixParseClass *klass)
           "The type to convert to. Integers are rounded and saturated",
           register_type_enum (), GST_MATRIX_TYPE_UNKNOWN, flags));
   g_object_class_install_property (object_class, PROP_SCALE,
-      g_param_spec_double ("scale", "Scale", "Factor on every element",
+      g_param_spec_double ("scale", "Scale",
+          "Factor on every element, before offset and the conversion to type",
           -G_MAXDOUBLE, G_MAXDOUBLE, 1, flags));
   g_object_class_install_property (object_class, PROP_OFFSET,
       g_param_spec_double ("offset", "Offset",

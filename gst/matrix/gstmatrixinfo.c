@@ -1,6 +1,10 @@
 #include "gstmatrixinfo.h"
 
-G_DEFINE_QUARK (gst_matrix_error, gst_matrix_error)
+GQuark
+gst_matrix_error_quark (void)
+{
+  return g_quark_from_static_string ("gst_matrix_error");
+}
 
 const GstMatrixTypeInfo *
 gst_matrix_type_get_info (GstMatrixType type)

@@ -1,4 +1,6 @@
-/* Small work that reaches every portable kernel, for a simulator to watch or for a first look at a driver. Each launch appends its kernel's name and source files to the file LAUNCH_LOG. */
+/* Small work that reaches every portable kernel, for a simulator to watch or
+ * for a first look at a driver. Each launch appends its kernel's name and
+ * source files to the file LAUNCH_LOG. */
 
 #include <glib/gstdio.h>
 
