@@ -129,6 +129,21 @@ gst_cl_regions_add_frame (GArray *regions, const GstCLBand *band,
       block_size != 0 ? block_size : BLOCK_IN_FRAME);
 }
 
+static gint
+compare_tops (gconstpointer a, gconstpointer b)
+{
+  const cl_int first = ((const GstCLFilterRegion *) a)->start[1];
+  const cl_int second = ((const GstCLFilterRegion *) b)->start[1];
+
+  return (first > second) - (first < second);
+}
+
+void
+gst_cl_regions_sort (GArray *regions)
+{
+  g_array_sort (regions, compare_tops);
+}
+
 guint
 gst_cl_regions_largest_block (const GstCLPicture *frame, gboolean in_regions,
     guint block_size)

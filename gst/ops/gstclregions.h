@@ -56,6 +56,11 @@ void gst_cl_regions_add_selection (GArray *regions,
 void gst_cl_regions_add_frame (GArray *regions, const GstCLBand *band,
     guint block_size);
 
+/* From the top down. A tile goes through all regions from the first that
+ * touches it to the last, for each of its pixels, so those must lie close
+ * together. */
+void gst_cl_regions_sort (GArray *regions);
+
 /* The side of the largest block that @frame can have, @in_regions or not. */
 guint gst_cl_regions_largest_block (const GstCLPicture *frame,
     gboolean in_regions, guint block_size);

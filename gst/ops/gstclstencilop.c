@@ -36,8 +36,8 @@ typedef struct
   /* Its rectangles are NULL for the whole frame. */
   GstCLSelection selection;
   guint block_size;
-  /* Of the band being queued: the selected ones, and then the whole frame if
-   * that is cut into blocks. */
+  /* Of the band being queued: the selected ones from the top down, and then
+   * what is cut into blocks, in the order given. */
   GArray *regions;
   GstCLTable *table;
 } StencilOp;
@@ -69,7 +69,11 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
     gst_cl_regions_add_selection (self->regions, &self->selection, &band,
         self->block_size);
   run->n_regions = self->regions->len;
-  if (has_blocks (self) && !is_confined (self))
+  gst_cl_regions_sort (self->regions);
+  if (has_blocks (self) && is_confined (self))
+    gst_cl_regions_add_selection (self->regions, &self->selection, &band,
+        self->block_size);
+  else if (has_blocks (self))
     gst_cl_regions_add_frame (self->regions, &band, self->block_size);
   if (self->regions->len == 0)
     return TRUE;
@@ -85,7 +89,7 @@ static gboolean
 run_on_blocks (StencilOp *self, GstCLPass *pass, GstCLCommands *commands,
     GstCLPassRun run, GError **error)
 {
-  run.first_needed = is_confined (self) ? 0 : run.n_regions;
+  run.first_needed = run.n_regions;
   do {
     run.n_needed = run.regions == NULL
         ? 0

@@ -319,7 +319,8 @@ count_tiles (const GstCLPass *self, const GstCLPassRun *run, gboolean place)
       counts[1] =
           gst_cl_div_up ((guint64) on_region[0] * on_region[1] * tiles.placed,
               counts[0]) +
-          (spec->restores && run->first_needed == 0 ? counts[1] : 0);
+          (spec->restores && run->first_needed == run->n_regions ? counts[1]
+                                                                 : 0);
 
     tiles.groups[0] = MAX (tiles.groups[0], counts[0]);
     tiles.groups[1] += counts[1];
