@@ -77,17 +77,16 @@ gst_cl_memory_end_access (GstMemory *memory, GstCLAccessInfo *info,
   g_return_if_fail (info != NULL && info->priv != NULL);
 
   Access *access = g_steal_pointer (&info->priv);
-  const gboolean writes = (access->flags & GST_LOCK_FLAG_WRITE) != 0;
 
   gst_cl_event_flush (done);
   gst_cl_event_replace (&access->commands.last, done);
   if (done != NULL)
     gst_cl_outcome_add_command (access->commands.outcome, done,
         "run the application's command");
-  if (writes && done == NULL)
-    gst_cl_memory_mark_written (memory);
+  if (access->flags & GST_LOCK_FLAG_WRITE)
+    gst_cl_memory_mark_written (memory, &access->commands,
+        (access->flags & GST_LOCK_FLAG_READ) != 0);
   else
-    gst_cl_memory_end (memory,
-        writes ? GST_CL_ACCESS_WRITE : GST_CL_ACCESS_READ, &access->commands);
+    gst_cl_memory_end (memory, GST_CL_ACCESS_READ, &access->commands);
   access_free (access, memory);
 }

@@ -126,13 +126,16 @@ gst_cl_context_new (const gchar *device, GError **error)
   const GstCLDevice *chosen =
       gst_cl_device_choose ((const GstCLDevice *) devices->data, devices->len,
           from_environment ? g_getenv ("GST_CL_DEVICE") : device,
-          failure != NULL ? NULL : error);
+          failure != NULL && devices->len == 0 ? NULL : error);
 
   if (chosen == NULL) {
-    if (failure != NULL)
-      g_propagate_error (error, g_steal_pointer (&failure));
-    else if (from_environment && devices->len > 0)
+    if (from_environment && devices->len > 0)
       g_prefix_error (error, "GST_CL_DEVICE: ");
+    /* The device that was asked for may be one of a driver that failed. */
+    if (failure != NULL && devices->len > 0)
+      g_prefix_error (error, "%s ", failure->message);
+    else if (failure != NULL)
+      g_propagate_error (error, g_steal_pointer (&failure));
     return NULL;
   }
 

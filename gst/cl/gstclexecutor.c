@@ -126,6 +126,12 @@ gst_cl_executor_drain (GstCLExecutor *executor, GError **error)
   return good;
 }
 
+gboolean
+gst_cl_executor_has_failed (GstCLExecutor *executor)
+{
+  return !gst_cl_outcome_peek (executor->history, NULL);
+}
+
 static void
 add_job (GstCLExecutor *self, GstCLOutcome *job)
 {

@@ -37,6 +37,9 @@ gboolean gst_cl_executor_upload (GstCLExecutor *executor, GstMemory *memory,
 gboolean gst_cl_executor_download (GstCLExecutor *executor, GstMemory *memory,
     GError **error);
 
+/* Whether a run is known to have failed, so that all later ones will. */
+gboolean gst_cl_executor_has_failed (GstCLExecutor *executor);
+
 /* Waits for the jobs in flight, and fails if one did. */
 gboolean gst_cl_executor_drain (GstCLExecutor *executor, GError **error);
 

@@ -1,5 +1,7 @@
 #include "gstcloutcome.h"
 
+#include <stdatomic.h>
+
 #include "gstclcommands.h"
 #include "gstclcontext-private.h"
 
@@ -12,6 +14,7 @@ typedef struct
 /* Only what has not yet ended is kept, so chains stay short. */
 struct _GstCLOutcome
 {
+  atomic_uint references;
   GMutex lock;
   GPtrArray *sources;
   GArray *commands;
@@ -27,8 +30,9 @@ command_clear (gpointer command)
 GstCLOutcome *
 gst_cl_outcome_new (void)
 {
-  GstCLOutcome *self = g_atomic_rc_box_new0 (GstCLOutcome);
+  GstCLOutcome *self = g_new0 (GstCLOutcome, 1);
 
+  self->references = 1;
   g_mutex_init (&self->lock);
   self->sources =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_outcome_unref);
@@ -40,24 +44,21 @@ gst_cl_outcome_new (void)
 GstCLOutcome *
 gst_cl_outcome_ref (GstCLOutcome *outcome)
 {
-  return g_atomic_rc_box_acquire (outcome);
-}
-
-static void
-outcome_clear (gpointer data)
-{
-  GstCLOutcome *self = data;
-
-  g_ptr_array_unref (self->sources);
-  g_array_unref (self->commands);
-  g_clear_error (&self->failure);
-  g_mutex_clear (&self->lock);
+  outcome->references++;
+  return outcome;
 }
 
 void
 gst_cl_outcome_unref (GstCLOutcome *outcome)
 {
-  g_atomic_rc_box_release_full (outcome, outcome_clear);
+  if (--outcome->references > 0)
+    return;
+
+  g_ptr_array_unref (outcome->sources);
+  g_array_unref (outcome->commands);
+  g_clear_error (&outcome->failure);
+  g_mutex_clear (&outcome->lock);
+  g_free (outcome);
 }
 
 void
@@ -87,6 +88,35 @@ gst_cl_outcome_add_source (GstCLOutcome *outcome, GstCLOutcome *source)
   g_mutex_lock (&outcome->lock);
   if (source != NULL && !g_ptr_array_find (outcome->sources, source, NULL))
     g_ptr_array_add (outcome->sources, gst_cl_outcome_ref (source));
+  g_mutex_unlock (&outcome->lock);
+}
+
+/* Nobody else can reach @source, so it needs no lock. */
+static void
+absorb (GstCLOutcome *self, GstCLOutcome *source)
+{
+  GPtrArray *sources = self->sources;
+  GArray *commands = self->commands;
+
+  g_array_append_vals (source->commands, commands->data, commands->len);
+  g_array_set_clear_func (commands, NULL);
+  self->commands = source->commands;
+  source->commands = commands;
+  self->sources = source->sources;
+  source->sources = g_ptr_array_new ();
+  if (self->failure == NULL)
+    self->failure = g_steal_pointer (&source->failure);
+  g_ptr_array_unref (sources);
+}
+
+void
+gst_cl_outcome_flatten (GstCLOutcome *outcome)
+{
+  g_mutex_lock (&outcome->lock);
+  GstCLOutcome *only =
+      outcome->sources->len == 1 ? outcome->sources->pdata[0] : NULL;
+  if (only != NULL && only->references == 1)
+    absorb (outcome, only);
   g_mutex_unlock (&outcome->lock);
 }
 

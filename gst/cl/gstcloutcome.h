@@ -30,6 +30,10 @@ void gst_cl_outcome_add_command (GstCLOutcome *outcome, cl_event event,
 /* @source may be NULL, and must be older than @outcome. */
 void gst_cl_outcome_add_source (GstCLOutcome *outcome, GstCLOutcome *source);
 
+/* Takes in an only source that nobody else holds. Elements have few jobs in
+ * flight, but an application may chain any number of commands on one memory. */
+void gst_cl_outcome_flatten (GstCLOutcome *outcome);
+
 /* Whether waiting would return at once. */
 gboolean gst_cl_outcome_is_known (GstCLOutcome *outcome);
 

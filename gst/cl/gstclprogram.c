@@ -29,7 +29,7 @@ compile (cl_program program, const GstCLDevice *device, const gchar *options,
 
   if (status == CL_SUCCESS)
     return program;
-  if (status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES) {
+  if (status == CL_OUT_OF_HOST_MEMORY) {
     gst_cl_check (status, "build a program", error);
     clReleaseProgram (program);
     return NULL;

@@ -478,14 +478,19 @@ gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
 }
 
 void
-gst_cl_memory_mark_written (GstMemory *memory)
+gst_cl_memory_mark_written (GstMemory *memory, GstCLCommands *commands,
+    gboolean has_read)
 {
   GstCLStorage *storage = storage_of (memory);
 
   g_mutex_lock (&storage->lock);
-  finish_host_users (storage);
-  finish_device_users (storage);
-  set_writer (storage, &(GstCLCommands){ 0 });
+  if (commands->last == NULL) {
+    finish_host_users (storage);
+    finish_device_users (storage);
+  }
+  commands->alarm = has_read ? storage->alarm : NULL;
+  set_writer (storage, commands);
+  gst_cl_outcome_flatten (commands->outcome);
   g_mutex_unlock (&storage->lock);
 }
 

@@ -81,9 +81,12 @@ gboolean gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
 void gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
     GstCLCommands *commands);
 
-/* In place of gst_cl_memory_end(), for a write that has no event to show, as it
- * has finished or was never queued. */
-void gst_cl_memory_mark_written (GstMemory *memory);
+/* In place of gst_cl_memory_end(), for a write by the application. That may
+ * have no event to show, as it has finished or was never queued. If it
+ * @has_read what an element wrote, a failed map is still that element's to
+ * report. */
+void gst_cl_memory_mark_written (GstMemory *memory, GstCLCommands *commands,
+    gboolean has_read);
 
 /* Queues the download that a later map would need, on behalf of @commands and
  * without waiting. One that is under way becomes a source of @outcome. */

@@ -483,6 +483,7 @@ gst_cl_matmul_flush (GstAggregator *aggregator)
       gst_event_unref (event);
   }
   g_atomic_int_set (&self->not_linked, FALSE);
+  gst_cl_multiplier_flush (&self->multiplier);
   spend_base_events (aggregator);
   return GST_FLOW_OK;
 }

@@ -47,6 +47,13 @@ gst_cl_multiplier_stop (GstCLMultiplier *multiplier)
 }
 
 void
+gst_cl_multiplier_flush (GstCLMultiplier *multiplier)
+{
+  if (gst_cl_runner_flush (multiplier->runner))
+    free_loader (multiplier);
+}
+
+void
 gst_cl_multiplier_set_caps (GstCLMultiplier *multiplier, GstCaps *a_caps)
 {
   gst_caps_replace (&multiplier->a_caps, a_caps);

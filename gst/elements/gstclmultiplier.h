@@ -41,6 +41,7 @@ typedef struct
 /* Reads the properties. It stays stopped if they are at fault. */
 gboolean gst_cl_multiplier_start (GstCLMultiplier *multiplier);
 void gst_cl_multiplier_stop (GstCLMultiplier *multiplier);
+void gst_cl_multiplier_flush (GstCLMultiplier *multiplier);
 
 void gst_cl_multiplier_set_caps (GstCLMultiplier *multiplier, GstCaps *a_caps);
 

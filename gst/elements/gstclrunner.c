@@ -325,6 +325,24 @@ gst_cl_runner_stop (GstCLRunner *runner)
   runner->output = (GstCLOutput){ 0 };
 }
 
+gboolean
+gst_cl_runner_flush (GstCLRunner *runner)
+{
+  if (!gst_cl_runner_is_started (runner) ||
+      (!g_atomic_int_get (&runner->has_failed) &&
+          !gst_cl_executor_has_failed (runner->executor)))
+    return FALSE;
+
+  gst_cl_executor_free (runner->executor);
+  runner->executor = gst_cl_executor_new (runner->sharing.context,
+      runner->counters, runner->alarm);
+  gst_cl_bands_clear (&runner->bands);
+  g_clear_error (&runner->refused_caps);
+  runner->op_is_spoilt = TRUE;
+  g_atomic_int_set (&runner->has_failed, FALSE);
+  return TRUE;
+}
+
 void
 gst_cl_runner_mark_changed (GstCLRunner *runner)
 {
@@ -374,14 +392,15 @@ publish_plan (GstCLRunner *runner)
 }
 
 static gboolean
-replace_op (GstCLRunner *runner, GstCLTileRequest tiles, GError **error)
+replace_op (GstCLRunner *runner, GstCLTileRequest tiles, gboolean must_run,
+    GError **error)
 {
   const GstCLOpRequest request = {
     .target = { runner->sharing.context, runner->counters, tiles },
     .caps = runner->caps,
-    .must_run =
-        runner->cl_memory_out && !gst_cl_caps_have_feature (runner->caps, 0),
-    .previous = runner->op,
+    .must_run = must_run ||
+        (runner->cl_memory_out && !gst_cl_caps_have_feature (runner->caps, 0)),
+    .previous = runner->op_is_spoilt ? NULL : runner->op,
   };
   GstCLOp *op = NULL;
 
@@ -391,6 +410,7 @@ replace_op (GstCLRunner *runner, GstCLTileRequest tiles, GError **error)
   g_clear_pointer (&runner->op, gst_cl_op_free);
   runner->op = op;
   runner->op_serial++;
+  runner->op_is_spoilt = FALSE;
   runner->request = tiles;
   publish_plan (runner);
   return TRUE;
@@ -407,10 +427,10 @@ replace_op_for_properties (GstCLRunner *runner, gboolean playing,
 
   tiles.tile_size = get_tile_size (runner);
   if (!playing || tiles.tile_size == runner->request.tile_size)
-    return replace_op (runner, tiles, error);
-  if (replace_op (runner, tiles, &refusal))
+    return replace_op (runner, tiles, FALSE, error);
+  if (replace_op (runner, tiles, FALSE, &refusal))
     return TRUE;
-  if (!replace_op (runner, runner->request, error))
+  if (!replace_op (runner, runner->request, FALSE, error))
     return FALSE;
 
   GST_OBJECT_LOCK (runner->element);
@@ -512,7 +532,7 @@ step_down (GstCLRunner *runner, const GError *error)
     return FALSE;
 
   GST_INFO_OBJECT (runner->element, "stepping down: %s", error->message);
-  return replace_op (runner, tiles, NULL) && runner->op != NULL;
+  return replace_op (runner, tiles, TRUE, NULL);
 }
 
 static gboolean
@@ -521,8 +541,8 @@ run (GstCLRunner *runner, GstBuffer *input, GstBuffer *output, GError **error)
   GstCLTileRequest tiles = runner->request;
 
   tiles.in_bands = gst_cl_bands_suit (input, &runner->op->cut.input);
-  if (tiles.in_bands != runner->request.in_bands &&
-      !replace_op (runner, tiles, error))
+  if ((runner->op_is_spoilt || tiles.in_bands != runner->request.in_bands) &&
+      !replace_op (runner, tiles, TRUE, error))
     return FALSE;
   if (runner->prepare != NULL &&
       !runner->prepare (runner->element, runner->op, input, error))

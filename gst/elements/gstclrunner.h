@@ -27,7 +27,8 @@ typedef struct
   const GstCaps *caps;
   /* The operation will not run, and the caller may be any thread. */
   gboolean is_query;
-  /* The output must be CLMemory, so even doing nothing takes an operation. */
+  /* The output must be CLMemory, or is already allocated. So even doing nothing
+   * takes an operation. */
   gboolean must_run;
   /* The operation that this one replaces, or NULL. */
   GstCLOp *previous;
@@ -68,6 +69,8 @@ typedef struct
   GstCLOp *op;
   /* Counts the operations. */
   guint op_serial;
+  /* What it keeps on the device may be the work of a command that failed. */
+  gboolean op_is_spoilt;
   GstCLOutput output;
 } GstCLRunner;
 
@@ -98,6 +101,9 @@ void gst_cl_runner_stop (GstCLRunner *runner);
 /* Between the two, a bad property is refused with a warning. Before, it is kept
  * and fails the start. */
 gboolean gst_cl_runner_is_started (GstCLRunner *runner);
+
+/* For FLUSH_STOP. If the device has failed, starts afresh and returns TRUE. */
+gboolean gst_cl_runner_flush (GstCLRunner *runner);
 
 /* Any thread marks a property change, and the streaming thread takes it up
  * between two buffers. */

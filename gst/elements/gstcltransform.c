@@ -173,6 +173,8 @@ gst_cl_transform_sink_event (GstBaseTransform *base, GstEvent *event)
     good = prepare_for_caps (self, event);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
     good = gst_cl_runner_drain (&self->runner);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
+    gst_cl_runner_flush (&self->runner);
   }
 
   if (good)
@@ -382,6 +384,10 @@ gst_cl_transform_query (GstBaseTransform *base, GstPadDirection direction,
 
   if (gst_cl_sharing_handle_query (&self->runner.sharing, query))
     return TRUE;
+  /* It gets through to a pad that is no longer active, and would negotiate. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION &&
+      !gst_cl_runner_is_started (&self->runner))
+    return FALSE;
 
   /* An answer maps caps there and back. If the streaming thread latches in
    * between, the two do not match and the answer is empty. */
@@ -401,7 +407,7 @@ gst_cl_transform_start (GstBaseTransform *base)
   return TRUE;
 }
 
-/* An ALLOCATION query gets through to a pad that is no longer active. */
+/* An ALLOCATION query may still be under way. */
 static gboolean
 gst_cl_transform_stop (GstBaseTransform *base)
 {

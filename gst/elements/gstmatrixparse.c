@@ -19,7 +19,7 @@
 #include "gstclmessages.h"
 
 #define PULL_SIZE (1 << 20)
-/* gst-launch-1.0 1.22 prints an error that comes before its main loop runs, and
+/* gst-launch 1.22 prints an error that comes before its main loop runs, and
  * then never exits. A small file fails that soon. */
 #define EARLIEST_ERROR (100 * G_TIME_SPAN_MILLISECOND)
 

@@ -25,7 +25,8 @@ typedef struct
   guint buffers;
   /* The device is opened anew in each run, with the cache on disk. */
   gboolean opens;
-
+  /* The sink maps nothing until the pipeline has stopped. */
+  gboolean maps_late;
   gboolean is_long;
 } Scene;
 
@@ -49,6 +50,8 @@ static const Scene scenes[] = {
                                               SMALL) "matrixparse type=float32 "
                                                      "! clmatmul name=m",
       .buffers = 0 },
+  { VIDEO ("RGBA", SMALL) "cltranspose ! video/x-raw(memory:CLMemory)",
+      .maps_late = TRUE },
   { VIDEO ("RGBA", SMALL) "cltranspose", "max-alloc=4096", .buffers = 2 },
   { "audiotestsrc num-buffers=%1$u ! audio/x-raw,format=S16LE,channels=2 ! "
     "clmatmul matrix=0,1;1,-1;-1,0",
@@ -73,10 +76,13 @@ typedef struct
    * buffer that could not be mapped is NULL. */
   GPtrArray *expected;
   GPtrArray *got;
+  GQueue unmapped;
+  guint faults;
+  guint strikes;
 } Trial;
 
 static void
-take_buffer (GstElement *sink, GstBuffer *buffer, GstPad *pad, Trial *trial)
+sum_buffer (Trial *trial, GstBuffer *buffer)
 {
   GstMapInfo map;
   gchar *sum = NULL;
@@ -86,6 +92,15 @@ take_buffer (GstElement *sink, GstBuffer *buffer, GstPad *pad, Trial *trial)
     gst_buffer_unmap (buffer, &map);
   }
   g_ptr_array_add (trial->got, sum);
+}
+
+static void
+take_buffer (GstElement *sink, GstBuffer *buffer, GstPad *pad, Trial *trial)
+{
+  if (trial->scene->maps_late)
+    g_queue_push_tail (&trial->unmapped, gst_buffer_ref (buffer));
+  else
+    sum_buffer (trial, buffer);
 }
 
 static gboolean
@@ -120,8 +135,19 @@ play (Trial *trial, const gchar *what)
 }
 
 static void
-assert_buffers (const Trial *trial, gboolean all, const gchar *what)
+sum_unmapped (Trial *trial)
 {
+  while (!g_queue_is_empty (&trial->unmapped)) {
+    g_autoptr (GstBuffer) buffer = g_queue_pop_head (&trial->unmapped);
+
+    sum_buffer (trial, buffer);
+  }
+}
+
+static void
+assert_buffers (Trial *trial, gboolean all, const gchar *what)
+{
+  sum_unmapped (trial);
   fail_unless (all ? trial->got->len == trial->expected->len
                    : trial->got->len <= trial->expected->len,
       "%s: %u buffers came", what, trial->got->len);
@@ -163,6 +189,8 @@ try_fault (Trial *trial, const Fault *fault, const gchar *code)
   shim_arm (fault);
   g_autoptr (GPtrArray) errors = play (trial, what);
   const gboolean has_struck = shim_disarm ();
+  trial->faults++;
+  trial->strikes += has_struck;
   GST_INFO ("%s: %s", what,
       !has_struck           ? "missed"
           : errors->len > 0 ? "error"
@@ -228,14 +256,15 @@ start_trial (Trial *trial, const Scene *scene)
       g_strdup_printf ("%u", scene->buffers != 0 ? scene->buffers : 6);
 
   g_string_replace (line, "%1$u", count, 0);
-  *trial = (Trial){ scene, parse_pipeline ("%s", line->str), NULL,
-    g_ptr_array_new_with_free_func (g_free) };
+  *trial = (Trial){ scene, parse_pipeline ("%s", line->str),
+    .got = g_ptr_array_new_with_free_func (g_free) };
   g_autoptr (GstElement) sink = element_of (trial->pipeline, "sink");
   g_signal_connect (sink, "handoff", G_CALLBACK (take_buffer), trial);
   gst_pipeline_set_auto_flush_bus (GST_PIPELINE (trial->pipeline), FALSE);
 
   g_autoptr (GPtrArray) errors = play (trial, "nothing fails");
   assert_equals_int (errors->len, 0);
+  sum_unmapped (trial);
   fail_unless (trial->got->len > 0);
   trial->expected = trial->got;
   trial->got = g_ptr_array_new_with_free_func (g_free);
@@ -250,9 +279,9 @@ try_every_call (Trial *trial)
 
   shim_arm (NULL);
   g_ptr_array_unref (play (trial, "nothing fails"));
+  g_autoptr (GHashTable) calls = shim_get_calls ();
   assert_buffers (trial, TRUE, "nothing fails");
 
-  g_autoptr (GHashTable) calls = shim_get_calls ();
   fail_unless (g_hash_table_contains (calls, "clEnqueueNDRangeKernel"));
   g_hash_table_iter_init (&iter, calls);
   while (g_hash_table_iter_next (&iter, &function, &count)) {
@@ -261,12 +290,14 @@ try_every_call (Trial *trial)
          call = next_call (call, GPOINTER_TO_UINT (count)))
       try_call (trial, function, call);
   }
+  /* How often an event is polled differs from run to run. */
+  fail_unless (trial->strikes > trial->faults * 2 / 3, "%u of %u faults struck",
+      trial->strikes, trial->faults);
 }
 
 GST_START_TEST (test_each_call_fails_in_turn)
 {
   const Scene *scene = &scenes[__i__];
-
   Trial trial;
 
   if (is_beyond_device (scene->line))

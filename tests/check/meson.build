@@ -70,6 +70,7 @@ suites = {
   'flow': [[opencl_dep, gmodule_dep], true],
   'faults': [[opencl_dep, gmodule_dep], true],
   'eachfault': [[shim, cl_public_dep], true],
+  'recovery': [[shim, cl_public_dep], true],
   'life': [[], true],
   'neighbours': [[], true],
   'endurance': [[shim], true],

@@ -63,6 +63,8 @@ PLAIN (clSetKernelArg,
 PLAIN (clFlush, (cl_command_queue command_queue), (command_queue))
 PLAIN (clFinish, (cl_command_queue command_queue), (command_queue))
 
+CREATOR (cl_event, clCreateUserEvent, (cl_context context, cl_int *errcode_ret),
+    (context, errcode_ret))
 CREATOR (cl_context, clCreateContext,
     (const cl_context_properties *properties, cl_uint num_devices,
         const cl_device_id *devices,
