@@ -15,3 +15,8 @@ test('oclgrind', find_program('../python'),
   env: test_env + {'EVERY_KERNEL': everykernel.full_path()},
   depends: [plugin, everykernel],
   timeout: 3600)
+
+executable('flaws', 'flaws.c', glib_sync,
+  include_directories: root_include,
+  dependencies: support,
+  export_dynamic: true)

@@ -57,7 +57,8 @@ class Oclgrind(unittest.TestCase):
         self.assertEqual(all_there_is() - launched, set())
 
     def test_a_race_and_an_overrun_would_be_seen(self):
-        for fault, words in (("0", "data race"), ("p.x + 99", "Invalid write")):
+        for fault, words in (("0", "data race"),
+                             ("p.x + 99", "Invalid write")):
             source = (
                 "kernel void k (write_only image2d_t d, uint i, read_only "
                 "image2d_t s) { volatile local int a[2]; int2 p = (int2) "
