@@ -150,7 +150,7 @@ plan_frame (void)
   check_plans (gst_cl_matmul_color_tiling (&layout));
   if (gst_cl_plan_user_groups (&plan, &layout, 0, &limits,
           below (2) ? 0 : up_to (5), NULL) &&
-      (plan.tile_width * plan.tile_height > limits.group_size ||
+      ((guint64) plan.tile_width * plan.tile_height > limits.group_size ||
           plan.tile_width > limits.sides[0] ||
           plan.tile_height > limits.sides[1] ||
           layout.width % plan.tile_width != 0 ||

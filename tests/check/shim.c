@@ -38,7 +38,7 @@ lock (void)
 void
 shim_arm (const Fault *fault)
 {
-  g_autoptr (GMutexLocker) locker = lock ();
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock ();
 
   shim.fault = fault != NULL ? *fault : (Fault){ 0 };
   shim.has_struck = FALSE;
@@ -48,7 +48,7 @@ shim_arm (const Fault *fault)
 gboolean
 shim_disarm (void)
 {
-  g_autoptr (GMutexLocker) locker = lock ();
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock ();
 
   shim.fault = (Fault){ 0 };
   return shim.has_struck;
@@ -57,7 +57,7 @@ shim_disarm (void)
 GHashTable *
 shim_get_calls (void)
 {
-  g_autoptr (GMutexLocker) locker = lock ();
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock ();
   GHashTable *calls = shim.calls;
 
   shim.calls = g_hash_table_new (g_str_hash, g_str_equal);
@@ -67,7 +67,7 @@ shim_get_calls (void)
 Holdings
 shim_get_holdings (void)
 {
-  g_autoptr (GMutexLocker) locker = lock ();
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock ();
 
   return (Holdings){ g_hash_table_size (shim.objects), shim.bytes };
 }
@@ -75,7 +75,7 @@ shim_get_holdings (void)
 static gpointer
 hold (gpointer handle, Object object)
 {
-  g_autoptr (GMutexLocker) locker = lock ();
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock ();
   Object *known = g_hash_table_lookup (shim.objects, handle);
 
   if (handle != NULL && known == NULL) {
@@ -91,7 +91,7 @@ hold (gpointer handle, Object object)
 static gpointer
 let_go (gpointer handle)
 {
-  g_autoptr (GMutexLocker) locker = lock ();
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock ();
   Object *known = g_hash_table_lookup (shim.objects, handle);
 
   if (known == NULL) {
@@ -106,7 +106,7 @@ let_go (gpointer handle)
 static cl_int
 failure_of (cl_event event)
 {
-  g_autoptr (GMutexLocker) locker = lock ();
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock ();
   const Object *known = g_hash_table_lookup (shim.objects, event);
 
   return known != NULL ? known->failure : CL_SUCCESS;
@@ -124,7 +124,7 @@ stop_queue (gpointer handle, gpointer object, gpointer unused)
 static cl_int
 strike (const gchar *function, cl_int *later)
 {
-  g_autoptr (GMutexLocker) locker = lock ();
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock ();
   const Fault *fault = &shim.fault;
   const guint call =
       GPOINTER_TO_UINT (g_hash_table_lookup (shim.calls, function)) + 1;
@@ -140,7 +140,7 @@ strike (const gchar *function, cl_int *later)
   shim.has_struck = TRUE;
   if (fault->kind == FAULT_FOR_GOOD)
     g_hash_table_foreach (shim.objects, stop_queue, NULL);
-  if (fault->kind != FAULT_IN_EVENT)
+  if (fault->kind != FAULT_IN_EVENT || later == NULL)
     return fault->status;
   *later = fault->status;
   return CL_SUCCESS;
