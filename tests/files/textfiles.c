@@ -71,7 +71,7 @@ static const gchar *const good[][2] = {
   { "重み 😀\n1;2\n", "1 2" },
   { "x\n1\n2\n", "1|2" },
   { "a,b,c\n0,1,2\n0.5,1.5,2.5\n", "0 1 2|0.5 1.5 2.5" },
-  { "#X,Y\n#1,2\n#TODO\n3,4\n", "3 4" },
+  { "#X,Y\n#1,2\n#NOTE\n3,4\n", "3 4" },
 };
 
 static const gchar *const bad[][2] = {
