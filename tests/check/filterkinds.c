@@ -195,6 +195,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_sweeping_a_radius_compiles_a_few_programs)
 {
+  let_device_close ();
   g_autoptr (Rig) rig = rig_new ("climagefilter filter=dilate");
   const GstVideoInfo info = set_video_caps (rig, "GRAY8", 133, 37);
 
@@ -259,7 +260,7 @@ static Suite *
 filterkinds_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("filterkinds", &suite);
+  TCase *tcase = new_kernel_suite ("filterkinds", &suite);
 
   add_table_test (tcase, test_every_format, filter_formats);
   add_table_test (tcase, test_every_algorithm_on_every_coding, codings);

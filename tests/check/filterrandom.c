@@ -119,7 +119,7 @@ filterrandom_suite (void)
   const gint start = from_environment ("FILTER_CASE", 0);
   const gint count = from_environment ("FILTER_CASES", start > 0 ? 1 : N_CASES);
   Suite *suite;
-  TCase *tcase = new_suite ("filterrandom", &suite);
+  TCase *tcase = new_kernel_suite ("filterrandom", &suite);
 
   tcase_add_loop_test (tcase, test_random_case_equals_the_reference, start,
       start + count);

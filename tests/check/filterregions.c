@@ -247,6 +247,8 @@ control (GstElement *element, const gchar *name, gdouble from, gdouble to)
 GST_START_TEST (test_controlled_values_apply_to_their_own_frame)
 {
   Filter filter = confined[2];
+
+  let_device_close ();
   g_autoptr (Rig) rig = rig_new ("climagefilter");
 
   set_filter (rig->element, &filter);
@@ -270,7 +272,7 @@ static Suite *
 filterregions_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("filterregions", &suite);
+  TCase *tcase = new_kernel_suite ("filterregions", &suite);
 
   add_table_test (tcase, test_only_the_regions_change, confined);
   add_table_test (tcase, test_regions_in_fields_and_packed_formats, samplings);

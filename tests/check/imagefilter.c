@@ -210,6 +210,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_sweeping_sigma_does_not_compile_for_each_value)
 {
+  let_device_close ();
   g_autoptr (Rig) rig = rig_new ("climagefilter sigma=0.1");
   const GstVideoInfo info = set_video_caps (rig, "RGBA", 133, 37);
 
@@ -226,6 +227,8 @@ GST_END_TEST;
 GST_START_TEST (test_new_coefficients_compile_nothing)
 {
   Filter filter = each_filter[3];
+
+  let_device_close ();
   g_autoptr (Rig) rig = rig_new ("climagefilter");
 
   check_filter (rig, &filter, "RGBA", 133, 37);
@@ -365,7 +368,7 @@ static Suite *
 imagefilter_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("imagefilter", &suite);
+  TCase *tcase = new_kernel_suite ("imagefilter", &suite);
 
   add_table_test (tcase, test_linear_filters_on_common_formats, samplings);
   add_table_test (tcase, test_frames_of_many_tiles, samplings);

@@ -345,7 +345,7 @@ static Suite *
 matmulkernels_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("matmulkernels", &suite);
+  TCase *tcase = new_kernel_suite ("matmulkernels", &suite);
 
   add_table_test (tcase, test_each_shape_gets_its_kernel, kinds);
   add_table_test (tcase, test_each_kernel_takes_every_option, kinds);

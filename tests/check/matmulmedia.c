@@ -124,6 +124,7 @@ GST_START_TEST (test_audio_of_any_length_is_mixed_and_saturated)
   if (mix->size == 8 && !has_float64 ())
     return;
 
+  let_device_close ();
   g_autofree gdouble *weights =
       normal_numbers ((gsize) mix->inputs * mix->outputs, 8);
   g_autoptr (Rig) rig = mixer_new (mix, weights);
@@ -359,7 +360,7 @@ static Suite *
 matmulmedia_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("matmulmedia", &suite);
+  TCase *tcase = new_kernel_suite ("matmulmedia", &suite);
 
   add_table_test (tcase, test_audio_of_any_length_is_mixed_and_saturated,
       mixes);

@@ -27,13 +27,21 @@ timeout_seconds (void)
 
 /* Holds the device open, so that one test's elements share their programs. */
 static GstElement *keeper;
+static gboolean has_earlier_programs;
 
-void
-let_device_close (void)
+static void
+drop_keeper (void)
 {
   if (keeper != NULL)
     gst_element_set_state (keeper, GST_STATE_NULL);
   gst_clear_object (&keeper);
+}
+
+void
+let_device_close (void)
+{
+  drop_keeper ();
+  has_earlier_programs = FALSE;
 }
 
 void
@@ -43,7 +51,7 @@ keep_device_open (void)
 
   fail_unless (element != NULL, "the plugin is not in GST_PLUGIN_PATH");
   gst_element_set_state (element, GST_STATE_READY);
-  let_device_close ();
+  drop_keeper ();
   keeper = element;
 }
 
@@ -236,6 +244,8 @@ stat_of (GstElement *element, const gchar *field)
   g_autoptr (GstStructure) stats = get_structure (element, "stats");
   guint64 value = 0;
 
+  fail_if (has_earlier_programs && g_str_equal (field, "programs-built"),
+      "to count programs, a test must begin with let_device_close ()");
   fail_unless (gst_structure_get_uint64 (stats, field, &value), "no %s", field);
   return value;
 }
@@ -365,8 +375,8 @@ restore_limits (void)
   g_setenv ("GST_CL_LIMITS", suite_limits, TRUE);
 }
 
-TCase *
-new_suite (const gchar *name, Suite **suite)
+static TCase *
+new_suite_with (const gchar *name, Suite **suite, SFun end_test)
 {
   const gchar *limits = g_getenv ("GST_CL_LIMITS");
   TCase *tcase = tcase_create ("general");
@@ -376,6 +386,30 @@ new_suite (const gchar *name, Suite **suite)
   count_leaks_from_here ();
   suite_add_tcase (*suite, tcase);
   tcase_set_timeout (tcase, timeout_seconds ());
-  tcase_add_checked_fixture (tcase, restore_limits, let_device_close);
+  tcase_add_checked_fixture (tcase, restore_limits, end_test);
+  return tcase;
+}
+
+TCase *
+new_suite (const gchar *name, Suite **suite)
+{
+  return new_suite_with (name, suite, let_device_close);
+}
+
+static void
+hand_device_on (void)
+{
+  has_earlier_programs = TRUE;
+}
+
+TCase *
+new_kernel_suite (const gchar *name, Suite **suite)
+{
+  g_setenv ("CK_FORK", "no", FALSE);
+  if (!g_str_equal (g_getenv ("CK_FORK"), "no"))
+    return new_suite (name, suite);
+
+  TCase *tcase = new_suite_with (name, suite, hand_device_on);
+  tcase_add_unchecked_fixture (tcase, NULL, let_device_close);
   return tcase;
 }

@@ -79,6 +79,10 @@ gchar *write_temporary (gconstpointer data, gssize size);
 /* Returns a suite, and its one case. */
 TCase *new_suite (const gchar *name, Suite **suite);
 
+/* Likewise, but its tests share a process and the open device, unless
+ * CK_FORK=yes. PoCL takes a second over the first program of each context. */
+TCase *new_kernel_suite (const gchar *name, Suite **suite);
+
 #define assert_contains(haystack, needle) \
   fail_unless (strstr (haystack, needle) != NULL, "\"%s\" lacks \"%s\"", \
       haystack, needle)

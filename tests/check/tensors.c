@@ -246,7 +246,7 @@ static Suite *
 tensors_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("tensors", &suite);
+  TCase *tcase = new_kernel_suite ("tensors", &suite);
 
   add_table_test (tcase, test_every_type_in_every_direction, types);
   tcase_add_loop_test (tcase, test_every_order_of_axes_that_all_differ, 0, 2);

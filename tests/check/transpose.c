@@ -125,6 +125,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_identity_is_passthrough)
 {
+  let_device_close ();
   g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=identity");
   g_autoptr (GstBuffer) input =
       random_buffer (set_video_caps (rig, "I420", 64, 48).size);
@@ -205,7 +206,7 @@ static Suite *
 transpose_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("transpose", &suite);
+  TCase *tcase = new_kernel_suite ("transpose", &suite);
 
   add_table_test (tcase, test_every_format_direction_and_size, formats);
   tcase_add_test (tcase, test_strips_one_tile_thick);
