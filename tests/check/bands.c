@@ -97,7 +97,7 @@ static Suite *
 bands_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("bands", &suite);
+  TCase *tcase = new_kernel_suite ("bands", &suite);
 
   add_table_test (tcase, test_frames_in_every_direction, formats);
   tcase_add_test (tcase, test_frames_in_every_layout);

@@ -37,6 +37,7 @@ assert_output_dimensions (Rig *rig, const gchar *dimensions)
 
 GST_START_TEST (test_b_changes_while_playing)
 {
+  let_device_close ();
   g_autoptr (Rig) rig = rig_new ("clmatmul matrix=\"1,0;0,1\"");
 
   assert_product (rig, 1, 2, 3, 4);
@@ -377,7 +378,7 @@ static Suite *
 matmul_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("matmul", &suite);
+  TCase *tcase = new_kernel_suite ("matmul", &suite);
 
   tcase_add_test (tcase, test_every_property_works_from_a_launch_line);
   tcase_add_test (tcase,

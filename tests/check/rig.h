@@ -16,8 +16,8 @@ Rig *rig_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 void rig_free (Rig *rig);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Rig, rig_free)
 
-/* A rig does the first and the end of a test the second. In between, elements
- * share their programs. */
+/* A rig does the first, and the end of a test or of a kernel suite the second.
+ * In between, elements share their programs. */
 void keep_device_open (void);
 void let_device_close (void);
 

@@ -183,6 +183,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_arguments_go_on_while_a_source_is_refused)
 {
+  let_device_close ();
   g_autoptr (Rig) rig =
       rig_for (PAINT ("k", ", int v", v), "arguments=args,v=0");
 
@@ -203,6 +204,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_file_is_read_again_when_set_again)
 {
+  let_device_close ();
   g_autofree gchar *path =
       write_temporary ("\xef\xbb\xbf" PAINT ("a", "", 1) PAINT ("b", "", 2),
           -1);
@@ -337,7 +339,7 @@ userkernel_suite (void)
 {
   const gchar *limits = g_getenv ("GST_CL_LIMITS");
   Suite *suite;
-  TCase *tcase = new_suite ("userkernel", &suite);
+  TCase *tcase = new_kernel_suite ("userkernel", &suite);
 
   tcase_add_test (tcase, test_device_without_images_is_named);
   /* The device cannot be asked here, as its threads would not survive a fork.

@@ -34,6 +34,8 @@ foreach name, suite : pipeline_suites
       suite: family,
       env: env,
       depends: [plugin, examples, cl_gir, locale],
+      # The longest start first.
+      priority: name == 'install' ? 1 : 0,
       timeout: 900)
   endforeach
 endforeach
