@@ -213,7 +213,9 @@ gst_cl_pass_new (GstCLOp *op, const GstCLTarget *target,
   self->table = previous != NULL ? gst_cl_table_ref (previous->table)
                                  : gst_cl_table_new (target->context);
   self->kernel = new_kernel (op, target, spec, ptx, &failure);
-  if (ptx != 0 && g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_BUILD))
+  if (ptx != 0 &&
+      (g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_BUILD) ||
+          g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_DRIVER)))
     self->kernel = new_kernel (op, target, spec, 0, error);
   else if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));

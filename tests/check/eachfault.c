@@ -64,7 +64,7 @@ static const Scene scenes[] = {
                "read_imagef (s, p ^ g)); }\"",
       .buffers = 2 },
   { "fakesrc num-buffers=%1$u filltype=pattern-span sizetype=fixed "
-    "sizemax=67309600 ! " TENSOR_CAPS ("uint32", "4100:4104") " ! cltranspose",
+    "sizemax=67305600 ! " TENSOR_CAPS ("uint32", "4100:4104") " ! cltranspose",
       .buffers = 1, .is_long = TRUE },
 };
 
@@ -221,8 +221,9 @@ try_call (Trial *trial, const gchar *function, guint call)
   for (guint i = 0; i < 3 * G_N_ELEMENTS (codes); i++) {
     const Fault fault = { i % 3, function, call, codes[i / 3].status };
 
-    /* The quick form takes the codes by turns. */
-    if ((is_long_form () || i / 3 == (call + i % 3) % 2) &&
+    /* The quick form takes the codes by turns, but builds tell them apart. */
+    if ((is_long_form () || g_str_equal (function, "clBuildProgram") ||
+            i / 3 == (call + i % 3) % 2) &&
         (fault.kind != FAULT_IN_EVENT || strstr (function, "Enqueue") != NULL))
       try_fault (trial, &fault, codes[i / 3].name);
   }
