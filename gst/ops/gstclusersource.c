@@ -115,7 +115,10 @@ gst_cl_user_source_build (GstCLUserSource *source, const GstCLTarget *target,
     GError **error)
 {
   g_mutex_lock (&source->lock);
-  if (source->context != target->context) {
+  /* The compiler's verdict stands, but a failure of the driver may pass. */
+  if (source->context != target->context ||
+      (source->failure != NULL &&
+          source->failure->code != GST_CL_ERROR_BUILD)) {
     forget_locked (source);
     source->context = gst_object_ref (target->context);
     source->program = build (target, source->text, &source->failure);

@@ -123,6 +123,47 @@ GST_START_TEST (test_chain_works_again)
 }
 GST_END_TEST;
 
+/* Returns whether there was such a build. */
+static gboolean
+fail_build_and_restart (guint call, void (*restart) (Rig *))
+{
+  g_autoptr (Rig) rig = rig_new (
+      "clkernel source=\"kernel void k (write_only image2d_t d, uint i, "
+      "read_only image2d_t s) { int2 p = (int2) (get_global_id (0), "
+      "get_global_id (1)); write_imagef (d, p, read_imagef (s, p)); }\"");
+
+  shim_arm (
+      &(Fault){ FAULT_FOR_GOOD, "clBuildProgram", call, CL_OUT_OF_RESOURCES });
+  gst_harness_set_src_caps_str (rig->harness, CAPS);
+  if (!shim_disarm ())
+    return FALSE;
+  expect_message (rig->bus, GST_MESSAGE_ERROR, "CL_OUT_OF_RESOURCES");
+
+  gst_bus_set_flushing (rig->bus, FALSE);
+  restart (rig);
+
+  const gsize size = (gsize) 40 * 24 * 4;
+  g_autofree guint8 *white = memset (g_malloc (size), 255, size);
+  g_autoptr (GstBuffer) output =
+      rig_process (rig, gst_buffer_new_memdup (white, size));
+  assert_equals_int (gst_buffer_memcmp (output, 0, white, size), 0);
+  return TRUE;
+}
+
+GST_START_TEST (test_source_is_built_again_after_the_driver_failed)
+{
+  guint call = 1;
+
+  if (!has_images ())
+    return;
+  /* The plugin's own kernels are built first, if the context is new. */
+  for (let_device_close (); fail_build_and_restart (call, restarts[__i__]);
+       call++)
+    let_device_close ();
+  fail_unless (call > 1);
+}
+GST_END_TEST;
+
 static GstPadActivateModeFunction usual_activate;
 
 static gboolean
@@ -217,6 +258,8 @@ recovery_suite (void)
   TCase *tcase = new_suite ("recovery", &suite);
 
   add_table_test (tcase, test_chain_works_again, restarts);
+  add_table_test (tcase, test_source_is_built_again_after_the_driver_failed,
+      restarts);
   tcase_add_test (tcase, test_allocation_query_does_not_wake_a_stopped_element);
   add_table_test (tcase,
       test_failure_outlasts_later_accesses_until_one_overwrites, accesses);
