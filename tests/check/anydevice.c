@@ -187,6 +187,23 @@ require (gboolean holds, const gchar *what)
     ck_abort_msg ("%s exceeds %s", what, g_getenv ("GST_CL_LIMITS"));
 }
 
+/* One serves all the made-up devices, since a GPU's is slow to open. */
+INTERPOSED cl_context
+clCreateContext (const cl_context_properties *properties, cl_uint num_devices,
+    const cl_device_id *devices,
+    void (CL_CALLBACK *pfn_notify) (const char *, const void *, size_t, void *),
+    void *user_data, cl_int *errcode_ret)
+{
+  static cl_context context;
+
+  if (context == NULL)
+    context = REAL (clCreateContext) (properties, num_devices, devices,
+        pfn_notify, user_data, errcode_ret);
+  if (context != NULL)
+    *errcode_ret = clRetainContext (context);
+  return context;
+}
+
 INTERPOSED cl_int
 clBuildProgram (cl_program program, cl_uint num_devices,
     const cl_device_id *device_list, const char *options,

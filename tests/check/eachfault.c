@@ -30,9 +30,13 @@ typedef struct
   gboolean is_long;
 } Scene;
 
+static const Scene opening = {
+  VIDEO ("RGBA", SMALL) "cltranspose video-direction=vert",
+  .buffers = 1,
+  .opens = TRUE,
+};
+
 static const Scene scenes[] = {
-  { VIDEO ("RGBA", SMALL) "cltranspose video-direction=vert", .buffers = 1,
-      .opens = TRUE },
   { VIDEO ("NV12",
         "width=64,height=34,interlace-mode=interleaved") "cltranspose "
                                                          "video-direction=vert",
@@ -231,7 +235,7 @@ try_call (Trial *trial, const gchar *function, guint call)
 
 /* The other scenes find the device open, but list the devices again. */
 static gboolean
-is_left_to_the_first_scene (const Scene *scene, const gchar *function)
+is_left_to_the_opening (const Scene *scene, const gchar *function)
 {
   return !scene->opens &&
       (g_str_has_prefix (function, "clGetPlatform") ||
@@ -271,8 +275,9 @@ start_trial (Trial *trial, const Scene *scene)
   trial->got = g_ptr_array_new_with_free_func (g_free);
 }
 
+/* Of @parts tests that share the scene, this is number @part. */
 static void
-try_every_call (Trial *trial)
+try_every_call (Trial *trial, guint part, guint parts)
 {
   GHashTableIter iter;
   gpointer function;
@@ -287,18 +292,20 @@ try_every_call (Trial *trial)
   g_hash_table_iter_init (&iter, calls);
   while (g_hash_table_iter_next (&iter, &function, &count)) {
     for (guint call = 1; call <= GPOINTER_TO_UINT (count) &&
-         !is_left_to_the_first_scene (trial->scene, function);
-         call = next_call (call, GPOINTER_TO_UINT (count)))
-      try_call (trial, function, call);
+         !is_left_to_the_opening (trial->scene, function);
+         call = next_call (call, GPOINTER_TO_UINT (count))) {
+      if ((g_str_hash (function) + call) % parts == part)
+        try_call (trial, function, call);
+    }
   }
   /* How often an event is polled differs from run to run. */
   fail_unless (trial->strikes > trial->faults * 2 / 3, "%u of %u faults struck",
       trial->strikes, trial->faults);
 }
 
-GST_START_TEST (test_each_call_fails_in_turn)
+static void
+try_scene (const Scene *scene, guint part, guint parts)
 {
-  const Scene *scene = &scenes[__i__];
   Trial trial;
 
   if (is_beyond_device (scene->line))
@@ -313,13 +320,27 @@ GST_START_TEST (test_each_call_fails_in_turn)
     keep_device_open ();
 
   start_trial (&trial, scene);
-  try_every_call (&trial);
+  try_every_call (&trial, part, parts);
 
   gst_object_unref (trial.pipeline);
   g_ptr_array_unref (trial.expected);
   g_ptr_array_unref (trial.got);
   let_device_close ();
   assert_equals_int (shim_get_holdings ().objects, 0);
+}
+
+GST_START_TEST (test_each_call_fails_in_turn)
+{
+  try_scene (&scenes[__i__], 0, 1);
+}
+GST_END_TEST;
+
+/* A GPU that other suites are using takes a second or more to open. */
+#define OPENING_PARTS 4
+
+GST_START_TEST (test_each_call_of_opening_fails_in_turn)
+{
+  try_scene (&opening, __i__, OPENING_PARTS);
 }
 GST_END_TEST;
 
@@ -373,6 +394,8 @@ eachfault_suite (void)
   Suite *suite;
   TCase *tcase = new_suite ("eachfault", &suite);
 
+  tcase_add_loop_test (tcase, test_each_call_of_opening_fails_in_turn, 0,
+      OPENING_PARTS);
   for (gint i = 0; i < (gint) G_N_ELEMENTS (scenes); i++) {
     if (is_long_form () || !scenes[i].is_long)
       tcase_add_loop_test (tcase, test_each_call_fails_in_turn, i, i + 1);
