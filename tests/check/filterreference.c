@@ -33,12 +33,16 @@ count_of (const Image *image)
 static gint
 bordered (const Filter *filter, gint index, gint count)
 {
+  if (index >= 0 && index < count)
+    return index;
+  if (g_str_equal (filter->border, "black"))
+    return -1;
+  if (g_str_equal (filter->border, "clamp") || count == 1)
+    return CLAMP (index, 0, count - 1);
+
+  const gboolean wraps = g_str_equal (filter->border, "wrap");
   while (index < 0 || index >= count) {
-    if (g_str_equal (filter->border, "black"))
-      return -1;
-    if (g_str_equal (filter->border, "clamp") || count == 1)
-      return CLAMP (index, 0, count - 1);
-    if (g_str_equal (filter->border, "wrap"))
+    if (wraps)
       index += index < 0 ? count : -count;
     else
       index = index < 0 ? -index : 2 * (count - 1) - index;

@@ -8,9 +8,12 @@ random_buffer (gsize size)
   static guint32 seed;
   g_autoptr (GRand) random = g_rand_new_with_seed (g_atomic_int_add (&seed, 1));
   guint8 *data = g_malloc (size);
+  guint32 bits = 0;
 
-  for (gsize i = 0; i < size; i++)
-    data[i] = g_rand_int (random);
+  for (gsize i = 0; i < size; i++) {
+    bits = i % 4 == 0 ? g_rand_int (random) : bits >> 8;
+    data[i] = bits;
+  }
   return gst_buffer_new_wrapped (data, size);
 }
 

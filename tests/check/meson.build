@@ -90,7 +90,7 @@ foreach name, suite : suites
       env: family_envs[family],
       depends: [plugin, locale],
       # The longest start first.
-      priority: name.contains('filter') or name == 'matmulkernels' ? 1 : 0,
+      priority: name.contains('filter') or name in ['matmulkernels', 'eachfault'] ? 1 : 0,
       timeout: 1800)
   endforeach
 

@@ -125,13 +125,18 @@ check_direction (Rig *rig, const gchar *type, Shape shape,
     result.sizes[rank - 2] = columns;
     result.sizes[rank - 1] = rows;
   }
-  for (gsize i = 0; i < count; i++) {
-    guint x = i % area % result.sizes[rank - 1];
-    guint y = i % area / result.sizes[rank - 1];
+  gsize *next = sources;
+  for (guint row = 0; row < result.sizes[rank - 2]; row++) {
+    for (guint column = 0; column < result.sizes[rank - 1]; column++) {
+      guint x = column;
+      guint y = row;
 
-    source_of (direction, columns, rows, &x, &y);
-    sources[i] = i - i % area + (gsize) y * columns + x;
+      source_of (direction, columns, rows, &x, &y);
+      *next++ = (gsize) y * columns + x;
+    }
   }
+  for (gsize i = area; i < count; i++)
+    sources[i] = sources[i - area] + area;
 
   g_object_set (rig->element, "axes", NULL, "video-direction", direction, NULL);
   check_elements (rig, type, shape, result, sources, what);

@@ -35,7 +35,7 @@ foreach name, suite : pipeline_suites
       env: env,
       depends: [plugin, examples, cl_gir, locale],
       # The longest start first.
-      priority: name == 'install' ? 1 : 0,
+      priority: name in ['install', 'cache'] ? 1 : 0,
       timeout: 900)
   endforeach
 endforeach
