@@ -39,7 +39,7 @@ class Devices(Launching):
             self.assert_close(np.load(file), a.swapaxes(1, 2) @ self.b, 2e-6)
 
     def devices_in(self, output):
-        return set(re.findall(r'plan = .*?device=\(string\)"(.*?)"', output))
+        return set(re.findall(r'cl-plan, .*?device=\(string\)"(.*?)"', output))
 
     @runs(PAGE, "gst-device-monitor")
     def test_monitor_lists_both(self, line):
@@ -49,7 +49,7 @@ class Devices(Launching):
 
     @runs(PAGE, "two.npy")
     def test_two_devices(self, line):
-        output = self.run_shown(line, ("-1.0 ", "-1.0 -v "),
+        output = self.run_shown(line, ("-1.0 ", "-1.0 -m "),
                                 **self.environment)
         self.assertEqual(len(self.devices_in(output)), 2)
         self.assert_product("two.npy", self.a)

@@ -96,15 +96,17 @@ class Lines(Launching):
         self.assertTrue(np.isfinite(values).all(), name)
         self.assertGreater(np.ptp(values), 0, name)
 
-    def check_screen(self, name, log):
+    def check_screen(self, name):
         """Whole frames, with a picture that is not the source's own."""
-        caps = re.findall(rf":{name}\.GstPad:sink: caps = (.*)", log)[-1]
+        log = self.launch(f"-v filesrc location={name} ! gdpdepay ! "
+                          "filesink name=screen location=seen")
+        caps = re.findall(r":screen\.GstPad:sink: caps = (.*)", log)[-1]
         form, width, height = (re.search(rf"{field}=\(\w+\)(\w+)", caps)[1]
                                for field in ("format", "width", "height"))
         self.launch(f"videotestsrc num-buffers={FRAMES} ! video/x-raw,format="
                     f"{form},width={width},height={height} ! "
                     "filesink location=untouched")
-        seen, untouched = self.bytes_of(name), self.bytes_of("untouched")
+        seen, untouched = self.bytes_of("seen"), self.bytes_of("untouched")
         self.assertEqual(seen.size, untouched.size)
         self.assertGreater(len(np.unique(seen)), 16)
         self.assertFalse(np.array_equal(seen, untouched), "nothing was done")
@@ -115,12 +117,13 @@ class Lines(Launching):
         for name in set(re.findall(r"location=(\S+)", line)) - set(outputs):
             self.make_input(name)
 
-        # A file stands in for each screen, and the stream is cut short.
+        # The stream is cut short, and a file stands in for each screen. That
+        # holds the caps, as -v can drop those that two threads set at once.
         screens = []
         while re.search(SCREENS, line):
             screens.append(f"screen{len(screens)}")
-            line = re.sub(SCREENS, "filesink name={0} location={0}".format(
-                screens[-1]), line, count=1)
+            line = re.sub(SCREENS, f"gdppay ! filesink location={screens[-1]}",
+                          line, count=1)
         line = re.sub(r"videotestsrc( num-buffers=\d+)?",
                       f"videotestsrc num-buffers={FRAMES}", line)
         log = self.run_shown(line, ("gst-launch-1.0 ", "gst-launch-1.0 -v "))
@@ -130,7 +133,7 @@ class Lines(Launching):
         for name in outputs:
             self.check_file(name)
         for name in screens:
-            self.check_screen(name, log)
+            self.check_screen(name)
         for limit in re.findall(r"local-memory=(\d+)", line):
             self.assertIn(f"local-memory-limit=(uint){limit},", log)
 
