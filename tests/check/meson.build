@@ -32,6 +32,11 @@ test_env = {
 # The second also runs a discrete GPU's copies, on any device.
 families = {'cpu': 'family=cpu', 'gpu': 'family=gpu,unified-memory=0'}
 
+# Long suites start first. And one family goes before the other: side by side,
+# both would compile the programs that they share.
+long_priority = 2
+family_priorities = {'gpu': 1, 'cpu': 0, 'host': 0}
+
 # A device suite gets the caller's GST_CL_LIMITS on top of its family's.
 family_envs = {'host': environment(test_env + {'GST_CL_LIMITS': ''})}
 foreach family, limits : families
@@ -83,14 +88,14 @@ foreach name, suite : suites
     dependencies: [support] + suite[0],
     # For those that stand in for a library's functions.
     export_dynamic: true)
+  is_long = name.contains('filter') or name in ['matmulkernels', 'eachfault']
 
   foreach family : suite[1] ? families.keys() : ['host']
     test(name, program,
       suite: family,
       env: family_envs[family],
       depends: [plugin, locale],
-      # The longest start first.
-      priority: name.contains('filter') or name in ['matmulkernels', 'eachfault'] ? 1 : 0,
+      priority: family_priorities[family] + (is_long ? long_priority : 0),
       timeout: 1800)
   endforeach
 

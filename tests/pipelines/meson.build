@@ -22,6 +22,8 @@ pipeline_suites = {
 }
 
 foreach name, suite : pipeline_suites
+  is_long = name in ['install', 'cache']
+
   foreach family, limits : suite[1] ? families : {'host': ''}
     env = environment(pipeline_env)
     if suite[1]
@@ -34,8 +36,7 @@ foreach name, suite : pipeline_suites
       suite: family,
       env: env,
       depends: [plugin, examples, cl_gir, locale],
-      # The longest start first.
-      priority: name in ['install', 'cache'] ? 1 : 0,
+      priority: family_priorities[family] + (is_long ? long_priority : 0),
       timeout: 900)
   endforeach
 endforeach
