@@ -22,7 +22,7 @@ pipeline_suites = {
 }
 
 foreach name, suite : pipeline_suites
-  is_long = name in ['install', 'cache']
+  is_long = name in ['pipelines', 'install', 'cache']
 
   foreach family, limits : suite[1] ? families : {'host': ''}
     env = environment(pipeline_env)
