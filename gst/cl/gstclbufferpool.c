@@ -7,7 +7,6 @@ struct _GstCLBufferPool
   GstBufferPool parent;
 
   GstAllocator *allocator;
-  const GstCLLimits *limits;
 
   GstAllocationParams params;
   gsize size;
@@ -27,33 +26,20 @@ gst_cl_buffer_pool_get_options (GstBufferPool *pool)
   return options;
 }
 
+/* Many elements switch GstVideoMeta on and then ignore its strides, so rows are
+ * padded only on request. */
 static gboolean
 align_rows (GstCLBufferPool *self, GstStructure *config)
 {
-  const gboolean asked = gst_buffer_pool_config_has_option (config,
-      GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
-  GstVideoInfo padded = self->info;
-
   gst_video_alignment_reset (&self->alignment);
-  if (asked)
-    gst_buffer_pool_config_get_video_alignment (config, &self->alignment);
+  if (!gst_buffer_pool_config_has_option (config,
+          GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT))
+    return TRUE;
 
-  GstVideoAlignment to_cache_line = self->alignment;
-  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
-    to_cache_line.stride_align[i] |= self->limits->cache_line - 1;
-
-  /* Padding must not push a frame that fits over the largest allocation. */
-  if (gst_cl_format_has_plain_rows (padded.finfo) &&
-      gst_video_info_align (&padded, &to_cache_line) &&
-      padded.size <= self->limits->max_alloc) {
-    self->info = padded;
-    self->alignment = to_cache_line;
-  } else if (!gst_video_info_align (&self->info, &self->alignment)) {
+  gst_buffer_pool_config_get_video_alignment (config, &self->alignment);
+  if (!gst_video_info_align (&self->info, &self->alignment))
     return FALSE;
-  }
-
-  if (asked)
-    gst_buffer_pool_config_set_video_alignment (config, &self->alignment);
+  gst_buffer_pool_config_set_video_alignment (config, &self->alignment);
   return TRUE;
 }
 
@@ -145,8 +131,6 @@ gst_cl_buffer_pool_new (GstCLContext *context)
 
   GstCLBufferPool *self = g_object_new (GST_TYPE_CL_BUFFER_POOL, NULL);
 
-  /* The allocator keeps the context, and so its limits, alive. */
   self->allocator = gst_cl_allocator_new (context);
-  self->limits = &context->device.limits;
   return gst_object_ref_sink (self);
 }

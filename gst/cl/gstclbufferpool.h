@@ -9,9 +9,10 @@ G_BEGIN_DECLS
 /**
  * GstCLBufferPool:
  *
- * A pool of CLMemory buffers, for video or for data of any other caps. With
- * %GST_BUFFER_POOL_OPTION_VIDEO_META, rows start on a cache line. The allocator
- * in its configuration is ignored.
+ * A pool of CLMemory buffers, for video or for data of any other caps. Frames
+ * have GStreamer's default layout, unless the configuration has both
+ * %GST_BUFFER_POOL_OPTION_VIDEO_META and %GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT.
+ * The allocator in it is ignored.
  */
 GST_CL_API
 G_DECLARE_FINAL_TYPE (GstCLBufferPool, gst_cl_buffer_pool, GST, CL_BUFFER_POOL,

@@ -33,6 +33,9 @@ struct _GstCLOp
   gint64 band_start[GST_CL_MAX_AXES];
   /* The operation uploads input from the host itself. */
   gboolean reads_host;
+  /* It runs on scratch data, so that the driver finishes compiling. It must
+   * launch every kernel that a later buffer may need. */
+  gboolean is_warming_up;
 
   /* Of its kernels, the one with the most local memory. */
   const GstCLPlan *plan;

@@ -1,39 +1,13 @@
 #include "gstclallocation.h"
 
 #include "gst/cl/gstclbufferpool.h"
+#include "gstclannouncement.h"
 
 /* Upstream fills one buffer while the device reads the other. */
 #define LEAST_INPUT_BUFFERS 2
 
 /* The least that any driver gives. */
 #define PINNED_ALIGNMENT 128
-
-/* No meta has this API. It stands in the query since that is what a tee keeps,
- * and only if all its branches have it. */
-static GType
-announcement_api (void)
-{
-  static const gchar *tags[] = { GST_META_TAG_MEMORY_STR, NULL };
-  static gsize type;
-
-  if (g_once_init_enter (&type))
-    g_once_init_leave (&type,
-        gst_meta_api_type_register ("GstCLMemoryAPI", tags));
-  return type;
-}
-
-/* Its parameters name the context. A tee keeps nothing that has any. */
-static GType
-context_api (void)
-{
-  static const gchar *tags[] = { GST_META_TAG_MEMORY_STR, NULL };
-  static gsize type;
-
-  if (g_once_init_enter (&type))
-    g_once_init_leave (&type,
-        gst_meta_api_type_register ("GstCLContextAPI", tags));
-  return type;
-}
 
 GstCaps *
 gst_cl_caps_in_both_memories (const GstCaps *caps)
@@ -153,10 +127,7 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
       !gst_cl_layout_from_caps (&layout, caps, NULL))
     return FALSE;
 
-  g_autoptr (GstStructure) named = gst_structure_new ("cl-context", "context",
-      G_TYPE_POINTER, context, NULL);
-  gst_query_add_allocation_meta (query, announcement_api (), NULL);
-  gst_query_add_allocation_meta (query, context_api (), named);
+  gst_cl_announcement_add (query, context);
   if (layout.format != GST_VIDEO_FORMAT_UNKNOWN)
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   if (layout.size == 0 || layout.size > G_MAXUINT)
@@ -196,16 +167,43 @@ use_pool (GstCLOutput *output, GstBufferPool *pool, GstStructure *config,
   return TRUE;
 }
 
+/* Starts each row on a cache line, unless that would push the frame past the
+ * largest allocation. */
+static void
+ask_for_padding (GstStructure *config, const GstCaps *caps,
+    const GstCLLimits *limits)
+{
+  GstVideoAlignment alignment = { 0 };
+  GstVideoInfo info;
+
+  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
+    alignment.stride_align[i] = limits->cache_line - 1;
+  if (!gst_cl_video_info_from_caps (&info, caps, NULL) ||
+      !gst_cl_format_has_plain_rows (info.finfo) ||
+      !gst_video_info_align (&info, &alignment) ||
+      info.size > limits->max_alloc)
+    return;
+
+  gst_buffer_pool_config_add_option (config,
+      GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
+  gst_buffer_pool_config_set_video_alignment (config, &alignment);
+}
+
 static void
 use_own_memory (GstCLOutput *output, GstCaps *caps)
 {
   GstCLContext *context = output->context;
   g_autoptr (GstBufferPool) pool = gst_cl_buffer_pool_new (context);
 
-  if (output->size > G_MAXUINT ||
-      !use_pool (output, pool, gst_buffer_pool_get_config (pool), caps, 0, 0,
-          0))
-    output->allocator = gst_cl_allocator_new (context);
+  if (output->size <= G_MAXUINT) {
+    GstStructure *config = gst_buffer_pool_get_config (pool);
+
+    if (output->takes_padding)
+      ask_for_padding (config, caps, &context->device.limits);
+    if (use_pool (output, pool, config, caps, 0, 0, 0))
+      return;
+  }
+  output->allocator = gst_cl_allocator_new (context);
 }
 
 static gboolean
@@ -262,20 +260,6 @@ choose_memory (GstBufferPool *pool, GstCLContext *context, GstQuery *query,
           GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
 }
 
-static gboolean
-names_another_context (GstQuery *query, const GstCLContext *context)
-{
-  const GstStructure *named = NULL;
-  gpointer theirs = NULL;
-  guint index;
-
-  if (gst_query_find_allocation_meta (query, context_api (), &index))
-    gst_query_parse_nth_allocation_meta (query, index, &named);
-  return named != NULL &&
-      gst_structure_get (named, "context", G_TYPE_POINTER, &theirs, NULL) &&
-      theirs != context;
-}
-
 gboolean
 gst_cl_output_decide (GstCLOutput *output, GstCLContext *context, GstPad *pad,
     GstQuery *query, GError **error)
@@ -307,11 +291,12 @@ gst_cl_output_decide (GstCLOutput *output, GstCLContext *context, GstPad *pad,
   output->size = layout.size;
   output->understands_video_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  const gboolean is_ours =
-      gst_query_find_allocation_meta (query, announcement_api (), NULL);
+  output->takes_padding = output->understands_video_meta &&
+      gst_cl_announcement_allows_padding (query, pad);
+  const gboolean is_ours = gst_cl_announcement_is_in (query);
   const gboolean is_plain = !gst_cl_caps_have_feature (caps, 0);
   output->download =
-      is_ours ? names_another_context (query, context) : is_plain;
+      is_ours ? gst_cl_announcement_names_other (query, context) : is_plain;
 
   if (offered != NULL && !is_ours &&
       (is_plain || GST_IS_CL_BUFFER_POOL (offered)) &&

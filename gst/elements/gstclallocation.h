@@ -54,6 +54,8 @@ typedef struct
   /* Downstream will map the buffers. */
   gboolean download;
   gboolean understands_video_meta;
+  /* Only our own elements read the frames, so their rows may be padded. */
+  gboolean takes_padding;
   /* The pool is downstream's, and has memory or padding of its own. */
   gboolean is_particular;
 } GstCLOutput;

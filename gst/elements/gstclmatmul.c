@@ -588,8 +588,9 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   gst_cl_runner_class_init (object_class, gst_cl_matmul_query_plan);
   gst_cl_matmul_properties_install (object_class);
 
+  /* With "Audio" in the class, GES would apply every matrix to the sound. */
   gst_element_class_set_static_metadata (element_class, "OpenCL matrix product",
-      "Filter/Effect/Tensor/Audio/Video",
+      "Filter/Effect/Video/Tensor",
       "Multiplies matrices, audio channels or colors by a matrix",
       GST_CL_AUTHORS);
   gst_element_class_add_static_pad_template_with_gtype (element_class,

@@ -30,6 +30,7 @@
  */
 
 #include "gst/cl/gstclhostloan.h"
+#include "gstclannouncement.h"
 #include "gstclbuffercopy.h"
 #include "gstclelements.h"
 #include "gstcltransform.h"
@@ -82,7 +83,7 @@ suits_downstream (const GstCLRunner *runner, GstBuffer *buffer)
 {
   return gst_buffer_get_size (buffer) == 0 ||
       (!runner->output.is_particular &&
-          (runner->output.understands_video_meta ||
+          (runner->output.takes_padding ||
               gst_cl_buffer_has_plain_layout (buffer, runner->caps)));
 }
 
@@ -140,6 +141,10 @@ transfer_propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
 
   if (!gst_cl_runner_propose_allocation (RUNNER_OF (base), query))
     return FALSE;
+  if (RUNNER_OF (base)->output.takes_padding)
+    return TRUE;
+
+  gst_cl_announcement_forbid_padding (query);
   if (!RUNNER_OF (base)->output.understands_video_meta &&
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, &index))
     gst_query_remove_nth_allocation_meta (query, index);
@@ -230,7 +235,7 @@ static void
 gst_cl_upload_class_init (GstCLUploadClass *klass)
 {
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
-      "OpenCL uploader", "Filter/Video/Audio/Tensor",
+      "OpenCL uploader", "Filter/Video/Tensor",
       "Copies buffers to an OpenCL device", GST_CL_AUTHORS);
   transfer_class_init (klass, TRUE);
   klass->new_op = gst_cl_upload_new_op;
@@ -282,7 +287,7 @@ static void
 gst_cl_download_class_init (GstCLDownloadClass *klass)
 {
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
-      "OpenCL downloader", "Filter/Video/Audio/Tensor",
+      "OpenCL downloader", "Filter/Video/Tensor",
       "Copies buffers back from an OpenCL device", GST_CL_AUTHORS);
   transfer_class_init (klass, FALSE);
   klass->new_op = gst_cl_download_new_op;

@@ -1,6 +1,7 @@
 #include "gstcltransform.h"
 
 #include "gst/cl/gstclmapping.h"
+#include "gstclannouncement.h"
 #include "gstclbuffercopy.h"
 
 #define gst_cl_transform_parent_class parent_class
@@ -356,6 +357,8 @@ gst_cl_transform_propose_allocation (GstBaseTransform *base,
   while (gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE,
       &index))
     gst_query_remove_nth_allocation_meta (query, index);
+  if (!gst_cl_announcement_allows_padding (query, base->srcpad))
+    gst_cl_announcement_forbid_padding (query);
   if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
     GST_CL_TRANSFORM (base)->hides_padding = FALSE;
   return answered;
@@ -368,7 +371,7 @@ gst_cl_transform_decide_allocation (GstBaseTransform *base, GstQuery *query)
   const gboolean decided =
       gst_cl_runner_decide_allocation (&self->runner, base->srcpad, query);
 
-  self->hides_padding = !self->runner.output.understands_video_meta;
+  self->hides_padding = !self->runner.output.takes_padding;
   return decided;
 }
 
