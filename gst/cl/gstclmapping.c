@@ -17,6 +17,20 @@ gst_cl_buffer_get_pending_crop (GstBuffer *buffer, guint width, guint height)
       : NULL;
 }
 
+const GstVideoCropMeta *
+gst_cl_buffer_get_crop_corner (GstBuffer *buffer, const GstCLLayout *layout,
+    guint corner[2])
+{
+  const GstVideoCropMeta *crop = layout->format != GST_VIDEO_FORMAT_UNKNOWN
+      ? gst_cl_buffer_get_pending_crop (buffer, layout->width, layout->height)
+      : NULL;
+  const GstCLPlaneLayout *luma = &layout->planes[0];
+
+  corner[0] = crop != NULL ? crop->x >> luma->x_shift << luma->x_shift : 0;
+  corner[1] = crop != NULL ? crop->y >> luma->y_shift << luma->y_shift : 0;
+  return crop;
+}
+
 static gboolean
 locate_plane (GstCLMapping *self, const GstCLLayout *layout, guint plane,
     const GstVideoMeta *meta)

@@ -62,6 +62,11 @@ void gst_cl_mapping_fill_spare_rows (const GstCLMapping *mapping);
 const GstVideoCropMeta *gst_cl_buffer_get_pending_crop (GstBuffer *buffer,
     guint width, guint height);
 
+/* As that, and sets @corner to where the picture starts in the uncropped frame:
+ * 0,0 without a pending crop. A crop never splits a pixel pair of YUY2. */
+const GstVideoCropMeta *gst_cl_buffer_get_crop_corner (GstBuffer *buffer,
+    const GstCLLayout *layout, guint corner[2]);
+
 /* As gst_memory_map(), with the reason if it fails. */
 gboolean gst_cl_map_memory (GstMemory *memory, GstMapInfo *map,
     GstMapFlags flags, GError **error);
