@@ -12,12 +12,15 @@ gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_audio_dep = dependency('gstreamer-audio-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+analytics_dep = dependency('gstreamer-analytics-1.0', version: '>= 1.24',
+  required: get_option('analytics'))
 opencl_dep = dependency('OpenCL')
 m_dep = cc.find_library('m', required: false)
 
 add_project_arguments(
   '-DCL_TARGET_OPENCL_VERSION=120',
   '-D_GNU_SOURCE',
+  '-DHAVE_ANALYTICS=@0@'.format(analytics_dep.found().to_int()),
   '-DPACKAGE="@0@"'.format(meson.project_name()),
   '-DVERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(

@@ -28,8 +28,10 @@ saturated (Lanes value)
   }
 WITHOUT_DENORMALS (square_root, "sqrt")
 WITHOUT_DENORMALS (two_to_the, "ex2")
+WITHOUT_DENORMALS (reciprocal, "rcp")
 #elif CPU_FAMILY
 #define square_root sqrt
+#define reciprocal(value) (1.0f / (value))
 
 /* To 2e-7, for powers up to 0. PoCL's exp2() is slower. */
 INLINE Lanes
@@ -50,6 +52,7 @@ two_to_the (Lanes power)
 }
 #else
 #define square_root sqrt
+#define reciprocal(value) (1.0f / (value))
 #define two_to_the exp2
 #endif
 

@@ -14,6 +14,20 @@ quad_sums (Lanes lanes)
 #endif
 }
 
+/* From the binary logarithm of a tap's weight. A transparent centre must take
+ * the colour of its visible neighbours however far that is from its own, so no
+ * weight may fall to that of a transparent pixel. */
+INLINE Lanes
+weight_of_tap (Lanes power, Lanes pixels)
+{
+#if WEIGHTS_BY_ALPHA
+  return two_to_the (greater (power, -60.0f)) *
+      join_alpha (spread_alpha (pixels), 1.0f);
+#else
+  return two_to_the (power);
+#endif
+}
+
 INLINE Lanes
 filter_window (Window window, Plane plane)
 {
@@ -22,7 +36,7 @@ filter_window (Window window, Plane plane)
   global const float *down = WEIGHTS (plane) + plane.taps_x + radius.y;
   const IntLanes rgb = lanes_at (plane.rgb);
   const Lanes centre = tap (window, 0, 0);
-  const Lanes gain = GAIN (plane);
+  const Lanes gain = from_window (GAIN (plane));
   Lanes sum = 0.0f;
   Lanes weights = 0.0f;
 
@@ -32,11 +46,13 @@ filter_window (Window window, Plane plane)
 
     UNROLL_FEW
     for (int x = -radius.x; x <= radius.x; x++) {
+      const Lanes pixels = tap (window, x, y);
       /* Differences, so that flat areas stay exactly as they are. */
-      const Lanes difference = tap (window, x, y) - centre;
+      const Lanes difference = pixels - centre;
       const Lanes own = (gain * difference) * (gain * difference);
-      const Lanes weight = two_to_the (across[x] + down[y] -
-          choose (rgb, quad_sums (choose (rgb, own, -0.0f)), own));
+      const Lanes weight = weight_of_tap (across[x] + down[y] -
+              choose (rgb, quad_sums (choose (rgb, own, -0.0f)), own),
+          pixels);
 
       row_sum += weight * difference;
       row_weights += weight;

@@ -3,4 +3,5 @@
 #define WEIGH(value, weight) (value)
 #define MERGE(a, b) ((a) + (b))
 #define NOTHING ((Lanes) (-0.0f))
-#define RESULT(total, centre, gain) ((total) * (gain))
+#define MEAN(total, gain) ((total) * (gain))
+#define RESULT(total, factors, centre, gain) ((total) * ((gain) * (factors)))

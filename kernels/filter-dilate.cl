@@ -3,4 +3,4 @@
 #define WEIGH(value, weight) (value)
 #define MERGE(a, b) greater (a, b)
 #define NOTHING ((Lanes) (0))
-#define RESULT(total, centre, gain) (total)
+#define RESULT(total, factors, centre, gain) (total)

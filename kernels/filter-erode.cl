@@ -3,4 +3,4 @@
 #define WEIGH(value, weight) (value)
 #define MERGE(a, b) lesser (a, b)
 #define NOTHING (~(Lanes) (0))
-#define RESULT(total, centre, gain) (total)
+#define RESULT(total, factors, centre, gain) (total)

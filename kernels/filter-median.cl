@@ -1,4 +1,6 @@
-/* The window's median, on ranks. Follows a window kernel. */
+/* The window's median, on ranks. With SHAPED, the gain is the number of taps in
+ * the shape, and of two in the middle it takes the greater. Follows a window
+ * kernel. */
 
 INLINE void
 order (Lanes *low, Lanes *high)
@@ -71,7 +73,9 @@ median_of_25 (Window window)
 INLINE Lanes
 median_by_bits (Window window, Plane plane)
 {
-  const short half_window = plane.taps_x * plane.taps_y / 2;
+  const int taps =
+      SHAPED ? (int) plane.coefficients->gain.x : plane.taps_x * plane.taps_y;
+  const short half_window = (taps - 1) / 2;
   Values median = 0;
 
   ROLLED
@@ -91,7 +95,8 @@ median_by_bits (Window window, Plane plane)
             tap (window, x - plane.taps_x / 2, y - plane.taps_y / 2);
 
         /* 1 or 0, with no lane taken out of its register. */
-        row += lesser (value, at) - lesser (value, below);
+        if (is_in_shape (plane, x, y))
+          row += lesser (value, at) - lesser (value, below);
       }
       count += CONVERT (short, LANES, as_values (row));
     }
@@ -103,6 +108,8 @@ median_by_bits (Window window, Plane plane)
 INLINE Lanes
 filter_window (Window window, Plane plane)
 {
+  if (SHAPED)
+    return median_by_bits (window, plane);
   if (FIXED_WINDOW && plane.taps_x == 3 && plane.taps_y == 3)
     return median_of_9 (window);
   if (TAPS_X_0 >= 5 && plane.taps_x == 5 && plane.taps_y == 5)

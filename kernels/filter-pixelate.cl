@@ -25,15 +25,22 @@
     sum = next; \
   } while (0)
 
-/* The first sample and row of a block, within the region and the plane. */
+/* The first sample and row at a @point of the frame, within the plane. */
+INLINE int2
+sample_at (Plane plane, int2 point)
+{
+  return clamp (plane_point (plane, point) * (int2) (plane.channels, 1),
+      (int2) 0, plane.size);
+}
+
 INLINE int2
 block_corner (Plane plane, Region region, int2 block)
 {
-  const int2 point =
-      min (region.box.xy + block * region.block_size, region.box.zw);
+  const int2 point = region.grid.xy + block * region.block_size;
 
-  return clamp (plane_point (plane, point) * (int2) (plane.channels, 1),
-      (int2) 0, plane.size);
+  return sample_at (plane,
+      block > 0 & point > region.grid.zw - region.least_block ? region.grid.zw
+                                                              : point);
 }
 
 /* The first of the item's quads from @start on, which all share its @slot. */
@@ -51,7 +58,8 @@ sum_rows (PLANE_PARAMETERS, int quad, int y, int end, bool whole)
 
   UNROLL
   for (int i = 0; i < ITEM_HEIGHT; i++) {
-    const Lanes value = decode (fetch_coded (PLANE, quad, y + i, whole));
+    const Lanes value =
+        premultiplied (decode (fetch_coded (PLANE, quad, y + i, whole)));
 
     sum += y + i < end ? value : 0.0f;
   }
@@ -110,7 +118,7 @@ store_means (PLANE_PARAMETERS, int2 start, int2 end,
     TILE_SPACE const Lanes *line)
 {
   for (int slot = ITEM; slot < TILE_WIDTH; slot += GROUP_SIZE) {
-    const Lanes means = line[slot];
+    const Lanes means = line[slot] * unpremultiplying (line[slot]);
 
     for (int quad = first_quad (start.x, slot); quad * 4 < end.x;
          quad += TILE_WIDTH) {
@@ -134,12 +142,13 @@ INLINE void
 filter_blocks (PLANE_PARAMETERS, Tile tile, Region region, int2 index)
 {
   const int widest = ((region.block_size - 1) >> plane.shift.x) + 1;
-  const int across = GREATER (LINE / plane.channels / widest, 1);
+  const int across =
+      GREATER ((LINE / plane.channels - region.least_block + 1) / widest, 1);
   const int2 first = index * (int2) (across, 1);
 
   /* Other regions of the launch may have many more, and smaller, blocks. */
-  if ((long) first.x * region.block_size >= region.box.z - region.box.x ||
-      (long) first.y * region.block_size >= region.box.w - region.box.y)
+  if ((long) first.x * region.block_size >= region.grid.z - region.grid.x ||
+      (long) first.y * region.block_size >= region.grid.w - region.grid.y)
     return;
   const int2 start = block_corner (plane, region, first);
   const int2 end = block_corner (plane, region, first + (int2) (across, 1));
@@ -155,7 +164,9 @@ filter_blocks (PLANE_PARAMETERS, Tile tile, Region region, int2 index)
           tile.memory);
     }
   } else {
-    store_means (PLANE, start, end, (TILE_SPACE const Lanes *) tile.memory);
+    store_means (PLANE, max (start, sample_at (plane, region.box.xy)),
+        min (end, sample_at (plane, region.box.zw)),
+        (TILE_SPACE const Lanes *) tile.memory);
   }
 }
 

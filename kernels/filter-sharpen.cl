@@ -3,5 +3,6 @@
 #define WEIGH(value, weight) ((value) * (weight))
 #define MERGE(a, b) ((a) + (b))
 #define NOTHING ((Lanes) (-0.0f))
-#define RESULT(total, centre, gain) \
-  saturated ((centre) + (gain) * ((centre) - (total)))
+#define MEAN(total, gain) (total)
+#define RESULT(total, factors, centre, gain) \
+  saturated ((centre) + (gain) * ((centre) - (total) * (factors)))

@@ -1,4 +1,5 @@
 kernel_sources = files(
+  'alpha.cl',
   'arithmetic.cl',
   'common.cl',
   'filter-bilateral.cl',
@@ -12,6 +13,7 @@ kernel_sources = files(
   'filter-median.cl',
   'filter-pixelate.cl',
   'filter-roberts.cl',
+  'filter-shape.cl',
   'filter-sharpen.cl',
   'matmul-color.cl',
   'matmul-direct.cl',
@@ -27,6 +29,8 @@ kernel_sources = files(
   'matmul-tiled.cl',
   'matmul-vector.cl',
   'matmul-warpgroups.cl',
+  'plane-alpha.cl',
+  'plane-blend.cl',
   'plane-copy.cl',
   'plane-texels.cl',
   'plane-to-image.cl',

@@ -202,6 +202,20 @@ lanes_of (float4 codes)
 #endif
 }
 
+#define DECODES_BY_ADDING (LOADED_BITS == 8 && !RANKS && PTX && !CPU_FAMILY)
+#if DECODES_BY_ADDING
+/* Each byte becomes the end of 2^23. Conversions run at an eighth of the rate
+ * of additions. */
+INLINE Lanes
+codes_plus_2_to_the_23 (Fetched fetched)
+{
+  return as_float4 ((uint4) (pick_bytes (fetched, 0x4b000000, 0x7440),
+      pick_bytes (fetched, 0x4b000000, 0x7441),
+      pick_bytes (fetched, 0x4b000000, 0x7442),
+      pick_bytes (fetched, 0x4b000000, 0x7443)));
+}
+#endif
+
 INLINE Lanes
 decode (Fetched fetched)
 {
@@ -212,14 +226,8 @@ decode (Fetched fetched)
 #elif LOADED_BITS == 8 && PAIRED
   return (
       Lanes) (pick_bytes (fetched, 0, 0x4140), pick_bytes (fetched, 0, 0x4342));
-#elif LOADED_BITS == 8 && !RANKS && PTX && !CPU_FAMILY
-  /* Each byte becomes the end of 2^23. Conversions run at an eighth of the rate
-   * of additions. */
-  return as_float4 ((uint4) (pick_bytes (fetched, 0x4b000000, 0x7440),
-             pick_bytes (fetched, 0x4b000000, 0x7441),
-             pick_bytes (fetched, 0x4b000000, 0x7442),
-             pick_bytes (fetched, 0x4b000000, 0x7443))) -
-      0x1p23f;
+#elif DECODES_BY_ADDING
+  return codes_plus_2_to_the_23 (fetched) - 0x1p23f;
 #elif !RANKS && PTX && !CPU_FAMILY
   const uint2 codes =
       SOURCE_BITS == 10 ? fetched >> SOURCE_SHIFT & 0x3ff03ff : fetched;

@@ -90,6 +90,13 @@ typedef struct
 #define FOR_TAPS_y(i, count) ROLLED FOR_ANY_TAPS (i, count)
 #endif
 
+/* With SHAPED, the window is only the taps whose weights are not 0. */
+INLINE bool
+is_in_shape (Plane plane, int x, int y)
+{
+  return !SHAPED || WEIGHTS (plane)[y * plane.taps_x + x] != 0;
+}
+
 /* The quads on each side of a tile that the window reaches. */
 INLINE int
 halo_quads (Plane plane)
@@ -283,18 +290,32 @@ samples_from (int quad)
 #endif
 }
 
-/* The values of what fetch_coded() gave for @quad and @y. */
+/* What a window holds of the vector that fetch_coded() gave for @quad and @y.
+ * Where alpha is a weight, a black border keeps the edge's alpha: so it darkens
+ * an opaque frame, and adds nothing to a transparent one. */
 INLINE Lanes
 values_of (Plane plane, Fetched fetched, int quad, int y)
 {
-#if BORDER == BLACK
-  const uint count = (uint) y < plane.size.y ? plane.size.x : 0;
+  Lanes values = decode (fetched);
 
-  return choose (AS (VECTOR (uint), samples_from (quad)) < count,
-      decode (fetched), lanes_of (plane.coefficients->black));
-#else
-  return decode (fetched);
+#if WEIGHTS_BY_ALPHA && IS_SEPARABLE && DECODES_BY_ADDING && BORDER != BLACK
+  /* One exact multiply-add both decodes a colour and premultiplies it. */
+  const Lanes weights = weights_of (values);
+
+  return join_alpha (fma (codes_plus_2_to_the_23 (fetched), weights,
+                         -0x1p23f * weights),
+      weights);
+#elif BORDER == BLACK
+  const uint count = (uint) y < plane.size.y ? plane.size.x : 0;
+  Lanes black = lanes_of (plane.coefficients->black);
+
+#if WEIGHTS_BY_ALPHA
+  black = join_alpha (black, values);
 #endif
+  values =
+      choose (AS (VECTOR (uint), samples_from (quad)) < count, values, black);
+#endif
+  return to_window (values);
 }
 
 INLINE Lanes

@@ -161,7 +161,7 @@ filter_chunks (PLANE_PARAMETERS, Tile tile, uint outputs,
           decode (fetch_coded (PLANE, quad, tile.top + row + i, whole));
 
       results[i] =
-          finish (plane, RESULT (windows[i], centre, GAIN (plane)), centre);
+          finish (plane, RESULT_OF (windows[i], centre, GAIN (plane)), centre);
     }
     store_turned (plane, quad, tile.top + row, results);
   }

@@ -30,6 +30,37 @@ spread_row (PLANE_PARAMETERS, int quad, int y, int tap, int first, int last,
   }
 }
 
+#if FIXED_WINDOW && WEIGHTS_BY_ALPHA
+/* Premultiplying makes a load dearer still, so more lines share it. Each line
+ * is stored as soon as its window is in, which leaves only that in registers.
+ */
+INLINE void
+filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
+    int pitch)
+{
+  const int last_tap = TAPS_Y_0 - 1;
+  float weights[TAPS_Y_0 / 2 + 1];
+  Lanes rows[TAPS_Y_0 + ITEM_HEIGHT - 1];
+
+  UNROLL
+  for (int tap = 0; tap <= last_tap / 2; tap++)
+    weights[tap] = WEIGHTS (plane)[plane.taps_x + tap];
+  UNROLL
+  for (int i = 0; i < last_tap; i++)
+    rows[i] = fetch (PLANE, quad, y - last_tap / 2 + i, true);
+  UNROLL
+  for (int i = 0; i < ITEM_HEIGHT; i++) {
+    Lanes total = NOTHING;
+
+    rows[i + last_tap] = fetch (PLANE, quad, y + last_tap / 2 + i, true);
+    UNROLL
+    for (int tap = 0; tap <= last_tap; tap++)
+      total = MERGE (total,
+          WEIGH (rows[i + tap], weights[LESSER (tap, last_tap - tap)]));
+    STORE_LANES (TILE_SPACE, to + i * pitch, total);
+  }
+}
+#else
 /* A window has at least ITEM_HEIGHT - 1 rows. */
 INLINE void
 filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
@@ -59,6 +90,7 @@ filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
   for (int i = 0; i <= last; i++)
     STORE_LANES (TILE_SPACE, to + i * pitch, totals[i]);
 }
+#endif
 
 /* The same for a vector at the edge, in little code. */
 INLINE void
@@ -95,6 +127,20 @@ line_at (TILE_SPACE const VALUE *line, int at)
   return LOAD (TILE_SPACE, VALUE, LANES, line + at);
 }
 
+#if WEIGHTS_BY_ALPHA
+/* A weight needs one lane of its quad, so four vectors can share a division. */
+INLINE Lanes
+invert_weights_of (Plane plane, const Lanes totals[VECTORS])
+{
+  Lanes weights = spread_alpha (totals[0]);
+
+  UNROLL
+  for (int i = 1; i < VECTORS; i++)
+    weights = choose (lanes_at (1 << i), spread_alpha (totals[i]), weights);
+  return invert_weights (MEAN (weights, spread_alpha (GAIN (plane))));
+}
+#endif
+
 INLINE void
 filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
     bool whole)
@@ -121,12 +167,18 @@ filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
   }
   move_sums (aside, totals, VECTORS);
 
+#if WEIGHTS_BY_ALPHA
+  const Lanes inverses = invert_weights_of (plane, totals);
+#define FACTORS(i) factors_of (spread (inverses, i))
+#else
+#define FACTORS(i) 1.0f
+#endif
   UNROLL
   for (int i = 0; i < VECTORS; i++) {
     const int at = quad + i * QUADS_PER_VECTOR;
     const Lanes centre = decode (fetch_coded (PLANE, at, y, whole));
-    const Coded result =
-        finish (plane, RESULT (totals[i], centre, GAIN (plane)), centre);
+    const Coded result = finish (plane,
+        RESULT (totals[i], FACTORS (i), centre, GAIN (plane)), centre);
 
     if (whole)
       store_whole (plane, at, y, result);

@@ -192,7 +192,7 @@ filter_rows (PLANE_PARAMETERS, Tile tile, TILE_SPACE const Lanes *lines,
       const Lanes centre = decode (centres[i]);
 
       results[i] =
-          finish (plane, RESULT (totals[i], centre, GAIN (plane)), centre);
+          finish (plane, RESULT_OF (totals[i], centre, GAIN (plane)), centre);
     }
     store_block (plane, quad, tile.top + row, results, ITEM_WIDTH, 1);
   }

@@ -15,11 +15,23 @@
 #define TILE_FENCE CLK_LOCAL_MEM_FENCE
 #endif
 
-/* In luma pixels of the frame: left, top, and just past right and bottom. */
+/* In luma pixels. A box is left, top, and just past right and bottom. */
 typedef struct
 {
+  /* What the filter writes. */
   int4 box;
+  /* What pixelate cuts into blocks, from its corner. It holds the box. */
+  int4 grid;
+  /* The shape, unless that has parts. */
+  float2 ellipse_centre;
+  float2 ellipse_radii;
   int block_size;
+  /* A last block that would be shorter joins the one before. */
+  int least_block;
+  /* The entries of the table whose boxes make up the shape, from the top down.
+   */
+  int first_part;
+  int n_parts;
 } Region;
 
 typedef struct

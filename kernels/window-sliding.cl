@@ -21,6 +21,8 @@ typedef struct
 {
   const Lanes *centre;
   int channels;
+  /* The centre as it is in the plane, not premultiplied. */
+  Lanes own;
 } Window;
 
 INLINE Lanes filter_window (Window window, Plane plane);
@@ -57,7 +59,7 @@ filter_window (Window window, Plane plane)
     const float weight = WEIGHTS (plane)[plane.taps_x + y];
     total = y == 0 ? WEIGH (row, weight) : MERGE (total, WEIGH (row, weight));
   }
-  return RESULT (total, tap (window, 0, 0), GAIN (plane));
+  return RESULT_OF (total, window.own, GAIN (plane));
 }
 #endif
 
@@ -99,12 +101,12 @@ filter_block (PLANE_PARAMETERS, int left, int top)
         top - REACH_Y + i / HELD_ACROSS);
   UNROLL
   for (int i = 0; i < ITEM_WIDTH * ITEM_HEIGHT; i++) {
-    const Window window = { held + (REACH_Y + i / ITEM_WIDTH) * HELD_ACROSS +
-          REACH_X + i % ITEM_WIDTH,
-      plane.channels };
+    const int at =
+        (REACH_Y + i / ITEM_WIDTH) * HELD_ACROSS + REACH_X + i % ITEM_WIDTH;
+    const Window window = { held + at, plane.channels,
+      WEIGHTS_BY_ALPHA ? decode (fetched[at]) : held[at] };
 
-    results[i] =
-        finish (plane, filter_window (window, plane), tap (window, 0, 0));
+    results[i] = finish (plane, filter_window (window, plane), window.own);
   }
   store_block (plane, left, top, results, ITEM_WIDTH, ITEM_HEIGHT);
 }

@@ -93,8 +93,8 @@ filter_tile (PLANE_PARAMETERS, Tile tile)
               (x + halo.x) * 4,
           pitch, plane.channels };
 
-        results[i] =
-            finish (plane, filter_window (window, plane), tap (window, 0, 0));
+        results[i] = finish (plane, from_window (filter_window (window, plane)),
+            from_window (tap (window, 0, 0)));
       }
       UNROLL
       for (int i = 0; i < ITEM_HEIGHT; i++)

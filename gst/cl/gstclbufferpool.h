@@ -11,8 +11,8 @@ G_BEGIN_DECLS
  *
  * A pool of CLMemory buffers, for video or for data of any other caps. Frames
  * have GStreamer's default layout, unless the configuration has both
- * %GST_BUFFER_POOL_OPTION_VIDEO_META and %GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT.
- * The allocator in it is ignored.
+ * %GST_BUFFER_POOL_OPTION_VIDEO_META and
+ * %GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT. The allocator in it is ignored.
  */
 GST_CL_API
 G_DECLARE_FINAL_TYPE (GstCLBufferPool, gst_cl_buffer_pool, GST, CL_BUFFER_POOL,

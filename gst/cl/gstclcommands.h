@@ -33,6 +33,8 @@ typedef struct
   GstCLOutcome *outcome;
   /* For the memory that the run writes. Borrowed, and may be NULL. */
   GstCLAlarm *alarm;
+  /* No result will be read, so a launch may leave out most of its grid. */
+  gboolean is_warm_up;
 } GstCLCommands;
 
 void gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,

@@ -1,12 +1,17 @@
 #include "gstclkernel.h"
 
 #include "gstcldebug.h"
+#include "gstcllayout.h"
 
 GST_CL_DEFINE_DEBUG_CATEGORY ("clplan", "OpenCL kernel plans")
 
 /* About half a second on a slow integrated GPU, or on eight compute units of a
  * discrete one. */
 #define LAUNCH_COST (G_GUINT64_CONSTANT (1) << 36)
+
+/* PoCL compiles one version of a kernel for grids with fewer work-items than
+ * this along every axis, and another for the rest. */
+#define LARGE_GRID 65535
 
 /* Hardware grids end at 65535 groups in all but the first dimension, and
  * 32-bit devices at 2^32 items. */
@@ -207,6 +212,33 @@ launch_part (GstCLKernel *kernel, GstCLCommands *commands, const gsize first[3],
   return gst_cl_record_launch (commands, plan, status, event, error);
 }
 
+/* Launches the fewest groups that need the same version of the kernel as this
+ * part does, unless @versions, a set of bits, has that one already. The version
+ * also depends on whether the grid has an offset. */
+static gboolean
+warm_up_part (GstCLKernel *kernel, GstCLCommands *commands,
+    const gsize first[3], const gsize count[3], guint *versions, GError **error)
+{
+  const gboolean has_offset = (first[0] | first[1] | first[2]) != 0;
+  gboolean is_large = FALSE;
+  gsize fewest[3] = { 1, 1, 1 };
+
+  for (guint axis = 0; axis < 3 && !is_large; axis++) {
+    const gsize groups =
+        gst_cl_div_up (LARGE_GRID, axis == 0 ? kernel->plan.group_size : 1);
+
+    is_large = count[axis] >= groups;
+    if (is_large)
+      fewest[axis] = groups;
+  }
+
+  const guint version = 1U << (2 * has_offset + is_large);
+  if ((*versions & version) != 0)
+    return TRUE;
+  *versions |= version;
+  return launch_part (kernel, commands, first, fewest, error);
+}
+
 gboolean
 gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
     const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
@@ -215,6 +247,7 @@ gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
   guint64 budget = MAX (kernel->max_launch_cost / MAX (grid->group_cost, 1), 1);
   gsize step[3];
   gsize first[3] = { 0 };
+  guint versions = 0;
 
   if (!gst_cl_set_arguments (kernel->handle, arguments, n_arguments, error))
     return FALSE;
@@ -231,7 +264,10 @@ gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
 
     for (guint axis = 0; axis < 3; axis++)
       count[axis] = MIN (step[axis], grid->groups[axis] - first[axis]);
-    if (!launch_part (kernel, commands, first, count, error))
+    if (!(commands->is_warm_up
+                ? warm_up_part (kernel, commands, first, count, &versions,
+                      error)
+                : launch_part (kernel, commands, first, count, error)))
       return FALSE;
 
     for (guint axis = 0; axis < 3; axis++) {

@@ -19,8 +19,8 @@ typedef struct
  * sources may be NULL. */
 typedef struct
 {
-  const gchar *before[8];
-  const gchar *after[2];
+  const gchar *before[9];
+  const gchar *after[3];
   const gchar *options;
 } GstCLProgramParts;
 

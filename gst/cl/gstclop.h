@@ -36,6 +36,8 @@ struct _GstCLOp
   /* It runs on scratch data, so that the driver finishes compiling. It must
    * launch every kernel that a later buffer may need. */
   gboolean is_warming_up;
+  /* NULL, or an operation without output that must run before this one. */
+  GstCLOp *loader;
 
   /* Of its kernels, the one with the most local memory. */
   const GstCLPlan *plan;

@@ -28,6 +28,7 @@ cl_private_lib = static_library('gstcl-private',
   'gstclstorage.c',
   'gstcltable.c',
   'gstclwaiting.c',
+  'gstclwarmup.c',
   include_directories: root_include,
   dependencies: cl_deps)
 

@@ -154,12 +154,15 @@ gst_cl_output_clear (GstCLOutput *output)
   output->is_particular = FALSE;
 }
 
+/* Frames in the default layout get no @video_meta, which an element that
+ * changes their format in place, as alphacolor does, would leave stale. */
 static gboolean
 use_pool (GstCLOutput *output, GstBufferPool *pool, GstStructure *config,
-    GstCaps *caps, guint size, guint min_buffers, guint max_buffers)
+    GstCaps *caps, guint size, guint min_buffers, guint max_buffers,
+    gboolean video_meta)
 {
   if (!configure_pool (pool, config, caps, MAX (size, output->size),
-          min_buffers, max_buffers, output->understands_video_meta) ||
+          min_buffers, max_buffers, video_meta) ||
       !gst_buffer_pool_set_active (pool, TRUE))
     return FALSE;
 
@@ -200,7 +203,7 @@ use_own_memory (GstCLOutput *output, GstCaps *caps)
 
     if (output->takes_padding)
       ask_for_padding (config, caps, &context->device.limits);
-    if (use_pool (output, pool, config, caps, 0, 0, 0))
+    if (use_pool (output, pool, config, caps, 0, 0, 0, output->takes_padding))
       return;
   }
   output->allocator = gst_cl_allocator_new (context);
@@ -305,8 +308,8 @@ gst_cl_output_decide (GstCLOutput *output, GstCLContext *context, GstPad *pad,
     const gboolean is_particular =
         choose_memory (offered, context, query, config);
 
-    if (use_pool (output, offered, config, caps, size, min_buffers,
-            max_buffers)) {
+    if (use_pool (output, offered, config, caps, size, min_buffers, max_buffers,
+            output->understands_video_meta && is_particular)) {
       output->size = layout.size > 0 ? layout.size : size;
       output->is_particular = is_particular;
       return TRUE;

@@ -71,8 +71,8 @@ is_of_plugin (GstElement *element, const gchar *name)
   GstElementFactory *factory = gst_element_get_factory (element);
 
   return factory != NULL &&
-      g_strcmp0 (
-          gst_plugin_feature_get_plugin_name (GST_PLUGIN_FEATURE (factory)),
+      g_strcmp0 (gst_plugin_feature_get_plugin_name (
+                     GST_PLUGIN_FEATURE (factory)),
           name) == 0;
 }
 

@@ -1,6 +1,7 @@
 #include "gstclchoice.h"
 
 #include "gstclallocation.h"
+#include "gstclstereo.h"
 #include "gstclturncaps.h"
 
 gboolean
@@ -76,9 +77,16 @@ gst_cl_choice_map_caps (const GstCLChoice *choice, GstPadDirection direction,
 GstCaps *
 gst_cl_choice_get_output_caps (const GstCLChoice *choice, const GstCaps *input)
 {
-  g_autoptr (GstCaps) turned =
-      gst_cl_choice_map_caps (choice, GST_PAD_SINK, input);
+  g_autoptr (GstCaps) stated = gst_caps_copy (input);
+  GstStructure *structure = gst_caps_get_structure (stated, 0);
+  const GstCLPermutation permutation =
+      gst_cl_choice_get_permutation (choice, structure);
 
+  if (!gst_cl_permutation_is_identity (&permutation))
+    gst_cl_stereo_state_flags (structure);
+
+  g_autoptr (GstCaps) turned =
+      gst_cl_choice_map_caps (choice, GST_PAD_SINK, stated);
   return gst_cl_caps_in_both_memories (turned);
 }
 

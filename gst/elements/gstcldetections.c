@@ -1,12 +1,15 @@
 #include "gstcldetections.h"
 
-#include "gst/cl/gstclmapping.h"
-#include "gstclallocation.h"
+#include "gstclanalytics.h"
+
+/* It has no tags, so that every element passes it on. */
+#define LOST_META_NAME "GstCLLostDetectionsMeta"
 
 static void
 clear_detection (gpointer detection)
 {
-  g_clear_pointer (&((GstCLDetection *) detection)->segment, g_array_unref);
+  g_clear_pointer (&((GstCLDetection *) detection)->area.segment,
+      g_array_unref);
 }
 
 GArray *
@@ -18,43 +21,110 @@ gst_cl_detections_new (void)
   return detections;
 }
 
+static gboolean
+is_region (const GstMeta *meta)
+{
+  return meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
+}
+
+/* By name, since a build without the analytics library can still meet one. */
+static gboolean
+is_analytics (const GstMeta *meta)
+{
+  return g_str_equal (g_type_name (meta->info->api),
+      "GstAnalyticsRelationMetaAPI");
+}
+
+static gpointer
+register_lost_meta (gpointer unused)
+{
+  static const gchar *tags[] = { NULL };
+
+  return (gpointer) gst_meta_register_custom (LOST_META_NAME, tags, NULL, NULL,
+      NULL);
+}
+
+static const GstMetaInfo *
+get_lost_meta_info (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return g_once (&once, register_lost_meta, NULL);
+}
+
 /* Detectors store a corner left of or above the frame as it wraps. */
 static GstCLDetection
-read_region (const GstVideoRegionOfInterestMeta *region, const guint crop[2])
+read_region (const GstVideoRegionOfInterestMeta *region)
 {
   return (GstCLDetection){
     .type = region->roi_type,
     .is_malformed = region->w > G_MAXINT || region->h > G_MAXINT,
-    .box = { { (gdouble) (gint32) region->x - crop[0],
-                 (gdouble) (gint32) region->y - crop[1] },
+    .area.box = { { (gint32) region->x, (gint32) region->y },
         { region->w, region->h } },
   };
 }
 
 gboolean
 gst_cl_detections_read (GArray *detections, GstBuffer *frame,
-    const GstCaps *caps, gboolean with_segments, guint crop[2])
+    gboolean with_segments)
 {
   gboolean has_read_all = TRUE;
   gpointer state = NULL;
-  GstCLLayout layout;
   GstMeta *meta;
 
-  crop[0] = crop[1] = 0;
-  if (gst_buffer_get_video_crop_meta (frame) != NULL &&
-      gst_cl_layout_from_caps (&layout, caps, NULL))
-    gst_cl_buffer_get_crop_corner (frame, &layout, crop);
-
-  g_array_set_size (detections, 0);
   while ((meta = gst_buffer_iterate_meta (frame, &state)) != NULL) {
-    if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
-      const GstCLDetection detection = read_region ((gconstpointer) meta, crop);
+    if (is_region (meta)) {
+      const GstCLDetection detection = read_region ((gconstpointer) meta);
 
       g_array_append_val (detections, detection);
-    } else if (g_str_equal (g_type_name (meta->info->api),
-                   "GstAnalyticsRelationMetaAPI")) {
+    } else if (is_analytics (meta)) {
+      has_read_all &= gst_cl_analytics_read (meta, detections, with_segments);
+    } else if (meta->info == get_lost_meta_info ()) {
       has_read_all = FALSE;
     }
   }
   return has_read_all;
+}
+
+/* A malformed region stays so, or clipping would make it look sound. */
+static void
+move_region (const GstCLPlacement *placement,
+    const GstVideoRegionOfInterestMeta *given, GstBuffer *output)
+{
+  const GstCLDetection detection = read_region (given);
+  const GstCLRectangle box = detection.is_malformed
+      ? detection.area.box
+      : gst_cl_placement_move_clipped (placement, detection.area.box);
+  GstVideoRegionOfInterestMeta *region =
+      gst_buffer_add_video_region_of_interest_meta_id (output, given->roi_type,
+          (gint32) box.start[0], (gint32) box.start[1], (guint) box.length[0],
+          (guint) box.length[1]);
+
+  region->id = given->id;
+  region->parent_id = given->parent_id;
+  for (const GList *link = given->params; link != NULL; link = link->next)
+    gst_video_region_of_interest_meta_add_param (region,
+        gst_structure_copy (link->data));
+}
+
+gboolean
+gst_cl_detections_move (const GstCLPlacement *placement, GstMeta *meta,
+    GstBuffer *input, GstBuffer *output)
+{
+  if (is_region (meta)) {
+    move_region (placement, (gconstpointer) meta, output);
+    return TRUE;
+  }
+  if (!is_analytics (meta))
+    return FALSE;
+
+  /* Also for the identity, as a copy by GStreamer 1.28.1 loses the relations.
+   */
+  if (gst_cl_analytics_move (placement, meta, input, output))
+    return TRUE;
+  if (gst_cl_placement_is_identity (placement))
+    return FALSE;
+  gst_buffer_add_custom_meta (output,
+      g_type_name (get_lost_meta_info ()->type));
+  return TRUE;
 }

@@ -1,33 +1,36 @@
 /* What detectors say about a frame: its GstVideoRegionOfInterestMetas, and the
- * object detections in its GstAnalyticsRelationMeta. */
+ * object detections in its GstAnalyticsRelationMeta. Every element reads and
+ * moves both kinds through these functions. */
 #pragma once
 
 #include "gst/ops/gstclregions.h"
+#include "gstclplacement.h"
 
 G_BEGIN_DECLS
 
-/* Coordinates are those of the picture that is left after any crop meta. */
 typedef struct
 {
   /* 0 if it has none. */
   GQuark type;
   /* The meta's numbers make no box, so the object may be anywhere. */
   gboolean is_malformed;
-  /* The bounding box, if the detector's is rotated. */
-  GstCLRectangle box;
-  /* The GstCLRectangles that its segmentation mask covers within the box, or
-   * NULL if it has no usable mask. */
-  GArray *segment;
+  /* In the frame before any crop meta is applied. For a rotated box, this is
+   * its bounding box. */
+  GstCLArea area;
 } GstCLDetection;
 
 /* An array of GstCLDetection, which unreferences their segments. */
 GArray *gst_cl_detections_new (void);
 
-/* Replaces @detections with those of @frame, which has @caps, and sets @crop to
- * the corner of the picture in the uncropped frame. Segments are left NULL
- * unless @with_segments. Returns FALSE if the frame also has detections that
- * cannot be read. */
+/* Appends the detections of @frame, with segments only if @with_segments.
+ * Returns FALSE if the frame also has, or had, some that cannot be read. */
 gboolean gst_cl_detections_read (GArray *detections, GstBuffer *frame,
-    const GstCaps *caps, gboolean with_segments, guint crop[2]);
+    gboolean with_segments);
+
+/* If @meta of @input holds detections, gives them to @output at their new
+ * places and returns TRUE. Those that cannot be moved leave a mark on @output,
+ * which makes gst_cl_detections_read() fail. */
+gboolean gst_cl_detections_move (const GstCLPlacement *placement, GstMeta *meta,
+    GstBuffer *input, GstBuffer *output);
 
 G_END_DECLS

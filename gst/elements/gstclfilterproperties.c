@@ -5,6 +5,8 @@
 /* A gain of a million already turns any difference of one code into white. */
 #define LARGEST_GAIN 1e6
 #define LARGEST_MARGIN 100
+#define LARGEST_FEATHER 4096
+#define DEFAULT_HOLD (500 * GST_MSECOND)
 
 enum
 {
@@ -20,12 +22,15 @@ enum
   PROP_BORDER,
   PROP_COMPONENTS,
   PROP_SAMPLING,
-  PROP_ROI_TYPE,
   PROP_REGION_MARGIN,
   PROP_INVERT_REGIONS,
+  PROP_REGION_SHAPE,
+  PROP_REGION_FEATHER,
+  PROP_ROI_HOLD,
   PROP_MASK,
   PROP_MASK_LOCATION,
   PROP_REGIONS,
+  PROP_ROI_TYPE,
 };
 
 static const GstCLFilterSettings defaults = {
@@ -53,9 +58,11 @@ static const glong places[] = {
   [PROP_BORDER] = PLACE (settings.border),
   [PROP_COMPONENTS] = PLACE (settings.components),
   [PROP_SAMPLING] = PLACE (sampling),
-  [PROP_ROI_TYPE] = PLACE (roi_type),
-  [PROP_REGION_MARGIN] = PLACE (region_margin),
-  [PROP_INVERT_REGIONS] = PLACE (invert_regions),
+  [PROP_REGION_MARGIN] = PLACE (region.margin),
+  [PROP_INVERT_REGIONS] = PLACE (region.invert),
+  [PROP_REGION_SHAPE] = PLACE (region.shape),
+  [PROP_REGION_FEATHER] = PLACE (region.feather),
+  [PROP_ROI_HOLD] = PLACE (region.hold),
 };
 
 static gboolean
@@ -80,22 +87,16 @@ check_mask (const GstMatrix *mask, GError **error)
   return TRUE;
 }
 
-static gboolean
-check_regions (const GstMatrix *regions, GError **error)
-{
-  return gst_cl_regions_check (regions->data, regions->info.dimensions[0],
-      regions->info.dimensions[1], error);
-}
-
 void
 gst_cl_filter_properties_init (GstCLFilterProperties *properties,
     GstCLRunner *runner)
 {
   *properties = (GstCLFilterProperties){
     .runner = runner,
-    .values = { .settings = defaults },
-    .mask = { runner, "mask", GST_MATRIX_TYPE_FLOAT64, .check = check_mask },
-    .regions = { runner, "regions", GST_MATRIX_TYPE_FLOAT64, check_regions,
+    .values = { .settings = defaults, .region.hold = DEFAULT_HOLD },
+    .regions = gst_cl_region_spec_new_rectangles (NULL),
+    .roi_type = gst_cl_region_spec_new_types (NULL),
+    .mask = { runner, "mask", GST_MATRIX_TYPE_FLOAT64, check_mask,
         .is_optional = TRUE },
   };
 }
@@ -103,17 +104,9 @@ gst_cl_filter_properties_init (GstCLFilterProperties *properties,
 void
 gst_cl_filter_properties_clear (GstCLFilterProperties *properties)
 {
+  gst_cl_region_spec_unref (properties->regions);
+  gst_cl_region_spec_unref (properties->roi_type);
   gst_cl_matrix_property_clear (&properties->mask);
-  gst_cl_matrix_property_clear (&properties->regions);
-}
-
-GstCLFilterValues
-gst_cl_filter_properties_get_values (GstCLFilterProperties *properties)
-{
-  GST_OBJECT_LOCK (properties->runner->element);
-  const GstCLFilterValues values = properties->values;
-  GST_OBJECT_UNLOCK (properties->runner->element);
-  return values;
 }
 
 static void
@@ -125,10 +118,10 @@ store_value (gpointer place, const GValue *value)
     *(guint *) place = g_value_get_uint (value);
   else if (G_VALUE_HOLDS_BOOLEAN (value))
     *(gboolean *) place = g_value_get_boolean (value);
-  else if (G_VALUE_HOLDS_ENUM (value))
-    *(gint *) place = g_value_get_enum (value);
+  else if (G_VALUE_HOLDS_UINT64 (value))
+    *(guint64 *) place = g_value_get_uint64 (value);
   else
-    *(const gchar **) place = g_intern_string (g_value_get_string (value));
+    *(gint *) place = g_value_get_enum (value);
 }
 
 static void
@@ -140,10 +133,31 @@ load_value (gconstpointer place, GValue *value)
     g_value_set_uint (value, *(const guint *) place);
   else if (G_VALUE_HOLDS_BOOLEAN (value))
     g_value_set_boolean (value, *(const gboolean *) place);
-  else if (G_VALUE_HOLDS_ENUM (value))
-    g_value_set_enum (value, *(const gint *) place);
+  else if (G_VALUE_HOLDS_UINT64 (value))
+    g_value_set_uint64 (value, *(const guint64 *) place);
   else
-    g_value_set_string (value, *(const gchar *const *) place);
+    g_value_set_enum (value, *(const gint *) place);
+}
+
+/* Takes @spec. One that cannot be read replaces the last too: the old regions
+ * may no longer cover what is to be hidden. */
+static void
+set_spec (GstCLFilterProperties *properties, GstCLRegionSpec **place,
+    GstCLRegionSpec *spec)
+{
+  GstElement *element = properties->runner->element;
+  g_autoptr (GstCLRegionSpec) given = spec;
+
+  GST_OBJECT_LOCK (element);
+  gst_cl_region_spec_unref (*place);
+  *place = gst_cl_region_spec_ref (given);
+  properties->values.serial++;
+  GST_OBJECT_UNLOCK (element);
+  gst_cl_runner_mark_changed (properties->runner);
+
+  if (given->error != NULL && gst_cl_runner_is_started (properties->runner))
+    GST_CL_POST_WARNING (element, given->error,
+        "Until then, frames are filtered whole.");
 }
 
 void
@@ -151,8 +165,11 @@ gst_cl_filter_properties_set (GstCLFilterProperties *properties, guint id,
     const GValue *value)
 {
   if (id == PROP_REGIONS) {
-    gst_cl_matrix_property_set (&properties->regions, GST_CL_MATRIX_INLINE,
-        value);
+    set_spec (properties, &properties->regions,
+        gst_cl_region_spec_new_rectangles (g_value_get_string (value)));
+  } else if (id == PROP_ROI_TYPE) {
+    set_spec (properties, &properties->roi_type,
+        gst_cl_region_spec_new_types (g_value_get_string (value)));
   } else if (id >= PROP_MASK) {
     gst_cl_matrix_property_set (&properties->mask, id - PROP_MASK, value);
   } else {
@@ -168,16 +185,125 @@ void
 gst_cl_filter_properties_get (GstCLFilterProperties *properties, guint id,
     GValue *value)
 {
-  const GstCLFilterValues values =
-      gst_cl_filter_properties_get_values (properties);
-
-  if (id == PROP_REGIONS)
-    gst_cl_matrix_property_get (&properties->regions, GST_CL_MATRIX_INLINE,
-        value);
-  else if (id >= PROP_MASK)
+  if (id == PROP_MASK || id == PROP_MASK_LOCATION) {
     gst_cl_matrix_property_get (&properties->mask, id - PROP_MASK, value);
+    return;
+  }
+
+  GST_OBJECT_LOCK (properties->runner->element);
+  if (id == PROP_REGIONS)
+    g_value_set_string (value, properties->regions->text);
+  else if (id == PROP_ROI_TYPE)
+    g_value_set_string (value, properties->roi_type->text);
   else
-    load_value (G_STRUCT_MEMBER_P (&values, places[id]), value);
+    load_value (G_STRUCT_MEMBER_P (&properties->values, places[id]), value);
+  GST_OBJECT_UNLOCK (properties->runner->element);
+}
+
+gboolean
+gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
+    GstCLFilterSnapshot *snapshot, GError **error)
+{
+  const GstCLFilterValues *values = &properties->values;
+
+  GST_OBJECT_LOCK (properties->runner->element);
+  *snapshot = (GstCLFilterSnapshot){
+    .settings = values->settings,
+    .sampling = values->sampling,
+    .rules = { gst_cl_region_spec_ref (properties->regions),
+        gst_cl_region_spec_ref (properties->roi_type), values->region },
+    .serial = values->serial,
+  };
+  GST_OBJECT_UNLOCK (properties->runner->element);
+
+  if (!gst_cl_matrix_property_load (&properties->mask, &snapshot->mask, error))
+    return FALSE;
+  if (snapshot->mask != NULL) {
+    snapshot->settings.mask = snapshot->mask->data;
+    snapshot->settings.mask_width = snapshot->mask->info.dimensions[0];
+    snapshot->settings.mask_height = snapshot->mask->info.dimensions[1];
+  }
+  return TRUE;
+}
+
+GstCLFilterSnapshot
+gst_cl_filter_snapshot_combine (const GstCLFilterSnapshot *filter,
+    const GstCLFilterSnapshot *regions)
+{
+  return (GstCLFilterSnapshot){
+    .settings = filter->settings,
+    .sampling = filter->sampling,
+    .mask = filter->mask != NULL ? gst_matrix_ref (filter->mask) : NULL,
+    .rules = { gst_cl_region_spec_ref (regions->rules.regions),
+        gst_cl_region_spec_ref (regions->rules.roi_type),
+        regions->rules.options },
+    .serial = regions->serial,
+  };
+}
+
+void
+gst_cl_filter_snapshot_clear (GstCLFilterSnapshot *snapshot)
+{
+  g_clear_pointer (&snapshot->mask, gst_matrix_unref);
+  g_clear_pointer (&snapshot->rules.regions, gst_cl_region_spec_unref);
+  g_clear_pointer (&snapshot->rules.roi_type, gst_cl_region_spec_unref);
+}
+
+void
+gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
+    const GstCLFilterSnapshot *wanted, const GstCLFilterSnapshot *chosen)
+{
+  GstCLFilterValues *values = &properties->values;
+
+  GST_OBJECT_LOCK (properties->runner->element);
+  if (values->serial == wanted->serial) {
+    values->settings = chosen->settings;
+    values->settings.mask = NULL;
+    values->sampling = chosen->sampling;
+  }
+  GST_OBJECT_UNLOCK (properties->runner->element);
+  gst_cl_matrix_property_judge (&properties->mask, wanted->mask,
+      chosen->mask == wanted->mask);
+}
+
+static gboolean
+has_default_value (GObject *element, const gchar *name)
+{
+  GParamSpec *pspec =
+      g_object_class_find_property (G_OBJECT_GET_CLASS (element), name);
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  g_object_get_property (element, name, &value);
+  return g_param_value_defaults (pspec, &value);
+}
+
+gboolean
+gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
+    const GstCLFilterSettings *settings, GError **error)
+{
+  static const gchar *const parameters[] = { "sigma", "sigma-color", "radius",
+    "block-size", "amount", "scale", "offset", "normalize", "border", "mask" };
+  GObject *element = G_OBJECT (properties->runner->element);
+  const gchar *unused[G_N_ELEMENTS (parameters) + 1] = { NULL };
+  guint n_unused = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (parameters); i++) {
+    const gboolean is_set = g_str_equal (parameters[i], "mask")
+        ? settings->mask != NULL
+        : !has_default_value (element, parameters[i]);
+
+    if (is_set && !gst_cl_filter_uses (settings, parameters[i]))
+      unused[n_unused++] = parameters[i];
+  }
+  if (n_unused == 0)
+    return TRUE;
+
+  g_autofree gchar *names = g_strjoinv (", ", (gchar **) unused);
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+      "With these settings, filter=%s does not use %s. Leave that out, or "
+      "choose another filter.",
+      gst_cl_filter_get_nick (settings->filter), names);
+  return FALSE;
 }
 
 static void
@@ -206,7 +332,7 @@ install_arithmetic (GObjectClass *klass)
   g_object_class_install_property (klass, PROP_BLOCK_SIZE,
       g_param_spec_uint ("block-size", "Block size",
           "Side of the squares of pixelate in luma pixels. 0 is 16 on a frame, "
-          "and an eighth of the longer side in a region",
+          "and in a region an eighth of the longer side, but at least 8",
           0, G_MAXUINT, defaults.block_size, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_AMOUNT,
       g_param_spec_double ("amount", "Amount",
@@ -226,7 +352,8 @@ install_arithmetic (GObjectClass *klass)
           GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_MASK,
       g_param_spec_string ("mask", "Mask",
-          "The mask of convolve, as in \"1,2,1;2,4,2;1,2,1\", up to 63x63",
+          "The weights of convolve, as in \"1,2,1;2,4,2;1,2,1\", up to 63x63. "
+          "For median and morphology, its non-zero entries are the shape",
           NULL, GST_CL_PARAM_LIVE));
   g_object_class_install_property (klass, PROP_MASK_LOCATION,
       g_param_spec_string ("mask-location", "Mask location",
@@ -252,7 +379,9 @@ install_choices (GObjectClass *klass)
   };
   static const GEnumValue components[] = {
     { GST_CL_COMPONENTS_AUTO,
-        "On YUV, luma for sharpen, morphology and edges; else color", "auto" },
+        "All for gaussian, box and pixelate; on YUV, luma for sharpen, "
+        "morphology and edges; else color",
+        "auto" },
     { GST_CL_COMPONENTS_LUMA, "On YUV, luma alone; else color", "luma" },
     { GST_CL_COMPONENTS_COLOR, "Everything but alpha", "color" },
     { GST_CL_COMPONENTS_ALL, "Alpha too", "all" },
@@ -285,6 +414,14 @@ install_choices (GObjectClass *klass)
 static void
 install_regions (GObjectClass *klass)
 {
+  static const GEnumValue shapes[] = {
+    { GST_CL_REGION_SHAPE_RECTANGLE, "The whole rectangle", "rectangle" },
+    { GST_CL_REGION_SHAPE_ELLIPSE, "The ellipse inscribed in it", "ellipse" },
+    { GST_CL_REGION_SHAPE_SEGMENT,
+        "A detection's segmentation mask, or else its rectangle", "segment" },
+    { 0 },
+  };
+
   g_object_class_install_property (klass, PROP_REGIONS,
       g_param_spec_string ("regions", "Regions",
           "Rectangles to filter, as \"x,y,width,height;...\" in luma pixels. "
@@ -292,9 +429,24 @@ install_regions (GObjectClass *klass)
           NULL, GST_CL_PARAM_LIVE));
   g_object_class_install_property (klass, PROP_ROI_TYPE,
       g_param_spec_string ("roi-type", "Region-of-interest type",
-          "Filter each frame's region-of-interest metas of this type, or of "
-          "any for \"*\"",
+          "Filter each frame's detections of these types, as in "
+          "\"face,plate\", in any letter case, or of any type for \"*\"",
           NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_ROI_HOLD,
+      g_param_spec_uint64 ("roi-hold", "Region-of-interest hold",
+          "How long a detection is still filtered after the detector has lost "
+          "it, in nanoseconds. 0 is off",
+          0, G_MAXUINT64, DEFAULT_HOLD, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_REGION_SHAPE,
+      g_param_spec_enum ("region-shape", "Region shape",
+          "The part of a region that is filtered, after the margin is added",
+          g_enum_register_static ("GstCLRegionShape", shapes),
+          GST_CL_REGION_SHAPE_RECTANGLE, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_REGION_FEATHER,
+      g_param_spec_uint ("region-feather", "Region feather",
+          "The luma pixels beyond the edge of a region's shape over which the "
+          "filter fades out",
+          0, LARGEST_FEATHER, 0, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_REGION_MARGIN,
       g_param_spec_double ("region-margin", "Region margin",
           "Added on each side of a region, as a fraction of its width or "

@@ -3,6 +3,7 @@
 
 #include "gst/ops/gstclstencilop.h"
 #include "gstclmatrixproperty.h"
+#include "gstclselector.h"
 
 G_BEGIN_DECLS
 
@@ -12,10 +13,7 @@ typedef struct
   /* Without its mask. */
   GstCLFilterSettings settings;
   GstCLSampling sampling;
-  /* Interned, or NULL. */
-  const gchar *roi_type;
-  gdouble region_margin;
-  gboolean invert_regions;
+  GstCLRegionOptions region;
   /* Counts changes. */
   guint serial;
 } GstCLFilterValues;
@@ -25,9 +23,9 @@ typedef struct
   GstCLRunner *runner;
   /* Guarded by the object lock. */
   GstCLFilterValues values;
+  GstCLRegionSpec *regions;
+  GstCLRegionSpec *roi_type;
   GstCLMatrixProperty mask;
-  /* A row of x, y, width and height for each. */
-  GstCLMatrixProperty regions;
 } GstCLFilterProperties;
 
 void gst_cl_filter_properties_install (GObjectClass *klass);
@@ -41,7 +39,37 @@ void gst_cl_filter_properties_set (GstCLFilterProperties *properties, guint id,
 void gst_cl_filter_properties_get (GstCLFilterProperties *properties, guint id,
     GValue *value);
 
-GstCLFilterValues gst_cl_filter_properties_get_values (
-    GstCLFilterProperties *properties);
+/* All properties at one moment. It holds a reference to what it points to. */
+typedef struct
+{
+  GstCLFilterSettings settings;
+  GstCLSampling sampling;
+  /* @settings point into it. */
+  GstMatrix *mask;
+  GstCLRegionRules rules;
+  guint serial;
+} GstCLFilterSnapshot;
+
+/* Fails if the mask cannot be read. @snapshot must be cleared either way. */
+gboolean gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
+    GstCLFilterSnapshot *snapshot, GError **error);
+
+/* Returns the filter of @filter, on the regions of @regions. */
+GstCLFilterSnapshot
+gst_cl_filter_snapshot_combine (const GstCLFilterSnapshot *filter,
+    const GstCLFilterSnapshot *regions);
+
+void gst_cl_filter_snapshot_clear (GstCLFilterSnapshot *snapshot);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLFilterSnapshot,
+    gst_cl_filter_snapshot_clear)
+
+/* Gives the properties the filter of @chosen, unless they have changed since
+ * @wanted was taken. */
+void gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
+    const GstCLFilterSnapshot *wanted, const GstCLFilterSnapshot *chosen);
+
+/* Fails if a property has been given a value that the filter does not use. */
+gboolean gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
+    const GstCLFilterSettings *settings, GError **error);
 
 G_END_DECLS

@@ -27,33 +27,17 @@
 G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
     CL_IMAGE_FILTER, GstCLTransform)
 
-/* The properties at one moment. */
-typedef struct
-{
-  GstCLFilterValues values;
-  GstMatrix *mask;
-  GstMatrix *regions;
-} Snapshot;
-
-static void
-snapshot_clear (Snapshot *snapshot)
-{
-  g_clear_pointer (&snapshot->mask, gst_matrix_unref);
-  g_clear_pointer (&snapshot->regions, gst_matrix_unref);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Snapshot, snapshot_clear)
-
 struct _GstCLImageFilter
 {
   GstCLTransform parent;
   GstCLFilterProperties properties;
 
-  /* For the streaming thread: the last that worked. */
-  Snapshot good;
-  /* The frame at hand, and its GstCLRectangles, which the operation reads. */
-  GstBuffer *frame;
-  GArray *rectangles;
+  /* For the streaming thread. These are the last properties that worked. */
+  GstCLFilterSnapshot good;
+  /* Their regions could not be planned, so the operation ignores them. */
+  gboolean filters_whole;
+  gboolean is_in_frame;
+  GstCLSelector selector;
 
   /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
   gint frame_is_interlaced;
@@ -64,36 +48,6 @@ G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
     GST_TYPE_CL_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (climagefilter, "climagefilter", GST_RANK_NONE,
     GST_TYPE_CL_IMAGE_FILTER)
-
-static gboolean
-take_snapshot (GstCLImageFilter *self, Snapshot *snapshot, GError **error)
-{
-  snapshot->values = gst_cl_filter_properties_get_values (&self->properties);
-  return gst_cl_matrix_property_load (&self->properties.mask, &snapshot->mask,
-             error) &&
-      gst_cl_matrix_property_load (&self->properties.regions,
-          &snapshot->regions, error);
-}
-
-/* They point into the snapshot's mask. */
-static GstCLFilterSettings
-settings_of (const Snapshot *snapshot)
-{
-  GstCLFilterSettings settings = snapshot->values.settings;
-
-  if (snapshot->mask != NULL) {
-    settings.mask = snapshot->mask->data;
-    settings.mask_width = snapshot->mask->info.dimensions[0];
-    settings.mask_height = snapshot->mask->info.dimensions[1];
-  }
-  return settings;
-}
-
-static gboolean
-follows_metas (const GstCLFilterValues *values)
-{
-  return values->roi_type != NULL && values->roi_type[0] != '\0';
-}
 
 static gboolean
 describe_video (GstCLImageFilter *self, const GstCaps *caps,
@@ -112,29 +66,27 @@ describe_video (GstCLImageFilter *self, const GstCaps *caps,
 }
 
 static gboolean
-new_op_for (GstCLImageFilter *self, const Snapshot *snapshot,
-    const GstCLOpRequest *request, GstCLOp **op, GError **error)
+new_op_for (GstCLImageFilter *self, const GstCLFilterSnapshot *snapshot,
+    gboolean whole, const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
-  const GstCLFilterValues *values = &snapshot->values;
-  const GstCLFilterSettings settings = settings_of (snapshot);
-  const GstCLSelection selection = { self->rectangles, values->region_margin,
-    values->invert_regions };
+  GstCLSelection selection;
+  const gboolean has_regions = gst_cl_selector_get_selection (&self->selector,
+      &snapshot->rules, &selection);
   GstCLLayout layout;
   GstCLStencilParams params = {
     .layout = &layout,
-    .settings = &settings,
-    .sampling = values->sampling,
-    .selection =
-        snapshot->regions != NULL || follows_metas (values) ? &selection : NULL,
+    .settings = &snapshot->settings,
+    .sampling = snapshot->sampling,
+    .selection = has_regions && !whole ? &selection : NULL,
     .previous = request->previous,
   };
 
-  if (!gst_cl_filter_check (&settings, error) ||
+  if (!gst_cl_filter_check (params.settings, error) ||
       !gst_cl_layout_from_caps (&layout, request->caps, error) ||
       (!gst_matrix_caps_is_matrix (request->caps) &&
           !describe_video (self, request->caps, &params, error)))
     return FALSE;
-  if (gst_cl_filter_is_identity (&settings) && !request->must_run)
+  if (gst_cl_filter_is_identity (params.settings) && !request->must_run)
     return TRUE;
 
   *op = gst_cl_stencil_op_new (&request->target, &params, error);
@@ -142,113 +94,55 @@ new_op_for (GstCLImageFilter *self, const Snapshot *snapshot,
 }
 
 static void
-add_rectangle (GArray *rectangles, gdouble x, gdouble y, gdouble width,
-    gdouble height)
+settle (GstCLImageFilter *self, const GstCLFilterSnapshot *wanted,
+    const GstCLFilterSnapshot *chosen, gboolean whole)
 {
-  const GstCLRectangle rectangle = { { x, y }, { width, height } };
-
-  g_array_append_val (rectangles, rectangle);
-}
-
-/* Those of the property first, and then the metas in their order. */
-static gboolean
-collect_rectangles (GstCLImageFilter *self, GstBuffer *frame, GError **error)
-{
-  const GstMatrix *listed = self->good.regions;
-  const gchar *type = self->good.values.roi_type;
-  const GstVideoRegionOfInterestMeta *meta;
-  gpointer state = NULL;
-
-  g_array_set_size (self->rectangles, 0);
-  for (gsize i = 0; listed != NULL && i < listed->info.dimensions[1]; i++) {
-    const gdouble *row = (const gdouble *) listed->data + 4 * i;
-
-    add_rectangle (self->rectangles, row[0], row[1], row[2], row[3]);
-  }
-
-  while (follows_metas (&self->good.values) &&
-      (meta = (gconstpointer) gst_buffer_iterate_meta_filtered (frame, &state,
-           GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) != NULL) {
-    /* Detectors store a corner left of or above the frame as it wraps. */
-    if (g_str_equal (type, "*") ||
-        g_strcmp0 (type, g_quark_to_string (meta->roi_type)) == 0)
-      add_rectangle (self->rectangles, (gint32) meta->x, (gint32) meta->y,
-          meta->w, meta->h);
-
-    /* To leave some out would show what was to be hidden. */
-    if (self->rectangles->len > GST_CL_MAX_REGIONS) {
-      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-          "With its metas of roi-type=%s, a frame has more regions than the "
-          "limit of %d. Have the detector report fewer, or name a narrower "
-          "type.",
-          type, GST_CL_MAX_REGIONS);
-      return FALSE;
-    }
-  }
-  return TRUE;
-}
-
-static GstMatrix *
-ref_if_any (GstMatrix *matrix)
-{
-  return matrix != NULL ? gst_matrix_ref (matrix) : NULL;
-}
-
-/* The filter of one, on the regions of the other. */
-static Snapshot
-combine (const Snapshot *filter, const Snapshot *regions)
-{
-  Snapshot both = { regions->values, ref_if_any (filter->mask),
-    ref_if_any (regions->regions) };
-
-  both.values.settings = filter->values.settings;
-  both.values.sampling = filter->values.sampling;
-  return both;
-}
-
-/* Makes @chosen the properties, unless they have moved on from @wanted. */
-static void
-settle (GstCLImageFilter *self, const Snapshot *wanted, const Snapshot *chosen)
-{
-  GstCLFilterProperties *properties = &self->properties;
-
-  GST_OBJECT_LOCK (self);
-  if (properties->values.serial == wanted->values.serial)
-    properties->values = chosen->values;
-  GST_OBJECT_UNLOCK (self);
-  gst_cl_matrix_property_judge (&properties->mask, wanted->mask,
-      chosen->mask == wanted->mask);
-  gst_cl_matrix_property_judge (&properties->regions, wanted->regions,
-      chosen->regions == wanted->regions);
-
-  snapshot_clear (&self->good);
-  self->good = combine (chosen, chosen);
+  gst_cl_filter_properties_settle (&self->properties, wanted, chosen);
+  gst_cl_filter_snapshot_clear (&self->good);
+  self->good = gst_cl_filter_snapshot_combine (chosen, chosen);
+  self->filters_whole = whole;
 }
 
 /* Changes are judged together when a buffer needs them, so that sigma and
- * radius, say, can be set in either order. If they are what fails, those to the
- * filter are taken back, or those to the regions, or both. */
+ * radius, say, can be set in either order. If they are what fails, the last
+ * good filter is used, or the whole frame is filtered, or both. Regions are
+ * never taken back, since the old ones may not cover what is to be hidden. */
 static gboolean
-new_op_or_last_good (GstCLImageFilter *self, const Snapshot *wanted,
+new_op_or_fallback (GstCLImageFilter *self, const GstCLFilterSnapshot *wanted,
     const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
+  static const struct
+  {
+    gboolean has_last_filter;
+    gboolean whole;
+    const gchar *consequence;
+  } attempts[] = {
+    { FALSE, FALSE, NULL },
+    { TRUE, FALSE, "The last good setting stays." },
+    { FALSE, TRUE, "Until then, frames are filtered whole." },
+    { TRUE, TRUE, "The last good filter stays, on whole frames." },
+  };
+  const gboolean has_changed =
+      wanted->serial != self->good.serial || wanted->mask != self->good.mask;
+  const guint n_attempts =
+      has_changed || self->filters_whole ? G_N_ELEMENTS (attempts) : 1;
   g_autoptr (GError) refusal = NULL;
 
-  for (guint attempt = 0; attempt < 4; attempt++) {
-    g_auto (Snapshot) chosen = combine (attempt % 2 == 0 ? wanted : &self->good,
-        attempt < 2 ? wanted : &self->good);
+  for (guint i = 0; i < n_attempts; i++) {
+    g_auto (GstCLFilterSnapshot) chosen =
+        gst_cl_filter_snapshot_combine (attempts[i].has_last_filter
+                ? &self->good
+                : wanted,
+            wanted);
 
-    if (new_op_for (self, &chosen, request, op,
-            attempt == 0 ? &refusal : NULL)) {
-      settle (self, wanted, &chosen);
-      if (refusal != NULL)
-        GST_CL_POST_REFUSAL (self, refusal);
-      return TRUE;
-    }
-    if (wanted->values.serial == self->good.values.serial &&
-        wanted->mask == self->good.mask &&
-        wanted->regions == self->good.regions)
-      break;
+    if (!new_op_for (self, &chosen, attempts[i].whole, request, op,
+            i == 0 ? &refusal : NULL))
+      continue;
+    if (refusal != NULL && has_changed &&
+        (attempts[i].has_last_filter || !self->filters_whole))
+      GST_CL_POST_WARNING (self, refusal, attempts[i].consequence);
+    settle (self, wanted, &chosen, attempts[i].whole);
+    return TRUE;
   }
   g_propagate_error (error, g_steal_pointer (&refusal));
   return FALSE;
@@ -259,19 +153,17 @@ gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (element);
-  g_auto (Snapshot) wanted = { 0 };
+  g_auto (GstCLFilterSnapshot) wanted = { 0 };
 
-  if (!take_snapshot (self, &wanted, error))
+  /* A refused launch asks for a new operation after the areas are selected. */
+  if (!request->is_query && self->is_in_frame)
+    return new_op_for (self, &self->good, self->filters_whole, request, op,
+        error);
+  if (!gst_cl_filter_properties_snapshot (&self->properties, &wanted, error))
     return FALSE;
   if (request->is_query)
-    return new_op_for (self, &wanted, request, op, error);
-  if (!new_op_or_last_good (self, &wanted, request, op, error))
-    return FALSE;
-  /* A refused launch brings a new operation in the middle of a frame. */
-  if (self->frame == NULL || collect_rectangles (self, self->frame, error))
-    return TRUE;
-  g_clear_pointer (op, gst_cl_op_free);
-  return FALSE;
+    return new_op_for (self, &wanted, FALSE, request, op, error);
+  return new_op_or_fallback (self, &wanted, request, op, error);
 }
 
 static void
@@ -286,39 +178,68 @@ gst_cl_image_filter_before_transform (GstBaseTransform *base, GstBuffer *buffer)
     gst_cl_runner_mark_changed (&self->parent.runner);
 }
 
+/* The detections of a frame that QoS drops are held too. */
+static GstFlowReturn
+gst_cl_image_filter_submit_input_buffer (GstBaseTransform *base,
+    gboolean discont, GstBuffer *input)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+  g_autoptr (GstBuffer) frame = gst_buffer_ref (input);
+  g_autoptr (GError) error = NULL;
+  const GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (parent_class)
+                                 ->submit_input_buffer (base, discont, input);
+
+  if (flow < GST_FLOW_OK ||
+      gst_cl_selector_select (&self->selector, &self->good.rules, frame,
+          &self->parent.layout, &base->segment, &error))
+    return flow;
+
+  gst_clear_buffer (&base->queued_buf);
+  GST_CL_POST_ERROR (self, error);
+  return GST_FLOW_ERROR;
+}
+
 static GstFlowReturn
 gst_cl_image_filter_transform (GstBaseTransform *base, GstBuffer *input,
     GstBuffer *output)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
-  g_autoptr (GError) error = NULL;
 
-  if (!collect_rectangles (self, input, &error)) {
-    GST_CL_POST_ERROR (self, error);
-    return GST_FLOW_ERROR;
-  }
-
-  self->frame = input;
+  self->is_in_frame = TRUE;
   const GstFlowReturn flow =
       GST_BASE_TRANSFORM_CLASS (parent_class)->transform (base, input, output);
-  self->frame = NULL;
+  self->is_in_frame = FALSE;
   return flow;
+}
+
+static gboolean
+gst_cl_image_filter_sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP ||
+      GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
+    gst_cl_selector_forget (&GST_CL_IMAGE_FILTER (base)->selector);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (base, event);
 }
 
 static gboolean
 gst_cl_image_filter_start (GstBaseTransform *base)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
-  g_auto (Snapshot) first = { 0 };
+  g_auto (GstCLFilterSnapshot) first = { 0 };
   g_autoptr (GError) error = NULL;
-  const gboolean loaded = take_snapshot (self, &first, &error);
-  const GstCLFilterSettings settings = settings_of (&first);
 
-  if (!loaded || !gst_cl_filter_check (&settings, &error)) {
+  if (!gst_cl_filter_properties_snapshot (&self->properties, &first, &error) ||
+      !gst_cl_region_rules_check (&first.rules, &error) ||
+      !gst_cl_filter_check (&first.settings, &error)) {
     GST_CL_POST_ERROR (base, error);
     return FALSE;
   }
-  settle (self, &first, &first);
+  if (!gst_cl_filter_properties_check_used (&self->properties, &first.settings,
+          &error))
+    GST_CL_POST_WARNING (base, error, NULL);
+
+  settle (self, &first, &first, FALSE);
+  self->selector.has_warned = FALSE;
   return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
 }
 
@@ -328,7 +249,8 @@ gst_cl_image_filter_stop (GstBaseTransform *base)
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
 
   gst_cl_matrix_property_unload (&self->properties.mask);
-  snapshot_clear (&self->good);
+  gst_cl_filter_snapshot_clear (&self->good);
+  gst_cl_selector_forget (&self->selector);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
 
@@ -354,7 +276,7 @@ gst_cl_image_filter_finalize (GObject *object)
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
 
   gst_cl_filter_properties_clear (&self->properties);
-  g_array_unref (self->rectangles);
+  gst_cl_selector_clear (&self->selector);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
@@ -379,6 +301,8 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
 
   base_class->start = gst_cl_image_filter_start;
   base_class->stop = gst_cl_image_filter_stop;
+  base_class->sink_event = gst_cl_image_filter_sink_event;
+  base_class->submit_input_buffer = gst_cl_image_filter_submit_input_buffer;
   base_class->before_transform = gst_cl_image_filter_before_transform;
   base_class->transform = gst_cl_image_filter_transform;
   transform_class->new_op = gst_cl_image_filter_new_op;
@@ -389,5 +313,5 @@ static void
 gst_cl_image_filter_init (GstCLImageFilter *self)
 {
   gst_cl_filter_properties_init (&self->properties, &self->parent.runner);
-  self->rectangles = g_array_new (FALSE, FALSE, sizeof (GstCLRectangle));
+  gst_cl_selector_init (&self->selector, GST_ELEMENT (self));
 }

@@ -144,9 +144,17 @@ fail_without_source (GError **error)
   return FALSE;
 }
 
-/* Reads the file, if there is one, and fails if there is no source. */
 static gboolean
-load_source (GstClKernel *self, GError **error)
+program_has_text (const Program *program, const gchar *text)
+{
+  return program->source != NULL &&
+      g_str_equal (gst_cl_user_source_get_text (program->source), text);
+}
+
+/* Reads the file, if there is one, and fails if there is no source. Text that
+ * has not changed keeps its program, unless @rebuild is set. */
+static gboolean
+load_source (GstClKernel *self, gboolean rebuild, GError **error)
 {
   GST_OBJECT_LOCK (self);
   g_autofree gchar *location = g_strdup (self->location);
@@ -161,7 +169,8 @@ load_source (GstClKernel *self, GError **error)
     return FALSE;
 
   GST_OBJECT_LOCK (self);
-  if (g_strcmp0 (self->location, location) == 0)
+  if (g_strcmp0 (self->location, location) == 0 &&
+      (rebuild || !program_has_text (&self->wanted, source)))
     program_set_source (&self->wanted, source);
   GST_OBJECT_UNLOCK (self);
   return TRUE;
@@ -239,7 +248,7 @@ gst_cl_kernel_element_new_op (GstElement *element,
   GstClKernel *self = GST_CL_KERNEL_ELEMENT (element);
 
   if (request->is_query && !gst_cl_runner_is_started (&self->parent.runner) &&
-      !load_source (self, error))
+      !load_source (self, FALSE, error))
     return FALSE;
 
   g_auto (Program) wanted = copy_wanted (self);
@@ -262,23 +271,40 @@ gst_cl_kernel_element_start (GstBaseTransform *base)
 {
   g_autoptr (GError) error = NULL;
 
-  if (load_source (GST_CL_KERNEL_ELEMENT (base), &error))
+  if (load_source (GST_CL_KERNEL_ELEMENT (base), FALSE, &error))
     return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
   GST_CL_POST_ERROR (base, error);
   return FALSE;
+}
+
+static void
+release_program (GstClKernel *self)
+{
+  g_auto (Program) wanted = copy_wanted (self);
+
+  if (wanted.source != NULL)
+    gst_cl_user_source_forget (wanted.source);
 }
 
 static gboolean
 gst_cl_kernel_element_stop (GstBaseTransform *base)
 {
   GstClKernel *self = GST_CL_KERNEL_ELEMENT (base);
-  g_auto (Program) wanted = copy_wanted (self);
 
-  if (wanted.source != NULL)
-    gst_cl_user_source_forget (wanted.source);
+  release_program (self);
   program_clear (&self->good);
   g_clear_error (&self->refusal);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
+}
+
+/* The program that query-plan built in READY would keep the device open. */
+static GstStateChangeReturn
+gst_cl_kernel_element_change_state (GstElement *element,
+    GstStateChange transition)
+{
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+    release_program (GST_CL_KERNEL_ELEMENT (element));
+  return GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
 }
 
 static void
@@ -323,8 +349,13 @@ gst_cl_kernel_element_set_property (GObject *object, guint id,
   store_property (self, id, value);
   GST_OBJECT_UNLOCK (self);
 
-  if (id == PROP_SOURCE_LOCATION && gst_cl_runner_is_started (runner) &&
-      !load_source (self, &error))
+  /* Even the same text is built again, as a file that it includes may differ.
+   */
+  const gboolean is_started = gst_cl_runner_is_started (runner);
+  if (id == PROP_SOURCE_LOCATION && !is_started)
+    release_program (self);
+  if (id == PROP_SOURCE_LOCATION && is_started &&
+      !load_source (self, TRUE, &error))
     GST_CL_POST_REFUSAL (self, error);
   else
     gst_cl_runner_mark_changed (runner);
@@ -402,6 +433,7 @@ gst_cl_kernel_element_class_init (GstClKernelClass *klass)
   gst_cl_transform_class_add_pads (transform_class,
       GST_CL_VIDEO_CAPS (FORMATS));
 
+  GST_ELEMENT_CLASS (klass)->change_state = gst_cl_kernel_element_change_state;
   base_class->start = gst_cl_kernel_element_start;
   base_class->stop = gst_cl_kernel_element_stop;
   transform_class->new_op = gst_cl_kernel_element_new_op;

@@ -50,12 +50,12 @@ kind_of (const GError *error)
 
 void
 gst_cl_post (gpointer element, GstMessageType type, const GError *error,
-    const gchar *file, const gchar *function, gint line)
+    const gchar *consequence, const gchar *file, const gchar *function,
+    gint line)
 {
   const Kind kind = kind_of (error);
   g_auto (GStrv) parts = g_strsplit (error->message, "\n", 2);
-  gchar *text = g_strconcat (parts[0],
-      type == GST_MESSAGE_WARNING ? " The last good setting stays." : "", NULL);
+  gchar *text = g_strjoin (" ", parts[0], consequence, NULL);
 
   gst_element_message_full (element, type, kind.domain, kind.code, text,
       g_strdup (parts[1]), file, function, line);

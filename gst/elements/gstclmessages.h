@@ -6,16 +6,21 @@
 
 G_BEGIN_DECLS
 
+/* @consequence is a sentence to follow the message, or NULL. */
 void gst_cl_post (gpointer element, GstMessageType type, const GError *error,
-    const gchar *file, const gchar *function, gint line);
+    const gchar *consequence, const gchar *file, const gchar *function,
+    gint line);
 
 #define GST_CL_POST_ERROR(element, error) \
-  gst_cl_post (element, GST_MESSAGE_ERROR, error, __FILE__, GST_FUNCTION, \
-      __LINE__)
+  gst_cl_post (element, GST_MESSAGE_ERROR, error, NULL, __FILE__, \
+      GST_FUNCTION, __LINE__)
+
+#define GST_CL_POST_WARNING(element, error, consequence) \
+  gst_cl_post (element, GST_MESSAGE_WARNING, error, consequence, __FILE__, \
+      GST_FUNCTION, __LINE__)
 
 /* For a change that was refused while playing. */
 #define GST_CL_POST_REFUSAL(element, error) \
-  gst_cl_post (element, GST_MESSAGE_WARNING, error, __FILE__, GST_FUNCTION, \
-      __LINE__)
+  GST_CL_POST_WARNING (element, error, "The last good setting stays.")
 
 G_END_DECLS

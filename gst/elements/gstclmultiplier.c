@@ -1,6 +1,6 @@
 #include "gstclmultiplier.h"
 
-#include "gst/cl/gstclmapping.h"
+#include "gstclmovemeta.h"
 
 /* From a property, such a one seldom changes, and is not worth the memory that
  * stays ready for the next. */
@@ -354,23 +354,19 @@ has_tag (const GstMeta *meta, const gchar *tag)
 }
 
 static gboolean
-holds_for_product (const GstCLMultiplier *self, GstBuffer *a,
-    const GstMeta *meta)
+holds_for_product (const GstCLMultiplier *self, const GstMeta *meta)
 {
-  const GstCLLayout *input = &self->problem.input;
-
   if (has_tag (meta, GST_META_TAG_AUDIO_CHANNELS_STR))
-    return self->problem.params.n == input->width;
+    return self->problem.params.n == self->problem.input.width;
   return !has_tag (meta, GST_META_TAG_MEMORY_STR) &&
-      meta->info->api != GST_PARENT_BUFFER_META_API_TYPE &&
-      meta !=
-      (const GstMeta *) gst_cl_buffer_get_pending_crop (a, input->width,
-          input->height);
+      meta->info->api != GST_PARENT_BUFFER_META_API_TYPE;
 }
 
 static void
 copy_metadata (const GstCLMultiplier *self, GstBuffer *a, GstBuffer *product)
 {
+  const GstCLPlacement placement =
+      gst_cl_placement_of_frame (a, &self->problem.input);
   GstMetaTransformCopy whole = { .region = FALSE, .size = -1 };
   gpointer state = NULL;
   GstMeta *meta;
@@ -382,7 +378,8 @@ copy_metadata (const GstCLMultiplier *self, GstBuffer *a, GstBuffer *product)
     GST_BUFFER_FLAG_UNSET (product, GST_BUFFER_FLAG_GAP);
 
   while ((meta = gst_buffer_iterate_meta (a, &state)) != NULL) {
-    if (meta->info->transform_func != NULL && holds_for_product (self, a, meta))
+    if (!gst_cl_move_meta (&placement, meta, a, product) &&
+        meta->info->transform_func != NULL && holds_for_product (self, meta))
       meta->info->transform_func (product, meta, a,
           g_quark_from_static_string ("gst-copy"), &whole);
   }

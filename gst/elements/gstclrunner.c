@@ -1,5 +1,7 @@
 #include "gstclrunner.h"
 
+#include "gst/cl/gstclwarmup.h"
+
 GST_DEBUG_CATEGORY_STATIC (runner_debug);
 #define GST_CAT_DEFAULT runner_debug
 
@@ -180,6 +182,64 @@ make_op (GstCLRunner *runner, const GstCLOpRequest *request,
   return FALSE;
 }
 
+/* Some drivers promise more work-items than they then launch. If that is why
+ * @op failed with @error, @tiles gets half as many. */
+static gboolean
+halve_groups (GstCLTileRequest *tiles, const GstCLOp *op, const GError *error)
+{
+  tiles->max_group_size = op->max_group_size / 2;
+  return g_error_matches (error, GST_CL_ERROR, GST_CL_ERROR_LAUNCH) &&
+      tiles->max_group_size != 0;
+}
+
+/* Steps down after a refused launch, as a stream would. */
+static gboolean
+make_warm_op (GstCLRunner *runner, GstCLOpRequest request, GstCLOp **op,
+    GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (!make_op (runner, &request, FALSE, op, error))
+    return FALSE;
+
+  while (*op != NULL &&
+      !gst_cl_op_warm_up (*op, request.target.context, &failure)) {
+    const gboolean can_step_down =
+        halve_groups (&request.target.request, *op, failure);
+
+    g_clear_pointer (op, gst_cl_op_free);
+    if (!can_step_down || !make_op (runner, &request, FALSE, op, NULL)) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+    g_clear_error (&failure);
+  }
+  return TRUE;
+}
+
+/* A stream that mixes progressive and interlaced frames may need an operation
+ * for each kind. A kind that cannot work fails when such a frame comes. */
+static void
+warm_up_mixed_frames (GstCLRunner *runner, GstCLOpRequest request)
+{
+  static const gchar *const modes[] = { "progressive", "interleaved" };
+  const gchar *mode =
+      gst_structure_get_string (gst_caps_get_structure (request.caps, 0),
+          "interlace-mode");
+
+  if (g_strcmp0 (mode, "mixed") != 0)
+    return;
+
+  g_autoptr (GstCaps) caps = gst_caps_copy (request.caps);
+  request.caps = caps;
+  for (guint i = 0; i < G_N_ELEMENTS (modes); i++) {
+    g_autoptr (GstCLOp) op = NULL;
+
+    gst_caps_set_simple (caps, "interlace-mode", G_TYPE_STRING, modes[i], NULL);
+    make_warm_op (runner, request, &op, NULL);
+  }
+}
+
 static gboolean
 plan_query (GstCLRunner *runner, GstCLContext *context, GstCaps *caps,
     GstCLOp **op, GError **error)
@@ -204,7 +264,10 @@ plan_query (GstCLRunner *runner, GstCLContext *context, GstCaps *caps,
         "query-plan needs fixed caps that the sink pad takes.");
     return FALSE;
   }
-  return make_op (runner, &request, FALSE, op, error);
+  if (!make_warm_op (runner, request, op, error))
+    return FALSE;
+  warm_up_mixed_frames (runner, request);
+  return TRUE;
 }
 
 GstStructure *
@@ -520,15 +583,12 @@ gst_cl_runner_decide_allocation (GstCLRunner *runner, GstPad *pad,
   return FALSE;
 }
 
-/* Some drivers promise more work-items than they then launch. */
 static gboolean
 step_down (GstCLRunner *runner, const GError *error)
 {
   GstCLTileRequest tiles = runner->request;
 
-  tiles.max_group_size = runner->op->max_group_size / 2;
-  if (!g_error_matches (error, GST_CL_ERROR, GST_CL_ERROR_LAUNCH) ||
-      tiles.max_group_size == 0)
+  if (!halve_groups (&tiles, runner->op, error))
     return FALSE;
 
   GST_INFO_OBJECT (runner->element, "stepping down: %s", error->message);

@@ -25,7 +25,8 @@ typedef struct
   GstCLTarget target;
   /* Fixed, and within the sink template. */
   const GstCaps *caps;
-  /* The operation will not run, and the caller may be any thread. */
+  /* The operation will run only on scratch data, and the caller may be any
+   * thread. So it must share nothing with the stream. */
   gboolean is_query;
   /* The output must be CLMemory, or is already allocated. So even doing nothing
    * takes an operation. */

@@ -129,7 +129,8 @@ transfer_transform_meta (GstBaseTransform *base, GstBuffer *output,
     GstMeta *meta, GstBuffer *input)
 {
   return meta->info->api != GST_PARENT_BUFFER_META_API_TYPE &&
-      !gst_cl_transform_has_applied_crop (GST_CL_TRANSFORM (base), input, meta);
+      !gst_cl_transform_move_meta (GST_CL_TRANSFORM (base), NULL, meta, input,
+          output);
 }
 
 /* Rows that downstream cannot read would take a copy to mend. */

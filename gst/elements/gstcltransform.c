@@ -1,8 +1,8 @@
 #include "gstcltransform.h"
 
-#include "gst/cl/gstclmapping.h"
 #include "gstclannouncement.h"
 #include "gstclbuffercopy.h"
+#include "gstclmovemeta.h"
 
 #define gst_cl_transform_parent_class parent_class
 G_DEFINE_ABSTRACT_TYPE (GstCLTransform, gst_cl_transform,
@@ -128,6 +128,9 @@ gst_cl_transform_set_caps (GstBaseTransform *base, GstCaps *input,
   self->relatched = FALSE;
   if (!gst_cl_runner_configure (&self->runner, input, output))
     return FALSE;
+  /* Formats that only clupload and cldownload take may have none. */
+  if (!gst_cl_layout_from_caps (&self->layout, input, NULL))
+    self->layout = (GstCLLayout){ 0 };
   update_passthrough (self);
   return TRUE;
 }
@@ -300,16 +303,15 @@ gst_cl_transform_prepare_output_buffer (GstBaseTransform *base,
 }
 
 gboolean
-gst_cl_transform_has_applied_crop (GstCLTransform *self, GstBuffer *input,
-    const GstMeta *meta)
+gst_cl_transform_move_meta (GstCLTransform *self,
+    const GstCLPermutation *permutation, GstMeta *meta, GstBuffer *input,
+    GstBuffer *output)
 {
-  GstCLLayout layout;
+  GstCLPlacement placement = gst_cl_placement_of_frame (input, &self->layout);
 
-  return meta->info->api == GST_VIDEO_CROP_META_API_TYPE &&
-      gst_cl_layout_from_caps (&layout, self->runner.caps, NULL) &&
-      meta ==
-      (const GstMeta *) gst_cl_buffer_get_pending_crop (input, layout.width,
-          layout.height);
+  if (permutation != NULL)
+    placement.permutation = *permutation;
+  return gst_cl_move_meta (&placement, meta, input, output);
 }
 
 static gboolean
@@ -320,7 +322,8 @@ gst_cl_transform_transform_meta (GstBaseTransform *base, GstBuffer *output,
       CLASS_OF (base)->keeps_geometry || RUNNER_OF (base)->op == NULL;
   const gchar *const *tags = gst_meta_api_type_get_tags (meta->info->api);
 
-  if (gst_cl_transform_has_applied_crop (GST_CL_TRANSFORM (base), input, meta))
+  if (gst_cl_transform_move_meta (GST_CL_TRANSFORM (base), NULL, meta, input,
+          output))
     return FALSE;
 
   for (; tags != NULL && *tags != NULL; tags++) {

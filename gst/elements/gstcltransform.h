@@ -5,6 +5,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include "gst/ops/gstclpermutation.h"
 #include "gstclrunner.h"
 
 G_BEGIN_DECLS
@@ -19,6 +20,8 @@ typedef struct
 {
   GstBaseTransform parent;
   GstCLRunner runner;
+  /* Of the input caps. */
+  GstCLLayout layout;
 
   /* Counts the latches that changed something. */
   GMutex latch_lock;
@@ -64,8 +67,10 @@ void gst_cl_transform_class_add_pads (GstCLTransformClass *klass,
 /* For a subclass that kept a CAPS event back: takes @event up now. */
 gboolean gst_cl_transform_set_late_caps (GstCLTransform *self, GstEvent *event);
 
-/* Whether @meta is a crop of @input that the output has already undergone. */
-gboolean gst_cl_transform_has_applied_crop (GstCLTransform *self,
-    GstBuffer *input, const GstMeta *meta);
+/* gst_cl_move_meta(), for an element that applies the crop meta of @input and
+ * then @permutation, which may be NULL. */
+gboolean gst_cl_transform_move_meta (GstCLTransform *self,
+    const GstCLPermutation *permutation, GstMeta *meta, GstBuffer *input,
+    GstBuffer *output);
 
 G_END_DECLS

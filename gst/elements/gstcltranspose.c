@@ -15,6 +15,7 @@
 #include "gstclautoturn.h"
 #include "gstclchoice.h"
 #include "gstclelements.h"
+#include "gstclstereo.h"
 #include "gstcltransform.h"
 #include "gstclturncaps.h"
 #include "gstclturnmeta.h"
@@ -33,6 +34,7 @@
 enum
 {
   PROP_VIDEO_DIRECTION = 1,
+  PROP_METHOD,
   PROP_AXES,
 };
 
@@ -192,20 +194,6 @@ gst_cl_transpose_latch (GstCLTransform *base)
   return changed;
 }
 
-/* @buffer is NULL for the caps alone. */
-static gboolean
-check_progressive (const GstCLTurn *turn, GstBuffer *buffer, GError **error)
-{
-  if (!gst_cl_permutation_swaps_axes (&turn->permutation) ||
-      !gst_cl_turn_is_interlaced (turn, buffer))
-    return TRUE;
-
-  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-      "A quarter turn would make columns of the fields of interlaced video. "
-      "Put a deinterlace element first.");
-  return FALSE;
-}
-
 static gboolean
 describe_input (const GstCaps *caps, GstCLTurn *turn,
     GstCLTransposeParams *params, GError **error)
@@ -227,7 +215,10 @@ describe_input (const GstCaps *caps, GstCLTurn *turn,
   turn->size[1] = video.height;
   turn->interlace_mode = video.interlace_mode;
   turn->field_order = GST_VIDEO_INFO_FIELD_ORDER (&video);
-  return check_progressive (turn, NULL, error);
+  turn->is_420 = video.finfo->h_sub[1] != 0;
+  return gst_cl_turn_check_fields (turn, NULL, error) &&
+      gst_cl_stereo_check (gst_caps_get_structure (caps, 0), &turn->permutation,
+          error);
 }
 
 static gboolean
@@ -277,9 +268,8 @@ gst_cl_transpose_transform_meta (GstBaseTransform *base, GstBuffer *output,
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
   const GstCLTurn turn = get_turn (self);
 
-  if (!gst_cl_permutation_is_identity (&turn.permutation) &&
-      !gst_cl_transform_has_applied_crop (&self->parent, input, meta) &&
-      gst_cl_turn_meta (&turn, meta, output))
+  if (gst_cl_transform_move_meta (&self->parent, &turn.permutation, meta, input,
+          output))
     return FALSE;
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->transform_meta (base, output, meta, input);
@@ -292,7 +282,7 @@ gst_cl_transpose_transform (GstBaseTransform *base, GstBuffer *input,
   const GstCLTurn turn = get_turn (GST_CL_TRANSPOSE (base));
   g_autoptr (GError) error = NULL;
 
-  if (!check_progressive (&turn, input, &error)) {
+  if (!gst_cl_turn_check_fields (&turn, input, &error)) {
     GST_CL_POST_ERROR (base, error);
     return GST_FLOW_ERROR;
   }
@@ -513,7 +503,7 @@ gst_cl_transpose_set_property (GObject *object, guint id, const GValue *value,
   g_autoptr (GError) error = NULL;
   GstCLChoice given = { 0 };
 
-  if (id == PROP_VIDEO_DIRECTION)
+  if (id != PROP_AXES)
     given.direction = g_value_get_enum (value);
   else if (g_strcmp0 (g_value_get_string (value), "") > 0)
     given.axes = g_value_get_string (value);
@@ -526,7 +516,7 @@ gst_cl_transpose_set_property (GObject *object, guint id, const GValue *value,
 
   GST_OBJECT_LOCK (self);
   const GstCLChoice before = self->wanted;
-  if (id == PROP_VIDEO_DIRECTION)
+  if (id != PROP_AXES)
     self->wanted.direction = given.direction;
   else
     self->wanted.axes = g_intern_string (given.axes);
@@ -541,10 +531,32 @@ gst_cl_transpose_get_property (GObject *object, guint id, GValue *value,
 {
   const GstCLChoice choice = get_choice (GST_CL_TRANSPOSE (object), FALSE);
 
-  if (id == PROP_VIDEO_DIRECTION)
-    g_value_set_enum (value, choice.direction);
-  else
+  if (id == PROP_AXES)
     g_value_set_string (value, choice.axes);
+  else if (id == PROP_METHOD &&
+      choice.direction == GST_VIDEO_ORIENTATION_CUSTOM)
+    g_value_set_enum (value, GST_VIDEO_ORIENTATION_IDENTITY);
+  else
+    g_value_set_enum (value, choice.direction);
+}
+
+static GType
+register_methods (void)
+{
+  static const GEnumValue methods[] = {
+    { GST_VIDEO_ORIENTATION_IDENTITY, "As identity", "none" },
+    { GST_VIDEO_ORIENTATION_90R, "As 90r", "clockwise" },
+    { GST_VIDEO_ORIENTATION_180, "As 180", "rotate-180" },
+    { GST_VIDEO_ORIENTATION_90L, "As 90l", "counterclockwise" },
+    { GST_VIDEO_ORIENTATION_HORIZ, "As horiz", "horizontal-flip" },
+    { GST_VIDEO_ORIENTATION_VERT, "As vert", "vertical-flip" },
+    { GST_VIDEO_ORIENTATION_UL_LR, "As ul-lr", "upper-left-diagonal" },
+    { GST_VIDEO_ORIENTATION_UR_LL, "As ur-ll", "upper-right-diagonal" },
+    { GST_VIDEO_ORIENTATION_AUTO, "As auto", "automatic" },
+    { 0 },
+  };
+
+  return g_enum_register_static ("GstCLTransposeMethod", methods);
 }
 
 static void
@@ -564,6 +576,10 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
           "follows the image-orientation tag",
           GST_TYPE_VIDEO_ORIENTATION_METHOD, DEFAULT_DIRECTION,
           GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (object_class, PROP_METHOD,
+      g_param_spec_enum ("method", "Method",
+          "video-direction, with the names of videoflip's method",
+          register_methods (), DEFAULT_DIRECTION, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (object_class, PROP_AXES,
       g_param_spec_string ("axes", "Axes",
           "For tensors, in place of video-direction: the new order of up to "

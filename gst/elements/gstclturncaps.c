@@ -1,6 +1,7 @@
 #include "gstclturncaps.h"
 
 #include "gst/matrix/gstmatrixcaps.h"
+#include "gstclstereo.h"
 
 #define ASPECT "pixel-aspect-ratio"
 
@@ -133,6 +134,7 @@ gst_cl_turn_structure (GstStructure *structure,
 
   gst_structure_remove_field (structure, "chroma-site");
   turn_field_order (structure, permutation);
+  gst_cl_stereo_permute (structure, permutation);
   if (gst_cl_permutation_swaps_axes (permutation)) {
     swap_fields (structure, "width", "height");
     turn_aspect (structure);

@@ -2,82 +2,11 @@
 
 #include <gst/video/navigation.h>
 
+#include "gst/cl/gstclerror.h"
 #include "gstclturncaps.h"
 
-typedef struct
-{
-  guint start[2];
-  guint length[2];
-} Rectangle;
-
-/* It is clipped to the frame, since no coordinate can be negative. */
-static Rectangle
-turn_rectangle (const GstCLTurn *turn, Rectangle given)
-{
-  Rectangle turned;
-
-  for (guint axis = 0; axis < 2; axis++) {
-    const guint source = turn->permutation.source[axis];
-    const guint size = turn->size[source];
-    const guint start = MIN (given.start[source], size);
-
-    turned.length[axis] = MIN (given.length[source], size - start);
-    turned.start[axis] = turn->permutation.reversed[axis]
-        ? size - start - turned.length[axis]
-        : start;
-  }
-  return turned;
-}
-
-static void
-turn_region (const GstCLTurn *turn, const GstVideoRegionOfInterestMeta *given,
-    GstBuffer *output)
-{
-  const Rectangle turned = turn_rectangle (turn,
-      (Rectangle){ { given->x, given->y }, { given->w, given->h } });
-  GstVideoRegionOfInterestMeta *region =
-      gst_buffer_add_video_region_of_interest_meta_id (output, given->roi_type,
-          turned.start[0], turned.start[1], turned.length[0], turned.length[1]);
-
-  region->id = given->id;
-  region->parent_id = given->parent_id;
-  for (const GList *link = given->params; link != NULL; link = link->next)
-    gst_video_region_of_interest_meta_add_param (region,
-        gst_structure_copy (link->data));
-}
-
-static void
-turn_crop (const GstCLTurn *turn, const GstVideoCropMeta *given,
-    GstBuffer *output)
-{
-  const Rectangle turned = turn_rectangle (turn,
-      (Rectangle){ { given->x, given->y }, { given->width, given->height } });
-  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (output);
-
-  crop->x = turned.start[0];
-  crop->y = turned.start[1];
-  crop->width = turned.length[0];
-  crop->height = turned.length[1];
-}
-
-gboolean
-gst_cl_turn_meta (const GstCLTurn *turn, const GstMeta *meta, GstBuffer *output)
-{
-  const GType api = meta->info->api;
-
-  if (turn->size[0] == 0)
-    return FALSE;
-  if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
-    turn_region (turn, (const GstVideoRegionOfInterestMeta *) meta, output);
-  else if (api == GST_VIDEO_CROP_META_API_TYPE)
-    turn_crop (turn, (const GstVideoCropMeta *) meta, output);
-  else
-    return FALSE;
-  return TRUE;
-}
-
-gboolean
-gst_cl_turn_is_interlaced (const GstCLTurn *turn, GstBuffer *input)
+static gboolean
+is_interlaced (const GstCLTurn *turn, GstBuffer *input)
 {
   if (turn->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED)
     return input != NULL &&
@@ -85,11 +14,36 @@ gst_cl_turn_is_interlaced (const GstCLTurn *turn, GstBuffer *input)
   return turn->interlace_mode != GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
 }
 
+gboolean
+gst_cl_turn_check_fields (const GstCLTurn *turn, GstBuffer *input,
+    GError **error)
+{
+  const GstCLPermutation *permutation = &turn->permutation;
+  const guint height = turn->size[1];
+
+  if (!is_interlaced (turn, input))
+    return TRUE;
+  if (gst_cl_permutation_swaps_axes (permutation))
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "A quarter turn would make columns of the fields of interlaced video. "
+        "Put a deinterlace element first.");
+  else if (turn->is_420 &&
+      gst_cl_turn_swaps_fields (permutation, height) !=
+          gst_cl_turn_swaps_fields (permutation, (height + 1) / 2))
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "Upside down, interlaced 4:2:0 video of height %u would have its "
+        "chroma in the wrong field. Put a deinterlace element first.",
+        height);
+  else
+    return TRUE;
+  return FALSE;
+}
+
 void
 gst_cl_turn_field_flags (const GstCLTurn *turn, GstBuffer *output)
 {
   /* A progressive frame of a mixed stream may still repeat a field. */
-  const gboolean has_fields = gst_cl_turn_is_interlaced (turn, output) ||
+  const gboolean has_fields = is_interlaced (turn, output) ||
       (turn->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
           GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_RFF));
   const gboolean caps_decide =

@@ -1,5 +1,4 @@
-/* What a turn or a flip does to the things that point into a picture: metas,
- * field flags and pointer coordinates. */
+/* What a rotation or a flip does to field flags and pointer coordinates. */
 #pragma once
 
 #include "gst/ops/gstclpermutation.h"
@@ -11,16 +10,16 @@ typedef struct
   GstCLPermutation permutation;
   /* Of the input: width and height. Both 0 if that is no video. */
   guint size[2];
+  /* Chroma has half as many rows. */
+  gboolean is_420;
   GstVideoInterlaceMode interlace_mode;
   GstVideoFieldOrder field_order;
 } GstCLTurn;
 
-/* Adds @meta to @output, moved, and returns TRUE if it is a region or a crop.
- */
-gboolean gst_cl_turn_meta (const GstCLTurn *turn, const GstMeta *meta,
-    GstBuffer *output);
-
-gboolean gst_cl_turn_is_interlaced (const GstCLTurn *turn, GstBuffer *input);
+/* Fails if the turn would mix up the fields of @input, which is NULL for the
+ * caps alone. */
+gboolean gst_cl_turn_check_fields (const GstCLTurn *turn, GstBuffer *input,
+    GError **error);
 
 /* Corrects the flags that @output has copied from the input. */
 void gst_cl_turn_field_flags (const GstCLTurn *turn, GstBuffer *output);

@@ -80,6 +80,7 @@ struct _GstMatrixParse
   /* Atomic. The input is frames of @video, not bytes. */
   gint is_video;
   GstVideoInfo video;
+  GstMatrixChannelOrder channel_order;
 };
 
 #define gst_matrix_parse_parent_class parent_class
@@ -245,8 +246,8 @@ gst_matrix_parse_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   if (self->failed)
     return GST_FLOW_ERROR;
   if (self->is_video) {
-    g_autoptr (GstMatrix) matrix =
-        gst_matrix_from_frame (input, &self->video, &error);
+    g_autoptr (GstMatrix) matrix = gst_matrix_from_frame (input, &self->video,
+        self->channel_order, &error);
 
     return matrix != NULL ? push_matrix (self, matrix, input)
                           : fail (self, error);
@@ -295,6 +296,21 @@ is_video (const GstCaps *caps)
       gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw");
 }
 
+/* If upstream could as well have sent RGB or RGBA, then nobody asked for the
+ * format that came. It is not for the CAPS query to rule the others out, as
+ * another branch of a tee may need one of them. */
+static GstMatrixChannelOrder
+choose_channel_order (GstMatrixParse *self)
+{
+  g_autoptr (GstCaps) rgb =
+      gst_caps_from_string ("video/x-raw, format = { RGB, RGBA }");
+  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (self->sinkpad, NULL);
+
+  return !gst_caps_is_any (offered) && gst_caps_can_intersect (offered, rgb)
+      ? GST_MATRIX_CHANNELS_RGB
+      : GST_MATRIX_CHANNELS_AS_STORED;
+}
+
 static gboolean
 take_caps (GstMatrixParse *self, GstEvent *event)
 {
@@ -310,7 +326,8 @@ take_caps (GstMatrixParse *self, GstEvent *event)
   if (!good || !self->is_video)
     return good;
 
-  gst_matrix_info_from_video (&info, &self->video);
+  self->channel_order = choose_channel_order (self);
+  gst_matrix_info_from_video (&info, &self->video, self->channel_order);
   if (negotiate (self, &info, &error))
     return TRUE;
   fail (self, error);

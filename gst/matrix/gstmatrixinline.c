@@ -5,6 +5,7 @@
 #include "gstmatrixtable.h"
 
 #define MOST_BYTES ((gsize) GST_MATRIX_MAX_INLINE_MIB << 20)
+#define BLANKS " \t"
 
 typedef struct
 {
@@ -64,6 +65,38 @@ parse_mark (Inline *state, const gchar *at, GError **error)
   return *at == ',' || end_open_row (table, at, error);
 }
 
+/* GStreamer's names for the types of numbers and of arrays. */
+static gboolean
+is_type_name (const gchar *name, gsize length)
+{
+  static const gchar *const names[] = { "double", "gdouble", "d", "float",
+    "gfloat", "f", "int", "gint", "i", "uint", "guint", "u", "int64", "gint64",
+    "uint64", "guint64", "array", "GstValueArray" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
+    if (strlen (names[i]) == length && strncmp (name, names[i], length) == 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Passes over a type such as "(double)", if a number or a bracket follows. */
+static const gchar *
+skip_type (const gchar *at)
+{
+  if (*at != '(')
+    return at;
+
+  const gchar *name = at + 1 + strspn (at + 1, BLANKS);
+  const gsize length = strcspn (name, ")" BLANKS);
+  const gchar *closer = name + length + strspn (name + length, BLANKS);
+  if (*closer != ')' || !is_type_name (name, length))
+    return at;
+
+  const gchar *value = closer + 1 + strspn (closer + 1, BLANKS);
+  return *value != '\0' && strchr ("]>,;\r\n", *value) == NULL ? value : at;
+}
+
 GstMatrix *
 gst_matrix_parse_inline (const gchar *text, GError **error)
 {
@@ -81,8 +114,9 @@ gst_matrix_parse_inline (const gchar *text, GError **error)
   }
 
   while (good && *at != '\0') {
-    const gsize length = strcspn (at, "[]<>,; \t\r\n");
+    at = skip_type (at);
 
+    const gsize length = strcspn (at, "[]<>,;\r\n" BLANKS);
     if (length > 0) {
       good = parse_number (&state, (GstMatrixSpan){ at, at + length }, error);
     } else if (*at == '\n' || *at == '\r') {

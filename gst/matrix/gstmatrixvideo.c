@@ -8,15 +8,24 @@ row_size (const GstVideoInfo *video)
   return (gsize) video->width * GST_VIDEO_INFO_COMP_PSTRIDE (video, 0);
 }
 
+static guint
+count_channels (const GstVideoInfo *video, GstMatrixChannelOrder order)
+{
+  return order == GST_MATRIX_CHANNELS_RGB
+      ? GST_VIDEO_INFO_N_COMPONENTS (video)
+      : (guint) GST_VIDEO_INFO_COMP_PSTRIDE (video, 0);
+}
+
 void
-gst_matrix_info_from_video (GstMatrixInfo *info, const GstVideoInfo *video)
+gst_matrix_info_from_video (GstMatrixInfo *info, const GstVideoInfo *video,
+    GstMatrixChannelOrder order)
 {
   if (GST_VIDEO_INFO_IS_GRAY (video)) {
     gst_matrix_info_init (info, GST_MATRIX_TYPE_UINT8, video->width,
         video->height);
   } else {
     gst_matrix_info_init (info, GST_MATRIX_TYPE_UINT8,
-        GST_VIDEO_INFO_COMP_PSTRIDE (video, 0), video->width);
+        count_channels (video, order), video->width);
     info->dimensions[2] = video->height;
   }
 }
@@ -47,10 +56,35 @@ gst_matrix_info_to_video (const GstMatrixInfo *info, GstVideoInfo *video,
   return FALSE;
 }
 
+static gboolean
+needs_reordering (const GstVideoInfo *video, GstMatrixChannelOrder order)
+{
+  const GstVideoFormat format = GST_VIDEO_INFO_FORMAT (video);
+
+  return order == GST_MATRIX_CHANNELS_RGB && GST_VIDEO_INFO_IS_RGB (video) &&
+      format != GST_VIDEO_FORMAT_RGB && format != GST_VIDEO_FORMAT_RGBA;
+}
+
+static void
+reorder_row (guint8 *to, const guint8 *from, const GstVideoInfo *video)
+{
+  const gsize width = video->width;
+  const gsize channels = GST_VIDEO_INFO_N_COMPONENTS (video);
+  const gsize pixel_size = GST_VIDEO_INFO_COMP_PSTRIDE (video, 0);
+
+  for (gsize channel = 0; channel < channels; channel++) {
+    const guint8 *samples = from + GST_VIDEO_INFO_COMP_POFFSET (video, channel);
+
+    for (gsize x = 0; x < width; x++)
+      to[x * channels + channel] = samples[x * pixel_size];
+  }
+}
+
 GstMatrix *
 gst_matrix_from_frame (GstBuffer *frame, const GstVideoInfo *video,
-    GError **error)
+    GstMatrixChannelOrder order, GError **error)
 {
+  const gsize stride = (gsize) video->width * count_channels (video, order);
   GstMatrixInfo info;
   GstVideoFrame map;
 
@@ -62,12 +96,17 @@ gst_matrix_from_frame (GstBuffer *frame, const GstVideoInfo *video,
     return NULL;
   }
 
-  gst_matrix_info_from_video (&info, video);
+  gst_matrix_info_from_video (&info, video, order);
   GstMatrix *matrix = gst_matrix_new (&info, error);
-  for (gssize y = 0; matrix != NULL && y < video->height; y++)
-    memcpy ((guint8 *) matrix->data + y * row_size (video),
-        (const guint8 *) map.data[0] + y * map.info.stride[0],
-        row_size (video));
+  for (gssize y = 0; matrix != NULL && y < video->height; y++) {
+    const guint8 *from = (const guint8 *) map.data[0] + y * map.info.stride[0];
+    guint8 *to = (guint8 *) matrix->data + y * stride;
+
+    if (needs_reordering (video, order))
+      reorder_row (to, from, video);
+    else
+      memcpy (to, from, stride);
+  }
   gst_video_frame_unmap (&map);
   return matrix;
 }

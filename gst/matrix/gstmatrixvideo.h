@@ -1,5 +1,4 @@
-/* Frames of 8-bit grey or packed RGB as H×W or H×W×C arrays, with channels in
- * the order that they have in memory. */
+/* Frames of 8-bit grey or packed RGB as H×W or H×W×C arrays. */
 #pragma once
 
 #include <gst/video/video.h>
@@ -12,15 +11,23 @@ G_BEGIN_DECLS
   "{ RGB, BGR, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, GRAY8 }"
 #define GST_MATRIX_VIDEO_OUTPUT_FORMATS "{ GRAY8, RGB, RGBA }"
 
-void gst_matrix_info_from_video (GstMatrixInfo *info,
-    const GstVideoInfo *video);
+typedef enum
+{
+  /* Every byte of a pixel, padding too, as it lies in memory. */
+  GST_MATRIX_CHANNELS_AS_STORED,
+  /* R, G, B, and A if the format has it. */
+  GST_MATRIX_CHANNELS_RGB,
+} GstMatrixChannelOrder;
+
+void gst_matrix_info_from_video (GstMatrixInfo *info, const GstVideoInfo *video,
+    GstMatrixChannelOrder order);
 
 /* Fails unless @info is H×W, or H×W×C with 1, 3 or 4 channels. */
 gboolean gst_matrix_info_to_video (const GstMatrixInfo *info,
     GstVideoInfo *video, GError **error);
 
 GstMatrix *gst_matrix_from_frame (GstBuffer *frame, const GstVideoInfo *video,
-    GError **error);
+    GstMatrixChannelOrder order, GError **error);
 
 /* Rounds and saturates @data, which holds @type in the shape of @video. */
 GstBuffer *gst_matrix_to_frame (gconstpointer data, GstMatrixType type,

@@ -22,19 +22,53 @@ struct _Definition
 {
   const gchar *nick;
   const gchar *blurb;
+  /* The properties that it reads, besides components. */
+  const gchar *const *parameters;
   GstCLFilterCode code;
   void (*describe) (GstCLPlaneFilter *filter, const Job *job);
   /* 0 if that is LARGEST_RADIUS. */
   guint largest_radius;
   /* A gradient's mask is these, the first on both sides. */
   gdouble smoothing[2];
-  gboolean has_sigma;
-  gboolean has_mask;
+  /* components=auto includes alpha. */
+  gboolean blurs_alpha;
   /* On YUV, components=auto means luma. */
   gboolean prefers_luma;
   /* The same, and on luma alone chroma becomes neutral. */
   gboolean finds_edges;
 };
+
+static gboolean
+has_parameter (const Definition *definition, const gchar *name)
+{
+  return g_strv_contains (definition->parameters, name);
+}
+
+/* Whether a mask takes the place of the radius. */
+static gboolean
+has_shape (const Definition *definition, const GstCLFilterSettings *settings)
+{
+  return definition->code.ranks && settings->mask != NULL;
+}
+
+static guint
+count_shape (const GstCLFilterSettings *settings)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < settings->mask_width * settings->mask_height; i++)
+    count += settings->mask[i] != 0;
+  return count;
+}
+
+static gboolean
+is_full_square (const GstCLFilterSettings *settings)
+{
+  const guint side = settings->mask_width;
+
+  return side == settings->mask_height && side >= 3 && side % 2 == 1 &&
+      count_shape (settings) == side * side;
+}
 
 static void
 set_coefficient (GstCLPlaneFilter *filter, guint index, gdouble value)
@@ -74,7 +108,7 @@ radius_of (const Definition *definition, const GstCLFilterSettings *settings)
 {
   if (settings->radius != 0)
     return settings->radius;
-  return definition->has_sigma ? ceil (3 * settings->sigma) : 1;
+  return has_parameter (definition, "sigma") ? ceil (3 * settings->sigma) : 1;
 }
 
 static void
@@ -84,6 +118,29 @@ describe_square (GstCLPlaneFilter *filter, const Job *job)
 
   for (guint axis = 0; axis < 2; axis++)
     filter->taps[axis] = 2 * (guint) ceil (radius / job->steps[axis]) + 1;
+}
+
+/* An even side gets a last row or column of zeros. That puts the anchor in the
+ * middle, where reflecting the window leaves it. */
+static void
+describe_shape (GstCLPlaneFilter *filter, const Job *job)
+{
+  const GstCLFilterSettings *settings = job->settings;
+  const guint width = settings->mask_width;
+
+  if (settings->mask == NULL) {
+    describe_square (filter, job);
+    return;
+  }
+  filter->taps[0] = width | 1;
+  filter->taps[1] = settings->mask_height | 1;
+  g_array_set_size (filter->coefficients,
+      GST_CL_COEFFICIENT_WEIGHTS + filter->taps[0] * filter->taps[1]);
+  for (guint i = 0; i < width * settings->mask_height; i++)
+    set_coefficient (filter,
+        GST_CL_COEFFICIENT_WEIGHTS + i / width * filter->taps[0] + i % width,
+        settings->mask[i] != 0);
+  set_gain (filter, count_shape (settings));
 }
 
 static void
@@ -188,55 +245,65 @@ describe_mask (GstCLPlaneFilter *filter, const Job *job)
 
 #define SOURCE(name) gst_cl_source_filter_##name
 
+#define PARAMETERS(...) ((const gchar *const[]){ __VA_ARGS__, NULL })
+#define EDGE_PARAMETERS PARAMETERS ("scale", "offset", "border")
+#define SHAPE_PARAMETERS PARAMETERS ("radius", "mask", "border")
+
 /* New filters go at the end. */
 static const Definition definitions[] = {
-  { "gaussian", "Gaussian blur",
-      { GST_CL_FORM_WEIGHTED, { SOURCE (gaussian) }, FALSE }, describe_gaussian,
-      .has_sigma = TRUE },
-  { "box", "Mean of a square",
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (box) }, FALSE },
-      .describe = describe_box },
+  { "gaussian", "Gaussian blur", PARAMETERS ("sigma", "radius", "border"),
+      { GST_CL_FORM_WEIGHTED, { SOURCE (gaussian) }, .averages = TRUE },
+      describe_gaussian, .blurs_alpha = TRUE },
+  { "box", "Mean of a square", PARAMETERS ("radius", "border"),
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (box) }, .averages = TRUE },
+      describe_box, .blurs_alpha = TRUE },
   { "sharpen", "Unsharp mask",
-      { GST_CL_FORM_WEIGHTED, { SOURCE (sharpen) }, FALSE }, describe_gaussian,
-      .has_sigma = TRUE, .prefers_luma = TRUE },
-  { "sobel", "Sobel gradient magnitude",
-      { GST_CL_FORM_WINDOW, { SOURCE (gradient) }, FALSE }, describe_gradient,
-      .smoothing = { 1, 2 }, .finds_edges = TRUE },
-  { "scharr", "Scharr gradient magnitude",
-      { GST_CL_FORM_WINDOW, { SOURCE (gradient) }, FALSE }, describe_gradient,
-      .smoothing = { 3, 10 }, .finds_edges = TRUE },
-  { "prewitt", "Prewitt gradient magnitude",
-      { GST_CL_FORM_WINDOW, { SOURCE (gradient) }, FALSE }, describe_gradient,
-      .smoothing = { 1, 1 }, .finds_edges = TRUE },
-  { "roberts", "Roberts cross magnitude",
-      { GST_CL_FORM_WINDOW, { SOURCE (roberts) }, FALSE }, describe_edges,
+      PARAMETERS ("sigma", "radius", "amount", "border"),
+      { GST_CL_FORM_WEIGHTED, { SOURCE (sharpen) }, .averages = TRUE },
+      describe_gaussian, .prefers_luma = TRUE },
+  { "sobel", "Sobel gradient magnitude", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (gradient) } },
+      describe_gradient, .smoothing = { 1, 2 }, .finds_edges = TRUE },
+  { "scharr", "Scharr gradient magnitude", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (gradient) } },
+      describe_gradient, .smoothing = { 3, 10 }, .finds_edges = TRUE },
+  { "prewitt", "Prewitt gradient magnitude", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (gradient) } },
+      describe_gradient, .smoothing = { 1, 1 }, .finds_edges = TRUE },
+  { "roberts", "Roberts cross magnitude", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (roberts) } }, describe_edges,
       .finds_edges = TRUE },
-  { "laplacian", "Size of the Laplacian",
-      { GST_CL_FORM_WINDOW, { SOURCE (laplacian) }, FALSE }, describe_edges,
+  { "laplacian", "Size of the Laplacian", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (laplacian) } }, describe_edges,
       .finds_edges = TRUE },
   { "convolve", "A mask of your own",
-      { GST_CL_FORM_WINDOW, { SOURCE (convolve) }, FALSE }, describe_mask,
-      .has_mask = TRUE },
-  { "median", "Median of a square",
-      { GST_CL_FORM_WINDOW, { SOURCE (median) }, TRUE }, describe_square,
-      .largest_radius = 15 },
-  { "erode", "Minimum of a square",
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode) }, TRUE }, describe_square,
-      .prefers_luma = TRUE },
-  { "dilate", "Maximum of a square",
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate) }, TRUE }, describe_square,
-      .prefers_luma = TRUE },
-  { "open", "Erode, then dilate",
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode), SOURCE (dilate) }, TRUE },
-      describe_square, .prefers_luma = TRUE },
-  { "close", "Dilate, then erode",
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate), SOURCE (erode) }, TRUE },
-      describe_square, .prefers_luma = TRUE },
+      PARAMETERS ("mask", "normalize", "scale", "offset", "border"),
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (convolve) } },
+      .describe = describe_mask },
+  { "median", "Median of a square or a mask's shape", SHAPE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, { SOURCE (median) }, .ranks = TRUE },
+      describe_shape, .largest_radius = 15 },
+  { "erode", "Minimum of a square or a mask's shape", SHAPE_PARAMETERS,
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode) }, .ranks = TRUE },
+      describe_shape, .prefers_luma = TRUE },
+  { "dilate", "Maximum of a square or a mask's shape", SHAPE_PARAMETERS,
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate) }, .ranks = TRUE },
+      describe_shape, .prefers_luma = TRUE },
+  { "open", "Erode, then dilate", SHAPE_PARAMETERS,
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode), SOURCE (dilate) },
+          .ranks = TRUE },
+      describe_shape, .prefers_luma = TRUE },
+  { "close", "Dilate, then erode", SHAPE_PARAMETERS,
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate), SOURCE (erode) },
+          .ranks = TRUE },
+      describe_shape, .prefers_luma = TRUE },
   { "bilateral", "Blur that keeps edges",
-      { GST_CL_FORM_LOOPS, { SOURCE (bilateral) }, FALSE }, describe_bilateral,
-      .largest_radius = 32, .has_sigma = TRUE },
-  { "pixelate", "Means of blocks",
-      { GST_CL_FORM_BLOCKS, { SOURCE (pixelate) }, FALSE }, .describe = NULL },
+      PARAMETERS ("sigma", "sigma-color", "radius", "border"),
+      { GST_CL_FORM_LOOPS, { SOURCE (bilateral) }, .averages = TRUE },
+      describe_bilateral, .largest_radius = 32 },
+  { "pixelate", "Means of blocks", PARAMETERS ("block-size"),
+      { GST_CL_FORM_BLOCKS, { SOURCE (pixelate) }, .averages = TRUE },
+      .blurs_alpha = TRUE },
 };
 
 GType
@@ -254,10 +321,56 @@ gst_cl_filter_get_type (void)
   return type;
 }
 
-const GstCLFilterCode *
-gst_cl_filter_get_code (GstCLFilter filter)
+GstCLFilterCode
+gst_cl_filter_get_code (const GstCLFilterSettings *settings)
 {
-  return &definitions[filter].code;
+  const Definition *definition = &definitions[settings->filter];
+  GstCLFilterCode code = definition->code;
+
+  if (has_shape (definition, settings) && !is_full_square (settings)) {
+    if (code.form == GST_CL_FORM_UNWEIGHTED)
+      code.shape_source = SOURCE (shape);
+    code.form = GST_CL_FORM_WINDOW;
+    code.is_shaped = TRUE;
+  }
+  return code;
+}
+
+const gchar *
+gst_cl_filter_get_nick (GstCLFilter filter)
+{
+  return definitions[filter].nick;
+}
+
+gboolean
+gst_cl_filter_uses (const GstCLFilterSettings *settings, const gchar *parameter)
+{
+  const Definition *definition = &definitions[settings->filter];
+
+  return has_parameter (definition, parameter) &&
+      !(has_shape (definition, settings) && g_str_equal (parameter, "radius"));
+}
+
+static gboolean
+check_shape (const GstCLFilterSettings *settings, guint largest_side,
+    GError **error)
+{
+  const gchar *nick = gst_cl_filter_get_nick (settings->filter);
+
+  if (count_shape (settings) == 0)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "The mask has only zeros, and filter=%s takes its other entries as the "
+        "shape.",
+        nick);
+  else if (MAX (settings->mask_width, settings->mask_height) > largest_side)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "The mask is %ux%u, past the limit of %ux%u for filter=%s. Use a "
+        "smaller one.",
+        settings->mask_height, settings->mask_width, largest_side, largest_side,
+        nick);
+  else
+    return TRUE;
+  return FALSE;
 }
 
 gboolean
@@ -269,7 +382,9 @@ gst_cl_filter_check (const GstCLFilterSettings *settings, GError **error)
       : LARGEST_RADIUS;
   gchar sigma[G_ASCII_DTOSTR_BUF_SIZE];
 
-  if (definition->has_mask && settings->mask == NULL)
+  if (has_shape (definition, settings))
+    return check_shape (settings, 2 * limit + 1, error);
+  if (definition->describe == describe_mask && settings->mask == NULL)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "filter=%s has no mask. Set mask, as in mask=\"1,2,1;2,4,2;1,2,1\", or "
         "mask-location.",
@@ -292,7 +407,7 @@ gst_cl_filter_check (const GstCLFilterSettings *settings, GError **error)
 gboolean
 gst_cl_filter_is_identity (const GstCLFilterSettings *settings)
 {
-  return definitions[settings->filter].has_sigma && settings->sigma == 0;
+  return gst_cl_filter_uses (settings, "sigma") && settings->sigma == 0;
 }
 
 static gboolean
@@ -303,7 +418,9 @@ is_filtered (const GstCLFilterSettings *settings, GstCLRole role)
   if (role == GST_CL_ROLE_PADDING || gst_cl_filter_is_identity (settings))
     return FALSE;
   if (role == GST_CL_ROLE_ALPHA)
-    return settings->components == GST_CL_COMPONENTS_ALL;
+    return settings->components == GST_CL_COMPONENTS_ALL ||
+        (settings->components == GST_CL_COMPONENTS_AUTO &&
+            definition->blurs_alpha);
   if (role == GST_CL_ROLE_CHROMA &&
       settings->components == GST_CL_COMPONENTS_AUTO)
     return !definition->prefers_luma && !definition->finds_edges;

@@ -76,6 +76,13 @@ typedef struct
   const gchar *sources[2];
   /* It only compares samples. */
   gboolean ranks;
+  /* It averages colours, and so weights them by alpha. */
+  gboolean averages;
+  /* Its window is the shape of a mask that is not a full square. The second
+   * source then takes that shape reflected. */
+  gboolean is_shaped;
+  /* What follows each of @sources, or NULL. */
+  const gchar *shape_source;
 } GstCLFilterCode;
 
 /* Indices into the Coefficients of kernels/sampling.cl. The first three have an
@@ -106,7 +113,13 @@ gboolean gst_cl_filter_check (const GstCLFilterSettings *settings,
 
 gboolean gst_cl_filter_is_identity (const GstCLFilterSettings *settings);
 
-const GstCLFilterCode *gst_cl_filter_get_code (GstCLFilter filter);
+GstCLFilterCode gst_cl_filter_get_code (const GstCLFilterSettings *settings);
+
+const gchar *gst_cl_filter_get_nick (GstCLFilter filter);
+
+/* Whether the result depends on the property called @parameter. */
+gboolean gst_cl_filter_uses (const GstCLFilterSettings *settings,
+    const gchar *parameter);
 
 /* Describes checked @settings on @plane of @picture. */
 void gst_cl_plane_filter_init (GstCLPlaneFilter *filter,

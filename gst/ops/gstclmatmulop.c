@@ -271,6 +271,7 @@ gst_cl_matmul_op_new (const GstCLTarget *target,
   g_autoptr (GstCLOp) op = &self->op;
 
   op->free = matmul_op_free;
+  op->loader = &self->loader;
   op->cut.input = *params->input;
   self->weights.alpha = 1;
   self->product = (GstCLProduct){ .context = target->context,
@@ -291,6 +292,7 @@ gst_cl_matmul_op_new (const GstCLTarget *target,
       !gst_cl_packer_init (&self->weights.b, target, &b, error))
     return NULL;
 
+  gst_cl_matmul_op_set_bias (op, NULL);
   op->plan = &self->product.kernel->plan;
   note_group_size (op, self->product.kernel);
   note_group_size (op, self->product.reduce);

@@ -90,3 +90,13 @@ gst_cl_picture_init (GstCLPicture *picture, const GstCLLayout *layout,
   for (guint i = 0; i < format->n_components; i++)
     add_component (picture, layout, range, i);
 }
+
+gint
+gst_cl_picture_alpha_place (const GstCLPicture *picture)
+{
+  for (gint place = 0; place < 4; place++) {
+    if (picture->planes[0].roles[place] == GST_CL_ROLE_ALPHA)
+      return place;
+  }
+  return -1;
+}

@@ -66,6 +66,9 @@ typedef struct
 void gst_cl_picture_init (GstCLPicture *picture, const GstCLLayout *layout,
     GstVideoColorRange range, gboolean fields);
 
+/* The place of alpha in a quad of the first plane, or -1 if there is none. */
+gint gst_cl_picture_alpha_place (const GstCLPicture *picture);
+
 /* Of @rows that alternate between the fields, those in @field. */
 static inline guint
 gst_cl_picture_field_rows (const GstCLPicture *picture, guint rows, guint field)

@@ -11,10 +11,14 @@
 typedef struct
 {
   const GstCLRecipeParams *params;
-  const GstCLFilterCode *code;
+  GstCLFilterCode code;
   GstCLPlaneFilter filters[GST_CL_MAX_PICTURE_PLANES];
   /* The planes before this one are filtered, and the others idle. */
   guint first_idle;
+  /* The place of the alpha that weights the colours, as a bit, or 0. */
+  guint weighting;
+  /* The first step's alpha is replaced by a later one's. */
+  gboolean replaces_alpha;
   GArray *steps;
 } Recipe;
 
@@ -36,9 +40,12 @@ side_at (const Recipe *self, GstCLPlace place)
     return (GstCLPassSide){ .coding = *coding,
       .is_image = place == GST_CL_PLACE_INPUT && self->params->sample_image };
 
+  if (place == GST_CL_PLACE_BETWEEN && !self->code.ranks)
+    return (GstCLPassSide){ .coding = *coding, .aligned = TRUE };
+
   const guint finer_bits = coding->bits == 8 ? 16 : 32;
   return (GstCLPassSide){
-    .coding = { .bits = self->code->ranks ? coding->bits : finer_bits },
+    .coding = { .bits = self->code.ranks ? coding->bits : finer_bits },
     .turned = place == GST_CL_PLACE_TURNED,
     .aligned = TRUE,
   };
@@ -103,8 +110,8 @@ most_taps (const Recipe *self)
 static gboolean
 is_separable (const Recipe *self)
 {
-  return self->code->form == GST_CL_FORM_WEIGHTED ||
-      self->code->form == GST_CL_FORM_UNWEIGHTED;
+  return self->code.form == GST_CL_FORM_WEIGHTED ||
+      self->code.form == GST_CL_FORM_UNWEIGHTED;
 }
 
 static gboolean
@@ -113,7 +120,7 @@ is_fixed (const Recipe *self)
   if (is_separable (self))
     return !self->params->sweeping && most_taps (self) <= MOST_FIXED_TAPS_ALONG;
   /* There are few small windows, and they gain the most. */
-  return self->code->form == GST_CL_FORM_WINDOW &&
+  return self->code.form == GST_CL_FORM_WINDOW &&
       (!self->params->sweeping || most_taps (self) <= 7);
 }
 
@@ -125,7 +132,7 @@ suits_registers (const Recipe *self)
   const GstCLRecipeParams *params = self->params;
   const gboolean halo_is_dear = is_separable (self) &&
       (params->sample_image ||
-          (params->picture->planes[0].channels == 4 && !self->code->ranks));
+          (params->picture->planes[0].channels == 4 && !self->code.ranks));
 
   return params->family == GST_CL_FAMILY_GPU && is_fixed (self) &&
       most_taps (self) <= (halo_is_dear ? 3 : MOST_TAPS_IN_REGISTERS);
@@ -134,9 +141,9 @@ suits_registers (const Recipe *self)
 static GstCLStencilKind
 kind_of (const Recipe *self)
 {
-  if (self->code->form == GST_CL_FORM_BLOCKS)
+  if (self->code.form == GST_CL_FORM_BLOCKS)
     return GST_CL_STENCIL_BLOCKS;
-  if (self->code->form == GST_CL_FORM_UNWEIGHTED &&
+  if (self->code.form == GST_CL_FORM_UNWEIGHTED &&
       most_taps (self) >= LEAST_TAPS_IN_CHUNKS)
     return GST_CL_STENCIL_CHUNKS;
   if (suits_registers (self))
@@ -153,9 +160,12 @@ new_filter_step (const Recipe *self, const gchar *source, guint later,
   GstCLStep step = new_step (self, from, to, 0, end);
 
   step.spec.kind = kind_of (self);
-  step.spec.source = source;
+  step.spec.sources[0] = source;
+  step.spec.sources[1] = self->code.shape_source;
+  step.spec.is_shaped = self->code.is_shaped;
+  step.spec.uses_alpha = self->weighting != 0;
   step.spec.is_separable = is_separable (self);
-  step.spec.ranks = self->code->ranks;
+  step.spec.ranks = self->code.ranks;
   step.spec.fixed = is_fixed (self);
   if (step.spec.kind != GST_CL_STENCIL_BLOCKS)
     step.spec.border = border;
@@ -172,7 +182,7 @@ new_filter_step (const Recipe *self, const gchar *source, guint later,
 
 /* Leaves a step of chunks with the one axis that is its source's columns. */
 static void
-keep_one_axis (GstCLPassSpec *spec)
+keep_one_axis (const Recipe *self, GstCLPassSpec *spec)
 {
   const gboolean is_second = spec->from.turned;
   const GstCLPassSide *between = is_second ? &spec->from : &spec->to;
@@ -189,10 +199,15 @@ keep_one_axis (GstCLPassSpec *spec)
       spec->margins[i][0] += filter->taps[0] / 2;
     filter->taps[0] = 1;
 
+    filter->keep &= ~self->weighting;
+
     for (guint place = 0; place < 4; place++) {
-      coefficients[GST_CL_COEFFICIENT_BLACK + place] *= is_second ? finer : 1;
+      /* kernels/alpha.cl codes the weight. */
+      const gfloat scale = self->weighting >> place & 1 ? 1 : finer;
+
+      coefficients[GST_CL_COEFFICIENT_BLACK + place] *= is_second ? scale : 1;
       coefficients[GST_CL_COEFFICIENT_GAIN + place] =
-          (is_second ? 1 / finer : finer) / (gfloat) filter->taps[1];
+          (is_second ? 1 / scale : scale) / (gfloat) filter->taps[1];
     }
   }
 }
@@ -211,8 +226,60 @@ add_filter (Recipe *self, const gchar *source, guint later, GstCLPlace from,
     GstCLStep step =
         new_filter_step (self, source, later, places[i], places[i + 1], end);
 
-    keep_one_axis (&step.spec);
+    keep_one_axis (self, &step.spec);
     add_step (self, step);
+  }
+}
+
+static void
+reflect_shapes (Recipe *self)
+{
+  for (guint i = 0; i < self->first_idle; i++) {
+    GArray *coefficients = self->filters[i].coefficients;
+    gfloat *low =
+        &g_array_index (coefficients, gfloat, GST_CL_COEFFICIENT_WEIGHTS);
+    gfloat *high = &g_array_index (coefficients, gfloat, coefficients->len - 1);
+
+    for (; low < high; low++, high--) {
+      const gfloat weight = *low;
+
+      *low = *high;
+      *high = weight;
+    }
+  }
+}
+
+static void
+copy_alpha (Recipe *self, GstCLPlace from)
+{
+  GstCLStep step = new_step (self, from, GST_CL_PLACE_OUTPUT, 0, 1);
+
+  step.spec.kind = GST_CL_STENCIL_COPY_ALPHA;
+  step.spec.uses_alpha = TRUE;
+  step.spec.filters[0].taps[0] = step.spec.filters[0].taps[1] = 1;
+  self->replaces_alpha = TRUE;
+  add_step (self, step);
+}
+
+/* A filter has one alpha lane, which holds the colours' weight. In two cases
+ * the result's alpha is something else, and takes passes of its own: a black
+ * border is to fade it, or it is to be kept through both passes of chunks. */
+static void
+add_alpha (Recipe *self)
+{
+  const GstCLFilterSettings *settings = self->params->settings;
+
+  if (settings->border == GST_CL_BORDER_BLACK &&
+      settings->components == GST_CL_COMPONENTS_ALL &&
+      kind_of (self) != GST_CL_STENCIL_BLOCKS) {
+    self->filters[0].keep = 0xf & ~self->weighting;
+    self->weighting = 0;
+    add_filter (self, self->code.sources[0], 0, GST_CL_PLACE_INPUT,
+        GST_CL_PLACE_BETWEEN, 1);
+    copy_alpha (self, GST_CL_PLACE_BETWEEN);
+  } else if (kind_of (self) == GST_CL_STENCIL_CHUNKS &&
+      (self->filters[0].keep & self->weighting) != 0) {
+    copy_alpha (self, GST_CL_PLACE_INPUT);
   }
 }
 
@@ -220,7 +287,7 @@ add_filter (Recipe *self, const gchar *source, guint later, GstCLPlace from,
 static guint
 add_filters (Recipe *self)
 {
-  const gchar *const *sources = self->code->sources;
+  const gchar *const *sources = self->code.sources;
   const GstCLStencilKind kind = kind_of (self);
 
   if (self->first_idle == 0)
@@ -228,6 +295,8 @@ add_filters (Recipe *self)
   if (sources[1] != NULL) {
     add_filter (self, sources[0], 1, GST_CL_PLACE_INPUT, GST_CL_PLACE_BETWEEN,
         self->first_idle);
+    if (self->code.is_shaped)
+      reflect_shapes (self);
     add_filter (self, sources[1], 0, GST_CL_PLACE_BETWEEN, GST_CL_PLACE_OUTPUT,
         self->first_idle);
     return self->first_idle;
@@ -240,6 +309,8 @@ add_filters (Recipe *self)
       : self->params->picture->n_planes;
   add_filter (self, sources[0], 0, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT,
       end);
+  if (self->weighting != 0)
+    add_alpha (self);
   return end;
 }
 
@@ -258,6 +329,8 @@ can_confine_itself (const Recipe *self)
   const GstCLStep *step = &g_array_index (self->steps, GstCLStep, 0);
 
   return step->to == GST_CL_PLACE_OUTPUT && !step->spec.from.is_image &&
+      !self->replaces_alpha &&
+      !gst_cl_selection_needs_blending (self->params->selection) &&
       step->spec.kind != GST_CL_STENCIL_COPY &&
       !(step->spec.kind == GST_CL_STENCIL_BLOCKS &&
           self->params->selection->invert);
@@ -266,14 +339,24 @@ can_confine_itself (const Recipe *self)
 static void
 add_restore (Recipe *self)
 {
+  const GstCLSelection *selection = self->params->selection;
   const guint n_planes = self->params->picture->n_planes;
   GstCLStep step =
       new_step (self, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT, 0, n_planes);
 
   confine (self, &step);
-  for (guint i = 0; i < n_planes; i++)
-    step.spec.filters[i] = (GstCLPlaneFilter){ .taps = { 1, 1 },
-      .coefficients = step.spec.filters[i].coefficients };
+  if (gst_cl_selection_needs_blending (selection)) {
+    step.spec.kind = GST_CL_STENCIL_BLEND;
+    step.spec.uses_alpha = TRUE;
+  }
+  for (guint i = 0; i < n_planes; i++) {
+    GArray *coefficients = step.spec.filters[i].coefficients;
+
+    g_array_index (coefficients, gfloat, GST_CL_COEFFICIENT_GAIN) =
+        (gfloat) selection->feather;
+    step.spec.filters[i] =
+        (GstCLPlaneFilter){ .taps = { 1, 1 }, .coefficients = coefficients };
+  }
   add_step (self, step);
 }
 
@@ -281,12 +364,15 @@ GArray *
 gst_cl_recipe_new (const GstCLRecipeParams *params)
 {
   const guint n_planes = params->picture->n_planes;
+  const gint alpha_place = gst_cl_picture_alpha_place (params->picture);
   Recipe self = {
     .params = params,
-    .code = gst_cl_filter_get_code (params->settings->filter),
+    .code = gst_cl_filter_get_code (params->settings),
     .steps = g_array_new (FALSE, FALSE, sizeof (GstCLStep)),
   };
 
+  if (self.code.averages && alpha_place >= 0)
+    self.weighting = 1U << alpha_place;
   g_array_set_clear_func (self.steps, step_clear);
   for (guint i = 0; i < n_planes; i++) {
     gst_cl_plane_filter_init (&self.filters[i], params->settings,

@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* In one frame. Every tile looks at every region. */
 #define GST_CL_MAX_REGIONS 65536
 
-/* Whole numbers of luma pixels, across and down. It may leave the frame. */
+/* Across and down. */
 typedef struct
 {
   gdouble start[2];
@@ -18,20 +18,50 @@ typedef struct
 
 typedef struct
 {
-  /* Of GstCLRectangle. */
-  GArray *rectangles;
+  /* In luma pixels. It may leave the frame, and fractions round outward. */
+  GstCLRectangle box;
+  /* NULL, or the GstCLRectangles of a segmentation mask, in fractions of the
+   * box. Neither their tops nor their bottoms ever decrease. */
+  GArray *segment;
+} GstCLArea;
+
+typedef enum
+{
+  GST_CL_REGION_SHAPE_RECTANGLE,
+  GST_CL_REGION_SHAPE_ELLIPSE,
+  GST_CL_REGION_SHAPE_SEGMENT,
+} GstCLRegionShape;
+
+typedef struct
+{
+  /* Of GstCLArea. */
+  GArray *areas;
   /* Added on each side, as a fraction of the length. */
   gdouble margin;
   gboolean invert;
+  GstCLRegionShape shape;
+  /* The pixels beyond a shape over which the filter fades out. */
+  guint feather;
 } GstCLSelection;
 
-/* As Region in kernels/stencil-tile.cl. */
+/* Luma pixels, from the corner of a band. */
 typedef struct
 {
   cl_int start[2];
   cl_int end[2];
+} GstCLBox;
+
+/* As Region in kernels/stencil-tile.cl, which explains the members. */
+typedef struct
+{
+  GstCLBox box;
+  GstCLBox grid;
+  cl_float ellipse_centre[2];
+  cl_float ellipse_radii[2];
   cl_int block_size;
-  cl_int padding[3];
+  cl_int least_block;
+  cl_int first_part;
+  cl_int n_parts;
 } GstCLFilterRegion;
 
 /* A band of a frame, in luma pixels. */
@@ -42,24 +72,34 @@ typedef struct
   guint length[2];
 } GstCLBand;
 
-/* Fails unless each of the @rows of @numbers is the x, y, width and height of a
- * GstCLRectangle, and there are no more than a frame may have. */
+typedef struct
+{
+  /* Of GstCLFilterRegion: the selected regions from the top down, then what
+   * pixelate cuts into blocks, in the order of painting, and last the parts of
+   * shapes. */
+  GArray *entries;
+  guint n_selected;
+  guint n_gridded;
+} GstCLRegionList;
+
+/* Whether the edges of @selection are more than those of its rectangles. */
+static inline gboolean
+gst_cl_selection_needs_blending (const GstCLSelection *selection)
+{
+  return selection->shape != GST_CL_REGION_SHAPE_RECTANGLE ||
+      selection->feather != 0;
+}
+
+/* Fails unless each of the @rows of @numbers is an x, y, width and height in
+ * pixels, and there are no more than a frame may have. */
 gboolean gst_cl_regions_check (const gdouble *numbers, guint columns,
     guint rows, GError **error);
 
-/* Appends to @regions what @selection has in @band, counted from the band's
- * corner. A region's corner is that of a block, and so may lie before it. */
-void gst_cl_regions_add_selection (GArray *regions,
-    const GstCLSelection *selection, const GstCLBand *band, guint block_size);
-
-/* The same for the whole frame. */
-void gst_cl_regions_add_frame (GArray *regions, const GstCLBand *band,
+/* Replaces the entries of @list with what @selection has in @band. Without a
+ * @selection, blocks cover the frame. */
+void gst_cl_region_list_fill (GstCLRegionList *list,
+    const GstCLSelection *selection, const GstCLBand *band, gboolean has_blocks,
     guint block_size);
-
-/* From the top down. A tile goes through all regions from the first that
- * touches it to the last, for each of its pixels, so those must lie close
- * together. */
-void gst_cl_regions_sort (GArray *regions);
 
 /* The side of the largest block that @frame can have, @in_regions or not. */
 guint gst_cl_regions_largest_block (const GstCLPicture *frame,

@@ -20,6 +20,7 @@ typedef struct
   GstCLPicture frame;
   GstCLPicture band;
   GstCLFilter filter;
+  gboolean has_blocks;
   guint taps_across;
   gboolean sweeping;
 
@@ -33,25 +34,18 @@ typedef struct
   Scratch scratch[GST_CL_N_PLACES][GST_CL_MAX_PICTURE_PLANES];
   GstCLPlane places[GST_CL_N_PLACES][GST_CL_MAX_PICTURE_PLANES];
 
-  /* Its rectangles are NULL for the whole frame. */
+  /* Its areas are NULL for the whole frame. */
   GstCLSelection selection;
   guint block_size;
-  /* Of the band being queued: the selected ones from the top down, and then
-   * what is cut into blocks, in the order given. */
-  GArray *regions;
+  /* Of the band being queued. */
+  GstCLRegionList regions;
   GstCLTable *table;
 } StencilOp;
 
 static gboolean
-has_blocks (const StencilOp *self)
-{
-  return gst_cl_filter_get_code (self->filter)->form == GST_CL_FORM_BLOCKS;
-}
-
-static gboolean
 is_confined (const StencilOp *self)
 {
-  return self->selection.rectangles != NULL && !self->selection.invert;
+  return self->selection.areas != NULL && !self->selection.invert;
 }
 
 static gboolean
@@ -63,24 +57,27 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
     .start = { self->op.band_start[0], self->op.band_start[1] },
     .length = { self->band.planes[0].size[0], self->band.planes[0].size[1] },
   };
+  GstCLSelection selection = self->selection;
+  GArray *entries = self->regions.entries;
+  g_autoptr (GArray) stand_in = NULL;
 
-  g_array_set_size (self->regions, 0);
-  if (self->selection.rectangles != NULL)
-    gst_cl_regions_add_selection (self->regions, &self->selection, &band,
-        self->block_size);
-  run->n_regions = self->regions->len;
-  gst_cl_regions_sort (self->regions);
-  if (has_blocks (self) && is_confined (self))
-    gst_cl_regions_add_selection (self->regions, &self->selection, &band,
-        self->block_size);
-  else if (has_blocks (self))
-    gst_cl_regions_add_frame (self->regions, &band, self->block_size);
-  if (self->regions->len == 0)
+  /* Without a region, some kernels would not be launched. */
+  if (self->op.is_warming_up && selection.areas != NULL) {
+    const GstCLArea area = { .box.length = { band.length[0], band.length[1] } };
+
+    stand_in = g_array_new (FALSE, FALSE, sizeof area);
+    selection.areas = g_array_append_val (stand_in, area);
+  }
+  gst_cl_region_list_fill (&self->regions,
+      selection.areas != NULL ? &selection : NULL, &band, self->has_blocks,
+      self->block_size);
+  if (entries->len == 0)
     return TRUE;
 
-  run->regions = &g_array_index (self->regions, GstCLFilterRegion, 0);
+  run->n_regions = self->regions.n_selected;
+  run->regions = &g_array_index (entries, GstCLFilterRegion, 0);
   run->table = gst_cl_table_update (self->table, run->regions,
-      self->regions->len * sizeof *run->regions, commands, error);
+      entries->len * sizeof *run->regions, commands, error);
   return run->table != NULL;
 }
 
@@ -89,16 +86,18 @@ static gboolean
 run_on_blocks (StencilOp *self, GstCLPass *pass, GstCLCommands *commands,
     GstCLPassRun run, GError **error)
 {
+  const guint end = run.n_regions + self->regions.n_gridded;
+
   run.first_needed = run.n_regions;
   do {
     run.n_needed = run.regions == NULL
         ? 0
         : gst_cl_regions_count_apart (run.regions + run.first_needed,
-              self->regions->len - run.first_needed);
+              end - run.first_needed);
     if (!gst_cl_pass_run (pass, commands, &run, error))
       return FALSE;
     run.first_needed += run.n_needed;
-  } while (run.first_needed < self->regions->len);
+  } while (run.first_needed < end);
   return TRUE;
 }
 
@@ -179,9 +178,9 @@ stencil_op_free (GstCLOp *op)
   g_clear_pointer (&self->spill.buffer, clReleaseMemObject);
   g_clear_pointer (&self->images, gst_cl_images_free);
   g_clear_pointer (&self->steps, g_array_unref);
-  g_clear_pointer (&self->selection.rectangles, g_array_unref);
+  g_clear_pointer (&self->selection.areas, g_array_unref);
   g_ptr_array_unref (self->passes);
-  g_array_unref (self->regions);
+  g_array_unref (self->regions.entries);
   gst_cl_table_unref (self->table);
   g_free (self);
 }
@@ -282,7 +281,8 @@ measure_halo (StencilOp *self, const GstCLRecipeParams *params)
     const GstCLPassSpec *spec = &step->spec;
 
     if (step->to != GST_CL_PLACE_OUTPUT)
-      cut->scratch_factor = growth_of (&self->frame.coding, &spec->to.coding);
+      cut->scratch_factor = MAX (cut->scratch_factor,
+          growth_of (&self->frame.coding, &spec->to.coding));
     for (guint j = 0; j < 2 * spec->n_planes; j++) {
       const guint plane = spec->first_plane + j / 2;
       const guint own = j % 2;
@@ -295,7 +295,7 @@ measure_halo (StencilOp *self, const GstCLRecipeParams *params)
     }
   }
 
-  if (has_blocks (self)) {
+  if (self->has_blocks) {
     cut->axes[0].halo = cut->axes[1].halo =
         gst_cl_regions_largest_block (&self->frame, is_confined (self),
             self->block_size);
@@ -379,15 +379,18 @@ gst_cl_stencil_op_new (const GstCLTarget *target,
   op->free = stencil_op_free;
   op->cut.input = op->cut.output = *params->layout;
   self->filter = params->settings->filter;
+  self->has_blocks =
+      gst_cl_filter_get_code (params->settings).form == GST_CL_FORM_BLOCKS;
   self->block_size = params->settings->block_size;
   self->passes =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_pass_free);
-  self->regions = g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
+  self->regions.entries =
+      g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
   self->table = previous->table != NULL ? gst_cl_table_ref (previous->table)
                                         : gst_cl_table_new (target->context);
   if (params->selection != NULL) {
     self->selection = *params->selection;
-    g_array_ref (self->selection.rectangles);
+    g_array_ref (self->selection.areas);
   }
   gst_cl_picture_init (&self->frame, params->layout, params->range,
       params->fields);

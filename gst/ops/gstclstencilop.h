@@ -26,7 +26,7 @@ typedef struct
   const GstCLFilterSettings *settings;
   GstCLSampling sampling;
   /* NULL for the whole frame. The operation keeps a reference to the array of
-   * rectangles, and reads it anew for each frame. */
+   * areas, and reads it anew for each frame. */
   const GstCLSelection *selection;
   /* The stencil operation that this one replaces, or NULL. Its images and
    * scratch memory are taken over. If its window was another, the window is

@@ -105,9 +105,10 @@ options_of (const GstCLPassSpec *spec, guint ptx)
 {
   GString *options = g_string_new (NULL);
   gboolean copies = spec->kind == GST_CL_STENCIL_COPY || spec->restores;
-  /* These two restore in ways of their own. */
+  /* These three restore in ways of their own. */
   const gboolean confined = spec->restores &&
-      spec->kind != GST_CL_STENCIL_COPY && spec->kind != GST_CL_STENCIL_BLOCKS;
+      spec->kind != GST_CL_STENCIL_COPY && spec->kind != GST_CL_STENCIL_BLEND &&
+      spec->kind != GST_CL_STENCIL_BLOCKS;
 
   for (guint i = 0; i < MIN (spec->n_planes, 2); i++) {
     const GstCLPicturePlane *plane =
@@ -130,6 +131,10 @@ options_of (const GstCLPassSpec *spec, guint ptx)
       spec->n_planes, copies, confined, spec->restores && spec->invert_regions,
       spec->ranks, ptx, spec->fixed, spec->border, folds (spec),
       spec->from.is_image, spec->from.aligned);
+  g_string_append_printf (options,
+      " -DIS_SEPARABLE=%d -DSHAPED=%d -DALPHA_PLACE=%d", spec->is_separable,
+      spec->is_shaped,
+      spec->uses_alpha ? gst_cl_picture_alpha_place (spec->picture) : -1);
   add_coding (options, "SOURCE", &spec->from);
   add_coding (options, "TARGET", &spec->to);
   return g_string_free (options, FALSE);
@@ -148,6 +153,7 @@ shape_of (const GstCLPassSpec *spec)
     .sample_size = gst_cl_coding_sample_size (&spec->from.coding),
     .fixed = spec->fixed,
     .ranks = spec->ranks,
+    .premultiplies = spec->uses_alpha,
     .from_image = spec->from.is_image,
     .has_regions = spec->restores,
     .scatters = spec->to.coding.packing == GST_CL_PACKING_ALTERNATE,
@@ -174,10 +180,11 @@ new_kernel (GstCLOp *op, const GstCLTarget *target, const GstCLPassSpec *spec,
   g_autofree gchar *options = options_of (spec, ptx);
   const GstCLProgramParts parts = {
     .before = { gst_cl_source_common, gst_cl_source_samples,
-        gst_cl_source_arithmetic, gst_cl_source_sampling, gst_cl_source_storing,
-        gst_cl_source_stencil_tile, gst_cl_source_stencil_copy,
-        spec->is_separable ? spec->source : NULL },
-    .after = { spec->is_separable ? NULL : spec->source,
+        gst_cl_source_arithmetic, gst_cl_source_alpha, gst_cl_source_sampling,
+        gst_cl_source_storing, gst_cl_source_stencil_tile,
+        gst_cl_source_stencil_copy,
+        spec->is_separable ? spec->sources[0] : NULL },
+    .after = { spec->is_separable ? NULL : spec->sources[0], spec->sources[1],
         gst_cl_source_stencil_kernel },
     .options = options,
   };
@@ -241,10 +248,9 @@ tiles_on_region (const GstCLPass *self, guint plane, const Geometry *geometry,
   const guint in_frame = axis ^ self->spec.from.turned;
   const gint margin = (gint) self->spec.margins[plane][axis];
   const gint span = span_of (self, geometry, axis);
-  const gint start =
-      (MAX (region->start[in_frame], 0) + geometry->rounding[axis]) >>
+  const gint start = (region->box.start[in_frame] + geometry->rounding[axis]) >>
       geometry->shift[axis];
-  const gint end = (region->end[in_frame] + geometry->rounding[axis]) >>
+  const gint end = (region->box.end[in_frame] + geometry->rounding[axis]) >>
       geometry->shift[axis];
 
   return gst_cl_div_up (MIN (end + margin, geometry->size[axis]), span) -
@@ -257,11 +263,14 @@ tiles_of_blocks (const GstCLPass *self, const Geometry *geometry,
 {
   const gint widest = ((region->block_size - 1) >> geometry->shift[0]) + 1;
   const guint64 blocks =
-      gst_cl_div_up ((gint64) region->end[axis] - region->start[axis],
+      gst_cl_div_up ((gint64) region->grid.end[axis] - region->grid.start[axis],
           region->block_size);
 
   return gst_cl_div_up (blocks,
-      axis == 0 ? MAX (span_of (self, geometry, 0) / widest, 1) : 1);
+      axis == 0 ? MAX ((span_of (self, geometry, 0) - region->least_block + 1) /
+                          widest,
+                      1)
+                : 1);
 }
 
 /* The tiles of a launch. */

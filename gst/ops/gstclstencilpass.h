@@ -29,10 +29,14 @@ typedef struct
   guint n_planes;
 
   GstCLStencilKind kind;
-  /* The filter's file, or NULL. */
-  const gchar *source;
+  /* The filter's files. Any may be NULL, and a separable filter has one. */
+  const gchar *sources[2];
   gboolean is_separable;
   gboolean ranks;
+  /* The window is only the taps whose weights are not 0. */
+  gboolean is_shaped;
+  /* The kernel treats alpha apart from the colours, if the picture has any. */
+  gboolean uses_alpha;
   /* The window's size is compiled in. */
   gboolean fixed;
   GstCLBorder border;

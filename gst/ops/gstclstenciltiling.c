@@ -91,9 +91,11 @@ describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
   if (!rung->forced && !rung->use_local)
     plan->tile_width *= 4;
   prefer_height (rung, MIN (rung->size, 8), plan);
-  /* With a narrow halo, two strips share more of the rows that they read. */
+  /* With a narrow halo, two strips share more of the rows that they read. That
+   * pays for longer where each has to be premultiplied. */
   if (!rung->forced && shape->fixed && plan->tile_width == 128 &&
-      halo_quads (shape) <= 8 && (shape->from_image || shape->rows >= 9)) {
+      halo_quads (shape) <= (shape->premultiplies ? 11 : 8) &&
+      (shape->from_image || shape->rows >= 9)) {
     plan->tile_width /= 2;
     plan->tile_height *= 2;
   }
@@ -115,15 +117,18 @@ describe_separable (const GstCLStencilShape *shape, const GstCLRung *rung,
     return;
   }
 
+  /* Four times the lines, each half as long. */
+  const gboolean is_tall = shape->premultiplies && shape->fixed;
+
   plan->kernel = "separable_lines";
   plan->source = gst_cl_source_separable_lines;
   /* Whole rows stream best, but a tile that touches a region is filtered. */
-  if (!rung->forced && shape->has_regions)
-    plan->tile_width = MIN (rung->size, 256);
+  if (!rung->forced && (shape->has_regions || is_tall))
+    plan->tile_width = MIN (rung->size, shape->has_regions ? 256 : 2048);
   prefer_height (rung, MIN (rung->size, 16), plan);
   plan->item_width = MIN (plan->tile_width,
       rung->limits->vector_width >= 16 || shape->ranks ? 16 : 8);
-  plan->item_height = MIN (plan->tile_height, 4);
+  plan->item_height = MIN (plan->tile_height, is_tall ? 16 : 4);
   place_tile (shape, rung,
       (guint64) (plan->tile_width + 2 * halo_quads (shape)) * plan->item_height,
       (guint64) plan->tile_width * plan->item_height, plan);
@@ -218,6 +223,26 @@ describe_copy (const GstCLStencilShape *shape, const GstCLRung *rung,
 }
 
 static void
+describe_copy_alpha (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "plane_alpha";
+  plan->source = gst_cl_source_plane_alpha;
+  prefer_height (rung, MIN (rung->size, 8), plan);
+  share_tile (rung, 4, plan);
+}
+
+static void
+describe_blend (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "plane_blend";
+  plan->source = gst_cl_source_plane_blend;
+  prefer_height (rung, MIN (rung->size, 16), plan);
+  share_tile (rung, 4, plan);
+}
+
+static void
 describe_to_image (const GstCLStencilShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
@@ -243,6 +268,8 @@ static const struct
   [GST_CL_STENCIL_SLIDING] = { describe_sliding, 256, 256, 0 },
   [GST_CL_STENCIL_BLOCKS] = { describe_blocks, 128, 128, 8 },
   [GST_CL_STENCIL_COPY] = { describe_copy, 256, 256, 0 },
+  [GST_CL_STENCIL_COPY_ALPHA] = { describe_copy_alpha, 128, 1024, 0 },
+  [GST_CL_STENCIL_BLEND] = { describe_blend, 64, 64, 0 },
   [GST_CL_STENCIL_TO_IMAGE] = { describe_to_image, 64, 128, 0 },
 };
 

@@ -85,7 +85,6 @@ static gboolean
 allocate (GstCLTexels *self, GstCLContext *context,
     const cl_image_format *format, GError **error)
 {
-  self->is_blank = TRUE;
   self->source = gst_cl_context_new_image (context, format, self->size, error);
   if (self->source != NULL)
     self->target =
@@ -151,7 +150,6 @@ gst_cl_texels_init (GstCLTexels *texels, GstCLOp *op, guint plane,
   if (previous != NULL) {
     clRetainMemObject (texels->source = previous->source);
     clRetainMemObject (texels->target = previous->target);
-    texels->is_blank = previous->is_blank;
   } else if (!allocate (texels, context, &format, error)) {
     return FALSE;
   }
@@ -194,7 +192,7 @@ launch (const GstCLTexels *self, GstCLKernel *kernel, cl_mem image,
 
 static const size_t origin[3] = { 0 };
 
-/* What a kernel leaves unwritten must not show what the device held before. */
+/* What a kernel leaves unwritten must not show an earlier frame. */
 static gboolean
 blacken (GstCLTexels *self, GstCLCommands *commands, GError **error)
 {
@@ -204,9 +202,16 @@ blacken (GstCLTexels *self, GstCLCommands *commands, GError **error)
   const cl_int status = clEnqueueFillImage (commands->queue, self->target,
       zeros, origin, region, GST_CL_WAIT_LIST (commands), &event);
 
-  self->is_blank = status != CL_SUCCESS;
   return gst_cl_commands_record (commands, status, event, "clear an image",
       error);
+}
+
+/* A warm-up takes the kernels, since a frame may come with any stride. */
+static gboolean
+needs_kernel (const GstCLTexels *self, const GstCLCommands *commands,
+    const GstCLPlane *plane)
+{
+  return plane->stride != self->native_stride || commands->is_warm_up;
 }
 
 gboolean
@@ -216,9 +221,9 @@ gst_cl_texels_unpack (GstCLTexels *texels, GstCLCommands *commands,
   const size_t region[3] = { texels->size[0], texels->size[1], 1 };
   cl_event event = NULL;
 
-  if (texels->is_blank && !blacken (texels, commands, error))
+  if (!blacken (texels, commands, error))
     return FALSE;
-  if (plane->stride != texels->native_stride)
+  if (needs_kernel (texels, commands, plane))
     return launch (texels, texels->unpack, texels->source, commands, plane,
         error);
 
@@ -236,7 +241,7 @@ gst_cl_texels_pack (GstCLTexels *texels, GstCLCommands *commands,
   const size_t region[3] = { texels->size[0], texels->size[1], 1 };
   cl_event event = NULL;
 
-  if (plane->stride != texels->native_stride)
+  if (needs_kernel (texels, commands, plane))
     return launch (texels, texels->pack, texels->target, commands, plane,
         error);
 

@@ -17,7 +17,6 @@ typedef struct
   GstCLKernel *pack;
   /* If not 0, the driver's own copy does for rows this far apart. */
   gsize native_stride;
-  gboolean is_blank;
 } GstCLTexels;
 
 /* Takes over the images of @previous, which is NULL or of the same layout.
@@ -26,7 +25,8 @@ gboolean gst_cl_texels_init (GstCLTexels *texels, GstCLOp *op, guint plane,
     const GstCLTarget *target, const GstCLTexels *previous, GError **error);
 void gst_cl_texels_clear (GstCLTexels *texels);
 
-/* From @plane into the source, and from the target into @plane. */
+/* From @plane into the source, which also clears the target; and from the
+ * target into @plane. */
 gboolean gst_cl_texels_unpack (GstCLTexels *texels, GstCLCommands *commands,
     const GstCLPlane *plane, GError **error);
 gboolean gst_cl_texels_pack (GstCLTexels *texels, GstCLCommands *commands,

@@ -117,6 +117,8 @@ typedef enum
   GST_CL_STENCIL_SLIDING,
   GST_CL_STENCIL_BLOCKS,
   GST_CL_STENCIL_COPY,
+  GST_CL_STENCIL_COPY_ALPHA,
+  GST_CL_STENCIL_BLEND,
   GST_CL_STENCIL_TO_IMAGE,
 } GstCLStencilKind;
 
@@ -138,6 +140,8 @@ typedef struct
   gboolean fixed;
   /* Values are integers, and not floats. */
   gboolean ranks;
+  /* Each pixel that is loaded is multiplied by its alpha. */
+  gboolean premultiplies;
   gboolean from_image;
   gboolean has_regions;
   /* Samples are stored one by one. */

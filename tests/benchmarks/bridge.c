@@ -199,18 +199,19 @@ EXPORT (GstCLOp *, bridge_permute,
   return planned (gst_cl_transpose_op_new (&target, &params, &failure));
 }
 
-/* Of GstCLRectangle: the regions of every operation that has any. */
-static GArray *rectangles;
+/* Of GstCLArea: the regions of every operation that has any. */
+static GArray *areas;
 
 EXPORT (void, bridge_set_regions, (const GstCLRectangle *regions, guint count))
 {
-  if (rectangles == NULL)
-    rectangles = g_array_new (FALSE, FALSE, sizeof (GstCLRectangle));
-  g_array_set_size (rectangles, 0);
-  g_array_append_vals (rectangles, regions, count);
+  if (areas == NULL)
+    areas = g_array_new (FALSE, TRUE, sizeof (GstCLArea));
+  g_array_set_size (areas, count);
+  for (guint i = 0; i < count; i++)
+    g_array_index (areas, GstCLArea, i).box = regions[i];
 }
 
-/* A @mask is square, and has the radius. */
+/* The @mask of convolve is square, and has the radius. */
 EXPORT (GstCLOp *, bridge_filter,
     (const gchar *format, guint width, guint height, const gchar *name,
         gdouble sigma, guint radius, const gdouble *mask,
@@ -225,11 +226,11 @@ EXPORT (GstCLOp *, bridge_filter,
     .radius = radius,
     .amount = 1,
     .scale = 1,
-    .mask = mask,
+    .mask = g_str_equal (name, "convolve") ? mask : NULL,
     .mask_width = 2 * radius + 1,
     .mask_height = 2 * radius + 1,
   };
-  const GstCLSelection selection = { .rectangles = rectangles };
+  const GstCLSelection selection = { .areas = areas };
   GstVideoInfo info;
   GstCLLayout layout;
 
@@ -242,7 +243,7 @@ EXPORT (GstCLOp *, bridge_filter,
     .range = info.colorimetry.range,
     .settings = &settings,
     .sampling = sampling,
-    .selection = rectangles != NULL && rectangles->len > 0 ? &selection : NULL,
+    .selection = areas != NULL && areas->len > 0 ? &selection : NULL,
   };
   return planned (gst_cl_stencil_op_new (&target, &params, &failure));
 }

@@ -38,7 +38,7 @@ static const Scene opening = {
 
 static const Scene scenes[] = {
   { VIDEO ("NV12",
-        "width=64,height=34,interlace-mode=interleaved") "cltranspose "
+        "width=64,height=36,interlace-mode=interleaved") "cltranspose "
                                                          "video-direction=vert",
       .buffers = 0 },
   { VIDEO ("RGBA", SMALL) NO_POOL

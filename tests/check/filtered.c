@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "regionreference.h"
+
 /* Half a code for rounding, and a little for float32. This is tighter than the
  * promise of one code, so that a bias would show. */
 #define TOLERANCE 0.52
@@ -40,81 +42,13 @@ set_filter (GstElement *element, const Filter *filter)
   gst_util_set_object_arg (G_OBJECT (element), "filter", full.name);
   gst_util_set_object_arg (G_OBJECT (element), "components", full.components);
   gst_util_set_object_arg (G_OBJECT (element), "border", full.border);
+  gst_util_set_object_arg (G_OBJECT (element), "region-shape", full.shape);
   g_object_set (element, "sigma", full.sigma, "sigma-color", full.sigma_color,
       "radius", full.radius, "block-size", full.block_size, "amount",
       full.amount, "scale", full.scale, "offset", full.offset, "normalize",
       !full.unnormalized, "mask", mask->str, "regions", regions->str,
       "roi-type", full.roi_type, "region-margin", full.margin, "invert-regions",
-      full.invert, NULL);
-}
-
-/* The frame's size, and that of its chroma samples, in luma pixels. */
-typedef struct
-{
-  gint size[2];
-  gint grain[2];
-} Canvas;
-
-static void
-fit_span (gint *start, gint *length, gdouble margin, gint size, gint grain)
-{
-  const gint more = (gint) ceil (*length * margin - 1e-9);
-  const gint from = CLAMP (*start - more, 0, size);
-  const gint to = CLAMP (*start + *length + more, 0, size);
-
-  *start = from / grain * grain;
-  *length =
-      from < to ? MIN ((to + grain - 1) / grain * grain, size) - *start : 0;
-}
-
-static Area
-fitted (const Filter *filter, const Canvas *canvas, guint index)
-{
-  Area area = filter->regions[index];
-
-  fit_span (&area.x, &area.width, filter->margin, canvas->size[0],
-      canvas->grain[0]);
-  fit_span (&area.y, &area.height, filter->margin, canvas->size[1],
-      canvas->grain[1]);
-  return area;
-}
-
-static gboolean
-has_regions (const Filter *filter)
-{
-  return filter->n_regions > 0 || filter->roi_type != NULL;
-}
-
-static void
-apply_anywhere (const Filter *filter, const Canvas *canvas, const Image *image,
-    const Image *rgb, gdouble *result)
-{
-  const gint block = (gint) MIN (filter->block_size, G_MAXINT);
-
-  if (!is_one_of (filter, "pixelate")) {
-    apply_filter (filter, image, rgb, result);
-  } else if (!has_regions (filter) || filter->invert) {
-    pixelate (image, &(Area){ 0, 0, canvas->size[0], canvas->size[1] },
-        block != 0 ? block : 16, result);
-  } else {
-    for (guint i = 0; i < filter->n_regions; i++) {
-      const Area area = fitted (filter, canvas, i);
-      const gint eighth = (MAX (area.width, area.height) + 7) / 8;
-
-      pixelate (image, &area, block != 0 ? block : MAX (eighth, 1), result);
-    }
-  }
-}
-
-static gboolean
-is_selected (const Filter *filter, const Canvas *canvas, const Image *image,
-    gint index)
-{
-  gboolean inside = FALSE;
-
-  for (guint i = 0; i < filter->n_regions && !inside; i++)
-    inside = is_in_area (image, index, fitted (filter, canvas, i));
-  return !has_regions (filter) || inside != filter->invert;
+      full.invert, "region-feather", full.feather, NULL);
 }
 
 static gdouble
@@ -205,50 +139,120 @@ is_filtered (const Filter *filter, const Part *part)
       (g_str_equal (filter->components, "auto") &&
           is_one_of (filter, "sharpen " MORPHOLOGY " " EDGE_FILTERS));
 
-  return part->alpha ? g_str_equal (filter->components, "all")
-                     : !(part->chroma && luma_only);
+  if (!part->alpha)
+    return !(part->chroma && luma_only);
+  return g_str_equal (filter->components, "all") ||
+      (g_str_equal (filter->components, "auto") &&
+          is_one_of (filter, "gaussian box pixelate"));
 }
 
 static gdouble
 tolerance_of (const Filter *filter, const Part *part)
 {
-  if (part->largest < 65535 || is_one_of (filter, "median " MORPHOLOGY))
+  if (part->largest < 65535 || !is_filtered (filter, part) ||
+      is_one_of (filter, "median " MORPHOLOGY))
     return TOLERANCE;
   return window_of (filter) > 31 || gain_of (filter) > 4
       ? MAX (1, 65536 / 16384.0 * gain_of (filter))
       : 1;
 }
 
+static Canvas
+canvas_of (const GstVideoFrame *frame)
+{
+  const GstVideoFormatInfo *format = frame->info.finfo;
+  const gint fields = GST_VIDEO_FRAME_IS_INTERLACED (frame) ? 2 : 1;
+
+  return (Canvas){ { frame->info.width, frame->info.height },
+    { 1 << format->w_sub[1], format->h_sub[1] != 0 ? 2 * fields : 1 } };
+}
+
+/* The saturated values that the part has wherever the filter has a share. */
+static gdouble *
+filter_part (const GstVideoFrame *frame, const Part *part, const Image *images,
+    Filter filter)
+{
+  const Canvas canvas = canvas_of (frame);
+  const Image *image = &images[part->component];
+  const gint count = image->width * image->height;
+  const gdouble offset = part->chroma || part->alpha ? 0 : offset_of (&filter);
+  gdouble *result = g_new0 (gdouble, count);
+
+  /* Only components=all lets a black border make a frame transparent. */
+  if (part->alpha && g_str_equal (filter.components, "auto") &&
+      g_str_equal (filter.border, "black"))
+    filter.border = "clamp";
+
+  if (!is_filtered (&filter, part)) {
+    if (!(part->chroma && is_one_of (&filter, EDGE_FILTERS)))
+      memcpy (result, image->values, count * sizeof *result);
+    return result;
+  }
+  apply_in_regions (&filter, &canvas, image,
+      GST_VIDEO_INFO_IS_RGB (&frame->info) && !part->alpha ? images : NULL,
+      result);
+  for (gint i = 0; i < count; i++)
+    result[i] = CLAMP (result[i] + offset, -part->black / part->range,
+        (part->largest - part->black) / part->range);
+  return result;
+}
+
+typedef struct
+{
+  gdouble least;
+  gdouble most;
+} Bounds;
+
+/* Of a sample of the @filtered image, whose alpha is also the filtered one. A
+ * feather mixes results that are already rounded, by distances that are known
+ * to a fiftieth of a pixel. */
+static Bounds
+bounds_of (const Filter *filter, const Canvas *canvas, const Part *part,
+    const Image *image, const Image *filtered, gint index)
+{
+  const gdouble tolerance = tolerance_of (filter, part);
+  const gboolean is_weighted = image->alpha != NULL && filtered->alpha != NULL;
+  const gdouble from = image->values[index];
+  Bounds bounds = { INFINITY, -INFINITY };
+
+  for (guint i = 0; i < (filter->feather > 0 ? 4 : 1); i++) {
+    gdouble share =
+        share_of_filter (filter, canvas, image, index, i % 2 ? -0.02 : 0.02);
+    const gdouble slack =
+        (share > 0 ? tolerance : 0) + (share < 1 ? TOLERANCE : 0);
+
+    if (is_weighted && share > 0 && share < 1) {
+      const gdouble error = (i < 2 ? tolerance : -tolerance) / part->largest;
+      const gdouble weight = share * MAX (filtered->alpha[index] + error, 0);
+      const gdouble total = weight + (1 - share) * image->alpha[index];
+
+      share = total > 0 ? weight / total : share;
+    }
+
+    const gdouble code = part->black +
+        part->range * (from + share * (filtered->values[index] - from));
+    bounds.least = MIN (bounds.least, code - slack);
+    bounds.most = MAX (bounds.most, code + slack);
+  }
+  return bounds;
+}
+
 static void
-assert_part (const GstVideoFrame *to, const Part *part, const Image *images,
-    const Filter *filter)
+assert_part (const GstVideoFrame *to, const Part *part, const Image *image,
+    const Image *filtered, const Filter *filter)
 {
   const GstVideoFormatInfo *format = to->info.finfo;
-  const Canvas canvas = { { to->info.width, to->info.height },
-    { 1 << format->w_sub[1], format->h_sub[1] != 0 ? 2 * part->fields : 1 } };
-  const Image *image = &images[part->component];
-  const gboolean filtered = is_filtered (filter, part);
-  const gboolean neutral = part->chroma && is_one_of (filter, EDGE_FILTERS);
-  const gdouble offset = part->chroma || part->alpha ? 0 : offset_of (filter);
-  const gdouble tolerance = tolerance_of (filter, part);
+  const Canvas canvas = canvas_of (to);
   const gint count = image->width * image->height;
-  g_autofree gdouble *result = g_new0 (gdouble, count);
   gdouble bias = 0;
 
-  if (filtered)
-    apply_anywhere (filter, &canvas, image,
-        GST_VIDEO_FORMAT_INFO_IS_RGB (format) && !part->alpha ? images : NULL,
-        result);
   for (gint i = 0; i < count; i++) {
-    const gboolean changes =
-        (filtered || neutral) && is_selected (filter, &canvas, image, i);
-    const gdouble value = changes ? result[i] + offset : image->values[i];
-    const gdouble expected =
-        CLAMP (part->black + value * part->range, 0, part->largest);
+    const Bounds bounds = bounds_of (filter, &canvas, part, image, filtered, i);
+    const gdouble expected = (bounds.least + bounds.most) / 2;
     const gint got = code_at (to, part, i % image->width, i / image->width);
 
     bias += (got - expected) / count;
-    if (fabs (got - expected) > (changes ? tolerance : TOLERANCE))
+    if (got < bounds.least || got > bounds.most)
       ck_abort_msg ("%s (window %u, %s, %u regions) on %s %dx%d: component %u "
                     "is %d at %d,%d, not %g",
           filter->name, window_of (filter), filter->border, filter->n_regions,
@@ -258,7 +262,7 @@ assert_part (const GstVideoFrame *to, const Part *part, const Image *images,
   }
   /* Larger windows and blocks give a few values, each many times. */
   if (count >= SAMPLES_FOR_BIAS && window_of (filter) <= 31 &&
-      !is_one_of (filter, "pixelate"))
+      filter->feather == 0 && !is_one_of (filter, "pixelate"))
     fail_unless (fabs (bias) < MOST_BIAS, "%s on %s has a bias of %g",
         filter->name, format->name, bias);
 }
@@ -277,16 +281,24 @@ assert_filtered (GstBuffer *input, const GstVideoInfo *info, GstBuffer *output,
 
   for (gint field = 0; field < part_of (&from, 0, 0).fields; field++) {
     Image images[GST_VIDEO_MAX_COMPONENTS] = { 0 };
+    Image filtered[GST_VIDEO_MAX_COMPONENTS] = { 0 };
     Part parts[GST_VIDEO_MAX_COMPONENTS];
 
-    for (guint i = 0; i < n_components; i++) {
+    /* Backwards, so that alpha is there for the colours. */
+    for (guint i = n_components; i-- > 0;) {
       parts[i] = part_of (&from, i, field);
       images[i] = image_of (&from, &parts[i]);
+      images[i].alpha = parts[i].alpha ? NULL : images[3].values;
     }
-    for (guint i = 0; i < n_components; i++)
-      assert_part (&to, &parts[i], images, &full);
-    for (guint i = 0; i < n_components; i++)
+    for (guint i = n_components; i-- > 0;) {
+      filtered[i].alpha = filtered[3].values;
+      filtered[i].values = filter_part (&from, &parts[i], images, full);
+      assert_part (&to, &parts[i], &images[i], &filtered[i], &full);
+    }
+    for (guint i = 0; i < n_components; i++) {
       g_free (images[i].values);
+      g_free (filtered[i].values);
+    }
   }
   gst_video_frame_unmap (&to);
   gst_video_frame_unmap (&from);
@@ -369,15 +381,21 @@ check_tensor (Rig *rig, const Filter *filter, Shape shape, gdouble largest)
   g_autofree gfloat *got = filter_tensor (rig, filter, shape, given);
   for (gsize first = 0; first < count; first += area) {
     const Image image = { canvas.size[0], canvas.size[1], 1, 1, 0,
-      values + first };
+      values + first, NULL };
 
-    apply_anywhere (&full, &canvas, &image, NULL, result);
+    apply_in_regions (&full, &canvas, &image, NULL, result);
     for (gint i = 0; i < area; i++) {
-      const gboolean changes = is_selected (&full, &canvas, &image, i);
-      const gdouble expected =
-          changes ? result[i] + offset_of (&full) : image.values[i];
+      const gdouble share = share_of_filter (&full, &canvas, &image, i, 0);
+      const gdouble change = result[i] + offset_of (&full) - image.values[i];
+      const gdouble expected = share == 1
+          ? result[i] + offset_of (&full)
+          : image.values[i] + (share > 0 ? share * change : 0);
+      const gdouble slack = full.feather == 0
+          ? 0
+          : fabs (change) * 0.02 / (full.feather + 1) + 1e-6 * largest;
 
-      if (!(fabs (got[first + i] - expected) <= (changes ? tolerance : 0)))
+      if (!(fabs (got[first + i] - expected) <=
+              (share > 0 ? tolerance : 0) + slack))
         ck_abort_msg ("%s (window %u, %s) on %ux%ux%u floats: %g at "
                       "%" G_GSIZE_FORMAT ", not %g",
             full.name, window_of (&full), full.border, shape.batch,

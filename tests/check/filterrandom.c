@@ -46,11 +46,16 @@ random_filter (GRand *random, guint index, gdouble mask[81])
   filter.scale = g_rand_double_range (random, 0.05, 0.4);
   filter.offset = g_rand_double_range (random, -0.1, 0.3);
   filter.block_size = one_in (random, 3) ? 0 : g_rand_int_range (random, 1, 40);
+  if (!is_one_of (&filter, "convolve") && one_in (random, 2))
+    return filter;
+
+  /* For median and morphology it is a shape, and the others ignore it. */
   filter.mask = mask;
   filter.mask_width = g_rand_int_range (random, 1, 10);
   filter.mask_height = g_rand_int_range (random, 1, 10);
   for (guint i = 0; i < 81; i++)
-    mask[i] = g_rand_double_range (random, -0.5, 1);
+    mask[i] =
+        i > 0 && one_in (random, 3) ? 0 : g_rand_double_range (random, -0.5, 1);
   return filter;
 }
 
@@ -91,6 +96,8 @@ GST_START_TEST (test_random_case_equals_the_reference)
     filter.n_regions = g_rand_int_range (random, 1, MOST_REGIONS + 1);
     filter.margin = one_in (random, 2) ? 0.1 : 0;
     filter.invert = one_in (random, 3);
+    filter.shape = one_in (random, 3) ? "ellipse" : NULL;
+    filter.feather = one_in (random, 3) ? g_rand_int_range (random, 1, 20) : 0;
     for (guint i = 0; i < filter.n_regions; i++)
       regions[i] = random_area (random, width, height);
   }

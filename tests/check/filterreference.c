@@ -10,6 +10,7 @@ with_defaults (Filter filter)
   filter.name = filter.name != NULL ? filter.name : "gaussian";
   filter.components = filter.components != NULL ? filter.components : "auto";
   filter.border = filter.border != NULL ? filter.border : "clamp";
+  filter.shape = filter.shape != NULL ? filter.shape : "rectangle";
   filter.sigma = filter.sigma != 0 ? filter.sigma : 2;
   filter.sigma_color = filter.sigma_color != 0 ? filter.sigma_color : 0.1;
   filter.amount = filter.amount != 0 ? filter.amount : 1;
@@ -58,6 +59,21 @@ near (const Filter *filter, const Image *image, gint index, gint dx, gint dy)
   const gint y = bordered (filter, index / image->width + dy, image->height);
 
   return x < 0 || y < 0 ? 0 : image->values[y * image->width + x];
+}
+
+/* A black border has the alpha of the nearest edge pixel. */
+static gdouble
+alpha_near (const Filter *filter, const Image *image, gint index, gint dx,
+    gint dy)
+{
+  const gint x = index % image->width + dx;
+  const gint y = index / image->width + dy;
+
+  if (g_str_equal (filter->border, "black"))
+    return image->alpha[CLAMP (y, 0, image->height - 1) * image->width +
+        CLAMP (x, 0, image->width - 1)];
+  return image->alpha[bordered (filter, y, image->height) * image->width +
+      bordered (filter, x, image->width)];
 }
 
 static gint
@@ -124,6 +140,34 @@ over_square (const Filter *filter, Kind kind, const Image *image,
   along_axis (filter, kind, image, TRUE, across.values);
   along_axis (filter, kind, &across, FALSE, result);
   g_free (across.values);
+}
+
+static void
+blur (const Filter *filter, const Image *image, gdouble *result)
+{
+  const Kind kind = is_one_of (filter, "box") ? MEAN : GAUSSIAN;
+
+  over_square (filter, kind, image, result);
+  if (image->alpha == NULL)
+    return;
+
+  g_autofree gdouble *sums = g_new0 (gdouble, count_of (image));
+  g_autofree gdouble *totals = g_new0 (gdouble, count_of (image));
+  Filter for_alpha = *filter;
+  Image other = *image;
+
+  for (gint i = 0; i < count_of (image); i++)
+    sums[i] = image->values[i] * image->alpha[i];
+  other.values = sums;
+  over_square (filter, kind, &other, sums);
+
+  if (g_str_equal (filter->border, "black"))
+    for_alpha.border = "clamp";
+  other.values = image->alpha;
+  over_square (&for_alpha, kind, &other, totals);
+
+  for (gint i = 0; i < count_of (image); i++)
+    result[i] = totals[i] > 0 ? sums[i] / totals[i] : result[i];
 }
 
 static gdouble
@@ -200,13 +244,35 @@ compare (gconstpointer a, gconstpointer b)
   return (difference > 0) - (difference < 0);
 }
 
+/* The samples under the mask's non-zero entries, sorted. A @sign of -1 reflects
+ * the mask. Returns how many there are. */
+static gint
+sort_shape (const Filter *filter, const Image *image, gint index, gint sign,
+    gdouble window[63 * 63])
+{
+  const gint width = (gint) filter->mask_width;
+  const gint height = (gint) filter->mask_height;
+  gint count = 0;
+
+  for (gint i = 0; i < width * height; i++) {
+    if (filter->mask[i] != 0)
+      window[count++] = near (filter, image, index,
+          sign * (i % width - width / 2), sign * (i / width - height / 2));
+  }
+  qsort (window, count, sizeof *window, compare);
+  return count;
+}
+
 static gdouble
 median (const Filter *filter, const Image *image, gint index)
 {
   const gint rx = radius_of (filter, image->step_x);
   const gint ry = radius_of (filter, image->step_y);
-  gdouble window[31 * 31];
+  gdouble window[63 * 63];
   gint count = 0;
+
+  if (filter->mask != NULL)
+    return window[sort_shape (filter, image, index, 1, window) / 2];
 
   for (gint dy = -ry; dy <= ry; dy++) {
     for (gint dx = -rx; dx <= rx; dx++)
@@ -216,14 +282,36 @@ median (const Filter *filter, const Image *image, gint index)
   return window[count / 2];
 }
 
+/* @result may be the image's own values. */
+static void
+morph (const Filter *filter, Kind kind, gint sign, const Image *image,
+    gdouble *result)
+{
+  if (filter->mask == NULL) {
+    over_square (filter, kind, image, result);
+    return;
+  }
+
+  g_autofree gdouble *extremes = g_new0 (gdouble, count_of (image));
+  gdouble window[63 * 63];
+
+  for (gint i = 0; i < count_of (image); i++) {
+    const gint count = sort_shape (filter, image, i, sign, window);
+
+    extremes[i] = window[kind == LEAST ? 0 : count - 1];
+  }
+  memcpy (result, extremes, count_of (image) * sizeof *result);
+}
+
 static gdouble
 bilateral (const Filter *filter, const Image *image, const Image *rgb,
     gint index)
 {
   const gint rx = radius_of (filter, image->step_x);
   const gint ry = radius_of (filter, image->step_y);
-  gdouble sum = 0;
-  gdouble total = 0;
+  /* Plain, and weighted by alpha. */
+  gdouble sums[2] = { 0 };
+  gdouble totals[2] = { 0 };
 
   for (gint dy = -ry; dy <= ry; dy++) {
     for (gint dx = -rx; dx <= rx; dx++) {
@@ -237,11 +325,19 @@ bilateral (const Filter *filter, const Image *image, const Image *rgb,
             bell (near (filter, other, index, dx, dy) - other->values[index],
                 filter->sigma_color);
       }
-      sum += weight * near (filter, image, index, dx, dy);
-      total += weight;
+
+      const gdouble weights[2] = { image->alpha != NULL ? MAX (weight, 0x1p-60)
+                                                        : weight,
+        image->alpha != NULL
+            ? MAX (weight, 0x1p-60) * alpha_near (filter, image, index, dx, dy)
+            : 0 };
+      for (guint i = 0; i < 2; i++) {
+        sums[i] += weights[i] * near (filter, image, index, dx, dy);
+        totals[i] += weights[i];
+      }
     }
   }
-  return sum / total;
+  return totals[1] > 0 ? sums[1] / totals[1] : sums[0] / totals[0];
 }
 
 static gdouble
@@ -265,12 +361,11 @@ apply_filter (const Filter *filter, const Image *image, const Image *rgb,
   if (is_one_of (filter, MORPHOLOGY)) {
     const gboolean erodes = is_one_of (filter, "erode open");
 
-    over_square (filter, erodes ? LEAST : GREATEST, image, result);
+    morph (filter, erodes ? LEAST : GREATEST, 1, image, result);
     if (is_one_of (filter, "open close"))
-      over_square (filter, erodes ? GREATEST : LEAST, &again, result);
+      morph (filter, erodes ? GREATEST : LEAST, -1, &again, result);
   } else if (is_one_of (filter, "gaussian box sharpen")) {
-    over_square (filter, is_one_of (filter, "box") ? MEAN : GAUSSIAN, image,
-        result);
+    blur (filter, image, result);
     for (gint i = 0; is_one_of (filter, "sharpen") && i < count_of (image); i++)
       result[i] =
           image->values[i] + filter->amount * (image->values[i] - result[i]);
@@ -302,7 +397,8 @@ gain_of (const Filter *filter)
 guint
 window_of (const Filter *filter)
 {
-  return is_one_of (filter, "convolve")
+  return filter->mask != NULL &&
+          is_one_of (filter, "convolve median " MORPHOLOGY)
       ? MAX (filter->mask_width, filter->mask_height)
       : 2 * (guint) radius_of (filter, 1) + 1;
 }
@@ -324,30 +420,42 @@ is_in_area (const Image *image, gint index, Area area)
   return x >= 0 && x < area.width && y >= 0 && y < area.height;
 }
 
-void
-pixelate (const Image *image, const Area *area, gint block_size,
-    gdouble *result)
+static gint
+count_squares (const Squares *squares, gint length)
 {
-  const gint across = area->width / block_size + 1;
-  const gint blocks = across * (area->height / block_size + 1);
-  g_autofree gdouble *sums = g_new0 (gdouble, blocks);
-  g_autofree gint *counts = g_new0 (gint, blocks);
+  return MAX (length - squares->least_side, 0) / squares->side + 1;
+}
+
+void
+pixelate (const Image *image, const Squares *squares, gdouble *result)
+{
+  const gint across = count_squares (squares, squares->grid.width);
+  const gint down = count_squares (squares, squares->grid.height);
+  g_autofree struct
+  {
+    gdouble sum, count, weighted_sum, weight;
+  } *all = g_malloc0_n ((gsize) across * down, sizeof *all);
 
   for (gint round = 0; round < 2; round++) {
     for (gint i = 0; i < count_of (image); i++) {
+      const gdouble alpha = image->alpha != NULL ? image->alpha[i] : 0;
       gint x;
       gint y;
 
-      if (!is_in_area (image, i, *area))
+      if (!is_in_area (image, i, round == 0 ? squares->grid : squares->painted))
         continue;
-      from_corner (image, i, *area, &x, &y);
+      from_corner (image, i, squares->grid, &x, &y);
 
-      const gint block = y / block_size * across + x / block_size;
+      const gint at = MIN (y / squares->side, down - 1) * across +
+          MIN (x / squares->side, across - 1);
       if (round == 0) {
-        sums[block] += image->values[i];
-        counts[block]++;
+        all[at].sum += image->values[i];
+        all[at].count++;
+        all[at].weighted_sum += alpha * image->values[i];
+        all[at].weight += alpha;
       } else {
-        result[i] = sums[block] / counts[block];
+        result[i] = all[at].weight > 0 ? all[at].weighted_sum / all[at].weight
+                                       : all[at].sum / all[at].count;
       }
     }
   }

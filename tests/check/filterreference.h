@@ -35,6 +35,8 @@ typedef struct
   guint n_regions;
   gdouble margin;
   gboolean invert;
+  const gchar *shape;
+  guint feather;
   /* The regions are on the buffers, as metas of this type. */
   const gchar *roi_type;
 } Filter;
@@ -49,6 +51,8 @@ typedef struct
   gint step_y;
   gint first_y;
   gdouble *values;
+  /* For the colours of a frame with alpha, its values, and otherwise NULL. */
+  gdouble *alpha;
 } Image;
 
 Filter with_defaults (Filter filter);
@@ -70,6 +74,15 @@ void apply_filter (const Filter *filter, const Image *image, const Image *rgb,
 
 gboolean is_in_area (const Image *image, gint index, Area area);
 
-/* Writes only the samples in @area. */
-void pixelate (const Image *image, const Area *area, gint block_size,
-    gdouble *result);
+/* Squares from the corner of @grid. A last row or column that is narrower than
+ * @least_side joins the one before it. */
+typedef struct
+{
+  Area painted;
+  Area grid;
+  gint side;
+  gint least_side;
+} Squares;
+
+/* Writes only the painted samples. */
+void pixelate (const Image *image, const Squares *squares, gdouble *result);

@@ -32,6 +32,55 @@ GST_START_TEST (test_only_the_regions_change)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_shapes_and_feathers_equal_the_reference)
+{
+  Filter filter = confined[__i__];
+  g_autoptr (Rig) rig = rig_new ("climagefilter");
+
+  filter.shape = "ellipse";
+  check_filter (rig, &filter, "NV12", 607, 71);
+  filter.feather = 9;
+  filter.margin = 0.1;
+  check_filter (rig, &filter, "NV12", 607, 71);
+  filter.shape = "rectangle";
+  check_filter (rig, &filter, "NV12", 607, 71);
+  filter.invert = TRUE;
+  check_filter (rig, &filter, "NV12", 607, 71);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_feathers_in_other_formats_and_in_bands)
+{
+  const Filter filter = { .name = "pixelate",
+    IN_AREAS,
+    .shape = "ellipse",
+    .feather = 6 };
+
+  lower_limits ("max-alloc=200000");
+  g_autoptr (Rig) rig = rig_new ("climagefilter");
+
+  check_fields (rig, &filter, "I420", 608, 70);
+  check_filter (rig, &filter, "YUY2", 607, 71);
+  check_tensor (rig, &filter, (Shape){ 101, 70, 2 }, 1);
+  check_filter (rig, &filter, "RGBA", 607, 171);
+  fail_unless (plan_uint (rig->element, "bands") > 1);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_fractions_round_outward)
+{
+  const Filter filter = { .name = "pixelate",
+    .regions = &(Area){ 200, 100, 61, 61 },
+    .n_regions = 1 };
+  g_autoptr (Rig) rig =
+      rig_new ("climagefilter filter=pixelate regions=0,0,9,9");
+  const GstVideoInfo info = set_video_caps (rig, "GRAY8", 320, 240);
+
+  g_object_set (rig->element, "regions", "200.5,100.2,60,60", NULL);
+  check_frame (rig, &info, LAYOUT_PLAIN, &filter);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_regions_in_fields_and_packed_formats)
 {
   if (is_beyond_device (samplings[__i__]))
@@ -48,7 +97,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_regions_and_blocks_in_bands)
 {
-  lower_limits ("max-alloc=33000");
+  lower_limits ("max-alloc=37000");
   g_autoptr (Rig) rig = rig_new ("climagefilter");
 
   for (guint i = 0; i < 4; i++) {
@@ -167,23 +216,26 @@ GST_END_TEST;
 static const gchar *const bad_regions[][2] = {
   { "1,2,3", "needs four" },
   { "1,2,3,4;5,6,7", "line 1" },
-  { "0.25,0.25,0.5,0.5", "whole number of pixels" },
+  { "0.25,0.25,0.5,0.5", "fractions of the frame" },
   { "0,0,9,9;1,1,-4,4", "width of region 2" },
   { "0,0,1e30,4", "width of region 1" },
   { "left", "regions: " },
 };
 
-GST_START_TEST (test_regions_change_while_playing)
+GST_START_TEST (test_bad_regions_while_playing_select_the_whole_frame)
 {
   const Filter first = { .sigma = 1.5, .regions = areas, .n_regions = 1 };
   g_autoptr (Rig) rig = rig_new ("climagefilter sigma=1.5");
   const GstVideoInfo info = set_video_caps (rig, "NV12", 607, 71);
 
-  g_object_set (rig->element, "regions", "13, 7, 41, 19;", NULL);
   for (guint i = 0; i < G_N_ELEMENTS (bad_regions); i++) {
+    g_object_set (rig->element, "regions", "13, 7, 41, 19;", NULL);
+    check_frame (rig, &info, LAYOUT_PLAIN, &first);
     g_object_set (rig->element, "regions", bad_regions[i][0], NULL);
     expect_message (rig->bus, GST_MESSAGE_WARNING, bad_regions[i][1]);
-    check_frame (rig, &info, LAYOUT_PLAIN, &first);
+    check_frame (rig, &info, LAYOUT_PLAIN, &(Filter){ .sigma = 1.5 });
+    check_frame (rig, &info, LAYOUT_PLAIN, &(Filter){ .sigma = 1.5 });
+    expect_silence (rig->bus);
   }
   g_object_set (rig->element, "regions", "", NULL);
   check_frame (rig, &info, LAYOUT_PLAIN, &(Filter){ .sigma = 1.5 });
@@ -203,7 +255,7 @@ GST_START_TEST (test_a_refused_radius_leaves_new_regions_in_force)
 GST_END_TEST;
 
 /* Their squares could be 75 pixels long, and no band can hold three. */
-GST_START_TEST (test_regions_that_cannot_be_planned_are_taken_back)
+GST_START_TEST (test_regions_that_cannot_be_planned_select_the_whole_frame)
 {
   g_autofree gchar *regions = NULL;
 
@@ -215,7 +267,7 @@ GST_START_TEST (test_regions_that_cannot_be_planned_are_taken_back)
   expect_message (rig->bus, GST_MESSAGE_WARNING, "smallest band");
 
   g_object_get (rig->element, "regions", &regions, NULL);
-  fail_unless (regions == NULL);
+  assert_equals_string (regions, "0,0,8,8");
   g_object_set (rig->element, "block-size", 0, NULL);
   info = set_video_caps (rig, "GRAY8", 600, 604);
   check_frame (rig, &info, LAYOUT_PLAIN, &(Filter){ .name = "pixelate" });
@@ -275,6 +327,10 @@ filterregions_suite (void)
   TCase *tcase = new_kernel_suite ("filterregions", &suite);
 
   add_table_test (tcase, test_only_the_regions_change, confined);
+  add_table_test (tcase, test_shapes_and_feathers_equal_the_reference,
+      confined);
+  tcase_add_test (tcase, test_feathers_in_other_formats_and_in_bands);
+  tcase_add_test (tcase, test_fractions_round_outward);
   add_table_test (tcase, test_regions_in_fields_and_packed_formats, samplings);
   tcase_add_test (tcase, test_regions_and_blocks_in_bands);
   tcase_add_test (tcase, test_each_frame_has_its_own_metas);
@@ -282,9 +338,10 @@ filterregions_suite (void)
   tcase_add_test (tcase, test_no_meta_means_no_region);
   tcase_add_test (tcase, test_hundreds_of_regions);
   tcase_add_test (tcase, test_a_large_face_gets_eight_blocks);
-  tcase_add_test (tcase, test_regions_change_while_playing);
+  tcase_add_test (tcase, test_bad_regions_while_playing_select_the_whole_frame);
   tcase_add_test (tcase, test_a_refused_radius_leaves_new_regions_in_force);
-  tcase_add_test (tcase, test_regions_that_cannot_be_planned_are_taken_back);
+  tcase_add_test (tcase,
+      test_regions_that_cannot_be_planned_select_the_whole_frame);
   tcase_add_test (tcase, test_bad_regions_at_the_start_are_an_error);
   tcase_add_test (tcase, test_controlled_values_apply_to_their_own_frame);
   return suite;

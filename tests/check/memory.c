@@ -158,20 +158,29 @@ GST_START_TEST (test_shares_and_copies_keep_their_offset)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_pool_pads_rows_only_with_video_meta)
+GST_START_TEST (test_pool_pads_rows_only_when_asked_for_an_alignment)
 {
   g_autoptr (GstCaps) caps =
       gst_caps_from_string ("video/x-raw,format=I420,width=50,height=6");
+  /* GStreamer aligns by widening the picture, so luma stays twice as wide. */
+  static const gint strides[2][3] = { { 52, 28, 28 }, { 1024, 512, 512 } };
 
-  for (guint with_meta = 0; with_meta < 2; with_meta++) {
+  /* With no option, with GstVideoMeta, and with an alignment too. */
+  for (guint n_options = 0; n_options < 3; n_options++) {
     g_autoptr (GstBufferPool) pool = gst_cl_buffer_pool_new (context);
     GstStructure *config = gst_buffer_pool_get_config (pool);
+    const GstVideoAlignment alignment = { .stride_align = { 511, 511, 511 } };
     GstBuffer *buffer = NULL;
 
     gst_buffer_pool_config_set_params (config, caps, 0, 0, 0);
-    if (with_meta)
+    if (n_options > 0)
       gst_buffer_pool_config_add_option (config,
           GST_BUFFER_POOL_OPTION_VIDEO_META);
+    if (n_options > 1) {
+      gst_buffer_pool_config_add_option (config,
+          GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
+      gst_buffer_pool_config_set_video_alignment (config, &alignment);
+    }
     fail_unless (gst_buffer_pool_set_config (pool, config));
     fail_unless (gst_buffer_pool_set_active (pool, TRUE));
     assert_equals_int (gst_buffer_pool_acquire_buffer (pool, &buffer, NULL),
@@ -180,12 +189,10 @@ GST_START_TEST (test_pool_pads_rows_only_with_video_meta)
     const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
     fail_unless (gst_cl_memory_get_context (
                      gst_buffer_peek_memory (buffer, 0)) == context);
-    assert_equals_int (meta != NULL, with_meta);
+    assert_equals_int (meta != NULL, n_options > 0);
     for (guint i = 0; meta != NULL && i < 3; i++)
-      assert_equals_int ((meta->offset[i] | meta->stride[i]) %
-              context->device.limits.cache_line,
-          0);
-    if (meta == NULL)
+      assert_equals_int (meta->stride[i], strides[n_options > 1][i]);
+    if (n_options < 2)
       assert_equals_int (gst_buffer_get_size (buffer), 52 * 6 + 2 * 28 * 3);
     gst_buffer_unref (buffer);
     gst_buffer_pool_set_active (pool, FALSE);
@@ -217,7 +224,7 @@ memory_suite (void)
       test_partial_write_keeps_the_rest_and_reaches_the_device);
   tcase_add_test (tcase, test_maps_wait_for_the_writer_and_for_readers);
   tcase_add_test (tcase, test_shares_and_copies_keep_their_offset);
-  tcase_add_test (tcase, test_pool_pads_rows_only_with_video_meta);
+  tcase_add_test (tcase, test_pool_pads_rows_only_when_asked_for_an_alignment);
   tcase_add_test (tcase,
       test_matrix_past_four_gibibytes_is_found_in_its_buffer);
   return suite;

@@ -1,8 +1,9 @@
-check_deps = [gst_check_dep, gst_base_dep, gst_video_dep, m_dep]
+check_deps = [gst_check_dep, gst_base_dep, gst_video_dep, analytics_dep, m_dep]
 gmodule_dep = dependency('gmodule-2.0')
 support = declare_dependency(
-  link_with: static_library('support', 'filtered.c', 'filterreference.c',
-    'frames.c', 'offers.c', 'permuted.c', 'products.c', 'rig.c', 'stamped.c',
+  link_with: static_library('support', 'detected.c', 'filtered.c',
+    'filterreference.c', 'frames.c', 'offers.c', 'permuted.c', 'products.c',
+    'regionreference.c', 'rig.c', 'stamped.c',
     dependencies: check_deps),
   dependencies: check_deps)
 
@@ -61,9 +62,13 @@ suites = {
   'bands': [[], true],
   'huge': [[], true],
   'imagefilter': [[], true],
+  'filteralpha': [[], true],
+  'filtershapes': [[], true],
   'filterkinds': [[], true],
   'filterrandom': [[], true],
   'filterregions': [[controller_dep], true],
+  'detections': [[], true],
+  'hiding': [[], true],
   'matmul': [[controller_dep], true],
   'matmulkernels': [[], true],
   'matmulmedia': [[gst_audio_dep], true],
@@ -81,6 +86,10 @@ suites = {
   'endurance': [[shim], true],
   'fieldcases': [[opencl_dep, gmodule_dep], false],
 }
+
+if analytics_dep.found() and analytics_dep.version().version_compare('>= 1.26')
+  suites += {'analytics': [[], true]}
+endif
 
 foreach name, suite : suites
   program = executable(name, name + '.c', glib_sync,

@@ -92,6 +92,51 @@ GST_START_TEST (test_result_is_that_of_a_stock_element)
 }
 GST_END_TEST;
 
+/* The frames in question pass LOOK. */
+#define LOOK " ! identity name=look ! "
+static const struct
+{
+  const gchar *line;
+  gboolean is_padded;
+} links[] = {
+  { "identity" LOOK "OURS", FALSE },
+  { "OURS" LOOK "videoconvert ! video/x-raw,format=I420", FALSE },
+  { "OURS" LOOK "videobalance hue=0.5 ! OURS", FALSE },
+  { "OURS" LOOK
+    "tee name=t ! queue ! OURS ! fakesink t. ! queue ! videobalance hue=0.5",
+      FALSE },
+  { "OURS" LOOK "queue ! OURS", TRUE },
+};
+
+static void
+note_stride (GstElement *identity, GstBuffer *buffer, gint *stride)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  *stride = meta != NULL ? meta->stride[0] : 451 * 4;
+}
+
+GST_START_TEST (test_rows_are_padded_only_between_our_elements)
+{
+  g_autoptr (GString) line = g_string_new (links[__i__].line);
+  gint stride = 0;
+
+  g_string_replace (line, "OURS", "cltranspose method=vertical-flip", 0);
+  g_autoptr (GstElement) pipeline = parse_pipeline (
+      "videotestsrc num-buffers=3 ! video/x-raw,format=RGBx,width=451,height=8 "
+      "! %s ! fakesink",
+      line->str);
+  g_autoptr (GstElement) look = element_of (pipeline, "look");
+
+  g_signal_connect (look, "handoff", G_CALLBACK (note_stride), &stride);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  await_end (pipeline);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  fail_unless (links[__i__].is_padded ? stride > 451 * 4 : stride == 451 * 4,
+      "The stride is %d", stride);
+}
+GST_END_TEST;
+
 static gboolean
 has_element (const gchar *name)
 {
@@ -108,6 +153,7 @@ neighbours_suite (void)
   /* Not every GStreamer comes with the codecs of the last line. */
   tcase_add_loop_test (tcase, test_result_is_that_of_a_stock_element, 0,
       G_N_ELEMENTS (lines) - !has_element ("avdec_mpeg4"));
+  add_table_test (tcase, test_rows_are_padded_only_between_our_elements, links);
   return suite;
 }
 

@@ -163,7 +163,8 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
       const guint channels = 1U << i % 3;
       const GstCLStencilShape stencil = { kind, width * channels, height,
         channels, 1U << i / 3 % 3, taps[third] / 2 * channels, taps[third],
-        i % 3 != 1, i % 2, i % 5 == 0, i % 7 == 0, i % 11 == 0 };
+        i % 3 != 1, i % 2, channels == 4 && i % 13 < 6, i % 5 == 0, i % 7 == 0,
+        i % 11 == 0 };
 
       check_every_request (limits, gst_cl_stencil_tiling (&stencil, limits));
     }

@@ -22,27 +22,33 @@ class Filter(Structure):
         *((name, c_uint) for name in
           ["radius", "block_size", "unnormalized", "mask_width",
            "mask_height"]),
-        ("mask", c_void_p)]
+        ("mask", c_void_p),
+        # The members that describe regions.
+        ("unused", c_void_p * 8)]
 
 
 class Image(Structure):
     _fields_ = [
         *((name, c_int) for name in
           ["width", "height", "step_x", "step_y", "first_y"]),
-        ("values", c_void_p)]
+        ("values", c_void_p), ("alpha", c_void_p)]
 
 
-def image_of(values):
-    return Image(*reversed(values.shape), 1, 1, 0, values.ctypes.data)
+def image_of(values, alpha=None):
+    return Image(*reversed(values.shape), 1, 1, 0, values.ctypes.data,
+                 None if alpha is None else alpha.ctypes.data)
 
 
-def ours(name, border, values):
+def ours(name, border, values, mask=None, alpha=None):
     result = np.zeros_like(values)
+    mask = MASK if name == "convolve" else mask
     settings = Filter(name.encode(), b"auto", border.encode(), sigma=1.5,
-                      sigma_color=0.3, amount=2, scale=1, radius=3,
-                      mask_width=4, mask_height=3, mask=MASK.ctypes.data)
-    REFERENCE.apply_filter(byref(settings), byref(image_of(values)), None,
-                           c_void_p(result.ctypes.data))
+                      sigma_color=0.3, amount=2, scale=1, radius=3)
+    if mask is not None:
+        settings.mask_height, settings.mask_width = mask.shape
+        settings.mask = mask.ctypes.data
+    REFERENCE.apply_filter(byref(settings), byref(image_of(values, alpha)),
+                           None, c_void_p(result.ctypes.data))
     return result
 
 
@@ -91,14 +97,36 @@ class Reference(unittest.TestCase):
                         ours(name, border, values), expected, atol=1e-12,
                         err_msg=f"{name}, {border}, {shape}")
 
+    def test_shapes_equal_scipys_footprints(self):
+        values = np.random.default_rng(1).random((15, 21))
+        shape = np.array([[1., 0, 0, 2, 0], [0, -1, 1, 0, 0], [1, 0, 0, 0, 3]])
+        for border, mode in MODES.items():
+            options = {"footprint": shape != 0, "mode": mode}
+            for name, function in [("erode", ndimage.minimum_filter),
+                                   ("dilate", ndimage.maximum_filter),
+                                   ("open", ndimage.grey_opening),
+                                   ("median", ndimage.median_filter)]:
+                np.testing.assert_array_equal(
+                    ours(name, border, values, shape),
+                    function(values, **options), f"{name}, {border}")
+
+    def test_blurs_with_alpha_equal_scipys_of_premultiplied_colours(self):
+        values, alpha = np.random.default_rng(1).random((2, 15, 21))
+        for name in "gaussian", "box":
+            np.testing.assert_allclose(
+                ours(name, "mirror", values, alpha=alpha),
+                scipys(values * alpha, "mirror")[name] /
+                scipys(alpha, "mirror")[name])
+
     def test_blocks_equal_scipys_means_by_label(self):
         values = np.random.default_rng(1).random((15, 21))
         y, x = np.mgrid[:9, :14] // 4
         expected, result = values.copy(), values.copy()
         expected[2:11, 3:17] = ndimage.mean(
             values[2:11, 3:17], y * 4 + x, y * 4 + x)
-        REFERENCE.pixelate(byref(image_of(values)), (c_int * 4)(3, 2, 14, 9),
-                           4, c_void_p(result.ctypes.data))
+        squares = (c_int * 10)(3, 2, 14, 9, 3, 2, 14, 9, 4, 1)
+        REFERENCE.pixelate(byref(image_of(values)), squares,
+                           c_void_p(result.ctypes.data))
         np.testing.assert_allclose(result, expected)
 
 

@@ -35,6 +35,8 @@ GST_START_TEST (test_default_transposes_and_inverts_the_aspect_ratio)
 GST_END_TEST;
 
 #define EVEN "width=64,height=48,"
+#define VIEWS EVEN "format=RGB,multiview-mode="
+#define FLAGS(hex) "multiview-flags=(GstVideoMultiviewFlagsSet)" hex ":ffffffff"
 #define INTERLACED "format=I420,interlace-mode=interleaved,width=64,"
 
 GST_START_TEST (test_output_caps_describe_the_turned_picture)
@@ -68,12 +70,29 @@ GST_START_TEST (test_output_caps_describe_the_turned_picture)
         "field-order=bottom-field-first" },
     { "180", INTERLACED "height=48,field-order=bottom-field-first", "",
         "field-order=top-field-first" },
-    { "vert", INTERLACED "height=47,field-order=top-field-first", "",
+    { "vert", INTERLACED "height=45,field-order=top-field-first", "",
         "field-order=top-field-first" },
     { "horiz", INTERLACED "height=48,field-order=top-field-first", "",
         "field-order=top-field-first" },
+    { "90r", VIEWS "side-by-side", "",
+        "multiview-mode=top-bottom," FLAGS ("0") },
+    { "90l", VIEWS "side-by-side", "",
+        "multiview-mode=top-bottom," FLAGS ("1") },
+    { "90r", VIEWS "top-bottom", ",multiview-mode={mono,side-by-side}",
+        "multiview-mode=side-by-side," FLAGS ("1") },
+    { "horiz", VIEWS "side-by-side", "", FLAGS ("1") },
+    { "horiz", VIEWS "side-by-side," FLAGS ("1"), "", FLAGS ("0") },
+    { "horiz", VIEWS "side-by-side", "," FLAGS ("1"), FLAGS ("1") },
+    { "vert", VIEWS "side-by-side", "", FLAGS ("0") },
+    { "ul-lr", VIEWS "column-interleaved," FLAGS ("12"), "",
+        "multiview-mode=row-interleaved," FLAGS ("c") },
+    { "180", VIEWS "checkerboard", "", FLAGS ("0") },
+    { "vert", VIEWS "row-interleaved", "", FLAGS ("1") },
+    { "vert", "width=64,height=47,format=RGB,multiview-mode=row-interleaved",
+        "", FLAGS ("0") },
   };
 
+  g_type_ensure (GST_TYPE_VIDEO_MULTIVIEW_FLAGSET);
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autoptr (Rig) rig =
         rig_new ("cltranspose video-direction=%s", cases[i][0]);
@@ -132,7 +151,7 @@ GST_START_TEST (test_flips_keep_the_earlier_field_first)
   } cases[] = {
     { GST_VIDEO_ORIENTATION_VERT, INTERLACED "height=48", TFF, FALSE },
     { GST_VIDEO_ORIENTATION_180, INTERLACED "height=48", 0, TRUE },
-    { GST_VIDEO_ORIENTATION_VERT, INTERLACED "height=47", TFF, TRUE },
+    { GST_VIDEO_ORIENTATION_VERT, INTERLACED "height=45", TFF, TRUE },
     { GST_VIDEO_ORIENTATION_HORIZ, INTERLACED "height=48", TFF, TRUE },
     { GST_VIDEO_ORIENTATION_VERT,
         INTERLACED "height=48,field-order=top-field-first", 0, FALSE },
@@ -222,8 +241,8 @@ GST_START_TEST (test_region_past_the_edge_is_clipped)
   g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=180");
   GstBuffer *input = random_buffer (set_video_caps (rig, "RGBA", 96, 70).size);
 
-  gst_buffer_add_video_region_of_interest_meta (input, "face", 90, 60,
-      G_MAXUINT, 4);
+  gst_buffer_add_video_region_of_interest_meta (input, "face", 90, 60, G_MAXINT,
+      4);
   g_autoptr (GstBuffer) output = rig_process (rig, input);
   const GstVideoRegionOfInterestMeta *region =
       gst_buffer_get_video_region_of_interest_meta (output);
@@ -383,8 +402,38 @@ GST_START_TEST (test_what_cannot_be_turned_is_refused)
   expect_launch_error ("deinterlace",
       "videotestsrc ! video/x-raw,interlace-mode=interleaved ! cltranspose ! "
       "fakesink");
+  for (guint height = 486; height <= 487; height++)
+    expect_launch_error ("wrong field",
+        "videotestsrc ! " RAW INTERLACED
+        "height=%u ! cltranspose video-direction=vert ! fakesink",
+        height);
+  expect_launch_error ("quincunx",
+      "fakesrc ! " RAW VIEWS "side-by-side-quincunx ! cltranspose ! fakesink");
   expect_launch_error ("custom",
       "videotestsrc ! cltranspose video-direction=custom ! fakesink");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_method_has_the_names_of_videoflip)
+{
+  g_autoptr (GstElement) ours = gst_element_factory_make ("cltranspose", NULL);
+  g_autoptr (GstElement) theirs = gst_element_factory_make ("videoflip", NULL);
+  const GEnumClass *methods = G_PARAM_SPEC_ENUM (
+      g_object_class_find_property (G_OBJECT_GET_CLASS (theirs), "method"))
+                                  ->enum_class;
+
+  assert_equals_int (methods->n_values, N_DIRECTIONS + 1);
+  for (guint i = 0; i < methods->n_values; i++) {
+    gint direction = -1;
+    gint expected = -2;
+
+    gst_util_set_object_arg (G_OBJECT (ours), "method",
+        methods->values[i].value_nick);
+    g_object_set (theirs, "method", methods->values[i].value, NULL);
+    g_object_get (ours, "video-direction", &direction, NULL);
+    g_object_get (theirs, "video-direction", &expected, NULL);
+    assert_equals_int (direction, expected);
+  }
 }
 GST_END_TEST;
 
@@ -410,6 +459,7 @@ turnstream_suite (void)
   tcase_add_test (tcase, test_crop_is_not_left_to_a_passthrough_that_may_end);
   tcase_add_test (tcase, test_interlaced_frame_of_a_mixed_stream_is_refused);
   tcase_add_test (tcase, test_what_cannot_be_turned_is_refused);
+  tcase_add_test (tcase, test_method_has_the_names_of_videoflip);
   return suite;
 }
 

@@ -265,10 +265,18 @@ GST_START_TEST (test_groups_are_as_asked_for_and_within_limits)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_unwritten_pixels_start_as_zero)
+GST_START_TEST (test_unwritten_pixels_are_zero_in_every_frame)
 {
-  g_autoptr (Rig) rig = rig_for (HEAD ("k", "") "}", "");
+  g_autoptr (Rig) rig =
+      rig_for (HEAD ("k",
+                   "") "if (index & 1) write_imagef (dst, p, (float4) (1)); }",
+          "");
 
+  for (guint i = 0; i < 4; i++)
+    assert_equals_int (paint (rig), i % 2 == 1 ? 255 : 0);
+
+  /* A new source takes over the images. */
+  g_object_set (rig->element, "source", HEAD ("k", "") "}", NULL);
   assert_equals_int (paint (rig), 0);
 }
 GST_END_TEST;
@@ -356,7 +364,7 @@ userkernel_suite (void)
   tcase_add_test (tcase, test_arguments_go_on_while_a_source_is_refused);
   tcase_add_test (tcase, test_file_is_read_again_when_set_again);
   tcase_add_test (tcase, test_groups_are_as_asked_for_and_within_limits);
-  tcase_add_test (tcase, test_unwritten_pixels_start_as_zero);
+  tcase_add_test (tcase, test_unwritten_pixels_are_zero_in_every_frame);
   add_table_test (tcase, test_faults_are_named, faults);
   return suite;
 }

@@ -246,6 +246,7 @@ GST_START_TEST (test_regions_stop_at_their_limit)
   expect_message (rig->bus, GST_MESSAGE_WARNING,
       "65537 regions, past the limit of 65536");
 
+  g_object_set (rig->element, "regions", "0,0,1,1", NULL);
   assert_equals_int (gst_harness_push (rig->harness,
                          frame_with_metas (MOST_REGIONS)),
       GST_FLOW_ERROR);

@@ -48,6 +48,22 @@ assert_holds_words (const GstMatrix *matrix, GPtrArray *words)
   assert_same_matrix (matrix, expected);
 }
 
+static void
+blank_out_types (gchar *text)
+{
+  gboolean is_inside = FALSE;
+
+  for (gchar *at = text; *at != '\0'; at++) {
+    const gchar character = *at;
+
+    if (is_inside || character == '(') {
+      is_inside = character != ')';
+      *at = ' ';
+    }
+  }
+  g_assert_false (is_inside);
+}
+
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
@@ -62,6 +78,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
     return 0;
   }
 
+  blank_out_types (text);
   for (gchar *rest = text; rest != NULL;) {
     gchar *word = strsep (&rest, "[]<>,; \t\r\n");
 

@@ -1,6 +1,8 @@
 /* Regions that are taken cover, in any band of any frame, the pixels that their
  * numbers say. The input is a Setup, and then the property's text. */
 
+#include <math.h>
+
 #include "fuzz.h"
 #include "gst/matrix/gstmatrixinline.h"
 #include "gst/ops/gstclregions.h"
@@ -24,11 +26,15 @@ expect_span (const Setup *setup, const GstCLBand *band,
   const gint64 grain = setup->subsampled % 2 == 0 ? 1
       : axis == 1 && setup->interlaced % 2 == 1   ? 4
                                                   : 2;
-  const gint64 length = (gint64) rectangle->length[axis];
-  const gint64 margin = (length * setup->quarters_of_margin + 3) / 4;
-  const gint64 from = (gint64) rectangle->start[axis] - margin;
-  const gint64 to =
-      MIN (from + length + 2 * margin, band->frame->planes[0].size[axis]);
+  const gdouble length = rectangle->length[axis];
+  const gdouble start = rectangle->start[axis];
+  /* A millionth of a pixel counts as a rounding error. */
+  const gdouble margin = ceil (length * setup->quarters_of_margin / 4 - 1e-6);
+  const gint64 from = (gint64) (floor (start + 1e-6) - margin);
+  const gint64 to = length == 0
+      ? from
+      : MIN ((gint64) (ceil (start + length - 1e-6) + margin),
+            band->frame->planes[0].size[axis]);
 
   *first = G_MAXINT;
   *end = 0;
@@ -47,36 +53,38 @@ static void
 check_rectangle (const Setup *setup, const GstCLBand *band,
     const gdouble *numbers)
 {
-  const GstCLRectangle rectangle = { { numbers[0], numbers[1] },
-    { numbers[2], numbers[3] } };
-  g_autoptr (GArray) given = g_array_new (FALSE, FALSE, sizeof rectangle);
-  g_autoptr (GArray) regions =
+  const GstCLArea area = { .box = { { numbers[0], numbers[1] },
+                               { numbers[2], numbers[3] } } };
+  g_autoptr (GArray) given = g_array_new (FALSE, FALSE, sizeof area);
+  g_autoptr (GArray) entries =
       g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
-  const GstCLSelection selection = { g_array_append_val (given, rectangle),
-    setup->quarters_of_margin / 4.0, FALSE };
+  const GstCLSelection selection = { .areas = g_array_append_val (given, area),
+    .margin = setup->quarters_of_margin / 4.0 };
+  GstCLRegionList list = { .entries = entries };
   gint64 first[2];
   gint64 end[2];
 
-  for (guint i = 0; i < 4; i++)
-    g_assert_true (numbers[i] == (gdouble) (gint64) numbers[i]);
   g_assert_true (numbers[2] >= 0 && numbers[3] >= 0);
-
-  gst_cl_regions_add_selection (regions, &selection, band, setup->block_size);
-  if (!expect_span (setup, band, &rectangle, 0, &first[0], &end[0]) ||
-      !expect_span (setup, band, &rectangle, 1, &first[1], &end[1])) {
-    g_assert_cmpuint (regions->len, ==, 0);
+  gst_cl_region_list_fill (&list, &selection, band, TRUE, setup->block_size);
+  if (!expect_span (setup, band, &area.box, 0, &first[0], &end[0]) ||
+      !expect_span (setup, band, &area.box, 1, &first[1], &end[1])) {
+    g_assert_cmpuint (entries->len, ==, 0);
     return;
   }
 
-  g_assert_cmpuint (regions->len, ==, 1);
-  const GstCLFilterRegion *got = &g_array_index (regions, GstCLFilterRegion, 0);
-  g_assert_cmpint (got->block_size, >, 0);
-  g_assert_cmpint (got->block_size, <=,
+  /* The selected region, and its blocks. */
+  const GstCLFilterRegion *got = &g_array_index (entries, GstCLFilterRegion, 0);
+  g_assert_cmpuint (entries->len, ==, 2);
+  g_assert_cmpmem (&got[0].box, sizeof got->box, &got[1].box, sizeof got->box);
+  g_assert_cmpint (got[1].block_size, >, 0);
+  g_assert_cmpint (got[1].block_size, <=,
       gst_cl_regions_largest_block (band->frame, TRUE, setup->block_size));
   for (guint axis = 0; axis < 2; axis++) {
-    g_assert_cmpint (got->start[axis], >, -got->block_size);
-    g_assert_cmpint (MAX (got->start[axis], 0), ==, first[axis]);
-    g_assert_cmpint (got->end[axis], ==, end[axis]);
+    g_assert_cmpint (got->box.start[axis], ==, first[axis]);
+    g_assert_cmpint (got->box.end[axis], ==, end[axis]);
+    g_assert_cmpint (got[1].grid.start[axis], >, -got[1].block_size);
+    g_assert_cmpint (got[1].grid.start[axis], <=, first[axis]);
+    g_assert_cmpint (got[1].grid.end[axis], >=, end[axis]);
   }
 }
 

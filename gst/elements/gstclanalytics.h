@@ -1,0 +1,37 @@
+/* The part of gstcldetections.h that is about GstAnalyticsRelationMeta. Both
+ * functions fail in a build without the analytics library. */
+#pragma once
+
+#include "gstcldetections.h"
+
+G_BEGIN_DECLS
+
+#if HAVE_ANALYTICS
+
+/* Appends the object detections in @meta to @detections. */
+gboolean gst_cl_analytics_read (GstMeta *meta, GArray *detections,
+    gboolean with_segments);
+
+/* Gives @output the entries of @meta, moved, and the relations between them. */
+gboolean gst_cl_analytics_move (const GstCLPlacement *placement, GstMeta *meta,
+    GstBuffer *input, GstBuffer *output);
+
+#else
+
+static inline gboolean
+gst_cl_analytics_read (GstMeta *meta, GArray *detections,
+    gboolean with_segments)
+{
+  return FALSE;
+}
+
+static inline gboolean
+gst_cl_analytics_move (const GstCLPlacement *placement, GstMeta *meta,
+    GstBuffer *input, GstBuffer *output)
+{
+  return FALSE;
+}
+
+#endif
+
+G_END_DECLS

@@ -1,0 +1,33 @@
+/* The text of the regions or the roi-type property, with what it says. Text
+ * that cannot be read is kept too, since frames are then filtered whole. Pure
+ * and immutable. */
+#pragma once
+
+#include "gst/matrix/gstmatrix.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  gchar *text;
+  /* Exactly one of these three is set, unless the text is NULL or empty. */
+  GError *error;
+  /* A row of x, y, width and height for each region. */
+  GstMatrix *rectangles;
+  /* Case-folded. */
+  GStrv types;
+} GstCLRegionSpec;
+
+GstCLRegionSpec *gst_cl_region_spec_new_rectangles (const gchar *text);
+GstCLRegionSpec *gst_cl_region_spec_new_types (const gchar *text);
+
+GstCLRegionSpec *gst_cl_region_spec_ref (GstCLRegionSpec *spec);
+void gst_cl_region_spec_unref (GstCLRegionSpec *spec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLRegionSpec, gst_cl_region_spec_unref)
+
+gboolean gst_cl_region_spec_is_set (const GstCLRegionSpec *spec);
+
+/* Whether @spec names the detections of @type, which may be 0. */
+gboolean gst_cl_region_spec_has_type (const GstCLRegionSpec *spec, GQuark type);
+
+G_END_DECLS

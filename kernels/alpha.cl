@@ -1,0 +1,117 @@
+/* Weights colours by alpha wherever they are averaged, so that nothing bleeds
+ * from transparent pixels. Follows arithmetic.cl.
+ *
+ * ALPHA_PLACE is the place of alpha in a quad, which is then one pixel, or -1
+ * where nothing is weighted. A filter sums premultiplied() pixels, and
+ * multiplies their mean by unpremultiplying() of it.
+ */
+
+#define WEIGHTS_BY_ALPHA (ALPHA_PLACE >= 0 && !RANKS)
+
+#if WEIGHTS_BY_ALPHA
+
+/* An opaque pixel's weight is a power of two, so opaque frames are rounded just
+ * as frames without alpha. A transparent pixel's is tiny but not 0, so a window
+ * of only those gives their plain mean. */
+#define OPAQUE_WEIGHT 0x1p32f
+#define TRANSPARENT_WEIGHT 0x1p-56f
+
+#define FULL_ALPHA(bits) ((bits) == 8 ? 255.0f : 65535.0f)
+/* Above this, a mean weight is opaque but for rounding errors. */
+#define NEARLY_OPAQUE \
+  (OPAQUE_WEIGHT * \
+      (SOURCE_BITS == 8 || TARGET_BITS == 8 ? 1 - 0x1p-14f : 1 - 0x1p-18f))
+
+/* @alpha in the alpha lanes, and @colours in the others. */
+INLINE Lanes
+join_alpha (Lanes colours, Lanes alpha)
+{
+  return choose (lanes_at (1 << ALPHA_PLACE), alpha, colours);
+}
+
+/* The lane at @place of each quad, in all four of its lanes. */
+INLINE Lanes
+spread (Lanes lanes, int place)
+{
+#if LANES == 4
+  const Lanes half_spread = place & 2 ? lanes.zwzw : lanes.xyxy;
+
+  return place & 1 ? half_spread.yyyy : half_spread.xxxx;
+#else
+  const Lanes half_spread =
+      place & 2 ? lanes.s23236767ababefef : lanes.s010145458989cdcd;
+
+  return place & 1 ? half_spread.s111155559999dddd
+                   : half_spread.s000044448888cccc;
+#endif
+}
+
+#define spread_alpha(pixels) spread (pixels, ALPHA_PLACE)
+
+/* Between the two passes of a long box filter, the alpha lane holds the square
+ * root of the mean weight, which keeps small weights precise in 16 bits. */
+INLINE Lanes
+weights_of (Lanes pixels)
+{
+  const Lanes alpha = spread_alpha (pixels);
+
+#if SOURCE_TURNED
+  const Lanes root = alpha * (0x1p16f / 65535.0f);
+
+  return root * root + TRANSPARENT_WEIGHT;
+#else
+  return alpha * (OPAQUE_WEIGHT / FULL_ALPHA (SOURCE_BITS)) +
+      TRANSPARENT_WEIGHT;
+#endif
+}
+
+/* Colours times their weight, and the weight in place of alpha. */
+INLINE Lanes
+premultiplied (Lanes pixels)
+{
+  const Lanes weights = weights_of (pixels);
+
+  return join_alpha (pixels * weights, weights);
+}
+
+#define ALPHA_PER_WEIGHT (FULL_ALPHA (TARGET_BITS) / OPAQUE_WEIGHT)
+
+INLINE Lanes
+invert_weights (Lanes weights)
+{
+  return weights > NEARLY_OPAQUE ? (Lanes) (1 / OPAQUE_WEIGHT)
+                                 : reciprocal (weights);
+}
+
+/* The factors that turn a mean of premultiplied pixels back into codes, from
+ * the @inverse of its weight. */
+INLINE Lanes
+factors_of (Lanes inverse)
+{
+#if TARGET_TURNED
+  return join_alpha (inverse, square_root (inverse) * (65535.0f / 0x1p16f));
+#else
+  return join_alpha (inverse, ALPHA_PER_WEIGHT);
+#endif
+}
+
+#define unpremultiplying(mean) factors_of (invert_weights (spread_alpha (mean)))
+
+#else
+#define premultiplied(pixels) (pixels)
+#define unpremultiplying(mean) 1.0f
+#endif
+
+/* A separable filter's result for a window's total. */
+#define RESULT_OF(total, centre, gain) \
+  RESULT (total, unpremultiplying (MEAN (total, gain)), centre, gain)
+
+/* What a window holds of a pixel, and for a window filter the way back. Only a
+ * separable filter can premultiply, as the others compare colours. */
+#if WEIGHTS_BY_ALPHA && !IS_SEPARABLE
+#define to_window(pixels) join_alpha (pixels, weights_of (pixels))
+#define from_window(held) ((held) *join_alpha (1.0f, ALPHA_PER_WEIGHT))
+#else
+#define to_window(pixels) premultiplied (pixels)
+#define from_window(held) (held)
+#endif

@@ -1,0 +1,14 @@
+/* Copies only the alpha samples of a tile, over what a filter has written. */
+
+#define STENCIL_NAME plane_alpha
+
+INLINE void
+filter_tile (PLANE_PARAMETERS, Tile tile)
+{
+  FOR_EACH_VECTOR (tile, quad, y)
+  {
+    const int sample = quad * 4 + ALPHA_PLACE;
+
+    *target_at (plane, sample, y) = load_sample (PLANE, sample, y);
+  }
+}
