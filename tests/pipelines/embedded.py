@@ -4,7 +4,7 @@ import gi
 import numpy as np
 
 gi.require_versions({"Gst": "1.0", "GstVideo": "1.0"})
-from gi.repository import GObject, Gst, GstVideo  # noqa: E402
+from gi.repository import GLib, GObject, Gst, GstVideo  # noqa: E402, F401
 
 Gst.init([])
 
@@ -43,17 +43,18 @@ def buffer_of(data, **regions):
 
 
 class Passage:
-    """Sends a buffer through a part of a launch line. Keeps the bytes and
-    duration of what came out, and its first element with any plan."""
+    """Sends buffers through a part of a launch line. Keeps the bytes and
+    duration of the last that came out, and its first element with any plan."""
 
-    def __init__(self, part, caps, buffer):
+    def __init__(self, part, caps, *buffers):
         pipeline = Gst.parse_launch(
             f'appsrc name=in format=time caps="{caps}" ! {part} ! '
             "appsink name=out sync=false wait-on-eos=false")
         source = pipeline.get_by_name("in")
         try:
             pipeline.set_state(Gst.State.PLAYING)
-            source.emit("push-buffer", buffer)
+            for buffer in buffers:
+                source.emit("push-buffer", buffer)
             source.emit("end-of-stream")
             message = pipeline.get_bus().timed_pop_filtered(
                 300 * Gst.SECOND, Gst.MessageType.EOS | Gst.MessageType.ERROR
@@ -63,7 +64,8 @@ class Passage:
                     message.get_structure().get_value("gerror").message
                     if message else "it never ended"))
 
-            sample = pipeline.get_by_name("out").emit("pull-sample")
+            for _ in buffers:
+                sample = pipeline.get_by_name("out").emit("pull-sample")
             output = sample.get_buffer()
             self.duration = output.duration
             self.bytes = np.frombuffer(

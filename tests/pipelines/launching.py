@@ -34,6 +34,11 @@ class Launching(unittest.TestCase):
         self.assertEqual(done.returncode != 0, status != 0, done.stdout)
         return done.stdout
 
+    def require(self, *elements):
+        for name in elements:
+            if subprocess.call(["gst-inspect-1.0", "--exists", name]) != 0:
+                self.skipTest(f"{name} is not installed")
+
     def launch(self, line, **options):
         return self.run_tool("gst-launch-1.0 " + line, **options)
 

@@ -13,16 +13,21 @@ pipeline_suites = {
   'kernellines': ['test_kernel.py', true],
   'devices': ['test_devices.py', true],
   'examples': ['test_examples.py', true],
+  'queryplan': ['test_queryplan.py', true],
+  'matrixlines': ['test_matrices.py', false],
+  'faces': ['test_faces.py', false],
+  'stocklines': ['test_neighbours.py', false],
   'cache': ['test_cache.py', false],
   'install': ['test_install.py', false],
   'lines': ['test_lines.py', false],
   'inspect': ['test_inspect.py', false],
   'settings': ['test_settings.py', false],
+  'sweep': ['test_sweep.py', false],
   'troubleshooting': ['test_troubleshooting.py', false],
 }
 
 foreach name, suite : pipeline_suites
-  is_long = name in ['pipelines', 'install', 'cache']
+  is_long = name in ['pipelines', 'install', 'cache', 'sweep', 'faces']
 
   foreach family, limits : suite[1] ? families : {'host': ''}
     env = environment(pipeline_env)

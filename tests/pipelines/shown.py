@@ -13,7 +13,7 @@ def lines_in(code):
     """Each on one line, with single spaces."""
     return [" ".join(line.split())
             for line in code.replace("\\\n", " ").splitlines()
-            if re.search(r"gst-(launch|inspect|device-monitor)-1\.0| ! ",
+            if re.search(r"g(st|es)-(launch|inspect|device-monitor)-1\.0| ! ",
                          line)]
 
 

@@ -54,6 +54,22 @@ def bell(radius, sigma):
     return np.outer(line, line) / line.sum() ** 2
 
 
+def by_alpha(pixels, weights):
+    """Means over the last two axes, of RGBA on the axis before them."""
+    alpha = pixels[..., 3:, :, :]
+    color = (pixels[..., :3, :, :] * weights * alpha).sum((-2, -1))
+    total = (weights * alpha).sum((-2, -1))
+    return np.dstack([color / total, total / weights.sum((-2, -1))])
+
+
+def seconds_apart(data, detections):
+    """A buffer for each dictionary of regions."""
+    buffers = [embedded.buffer_of(data, **regions) for regions in detections]
+    for second, buffer in enumerate(buffers):
+        buffer.pts = second * embedded.Gst.SECOND
+    return buffers
+
+
 def takes(element, *variants):
     """Gives a test the settings, each a dictionary, and notes them down."""
     def decorate(test):
@@ -84,7 +100,7 @@ class Settings(Launching):
     def frame_input(self, **regions):
         return embedded.rgba_caps(self.frame), self.frame.tobytes(), regions
 
-    def passages(self, caps, data, regions):
+    def passages(self, caps, data, *detections):
         """The comma comes first, so the kernels are built under it."""
         hidden = {"GST_CL_DEVICE": "none"} if "device" in self.settings else {}
         for name in reversed(locales()):
@@ -94,7 +110,7 @@ class Settings(Launching):
                     f'{key}="{value}"' for key, value in order])
                 with mock.patch.dict(os.environ, hidden):
                     passage = embedded.Passage(
-                        self.part, caps, embedded.buffer_of(data, **regions))
+                        self.part, caps, *seconds_apart(data, detections))
                 self.check_plan(passage)
                 yield passage
 
@@ -133,6 +149,7 @@ class Settings(Launching):
 
     @takes("cltranspose",
            {"video-direction": "90l", "tile-size": 16, **DEVICE},
+           {"method": "counterclockwise"},
            {"video-direction": "horiz", "tile-size": 16, "axes": "1,0"})
     def test_cltranspose(self):
         a = self.random.standard_normal((70, 90), np.float32)
@@ -145,7 +162,7 @@ class Settings(Launching):
         "invert-regions": "true", "sampling": "image", "tile-size": 16,
         **DEVICE})
     def test_sharpen(self):
-        blur = (windows(self.frame, 1, "wrap") * bell(1, 1.5)).sum((3, 4))
+        blur = by_alpha(windows(self.frame, 1, "wrap"), bell(1, 1.5))
         expected = self.frame + 0.75 * (self.frame - blur)
         expected[7:37, 9:59] = self.frame[7:37, 9:59]
         self.check(self.frame_input(), expected)
@@ -162,24 +179,36 @@ class Settings(Launching):
 
     @takes("climagefilter", {
         "filter": "pixelate", "block-size": 5, "regions": "20,10,40,20",
-        "roi-type": "face", "region-margin": 0.25})
+        "roi-type": "face", "region-margin": 0.25, "roi-hold": 1500000000})
     def test_pixelate(self):
         expected = self.frame.astype(float)
         for area in expected[5:35, 10:70], expected[95:125, 195:225]:
-            blocks = area.reshape(6, 5, -1, 5, 4).mean((1, 3))
-            area[:] = blocks.repeat(5, 0).repeat(5, 1)
-        self.check_color(self.frame_input(face=(200, 100, 20, 20),
-                                          car=(0, 200, 20, 20)), expected)
+            blocks = area.reshape(6, 5, -1, 5, 4).transpose(0, 2, 4, 1, 3)
+            means = by_alpha(blocks, np.ones((5, 5)))
+            area[:] = means.repeat(5, 0).repeat(5, 1)
+        first = self.frame_input(face=(200, 100, 20, 20), car=(0, 200, 20, 20))
+        self.check((*first, {}), expected)
+
+    @takes("climagefilter", *(
+        {"filter": "convolve", "mask": "0", "regions": "30,20,60,40", **edge}
+        for edge in ({"region-shape": "ellipse"}, {"region-feather": 6})))
+    def test_edges_of_regions(self):
+        y, x = np.indices(self.frame.shape[:2])
+        if "region-shape" in self.settings:
+            kept = np.hypot((x - 59.5) / 30, (y - 39.5) / 20) > 1
+        else:
+            kept = np.hypot(x - x.clip(30, 89), y - y.clip(20, 59)) / 7
+        self.check_color(self.frame_input(),
+                         self.frame * kept.clip(0, 1)[..., None])
 
     @takes("climagefilter",
            {"filter": "bilateral", "sigma": 0.3, "sigma-color": 0.75})
     def test_bilateral(self):
-        color = self.frame[..., :3]
-        near = windows(color, 1, "edge")
-        apart = ((near - color[..., None, None]) ** 2).sum(2, keepdims=True)
+        near = windows(self.frame, 1, "edge")
+        steps = (near - self.frame[..., None, None])[:, :, :3]
+        apart = (steps ** 2).sum(2, keepdims=True)
         weights = bell(1, 0.3) * np.exp(-apart / 2 / (0.75 * 255) ** 2)
-        self.check_color(self.frame_input(),
-                         (near * weights).sum((3, 4)) / weights.sum((3, 4)))
+        self.check_color(self.frame_input(), by_alpha(near, weights))
 
     @takes("clmatmul", *(
         {"alpha": 0.5, "bias": "1.5,-2", "transpose-a": "true",
