@@ -44,6 +44,11 @@ class Filter:
             self.name, plane, self.radius if has_mask else
             -(-self.radius // step), self.sigma / step, self.mask)
 
+    def of_rgba(self, frame):
+        if self.name in ("gaussian", "box"):
+            return references.weighted_by_alpha(self.of, frame)
+        return self.of(frame)
+
     def op(self, product, video_format="RGBA", sampling="auto"):
         mask = self.mask
         return product.filter(
@@ -78,19 +83,32 @@ def ours_on_nv12(product, spec):
                 lambda result, _: spec.verify(result, expected))
 
 
+def without_alpha(product, spec, frame, sets):
+    """Ours on RGBx, and the peers, which take alpha for a fourth colour."""
+    plain = spec.of(frame)
+    peers = filterpeers.all_for(product, frame, spec, sets)
+    for peer in peers:
+        peer.verify = partial(lambda verify, result, _: verify(result, plain),
+                              peer.verify or spec.verify)
+    return [ours(product, "ours, RGBx", spec.op(product, "RGBx"), frame,
+                 lambda result, _: spec.verify(result[..., :3],
+                                               plain[..., :3])), *peers]
+
+
 def on_device(product, spec):
     frame = textured(HEIGHT, WIDTH, 4)
     contenders = [
         ours(product, "ours", spec.op(product), frame),
         ours_on_nv12(product, spec),
-        *filterpeers.all_for(product, frame, spec, sets_for(frame))]
+        *without_alpha(product, spec, frame, sets_for(frame))]
     if spec.radius == 100:
         small = Filter(spec.name, 5)
-        expected = small.of(frame)
+        expected = small.of_rgba(frame)
         contenders.append(ours(
             product, "ours, radius 5", small.op(product), frame,
             lambda result, _: spec.verify(result, expected)))
-    case = moving_case(product, frame, spec.of(frame), spec.verify, contenders)
+    case = moving_case(product, frame, spec.of_rgba(frame), spec.verify,
+                       contenders)
     # A round must reach the last buffers of NV12, which has more of them.
     case.sets = sets_for(frame[:HEIGHT * 3 // 8])
     return case
@@ -100,11 +118,12 @@ def in_regions(product, spec):
     """They move with every frame, and are in place for the last."""
     frame = textured(HEIGHT, WIDTH, 4)
     expected = frame.astype(float)
-    whole = None if spec.name == "pixelate" else spec.of(frame)
+    whole = None if spec.name == "pixelate" else spec.of_rgba(frame)
     for x, y, width, height in REGIONS:
         area = np.s_[y:y + height, x:x + width]
-        expected[area] = (references.pixelated(frame[area]) if whole is None
-                          else whole[area])
+        expected[area] = (
+            references.weighted_by_alpha(references.pixelated, frame[area])
+            if whole is None else whole[area])
 
     sets = sets_for(frame)
     places = [REGIONS + [2.0 * i, 0, 0, 0] for i in reversed(range(sets))]
@@ -129,12 +148,14 @@ def by_sampling(product, spec, from_host):
         [make("ours" if sampling == "auto" else sampling,
               spec.op(product, sampling=sampling), frame)
          for sampling in SAMPLINGS],
-        spec.of(frame), spec.verify, 1, "frames/s",
+        spec.of_rgba(frame), spec.verify, 1, "frames/s",
         1 if from_host else sets_for(frame))
 
 
 def blur_pipeline(product):
+    """The frame is opaque, since gaussianblur does not weight by alpha."""
     frame = textured(HEIGHT, WIDTH, 4)
+    frame[..., 0] = 255
     caps = (f"video/x-raw,format=AYUV,width={WIDTH},height={HEIGHT},"
             "framerate=30/1")
     contenders = [

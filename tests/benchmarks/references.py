@@ -58,6 +58,15 @@ def filtered(name, plane, radius, sigma=0, mask=None):
             range(0, len(plane), strip))))
 
 
+def weighted_by_alpha(average, rgba):
+    """`average` of premultiplied pixels, divided by its alpha again."""
+    values = rgba.astype(np.uint16)
+    values[..., :3] *= values[..., 3:]
+    result = average(values)
+    result[..., :3] /= result[..., 3:]
+    return result
+
+
 def pixelated(plane):
     """In blocks of an eighth of its longer side, which must fill it."""
     rows, columns, channels = plane.shape

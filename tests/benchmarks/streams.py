@@ -74,10 +74,9 @@ def frame_and_transposed():
 
 def chain_check(transposed):
     """Each of the two elements that round may be off by one."""
-    expected = transposed.astype(np.float64)
-    expected[..., :3] = GAUSSIANS[6].of(transposed[..., :3]) @ COLORS.T
-    return lambda result, _: (np.abs(result - expected).max() <= 2 and
-                              (result[..., 3] == transposed[..., 3]).all())
+    expected = GAUSSIANS[6].of_rgba(transposed)
+    expected[..., :3] = expected[..., :3] @ COLORS.T
+    return lambda result, _: np.abs(result - expected).max() <= 2
 
 
 def frame_rate(product):
@@ -125,6 +124,19 @@ def delay(product):
                  pipeline("at 60 frames/s", "--pool --pace 60"),
                  pipeline("from pageable memory", "--one-at-a-time"), steps],
                 transposed, references.is_exact, 1, "frames/s")
+
+
+def odd_width(product):
+    """In GStreamer's layout, such rows start anywhere in a cache line."""
+    contenders = []
+    for name, width in ("ours", WIDTH - 1), ("at 3840", WIDTH):
+        frame = textured(HEIGHT, width, 4)
+        transposed = np.ascontiguousarray(frame.transpose(1, 0, 2))
+        contenders.append(product.pipeline(
+            name, CHAIN, CAPS.format("RGBA", width, HEIGHT), frame, transposed,
+            f"{READ_ALL} --pool", run_length(product, 500)))
+        contenders[-1].verify = chain_check(transposed)
+    return Case(contenders, None, None, 1, "frames/s")
 
 
 def many_pipelines(product):
@@ -188,6 +200,8 @@ def cases_for(product):
             frame_rate, on_gpu({"link, both ways": 0.85, "OpenGL": 4}),
             on_gpu([TimeLimit("from pageable memory", 0.5, "OpenGL"),
                     TimeLimit("chain of three", 1.11, "ours")])),
+        "stream of RGBA 3839 wide, chain of three": (
+            odd_width, {}, [TimeLimit("ours", 1.15, "at 3840")]),
         "stream of 4K RGBA, one frame's delay": (
             delay, {},
             on_gpu([TimeLimit("ours", 1.25, "upload + kernel + download")])),

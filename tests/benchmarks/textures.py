@@ -47,7 +47,7 @@ def kernels(product, spec):
            for group_width in (256, 16)
            for contender in textbook(product, kernel, spec, frame,
                                      group_width))],
-        spec.of(frame), spec.verify, 2 * frame.nbytes / 1e9, "GB/s",
+        spec.of_rgba(frame), spec.verify, 2 * frame.nbytes / 1e9, "GB/s",
         sets_for(frame))
 
 
