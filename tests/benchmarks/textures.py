@@ -38,17 +38,19 @@ def textbook(product, kernel, spec, frame, group_width):
 
 
 def kernels(product, spec):
+    """On RGBx, since the textbook kernels do not weight by alpha."""
     frame = textured(HEIGHT, WIDTH, 4)
     return Case(
         [*(ours(product, f"ours, {sampling}",
-                spec.op(product, sampling=sampling), frame)
+                spec.op(product, "RGBx", sampling), frame)
            for sampling in ("buffer", "image")),
          *(contender for kernel in ("buffer", "image", "pairs")
            for group_width in (256, 16)
            for contender in textbook(product, kernel, spec, frame,
                                      group_width))],
-        spec.of_rgba(frame), spec.verify, 2 * frame.nbytes / 1e9, "GB/s",
-        sets_for(frame))
+        spec.of(frame[..., :3]),
+        lambda result, expected: spec.verify(result[..., :3], expected),
+        2 * frame.nbytes / 1e9, "GB/s", sets_for(frame))
 
 
 def cases_for(product):
