@@ -50,16 +50,28 @@ first_quad (int start, int slot)
   return start / 4 + ((slot - start / 4) & (TILE_WIDTH - 1));
 }
 
+/* A few small regions take as long as one group waits for memory, so all these
+ * loads are under way before the first is used. */
+INLINE void
+fetch_rows (PLANE_PARAMETERS, int quad, int y, bool whole,
+    Fetched rows[ITEM_HEIGHT])
+{
+  UNROLL
+  for (int i = 0; i < ITEM_HEIGHT; i++)
+    rows[i] = fetch_coded (PLANE, quad, y + i, whole);
+}
+
 /* Of the ITEM_HEIGHT rows from @y on, those before @end. */
 INLINE Lanes
 sum_rows (PLANE_PARAMETERS, int quad, int y, int end, bool whole)
 {
+  Fetched rows[ITEM_HEIGHT];
   Lanes sum = 0.0f;
 
+  fetch_rows (PLANE, quad, y, whole, rows);
   UNROLL
   for (int i = 0; i < ITEM_HEIGHT; i++) {
-    const Lanes value =
-        premultiplied (decode (fetch_coded (PLANE, quad, y + i, whole)));
+    const Lanes value = premultiplied (decode (rows[i]));
 
     sum += y + i < end ? value : 0.0f;
   }
@@ -113,6 +125,24 @@ average_block (Plane plane, int2 start, int2 end, int channel,
     line[i & (LINE - 1)] = sum;
 }
 
+/* For a column of whole pixels, of which some component is kept. */
+INLINE void
+store_beside_kept (PLANE_PARAMETERS, int quad, int start, int end, Lanes means)
+{
+  ROLLED
+  for (int y = start; y < end; y += ITEM_HEIGHT) {
+    Fetched rows[ITEM_HEIGHT];
+
+    fetch_rows (PLANE, quad, y, true, rows);
+    UNROLL
+    for (int i = 0; i < ITEM_HEIGHT; i++) {
+      if (y + i < end)
+        store_whole (plane, quad, y + i,
+            finish (plane, means, decode (rows[i])));
+    }
+  }
+}
+
 INLINE void
 store_means (PLANE_PARAMETERS, int2 start, int2 end,
     TILE_SPACE const Lanes *line)
@@ -124,6 +154,10 @@ store_means (PLANE_PARAMETERS, int2 start, int2 end,
          quad += TILE_WIDTH) {
       const uint wanted = lanes_between (quad, start.x, end.x);
 
+      if (plane.channels == LANES && plane.keep != 0) {
+        store_beside_kept (PLANE, quad, start.y, end.y, means);
+        continue;
+      }
       UNROLL_FEW
       for (int y = start.y; y < end.y; y++) {
         const Coded result = finish (plane, means,
