@@ -38,6 +38,8 @@ typedef struct
   /* Constants too, with FIXED_WINDOW. */
   int taps_x;
   int taps_y;
+  /* All that is read is known to be opaque, so alpha needs no weighting. */
+  int is_opaque;
 
   /* Samples in a row, and rows. */
   int2 size;
@@ -297,6 +299,9 @@ INLINE Lanes
 values_of (Plane plane, Fetched fetched, int quad, int y)
 {
   Lanes values = decode (fetched);
+
+  if (plane.is_opaque)
+    return values;
 
 #if WEIGHTS_BY_ALPHA && IS_SEPARABLE && DECODES_BY_ADDING && BORDER != BLACK
   /* One exact multiply-add both decodes a colour and premultiplies it. */

@@ -169,7 +169,7 @@ filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
 
 #if WEIGHTS_BY_ALPHA
   const Lanes inverses = invert_weights_of (plane, totals);
-#define FACTORS(i) factors_of (spread (inverses, i))
+#define FACTORS(i) (plane.is_opaque ? 1.0f : factors_of (spread (inverses, i)))
 #else
 #define FACTORS(i) 1.0f
 #endif
@@ -225,7 +225,7 @@ repeat_columns (Plane plane, int first, int last, TILE_SPACE VALUE *line)
 }
 
 INLINE void
-filter_tile (PLANE_PARAMETERS, Tile tile)
+filter_lines (PLANE_PARAMETERS, Tile tile)
 {
   const int halo = halo_quads (plane);
   const int pitch = (TILE_WIDTH + 2 * halo) * 4;
@@ -251,5 +251,45 @@ filter_tile (PLANE_PARAMETERS, Tile tile)
     }
     if (quad < right)
       filter_row (PLANE, quad, y, line + quad * 4, false);
+  }
+}
+
+#if WEIGHTS_BY_ALPHA && COLUMNS_REPEAT && !SAMPLE_IMAGE
+INLINE bool
+reads_only_opaque (Plane plane, Tile tile)
+{
+  const int across = plane.taps_x / 2;
+  const int down = plane.taps_y / 2;
+  const int first = GREATER (tile.left - across, 0);
+  const int last = LESSER (tile.left + TILE_WIDTH + across, plane.size.x / 4) -
+      QUADS_PER_VECTOR;
+  const int bottom = LESSER (tile.top + TILE_HEIGHT + down, plane.size.y);
+  bool is_opaque = last >= first;
+
+  for (int y = GREATER (tile.top - down, 0); y < bottom && is_opaque; y++) {
+    Fetched common = load (PLANE, last, y);
+
+    UNROLL_FEW
+    for (int quad = first; quad < last; quad += QUADS_PER_VECTOR)
+      common &= load (PLANE, quad, y);
+    is_opaque =
+        all (spread_alpha (decode (common)) == FULL_ALPHA (SOURCE_BITS));
+  }
+  return is_opaque;
+}
+#else
+#define reads_only_opaque(plane, tile) false
+#endif
+
+/* Most pictures are opaque, and to find that out costs far less than weighting.
+ * The result is the same either way. */
+INLINE void
+filter_tile (PLANE_PARAMETERS, Tile tile)
+{
+  if (reads_only_opaque (plane, tile)) {
+    plane.is_opaque = true;
+    filter_lines (PLANE, tile);
+  } else {
+    filter_lines (PLANE, tile);
   }
 }

@@ -117,18 +117,21 @@ describe_separable (const GstCLStencilShape *shape, const GstCLRung *rung,
     return;
   }
 
-  /* Four times the lines, each half as long. */
-  const gboolean is_tall = shape->premultiplies && shape->fixed;
+  /* The lines that share a load. Sixteen fit the cache at half the length. */
+  const guint lines = !shape->premultiplies || !shape->fixed || shape->rows <= 3
+      ? 4
+      : shape->rows <= 5 ? 8
+                         : 16;
 
   plan->kernel = "separable_lines";
   plan->source = gst_cl_source_separable_lines;
   /* Whole rows stream best, but a tile that touches a region is filtered. */
-  if (!rung->forced && (shape->has_regions || is_tall))
+  if (!rung->forced && (shape->has_regions || lines == 16))
     plan->tile_width = MIN (rung->size, shape->has_regions ? 256 : 2048);
   prefer_height (rung, MIN (rung->size, 16), plan);
   plan->item_width = MIN (plan->tile_width,
       rung->limits->vector_width >= 16 || shape->ranks ? 16 : 8);
-  plan->item_height = MIN (plan->tile_height, is_tall ? 16 : 4);
+  plan->item_height = MIN (plan->tile_height, lines);
   place_tile (shape, rung,
       (guint64) (plan->tile_width + 2 * halo_quads (shape)) * plan->item_height,
       (guint64) plan->tile_width * plan->item_height, plan);

@@ -116,6 +116,27 @@ GST_START_TEST (test_opaque_frames_give_the_bytes_of_frames_without_alpha)
 }
 GST_END_TEST;
 
+/* An opaque tile is not weighted. So one transparent pixel, which comes near
+ * every edge and corner of such tiles, must always be noticed. */
+GST_START_TEST (test_one_transparent_pixel_is_weighted_wherever_it_is)
+{
+  const Filter filter = { .name = "box",
+    .radius = 2,
+    .border = __i__ ? "mirror" : "clamp" };
+  g_autoptr (Rig) rig = rig_new ("climagefilter tile-size=16");
+
+  set_filter (rig->element, &filter);
+  const GstVideoInfo info = set_video_caps (rig, "RGBA", WIDTH, HEIGHT);
+  for (gsize i = 0; i < (gsize) WIDTH * HEIGHT; i += 5) {
+    g_autoptr (GstBuffer) input = random_colours (255, FALSE);
+
+    gst_buffer_memset (input, 4 * i + 3, 0, 1);
+    g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
+    assert_filtered (input, &info, output, &filter);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 filteralpha_suite (void)
 {
@@ -129,6 +150,8 @@ filteralpha_suite (void)
       averages);
   add_table_test (tcase,
       test_opaque_frames_give_the_bytes_of_frames_without_alpha, averages);
+  tcase_add_loop_test (tcase,
+      test_one_transparent_pixel_is_weighted_wherever_it_is, 0, 2);
   return suite;
 }
 
