@@ -84,15 +84,22 @@ def ours_on_nv12(product, spec):
 
 
 def without_alpha(product, spec, frame, sets):
-    """Ours on RGBx, and the peers, which take alpha for a fourth colour."""
+    """Ours on RGBx and on opaque RGBA, and the peers, which take alpha for a
+    fourth colour."""
     plain = spec.of(frame)
+    opaque = frame | np.array([0, 0, 0, 255], np.uint8)
     peers = filterpeers.all_for(product, frame, spec, sets)
     for peer in peers:
         peer.verify = partial(lambda verify, result, _: verify(result, plain),
                               peer.verify or spec.verify)
+
+    def verify_colours(result, _):
+        return spec.verify(result[..., :3], plain[..., :3])
+
     return [ours(product, "ours, RGBx", spec.op(product, "RGBx"), frame,
-                 lambda result, _: spec.verify(result[..., :3],
-                                               plain[..., :3])), *peers]
+                 verify_colours),
+            ours(product, "ours, opaque", spec.op(product), opaque,
+                 verify_colours), *peers]
 
 
 def on_device(product, spec):
