@@ -28,24 +28,28 @@ sort_5 (Lanes *values, int step)
   ORDER (0, 3), ORDER (0, 2), ORDER (1, 3), ORDER (1, 2);
 }
 
+/* None of these is a loop: ocloc 22.43 would leave it, or the one around it,
+ * rolled, and the square in memory. */
+#define ROW_OF_3(y) tap (window, -1, y), tap (window, 0, y), tap (window, 1, y)
+#define ROW_OF_5(y) tap (window, -2, y), ROW_OF_3 (y), tap (window, 2, y)
+#define SORT_3_LINES(sort, square, apart, step) \
+  sort (square, step), sort ((square) + (apart), step), \
+      sort ((square) + 2 * (apart), step)
+#define SORT_5_LINES(sort, square, apart, step) \
+  SORT_3_LINES (sort, square, apart, step), \
+      sort ((square) + 3 * (apart), step), sort ((square) + 4 * (apart), step)
+
 /* Sorts the window's rows, which windows one above the other share, then its
  * columns, and last its rising diagonal. */
 #define SORT_SQUARE(square, side) \
-  UNROLL \
-  for (int i = 0; i < side * side; i++) \
-    square[i] = tap (window, i % side - side / 2, i / side - side / 2); \
-  UNROLL \
-  for (int y = 0; y < side; y++) \
-    sort_##side (square + y * side, 1); \
-  UNROLL \
-  for (int x = 0; x < side; x++) \
-    sort_##side (square + x, side); \
+  SORT_##side##_LINES (sort_##side, square, side, 1); \
+  SORT_##side##_LINES (sort_##side, square, 1, side); \
   sort_##side (square + side - 1, side - 1)
 
 INLINE Lanes
 median_of_9 (Window window)
 {
-  Lanes square[9];
+  Lanes square[9] = { ROW_OF_3 (-1), ROW_OF_3 (0), ROW_OF_3 (1) };
 
   SORT_SQUARE (square, 3);
   return square[4];
@@ -56,7 +60,8 @@ median_of_9 (Window window)
 INLINE Lanes
 median_of_25 (Window window)
 {
-  Lanes square[25];
+  Lanes square[25] = { ROW_OF_5 (-2), ROW_OF_5 (-1), ROW_OF_5 (0), ROW_OF_5 (1),
+    ROW_OF_5 (2) };
 
   SORT_SQUARE (square, 5);
   Lanes last[3] = {

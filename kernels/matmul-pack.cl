@@ -30,6 +30,17 @@ typedef struct
   long column;
 } Place;
 
+/* Shorts are joined one by one, or ocloc 22.43 keeps them in memory. */
+INLINE uint4
+word_of (const PACKED *values, uint i)
+{
+  const PACKED *v = values + 8 * i;
+
+  if (sizeof (PACKED) != 2)
+    return ((const uint4 *) values)[i];
+  return as_uint4 ((ushort8) (v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]));
+}
+
 /* Where in its panel the number @i of a run belongs. A line is @width numbers
  * of the packed panel. */
 INLINE Place
@@ -119,7 +130,7 @@ matmul_pack (global const BITS *restrict from, long offset, long rows,
     if (width % RUN == 0) {
       UNROLL
       for (uint i = 0; i < RUN * sizeof (PACKED) / 16; i++)
-        ((global uint4 *) target)[i] = ((const uint4 *) values)[i];
+        ((global uint4 *) target)[i] = word_of (values, i);
     } else {
       UNROLL
       for (uint i = 0; i < RUN; i++) {

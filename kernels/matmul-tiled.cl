@@ -35,6 +35,14 @@
 #define A_DEPTH(load) (QUAD (load, A_QUADS) % (TILE_DEPTH / 4) * 4)
 #endif
 
+/* Given all of a slab's steps, AMD's compiler reads their operands at once, and
+ * spills them. */
+#ifdef __AMDGCN__
+#define UNROLL_STEPS ROLLED
+#else
+#define UNROLL_STEPS UNROLL
+#endif
+
 typedef struct
 {
   Sum4 a[TILE_DEPTH][A_PITCH];
@@ -116,7 +124,8 @@ multiply (const Step *step, Sum4 sums[ITEM_HEIGHT][ITEM_WIDTH / 4])
   }
 }
 
-/* Where an item's next whole slabs are. */
+/* Where an item's first slabs are. The pointers stay fixed: ocloc 22.43 crashes
+ * on an array of them that advances under a condition. */
 typedef struct
 {
   global const DATA *a[A_LOADS];
@@ -125,17 +134,19 @@ typedef struct
 } Feed;
 
 INLINE void
-fetch (Fetched *fetched, Feed *feed, long across)
+fetch (Fetched *fetched, const Feed *feed, uint slab, long across)
 {
+  const long start = (long) slab * TILE_DEPTH;
+
   UNROLL
   for (int i = 0; i < A_LOADS; i++) {
+    global const DATA *from = feed->a[i] + start * across;
+
     fetched->a[i] = TRANSPOSE_A && !A_ALIGNED
-        ? read_some (feed->a[i], feed->rows_left[i])
-        : read_four (feed->a[i]);
-    feed->a[i] += TILE_DEPTH * across;
+        ? read_some (from, feed->rows_left[i])
+        : read_four (from);
   }
-  fetch_weights (fetched, feed->b);
-  feed->b += TILE_DEPTH * TILE_WIDTH;
+  fetch_weights (fetched, feed->b + start * TILE_WIDTH);
 }
 
 KERNEL
@@ -179,7 +190,7 @@ matmul_tiled (MATMUL_PARAMETERS)
   fetch_weights (&fetched, feed.b + last_start * TILE_WIDTH);
   stash (&slabs[0], &fetched);
   if (whole_slabs > 0)
-    fetch (&fetched, &feed, A_ACROSS);
+    fetch (&fetched, &feed, 0, A_ACROSS);
   barrier (CLK_LOCAL_MEM_FENCE);
 
   Sum4 sums[ITEM_HEIGHT][ITEM_WIDTH / 4];
@@ -196,7 +207,7 @@ matmul_tiled (MATMUL_PARAMETERS)
   Step step = read_step (&slabs[0], 0, x, y);
   ROLLED
   for (uint slab = 0; slab <= whole_slabs; slab++) {
-    UNROLL
+    UNROLL_STEPS
     for (int depth = 1; depth < TILE_DEPTH; depth++) {
       const Step next = read_step (&slabs[slab % 2], depth, x, y);
 
@@ -205,7 +216,7 @@ matmul_tiled (MATMUL_PARAMETERS)
     }
     stash (&slabs[(slab + 1) % 2], &fetched);
     if (slab + 1 < whole_slabs)
-      fetch (&fetched, &feed, A_ACROSS);
+      fetch (&fetched, &feed, slab + 1, A_ACROSS);
     barrier (CLK_LOCAL_MEM_FENCE);
 
     const Step next = read_step (&slabs[(slab + 1) % 2], 0, x, y);

@@ -128,6 +128,10 @@ pick_bytes (uint low, uint high, uint choice)
   }
 ON_PAIRS (lesser, "min.u16x2")
 ON_PAIRS (greater, "max.u16x2")
+#elif RANKS && !CPU_FAMILY
+/* To Intel's compiler a choice of vectors looks too long to unroll. */
+#define lesser(a, b) min (a, b)
+#define greater(a, b) max (a, b)
 #else
 INLINE Lanes
 lesser (Lanes a, Lanes b)

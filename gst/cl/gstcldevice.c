@@ -3,6 +3,7 @@
 #include <CL/cl_ext.h>
 #include <string.h>
 
+#define INTEL_VENDOR_ID 0x8086
 #define NVIDIA_VENDOR_ID 0x10de
 /* Of cl_nv_device_attribute_query. */
 #define COMPUTE_CAPABILITY_MAJOR 0x4000
@@ -69,6 +70,17 @@ contains (const gchar *name, const gchar *part)
   return strstr (lower_name, lower_part) != NULL;
 }
 
+/* OpenCL has no query for this. Intel's work-items have 128 at most, of which
+ * addresses and messages take about a quarter. AMD keeps those apart and allows
+ * 256, but beyond 128 gfx9 has no second wave to hide a wait. */
+static guint
+register_budget (cl_uint vendor)
+{
+  if (vendor == NVIDIA_VENDOR_ID)
+    return GST_CL_MOST_REGISTERS;
+  return vendor == INTEL_VENDOR_ID ? 96 : 128;
+}
+
 static void
 read_limits (Inquiry *device, cl_device_type type, GstCLLimits *limits)
 {
@@ -90,9 +102,7 @@ read_limits (Inquiry *device, cl_device_type type, GstCLLimits *limits)
         : GST_CL_FAMILY_GPU,
     .compute_units = MAX (compute_units, 1),
     .vector_width = query (device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
-    /* OpenCL has no query for this. */
-    .item_registers =
-        query (device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID ? 256 : 128,
+    .item_registers = register_budget (query (device, CL_DEVICE_VENDOR_ID)),
     /* Devices without a cache report 0. */
     .cache_line = 1U << (g_bit_storage (CLAMP (cache_line, 64, 256)) - 1),
     .local_memory = query (device, CL_DEVICE_LOCAL_MEM_SIZE),

@@ -39,6 +39,8 @@ lower_one (GstCLLimits *limits, const gchar *key, const gchar *value)
     return lower_size (&limits->local_memory, value, 0);
   if (g_str_equal (key, "work-group-size"))
     return lower_size (&limits->work_group_size, value, 1);
+  if (g_str_equal (key, "registers"))
+    return lower_size (&limits->item_registers, value, 1);
   if (g_str_equal (key, "max-alloc"))
     return lower_size (&limits->max_alloc, value, 1);
   if (g_str_equal (key, "image-size"))
@@ -76,8 +78,8 @@ gst_cl_limits_lower (GstCLLimits *limits, const gchar *text, GError **error)
 
       g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
           "GST_CL_LIMITS has \"%s\", which is not a limit. Give local-memory, "
-          "work-group-size, max-alloc or image-size a whole number; images, "
-          "fp64 or unified-memory 0 or 1; family gpu or cpu.",
+          "work-group-size, registers, max-alloc or image-size a whole number; "
+          "images, fp64 or unified-memory 0 or 1; family gpu or cpu.",
           entry);
       return FALSE;
     }

@@ -9,6 +9,9 @@
 
 G_BEGIN_DECLS
 
+/* No kernel has a use for more in one work-item. */
+#define GST_CL_MOST_REGISTERS 256
+
 typedef enum
 {
   /* Work-groups cooperate through local tiles. */
@@ -24,8 +27,8 @@ typedef struct
   guint compute_units;
   /* Floats in one vector register. */
   guint vector_width;
-  /* The registers that one work-item can have before it spills. */
-  guint item_registers;
+  /* The 32-bit registers that one work-item may fill with its data. */
+  guint64 item_registers;
   guint cache_line;
 
   guint64 local_memory;

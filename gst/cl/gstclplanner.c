@@ -3,10 +3,6 @@
 /* While one group waits at a barrier, another must be there to run. */
 #define RESIDENT_GROUPS 2
 
-/* Larger groups gain nothing on any device, and many kernels cannot have them
- * whatever the device reports. */
-#define LARGEST_USEFUL_GROUP 256
-
 typedef struct
 {
   const GstCLLimits *limits;
@@ -23,6 +19,7 @@ gst_cl_limited_by_name (GstCLLimitedBy limited_by)
     [GST_CL_LIMITED_BY_SHAPE] = "shape",
     [GST_CL_LIMITED_BY_LOCAL_MEMORY] = "local-memory",
     [GST_CL_LIMITED_BY_WORK_GROUP_SIZE] = "work-group-size",
+    [GST_CL_LIMITED_BY_REGISTERS] = "registers",
     [GST_CL_LIMITED_BY_REQUEST] = "request",
   };
 
@@ -45,7 +42,7 @@ static GstCLRung
 first_rung (const Planner *planner, guint size, gboolean forced)
 {
   const guint smallest = planner->tiling->smallest_local_size;
-  const guint group = MIN (planner->group_limit, LARGEST_USEFUL_GROUP);
+  const guint group = MIN (planner->group_limit, GST_CL_LARGEST_GROUP);
 
   return (GstCLRung){
     .limits = planner->limits,
@@ -145,6 +142,26 @@ add_shrinking_groups (Planner *planner, GstCLRung rung, const GstCLPlan *why)
   }
 }
 
+/* Explains it in @why if @rung would get another plan with more registers. */
+static void
+check_registers (const Planner *planner, GstCLRung rung, GstCLPlan *why)
+{
+  const GstCLPlan plan = describe (planner, &rung);
+  GstCLLimits roomy = *planner->limits;
+
+  roomy.item_registers = GST_CL_MOST_REGISTERS;
+  rung.limits = &roomy;
+
+  const GstCLPlan wanted = describe (planner, &rung);
+  if (wanted.source != plan.source || wanted.item_width != plan.item_width ||
+      wanted.item_height != plan.item_height)
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_REGISTERS,
+        "With %ux%u results for each work-item, %s needs more than the "
+        "%" G_GUINT64_FORMAT " registers that \"%s\" has for one.",
+        wanted.item_width, wanted.item_height, wanted.kernel,
+        planner->limits->item_registers, planner->limits->name);
+}
+
 static gboolean
 negotiate (Planner *planner, GError **error)
 {
@@ -162,6 +179,8 @@ negotiate (Planner *planner, GError **error)
   }
 
   GstCLRung rung = first_rung (planner, size, FALSE);
+  if (size == tiling->preferred_size)
+    check_registers (planner, rung, &why);
   for (; rung.use_local && rung.size >= smallest; rung.size /= 2) {
     const GstCLPlan plan = describe (planner, &rung);
 

@@ -16,12 +16,17 @@ G_BEGIN_DECLS
 
 #define GST_CL_MAX_TILE_SIZE 4096
 
+/* Larger groups gain nothing on any device, and many kernels cannot have them
+ * whatever the device reports. */
+#define GST_CL_LARGEST_GROUP 256
+
 typedef enum
 {
   GST_CL_LIMITED_BY_PREFERENCE,
   GST_CL_LIMITED_BY_SHAPE,
   GST_CL_LIMITED_BY_LOCAL_MEMORY,
   GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
+  GST_CL_LIMITED_BY_REGISTERS,
   GST_CL_LIMITED_BY_REQUEST,
 } GstCLLimitedBy;
 

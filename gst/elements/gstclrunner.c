@@ -135,9 +135,10 @@ describe_plan (const GstCLContext *context, const GstCLOp *op)
       plan->group_size, "work-group-size-limit", G_TYPE_UINT,
       plan->group_size_limit, "local-memory", G_TYPE_UINT,
       (guint) plan->local_memory, "local-memory-limit", G_TYPE_UINT,
-      (guint) MIN (limits->local_memory, G_MAXUINT), "limited-by",
-      G_TYPE_STRING, gst_cl_limited_by_name (plan->limited_by), "reason",
-      G_TYPE_STRING, plan->reason, NULL);
+      (guint) MIN (limits->local_memory, G_MAXUINT), "register-limit",
+      G_TYPE_UINT, (guint) limits->item_registers, "limited-by", G_TYPE_STRING,
+      gst_cl_limited_by_name (plan->limited_by), "reason", G_TYPE_STRING,
+      plan->reason, NULL);
 
   if (op != NULL && op->sampling != NULL)
     gst_structure_set (structure, "sampling", G_TYPE_STRING, op->sampling,

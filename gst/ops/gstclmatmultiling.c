@@ -134,40 +134,69 @@ size_of_slabs (const GstCLMatmulShape *shape, const GstCLPlan *plan)
       (plan->tile_width + plan->tile_height + 4) * shape->sum_size;
 }
 
+/* What each item holds of the next pair of slabs. */
+static guint
+registers_in_flight (const GstCLMatmulShape *shape, const GstCLPlan *plan)
+{
+  return plan->tile_depth * (plan->tile_width + plan->tile_height) /
+      plan->group_size * shape->sum_size / 4;
+}
+
+/* Whether half of the registers of the largest work-group hold a tile. */
+static gboolean
+has_room_for_sums (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    const GstCLPlan *plan)
+{
+  return (guint64) plan->tile_width * plan->tile_height * shape->sum_size / 4 <=
+      GST_CL_LARGEST_GROUP * limits->item_registers / 2;
+}
+
+/* A larger block reads local memory less often for each multiply-add. Its sums
+ * may take half of the registers. */
 static void
-describe_tiled (const GstCLMatmulShape *shape, const GstCLRung *rung,
+choose_block (const GstCLMatmulShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
   /* Sums for each item, as height by width. */
   static const guint blocks[][2] = { { 4, 4 }, { 8, 4 }, { 8, 8 }, { 16, 8 } };
-  const GstCLLimits *limits = rung->limits;
-
-  plan->kernel = "matmul_tiled";
-  plan->source = gst_cl_source_matmul_tiled;
-  gst_cl_fit_tile (shape, rung, SMALLEST_LOCAL_TILE, plan);
-  gst_cl_share_out (shape, rung, &gst_cl_float_pace, plan);
-
-  /* A larger block reads local memory less often for each multiply-add. Its
-   * sums may take half of the registers. */
   const guint area = plan->tile_width * plan->tile_height;
   const guint wanted_items = MIN (rung->max_group_size, 128);
+
   for (guint i = 0; i < G_N_ELEMENTS (blocks); i++) {
     const guint sums = blocks[i][0] * blocks[i][1];
 
     if (i > 0 &&
-        (sums * shape->sum_size / 4 > limits->item_registers / 2 ||
+        (sums * shape->sum_size / 4 > rung->limits->item_registers / 2 ||
             plan->group_size <= wanted_items))
       break;
     plan->item_height = blocks[i][0];
     plan->item_width = blocks[i][1];
     plan->group_size = area / sums;
   }
+}
+
+static void
+describe_tiled (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  const GstCLLimits *limits = rung->limits;
+
+  plan->kernel = "matmul_tiled";
+  plan->source = gst_cl_source_matmul_tiled;
+  gst_cl_fit_tile (shape, rung, SMALLEST_LOCAL_TILE, plan);
+  while (!rung->forced && plan->tile_height > SMALLEST_LOCAL_TILE &&
+      !has_room_for_sums (shape, limits, plan))
+    plan->tile_height /= 2;
+  gst_cl_share_out (shape, rung, &gst_cl_float_pace, plan);
+  choose_block (shape, rung, plan);
 
   const guint shallowest = rung->size > SMALLEST_LOCAL_TILE ? 8 : 4;
   const guint64 room =
       limits->local_memory / (has_spare_local_memory (limits) ? 1 : 2);
   plan->tile_depth = 16;
-  while (plan->tile_depth > shallowest && size_of_slabs (shape, plan) > room)
+  while (plan->tile_depth > shallowest &&
+      (size_of_slabs (shape, plan) > room ||
+          registers_in_flight (shape, plan) > limits->item_registers / 6))
     plan->tile_depth /= 2;
   plan->local_memory = size_of_slabs (shape, plan);
 }

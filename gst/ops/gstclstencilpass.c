@@ -152,6 +152,7 @@ shape_of (const GstCLPassSpec *spec)
     .channels = geometry.channels,
     .sample_size = gst_cl_coding_sample_size (&spec->from.coding),
     .fixed = spec->fixed,
+    .is_separable = spec->is_separable,
     .ranks = spec->ranks,
     .premultiplies = spec->uses_alpha,
     .from_image = spec->from.is_image,
@@ -165,6 +166,7 @@ shape_of (const GstCLPassSpec *spec)
 
     shape.reach =
         MAX (shape.reach, taps[0] / 2 * spec->picture->planes[i].channels);
+    shape.columns = MAX (shape.columns, taps[0]);
     shape.rows = MAX (shape.rows, taps[1]);
   }
   return shape;

@@ -18,6 +18,13 @@ is_cpu (const GstCLRung *rung)
   return rung->limits->family == GST_CL_FAMILY_CPU;
 }
 
+/* With fewer registers than a 5x5 window takes, all blocks have to be small. */
+static gboolean
+has_few_registers (const GstCLLimits *limits)
+{
+  return limits->item_registers < 128;
+}
+
 /* Of four values, as kernels/samples.cl chooses them. */
 static guint
 quad_size (const GstCLStencilShape *shape, const GstCLRung *rung)
@@ -71,11 +78,11 @@ use_vectors (const GstCLRung *rung, GstCLPlan *plan)
 /* Longer runs load less for each output, but neighbouring items then store
  * single samples to different sectors. */
 static guint
-best_run (const GstCLStencilShape *shape)
+best_run (const GstCLStencilShape *shape, const GstCLLimits *limits)
 {
   if (shape->scatters)
     return 1;
-  if (shape->ranks || shape->from_image)
+  if (shape->ranks || shape->from_image || has_few_registers (limits))
     return 4;
   return shape->fixed && shape->rows < 9 ? 4 : 8;
 }
@@ -99,8 +106,9 @@ describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
     plan->tile_width /= 2;
     plan->tile_height *= 2;
   }
-  plan->item_width = MIN (plan->tile_width, best_run (shape));
-  plan->item_height = MIN (plan->tile_height, 8);
+  plan->item_width = MIN (plan->tile_width, best_run (shape, rung->limits));
+  plan->item_height = MIN (plan->tile_height,
+      has_few_registers (rung->limits) && shape->rows <= 5 ? 4 : 8);
   share_tile (rung, plan->item_height, plan);
   place_tile (shape, rung,
       (guint64) ((plan->tile_width + 2 * halo_quads (shape)) | 1) *
@@ -159,8 +167,9 @@ describe_window (const GstCLStencilShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
   /* An item's windows share their loads only if their rows are unrolled. */
-  const gboolean is_tall = !is_cpu (rung) && shape->fixed && !shape->ranks &&
-      shape->rows <= TALLEST_UNROLLED_WINDOW;
+  const gboolean shares_loads = !is_cpu (rung) && shape->fixed &&
+      !shape->ranks && shape->rows <= TALLEST_UNROLLED_WINDOW;
+  const gboolean is_tall = shares_loads && !has_few_registers (rung->limits);
 
   plan->kernel = "window_tiled";
   plan->source = gst_cl_source_window_tiled;
@@ -168,9 +177,9 @@ describe_window (const GstCLStencilShape *shape, const GstCLRung *rung,
   prefer_height (rung, MIN (rung->size, is_tall ? 32 : 16), plan);
   use_vectors (rung, plan);
   plan->item_height = MIN (plan->tile_height,
-      is_tall             ? 8
-          : is_cpu (rung) ? 2
-                          : 1);
+      is_tall                             ? 8
+          : shares_loads || is_cpu (rung) ? 2
+                                          : 1);
   share_tile (rung, plan->item_height, plan);
 
   const guint64 quads =
@@ -188,7 +197,8 @@ describe_sliding (const GstCLStencilShape *shape, const GstCLRung *rung,
   plan->source = gst_cl_source_window_sliding;
   /* Larger items load and convert less halo, until registers run out. */
   const gboolean is_roomy =
-      rung->limits->item_registers >= 256 && shape->sample_size < 4;
+      rung->limits->item_registers >= GST_CL_MOST_REGISTERS &&
+      shape->sample_size < 4;
   guint width = shape->channels < 4 ? 1 : shape->rows <= 3 ? 4 : 2;
 
   /* The texture cache holds squares, where the others hold lines. */
@@ -276,12 +286,22 @@ static const struct
   [GST_CL_STENCIL_TO_IMAGE] = { describe_to_image, 64, 128, 0 },
 };
 
+/* A window that is too large for the registers slides over local memory. */
+static GstCLStencilKind
+kind_on (const GstCLStencilShape *shape, const GstCLLimits *limits)
+{
+  if (shape->kind != GST_CL_STENCIL_SLIDING || !has_few_registers (limits) ||
+      MAX (shape->columns, shape->rows) <= 3)
+    return shape->kind;
+  return shape->is_separable ? GST_CL_STENCIL_SEPARABLE : GST_CL_STENCIL_WINDOW;
+}
+
 static void
 describe (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
 {
   const GstCLStencilShape *shape = problem;
 
-  kinds[shape->kind].describe (shape, rung, plan);
+  kinds[kind_on (shape, rung->limits)].describe (shape, rung, plan);
 }
 
 GstCLTiling
@@ -289,15 +309,15 @@ gst_cl_stencil_tiling (const GstCLStencilShape *shape,
     const GstCLLimits *limits)
 {
   const gboolean cpu = limits->family == GST_CL_FAMILY_CPU;
+  const GstCLStencilKind kind = kind_on (shape, limits);
 
   return (GstCLTiling){
     .describe = describe,
     .problem = shape,
-    .preferred_size =
-        cpu ? kinds[shape->kind].cpu_size : kinds[shape->kind].gpu_size,
+    .preferred_size = cpu ? kinds[kind].cpu_size : kinds[kind].gpu_size,
     .preference = cpu ? "A larger tile would fall out of the nearest caches."
                       : "A larger tile keeps fewer work-groups resident.",
     .useful_size = gst_cl_div_up (shape->width, 4),
-    .smallest_local_size = kinds[shape->kind].smallest_local_size,
+    .smallest_local_size = kinds[kind].smallest_local_size,
   };
 }

@@ -132,12 +132,14 @@ typedef struct
   /* Samples in a pixel, and bytes in a sample. */
   guint channels;
   guint sample_size;
-  /* The window: samples to each side, and rows. */
+  /* The window: samples to each side, columns and rows. */
   guint reach;
+  guint columns;
   guint rows;
   /* If not, the window is an argument, and its size is to change the tile as
    * seldom as can be. */
   gboolean fixed;
+  gboolean is_separable;
   /* Values are integers, and not floats. */
   gboolean ranks;
   /* Each pixel that is loaded is multiplied by its alpha. */

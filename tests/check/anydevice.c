@@ -33,7 +33,7 @@ make_up_device (void)
   made_up.family = below (2) ? GST_CL_FAMILY_GPU : GST_CL_FAMILY_CPU;
   made_up.compute_units = up_to (8);
   made_up.vector_width = 1U << below (5);
-  made_up.item_registers = 128U << below (2);
+  made_up.item_registers = 32 * (guint64) (1 + below (8));
   made_up.cache_line = 64U << below (3);
   made_up.local_memory = below (8) ? 1024 * up_to (9) : below (1024);
   made_up.local_memory_dedicated = (gboolean) below (2);

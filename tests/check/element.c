@@ -36,7 +36,8 @@ GST_START_TEST (test_plan_is_notified_posted_and_foretold)
   static const gchar *const strings[] = { "device", "family", "kernel",
     "limited-by", "reason" };
   static const gchar *const numbers[] = { "tile-width", "tile-height",
-    "work-group-size", "work-group-size-limit", "local-memory-limit" };
+    "work-group-size", "work-group-size-limit", "local-memory-limit",
+    "register-limit" };
   g_autoptr (Rig) rig = rig_new ("%s", elements[__i__][0]);
   g_autoptr (GstStructure) foretold =
       query_plan (rig->element, elements[__i__][1]);

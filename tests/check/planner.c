@@ -23,7 +23,7 @@ enum
 };
 
 static const GstCLLimits devices[] = {
-  [INTEL] = DEVICE ("Intel", GPU, 64 * KIB, TRUE, 256, 256, 128),
+  [INTEL] = DEVICE ("Intel", GPU, 64 * KIB, TRUE, 256, 256, 96),
   [NVIDIA] = DEVICE ("NVIDIA", GPU, 48 * KIB, TRUE, 1024, 1024, 256),
   [EMBEDDED] = DEVICE ("Embedded", GPU, KIB, TRUE, 128, 128, 128),
   [ONE_ITEM] = DEVICE ("One item", GPU, 32 * KIB, TRUE, 1, 1, 128),
@@ -161,10 +161,21 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
     check_every_request (limits, gst_cl_matmul_tiling (&multiply, limits));
     for (guint kind = 0; kind <= GST_CL_STENCIL_TO_IMAGE; kind++) {
       const guint channels = 1U << i % 3;
-      const GstCLStencilShape stencil = { kind, width * channels, height,
-        channels, 1U << i / 3 % 3, taps[third] / 2 * channels, taps[third],
-        i % 3 != 1, i % 2, channels == 4 && i % 13 < 6, i % 5 == 0, i % 7 == 0,
-        i % 11 == 0 };
+      const GstCLStencilShape stencil = { .kind = kind,
+        .width = width * channels,
+        .height = height,
+        .channels = channels,
+        .sample_size = 1U << i / 3 % 3,
+        .reach = taps[third] / 2 * channels,
+        .columns = taps[third],
+        .rows = taps[third],
+        .fixed = i % 3 != 1,
+        .is_separable = i % 4 < 2,
+        .ranks = i % 2,
+        .premultiplies = channels == 4 && i % 13 < 6,
+        .from_image = i % 5 == 0,
+        .has_regions = i % 7 == 0,
+        .scatters = i % 11 == 0 };
 
       check_every_request (limits, gst_cl_stencil_tiling (&stencil, limits));
     }
@@ -216,9 +227,54 @@ GST_START_TEST (test_intel_keeps_its_tile_within_its_items)
   assert_equals_int (negotiated.tile_width, 64);
   assert_equals_int (negotiated.group_size, 256);
   fail_unless (best_transpose (INTEL, 64).group_size <= 256);
-  assert_equals_int (best_product (INTEL).item_height *
-          best_product (INTEL).item_width,
-      64);
+}
+GST_END_TEST;
+
+static const GstCLStencilShape blur_5x5 = { .kind = GST_CL_STENCIL_SLIDING,
+  .width = 3840,
+  .height = 2160,
+  .channels = 1,
+  .sample_size = 1,
+  .reach = 2,
+  .columns = 5,
+  .rows = 5,
+  .fixed = TRUE,
+  .is_separable = TRUE };
+
+static const struct
+{
+  guint registers;
+  guint sums;
+  const gchar *blur;
+  GstCLLimitedBy limited_by;
+} budgets[] = {
+  { 256, 128, "window_sliding", GST_CL_LIMITED_BY_PREFERENCE },
+  { 128, 64, "window_sliding", GST_CL_LIMITED_BY_REGISTERS },
+  { 96, 32, "separable_tiled", GST_CL_LIMITED_BY_REGISTERS },
+  { 32, 16, "separable_tiled", GST_CL_LIMITED_BY_REGISTERS },
+};
+
+GST_START_TEST (test_plan_says_when_registers_are_the_limit)
+{
+  GstCLLimits limits = devices[INTEL];
+
+  limits.item_registers = budgets[__i__].registers;
+  const GstCLPlan multiply =
+      best (&limits, gst_cl_matmul_tiling (&product, &limits), 0);
+  const GstCLPlan blur =
+      best (&limits, gst_cl_stencil_tiling (&blur_5x5, &limits), 0);
+  const GstCLPlan turn =
+      best (&limits, gst_cl_transpose_tiling (&matrix, &limits), 0);
+
+  assert_equals_int (multiply.item_width * multiply.item_height,
+      budgets[__i__].sums);
+  assert_equals_int (multiply.tile_width, 128);
+  assert_equals_int (multiply.limited_by, budgets[__i__].limited_by);
+  assert_equals_string (blur.kernel, budgets[__i__].blur);
+  assert_equals_int (blur.limited_by, budgets[__i__].limited_by);
+  assert_equals_int (turn.limited_by, GST_CL_LIMITED_BY_PREFERENCE);
+  if (budgets[__i__].registers == 96)
+    assert_contains (multiply.reason, "the 96 registers that \"Intel\" has");
 }
 GST_END_TEST;
 
@@ -371,6 +427,7 @@ planner_suite (void)
       test_tensor_cores_are_chosen_by_capability_and_stay_within_limits,
       devices);
   tcase_add_test (tcase, test_intel_keeps_its_tile_within_its_items);
+  add_table_test (tcase, test_plan_says_when_registers_are_the_limit, budgets);
   tcase_add_test (tcase, test_nvidia_prefers_less_than_fits);
   tcase_add_test (tcase, test_embedded_is_limited_by_local_memory);
   tcase_add_test (tcase, test_one_item_is_limited_by_work_group_size);

@@ -8,6 +8,7 @@ static const GstCLLimits device = {
   .name = "device",
   .family = GST_CL_FAMILY_GPU,
   .compute_units = 8,
+  .item_registers = 256,
   .local_memory = 49152,
   .work_group_size = 1024,
   .max_alloc = G_GUINT64_CONSTANT (1) << 34,
@@ -44,6 +45,7 @@ expect_entry (GstCLLimits *limits, const gchar *entry)
   } keys[] = {
     { "local-memory", &limits->local_memory, NULL },
     { "work-group-size", &limits->work_group_size, NULL },
+    { "registers", &limits->item_registers, NULL },
     { "max-alloc", &limits->max_alloc, NULL },
     { "image-size", &limits->image_width, NULL },
     { "image-size", &limits->image_height, NULL },
