@@ -1,5 +1,6 @@
 subdir('check')
 subdir('trust')
+subdir('vendors')
 subdir('files')
 subdir('fuzz')
 subdir('pipelines')
