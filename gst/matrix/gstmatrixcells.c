@@ -2,38 +2,59 @@
 
 #include <string.h>
 
-/* In bytes. */
-#define LONGEST_ERROR_NAME 32
+/* What spreadsheets write in a cell: #DIV/0!, #N/A, #YOK, any capitals before a
+ * number, and ##### for a narrow column. As comments, they would take the rest
+ * of their row with them. */
+#define ERROR_CELL \
+  "^#(?:[\\p{Lu}/0_¡¿]+[!?]|\\p{Lu}/\\p{Lu}(?!\\p{Lu})|" \
+  "(?:NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|GETTING_DATA)\\b|" \
+  "\\p{Lu}[\\p{Lu}/0_]+[,;\\t][-\\d]|#+[,;\\t]|##+ +[-#\\d][-+#\\d.,E ]*$)"
+#define LONGEST_ERROR_CELL 32
 
-/* Tabs are blank unless they separate. */
-static gboolean
-is_blank (gchar character, gchar separator)
+gboolean
+gst_matrix_fail_at (const gchar *text, const gchar *position, GError **error,
+    const gchar *format, ...)
 {
-  return character == ' ' || (character == '\t' && separator != '\t');
+  const gchar *line_start = text;
+  gsize line = 1;
+  va_list arguments;
+
+  for (const gchar *at = text; at < position; at++) {
+    if (*at == '\n' ||
+        (*at == '\r' && at[1] != '\n' && !g_str_has_prefix (at, "\r\r\n"))) {
+      line++;
+      line_start = at + 1;
+    }
+  }
+
+  va_start (arguments, format);
+  g_autofree gchar *cause = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+      "At line %" G_GSIZE_FORMAT ", column %ld: %s", line,
+      g_utf8_strlen (line_start, position - line_start) + 1, cause);
+  return FALSE;
 }
 
-static GstMatrixSpan
-trim (GstMatrixSpan span, gchar separator)
+GstMatrixSpan
+gst_matrix_span_trim (GstMatrixSpan span, gchar separator)
 {
-  while (span.start < span.end && is_blank (*span.start, separator))
+  const gchar tab = separator == '\t' ? ' ' : '\t';
+
+  while (span.start < span.end && (*span.start == ' ' || *span.start == tab))
     span.start++;
-  while (span.start < span.end && is_blank (span.end[-1], separator))
+  while (span.start < span.end && (span.end[-1] == ' ' || span.end[-1] == tab))
     span.end--;
   return span;
-}
-
-/* Whether a quote or a cell can have @character next to it. */
-static gboolean
-is_boundary (gchar character)
-{
-  return (guchar) character < 0x80 && !g_ascii_isalnum (character);
 }
 
 /* Not the inches of 5", say. */
 static gboolean
 opens_quote (const gchar *line, const gchar *at)
 {
-  return *at == '"' && (at == line || is_boundary (at[-1]));
+  return *at == '"' &&
+      (at == line || ((guchar) at[-1] < 0x80 && !g_ascii_isalnum (at[-1])));
 }
 
 /* Returns the quote that closes the one at @open, or NULL. */
@@ -47,69 +68,43 @@ find_closing_quote (const gchar *open)
   return close;
 }
 
-/* Spreadsheets write #DIV/0!, #N/A, #ЗНАЧ! or #YOK in a cell. As comments, they
- * would take the rest of their row with them. */
-static gboolean
-is_error_name (const gchar *name)
-{
-  static const gchar *const bare_names[] = { "NV", "YOK", "HIÁNYZIK",
-    "NENÍ_K_DISPOZICI" };
-  GstMatrixSpan rest = { name, name + strnlen (name, LONGEST_ERROR_NAME) };
-  gboolean has_slash = FALSE;
-  const gchar *end;
-  gunichar next;
-  guint length = 0;
-
-  for (;; length++) {
-    end = rest.start;
-    next = gst_matrix_span_take (&rest);
-    if (!g_unichar_isupper (next) && next != '/' && next != '0' &&
-        next != '_' && next != u'¡' && next != u'¿')
-      break;
-    has_slash |= next == '/';
-  }
-
-  if ((length > 0 && (next == '!' || next == '?')) ||
-      (length == 3 && has_slash))
-    return TRUE;
-  for (guint i = 0; i < G_N_ELEMENTS (bare_names); i++) {
-    if (strlen (bare_names[i]) == (gsize) (end - name) &&
-        strncmp (name, bare_names[i], end - name) == 0)
-      return TRUE;
-  }
-  /* Any other is told by the number in the next cell. */
-  return length >= 2 && !g_ascii_isdigit (name[0]) &&
-      (next == ',' || next == ';' || next == '\t') &&
-      (g_ascii_isdigit (*rest.start) || *rest.start == '-');
-}
-
 static gboolean
 starts_comment (const gchar *line, const gchar *at)
 {
+  static GRegex *error_cell;
   const gchar before = at > line ? at[-1] : '\n';
+  gchar start[LONGEST_ERROR_CELL * 4 + 1];
 
-  /* A cell, or the 1.#INF of Microsoft's printf. */
+  /* A later cell, or the 1.#INF of Microsoft's printf. */
   if (((before == ',' || before == ';') && at[1] != ' ') ||
+      (before == '\t' && strncmp (at, "###", 3) == 0) ||
       (before == '.' && g_ascii_isupper (at[1])))
     return FALSE;
-  return !is_error_name (at + 1);
+  if (g_once_init_enter (&error_cell))
+    g_once_init_leave (&error_cell,
+        g_regex_new (ERROR_CELL, G_REGEX_MULTILINE, G_REGEX_MATCH_ANCHORED,
+            NULL));
+  return !g_regex_match (error_cell,
+      g_utf8_strncpy (start, at, LONGEST_ERROR_CELL), 0, NULL);
 }
 
+/* Python's csv module writes CR CR LF on Windows, unless it is told not to. */
 const gchar *
 gst_matrix_line_skip (const gchar *at)
 {
   at += strcspn (at, "\r\n");
-  return at + (at[0] == '\r' && at[1] == '\n' ? 2 : at[0] != '\0');
+  if (strncmp (at, "\r\r\n", 3) == 0)
+    return at + 3;
+  return at + (strncmp (at, "\r\n", 2) == 0 ? 2 : at[0] != '\0');
 }
 
 gboolean
-gst_matrix_line_read (GstMatrixLine *line, const gchar *text,
+gst_matrix_line_read (GstMatrixSpan *line, const gchar *text,
     const gchar *start, GError **error)
 {
-  const gchar *at = start;
-
-  for (;; at++) {
+  for (const gchar *at = start;; at++) {
     at += strcspn (at, "\"#\r\n");
+    *line = (GstMatrixSpan){ start, at };
     if (opens_quote (start, at)) {
       const gchar *close = find_closing_quote (at);
 
@@ -117,61 +112,47 @@ gst_matrix_line_read (GstMatrixLine *line, const gchar *text,
       if (close == NULL ||
           (strchr (",;\t |\r\n", close[1]) == NULL &&
               (memchr (at, '\n', close - at) != NULL ||
-                  memchr (at, '\r', close - at) != NULL))) {
-        gst_matrix_fail_at (text, at, error,
+                  memchr (at, '\r', close - at) != NULL)))
+        return gst_matrix_fail_at (text, at, error,
             "this quote is not closed. Close it or remove it.");
-        return FALSE;
-      }
       at = close;
     } else if (*at != '"' && (*at != '#' || starts_comment (start, at))) {
-      break;
+      return TRUE;
+    } else if (*at == '#') {
+      at += strspn (at + 1, "#");
     }
   }
-  *line = (GstMatrixLine){ { start, at }, gst_matrix_line_skip (at) };
-  return TRUE;
-}
-
-GstMatrixSpan
-gst_matrix_line_trim (const GstMatrixLine *line)
-{
-  return trim (line->content, ' ');
 }
 
 gchar
-gst_matrix_line_guess_separator (const GstMatrixLine *line)
+gst_matrix_line_guess_separator (GstMatrixSpan line)
 {
-  const GstMatrixSpan content = gst_matrix_line_trim (line);
   gchar separator = ' ';
   gchar previous = '\0';
 
-  for (const gchar *at = content.start; at < content.end; at++) {
-    const gchar *close =
-        opens_quote (content.start, at) ? find_closing_quote (at) : NULL;
-
-    if (close != NULL)
-      at = close;
+  line = gst_matrix_span_trim (line, ' ');
+  for (const gchar *at = line.start; at < line.end; at++) {
+    if (opens_quote (line.start, at))
+      at = find_closing_quote (at);
     if (*at == ';')
       return ';';
     /* A tab after a comma only lines the columns up. */
     if ((*at == '\t' && previous != ',') || (*at == ',' && separator == ' '))
       separator = *at;
-    if (!is_blank (*at, ' '))
+    if (*at != ' ' && *at != '\t')
       previous = *at;
   }
   return separator;
 }
 
-gboolean
-gst_matrix_cells_init (GstMatrixCells *cells, const GstMatrixLine *line,
-    gchar separator, guint skip)
+GstMatrixCells
+gst_matrix_cells_of (GstMatrixSpan line, gchar separator, guint skip)
 {
-  gboolean has_label = FALSE;
+  GstMatrixCells cells = { .separator = separator, .rest = line };
 
-  *cells = (GstMatrixCells){ .separator = separator,
-    .rest = trim (line->content, separator) };
-  for (guint i = 0; i < skip && gst_matrix_cells_next (cells); i++)
-    has_label |= !gst_matrix_span_is_empty (cells->cell);
-  return has_label;
+  for (guint i = 0; i < skip && gst_matrix_cells_next (&cells); i++)
+    cells.has_label |= cells.cell.start != cells.cell.end;
+  return cells;
 }
 
 gboolean
@@ -179,11 +160,11 @@ gst_matrix_cells_next (GstMatrixCells *cells)
 {
   const gchar separator = cells->separator;
 
-  if (cells->at_end)
+  if (cells->rest.start == NULL)
     return FALSE;
 
-  const GstMatrixSpan rest = trim (cells->rest, separator);
-  const gchar *close = !gst_matrix_span_is_empty (rest) && *rest.start == '"'
+  const GstMatrixSpan rest = gst_matrix_span_trim (cells->rest, separator);
+  const gchar *close = rest.start < rest.end && *rest.start == '"'
       ? find_closing_quote (rest.start)
       : NULL;
   const gchar *stop = close != NULL && close < rest.end ? close : rest.start;
@@ -191,20 +172,12 @@ gst_matrix_cells_next (GstMatrixCells *cells)
       !(separator == ' ' && *stop == '\t'))
     stop++;
 
-  cells->cell = trim ((GstMatrixSpan){ rest.start, stop }, separator);
+  cells->cell =
+      gst_matrix_span_trim ((GstMatrixSpan){ rest.start, stop }, separator);
   cells->is_quoted = close != NULL && close + 1 == cells->cell.end;
   if (cells->is_quoted)
-    cells->cell = trim ((GstMatrixSpan){ rest.start + 1, close }, ' ');
-  cells->at_end = stop == rest.end;
-  cells->rest.start = stop + !cells->at_end;
+    cells->cell =
+        gst_matrix_span_trim ((GstMatrixSpan){ rest.start + 1, close }, ' ');
+  cells->rest = (GstMatrixSpan){ stop < rest.end ? stop + 1 : NULL, rest.end };
   return TRUE;
-}
-
-gboolean
-gst_matrix_cells_get_number (const GstMatrixCells *cells,
-    GstMatrixNumber *number)
-{
-  /* Among tabs and commas, a plain space may well be a separator too. */
-  return gst_matrix_number_parse (number, cells->cell) &&
-      (number->group != ' ' || cells->is_quoted || cells->separator == ';');
 }

@@ -1,53 +1,52 @@
-/* Cuts a text into lines and cells: quotes, comments and separators. */
+/* Cuts UTF-8 text into lines and cells: quotes, comments and separators. */
 #pragma once
 
-#include "gstmatrixnumber.h"
+#include "gstmatrixinfo.h"
 
 G_BEGIN_DECLS
 
 typedef struct
 {
-  /* Without its comment. In quotes it may have line breaks. */
-  GstMatrixSpan content;
-  /* The start of the next line, or the end of the text. */
-  const gchar *next;
-} GstMatrixLine;
+  const gchar *start;
+  const gchar *end;
+} GstMatrixSpan;
 
-/* Reads the line of @text that begins at @start. Fails on an open quote. */
-gboolean gst_matrix_line_read (GstMatrixLine *line, const gchar *text,
+/* Sets @error to the line and column of @position in @text, and then the cause.
+ * Returns FALSE. */
+gboolean gst_matrix_fail_at (const gchar *text, const gchar *position,
+    GError **error, const gchar *format, ...) G_GNUC_PRINTF (4, 5);
+
+/* Finds the @line that begins at @start, without its comment. In quotes it may
+ * have line breaks. Fails on an open quote. */
+gboolean gst_matrix_line_read (GstMatrixSpan *line, const gchar *text,
     const gchar *start, GError **error);
 
 /* Returns what follows the first line break from @at on, even in quotes. */
 const gchar *gst_matrix_line_skip (const gchar *at);
 
-/* The content without blanks around it. */
-GstMatrixSpan gst_matrix_line_trim (const GstMatrixLine *line);
+/* Takes the blanks off both ends. Tabs are blank unless they separate. */
+GstMatrixSpan gst_matrix_span_trim (GstMatrixSpan span, gchar separator);
 
 /* The first of semicolon, tab and comma that @line has outside quotes, or else
  * a space, which stands for any run of blanks. */
-gchar gst_matrix_line_guess_separator (const GstMatrixLine *line);
+gchar gst_matrix_line_guess_separator (GstMatrixSpan line);
 
 typedef struct
 {
   /* The current cell, without its quotes and the blanks around it. */
   GstMatrixSpan cell;
   gboolean is_quoted;
+  /* One of the skipped cells held something. */
+  gboolean has_label;
 
   gchar separator;
+  /* Its start is NULL after the last cell. */
   GstMatrixSpan rest;
-  gboolean at_end;
 } GstMatrixCells;
 
-/* Prepares to give the cells of @line after the first @skip. Returns whether
- * any of those skipped holds something. */
-gboolean gst_matrix_cells_init (GstMatrixCells *cells,
-    const GstMatrixLine *line, gchar separator, guint skip);
-
-/* Moves to the next cell, if there is one. */
+/* Stands before the cells of @line that follow the first @skip. */
+GstMatrixCells gst_matrix_cells_of (GstMatrixSpan line, gchar separator,
+    guint skip);
 gboolean gst_matrix_cells_next (GstMatrixCells *cells);
-
-/* Returns whether the current cell is a number. */
-gboolean gst_matrix_cells_get_number (const GstMatrixCells *cells,
-    GstMatrixNumber *number);
 
 G_END_DECLS

@@ -1,6 +1,5 @@
 #include "gstmatrixcsv.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Tries ever more digits, so that 0.1 is written as 0.1. */
@@ -22,8 +21,7 @@ append_float (GString *text, gdouble value, guint size)
     if ((size == 4 ? (gfloat) read_back : read_back) == value)
       break;
   }
-  /* "-0,5" would look like one number with a decimal comma. */
-  g_string_append (text, value == 0 && signbit (value) ? "-0.0" : digits);
+  g_string_append (text, digits);
 }
 
 static void
@@ -46,27 +44,6 @@ append_element (GString *text, GstMatrixType type, const guint8 *data,
   }
 }
 
-/* A first row of 0,1,2 above nothing but fractions is what pandas writes as a
- * header, and is not read. */
-static gboolean
-looks_headed (const GstMatrixInfo *info, gconstpointer data)
-{
-  const gsize count = gst_matrix_info_get_count (info);
-  const guint columns = info->dimensions[0];
-
-  for (gsize i = 0; i < count; i++) {
-    const gdouble value = (gdouble) gst_matrix_element (info->type, data, i);
-
-    /* Larger whole numbers may be written with an exponent. */
-    if (i < columns ? value != (gdouble) i || signbit (value)
-                    : value == floor (value) && fabs (value) < 1e5 &&
-                !(value == 0 && signbit (value)))
-      return FALSE;
-  }
-  return gst_matrix_type_get_info (info->type)->kind == 'f' && columns > 1 &&
-      count > columns;
-}
-
 GBytes *
 gst_matrix_write_csv (const GstMatrixInfo *info, gconstpointer data)
 {
@@ -75,8 +52,6 @@ gst_matrix_write_csv (const GstMatrixInfo *info, gconstpointer data)
 
   for (gsize i = 0; i < count; i++) {
     append_element (text, info->type, data, i);
-    if (i == 0 && looks_headed (info, data))
-      g_string_append (text, ".0");
     g_string_append_c (text, (i + 1) % info->dimensions[0] == 0 ? '\n' : ',');
   }
   return g_string_free_to_bytes (text);

@@ -2,33 +2,34 @@
  * header. A line is passed over only if it cannot be a row with a fault. */
 #pragma once
 
-#include "gstmatrixcells.h"
+#include "gstmatrixnumber.h"
 #include "gstmatrixtext.h"
 
 G_BEGIN_DECLS
 
-/* Comments, blank lines and skipped rows do not count. */
+/* Comments, empty lines and skipped rows do not count. */
 #define GST_MATRIX_MAX_HEADING_LINES 1000
 
 /* How the cells of a line are filled. */
 typedef struct
 {
+  const gchar *start;
   gsize cells;
   gsize leading_empty;
   gsize filled;
+  gsize numbers;
 } GstMatrixOutline;
 
 typedef struct
 {
-  const gchar *first_row;
-  GstMatrixOutline first_outline;
   gchar separator;
   /* A sep= line named it. */
   gboolean is_declared;
-
-  /* The last line of words above the numbers, or NULL. */
-  const gchar *header;
-  GstMatrixOutline header_outline;
+  /* The last line of words, whose start is NULL if there is none. */
+  GstMatrixOutline header;
+  /* What follows that line. */
+  const gchar *body;
+  GstMatrixOutline first_row;
 } GstMatrixHeading;
 
 /* Fails if @text has no row of numbers, or something doubtful above it. */

@@ -22,7 +22,7 @@ static gboolean
 end_open_row (GstMatrixTable *table, const gchar *position, GError **error)
 {
   return table->pending == 0 ||
-      gst_matrix_table_end_row (table, position, error);
+      gst_matrix_table_end_row (table, position, "", error);
 }
 
 static gboolean
@@ -103,6 +103,7 @@ gst_matrix_parse_inline (const gchar *text, GError **error)
   g_auto (GstMatrixTable) table = { .text = text };
   Inline state = { .table = &table };
   const gchar *at = text;
+  const gchar *invalid;
   gboolean good = TRUE;
 
   if (strnlen (text, MOST_BYTES + 1) > MOST_BYTES) {
@@ -112,6 +113,9 @@ gst_matrix_parse_inline (const gchar *text, GError **error)
         GST_MATRIX_MAX_INLINE_MIB);
     return NULL;
   }
+
+  if (!g_utf8_validate (text, -1, &invalid))
+    good = gst_matrix_fail_at (text, invalid, error, "this is not UTF-8.");
 
   while (good && *at != '\0') {
     at = skip_type (at);

@@ -1,7 +1,7 @@
-/* One number as any locale writes it, and what a cell is if not a number. */
+/* One number, as any locale writes it. */
 #pragma once
 
-#include "gstmatrixspan.h"
+#include "gstmatrixcells.h"
 
 G_BEGIN_DECLS
 
@@ -18,24 +18,15 @@ typedef struct
   gboolean is_ambiguous;
 } GstMatrixNumber;
 
-/* Returns whether all of @cell, which lies in a text, is a number. */
+/* Both return whether all of the cell is a number. */
 gboolean gst_matrix_number_parse (GstMatrixNumber *number, GstMatrixSpan cell);
+gboolean gst_matrix_cells_get_number (const GstMatrixCells *cells,
+    GstMatrixNumber *number);
 
-typedef struct
-{
-  /* It may be a number with a slip, a unit or a format. */
-  gboolean resembles_number;
-  /* It is what programs write where a number should be, such as NA. */
-  gboolean is_placeholder;
-  /* It has three letters in a row, and is no placeholder. */
-  gboolean has_word;
-} GstMatrixWording;
+/* The start of @span, as one line for a message. */
+gchar *gst_matrix_span_quote (GstMatrixSpan span);
 
-/* These two are for a cell that is neither empty nor a number. */
-GstMatrixWording gst_matrix_wording_of (GstMatrixSpan cell);
-
-/* Says what @cell of @text is and what to do, and then @advice. Returns FALSE.
- */
+/* Says that @cell of @text is no number, and then @advice. Returns FALSE. */
 gboolean gst_matrix_fail_on_cell (const gchar *text, GstMatrixSpan cell,
     const gchar *advice, GError **error);
 

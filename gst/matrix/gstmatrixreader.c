@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "gstmatrixdecoder.h"
+#include "gstmatrixforeign.h"
 #include "gstmatrixnpy.h"
 
 typedef enum
@@ -47,7 +48,7 @@ void
 gst_matrix_reader_free (GstMatrixReader *reader)
 {
   g_queue_clear_full (&reader->ready, gst_matrix_unref);
-  gst_matrix_decoder_clear (&reader->decoder);
+  gst_matrix_store_clear (&reader->decoder.bytes);
   gst_matrix_store_clear (&reader->pending);
   g_free (reader);
 }
@@ -107,8 +108,9 @@ start_text (GstMatrixReader *reader, GError **error)
 
   reader->stage = STAGE_TEXT;
   return first->size == 0 ||
-      gst_matrix_decoder_start (&reader->decoder, first->data, first->size,
-          reader->size, error);
+      (gst_matrix_check_signature (first->data, first->size, error) &&
+          gst_matrix_decoder_push (&reader->decoder, first->data, first->size,
+              reader->size, error));
 }
 
 static gboolean
@@ -202,22 +204,21 @@ gst_matrix_reader_push (GstMatrixReader *reader, const guint8 *bytes,
     if (pending->size == reader->wanted && !next_stage (reader, error))
       return FALSE;
   }
-  return gst_matrix_decoder_push (&reader->decoder, bytes, size, error);
+  return size == 0 ||
+      gst_matrix_decoder_push (&reader->decoder, bytes, size, reader->size,
+          error);
 }
 
 static gboolean
 finish_text (GstMatrixReader *reader, GError **error)
 {
-  GstMatrixDecoder *decoder = &reader->decoder;
-  const gchar *text = gst_matrix_decoder_finish (decoder, error);
-  const gboolean good = text != NULL &&
-      add_ready (reader,
-          gst_matrix_parse_text (text,
-              decoder->encoding != GST_MATRIX_ENCODING_BYTES, &reader->options,
-              error));
+  gboolean was_utf16;
+  g_autofree gchar *text =
+      gst_matrix_decoder_finish (&reader->decoder, &was_utf16, error);
 
-  gst_matrix_decoder_clear (decoder);
-  return good;
+  return text != NULL &&
+      add_ready (reader,
+          gst_matrix_parse_text (text, was_utf16, &reader->options, error));
 }
 
 gboolean

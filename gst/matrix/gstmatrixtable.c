@@ -37,7 +37,7 @@ gst_matrix_table_add (GstMatrixTable *table, const GstMatrixNumber *number,
 
 gboolean
 gst_matrix_table_end_row (GstMatrixTable *table, const gchar *position,
-    GError **error)
+    const gchar *advice, GError **error)
 {
   if (table->pending == 0)
     return gst_matrix_fail_at (table->text, position, error,
@@ -45,8 +45,8 @@ gst_matrix_table_end_row (GstMatrixTable *table, const gchar *position,
   if (table->rows > 0 && table->pending != table->columns)
     return gst_matrix_fail_at (table->text, position, error,
         "this row has %u numbers, but the first has %u. Make all rows the same "
-        "length.",
-        table->pending, table->columns);
+        "length.%s",
+        table->pending, table->columns, advice);
 
   table->columns = table->pending;
   table->pending = 0;

@@ -28,9 +28,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstMatrixTable, gst_matrix_table_clear)
 gboolean gst_matrix_table_add (GstMatrixTable *table,
     const GstMatrixNumber *number, GstMatrixSpan cell, GError **error);
 
-/* Fails if the row is empty, or not as long as the first. */
+/* Fails if the row is empty, or not as long as the first. @advice ends the
+ * message for that. */
 gboolean gst_matrix_table_end_row (GstMatrixTable *table, const gchar *position,
-    GError **error);
+    const gchar *advice, GError **error);
 
 /* Returns the rows as float64. Fails if there are none. */
 GstMatrix *gst_matrix_table_finish (GstMatrixTable *table,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "gstmatrixforeign.h"
 #include "gstmatrixheading.h"
 #include "gstmatrixtable.h"
 
@@ -12,261 +13,224 @@
   "as pandas and R write them, save without the header and the labels, or " \
   "set skip-rows=1 skip-columns=1 on matrixparse."
 
-/* Fewer numbers than this can look like pandas' header by chance. */
-#define FEWEST_FOR_NUMERIC_HEADER 6
-
-/* What the point of 1.234, or the comma of 1,234, is in this file. */
+/* Lines without numbers, by how likely each is a row that has lost them. */
 typedef enum
 {
-  ROLE_UNKNOWN,
-  ROLE_DECIMAL,
-  ROLE_THOUSANDS,
-} Role;
+  GAP_NONE,
+  /* In one column, a spreadsheet's empty cell is a blank line. */
+  GAP_BLANK,
+  /* Separators alone, for another number of columns or for that of a row. */
+  GAP_PADDING,
+  GAP_ROW,
+  /* In one column, pandas' "" or a spreadsheet's #####. */
+  GAP_CELL,
+} GapKind;
+
+typedef struct
+{
+  GapKind kind;
+  const gchar *start;
+} Gap;
 
 typedef struct
 {
   const gchar *text;
-  gboolean was_utf16;
-  const GstMatrixTextOptions *options;
+  guint skip_columns;
   GstMatrixHeading heading;
   GstMatrixTable *table;
+  /* What 1,234 and 1.234 have between thousands, from an earlier pass, or 0. */
+  gunichar thousands;
 
-  /* The decimal mark of the numbers so far, or 0. */
+  /* The decimal mark of the numbers so far, and what they have between groups.
+   */
   gchar mark;
-  Role point_role;
-  Role comma_role;
-  /* The first row of empty cells since the last of numbers. */
-  const gchar *empty_row;
-
-  /* Each row so far is also one number, as 1,5 is. @split_sign is the first
-   * place that makes this likely. */
+  gunichar group;
+  /* The first number like 1.234, and the first like 1,234. */
+  GstMatrixSpan ambiguous[2];
+  gboolean has_groups;
+  gboolean has_integers;
+  /* Each row so far is also one number, as 1,5 is. */
   gboolean may_be_one_column;
-  const gchar *split_sign;
-  /* So far, digits alone are how the first row is written, and no other. */
-  gboolean may_have_numeric_header;
+  /* Above the first row, and since the last. */
+  Gap above;
+  Gap gap;
+  gboolean after_comment;
 } Parser;
-
-/* Looks for a number that has @mark in a place where it has only one role. */
-static Role
-find_role (const Parser *self, gchar mark)
-{
-  const gchar separator = self->heading.separator;
-  gboolean has_decimal_commas = FALSE;
-  GstMatrixLine line = { .next = self->heading.first_row };
-  GstMatrixCells cells;
-  GstMatrixNumber number;
-
-  while (*line.next != '\0' &&
-      gst_matrix_line_read (&line, self->text, line.next, NULL)) {
-    gst_matrix_cells_init (&cells, &line, separator,
-        self->options->skip_columns);
-    while (gst_matrix_cells_next (&cells)) {
-      if (!gst_matrix_cells_get_number (&cells, &number) || number.is_ambiguous)
-        continue;
-      if (number.group == (gunichar) mark)
-        return ROLE_THOUSANDS;
-      if (number.mark == mark)
-        return ROLE_DECIMAL;
-      has_decimal_commas |= number.mark == ',';
-    }
-  }
-
-  /* A point is a decimal point, except where spreadsheets put it between
-   * thousands. */
-  const gboolean may_be_local = has_decimal_commas || separator == ';' ||
-      (self->was_utf16 && separator != ',');
-  return mark == '.' && !may_be_local ? ROLE_DECIMAL : ROLE_UNKNOWN;
-}
-
-static gboolean
-resolve_ambiguity (Parser *self, GstMatrixNumber *number, GstMatrixSpan cell,
-    GError **error)
-{
-  Role *role = number->mark == '.' ? &self->point_role : &self->comma_role;
-
-  if (*role == ROLE_UNKNOWN)
-    *role = find_role (self, number->mark);
-  if (*role == ROLE_THOUSANDS) {
-    number->value = rint (number->value * 1000);
-    number->mark = number->mark == '.' ? ',' : '.';
-  }
-  if (*role != ROLE_UNKNOWN)
-    return TRUE;
-
-  g_autofree gchar *quote = gst_matrix_span_quote (cell);
-  return gst_matrix_fail_at (self->text, cell.start, error,
-      "%s is ambiguous: its %s may be decimal or between thousands, and no "
-      "other number tells. Save without thousands separators, or write %s0 if "
-      "it has decimals.",
-      quote, number->mark == '.' ? "point" : "comma", quote);
-}
-
-static gboolean
-check_mark (Parser *self, const GstMatrixNumber *number, GstMatrixSpan cell,
-    GError **error)
-{
-  if (self->mark == '\0')
-    self->mark = number->mark;
-  if (number->mark == '\0' || number->mark == self->mark)
-    return TRUE;
-
-  g_autofree gchar *quote = gst_matrix_span_quote (cell);
-  return gst_matrix_fail_at (self->text, cell.start, error,
-      "%s does not go with the decimal %s of the numbers before it. Write all "
-      "with the same decimal mark.",
-      quote, self->mark == '.' ? "point" : "comma");
-}
-
-/* With one number in the first row, 2,5 could also make a ragged one. */
-static gboolean
-check_lone_comma (const Parser *self, const GstMatrixCells *cells,
-    GError **error)
-{
-  const GstMatrixOutline *first = &self->heading.first_outline;
-  const GstMatrixSpan cell = cells->cell;
-
-  if (first->leading_empty + first->filled > 1 ||
-      self->options->skip_columns > 0 || self->heading.is_declared ||
-      cells->is_quoted ||
-      memchr (cell.start, ',', cell.end - cell.start) == NULL)
-    return TRUE;
-
-  g_autofree gchar *quote = gst_matrix_span_quote (cell);
-  return gst_matrix_fail_at (self->text, cell.start, error,
-      "%s is ambiguous: it may be one number or several. " DECIMAL_COMMA_ADVICE
-      " or else give each row the same commas, and no semicolon.",
-      quote);
-}
-
-static gboolean
-is_whole_number (GstMatrixSpan cell)
-{
-  const gchar *digits = cell.start + (*cell.start == '-');
-
-  return digits + strspn (digits, "0123456789") == cell.end;
-}
 
 static gboolean
 read_cell (Parser *self, const GstMatrixCells *cells, GError **error)
 {
+  const GstMatrixHeading *heading = &self->heading;
   const GstMatrixSpan cell = cells->cell;
-  GstMatrixTable *table = self->table;
   GstMatrixNumber number;
 
   if (!gst_matrix_cells_get_number (cells, &number))
     return gst_matrix_fail_on_cell (self->text, cell, "", error);
-  if (!check_lone_comma (self, cells, error) ||
-      (number.is_ambiguous &&
-          !resolve_ambiguity (self, &number, cell, error)) ||
-      !check_mark (self, &number, cell, error))
-    return FALSE;
+  if (heading->first_row.leading_empty + heading->first_row.filled == 1 &&
+      self->skip_columns == 0 && !heading->is_declared && !cells->is_quoted &&
+      memchr (cell.start, ',', cell.end - cell.start) != NULL)
+    return gst_matrix_fail_at (self->text, cell.start, error,
+        "%.*s is ambiguous: it may be one number or "
+        "several. " DECIMAL_COMMA_ADVICE
+        " or else give each row the same commas, and no semicolon.",
+        (gint) (cell.end - cell.start), cell.start);
 
-  if (self->may_have_numeric_header)
-    self->may_have_numeric_header = table->rows == 0
-        ? is_whole_number (cell) && number.value == table->pending
-        : !is_whole_number (cell);
-  return gst_matrix_table_add (table, &number, cell, error);
+  if (number.is_ambiguous && (gunichar) number.mark == self->thousands) {
+    number.value = rint (number.value * 1000);
+  } else if (number.is_ambiguous) {
+    if (self->ambiguous[number.mark == ','].start == NULL)
+      self->ambiguous[number.mark == ','] = cell;
+  } else if (number.mark != '\0' && self->mark != '\0' &&
+      number.mark != self->mark) {
+    g_autofree gchar *quote = gst_matrix_span_quote (cell);
+
+    return gst_matrix_fail_at (self->text, cell.start, error,
+        "%s does not go with the decimal %s of the numbers before it. Write "
+        "all with the same decimal mark.",
+        quote, self->mark == '.' ? "point" : "comma");
+  } else if (number.mark != '\0') {
+    self->mark = number.mark;
+  }
+  self->has_groups |= number.group != 0;
+  if (number.group == '.' || number.group == ',')
+    self->group = number.group;
+  self->has_integers |= number.mark == '\0' && fabs (number.value) < 1e15 &&
+      number.value == floor (number.value);
+  return gst_matrix_table_add (self->table, &number, cell, error);
 }
 
-/* No program writes the 05 of 1,05 or the -0 of -0,5 as a number of its own. */
+/* Blank lines and rules of # beside a comment are part of it. */
 static void
-note_if_one_number (Parser *self, const GstMatrixLine *line)
+note_gap (Parser *self, GstMatrixSpan line, gsize cells)
 {
-  const GstMatrixSpan all = gst_matrix_line_trim (line);
-  GstMatrixNumber number;
+  const GstMatrixOutline *first = &self->heading.first_row;
+  const gsize hashes = strspn (line.end, "#");
+  const gboolean is_rule = hashes >= 3 && strchr ("\r\n", line.end[hashes]);
+  Gap gap = { cells == first->filled ? GAP_ROW : GAP_PADDING, line.start };
 
-  self->may_be_one_column = gst_matrix_number_parse (&number, all) &&
-      !(all.start[0] == '0' && g_ascii_isdigit (all.start[1]));
-  if (!self->may_be_one_column || self->split_sign != NULL)
+  line = gst_matrix_span_trim (line, self->heading.separator);
+  if (line.start < line.end) {
+    gap.kind = first->cells == 1 && cells == 1 ? GAP_CELL : gap.kind;
+  } else if (hashes > 0 && !is_rule) {
+    self->after_comment = TRUE;
+    if (self->gap.kind == GAP_BLANK ||
+        (self->gap.kind == GAP_CELL && *self->gap.start == '#'))
+      self->gap.kind = GAP_NONE;
     return;
-
-  gboolean is_likely = strncmp (all.start, "-0,", 3) == 0 ||
-      (number.mark == ',' && number.group != 0 && number.group != '.');
-  for (const gchar *at = all.start; at + 2 < all.end; at++)
-    is_likely |= at[0] == self->heading.separator && at[1] == '0' &&
-        g_ascii_isdigit (at[2]);
-  if (is_likely)
-    self->split_sign = all.start;
+  } else if (first->cells > 1 || self->skip_columns > 0 ||
+      self->after_comment) {
+    return;
+  } else {
+    gap.kind = is_rule ? GAP_CELL : GAP_BLANK;
+  }
+  if (gap.kind > self->gap.kind)
+    self->gap = gap;
 }
 
 static gboolean
-fail_on_gap (const Parser *self, const gchar *position, GError **error)
+fail_on_gap (const Parser *self, Gap gap, GError **error)
 {
-  return gst_matrix_fail_at (self->text, position, error,
-      "a number is missing. Fill the cell, with nan if it has no value.");
+  return gst_matrix_fail_at (self->text, gap.start, error,
+      "this row has only empty cells or #####, so its numbers may be missing. "
+      "Delete it, or fill it, with nan if it has no value.");
 }
 
-/* Empty columns may stand left and right of the numbers. */
+/* Empty columns may stand left and right of the numbers, unless the header
+ * names them. */
 static gboolean
-read_row (Parser *self, const GstMatrixLine *line, GError **error)
+read_row (Parser *self, GstMatrixSpan line, GError **error)
 {
-  const gsize margin = self->heading.first_outline.leading_empty;
+  const GstMatrixOutline *first = &self->heading.first_row;
+  const gboolean all_are_named = self->heading.header.filled == first->cells;
+  const gsize margin = all_are_named ? 0 : first->leading_empty;
+  GstMatrixCells cells =
+      gst_matrix_cells_of (line, self->heading.separator, self->skip_columns);
   GstMatrixTable *table = self->table;
-  const gchar *gap = NULL;
-  GstMatrixCells cells;
-  const gboolean has_label = gst_matrix_cells_init (&cells, line,
-      self->heading.separator, self->options->skip_columns);
+  const gchar *empty = NULL;
+  GstMatrixNumber number;
+  gsize count = 0;
 
-  for (gsize i = 0; gst_matrix_cells_next (&cells); i++) {
-    if (gst_matrix_span_is_empty (cells.cell)) {
-      if (gap == NULL && i >= margin)
-        gap = cells.cell.start;
-      continue;
-    }
-
-    /* It may be a spacer, but is also how pandas writes a row of NaN. */
-    if (self->empty_row != NULL)
-      return gst_matrix_fail_at (self->text, self->empty_row, error,
-          "this row between the numbers has only empty cells. Fill it or "
-          "delete it.");
-    if (gap != NULL)
-      return fail_on_gap (self, gap, error);
-    if (i < margin)
-      return gst_matrix_fail_at (self->text, self->heading.first_row, error,
+  for (; gst_matrix_cells_next (&cells); count++) {
+    if (cells.cell.start == cells.cell.end) {
+      if (empty == NULL && count >= margin)
+        empty = cells.cell.start;
+    } else if (count < margin) {
+      return gst_matrix_fail_at (self->text, first->start, error,
           "a number is missing. If this is a header above row "
           "labels, " LABEL_ADVICE);
-    if (!read_cell (self, &cells, error))
+    } else if (empty != NULL) {
+      break;
+    } else if (!read_cell (self, &cells, error)) {
       return FALSE;
+    }
   }
 
-  if (table->pending == 0 && !has_label) {
-    if (self->empty_row == NULL)
-      self->empty_row = line->content.start;
+  const gboolean has_hole = empty != NULL && cells.cell.start != cells.cell.end;
+  if (table->pending == 0 && !has_hole &&
+      (!cells.has_label || table->rows == 0)) {
+    note_gap (self, line, count);
     return TRUE;
   }
-  if (gap != NULL && table->pending < table->columns)
-    return fail_on_gap (self, gap, error);
+  if (table->rows == 0)
+    self->above = self->gap;
+  else if (self->gap.kind != GAP_NONE)
+    return fail_on_gap (self, self->gap, error);
+  if (has_hole ||
+      (empty != NULL &&
+          table->pending < (all_are_named ? first->cells : table->columns)))
+    return gst_matrix_fail_at (self->text, empty, error,
+        "a number is missing. Fill the cell, with nan if it has no value.");
 
-  if (self->may_be_one_column)
-    note_if_one_number (self, line);
-  if (self->may_be_one_column && table->rows > 0 &&
-      table->pending != table->columns)
-    return gst_matrix_fail_at (self->text, gst_matrix_line_trim (line).end,
-        error,
-        "this row has %u numbers, but the first has %u. " DECIMAL_COMMA_ADVICE
-        " or else make all rows the same length.",
-        table->pending, table->columns);
-  return gst_matrix_table_end_row (table, gst_matrix_line_trim (line).end,
-      error);
+  line = gst_matrix_span_trim (line, ' ');
+  self->gap.kind = GAP_NONE;
+  self->after_comment = FALSE;
+  self->may_be_one_column = self->may_be_one_column &&
+      gst_matrix_number_parse (&number, line) &&
+      !(line.start[0] == '0' && g_ascii_isdigit (line.start[1]));
+  return gst_matrix_table_end_row (table, line.end,
+      self->may_be_one_column ? " " DECIMAL_COMMA_ADVICE : "", error);
 }
 
+/* A spreadsheet may have empty rows around its numbers. But pandas writes a row
+ * of NaN so too, and then has no integers. */
 static gboolean
-check_is_not_one_column (const Parser *self, GError **error)
+check_outer_gaps (const Parser *self, GError **error)
 {
-  const GstMatrixHeading *heading = &self->heading;
-  const gchar *sign = self->split_sign;
+  const GstMatrixOutline *header = &self->heading.header;
+  const GapKind above = self->above.kind;
 
-  /* A spreadsheet would pad a title to the width of the rows, and its UTF-16
-   * has tabs between them. */
-  if (sign == NULL && heading->separator == ',' &&
-      (heading->header_outline.cells == 1 || self->was_utf16))
-    sign = heading->first_row;
-  if (!self->may_be_one_column || sign == NULL)
-    return TRUE;
-  return gst_matrix_fail_at (self->text, sign, error,
-      "the rows are ambiguous: each may be one number or "
-      "%u. " DECIMAL_COMMA_ADVICE " or else add \"sep=%c\".",
-      self->table->columns, heading->separator);
+  if (above == GAP_CELL ||
+      (header->filled == self->table->columns
+              ? above == GAP_BLANK || above == GAP_ROW
+              : above == GAP_ROW && header->start == NULL &&
+                  !self->has_integers))
+    return fail_on_gap (self, self->above, error);
+  if (self->gap.kind >= (self->has_integers ? GAP_CELL : GAP_ROW))
+    return fail_on_gap (self, self->gap, error);
+  return TRUE;
+}
+
+/* A point is a decimal point, except where spreadsheets put it between
+ * thousands. Anything else must be shown by another number. */
+static gboolean
+check_marks (const Parser *self, gboolean was_utf16, GError **error)
+{
+  const gchar separator = self->heading.separator;
+  const gboolean may_be_local =
+      self->mark == ',' || separator == ';' || (was_utf16 && separator != ',');
+
+  for (guint i = 0; i < 2; i++) {
+    const GstMatrixSpan cell = self->ambiguous[i];
+    const gint length = (gint) (cell.end - cell.start);
+
+    if (cell.start != NULL && self->mark != ".,"[i] && (i > 0 || may_be_local))
+      return gst_matrix_fail_at (self->text, cell.start, error,
+          "%.*s is ambiguous: its %s may be decimal or between thousands, and "
+          "no other number tells. Save without thousands separators, or write "
+          "%.*s0 if it has decimals.",
+          length, cell.start, i == 0 ? "point" : "comma", length, cell.start);
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -282,28 +246,44 @@ first_column_counts (const GstMatrixTable *table)
 }
 
 static gboolean
-check_has_no_labels (const Parser *self, GError **error)
+check_columns (const Parser *self, gboolean was_utf16, GError **error)
 {
   const GstMatrixHeading *heading = &self->heading;
-  const GstMatrixOutline *header = &heading->header_outline;
-  const GstMatrixTable *table = self->table;
+  const GstMatrixOutline *header = &heading->header;
 
-  if (heading->header != NULL && header->filled + 1 == table->columns &&
-      (header->leading_empty == heading->first_outline.leading_empty + 1 ||
-          ((header->filled > 1 || *heading->header == '"') &&
-              first_column_counts (table))))
-    return gst_matrix_fail_at (self->text, heading->header, error,
+  /* A spreadsheet would pad a title to the width of the rows, and its UTF-16
+   * has tabs between them. */
+  if (self->may_be_one_column &&
+      (heading->separator == ','
+              ? header->cells == 1 || was_utf16 || self->has_groups
+              : self->mark == ','))
+    return gst_matrix_fail_at (self->text, heading->first_row.start, error,
+        "the rows are ambiguous: each may be one number or "
+        "%u. " DECIMAL_COMMA_ADVICE " or else add \"sep=%c\".",
+        self->table->columns, heading->separator);
+
+  if (header->start != NULL && header->filled + 1 == self->table->columns &&
+      (header->leading_empty == heading->first_row.leading_empty + 1 ||
+          ((header->filled > 1 || *header->start == '"') &&
+              first_column_counts (self->table))))
+    return gst_matrix_fail_at (self->text, header->start, error,
         "the header names every column but the first, which is thus ambiguous. "
-        "Name it if it is part "
-        "of the matrix. If it holds row labels, " LABEL_ADVICE);
+        "Name it if it is part of the matrix. If it holds row "
+        "labels, " LABEL_ADVICE);
+  return TRUE;
+}
 
-  if (self->may_have_numeric_header && table->rows > 1 && table->columns > 1 &&
-      table->rows * table->columns >= FEWEST_FOR_NUMERIC_HEADER)
-    return gst_matrix_fail_at (self->text, heading->first_row, error,
-        "this row is ambiguous: it counts from 0 above fractions, like the "
-        "header of pandas. If it is one, save with header=False or set "
-        "matrixparse's skip-rows. If not, write its first number as 0%c0.",
-        self->mark == ',' ? ',' : '.');
+static gboolean
+read_rows (Parser *self, GError **error)
+{
+  GstMatrixSpan line;
+
+  for (const gchar *at = self->heading.body; *at != '\0';
+       at = gst_matrix_line_skip (line.end)) {
+    if (!gst_matrix_line_read (&line, self->text, at, error) ||
+        !read_row (self, line, error))
+      return FALSE;
+  }
   return TRUE;
 }
 
@@ -311,31 +291,34 @@ GstMatrix *
 gst_matrix_parse_text (const gchar *text, gboolean was_utf16,
     const GstMatrixTextOptions *options, GError **error)
 {
+  text += g_str_has_prefix (text, "\ufeff") ? strlen ("\ufeff") : 0;
+
   g_auto (GstMatrixTable) table = { .text = text };
-  Parser self = { .text = text,
-    .was_utf16 = was_utf16,
-    .options = options,
+  Parser fresh = { .text = text,
+    .skip_columns = options->skip_columns,
     .table = &table };
-  const GstMatrixHeading *heading = &self.heading;
 
-  if (!gst_matrix_heading_read (&self.heading, text, options, error))
+  if (!gst_matrix_check_text_format (text, error) ||
+      !gst_matrix_heading_read (&fresh.heading, text, options, error))
     return NULL;
-  self.may_be_one_column = !heading->is_declared &&
-      options->skip_columns == 0 && heading->first_outline.filled > 1;
-  self.may_have_numeric_header =
-      heading->header == NULL && options->skip_rows == 0;
+  fresh.may_be_one_column = !fresh.heading.is_declared &&
+      options->skip_columns == 0 && fresh.heading.first_row.filled > 1;
 
-  GstMatrixLine line = { .next = heading->first_row };
-  while (*line.next != '\0') {
-    if (!gst_matrix_line_read (&line, text, line.next, error))
-      return NULL;
-    if (!gst_matrix_span_is_empty (gst_matrix_line_trim (&line)) &&
-        !read_row (&self, &line, error))
+  Parser self = fresh;
+  if (!read_rows (&self, error))
+    return NULL;
+  /* A number such as 1,234.5 has shown what 1,234 was. */
+  if (self.group != 0 && self.ambiguous[self.group == ','].start != NULL) {
+    fresh.thousands = self.group;
+    self = fresh;
+    table.rows = table.values.size = 0;
+    if (!read_rows (&self, error))
       return NULL;
   }
 
-  return check_is_not_one_column (&self, error) &&
-          check_has_no_labels (&self, error)
-      ? gst_matrix_table_finish (&table, line.next, error)
+  return check_marks (&self, was_utf16, error) &&
+          check_outer_gaps (&self, error) &&
+          check_columns (&self, was_utf16, error)
+      ? gst_matrix_table_finish (&table, text, error)
       : NULL;
 }

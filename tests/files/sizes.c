@@ -152,6 +152,31 @@ GST_START_TEST (test_header_sets_no_memory_aside)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_sparse_header_sets_no_memory_aside)
+{
+  static const gchar *const cases[][2] = {
+    { "%%MatrixMarket matrix coordinate real general\n1000000 1000000 1\n"
+      "1 1 1\n",
+        "Matrix Market" },
+    { "# type: sparse matrix\n# nnz: 1\n# rows: 1000000\n# columns: 1000000\n"
+      "1 1 1\n",
+        "Octave" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GString) file = g_string_new (cases[i][0]);
+    g_autoptr (GstMatrixReader) reader = new_reader ();
+    g_autoptr (GError) error = NULL;
+    const gsize before = bytes_mapped ();
+
+    fail_if (push (reader, file, &error) &&
+        gst_matrix_reader_finish (reader, &error));
+    assert_contains (error->message, cases[i][1]);
+    fail_unless (bytes_mapped () < before + MIB);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_lack_of_memory_is_an_error)
 {
   g_autoptr (GString) block = repeat ("1,2\n", MIB / 4);
@@ -266,6 +291,7 @@ sizes_suite (void)
   tcase_add_test (tcase, test_titles_stop_at_their_limit);
   tcase_add_test (tcase, test_inline_text_stops_at_its_limit);
   tcase_add_test (tcase, test_header_sets_no_memory_aside);
+  tcase_add_test (tcase, test_sparse_header_sets_no_memory_aside);
   tcase_add_test (tcase, test_lack_of_memory_is_an_error);
   tcase_add_test (tcase, test_files_are_refused_by_their_size);
   tcase_add_test (tcase, test_location_must_be_a_plain_file);

@@ -16,6 +16,9 @@
   "Größe, 2024;;\n;;\n\"a; x\";\"b\n\"\"c\"\"\";Kanal 3\n"
 #define TAB_HEADING "Größe, 2024\t\t\n\t\t\na; x\t\"b\n\"\"c\"\"\"\tKanal 3\n"
 
+#define OCTAVE(type) "# Created by Octave 7.3.0\n# name: x\n# type: " type "\n"
+#define MARKET(kind) "%%MatrixMarket matrix " kind "\n"
+
 static const gchar *const good[][2] = {
   { COMMA_HEADING "1,-2.5,\"1,234,567.25\"\n\"-4,000.00\",0.005,6E-20\n",
       SHEET },
@@ -47,6 +50,28 @@ static const gchar *const good[][2] = {
   { "1;2;;\r\n3;4;\r\n;;;\r\n;;;\r\n", "1 2|3 4" },
   { "1, \t2\n\n\t\n3,4, # end\n", "1 2|3 4" },
   { "\"1\" , \" 2 \"\n\"3\",\"4\"", "1 2|3 4" },
+
+  /* Plain CSV is read as NumPy reads it, whatever else it might be. */
+  { "1,5\n2,05\n", "1 5|2 5" },
+  { "1,5\n-0,5\n", "1 5|0 5" },
+  { "1,234\n2,345\n", "1 234|2 345" },
+  { "0,1,2\n1.0,2.5,3e-05\n", "0 1 2|1 2.5 3e-05" },
+  { "1,2\n\n3,4\n#5,6\n", "1 2|3 4" },
+
+  /* Lines without numbers that are no row. */
+  { "\n1\n2\n\n\n", "1|2" },
+  { "1\r\r\n2\r\r\n", "1|2" },
+  { "#####\n# gains\n#####\n\n1\n\n# rear\n\n2\n", "1|2" },
+  { "1,2\n#####\n3,4\n## 2 more\n", "1 2|3 4" },
+  { ",\n1,2.5\n,\n", "1 2.5" },
+  { "Title,\n,\n1.5,2.5\n", "1.5 2.5" },
+
+  /* Octave's full matrices, and comments that are much like theirs. */
+  { OCTAVE ("matrix") "# rows: 2\n# columns: 2\n 1 2\n 3 Inf\n\n\n",
+      "1 2|3 inf" },
+  { OCTAVE ("float matrix") "# rows: 2\n# columns: 1\n 1\n 3\n\n\n", "1|3" },
+  { OCTAVE ("scalar") "0.5\n\n\n", "0.5" },
+  { "# type: rotation matrix\n0,1\n# type: range data\n-1,0\n", "0 1|-1 0" },
 
   /* Numbers. */
   { "−1,5;2E−3\n+3;−inf\n", "-1.5 0.002|3 -inf" },
@@ -84,23 +109,62 @@ static const gchar *const bad[][2] = {
   { "1,5;2\n3;4.5\n",
       "line 2, column 3: 4.5 does not go with the decimal comma" },
   { "1.5;1.234.567\n", "line 1, column 5: 1.234.567 does not go with" },
-  { "1,5\n2,05\n", "line 2, column 1: the rows are ambiguous" },
-  { "1,5\n-0,5\n", "line 2, column 1: the rows are ambiguous" },
+  { "1" NBSP "000,5\n", "line 1, column 1: the rows are ambiguous" },
   { "Wert\n1,5\n2,5\n", "line 2, column 1: the rows are ambiguous" },
   { "1 234,5\n2 345,5\n", "the rows are ambiguous" },
   { "1,5\n2\n0,25\n", "add a first line sep=;" },
   { "2\n1,5\n", "line 2, column 1: 1,5 is ambiguous" },
   { "1,2;\n3,4;\n", "line 1, column 1: 1,2 is ambiguous" },
   { "1 234\t5\n", "line 1, column 1: \"1 234\" is not a number" },
-  { "1;2\n;\n3;4\n", "line 2, column 1: this row between the numbers" },
-  { "1\n\"\"\n3\n", "line 2, column 1: this row between the numbers" },
+
+  /* No row and no column vanishes. */
+  { "1;2\n;\n3;4\n", "line 2, column 1: this row has only empty cells" },
+  { "1\t2\n\t\n3\t4\n", "line 2, column 1: this row has only empty cells" },
+  { "1\n\"\"\n3\n", "line 2, column 1: this row has only empty cells" },
+  { "\"\"\n1.25\n2.5\n", "line 1, column 1: this row has only empty cells" },
+  { "1\n2\n\"\"\n", "line 3, column 1: this row has only empty cells" },
+  { "gain\r\n1\r\n\r\n3\r\n", "line 3, column 1: this row has only empty" },
+  { "gain\r\n\r\n1\r\n3\r\n", "line 2, column 1: this row has only empty" },
+  { "1\r\r\n\r\r\n3\r\r\n", "line 2, column 1: this row has only empty" },
+  { "a,b\n,\n1,2\n", "line 2, column 1: this row has only empty cells" },
+  { ",\n1.0,2.0\n", "line 1, column 1: this row has only empty cells" },
+  { "1.0,2.0\n,\n", "line 2, column 1: this row has only empty cells" },
+  { "a,b\n1,\n2,\n", "line 2, column 3: a number is missing" },
+  { "a\tb\n\t1\n", "line 2, column 1: a number is missing" },
+  { "a,b\n,1\n,2\n", "line 2, column 1: a number is missing" },
+  { "1,2\n#####,1\n4,5\n", "line 2, column 1: \"#####\" is not a number" },
+  { "1,2\n##,##\n", "line 2, column 1: \"##\" is not a number" },
+  { "1 2\n#####  1\n", "line 2, column 1: \"#####\" is not a number" },
+  { "1\t#####\n2\t#####\n", "line 1, column 3: \"#####\" is not a number" },
+  { "1\n#####\n3\n", "line 2, column 1: this row has only empty cells or #" },
+  { "#####\n3\n", "line 1, column 1: this row has only empty cells or #" },
+  { "1\n#####\n", "line 2, column 1: this row has only empty cells or #" },
+  { "1,2\nTotal,3\n4,5\n", "line 2, column 1: \"Total\" is not a number" },
+
+  /* Other formats, whose lines are not rows. */
+  { MARKET ("coordinate real general") "2 2 2\n1 2 5\n2 1 7\n",
+      "Matrix Market" },
+  { MARKET ("array real general") "% a\n1 2\n5\n7\n", "Matrix Market" },
+  { "\ufeff\n%matrixmarket matrix coordinate pattern\n2 2 1\n",
+      "Matrix Market" },
+  { MARKET ("coordinate real general") "1000000 1000000 1\n1 1 1\n",
+      "Matrix Market" },
+  { OCTAVE ("diagonal matrix") "# rows: 2\n# columns: 2\n1\n1\n", "Octave's" },
+  { OCTAVE ("sparse matrix") "# nnz: 1\n# rows: 3\n# columns: 3\n3 1 9\n",
+      "Octave's" },
+  { OCTAVE ("global sparse bool matrix") "# nnz: 1\n3 1 1\n", "Octave's" },
+  { OCTAVE ("permutation matrix") "# size: 2\n# orient: c\n2\n1\n",
+      "Octave's" },
+  { OCTAVE ("double_range") "# base, limit, increment\n1 5 1\n", "Octave's" },
+  { OCTAVE ("int32 matrix") "# ndims: 2\n 1 1\n 7\n", "Octave's" },
+  { OCTAVE ("scalar") "1\n\n\n# name: y\n# type: scalar\n2\n", "Octave's" },
+  { " % name: j\r\n  % type: sparse matrix \r\n1 1 2\r\n", "Octave's" },
 
   /* pandas and R. */
   { ",0,1\n0,5,6\n1,7,8\n", "line 1, column 1: a number is missing. If this" },
   { ",a,b\n0,5,6\n1,7,8\n", "line 1, column 1: the header names every" },
   { "\"\",\"V1\"\n\"1\",5\n\"2\",7\n", "skip-rows=1 skip-columns=1" },
   { "\"V1\" \"V2\"\n\"1\" 5 6\n\"2\" 7 8\n", "the header names every" },
-  { "0,1,2\n1.0,2.5,3e-05\n", "line 1, column 1: this row is ambiguous" },
   { "a,b\nx,1\ny,2\n", "line 2, column 1: \"x\" is not a number" },
   { "alpha,1\nbeta,2\n", "skip-columns" },
 
@@ -223,9 +287,21 @@ GST_START_TEST (test_encoding_changes_neither_numbers_nor_columns)
       encodings[__i__].name, encodings[__i__].has_mark, &size);
   assert_reads (sheet, size, 0, SHEET);
 
-  g_autofree gchar *money = encode ("1\t2\r\n1" NBSP "000\t5 €\r\n",
+  g_autofree gchar *money = encode ("1\t2\r\n1" NBSP "000\t5 £\r\n",
       encodings[__i__].name, encodings[__i__].has_mark, &size);
-  assert_refused (money, size, "line 2, column 7: \"5 €\" is not a number");
+  assert_refused (money, size,
+      "line 2, column 7: \"5 £\" is not a number but an amount");
+}
+GST_END_TEST;
+
+/* Windows-1252 has no character for some of these bytes. */
+GST_START_TEST (test_title_may_be_in_any_code_page)
+{
+  gsize size;
+  g_autofree gchar *file =
+      encode ("重み、順\n1;2\n", "SHIFT_JIS", FALSE, &size);
+
+  assert_reads (file, size, 0, "1 2");
 }
 GST_END_TEST;
 
@@ -317,6 +393,7 @@ textfiles_suite (void)
   tcase_add_test (tcase, test_doubt_gives_line_column_and_cause);
   add_table_test (tcase, test_encoding_changes_neither_numbers_nor_columns,
       encodings);
+  tcase_add_test (tcase, test_title_may_be_in_any_code_page);
   tcase_add_test (tcase, test_utf16_is_taken_for_a_spreadsheet);
   tcase_add_test (tcase, test_skipping_passes_over_what_pandas_adds);
   tcase_add_test (tcase, test_own_csv_is_never_ambiguous);

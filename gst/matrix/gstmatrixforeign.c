@@ -1,0 +1,78 @@
+#include "gstmatrixforeign.h"
+
+#include <string.h>
+
+#define MATRIX_MARKET \
+  "^\\s*%+\\h*(?:Matrix ?Market|\\S+ matrix (?:coordinate|array))"
+
+/* The line that starts a variable. A group matches unless its rows follow. */
+#define OCTAVE_TYPE \
+  "^\\h*[#%]\\h*type:\\h*(?:global )?" \
+  "(?:(?:float |bool |u?int\\d+ )?(?:matrix|scalar|bool)|" \
+  "((?:float )?(?:sparse|complex|diagonal|permutation)[a-z " \
+  "]*(?:matrix|scalar)|" \
+  "\\w*range|\\w*string|cell|(?:scalar )?struct|lazy_index))" \
+  "\\h*\\R(\\h*[#%]\\h*ndims:)?"
+
+static gboolean
+refuse (const gchar *what, GError **error)
+{
+  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+      "The data is %s", what);
+  return FALSE;
+}
+
+gboolean
+gst_matrix_check_signature (const guint8 *bytes, gsize size, GError **error)
+{
+  static const gchar *const formats[][2] = {
+    { "PK\3\4",
+        "a ZIP archive, such as .npz, .xlsx or .ods. Save one array with "
+        "numpy.save, or the sheet as CSV." },
+    { "\xd0\xcf\x11\xe0",
+        "an Office document, such as .xls. Save the sheet as CSV." },
+    { "\x1f\x8b", "compressed with gzip. Unpack it." },
+    { "\x89HDF", "HDF5. Save the array with numpy.save." },
+  };
+
+  if (size >= 2 && bytes[0] == 0x80 && bytes[1] >= 2 && bytes[1] <= 5)
+    return refuse ("a pickled Python object. Save the array with numpy.save.",
+        error);
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    const gsize length = strlen (formats[i][0]);
+
+    if (size >= length && memcmp (bytes, formats[i][0], length) == 0)
+      return refuse (formats[i][1], error);
+  }
+  return TRUE;
+}
+
+/* Octave writes one full matrix as plain rows under comments. */
+static gboolean
+is_other_octave_text (const gchar *text)
+{
+  g_autoptr (GRegex) type =
+      g_regex_new (OCTAVE_TYPE, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  return g_regex_match (type, text, 0, &match) &&
+      (g_match_info_get_match_count (match) > 1 ||
+          g_match_info_next (match, NULL));
+}
+
+gboolean
+gst_matrix_check_text_format (const gchar *text, GError **error)
+{
+  if (g_regex_match_simple (MATRIX_MARKET, text, G_REGEX_CASELESS | G_REGEX_RAW,
+          0))
+    return refuse ("a Matrix Market file. Convert it: python3 -c \"import "
+                   "numpy, scipy.io as i, scipy.sparse as s; numpy.save("
+                   "'a.npy', s.coo_matrix(i.mmread('a.mtx')).toarray())\"",
+        error);
+  if (strstr (text, "type:") != NULL && is_other_octave_text (text))
+    return refuse ("Octave's text format, with other than one full matrix. "
+                   "Convert its variable x: octave --eval \"load a.txt; "
+                   "dlmwrite('a.csv', full(x), 'precision', 17)\"",
+        error);
+  return TRUE;
+}
