@@ -20,7 +20,7 @@ def count(suite):
         failed = len(re.findall(r"^(?:FAIL|ERROR): test_", output, re.M))
 
     # A suite that crashed or timed out has no count of its own.
-    if suite["result"] != "OK":
+    if suite["result"] not in ("OK", "SKIP"):
         failed = max(failed, 1)
     return max(ran, failed), failed
 
@@ -28,10 +28,14 @@ def count(suite):
 def main():
     log = Path(sys.argv[1])
     lines = log.read_text().splitlines() if log.exists() else []
-    counts = [count(json.loads(line)) for line in lines] or [(1, 1)]
+    suites = [json.loads(line) for line in lines]
+    counts = [count(suite) for suite in suites] or [(1, 1)]
+    skipped = [suite["name"] for suite in suites if suite["result"] == "SKIP"]
     ran, failed = map(sum, zip(*counts))
+    for name in skipped:
+        print(f"skipped: {name}")
     print(f"{ran - failed} passed, {failed} failed")
-    sys.exit(ran == 0 or failed > 0)
+    sys.exit((ran == 0 and not skipped) or failed > 0)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ gst_cl_caps_in_both_memories (const GstCaps *caps)
   for (guint i = 0; i < gst_caps_get_size (caps); i++)
     plain = gst_caps_merge_structure (plain,
         gst_structure_copy (gst_caps_get_structure (caps, i)));
+  plain = gst_matrix_caps_unfold (plain);
 
   GstCaps *on_device = gst_caps_copy (plain);
   gst_caps_set_features_simple (on_device,
@@ -128,9 +129,13 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
     return FALSE;
 
   gst_cl_announcement_add (query, context);
-  if (layout.format != GST_VIDEO_FORMAT_UNKNOWN)
-    gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  if (layout.size == 0 || layout.size > G_MAXUINT)
+  /* Audio buffers vary in size. NNStreamer appends its tensor to the buffer
+   * that it gets, which must therefore be empty. */
+  if (layout.format == GST_VIDEO_FORMAT_UNKNOWN)
+    return TRUE;
+
+  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  if (layout.size > G_MAXUINT)
     return TRUE;
 
   if (need_pool) {

@@ -17,11 +17,15 @@ G_BEGIN_DECLS
   GST_VIDEO_CAPS_MAKE (formats) \
   "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES (GST_CL_CAPS_FEATURE_MEMORY, formats)
 
-#define GST_CL_MATRIX_CAPS(types) \
-  GST_MATRIX_CAPS_MAKE ("", types) \
-  "; " GST_MATRIX_CAPS_MAKE ("(" GST_CL_CAPS_FEATURE_MEMORY ")", types)
+#define GST_CL_MATRIX_CAPS \
+  GST_MATRIX_CAPS_MAKE ("") \
+  "; " GST_MATRIX_CAPS_MAKE ("(" GST_CL_CAPS_FEATURE_MEMORY ")")
+#define GST_CL_MATRIX_CAPS_OF(type) \
+  GST_MATRIX_CAPS_MAKE_OF ("", type) \
+  "; " GST_MATRIX_CAPS_MAKE_OF ("(" GST_CL_CAPS_FEATURE_MEMORY ")", type)
 
-/* Returns @caps as plain caps, followed by the same with memory:CLMemory. */
+/* Returns @caps as plain caps, followed by the same with memory:CLMemory.
+ * Tensors are unfolded, and so fit to leave the element. */
 GstCaps *gst_cl_caps_in_both_memories (const GstCaps *caps);
 
 gboolean gst_cl_caps_have_feature (const GstCaps *caps, guint index);
@@ -37,7 +41,7 @@ gboolean gst_cl_video_info_from_caps (GstVideoInfo *info, const GstCaps *caps,
 void gst_cl_layout_from_matrix_info (GstCLLayout *layout,
     const GstMatrixInfo *info);
 
-/* Answers upstream's query with a pool of CLMemory. */
+/* Answers upstream's query with a pool of CLMemory, for video. */
 gboolean gst_cl_propose_allocation (GstCLContext *context, GstQuery *query);
 
 /* Where an element's output buffers come from. For the streaming thread. */

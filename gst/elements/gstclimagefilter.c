@@ -297,7 +297,7 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
       "Blurs, sharpens, denoises, pixelates, finds edges or applies a mask",
       GST_CL_AUTHORS);
   gst_cl_transform_class_add_pads (transform_class,
-      GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS ("float32"));
+      GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS_OF ("float32"));
 
   base_class->start = gst_cl_image_filter_start;
   base_class->stop = gst_cl_image_filter_stop;

@@ -25,9 +25,8 @@
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
     GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CL_MATMUL_CAPS));
-static GstStaticPadTemplate sink_b_template =
-    GST_STATIC_PAD_TEMPLATE ("sink_b", GST_PAD_SINK, GST_PAD_REQUEST,
-        GST_STATIC_CAPS (GST_CL_MATRIX_CAPS (GST_MATRIX_ALL_TYPES)));
+static GstStaticPadTemplate sink_b_template = GST_STATIC_PAD_TEMPLATE ("sink_b",
+    GST_PAD_SINK, GST_PAD_REQUEST, GST_STATIC_CAPS (GST_CL_MATRIX_CAPS));
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
     GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CL_MATMUL_CAPS));
 
@@ -397,14 +396,24 @@ preferred_channels (GstCLMatmul *self)
   return settings.matrix->info.dimensions[settings.values.transpose_b];
 }
 
+static GstCLMatmulNeeds
+needs_of (GstCLMatmul *self)
+{
+  g_autoptr (GstCLContext) context =
+      gst_cl_sharing_get_context (&self->runner.sharing);
+
+  return (GstCLMatmulNeeds){ .channels = preferred_channels (self),
+    .lacks_float64 = context != NULL && !context->device.limits.fp64 };
+}
+
 static gboolean
-answer_caps (GstPad *other_pad, guint channels, GstQuery *query)
+answer_caps (GstPad *other_pad, GstCLMatmulNeeds needs, GstQuery *query)
 {
   g_autoptr (GstCaps) other = gst_pad_peer_query_caps (other_pad, NULL);
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
-  g_autoptr (GstCaps) result = gst_cl_matmul_map_caps (other, channels, filter);
+  g_autoptr (GstCaps) result = gst_cl_matmul_map_caps (other, needs, filter);
   gst_query_set_caps_result (query, result);
   return TRUE;
 }
@@ -416,7 +425,7 @@ gst_cl_matmul_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad,
   GstCLMatmul *self = GST_CL_MATMUL (aggregator);
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
-    return answer_caps (aggregator->srcpad, preferred_channels (self), query);
+    return answer_caps (aggregator->srcpad, needs_of (self), query);
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
     return gst_cl_runner_propose_allocation (&self->runner, query);
   return gst_cl_sharing_handle_query (&self->runner.sharing, query) ||
@@ -430,7 +439,8 @@ gst_cl_matmul_src_query (GstAggregator *aggregator, GstQuery *query)
 
   switch (GST_QUERY_TYPE (query)) {
     case GST_QUERY_CAPS:
-      return answer_caps (GST_PAD (self->a_pad), 0, query);
+      return answer_caps (GST_PAD (self->a_pad), (GstCLMatmulNeeds){ 0 },
+          query);
     case GST_QUERY_CONTEXT:
     case GST_QUERY_LATENCY:
     case GST_QUERY_ACCEPT_CAPS:

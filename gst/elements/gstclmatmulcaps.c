@@ -1,5 +1,7 @@
 #include "gstclmatmulcaps.h"
 
+#include "gst/matrix/gstmatrixrange.h"
+
 #define TYPICAL_AUDIO_FRAMES 1024
 #define LARGEST_DEFAULT_LAYOUT 8
 #define COLORS 3
@@ -152,11 +154,43 @@ check_bias (const GstCLMatmulProblem *problem,
   return count == n;
 }
 
-/* Caps do not tell a vector from a row. */
-static gboolean
-can_only_be_a_column (const GstCLMatmulProblem *problem, const GstCLMatrixB *b)
+GstMatrixType
+gst_cl_matmul_problem_get_b_type (const GstCLMatmulProblem *problem)
 {
-  return b->is_streamed && !problem->params.transpose_b &&
+  if (problem->params.type == GST_CL_NUMBER_FLOAT16)
+    return GST_MATRIX_TYPE_FLOAT16;
+  return problem->params.type == GST_CL_NUMBER_FLOAT64
+      ? GST_MATRIX_TYPE_FLOAT64
+      : GST_MATRIX_TYPE_FLOAT32;
+}
+
+/* These two are applied to the sums, which are float32 at least. */
+static gboolean
+check_scaling (const GstCLMatmulProblem *problem,
+    const GstCLMatmulSettings *settings, GError **error)
+{
+  static const gchar advice[] = "Use a smaller one, or give A a wider type.";
+  const GstMatrixType type = problem->params.type == GST_CL_NUMBER_FLOAT64
+      ? GST_MATRIX_TYPE_FLOAT64
+      : GST_MATRIX_TYPE_FLOAT32;
+  const GstMatrix *bias = settings->bias;
+  GstMatrixInfo one;
+
+  gst_matrix_info_init (&one, GST_MATRIX_TYPE_FLOAT64, 1, 1);
+  return gst_matrix_check_range (&one, &settings->values.alpha, type, 1, 0,
+             "alpha", advice, error) &&
+      (bias == NULL ||
+          gst_matrix_check_range (&bias->info, bias->data, type, 1, 0, "bias",
+              advice, error));
+}
+
+/* A stream's row counts as a vector too, but only where no row would fit. */
+static gboolean
+is_column (const GstCLMatmulProblem *problem, const GstCLMatrixB *b)
+{
+  if (!b->is_streamed)
+    return b->info.stated_rank == 1;
+  return !problem->params.transpose_b &&
       gst_matrix_info_get_count (&b->info) == b->info.dimensions[0] &&
       b->info.dimensions[0] == depth_of (problem);
 }
@@ -185,11 +219,12 @@ gst_cl_matmul_problem_init (GstCLMatmulProblem *problem, const GstCaps *a_caps,
    * is held as a row, as a column. */
   params->transpose_a = values->transpose_a;
   params->transpose_b = values->transpose_b == is_tensors;
-  if (is_tensors && (b->is_vector || can_only_be_a_column (problem, b)))
+  if (is_tensors && is_column (problem, b))
     gst_matrix_info_init (&stored, stored.type, 1, stored.dimensions[0]);
   if (!fit_matrices (problem, &stored, error) ||
       !fit_batches (problem, &stored, error) ||
-      !check_bias (problem, settings, error))
+      !check_bias (problem, settings, error) ||
+      !check_scaling (problem, settings, error))
     return FALSE;
   if (!is_tensors)
     return TRUE;
@@ -262,10 +297,14 @@ gst_cl_matmul_problem_agree (const GstCLMatmulProblem *problem,
 }
 
 static GstCaps *
-map_caps (const GstCaps *caps, guint channels, GstCaps *filter)
+map_caps (const GstCaps *caps, GstCLMatmulNeeds needs, GstCaps *filter)
 {
   static GstStaticCaps all = GST_STATIC_CAPS (GST_CL_MATMUL_CAPS);
-  g_autoptr (GstCaps) template = gst_static_caps_get (&all);
+  static GstStaticCaps narrow =
+      GST_STATIC_CAPS (GST_CL_MATMUL_CAPS_WITHOUT_FLOAT64);
+  const guint channels = needs.channels;
+  g_autoptr (GstCaps) template =
+      gst_static_caps_get (needs.lacks_float64 ? &narrow : &all);
   g_autoptr (GstCaps) known =
       gst_caps_make_writable (gst_caps_intersect_full ((GstCaps *) caps,
           template, GST_CAPS_INTERSECT_FIRST));
@@ -289,13 +328,14 @@ map_caps (const GstCaps *caps, guint channels, GstCaps *filter)
 }
 
 GstCaps *
-gst_cl_matmul_map_caps (const GstCaps *caps, guint channels, GstCaps *filter)
+gst_cl_matmul_map_caps (const GstCaps *caps, GstCLMatmulNeeds needs,
+    GstCaps *filter)
 {
-  GstCaps *fitting = map_caps (caps, channels, filter);
+  GstCaps *fitting = map_caps (caps, needs, filter);
 
-  /* One that cannot give those channels is let through, to be refused by name.
-   */
-  return channels == 0 || (filter != NULL && !gst_caps_is_empty (fitting))
-      ? fitting
-      : gst_caps_merge (fitting, map_caps (caps, 0, filter));
+  if (filter != NULL && !gst_caps_is_empty (fitting))
+    return fitting;
+  /* One that cannot meet the needs is let through, to be refused by name. */
+  return gst_caps_merge (fitting,
+      map_caps (caps, (GstCLMatmulNeeds){ 0 }, filter));
 }

@@ -10,18 +10,25 @@
 G_BEGIN_DECLS
 
 /* clang-format off */
-#define GST_CL_AUDIO_CAPS_MAKE(features) \
-  "audio/x-raw" features ", format = (string) { " GST_AUDIO_NE (F32) ", " \
-  GST_AUDIO_NE (F64) ", " GST_AUDIO_NE (S16) ", " GST_AUDIO_NE (S32) " }, " \
+#define GST_CL_AUDIO_CAPS_MAKE(features, floats) \
+  "audio/x-raw" features ", format = (string) { " floats ", " \
+  GST_AUDIO_NE (S16) ", " GST_AUDIO_NE (S32) " }, " \
   "layout = (string) interleaved, rate = (int) [ 1, MAX ], " \
   "channels = (int) [ 1, MAX ]"
 
+#define GST_CL_MATMUL_CAPS_MAKE(wide_tensors, audio_floats) \
+  GST_CL_MATRIX_CAPS_OF ("float32") "; " wide_tensors \
+  GST_CL_MATRIX_CAPS_OF ("float16") "; " \
+  GST_CL_AUDIO_CAPS_MAKE ("", audio_floats) "; " \
+  GST_CL_AUDIO_CAPS_MAKE ("(" GST_CL_CAPS_FEATURE_MEMORY ")", audio_floats) \
+  "; " GST_CL_VIDEO_CAPS ("{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, " \
+      "xBGR, RGB, BGR, RGBA64_LE }")
+
 #define GST_CL_MATMUL_CAPS \
-  GST_CL_MATRIX_CAPS ("{ float32, float64, float16 }") "; " \
-  GST_CL_AUDIO_CAPS_MAKE ("") "; " \
-  GST_CL_AUDIO_CAPS_MAKE ("(" GST_CL_CAPS_FEATURE_MEMORY ")") "; " \
-  GST_CL_VIDEO_CAPS ("{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, " \
-      "RGB, BGR, RGBA64_LE }")
+  GST_CL_MATMUL_CAPS_MAKE (GST_CL_MATRIX_CAPS_OF ("float64") "; ", \
+      GST_AUDIO_NE (F32) ", " GST_AUDIO_NE (F64))
+#define GST_CL_MATMUL_CAPS_WITHOUT_FLOAT64 \
+  GST_CL_MATMUL_CAPS_MAKE ("", GST_AUDIO_NE (F32))
 /* clang-format on */
 
 typedef enum
@@ -48,6 +55,10 @@ gboolean gst_cl_matmul_problem_init (GstCLMatmulProblem *problem,
     const GstCaps *a_caps, const GstCLMatrixB *b,
     const GstCLMatmulSettings *settings, GError **error);
 
+/* The narrowest type that B may be converted to. */
+GstMatrixType gst_cl_matmul_problem_get_b_type (
+    const GstCLMatmulProblem *problem);
+
 /* For two with the same caps of A: whether one operation serves both. */
 gboolean gst_cl_matmul_problem_equal (const GstCLMatmulProblem *one,
     const GstCLMatmulProblem *other);
@@ -56,9 +67,17 @@ gboolean gst_cl_matmul_problem_equal (const GstCLMatmulProblem *one,
 GstCaps *gst_cl_matmul_problem_agree (const GstCLMatmulProblem *problem,
     const GstCaps *a_caps, GstPad *srcpad, GError **error);
 
+/* What A has to be if the product is to work. Zeroed, it asks for nothing. */
+typedef struct
+{
+  /* Of audio, or 0. */
+  guint channels;
+  gboolean lacks_float64;
+} GstCLMatmulNeeds;
+
 /* What @caps on one side can be on the other with any B, within @filter, which
- * may be NULL. Audio is to have that many @channels, unless that is 0. */
-GstCaps *gst_cl_matmul_map_caps (const GstCaps *caps, guint channels,
+ * may be NULL. What meets @needs comes first, and alone if @filter has any. */
+GstCaps *gst_cl_matmul_map_caps (const GstCaps *caps, GstCLMatmulNeeds needs,
     GstCaps *filter);
 
 G_END_DECLS

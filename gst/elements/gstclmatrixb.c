@@ -2,6 +2,7 @@
 
 #include "gst/cl/gstclmapping.h"
 #include "gst/cl/gstclstorage.h"
+#include "gst/matrix/gstmatrixrange.h"
 #include "gst/ops/gstclmatmulop.h"
 
 static guint
@@ -35,7 +36,6 @@ gst_cl_matrix_b_from_matrix (GstMatrix *matrix)
 {
   return (GstCLMatrixB){ .buffer = wrap (matrix),
     .info = matrix->info,
-    .is_vector = matrix->is_vector,
     .serial = next_serial () };
 }
 
@@ -48,6 +48,21 @@ gst_cl_matrix_b_replace (GstCLMatrixB *to, const GstCLMatrixB *from)
   if (to->buffer != NULL)
     gst_buffer_ref (to->buffer);
   gst_clear_buffer (&old);
+}
+
+gboolean
+gst_cl_matrix_b_check_range (const GstCLMatrixB *b, GstMatrixType type,
+    GError **error)
+{
+  GstMapInfo map;
+
+  if (!gst_buffer_map (b->buffer, &map, GST_MAP_READ))
+    return gst_cl_fail_to_map (error);
+
+  const gboolean fits = gst_matrix_check_range (&b->info, map.data, type, 1, 0,
+      "B", "Scale B down and raise alpha, or give A a wider type.", error);
+  gst_buffer_unmap (b->buffer, &map);
+  return fits;
 }
 
 static gboolean
@@ -94,7 +109,10 @@ gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLExecutor *executor,
   if (types[type] == b->info.type)
     return gst_cl_executor_run (executor, loader, b->buffer, NULL, FALSE,
         error);
-  return convert (b, types[type], gst_cl_executor_get_context (executor),
-             converted, error) &&
+  /* That of a property was checked when it was taken up. */
+  return (!b->is_streamed ||
+             gst_cl_matrix_b_check_range (b, types[type], error)) &&
+      convert (b, types[type], gst_cl_executor_get_context (executor),
+          converted, error) &&
       gst_cl_executor_run (executor, loader, *converted, NULL, FALSE, error);
 }

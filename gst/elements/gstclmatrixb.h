@@ -12,7 +12,6 @@ typedef struct
   /* NULL if there is no B, or if only its shape is known. */
   GstBuffer *buffer;
   GstMatrixInfo info;
-  gboolean is_vector;
   gboolean is_streamed;
   /* Tells one B from all others, which a pooled buffer would not. */
   guint serial;
@@ -33,6 +32,10 @@ gst_cl_matrix_b_clear (GstCLMatrixB *b)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLMatrixB, gst_cl_matrix_b_clear)
+
+/* Fails if a finite number of @b would be infinite as @type. */
+gboolean gst_cl_matrix_b_check_range (const GstCLMatrixB *b, GstMatrixType type,
+    GError **error);
 
 /* Converts @b to the type that the product @op works in, and queues its way
  * there. @converted is NULL at first, and keeps memory for the next B. */

@@ -76,7 +76,8 @@ fail_without_b (GError **error)
 {
   g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
       "There is no matrix B to multiply by. Set matrix, as in "
-      "matrix=\"1,2;3,4\", or matrix-location, or send one to the pad sink_b.");
+      "matrix=\"1,2;3,4\", or matrix-location, or send one to the pad sink_b. "
+      "Between a demuxer and that pad, put a queue.");
   return FALSE;
 }
 
@@ -162,6 +163,17 @@ configure (GstCLMultiplier *self, const GstCLMatmulProblem *problem,
   return keeps_pool || allocate_output (self, caps, error);
 }
 
+/* A streamed B is checked as it is converted, as it may be on the device. */
+static gboolean
+check_new_b (const GstCLMultiplier *self, const GstCLMatmulProblem *problem,
+    const GstCLMatrixB *b, GError **error)
+{
+  return b->is_streamed ||
+      (b->serial == self->b.serial && !self->a_caps_changed) ||
+      gst_cl_matrix_b_check_range (b,
+          gst_cl_matmul_problem_get_b_type (problem), error);
+}
+
 /* If @settings work, they become the current ones. */
 static gboolean
 apply (GstCLMultiplier *self, const GstCLMatmulSettings *settings,
@@ -180,6 +192,7 @@ apply (GstCLMultiplier *self, const GstCLMatmulSettings *settings,
     return fail_without_b (error);
   if (!gst_cl_matmul_problem_init (&problem, self->a_caps, &b, settings,
           error) ||
+      !check_new_b (self, &problem, &b, error) ||
       !configure (self, &problem, error))
     return FALSE;
 
@@ -226,9 +239,10 @@ apply_in_part (GstCLMultiplier *self, const GstCLMatmulSettings *wanted,
   if (apply (self, &part, streamed, NULL))
     return TRUE;
 
-  self->settings.values.alpha = wanted->values.alpha;
-  return apply (self, &self->settings, streamed != NULL ? streamed : &self->b,
-      NULL);
+  const GstCLMatrixB *b = streamed != NULL ? streamed : &self->b;
+  part = self->settings;
+  part.values.alpha = wanted->values.alpha;
+  return apply (self, &part, b, NULL) || apply (self, &self->settings, b, NULL);
 }
 
 gboolean

@@ -37,7 +37,7 @@
 
 #define PLAIN_CAPS \
   GST_VIDEO_CAPS_MAKE (GST_VIDEO_FORMATS_ALL) \
-  "; " GST_MATRIX_CAPS_MAKE ("", GST_MATRIX_ALL_TYPES) "; audio/x-raw"
+  "; " GST_MATRIX_CAPS_MAKE ("") "; audio/x-raw"
 
 typedef GstCLTransform GstCLUpload;
 typedef GstCLTransformClass GstCLUploadClass;

@@ -94,6 +94,15 @@ static GstCaps *
 gst_cl_transform_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *caps, GstCaps *other)
 {
+  /* A tensor keeps its rank, whatever order downstream has answered in. */
+  if (gst_matrix_caps_is_matrix (caps)) {
+    g_autoptr (GstCaps) taken = other;
+    g_autoptr (GstCaps) offer =
+        gst_cl_transform_transform_caps (base, direction, caps, NULL);
+
+    other = gst_caps_intersect_full (offer, taken, GST_CAPS_INTERSECT_FIRST);
+  }
+
   for (guint i = 0; i < gst_caps_get_size (other); i++) {
     if (!gst_cl_caps_have_feature (other, i)) {
       GstCaps *plain = gst_caps_copy_nth (other, i);

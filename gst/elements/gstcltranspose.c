@@ -591,8 +591,7 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
       "OpenCL transpose", "Filter/Effect/Video/Tensor",
       "Rotates and flips video, and transposes matrices", GST_CL_AUTHORS);
   gst_cl_transform_class_add_pads (transform_class,
-      GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS (
-          GST_MATRIX_ALL_TYPES));
+      GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS);
 
   base_class->start = gst_cl_transpose_start;
   base_class->stop = gst_cl_transpose_stop;

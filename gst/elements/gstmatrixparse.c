@@ -13,6 +13,7 @@
  */
 
 #include "gst/matrix/gstmatrixcaps.h"
+#include "gst/matrix/gstmatrixrange.h"
 #include "gst/matrix/gstmatrixreader.h"
 #include "gst/matrix/gstmatrixvideo.h"
 #include "gstclelements.h"
@@ -49,9 +50,8 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
     GST_STATIC_CAPS (
         "application/x-npy; application/octet-stream; text/csv; text/plain; "
         "text/x-raw; " GST_VIDEO_CAPS_MAKE (GST_MATRIX_VIDEO_INPUT_FORMATS)));
-static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (GST_MATRIX_CAPS_MAKE ("", GST_MATRIX_ALL_TYPES)));
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
+    GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_MATRIX_CAPS_MAKE ("")));
 
 #define GST_TYPE_MATRIX_PARSE (gst_matrix_parse_get_type ())
 G_DECLARE_FINAL_TYPE (GstMatrixParse, gst_matrix_parse, GST, MATRIX_PARSE,
@@ -76,6 +76,7 @@ struct _GstMatrixParse
   /* What the current caps were made for, and the type that they have. */
   GstMatrixInfo stored;
   GstMatrixType output_type;
+  gboolean warned_of_overflow;
   gboolean sent_segment;
   /* Atomic. The input is frames of @video, not bytes. */
   gint is_video;
@@ -166,6 +167,28 @@ negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
   return TRUE;
 }
 
+/* Infinities are an error, unless the user has named the type. */
+static gboolean
+check_range (GstMatrixParse *self, const GstMatrix *stored, GError **error)
+{
+  const Settings *settings = &self->settings;
+  const gboolean is_auto = settings->type == GST_MATRIX_TYPE_UNKNOWN;
+  g_autoptr (GError) overflow = NULL;
+
+  if (self->warned_of_overflow ||
+      gst_matrix_check_range (&stored->info, stored->data, self->output_type,
+          settings->scale, settings->offset, "The matrix",
+          "Set a smaller scale, or use a wider type.",
+          is_auto ? error : &overflow))
+    return TRUE;
+  if (is_auto)
+    return FALSE;
+
+  GST_ELEMENT_WARNING (self, STREAM, FORMAT, ("%s", overflow->message), (NULL));
+  self->warned_of_overflow = TRUE;
+  return TRUE;
+}
+
 static GstClockTime
 time_of (const GstMatrixParse *self, guint64 index)
 {
@@ -182,6 +205,8 @@ push_matrix (GstMatrixParse *self, GstMatrix *stored, GstBuffer *frame)
   if ((gst_pad_check_reconfigure (self->srcpad) ||
           memcmp (&stored->info, &self->stored, sizeof self->stored) != 0) &&
       !negotiate (self, &stored->info, &error))
+    return fail (self, error);
+  if (!check_range (self, stored, &error))
     return fail (self, error);
 
   GstMatrix *matrix = gst_matrix_convert (stored, self->output_type,
@@ -465,6 +490,7 @@ gst_matrix_parse_change_state (GstElement *element, GstStateChange transition)
     self->start_time = g_get_monotonic_time ();
     restart_reader (self);
     self->stored.type = GST_MATRIX_TYPE_UNKNOWN;
+    self->warned_of_overflow = FALSE;
     g_atomic_int_set (&self->is_video, FALSE);
     self->failed = FALSE;
     self->sent_segment = FALSE;

@@ -265,7 +265,6 @@ gst_matrix_convert (GstMatrix *matrix, GstMatrixType type, gdouble scale,
   if (converted == NULL)
     return NULL;
 
-  converted->is_vector = matrix->is_vector;
   gst_matrix_convert_elements (converted->data, type, matrix->data,
       matrix->info.type, gst_matrix_info_get_count (&info), scale, offset);
   return converted;

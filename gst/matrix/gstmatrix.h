@@ -9,8 +9,6 @@ G_BEGIN_DECLS
 typedef struct
 {
   GstMatrixInfo info;
-  /* It was stored with one dimension, and is held as one row. */
-  gboolean is_vector;
   /* Row-major, in the host's byte order; from g_malloc(). */
   gpointer data;
 } GstMatrix;

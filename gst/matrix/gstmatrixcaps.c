@@ -23,6 +23,7 @@ parse_dimensions (GstMatrixInfo *info, const gchar *text)
             NULL))
       return FALSE;
     info->dimensions[i] = dimension;
+    info->stated_rank = i + 1;
   }
   return parts[0] != NULL;
 }
@@ -84,26 +85,51 @@ append_spelling (GValue *list, const GstMatrixInfo *info, guint rank)
         info->dimensions[i]);
   g_value_init (&value, G_TYPE_STRING);
   g_value_take_string (&value, g_string_free (text, FALSE));
-
-  for (guint i = 0; i < gst_value_list_get_size (list); i++) {
-    if (gst_value_compare (gst_value_list_get_value (list, i), &value) ==
-        GST_VALUE_EQUAL) {
-      g_value_unset (&value);
-      return;
-    }
-  }
   gst_value_list_append_and_take_value (list, &value);
 }
 
 static void
 append_spellings (GValue *list, const GstMatrixInfo *info)
 {
-  const guint shortest = gst_matrix_info_get_rank (info);
+  const guint own = gst_matrix_info_get_rank (info);
 
-  for (guint rank = shortest; rank <= GST_MATRIX_MAX_RANK; rank++)
-    append_spelling (list, info, rank);
-  if (shortest == 2 && info->dimensions[1] == 1)
-    append_spelling (list, info, 1);
+  append_spelling (list, info, own);
+  for (guint rank = gst_matrix_info_count_dimensions (info, 1);
+       rank <= GST_MATRIX_MAX_RANK; rank++) {
+    if (rank != own)
+      append_spelling (list, info, rank);
+  }
+}
+
+/* Takes @caps. */
+static GstCaps *
+unfold_field (GstCaps *caps, const gchar *field)
+{
+  GstCaps *unfolded = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstStructure *structure = gst_caps_get_structure (caps, i);
+    const GValue *list = gst_structure_get_value (structure, field);
+    const gboolean is_folded = list != NULL && GST_VALUE_HOLDS_LIST (list) &&
+        gst_structure_has_name (structure, GST_MATRIX_MEDIA_TYPE);
+
+    for (guint j = 0; j < (is_folded ? gst_value_list_get_size (list) : 1);
+         j++) {
+      GstCaps *one = gst_caps_copy_nth (caps, i);
+
+      if (is_folded)
+        gst_caps_set_value (one, field, gst_value_list_get_value (list, j));
+      gst_caps_append (unfolded, one);
+    }
+  }
+  gst_caps_unref (caps);
+  return unfolded;
+}
+
+GstCaps *
+gst_matrix_caps_unfold (GstCaps *caps)
+{
+  return unfold_field (unfold_field (caps, "types"), "dimensions");
 }
 
 GstCaps *
@@ -123,7 +149,7 @@ gst_matrix_info_to_caps (const GstMatrixInfo *info, const GValue *framerate)
     gst_caps_set_value (caps, "framerate", framerate);
   else
     gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION, 0, 1, NULL);
-  return caps;
+  return gst_matrix_caps_unfold (caps);
 }
 
 static void
@@ -186,12 +212,14 @@ gst_matrix_caps_agree (GstPad *pad, GstCaps *offer, GError **error)
   if (!gst_matrix_check_peer (pad, error))
     return NULL;
 
-  g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (pad, NULL);
+  /* Given a choice, the peer may leave out what it would only refuse later. */
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (pad, offer);
   g_autoptr (GstCaps) common =
-      gst_caps_intersect_full (offer, wanted, GST_CAPS_INTERSECT_FIRST);
+      gst_caps_intersect_full (offer, taken, GST_CAPS_INTERSECT_FIRST);
   if (!gst_caps_is_empty (common))
     return gst_caps_fixate (g_steal_pointer (&common));
 
+  g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (pad, NULL);
   g_autoptr (GstCaps) first = gst_caps_fixate (gst_caps_copy (offer));
   g_autofree gchar *have = gst_caps_to_string (first);
   g_autofree gchar *want = gst_caps_to_string (wanted);

@@ -1,8 +1,11 @@
 /* Matrices as NNStreamer's static tensors.
  *
  * Their dimensions are a string, and "3:2" and "3:2:1:1" are the same shape but
- * different strings. So a shape is offered as the list of its spellings,
- * shortest first, and intersecting that with the peer's caps adopts the peer's.
+ * different strings. So a shape is offered in every spelling, that of its own
+ * rank first, and intersecting that with the peer's caps adopts the peer's.
+ *
+ * NNStreamer reads types and dimensions as plain strings even in a query. Caps
+ * that leave an element therefore have no list in those fields.
  */
 #pragma once
 
@@ -13,16 +16,14 @@
 G_BEGIN_DECLS
 
 #define GST_MATRIX_MEDIA_TYPE "other/tensors"
-#define GST_MATRIX_ALL_TYPES \
-  "{ float32, float64, float16, int8, uint8, int16, uint16, int32, uint32, " \
-  "int64, uint64 }"
 
-/* @features is "" or a list in parentheses. */
-#define GST_MATRIX_CAPS_MAKE(features, types) \
+/* Of any type. @features is "" or a list in parentheses. */
+#define GST_MATRIX_CAPS_MAKE(features) \
   GST_MATRIX_MEDIA_TYPE features \
-      ", format = (string) static, " \
-      "num_tensors = (int) 1, types = (string) " types \
-      ", framerate = (fraction) [ 0, MAX ]"
+      ", format = (string) static, num_tensors = (int) 1, " \
+      "framerate = (fraction) [ 0, MAX ]"
+#define GST_MATRIX_CAPS_MAKE_OF(features, type) \
+  GST_MATRIX_CAPS_MAKE (features) ", types = (string) " type
 
 gboolean gst_matrix_caps_is_matrix (const GstCaps *caps);
 
@@ -33,7 +34,11 @@ gboolean gst_matrix_info_from_caps (GstMatrixInfo *info, const GstCaps *caps,
 GstCaps *gst_matrix_info_to_caps (const GstMatrixInfo *info,
     const GValue *framerate);
 
-/* Replaces each shape in @structure with every spelling of that shape, after
+/* Takes @caps, and gives each listed type and spelling a structure of its own.
+ */
+GstCaps *gst_matrix_caps_unfold (GstCaps *caps);
+
+/* Replaces each shape in @structure with a list of its spellings, after
  * dimension @order[i] has become dimension i for the first @n of them. */
 void gst_matrix_structure_respell (GstStructure *structure, const guint *order,
     guint n);

@@ -31,19 +31,27 @@ void
 gst_matrix_info_init (GstMatrixInfo *info, GstMatrixType type, guint columns,
     guint rows)
 {
-  *info = (GstMatrixInfo){ .type = type, .dimensions = { columns, rows } };
+  *info = (GstMatrixInfo){ .type = type,
+    .dimensions = { columns, rows },
+    .stated_rank = 2 };
   for (guint i = 2; i < GST_MATRIX_MAX_RANK; i++)
     info->dimensions[i] = 1;
 }
 
 guint
-gst_matrix_info_get_rank (const GstMatrixInfo *info)
+gst_matrix_info_count_dimensions (const GstMatrixInfo *info, guint least)
 {
   guint rank = GST_MATRIX_MAX_RANK;
 
-  while (rank > 2 && info->dimensions[rank - 1] == 1)
+  while (rank > least && info->dimensions[rank - 1] == 1)
     rank--;
   return rank;
+}
+
+guint
+gst_matrix_info_get_rank (const GstMatrixInfo *info)
+{
+  return gst_matrix_info_count_dimensions (info, MAX (info->stated_rank, 1));
 }
 
 gboolean
@@ -95,7 +103,7 @@ gst_matrix_info_describe_shape (const GstMatrixInfo *info)
 {
   GString *text = g_string_new (NULL);
 
-  for (guint i = gst_matrix_info_get_rank (info); i > 0; i--)
+  for (guint i = gst_matrix_info_count_dimensions (info, 2); i > 0; i--)
     g_string_append_printf (text, "%u%s", info->dimensions[i - 1],
         i > 1 ? "x" : "");
   return g_string_free (text, FALSE);

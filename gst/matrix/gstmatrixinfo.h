@@ -55,12 +55,18 @@ typedef struct
   GstMatrixType type;
   /* Innermost first: columns, rows, then the batch. Unused ones are 1. */
   guint dimensions[GST_MATRIX_MAX_RANK];
+  /* How many of them a file or caps gave, 1s included. */
+  guint stated_rank;
 } GstMatrixInfo;
 
+/* Two dimensions. */
 void gst_matrix_info_init (GstMatrixInfo *info, GstMatrixType type,
     guint columns, guint rows);
 
-/* The dimensions up to the last that is not 1, and at least two. */
+/* The dimensions up to the last that is not 1, and at least @least. */
+guint gst_matrix_info_count_dimensions (const GstMatrixInfo *info, guint least);
+
+/* The stated rank, unless the dimensions have come to need more. */
 guint gst_matrix_info_get_rank (const GstMatrixInfo *info);
 
 /* Fails if the size in bytes could not be addressed. The three functions below

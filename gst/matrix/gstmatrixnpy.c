@@ -203,7 +203,7 @@ parse_shape (GstMatrixNpyHeader *header, const gchar **at, GError **error)
 
   for (guint i = 0; i < rank; i++)
     header->info.dimensions[rank - 1 - i] = shape[i];
-  header->rank = rank;
+  header->info.stated_rank = rank;
   return TRUE;
 }
 
@@ -321,13 +321,12 @@ gst_matrix_npy_decode (const GstMatrixNpyHeader *header, GstMatrix *stored,
     swap_bytes (stored);
   if (header->is_boolean)
     normalize_booleans (stored);
-  stored->is_vector = header->rank == 1;
-  if (!header->fortran_order || header->rank < 2)
+  if (!header->fortran_order || header->info.stated_rank < 2)
     return stored;
 
   GstMatrix *matrix = gst_matrix_new (&header->info, error);
   if (matrix != NULL)
-    reverse_axes (matrix, stored, header->rank);
+    reverse_axes (matrix, stored, header->info.stated_rank);
   gst_matrix_unref (stored);
   return matrix;
 }
@@ -336,14 +335,16 @@ GBytes *
 gst_matrix_npy_write_header (const GstMatrixInfo *info)
 {
   const GstMatrixTypeInfo *type = gst_matrix_type_get_info (info->type);
+  const guint rank = gst_matrix_info_get_rank (info);
   GString *header = g_string_new_len (GST_MATRIX_NPY_MAGIC "\1\0\0\0", 10);
 
   g_string_append_printf (header,
       "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (",
       type->size == 1 ? '|' : HOST_ORDER, type->kind, type->size);
-  for (guint i = gst_matrix_info_get_rank (info); i > 0; i--)
+  for (guint i = rank; i > 0; i--)
     g_string_append_printf (header, "%u%s", info->dimensions[i - 1],
-        i > 1 ? ", " : "), }");
+        i > 1 ? ", " : "");
+  g_string_append (header, rank == 1 ? ",), }" : "), }");
 
   while ((header->len + 1) % DATA_ALIGNMENT != 0)
     g_string_append_c (header, ' ');

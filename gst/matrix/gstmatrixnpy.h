@@ -13,8 +13,6 @@ G_BEGIN_DECLS
 typedef struct
 {
   GstMatrixInfo info;
-  /* As stored, so 0 or 1 for a scalar or a vector. */
-  guint rank;
   gboolean is_boolean;
   gboolean swap_bytes;
   gboolean fortran_order;

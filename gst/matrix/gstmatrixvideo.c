@@ -27,25 +27,38 @@ gst_matrix_info_from_video (GstMatrixInfo *info, const GstVideoInfo *video,
     gst_matrix_info_init (info, GST_MATRIX_TYPE_UINT8,
         count_channels (video, order), video->width);
     info->dimensions[2] = video->height;
+    info->stated_rank = 3;
   }
+}
+
+static GstVideoFormat
+format_with (guint channels)
+{
+  static const GstVideoFormat formats[] = { [1] = GST_VIDEO_FORMAT_GRAY8,
+    [3] = GST_VIDEO_FORMAT_RGB,
+    [4] = GST_VIDEO_FORMAT_RGBA };
+
+  return channels < G_N_ELEMENTS (formats) ? formats[channels]
+                                           : GST_VIDEO_FORMAT_UNKNOWN;
 }
 
 gboolean
 gst_matrix_info_to_video (const GstMatrixInfo *info, GstVideoInfo *video,
     GError **error)
 {
-  static const GstVideoFormat formats[] = { [1] = GST_VIDEO_FORMAT_GRAY8,
-    [3] = GST_VIDEO_FORMAT_RGB,
-    [4] = GST_VIDEO_FORMAT_RGBA };
-  const guint rank = gst_matrix_info_get_rank (info);
-  const guint channels = rank == 2 ? 1 : info->dimensions[0];
+  /* 1xWxC is a frame of one row, and 1xHxW a batch of one grey frame. */
+  const gboolean has_channels = info->stated_rank == 3 &&
+      format_with (info->dimensions[0]) != GST_VIDEO_FORMAT_UNKNOWN;
+  const guint rank =
+      gst_matrix_info_count_dimensions (info, has_channels ? 3 : 2);
+  const GstVideoFormat format =
+      format_with (rank == 2 ? 1 : info->dimensions[0]);
   const guint width = info->dimensions[rank - 2];
   const guint height = info->dimensions[rank - 1];
 
-  if (rank <= 3 && channels < G_N_ELEMENTS (formats) &&
-      formats[channels] != GST_VIDEO_FORMAT_UNKNOWN &&
+  if (rank <= 3 && format != GST_VIDEO_FORMAT_UNKNOWN &&
       MAX (width, height) <= G_MAXINT / 4 &&
-      gst_video_info_set_format (video, formats[channels], width, height))
+      gst_video_info_set_format (video, format, width, height))
     return TRUE;
 
   g_autofree gchar *shape = gst_matrix_info_describe_shape (info);

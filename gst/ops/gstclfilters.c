@@ -219,21 +219,47 @@ describe_gradient (GstCLPlaneFilter *filter, const Job *job)
       smoothing[1] / smoothing[0]);
 }
 
+/* What each weight is multiplied by. The sum of the mask goes to @sum. */
+static gdouble
+mask_factor (const GstCLFilterSettings *settings, gdouble *sum)
+{
+  gdouble magnitude = 0;
+
+  *sum = 0;
+  for (guint i = 0; i < settings->mask_width * settings->mask_height; i++) {
+    *sum += settings->mask[i];
+    magnitude += fabs (settings->mask[i]);
+  }
+  return settings->normalize && fabs (*sum) > 1e-6 * magnitude
+      ? settings->scale / *sum
+      : settings->scale;
+}
+
+static gboolean
+check_weights (const GstCLFilterSettings *settings, GError **error)
+{
+  gdouble sum;
+  const gdouble factor = mask_factor (settings, &sum);
+
+  for (guint i = 0; i < settings->mask_width * settings->mask_height; i++) {
+    if (!isfinite ((gfloat) (factor * settings->mask[i]))) {
+      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+          "With scale, row %u, column %u of the mask would be infinite as "
+          "float32. Use smaller weights.",
+          i / settings->mask_width + 1, i % settings->mask_width + 1);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 static void
 describe_mask (GstCLPlaneFilter *filter, const Job *job)
 {
   const GstCLFilterSettings *settings = job->settings;
   const guint count = settings->mask_width * settings->mask_height;
-  gdouble sum = 0;
-  gdouble magnitude = 0;
-  gdouble factor = settings->scale;
-
-  for (guint i = 0; i < count; i++) {
-    sum += settings->mask[i];
-    magnitude += fabs (settings->mask[i]);
-  }
-  if (settings->normalize && fabs (sum) > 1e-6 * magnitude)
-    factor /= sum;
+  gdouble sum;
+  const gdouble factor = mask_factor (settings, &sum);
 
   filter->taps[0] = settings->mask_width;
   filter->taps[1] = settings->mask_height;
@@ -400,7 +426,8 @@ gst_cl_filter_check (const GstCLFilterSettings *settings, GError **error)
         g_ascii_formatd (sigma, sizeof sigma, "%g", settings->sigma), limit,
         definition->nick);
   else
-    return TRUE;
+    return definition->describe != describe_mask ||
+        check_weights (settings, error);
   return FALSE;
 }
 

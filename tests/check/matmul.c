@@ -178,7 +178,7 @@ GST_START_TEST (test_batch_times_a_vector_file)
   g_autoptr (GstBuffer) output =
       rig_process (rig, gst_buffer_new_memdup (a, sizeof a));
   gst_check_buffer_data (output, expected, sizeof expected);
-  assert_output_dimensions (rig, "1:2:2");
+  assert_output_dimensions (rig, "1:2:2:1");
 }
 GST_END_TEST;
 

@@ -57,6 +57,8 @@ suites = {
   'memory': [[cl_dep], true],
   'transpose': [[], true],
   'tensors': [[], true],
+  'tensorrules': [[], true],
+  'tensortypes': [[], true],
   'autoturn': [[], true],
   'turnstream': [[], true],
   'bands': [[], true],

@@ -215,11 +215,12 @@ GST_END_TEST;
 GST_START_TEST (test_dimensions_take_the_peers_spelling)
 {
   static const gchar *const cases[][3] = {
-    { "3:2:1:1", NULL, "2:3" },
+    { "3:2:1:1", NULL, "2:3:1:1" },
+    { "3:2:1:1", "2:3", "2:3" },
     { "3:2", "2:3:1:1", "2:3:1:1" },
     { "5", NULL, "1:5" },
     { "1:5", "5", "5" },
-    { "3:2:4:1", NULL, "2:3:4" },
+    { "3:2:4:1", NULL, "2:3:4:1" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {

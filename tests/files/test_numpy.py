@@ -3,10 +3,14 @@
 import io
 import itertools
 import pickle
+import shlex
 import subprocess
+import sys
 import unittest
 
 import numpy as np
+import scipy.io
+import scipy.sparse
 
 from launching import Launching
 
@@ -26,7 +30,7 @@ class NumpyFiles(Launching):
                     "filesink location=out")
         with open(self.folder / "out", "rb") as file:
             for array in arrays:
-                got, expected = np.load(file), np.atleast_2d(array)
+                got, expected = np.load(file), np.atleast_1d(array)
                 self.assertEqual(got.shape, expected.shape)
                 self.assertEqual(got.itemsize, expected.itemsize)
                 np.testing.assert_array_equal(got, expected)
@@ -43,16 +47,36 @@ class NumpyFiles(Launching):
             process.kill()
         with self.subTest(cause):
             self.assertIn(cause, error)
+        return error
 
     def test_every_ordinary_array(self):
         arrays, data = [], b""
         for code, order, layout, shape, version in itertools.product(
-                TYPES, "<>", "CF", [(), (5,), (3, 1), (3, 4), (2, 3, 1, 4)],
+                TYPES, "<>", "CF",
+                [(), (5,), (3, 1), (3, 4), (2, 3, 1, 4), (1, 1, 2), (1, 5)],
                 [(1, 0), (2, 0), (3, 0)]):
             numbers = self.random.integers(0, 2 if code == "?" else 120, shape)
             arrays.append(np.array(numbers, order + code, order=layout))
             data += written(np.lib.format.write_array, arrays[-1], version)
         self.assert_gives(data, arrays)
+
+    def test_rank_is_kept_through_our_elements(self):
+        batch = self.random.integers(0, 99, (1, 3, 8, 6)).astype("f4")
+        vector = batch[0, 0, 0]
+        for array, elements, expected in [
+                (batch, "cltranspose axes=0,2,3,1",
+                 batch.transpose(0, 2, 3, 1)),
+                (batch, "clmatmul matrix=1;1;1;1;1;1",
+                 batch.sum(-1, keepdims=True)),
+                (vector, "cltranspose video-direction=horiz", vector[::-1]),
+                (vector, "cltranspose", vector[:, None]),
+                (vector[:, None], "cltranspose", vector[None]),
+                (vector[:2], "clmatmul matrix=0,1;1,0", vector[1::-1])]:
+            self.save("in.npy", array)
+            self.launch(f"filesrc location=in.npy ! matrixparse ! {elements} "
+                        "! matrixenc ! filesink location=out.npy")
+            np.testing.assert_array_equal(self.load("out.npy"), expected,
+                                          elements, strict=True)
 
     def test_header_of_python_2(self):
         array = np.arange(6.0).reshape(2, 3)
@@ -114,6 +138,27 @@ class NumpyFiles(Launching):
                 self.assert_gives(written(np.savetxt, array, **options),
                                   [array])
         self.assert_gives(written(np.savetxt, array[:, 0]), [array[:, :1]])
+
+    def test_plain_csv_is_read_as_loadtxt_reads_it(self):
+        cells = "0 1 2 05 -0 234 1.234 -1.500 .5 5. 1e3 +7 nan -inf".split()
+        for rows, columns in itertools.product((1, 2, 3), repeat=2):
+            for _ in range(4):
+                text = "".join(
+                    ",".join(self.random.choice(cells, columns)) + "\n"
+                    for _ in range(rows))
+                self.assert_gives(text.encode(), [np.loadtxt(
+                    io.StringIO(text), delimiter=",", ndmin=2)])
+
+    def test_matrix_market_is_refused_with_a_line_that_converts_it(self):
+        array = np.array([[0, 5, 1.5], [5, 0, 0], [1.5, 0, 7]])
+        for stored in array, scipy.sparse.coo_matrix(array):
+            data = written(scipy.io.mmwrite, stored, symmetry="symmetric")
+            error = self.assert_refused(data, "Matrix Market")
+            (self.folder / "a.mtx").write_bytes(data)
+            subprocess.check_call(
+                [sys.executable, *shlex.split(error.split("python3")[1])],
+                cwd=self.folder)
+            self.assert_gives((self.folder / "a.npy").read_bytes(), [array])
 
     def test_savetxt_of_what_is_no_matrix(self):
         self.assert_refused(written(np.savetxt, np.eye(2) * 1j), "complex")

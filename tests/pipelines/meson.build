@@ -15,6 +15,7 @@ pipeline_suites = {
   'examples': ['test_examples.py', true],
   'queryplan': ['test_queryplan.py', true],
   'matrixlines': ['test_matrices.py', false],
+  'nnstreamer': ['test_nnstreamer.py', true],
   'faces': ['test_faces.py', false],
   'stocklines': ['test_neighbours.py', false],
   'cache': ['test_cache.py', false],

@@ -58,6 +58,13 @@ class Colors(Launching):
                 self.parse(f"{source} ! videoconvert ! {part}"),
                 frame[..., [2, 1, 0]], part)
 
+    def test_frame_of_one_row_stays_in_colour(self):
+        row = self.random.integers(0, 256, (1, 8, 3), "u1")
+        self.save("row.npy", row)
+        np.testing.assert_array_equal(
+            self.parse("filesrc location=row.npy ! matrixparse ! "
+                       "matrixenc format=video"), row, strict=True)
+
     def test_other_branch_of_a_tee_chooses_the_format_but_not_the_order(self):
         frame, source = self.source_of("RGB")
         np.testing.assert_array_equal(frame, self.parse(
