@@ -18,7 +18,7 @@ static gboolean
 refuse (const gchar *what, GError **error)
 {
   g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
-      "The data is %s", what);
+      "The data is %s.", what);
   return FALSE;
 }
 
@@ -28,15 +28,15 @@ gst_matrix_check_signature (const guint8 *bytes, gsize size, GError **error)
   static const gchar *const formats[][2] = {
     { "PK\3\4",
         "a ZIP archive, such as .npz, .xlsx or .ods. Save one array with "
-        "numpy.save, or the sheet as CSV." },
+        "numpy.save, or the sheet as CSV" },
     { "\xd0\xcf\x11\xe0",
-        "an Office document, such as .xls. Save the sheet as CSV." },
-    { "\x1f\x8b", "compressed with gzip. Unpack it." },
-    { "\x89HDF", "HDF5. Save the array with numpy.save." },
+        "an Office document, such as .xls. Save the sheet as CSV" },
+    { "\x1f\x8b", "compressed with gzip. Unpack it" },
+    { "\x89HDF", "HDF5. Save the array with numpy.save" },
   };
 
   if (size >= 2 && bytes[0] == 0x80 && bytes[1] >= 2 && bytes[1] <= 5)
-    return refuse ("a pickled Python object. Save the array with numpy.save.",
+    return refuse ("a pickled Python object. Save the array with numpy.save",
         error);
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
     const gsize length = strlen (formats[i][0]);
@@ -65,14 +65,16 @@ gst_matrix_check_text_format (const gchar *text, GError **error)
 {
   if (g_regex_match_simple (MATRIX_MARKET, text, G_REGEX_CASELESS | G_REGEX_RAW,
           0))
-    return refuse ("a Matrix Market file. Convert it: python3 -c \"import "
-                   "numpy, scipy.io as i, scipy.sparse as s; numpy.save("
-                   "'a.npy', s.coo_matrix(i.mmread('a.mtx')).toarray())\"",
+    return refuse (
+        "a Matrix Market file. Run  python3 -c \"import numpy, "
+        "scipy.io as i, scipy.sparse as s; numpy.save('a.npy', "
+        "s.coo_matrix(i.mmread('a.mtx')).toarray())\"  to convert it",
         error);
   if (strstr (text, "type:") != NULL && is_other_octave_text (text))
-    return refuse ("Octave's text format, with other than one full matrix. "
-                   "Convert its variable x: octave --eval \"load a.txt; "
-                   "dlmwrite('a.csv', full(x), 'precision', 17)\"",
+    return refuse (
+        "Octave's text format, with other than one full matrix. Run  "
+        "octave --eval \"load a.txt; dlmwrite('a.csv', full(x), "
+        "'precision', 17)\"  to convert its variable x",
         error);
   return TRUE;
 }

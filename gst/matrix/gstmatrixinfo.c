@@ -51,7 +51,7 @@ gst_matrix_info_count_dimensions (const GstMatrixInfo *info, guint least)
 guint
 gst_matrix_info_get_rank (const GstMatrixInfo *info)
 {
-  return gst_matrix_info_count_dimensions (info, MAX (info->stated_rank, 1));
+  return gst_matrix_info_count_dimensions (info, info->stated_rank);
 }
 
 gboolean

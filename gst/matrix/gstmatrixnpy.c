@@ -203,7 +203,8 @@ parse_shape (GstMatrixNpyHeader *header, const gchar **at, GError **error)
 
   for (guint i = 0; i < rank; i++)
     header->info.dimensions[rank - 1 - i] = shape[i];
-  header->info.stated_rank = rank;
+  /* Caps cannot spell a scalar. */
+  header->info.stated_rank = MAX (rank, 1);
   return TRUE;
 }
 

@@ -188,7 +188,8 @@ read_row (Parser *self, GstMatrixSpan line, GError **error)
       gst_matrix_number_parse (&number, line) &&
       !(line.start[0] == '0' && g_ascii_isdigit (line.start[1]));
   return gst_matrix_table_end_row (table, line.end,
-      self->may_be_one_column ? " " DECIMAL_COMMA_ADVICE : "", error);
+      self->may_be_one_column ? " " DECIMAL_COMMA_ADVICE " instead." : "",
+      error);
 }
 
 /* A spreadsheet may have empty rows around its numbers. But pandas writes a row

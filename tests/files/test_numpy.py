@@ -156,7 +156,7 @@ class NumpyFiles(Launching):
             error = self.assert_refused(data, "Matrix Market")
             (self.folder / "a.mtx").write_bytes(data)
             subprocess.check_call(
-                [sys.executable, *shlex.split(error.split("python3")[1])],
+                [sys.executable, *shlex.split(error.split("  ")[1])[1:]],
                 cwd=self.folder)
             self.assert_gives((self.folder / "a.npy").read_bytes(), [array])
 

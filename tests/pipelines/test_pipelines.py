@@ -150,9 +150,7 @@ class Pipelines(Launching):
                     "filesink location=out.npy")
         with open(self.folder / "out.npy", "rb") as file:
             for array in arrays:
-                expected = np.atleast_2d(array)
-                while expected.ndim > 2 and len(expected) == 1:
-                    expected = expected[0]
+                expected = np.atleast_1d(array)
                 got = np.load(file)
                 self.assertEqual(got.shape, expected.shape)
                 self.assertEqual(got.itemsize, expected.itemsize)
