@@ -224,6 +224,18 @@ load_dense (Plane plane, int x, int y)
 
 #endif
 
+/* Read as one vector, a quad of shorts may stay in memory on Intel. */
+INLINE Fetched
+join_samples (const LOADED samples[LANES])
+{
+#if LANES == 4
+  return AS (FETCHED,
+      (VECTOR (LOADED)) (samples[0], samples[1], samples[2], samples[3]));
+#else
+  return AS (FETCHED, LOAD (private, LOADED, LANES, samples));
+#endif
+}
+
 /* The vector that starts at @quad, all of which is in the plane. */
 INLINE Fetched
 load (PLANE_PARAMETERS, int quad, int y)
@@ -250,7 +262,7 @@ load (PLANE_PARAMETERS, int quad, int y)
   UNROLL_ON_GPU
   for (int i = 0; i < LANES; i++)
     samples[i] = load_sample (PLANE, quad * 4 + i, y);
-  return AS (FETCHED, LOAD (private, LOADED, LANES, samples));
+  return join_samples (samples);
 #endif
 }
 
@@ -278,7 +290,7 @@ fetch_coded (PLANE_PARAMETERS, int quad, int y, bool whole)
   UNROLL_ON_GPU
   for (int i = 0; i < LANES; i++)
     samples[i] = load_sample (PLANE, border_sample (plane, quad * 4 + i), y);
-  return AS (FETCHED, LOAD (private, LOADED, LANES, samples));
+  return join_samples (samples);
 }
 
 INLINE IntLanes

@@ -38,17 +38,17 @@ caps_with (const gchar *dimensions)
 static void
 assert_spells (const GstCaps *caps, const GstMatrixInfo *expected)
 {
-  const GValue *list =
-      gst_structure_get_value (gst_caps_get_structure (caps, 0), "dimensions");
+  g_autoptr (GstCaps) all = gst_matrix_caps_unfold (gst_caps_copy (caps));
 
-  g_assert_cmpuint (gst_value_list_get_size (list), >, 0);
-  for (guint i = 0; i < gst_value_list_get_size (list); i++) {
+  g_assert_cmpuint (gst_caps_get_size (all), >, 0);
+  for (guint i = 0; i < gst_caps_get_size (all); i++) {
+    const gchar *spelling =
+        gst_structure_get_string (gst_caps_get_structure (all, i),
+            "dimensions");
     guint dimensions[GST_MATRIX_MAX_RANK];
     guint64 bytes = sizeof (gfloat);
 
-    g_assert_true (expect_dimensions (g_value_get_string (
-                                          gst_value_list_get_value (list, i)),
-        dimensions, &bytes));
+    g_assert_true (expect_dimensions (spelling, dimensions, &bytes));
     g_assert_cmpmem (dimensions, sizeof dimensions, expected->dimensions,
         sizeof dimensions);
   }
@@ -72,6 +72,8 @@ check_dimensions (const gchar *text)
   if (!taken)
     return;
 
+  for (const gchar *at = text; at != NULL; at = strchr (at + 1, ':'))
+    expected.stated_rank++;
   g_assert_cmpmem (&info, sizeof info, &expected, sizeof expected);
   g_assert_cmpuint (gst_matrix_info_get_size (&info), ==, bytes);
   g_autoptr (GstCaps) offer = gst_matrix_info_to_caps (&info, NULL);
