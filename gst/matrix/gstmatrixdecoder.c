@@ -68,15 +68,18 @@ gchar *
 gst_matrix_decoder_finish (GstMatrixDecoder *decoder, gboolean *was_utf16,
     GError **error)
 {
-  const GstMatrixStore *store = &decoder->bytes;
-  const gchar *bytes = store->size > 0 ? (const gchar *) store->data : "";
-  const gchar *charset = charset_of (bytes, store->size);
-  gsize size;
-  g_autofree gchar *text = g_convert (bytes, (gssize) store->size, "UTF-8",
-      charset, NULL, &size, NULL);
+  gsize size = decoder->bytes.size;
+  gchar *bytes = (gchar *) g_steal_pointer (&decoder->bytes.data);
+  g_autofree gchar *text = bytes != NULL ? bytes : g_strdup ("");
+  const gchar *charset = charset_of (text, size);
 
+  if (!g_str_equal (charset, "UTF-8")) {
+    text =
+        g_convert (bytes, (gssize) size, "UTF-8", charset, NULL, &size, NULL);
+    g_free (bytes);
+  }
   *was_utf16 = g_str_has_prefix (charset, "UTF-16");
-  gst_matrix_store_clear (&decoder->bytes);
+  *decoder = (GstMatrixDecoder){ 0 };
   if (text != NULL && strlen (text) == size)
     return g_steal_pointer (&text);
   fail_as_no_text (error);
