@@ -100,7 +100,7 @@ gst_cl_transform_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     g_autoptr (GstCaps) offer =
         gst_cl_transform_transform_caps (base, direction, caps, NULL);
 
-    other = gst_caps_intersect_full (offer, taken, GST_CAPS_INTERSECT_FIRST);
+    other = gst_matrix_caps_choose (offer, taken);
   }
 
   for (guint i = 0; i < gst_caps_get_size (other); i++) {
@@ -388,6 +388,31 @@ gst_cl_transform_decide_allocation (GstBaseTransform *base, GstQuery *query)
 }
 
 static gboolean
+answer_query (GstBaseTransform *base, GstPadDirection direction,
+    GstQuery *query)
+{
+  GstBaseTransformClass *parent = GST_BASE_TRANSFORM_CLASS (parent_class);
+  GstCaps *filter = NULL;
+  GstCaps *result;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    gst_query_parse_caps (query, &filter);
+  if (filter == NULL || !gst_matrix_caps_is_matrix (filter))
+    return parent->query (base, direction, query);
+
+  g_autoptr (GstCaps) shapeless = gst_matrix_caps_drop_shapes (filter);
+  g_autoptr (GstQuery) wider = gst_query_new_caps (shapeless);
+  if (!parent->query (base, direction, wider))
+    return FALSE;
+
+  gst_query_parse_caps_result (wider, &result);
+  g_autoptr (GstCaps) within =
+      gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST);
+  gst_query_set_caps_result (query, within);
+  return TRUE;
+}
+
+static gboolean
 gst_cl_transform_query (GstBaseTransform *base, GstPadDirection direction,
     GstQuery *query)
 {
@@ -408,8 +433,7 @@ gst_cl_transform_query (GstBaseTransform *base, GstPadDirection direction,
    * between, the two do not match and the answer is empty. */
   do {
     latch_count = get_latch_count (self);
-    answered =
-        GST_BASE_TRANSFORM_CLASS (parent_class)->query (base, direction, query);
+    answered = answer_query (base, direction, query);
   } while (about_caps && latch_count != get_latch_count (self));
   return answered;
 }

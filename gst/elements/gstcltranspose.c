@@ -123,11 +123,12 @@ gst_cl_transpose_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
       gst_cl_choice_get_permutation (&choice, gst_caps_get_structure (caps, 0));
   g_autoptr (GstCaps) offered = other;
   g_autoptr (GstCaps) exact = gst_cl_choice_get_output_caps (&choice, caps);
-  GstCaps *common = gst_caps_make_writable (
-      gst_caps_intersect_full (offered, exact, GST_CAPS_INTERSECT_FIRST));
+  const gboolean is_matrix = gst_matrix_caps_is_matrix (caps);
+  GstCaps *common = gst_caps_make_writable (is_matrix
+          ? gst_matrix_caps_choose (exact, offered)
+          : gst_caps_intersect_full (offered, exact, GST_CAPS_INTERSECT_FIRST));
 
-  for (guint i = 0;
-       !gst_matrix_caps_is_matrix (caps) && i < gst_caps_get_size (common); i++)
+  for (guint i = 0; !is_matrix && i < gst_caps_get_size (common); i++)
     gst_cl_turn_prefer (gst_caps_get_structure (common, i), caps, &permutation);
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->fixate_caps (base, direction, caps, common);

@@ -119,7 +119,7 @@ offer_caps (GstMatrixParse *self, GstMatrixInfo info)
         self->settings.fps_d);
   for (guint i = 0; i < (is_auto ? G_N_ELEMENTS (automatic) : 1); i++) {
     info.type = is_auto ? automatic[i] : self->settings.type;
-    offer = gst_caps_merge (offer, gst_matrix_info_to_caps (&info, &framerate));
+    gst_caps_append (offer, gst_matrix_info_to_caps (&info, &framerate));
   }
   return offer;
 }

@@ -110,17 +110,18 @@ unfold_field (GstCaps *caps, const gchar *field)
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     const GstStructure *structure = gst_caps_get_structure (caps, i);
     const GValue *list = gst_structure_get_value (structure, field);
-    const gboolean is_folded = list != NULL && GST_VALUE_HOLDS_LIST (list) &&
-        gst_structure_has_name (structure, GST_MATRIX_MEDIA_TYPE);
+    GstCaps *rest = gst_caps_copy_nth (caps, i);
 
-    for (guint j = 0; j < (is_folded ? gst_value_list_get_size (list) : 1);
-         j++) {
-      GstCaps *one = gst_caps_copy_nth (caps, i);
-
-      if (is_folded)
-        gst_caps_set_value (one, field, gst_value_list_get_value (list, j));
-      gst_caps_append (unfolded, one);
+    if (list == NULL || !GST_VALUE_HOLDS_LIST (list) ||
+        !gst_matrix_caps_is_matrix (rest)) {
+      gst_caps_append (unfolded, rest);
+      continue;
     }
+    for (guint j = 0; j < gst_value_list_get_size (list); j++) {
+      gst_caps_set_value (rest, field, gst_value_list_get_value (list, j));
+      gst_caps_append (unfolded, gst_caps_copy (rest));
+    }
+    gst_caps_unref (rest);
   }
   gst_caps_unref (caps);
   return unfolded;
@@ -194,6 +195,32 @@ gst_matrix_structure_respell (GstStructure *structure, const guint *order,
     gst_structure_set_value (structure, "dimensions", &spellings);
 }
 
+GstCaps *
+gst_matrix_caps_drop_shapes (const GstCaps *caps)
+{
+  GstCaps *shapeless = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    GstCaps *one = gst_caps_copy_nth (caps, i);
+
+    gst_structure_remove_field (gst_caps_get_structure (one, 0), "dimensions");
+    shapeless = gst_caps_merge (shapeless, one);
+  }
+  return shapeless;
+}
+
+GstCaps *
+gst_matrix_caps_choose (const GstCaps *offer, GstCaps *taken)
+{
+  for (guint i = 0; i < gst_caps_get_size (offer); i++) {
+    g_autoptr (GstCaps) one = gst_caps_copy_nth (offer, i);
+
+    if (gst_caps_can_intersect (one, taken))
+      return gst_caps_intersect_full (one, taken, GST_CAPS_INTERSECT_FIRST);
+  }
+  return gst_caps_new_empty ();
+}
+
 gboolean
 gst_matrix_check_peer (GstPad *pad, GError **error)
 {
@@ -213,9 +240,9 @@ gst_matrix_caps_agree (GstPad *pad, GstCaps *offer, GError **error)
     return NULL;
 
   /* Given a choice, the peer may leave out what it would only refuse later. */
-  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (pad, offer);
-  g_autoptr (GstCaps) common =
-      gst_caps_intersect_full (offer, taken, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr (GstCaps) filter = gst_matrix_caps_drop_shapes (offer);
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (pad, filter);
+  g_autoptr (GstCaps) common = gst_matrix_caps_choose (offer, taken);
   if (!gst_caps_is_empty (common))
     return gst_caps_fixate (g_steal_pointer (&common));
 

@@ -43,6 +43,13 @@ GstCaps *gst_matrix_caps_unfold (GstCaps *caps);
 void gst_matrix_structure_respell (GstStructure *structure, const guint *order,
     guint n);
 
+/* Returns @caps for tensors of any shape. Spellings multiply with each element
+ * that a query passes, so a filter goes on without them. */
+GstCaps *gst_matrix_caps_drop_shapes (const GstCaps *caps);
+
+/* What @taken allows of the first structure of @offer that it allows at all. */
+GstCaps *gst_matrix_caps_choose (const GstCaps *offer, GstCaps *taken);
+
 /* Fails if the peer of @pad has dimensions that are not strings. Such caps are
  * never fixed, so they would not arrive, and negotiation would just fail. */
 gboolean gst_matrix_check_peer (GstPad *pad, GError **error);
