@@ -152,7 +152,8 @@ has_room_for_sums (const GstCLMatmulShape *shape, const GstCLLimits *limits,
 }
 
 /* A larger block reads local memory less often for each multiply-add. Its sums
- * may take half of the registers. */
+ * may take half of the registers, or spill if a forced tile has too many items
+ * otherwise. */
 static void
 choose_block (const GstCLMatmulShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
@@ -164,9 +165,13 @@ choose_block (const GstCLMatmulShape *shape, const GstCLRung *rung,
 
   for (guint i = 0; i < G_N_ELEMENTS (blocks); i++) {
     const guint sums = blocks[i][0] * blocks[i][1];
+    const guint64 registers =
+        rung->forced && plan->group_size > rung->max_group_size
+        ? GST_CL_MOST_REGISTERS
+        : rung->limits->item_registers;
 
     if (i > 0 &&
-        (sums * shape->sum_size / 4 > rung->limits->item_registers / 2 ||
+        (sums * shape->sum_size / 4 > registers / 2 ||
             plan->group_size <= wanted_items))
       break;
     plan->item_height = blocks[i][0];

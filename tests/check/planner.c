@@ -261,6 +261,8 @@ GST_START_TEST (test_plan_says_when_registers_are_the_limit)
   limits.item_registers = budgets[__i__].registers;
   const GstCLPlan multiply =
       best (&limits, gst_cl_matmul_tiling (&product, &limits), 0);
+  const GstCLPlan forced =
+      best (&limits, gst_cl_matmul_tiling (&product, &limits), 128);
   const GstCLPlan blur =
       best (&limits, gst_cl_stencil_tiling (&blur_5x5, &limits), 0);
   const GstCLPlan turn =
@@ -269,6 +271,8 @@ GST_START_TEST (test_plan_says_when_registers_are_the_limit)
   assert_equals_int (multiply.item_width * multiply.item_height,
       budgets[__i__].sums);
   assert_equals_int (multiply.tile_width, 128);
+  assert_equals_int (forced.tile_height, 128);
+  assert_equals_int (forced.group_size, budgets[__i__].sums > 64 ? 128 : 256);
   assert_equals_int (multiply.limited_by, budgets[__i__].limited_by);
   assert_equals_string (blur.kernel, budgets[__i__].blur);
   assert_equals_int (blur.limited_by, budgets[__i__].limited_by);
