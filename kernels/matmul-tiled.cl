@@ -124,29 +124,30 @@ multiply (const Step *step, Sum4 sums[ITEM_HEIGHT][ITEM_WIDTH / 4])
   }
 }
 
-/* Where an item's first slabs are. The pointers stay fixed: ocloc 22.43 crashes
- * on an array of them that advances under a condition. */
+/* Where an item's next whole slabs are. A's pointers share one offset: ocloc
+ * 22.43 crashes on an array of them that advances under a condition. */
 typedef struct
 {
   global const DATA *a[A_LOADS];
   int rows_left[A_LOADS];
+  long a_offset;
   global const WEIGHT *b;
 } Feed;
 
 INLINE void
-fetch (Fetched *fetched, const Feed *feed, uint slab, long across)
+fetch (Fetched *fetched, Feed *feed, long across)
 {
-  const long start = (long) slab * TILE_DEPTH;
-
   UNROLL
   for (int i = 0; i < A_LOADS; i++) {
-    global const DATA *from = feed->a[i] + start * across;
+    global const DATA *from = feed->a[i] + feed->a_offset;
 
     fetched->a[i] = TRANSPOSE_A && !A_ALIGNED
         ? read_some (from, feed->rows_left[i])
         : read_four (from);
   }
-  fetch_weights (fetched, feed->b + start * TILE_WIDTH);
+  fetch_weights (fetched, feed->b);
+  feed->a_offset += TILE_DEPTH * across;
+  feed->b += TILE_DEPTH * TILE_WIDTH;
 }
 
 KERNEL
@@ -190,7 +191,7 @@ matmul_tiled (MATMUL_PARAMETERS)
   fetch_weights (&fetched, feed.b + last_start * TILE_WIDTH);
   stash (&slabs[0], &fetched);
   if (whole_slabs > 0)
-    fetch (&fetched, &feed, 0, A_ACROSS);
+    fetch (&fetched, &feed, A_ACROSS);
   barrier (CLK_LOCAL_MEM_FENCE);
 
   Sum4 sums[ITEM_HEIGHT][ITEM_WIDTH / 4];
@@ -216,7 +217,7 @@ matmul_tiled (MATMUL_PARAMETERS)
     }
     stash (&slabs[(slab + 1) % 2], &fetched);
     if (slab + 1 < whole_slabs)
-      fetch (&fetched, &feed, slab + 1, A_ACROSS);
+      fetch (&fetched, &feed, A_ACROSS);
     barrier (CLK_LOCAL_MEM_FENCE);
 
     const Step next = read_step (&slabs[(slab + 1) % 2], 0, x, y);
