@@ -38,8 +38,12 @@ typedef struct
   /* Constants too, with FIXED_WINDOW. */
   int taps_x;
   int taps_y;
-  /* All that is read is known to be opaque, so alpha needs no weighting. */
+#if CPU_FAMILY
+  /* All that is read is known to be opaque, so alpha needs no weighting. Given
+   * this field, NVIDIA's compiler keeps the struct in memory, and a 7x7
+   * convolve takes two to six times as long. */
   int is_opaque;
+#endif
 
   /* Samples in a row, and rows. */
   int2 size;
@@ -312,8 +316,10 @@ values_of (Plane plane, Fetched fetched, int quad, int y)
 {
   Lanes values = decode (fetched);
 
+#if CPU_FAMILY
   if (plane.is_opaque)
     return values;
+#endif
 
 #if WEIGHTS_BY_ALPHA && IS_SEPARABLE && DECODES_BY_ADDING && BORDER != BLACK
   /* One exact multiply-add both decodes a colour and premultiplies it. */
