@@ -91,6 +91,9 @@ static void
 describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
     GstCLPlan *plan)
 {
+  /* One program serves all windows whose size is not fixed. */
+  const gboolean may_be_small = !shape->fixed || shape->rows <= 5;
+
   plan->kernel = "separable_tiled";
   plan->source = gst_cl_source_separable_tiled;
   /* Only the halo beside a tile is stored, so tiles are wide and low. In global
@@ -108,7 +111,7 @@ describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
   }
   plan->item_width = MIN (plan->tile_width, best_run (shape, rung->limits));
   plan->item_height = MIN (plan->tile_height,
-      has_few_registers (rung->limits) && shape->rows <= 5 ? 4 : 8);
+      has_few_registers (rung->limits) && may_be_small ? 4 : 8);
   share_tile (rung, plan->item_height, plan);
   place_tile (shape, rung,
       (guint64) ((plan->tile_width + 2 * halo_quads (shape)) | 1) *

@@ -254,6 +254,29 @@ static const struct
   { 32, 16, "separable_tiled", GST_CL_LIMITED_BY_REGISTERS },
 };
 
+/* Else a sweep of sigma would compile again on its way. */
+GST_START_TEST (test_window_that_is_not_fixed_has_one_plan)
+{
+  GstCLLimits limits = devices[INTEL];
+  GstCLStencilShape shape = blur_5x5;
+
+  limits.item_registers = budgets[__i__].registers;
+  shape.kind = GST_CL_STENCIL_SEPARABLE;
+  shape.fixed = FALSE;
+  const GstCLPlan small =
+      best (&limits, gst_cl_stencil_tiling (&shape, &limits), 0);
+
+  shape.columns = shape.rows = 31;
+  shape.reach = 15;
+  const GstCLPlan large =
+      best (&limits, gst_cl_stencil_tiling (&shape, &limits), 0);
+
+  assert_equals_int (large.item_width, small.item_width);
+  assert_equals_int (large.item_height, small.item_height);
+  assert_equals_int (large.group_size, small.group_size);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_plan_says_when_registers_are_the_limit)
 {
   GstCLLimits limits = devices[INTEL];
@@ -432,6 +455,7 @@ planner_suite (void)
       devices);
   tcase_add_test (tcase, test_intel_keeps_its_tile_within_its_items);
   add_table_test (tcase, test_plan_says_when_registers_are_the_limit, budgets);
+  add_table_test (tcase, test_window_that_is_not_fixed_has_one_plan, budgets);
   tcase_add_test (tcase, test_nvidia_prefers_less_than_fits);
   tcase_add_test (tcase, test_embedded_is_limited_by_local_memory);
   tcase_add_test (tcase, test_one_item_is_limited_by_work_group_size);
