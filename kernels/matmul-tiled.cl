@@ -124,30 +124,32 @@ multiply (const Step *step, Sum4 sums[ITEM_HEIGHT][ITEM_WIDTH / 4])
   }
 }
 
-/* Where an item's next whole slabs are. A's pointers share one offset: ocloc
- * 22.43 crashes on an array of them that advances under a condition. */
+/* Where an item's first slabs are, and how far along k the next ones start. The
+ * pointers stay fixed: ocloc 22.43 crashes on an array of them that advances
+ * under a condition. */
 typedef struct
 {
   global const DATA *a[A_LOADS];
   int rows_left[A_LOADS];
-  long a_offset;
+  long start;
   global const WEIGHT *b;
 } Feed;
 
 INLINE void
 fetch (Fetched *fetched, Feed *feed, long across)
 {
+  const long start = feed->start;
+
   UNROLL
   for (int i = 0; i < A_LOADS; i++) {
-    global const DATA *from = feed->a[i] + feed->a_offset;
+    global const DATA *from = feed->a[i] + start * across;
 
     fetched->a[i] = TRANSPOSE_A && !A_ALIGNED
         ? read_some (from, feed->rows_left[i])
         : read_four (from);
   }
-  fetch_weights (fetched, feed->b);
-  feed->a_offset += TILE_DEPTH * across;
-  feed->b += TILE_DEPTH * TILE_WIDTH;
+  fetch_weights (fetched, feed->b + start * TILE_WIDTH);
+  feed->start += TILE_DEPTH;
 }
 
 KERNEL
