@@ -129,6 +129,19 @@ GST_START_TEST (test_inline_text_stops_at_its_limit)
 }
 GST_END_TEST;
 
+static void
+check_refused_without_memory (GString *file, const gchar *words)
+{
+  g_autoptr (GstMatrixReader) reader = new_reader ();
+  g_autoptr (GError) error = NULL;
+  const gsize before = bytes_mapped ();
+
+  fail_if (
+      push (reader, file, &error) && gst_matrix_reader_finish (reader, &error));
+  assert_contains (error->message, words);
+  fail_unless (bytes_mapped () < before + MIB);
+}
+
 GST_START_TEST (test_header_sets_no_memory_aside)
 {
   static const gchar *const cases[][2] = {
@@ -140,14 +153,8 @@ GST_START_TEST (test_header_sets_no_memory_aside)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autoptr (GString) file = npy_header (cases[i][0]);
-    g_autoptr (GstMatrixReader) reader = new_reader ();
-    g_autoptr (GError) error = NULL;
-    const gsize before = bytes_mapped ();
 
-    fail_if (push (reader, file, &error) &&
-        gst_matrix_reader_finish (reader, &error));
-    assert_contains (error->message, cases[i][1]);
-    fail_unless (bytes_mapped () < before + MIB);
+    check_refused_without_memory (file, cases[i][1]);
   }
 }
 GST_END_TEST;
@@ -165,14 +172,8 @@ GST_START_TEST (test_sparse_header_sets_no_memory_aside)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autoptr (GString) file = g_string_new (cases[i][0]);
-    g_autoptr (GstMatrixReader) reader = new_reader ();
-    g_autoptr (GError) error = NULL;
-    const gsize before = bytes_mapped ();
 
-    fail_if (push (reader, file, &error) &&
-        gst_matrix_reader_finish (reader, &error));
-    assert_contains (error->message, cases[i][1]);
-    fail_unless (bytes_mapped () < before + MIB);
+    check_refused_without_memory (file, cases[i][1]);
   }
 }
 GST_END_TEST;
