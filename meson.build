@@ -37,9 +37,7 @@ add_project_arguments(
 
 root_include = include_directories('.')
 
-subdir('kernels')
 subdir('gst/cl')
-subdir('gst/ops')
 subdir('gst/matrix')
 subdir('gst/elements')
 

@@ -1,43 +1,37 @@
 cl_deps = [gst_dep, gst_video_dep, opencl_dep]
 
-# The library exports only what applications may call. All else is in here, and
-# the plugin links it too, so no type or process-wide state may be.
-cl_private_lib = static_library('gstcl-private',
-  'gstclalarm.c',
-  'gstclbands.c',
-  'gstclbinding.c',
-  'gstclcheck.c',
-  'gstclcommands.c',
-  'gstclcontext-private.c',
-  'gstclcopy.c',
-  'gstclcut.c',
-  'gstcldevice.c',
-  'gstcldiskcache.c',
-  'gstclexecutor.c',
-  'gstclhostblock.c',
-  'gstclhostloan.c',
-  'gstclkernel.c',
-  'gstcllayout.c',
-  'gstcllimits.c',
-  'gstclmapping.c',
-  'gstcloutcome.c',
-  'gstclplanner.c',
-  'gstclprogram.c',
-  'gstclprogramcache.c',
-  'gstclrelay.c',
-  'gstclstorage.c',
-  'gstcltable.c',
-  'gstclwaiting.c',
-  'gstclwarmup.c',
-  include_directories: root_include,
-  dependencies: cl_deps)
-
 cl_sources = files(
-  'gstclaccess.c',
-  'gstclbufferpool.c',
-  'gstclcontext.c',
+  'context/gstclcommands.c',
+  'context/gstclcontext-private.c',
+  'context/gstclcontext.c',
+  'context/gstclerrorsink.c',
+  'context/gstcleventpoller.c',
+  'context/gstclfence.c',
+  'device/gstcldevice.c',
+  'device/gstcllimits.c',
+  'device/gstclstatus.c',
   'gstclerror.c',
-  'gstclmemory.c')
+  'jobs/gstclbandlayout.c',
+  'jobs/gstclbands.c',
+  'jobs/gstclbinding.c',
+  'jobs/gstcljobqueue.c',
+  'jobs/gstcltiledkernel.c',
+  'jobs/gstclwarmup.c',
+  'memory/gstclaccess.c',
+  'memory/gstclbuffermap.c',
+  'memory/gstclbufferpool.c',
+  'memory/gstclchunkedtransfer.c',
+  'memory/gstclconstantbuffer.c',
+  'memory/gstclhostbuffer.c',
+  'memory/gstcllayout.c',
+  'memory/gstclmemory.c',
+  'memory/gstclrowcopy.c',
+  'memory/gstclstorage.c',
+  'memory/gstclzerocopy.c',
+  'program/gstcldiskcache.c',
+  'program/gstclplanner.c',
+  'program/gstclprogram.c',
+  'program/gstclprogramcache.c')
 cl_headers = files(
   'cl.h',
   'gstclbufferpool.h',
@@ -46,9 +40,11 @@ cl_headers = files(
   'gstclmemory.h',
   'gstclprelude.h')
 
+# It also exports its private functions, for the plugin. Their headers, which
+# are those in the subfolders, are not installed.
 cl_lib = shared_library('gstcl-1.0', cl_sources,
   version: '0.1.0',
-  link_with: cl_private_lib,
+  c_args: '-fvisibility=default',
   include_directories: root_include,
   dependencies: cl_deps,
   install: true)
@@ -93,5 +89,4 @@ cl_public_dep = declare_dependency(link_with: cl_lib,
   dependencies: [gst_dep, opencl_dep])
 meson.override_dependency('gstreamer-cl-1.0', cl_public_dep)
 
-cl_dep = declare_dependency(link_with: cl_private_lib,
-  dependencies: [cl_public_dep, gst_video_dep])
+cl_dep = declare_dependency(dependencies: [cl_public_dep, gst_video_dep])

@@ -11,8 +11,8 @@
  * ]|
  */
 
-#include "gstclallocation.h"
-#include "gstclelements.h"
+#include "gst/elements/base/gstclallocation.h"
+#include "gst/elements/base/gstclelements.h"
 
 #define DEVICE_CLASS "Compute/OpenCL"
 

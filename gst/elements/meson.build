@@ -1,41 +1,33 @@
-plugin = shared_library('gstopencl',
-  'gstclallocation.c',
-  'gstclanalytics.c',
-  'gstclannouncement.c',
-  'gstclautoturn.c',
-  'gstclbuffercopy.c',
-  'gstclchoice.c',
-  'gstcldetections.c',
-  'gstcldeviceprovider.c',
-  'gstclfilterproperties.c',
-  'gstclhold.c',
-  'gstclimagefilter.c',
-  'gstclkernelelement.c',
-  'gstclmatmul.c',
-  'gstclmatmulcaps.c',
-  'gstclmatmulproperties.c',
-  'gstclmatrixb.c',
-  'gstclmatrixproperty.c',
-  'gstclmessages.c',
-  'gstclmovemeta.c',
-  'gstclmultiplier.c',
-  'gstclpairing.c',
-  'gstclplacement.c',
-  'gstclregionspec.c',
-  'gstclrunner.c',
-  'gstclsegment.c',
-  'gstclselector.c',
-  'gstclsharing.c',
-  'gstclstereo.c',
-  'gstcltransfer.c',
-  'gstcltransform.c',
-  'gstcltranspose.c',
-  'gstclturncaps.c',
-  'gstclturnmeta.c',
-  'gstmatrixenc.c',
-  'gstmatrixparse.c',
-  'plugin.c',
-  dependencies: [ops_dep, matrix_dep, gst_base_dep, gst_audio_dep, analytics_dep],
+# Each folder adds its C files, and the names of its files in kernels/.
+element_sources = []
+kernel_names = []
+subdir('base')
+subdir('imagefilter')
+subdir('kernel')
+subdir('matmul')
+subdir('matrix')
+subdir('transfer')
+subdir('transpose')
+
+kernel_dir = meson.project_source_root() / 'kernels'
+kernel_sources = []
+foreach name : kernel_names
+  kernel_sources += kernel_dir / name
+endforeach
+embedded_kernels = custom_target('embedded kernels',
+  input: kernel_sources,
+  output: ['gstclsources.c', 'gstclsources.h'],
+  command: [python, kernel_dir / 'embed.py', '@OUTPUT@', '@INPUT@'])
+
+# An archive, so that the planner's tests and the benchmarks can link operations
+# without the elements around them.
+element_deps = [cl_dep, matrix_dep, gst_base_dep, gst_audio_dep, analytics_dep]
+elements_lib = static_library('gstclelements', element_sources, embedded_kernels,
+  dependencies: element_deps)
+ops_dep = declare_dependency(link_with: elements_lib, dependencies: element_deps)
+
+plugin = shared_library('gstopencl', 'gstcldeviceprovider.c', 'plugin.c',
+  dependencies: ops_dep,
   install: true,
   install_rpath: '$ORIGIN/..',
   install_dir: get_option('libdir') / 'gstreamer-1.0')

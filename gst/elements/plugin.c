@@ -1,5 +1,5 @@
-#include "gst/cl/gstclcontext-private.h"
-#include "gstclelements.h"
+#include "gst/cl/context/gstclcontext-private.h"
+#include "gst/elements/base/gstclelements.h"
 
 /* The two share private structures. */
 static gboolean

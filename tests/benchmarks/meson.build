@@ -1,9 +1,9 @@
-benchmark_bridge = shared_module('bridge', 'bridge.c', 'link.c',
+benchmark_bridge = shared_module('bridge', 'native/bridge.c', 'native/link.c',
   dependencies: ops_dep,
   build_by_default: false)
 
-benchmark_pipeline = executable('pipeline', 'pipeline.c', 'checksum.c',
-  'framesource.c',
+benchmark_pipeline = executable('pipeline', 'native/pipeline.c', 'native/checksum.c',
+  'native/framesource.c',
   dependencies: gst_base_dep,
   build_by_default: false)
 

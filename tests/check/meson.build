@@ -1,16 +1,26 @@
 check_deps = [gst_check_dep, gst_base_dep, gst_video_dep, analytics_dep, m_dep]
 gmodule_dep = dependency('gmodule-2.0')
+support_include = include_directories('support')
 support = declare_dependency(
-  link_with: static_library('support', 'detected.c', 'filtered.c',
-    'filterreference.c', 'frames.c', 'offers.c', 'permuted.c', 'products.c',
-    'regionreference.c', 'rig.c', 'stamped.c',
+  link_with: static_library('support',
+    'support/detected.c',
+    'support/filtered.c',
+    'support/filterreference.c',
+    'support/frames.c',
+    'support/offers.c',
+    'support/permuted.c',
+    'support/products.c',
+    'support/regionreference.c',
+    'support/rig.c',
+    'support/stamped.c',
     dependencies: check_deps),
+  include_directories: support_include,
   dependencies: check_deps)
 
-shim = declare_dependency(sources: 'shim.c',
+shim = declare_dependency(sources: 'faults/shim.c',
   dependencies: [opencl_dep, gmodule_dep])
 
-glib_sync = get_option('b_sanitize') == 'thread' ? files('glibsync.c') : []
+glib_sync = get_option('b_sanitize') == 'thread' ? files('support/glibsync.c') : []
 
 # The locale tests need one with a decimal comma, which few systems have ready.
 localedef = find_program('localedef', required: false)
@@ -49,52 +59,53 @@ endforeach
 # Each suite with what it links to, and whether it runs on a device. Those that
 # load the plugin know it only as a user does.
 suites = {
-  'planner': [[ops_dep], false],
-  'anydevice': [[ops_dep, gmodule_dep], false],
-  'device': [[cl_dep], false],
-  'matrix': [[matrix_dep], false],
-  'matrixelements': [[], false],
-  'memory': [[cl_dep], true],
-  'transpose': [[], true],
-  'tensors': [[], true],
-  'tensorrules': [[], true],
-  'tensortypes': [[], true],
-  'autoturn': [[], true],
-  'turnstream': [[], true],
-  'bands': [[], true],
-  'huge': [[], true],
-  'imagefilter': [[], true],
-  'filteralpha': [[], true],
-  'filtershapes': [[], true],
-  'filterkinds': [[], true],
-  'filterrandom': [[], true],
-  'filterregions': [[controller_dep], true],
-  'detections': [[], true],
-  'hiding': [[], true],
-  'matmul': [[controller_dep], true],
-  'matmulkernels': [[], true],
-  'matmulmedia': [[gst_audio_dep], true],
-  'matmulpairing': [[gst_base_dep], true],
-  'element': [[controller_dep], true],
-  'transfers': [[gst_audio_dep], true],
-  'userkernel': [[], true],
-  'library': [[cl_public_dep], true],
-  'flow': [[opencl_dep, gmodule_dep], true],
-  'faults': [[opencl_dep, gmodule_dep], true],
-  'eachfault': [[shim, cl_public_dep], true],
-  'recovery': [[shim, cl_public_dep], true],
-  'life': [[], true],
-  'neighbours': [[], true],
-  'endurance': [[shim], true],
-  'fieldcases': [[opencl_dep, gmodule_dep], false],
+  'library/planner': [[ops_dep], false],
+  'library/anydevice': [[ops_dep, gmodule_dep], false],
+  'library/device': [[cl_dep], false],
+  'matrix/matrix': [[matrix_dep], false],
+  'matrix/matrixelements': [[], false],
+  'library/memory': [[cl_dep], true],
+  'transpose/transpose': [[], true],
+  'transpose/tensors': [[], true],
+  'base/tensorrules': [[], true],
+  'transpose/tensortypes': [[], true],
+  'transpose/autoturn': [[], true],
+  'transpose/turnstream': [[], true],
+  'base/bands': [[], true],
+  'base/huge': [[], true],
+  'imagefilter/imagefilter': [[], true],
+  'imagefilter/filteralpha': [[], true],
+  'imagefilter/filtershapes': [[], true],
+  'imagefilter/filterkinds': [[], true],
+  'imagefilter/filterrandom': [[], true],
+  'imagefilter/filterregions': [[controller_dep], true],
+  'base/detections': [[], true],
+  'imagefilter/hiding': [[], true],
+  'matmul/matmul': [[controller_dep], true],
+  'matmul/matmulkernels': [[], true],
+  'matmul/matmulmedia': [[gst_audio_dep], true],
+  'matmul/matmulpairing': [[gst_base_dep], true],
+  'base/element': [[controller_dep], true],
+  'transfer/transfers': [[gst_audio_dep], true],
+  'kernel/userkernel': [[], true],
+  'library/library': [[cl_public_dep], true],
+  'base/flow': [[opencl_dep, gmodule_dep], true],
+  'faults/faults': [[opencl_dep, gmodule_dep], true],
+  'faults/eachfault': [[shim, cl_public_dep], true],
+  'faults/recovery': [[shim, cl_public_dep], true],
+  'base/life': [[], true],
+  'base/neighbours': [[], true],
+  'faults/endurance': [[shim], true],
+  'base/fieldcases': [[opencl_dep, gmodule_dep], false],
 }
 
 if analytics_dep.found() and analytics_dep.version().version_compare('>= 1.26')
-  suites += {'analytics': [[], true]}
+  suites += {'base/analytics': [[], true]}
 endif
 
-foreach name, suite : suites
-  program = executable(name, name + '.c', glib_sync,
+foreach path, suite : suites
+  name = path.split('/')[1]
+  program = executable(name, path + '.c', glib_sync,
     c_args: locale_args,
     dependencies: [support] + suite[0],
     # For those that stand in for a library's functions.
@@ -120,11 +131,11 @@ foreach name, suite : suites
   endif
 endforeach
 
-reference = shared_module('filterreference', 'filterreference.c',
+reference = shared_module('filterreference', 'support/filterreference.c',
   c_args: '-fvisibility=default',
   dependencies: check_deps)
 test('reference', find_program('../python'),
-  args: files('test_reference.py'),
+  args: files('imagefilter/test_reference.py'),
   suite: 'host',
   env: {'FILTER_REFERENCE': reference.full_path()},
   depends: reference)

@@ -1,6 +1,5 @@
 foreach name : ['textfiles', 'sizes']
   test(name, executable(name, name + '.c',
-      include_directories: include_directories('../check'),
       dependencies: [support, matrix_dep]),
     suite: 'host',
     env: test_env,

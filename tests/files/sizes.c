@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "frames.h"
-#include "gst/matrix/gstmatrixfile.h"
-#include "gst/matrix/gstmatrixinline.h"
-#include "gst/matrix/gstmatrixreader.h"
+#include "gst/matrix/files/gstmatrixfile.h"
+#include "gst/matrix/text/gstmatrixinline.h"
+#include "gst/matrix/files/gstmatrixreader.h"
 
 #define MIB ((gsize) 1 << 20)
 #define MOST_REGIONS 65536

@@ -2,8 +2,8 @@
 
 #include <glib/gstdio.h>
 
-#include "gst/matrix/gstmatrixcsv.h"
-#include "gst/matrix/gstmatrixreader.h"
+#include "gst/matrix/text/gstmatrixcsv.h"
+#include "gst/matrix/files/gstmatrixreader.h"
 #include "rig.h"
 
 #define NBSP "\u00a0"

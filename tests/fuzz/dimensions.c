@@ -4,7 +4,7 @@
 
 #include "fuzz.h"
 #include "gst/matrix/gstmatrixcaps.h"
-#include "gst/ops/gstclpermutation.h"
+#include "gst/elements/base/meta/gstclpermutation.h"
 
 static gboolean
 expect_dimensions (const gchar *text, guint *dimensions, guint64 *bytes)

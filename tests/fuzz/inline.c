@@ -2,7 +2,7 @@
  * means the same in each of the four forms. Else the error says where. */
 
 #include "fuzz.h"
-#include "gst/matrix/gstmatrixinline.h"
+#include "gst/matrix/text/gstmatrixinline.h"
 #include "reading.h"
 
 typedef struct

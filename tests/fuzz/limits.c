@@ -2,7 +2,7 @@
  * what it names and nothing else. */
 
 #include "fuzz.h"
-#include "gst/cl/gstcllimits.h"
+#include "gst/cl/device/gstcllimits.h"
 
 static const GstCLLimits device = {
   .name = "device",

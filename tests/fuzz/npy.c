@@ -2,7 +2,7 @@
  * the elements that its bytes hold, and comes back from being written. */
 
 #include "fuzz.h"
-#include "gst/matrix/gstmatrixnpy.h"
+#include "gst/matrix/files/gstmatrixnpy.h"
 #include "reading.h"
 
 static const GstMatrixTextOptions options = { 0 };

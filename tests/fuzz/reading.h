@@ -1,7 +1,7 @@
 /* Reading files and comparing matrices, for the fuzz targets. */
 #pragma once
 
-#include "gst/matrix/gstmatrixreader.h"
+#include "gst/matrix/files/gstmatrixreader.h"
 
 /* Reads @size bytes in pieces of @step, and returns the matrices that came
  * before the end or the error. */

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "fuzz.h"
-#include "gst/matrix/gstmatrixinline.h"
-#include "gst/ops/gstclregions.h"
+#include "gst/matrix/text/gstmatrixinline.h"
+#include "gst/elements/imagefilter/gstclregions.h"
 
 typedef struct
 {

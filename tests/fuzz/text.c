@@ -4,7 +4,7 @@
  * matrix or an error, and with a slip in one cell, an error. */
 
 #include "fuzz.h"
-#include "gst/matrix/gstmatrixcsv.h"
+#include "gst/matrix/text/gstmatrixcsv.h"
 #include "reading.h"
 
 static void

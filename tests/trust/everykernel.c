@@ -4,10 +4,10 @@
 
 #include <glib/gstdio.h>
 
-#include "tests/check/filtered.h"
-#include "tests/check/interpose.h"
-#include "tests/check/products.h"
-#include "tests/check/stamped.h"
+#include "filtered.h"
+#include "interpose.h"
+#include "products.h"
+#include "stamped.h"
 
 static void
 log_launch (cl_kernel kernel, FILE *log)

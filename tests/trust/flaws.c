@@ -1,7 +1,7 @@
 /* Each of these tests has a flaw that a sanitizer or the leaks tracer must
  * report, with the settings and suppressions that the real suites run with. */
 
-#include "tests/check/rig.h"
+#include "rig.h"
 
 static void *volatile latest;
 static volatile gint number = G_MAXINT;

@@ -35,7 +35,7 @@ def run_suite(family, size):
 
 def all_there_is():
     """The names of the portable source files, and of their kernels."""
-    files = [path for path in KERNELS.glob("*.cl") if path.name not in PTX]
+    files = [path for path in KERNELS.rglob("*.cl") if path.name not in PTX]
     return {path.name for path in files} | {
         name for path in files
         for name in re.findall(r"^KERNEL\n([a-z_]+) \(", path.read_text(),

@@ -1,4 +1,4 @@
 executable('plans', 'plans.c',
-  include_directories: root_include,
+  include_directories: support_include,
   dependencies: [gst_dep, opencl_dep, gmodule_dep],
   export_dynamic: true)

@@ -56,7 +56,7 @@ def plan(build, target, jobs, folder):
 
 def missing_from(programs):
     """The portable source files and kernels that none of `programs` has."""
-    files = [path for path in KERNELS.glob("*.cl")
+    files = [path for path in KERNELS.rglob("*.cl")
              if path.name not in NOT_FOR_THESE]
     names = {path.name for path in files} | {
         name for path in files for name in re.findall(

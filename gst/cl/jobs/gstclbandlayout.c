@@ -1,0 +1,219 @@
+#include "gstclbandlayout.h"
+
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/sysinfo.h>
+#endif
+
+/* Two bands each way are staged on the host. Larger ones are no faster. */
+#define BEST_BAND_SIZE ((guint64) 32 << 20)
+/* Bands of video start on a chroma sample of the first field. */
+#define VIDEO_GRAIN 4
+
+static gboolean
+is_video (const GstCLCut *cut)
+{
+  return cut->input.format != GST_VIDEO_FORMAT_UNKNOWN;
+}
+
+static guint64
+grain_of (gboolean video)
+{
+  return video ? VIDEO_GRAIN : 1;
+}
+
+static guint64
+halo_of (const GstCLCutAxis *axis, gboolean video)
+{
+  return gst_cl_round_up (axis->halo, grain_of (video));
+}
+
+static guint64
+step_of (const GstCLCutAxis *axis, gboolean video)
+{
+  return axis->length - axis->size % grain_of (video) -
+      2 * halo_of (axis, video);
+}
+
+/* How far the bands of an axis that is cut reach past each end. */
+static guint64
+overhang_of (const GstCLCutAxis *axis, gboolean video)
+{
+  return axis->wraps && axis->length < axis->size ? halo_of (axis, video) : 0;
+}
+
+gint64
+gst_cl_cut_axis_start (const GstCLCutAxis *axis, guint64 index,
+    gboolean is_video, guint64 *halo)
+{
+  const guint64 overhang = overhang_of (axis, is_video);
+
+  *halo = index > 0 ? halo_of (axis, is_video) : overhang;
+  return (gint64) (index + 1 < axis->count
+          ? index * step_of (axis, is_video) - overhang
+          : axis->size - axis->length + overhang);
+}
+
+gsize
+gst_cl_cut_element_size (const GstCLCut *cut, const GstCLLayout *layout)
+{
+  gsize size = layout->size;
+
+  for (guint i = 0; i < GST_CL_MAX_AXES; i++)
+    size /= cut->axes[i].size;
+  return size;
+}
+
+/* Interlacing can only add a row of chroma. */
+static guint64
+frame_size (GstVideoFormat format, guint width, guint height)
+{
+  GstVideoInfo info;
+
+  return gst_video_info_set_interlaced_format (&info, format,
+             GST_VIDEO_INTERLACE_MODE_INTERLEAVED, width, height)
+      ? info.size
+      : G_MAXUINT64;
+}
+
+/* Of the larger side. */
+static guint64
+band_size (const GstCLCut *cut)
+{
+  const GstCLCutAxis *axes = cut->axes;
+
+  if (is_video (cut))
+    return MAX (frame_size (cut->output.format, axes[0].length, axes[1].length),
+        frame_size (cut->input.format, axes[axes[0].source].length,
+            axes[axes[1].source].length));
+
+  guint64 size = MAX (gst_cl_cut_element_size (cut, &cut->input),
+      gst_cl_cut_element_size (cut, &cut->output));
+  for (guint i = 0; i < GST_CL_MAX_AXES; i++)
+    size *= axes[i].length;
+  return size;
+}
+
+/* Of what the operation allocates itself. */
+static guint64
+scratch_size (const GstCLCut *cut)
+{
+  GstCLCut padded = *cut;
+
+  if (cut->scratch_factor == 0)
+    return 0;
+  for (guint i = 0; i < 2; i++)
+    padded.axes[i].length = gst_cl_round_up (cut->axes[i].length, 8);
+  return MIN (band_size (&padded), G_MAXUINT64 / 4) * cut->scratch_factor;
+}
+
+/* The length of a band if there were twice as many. It leaves the remainder
+ * that the axis has, so that a band is as odd as the frame; and no less is kept
+ * of it than one halo. */
+static guint64
+halved (const GstCLCutAxis *axis, gboolean video)
+{
+  const guint64 grain = grain_of (video);
+  const guint64 halo = halo_of (axis, video);
+  const guint64 fixed = 2 * halo + axis->size % grain;
+
+  if (axis->length <= fixed)
+    return axis->length;
+
+  const guint64 step =
+      gst_cl_round_up (gst_cl_div_up (axis->length - fixed, 2), grain);
+  return MIN (fixed + MAX (step, halo), axis->length);
+}
+
+/* The longest, sparing those along which either side is contiguous, so that the
+ * host copies long runs. */
+static GstCLCutAxis *
+axis_to_halve (GstCLCut *cut)
+{
+  GstCLCutAxis *best = NULL;
+  gboolean best_is_outer = FALSE;
+
+  for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
+    GstCLCutAxis *axis = &cut->axes[i];
+    const gboolean is_outer = i != 0 && axis->source != 0;
+
+    if (halved (axis, is_video (cut)) < axis->length &&
+        (best == NULL || is_outer > best_is_outer ||
+            (is_outer == best_is_outer && axis->length >= best->length))) {
+      best = axis;
+      best_is_outer = is_outer;
+    }
+  }
+  return best;
+}
+
+static guint64
+host_memory (void)
+{
+#if defined(__linux__)
+  struct sysinfo info;
+
+  if (sysinfo (&info) == 0)
+    return ((guint64) info.totalram + info.totalswap) * info.mem_unit;
+#elif defined(_SC_PHYS_PAGES)
+  if (sysconf (_SC_PHYS_PAGES) > 0)
+    return (guint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+#endif
+  return G_MAXUINT64;
+}
+
+static gboolean
+check_host (const GstCLCut *cut, GError **error)
+{
+  if (cut->output.size <= host_memory ())
+    return TRUE;
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+      "The output needs %" G_GSIZE_FORMAT " bytes, but the host's memory is "
+      "%" G_GUINT64_FORMAT ". Use smaller data.",
+      cut->output.size, host_memory ());
+  return FALSE;
+}
+
+gboolean
+gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
+    GError **error)
+{
+  cut->n_bands = 1;
+  for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
+    GstCLCutAxis *axis = &cut->axes[i];
+
+    if (axis->size == 0)
+      *axis = (GstCLCutAxis){ .size = 1, .source = i };
+    axis->length = axis->size;
+    axis->count = 1;
+  }
+  if (!always && MAX (cut->input.size, cut->output.size) <= limits->max_alloc &&
+      scratch_size (cut) <= limits->max_alloc)
+    return TRUE;
+  if (!check_host (cut, error))
+    return FALSE;
+
+  while (band_size (cut) > MIN (limits->max_alloc, BEST_BAND_SIZE) ||
+      scratch_size (cut) > limits->max_alloc) {
+    GstCLCutAxis *axis = axis_to_halve (cut);
+
+    if (axis == NULL)
+      break;
+    axis->length = halved (axis, is_video (cut));
+    cut->n_bands /= axis->count;
+    axis->count = 1 +
+        gst_cl_div_up (axis->size - axis->length +
+                2 * overhang_of (axis, is_video (cut)),
+            step_of (axis, is_video (cut)));
+    cut->n_bands *= axis->count;
+  }
+
+  const guint64 smallest = cut->n_bands > 1
+      ? band_size (cut)
+      : MAX (cut->input.size, cut->output.size);
+  return gst_cl_limits_check_alloc (limits, smallest,
+             "The smallest band of this data", error) &&
+      gst_cl_limits_check_alloc (limits, scratch_size (cut),
+          "Between its passes, the smallest band for this window", error);
+}

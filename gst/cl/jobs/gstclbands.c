@@ -1,0 +1,320 @@
+#include "gstclbands.h"
+
+#include <string.h>
+
+#include "gst/cl/memory/gstclrowcopy.h"
+#include "gst/cl/memory/gstclbuffermap.h"
+#include "gst/cl/memory/gstclstorage.h"
+
+/* One band on one side, along that side's own axes. */
+typedef struct
+{
+  guint64 size[GST_CL_MAX_AXES];
+  gint64 start[GST_CL_MAX_AXES];
+  guint64 length[GST_CL_MAX_AXES];
+  /* This much at the start is not copied. */
+  guint64 skip[GST_CL_MAX_AXES];
+} Window;
+
+/* Runs of bytes that lie in a whole plane, counted from its first row, and in a
+ * band. */
+typedef struct
+{
+  gssize whole;
+  guint8 *band;
+  gsize run;
+  guint rank;
+  guint64 counts[GST_CL_MAX_AXES];
+  gssize whole_steps[GST_CL_MAX_AXES];
+  gssize band_steps[GST_CL_MAX_AXES];
+  /* Where rows wrap, they are the first axis, and start at this one. */
+  gint64 first_row;
+} Box;
+
+typedef struct
+{
+  const GstCLCut *cut;
+  gboolean is_output;
+  const GstCLLayout *whole;
+  const GstCLLayout *band;
+  GstCLMapping mapping;
+} Side;
+
+static void
+side_clear (Side *side)
+{
+  gst_cl_mapping_clear (&side->mapping);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Side, side_clear)
+
+void
+gst_cl_bands_clear (GstCLBands *bands)
+{
+  for (guint i = 0; i < 2; i++) {
+    gst_clear_buffer (&bands->inputs[i]);
+    gst_clear_buffer (&bands->outputs[i]);
+  }
+}
+
+gboolean
+gst_cl_bands_suit (GstBuffer *input, const GstCLLayout *layout)
+{
+  return gst_cl_layout_is_huge_matrix (layout) &&
+      gst_buffer_n_memory (input) > 1;
+}
+
+static gboolean
+is_unmapped (const Side *side)
+{
+  return !side->is_output &&
+      gst_cl_bands_suit (side->mapping.buffer, side->whole);
+}
+
+static Window
+window_of (const Side *side, guint64 band)
+{
+  Window window = { 0 };
+
+  for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
+    const GstCLCutAxis *axis = &side->cut->axes[i];
+    const guint own = side->is_output ? i : axis->source;
+    guint64 halo;
+    const gint64 start = gst_cl_cut_axis_start (axis, band % axis->count,
+        side->whole->format != GST_VIDEO_FORMAT_UNKNOWN, &halo);
+
+    band /= axis->count;
+    window.size[own] = axis->size;
+    window.length[own] = axis->length;
+    window.start[own] = axis->reversed && !side->is_output
+        ? (gint64) (axis->size - axis->length) - start
+        : start;
+    window.skip[own] = side->is_output ? halo : 0;
+  }
+
+  if (!side->is_output && side->cut->input_depth != 0) {
+    for (guint i = GST_CL_MAX_AXES - 1; i > 1; i--) {
+      window.size[i] = window.size[i - 1];
+      window.start[i] = window.start[i - 1];
+      window.length[i] = window.length[i - 1];
+    }
+    window.size[1] = window.length[1] = side->cut->input_depth;
+    window.start[1] = 0;
+  }
+  return window;
+}
+
+static Box
+box_of_plane (const Side *side, const Window *window, guint plane, guint8 *band)
+{
+  const GstCLPlaneLayout *layout = &side->band->planes[plane];
+  const GstCLRegion *region = &side->mapping.regions[plane];
+  const gssize size = layout->element_size;
+  const gssize left = window->skip[0] >> layout->x_shift;
+  const gssize top = window->skip[1] >> layout->y_shift;
+  const gssize x = left + (window->start[0] >> layout->x_shift);
+  const gssize y = top + (window->start[1] >> layout->y_shift);
+
+  return (Box){
+    .whole = y * region->stride + x * size,
+    .band = band + layout->offset + top * layout->stride + left * size,
+    .run = (layout->width - left) * size,
+    .rank = 1,
+    .counts = { layout->height - top },
+    .whole_steps = { region->stride },
+    .band_steps = { (gssize) layout->stride },
+    .first_row = y,
+  };
+}
+
+static gboolean
+has_wrapping_rows (const Side *side)
+{
+  return side->cut->axes[1].wraps && side->cut->axes[1].count > 1;
+}
+
+static Box
+box_of_matrix (const Side *side, const Window *window, guint8 *band)
+{
+  Box box = {
+    .band = band,
+    .run = gst_cl_cut_element_size (side->cut, side->whole) /
+        (side->is_output ? 1 : MAX (side->cut->input_depth, 1)),
+    .first_row = window->start[1] + (gint64) window->skip[1],
+  };
+  gssize whole_step = (gssize) box.run;
+  gssize band_step = whole_step;
+
+  for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
+    const gssize skip = (gssize) window->skip[i];
+    const guint64 length = window->length[i] - skip;
+
+    box.whole += (window->start[i] + skip) * whole_step;
+    box.band += skip * band_step;
+    if (box.rank == 0 && box.run == (gsize) whole_step &&
+        !(i == 1 && has_wrapping_rows (side))) {
+      box.run *= length;
+    } else {
+      box.counts[box.rank] = length;
+      box.whole_steps[box.rank] = whole_step;
+      box.band_steps[box.rank++] = band_step;
+    }
+    whole_step *= (gssize) window->size[i];
+    band_step *= (gssize) window->length[i];
+  }
+  return box;
+}
+
+/* Takes the first axis out of @box, as the rows of one copy. */
+static GstCLCopy
+take_rows (const Side *side, Box *box)
+{
+  const gssize whole_step = box->whole_steps[0];
+  const gssize band_step = box->band_steps[0];
+  const GstCLCopy rows = {
+    .to_stride = side->is_output ? whole_step : band_step,
+    .from_stride = side->is_output ? band_step : whole_step,
+    .row_size = box->run,
+    .rows = box->rank > 0 ? box->counts[0] : 1,
+  };
+
+  box->counts[0] = 1;
+  return rows;
+}
+
+static gboolean
+copy_box (const Side *side, guint plane, Box box)
+{
+  guint8 *whole = is_unmapped (side)
+      ? NULL
+      : gst_cl_region_first_row (&side->mapping.regions[plane]);
+  GstCLCopy rows = whole != NULL ? take_rows (side, &box) : (GstCLCopy){ 0 };
+  guint64 index[GST_CL_MAX_AXES] = { 0 };
+  guint axis;
+
+  do {
+    if (whole != NULL) {
+      rows.to = side->is_output ? whole + box.whole : box.band;
+      rows.from = side->is_output ? box.band : whole + box.whole;
+      gst_cl_copy_rows (rows);
+    } else if (gst_buffer_extract (side->mapping.buffer, box.whole, box.band,
+                   box.run) != box.run) {
+      return FALSE;
+    }
+    for (axis = 0; axis < box.rank; axis++) {
+      const gssize steps =
+          ++index[axis] < box.counts[axis] ? 1 : 1 - (gssize) box.counts[axis];
+
+      box.whole += steps * box.whole_steps[axis];
+      box.band += steps * box.band_steps[axis];
+      if (steps == 1)
+        break;
+      index[axis] = 0;
+    }
+  } while (axis < box.rank);
+  return TRUE;
+}
+
+/* Rows beyond the plane come from its other end, and go nowhere. */
+static gboolean
+copy_wrapping_box (const Side *side, guint plane, Box box)
+{
+  const gint64 height = side->whole->planes[plane].height;
+  const gint64 fields = side->cut->n_fields;
+
+  for (gint64 i = 0; i < (gint64) box.counts[0]; i++) {
+    const gint64 wanted = box.first_row + i;
+    const gint64 field = wanted & (fields - 1);
+    const gint64 period = (height + fields - 1 - field) / fields * fields;
+    const gint64 found = (wanted % period + period) % period;
+    Box row = box;
+
+    row.counts[0] = 1;
+    row.whole += (found - box.first_row) * box.whole_steps[0];
+    row.band += i * box.band_steps[0];
+    if ((!side->is_output || found == wanted) && !copy_box (side, plane, row))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+copy_band (const Side *side, guint64 band, GstBuffer *staged, GError **error)
+{
+  const Window window = window_of (side, band);
+  GstMemory *memory = gst_buffer_peek_memory (staged, 0);
+  GstMapInfo map;
+
+  if (!gst_cl_map_memory (memory, &map,
+          side->is_output ? GST_MAP_READ : GST_MAP_WRITE, error))
+    return FALSE;
+
+  gboolean copied = TRUE;
+  for (guint plane = 0; copied && plane < side->band->n_planes; plane++) {
+    const Box box = side->band->format == GST_VIDEO_FORMAT_UNKNOWN
+        ? box_of_matrix (side, &window, map.data)
+        : box_of_plane (side, &window, plane, map.data);
+
+    copied = has_wrapping_rows (side) ? copy_wrapping_box (side, plane, box)
+                                      : copy_box (side, plane, box);
+  }
+  gst_memory_unmap (memory, &map);
+  return copied || gst_cl_fail_to_map (error);
+}
+
+static gboolean
+open_side (Side *side, GstBuffer *buffer, GstBuffer *staged[2],
+    GstCLContext *context, GError **error)
+{
+  for (guint i = 0; i < 2; i++) {
+    if (staged[i] != NULL &&
+        gst_buffer_get_size (staged[i]) != side->band->size)
+      gst_clear_buffer (&staged[i]);
+    if (staged[i] == NULL) {
+      g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (context);
+
+      staged[i] = gst_buffer_new_allocate (allocator, side->band->size, NULL);
+    }
+  }
+  return gst_cl_mapping_locate (&side->mapping, buffer, side->whole, error) &&
+      (is_unmapped (side) ||
+          gst_cl_mapping_map (&side->mapping,
+              side->is_output ? GST_MAP_WRITE : GST_MAP_READ, error));
+}
+
+gboolean
+gst_cl_bands_run (GstCLBands *bands, GstCLExecutor *executor, GstCLOp *op,
+    GstBuffer *input, GstBuffer *output, GError **error)
+{
+  GstCLContext *context = gst_cl_executor_get_context (executor);
+  GstCLCounters *counters = gst_cl_executor_get_counters (executor);
+  const GstCLCut *cut = &op->cut;
+  g_auto (Side) from = { cut, FALSE, &cut->input, &op->input.layout, { 0 } };
+  g_auto (Side) to = { cut, TRUE, &cut->output, &op->output.layout, { 0 } };
+
+  if (!open_side (&from, input, bands->inputs, context, error) ||
+      !open_side (&to, output, bands->outputs, context, error))
+    return FALSE;
+
+  for (guint64 i = 0; i <= cut->n_bands; i++) {
+    const Window window = window_of (&to, i);
+
+    memcpy (op->band_start, window.start, sizeof op->band_start);
+    if (i < cut->n_bands &&
+        !(copy_band (&from, i, bands->inputs[i % 2], error) &&
+            gst_cl_executor_run (executor, op, bands->inputs[i % 2],
+                bands->outputs[i % 2], TRUE, error)))
+      return FALSE;
+    if (i > 0 && !copy_band (&to, i - 1, bands->outputs[(i - 1) % 2], error))
+      return FALSE;
+  }
+
+  gst_cl_mapping_fill_spare_rows (&to.mapping);
+
+  /* Elsewhere the transfers over the link are the copies that count. */
+  if (context->device.limits.unified_memory) {
+    counters->bytes_uploaded += cut->n_bands * from.band->size;
+    counters->bytes_downloaded += cut->n_bands * to.band->size;
+  }
+  return gst_cl_executor_drain (executor, error);
+}

@@ -1,0 +1,79 @@
+/* An operation, planned for one shape: all that an executor needs to know.
+ *
+ * Operations embed this struct first. They know nothing of GstBuffers, events
+ * or copies. For one thread at a time.
+ */
+#pragma once
+
+#include "gstclbandlayout.h"
+#include "gstcltiledkernel.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstCLOp GstCLOp;
+
+/* What an operation asks of its input or its output. */
+typedef struct
+{
+  GstCLLayout layout;
+  /* Offsets, and the strides of video, are multiples of this, and rows may be
+   * read up to the next multiple. @layout itself meets that. */
+  guint alignment;
+  /* The next buffer may have another size. */
+  gboolean size_varies;
+} GstCLOperand;
+
+struct _GstCLOp
+{
+  /* The whole work. The operands are one band of it. */
+  GstCLCut cut;
+  GstCLOperand input;
+  GstCLOperand output;
+  /* Where the band that is being queued starts, along each axis. */
+  gint64 band_start[GST_CL_MAX_AXES];
+  /* The operation uploads input from the host itself. */
+  gboolean reads_host;
+  /* It runs on scratch data, so that the driver finishes compiling. It must
+   * launch every kernel that a later buffer may need. */
+  gboolean is_warming_up;
+  /* NULL, or an operation without output that must run before this one. */
+  GstCLOp *loader;
+
+  /* Of its kernels, the one with the most local memory. */
+  const GstCLPlan *plan;
+  /* The largest work-group of any of its kernels. */
+  guint max_group_size;
+  /* "image" or "buffer" for stencils, else NULL. */
+  const gchar *sampling;
+
+  /* @input and @output have one entry for each plane, and never overlap. An
+   * operation that keeps its result gets no @output. */
+  gboolean (*enqueue) (GstCLOp *op, GstCLCommands *commands,
+      const GstCLPlane *input, const GstCLPlane *output, GError **error);
+  void (*free) (GstCLOp *op);
+};
+
+static inline void
+gst_cl_op_free (GstCLOp *op)
+{
+  op->free (op);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOp, gst_cl_op_free)
+
+/* As gst_cl_kernel_new(), for a kernel that counts towards the plan of @op. */
+static inline GstCLKernel *
+gst_cl_op_new_kernel (GstCLOp *op, const GstCLTarget *target,
+    const GstCLTiling *tiling, const GstCLProgramParts *parts, GError **error)
+{
+  GstCLKernel *kernel = gst_cl_kernel_new (target, tiling, parts, error);
+
+  if (kernel == NULL)
+    return NULL;
+  if (op->plan == NULL || kernel->plan.local_memory > op->plan->local_memory)
+    op->plan = &kernel->plan;
+  op->max_group_size = MAX (op->max_group_size, kernel->plan.group_size);
+  return kernel;
+}
+
+G_END_DECLS

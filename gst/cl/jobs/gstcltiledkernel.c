@@ -1,0 +1,281 @@
+#include "gstcltiledkernel.h"
+
+#include "gst/cl/gstcldebug.h"
+#include "gst/cl/memory/gstcllayout.h"
+
+GST_CL_DEFINE_DEBUG_CATEGORY ("clplan", "OpenCL kernel plans")
+
+/* About half a second on a slow integrated GPU, or on eight compute units of a
+ * discrete one. */
+#define LAUNCH_COST (G_GUINT64_CONSTANT (1) << 36)
+
+/* PoCL compiles one version of a kernel for grids with fewer work-items than
+ * this along every axis, and another for the rest. */
+#define LARGE_GRID 65535
+
+/* Hardware grids end at 65535 groups in all but the first dimension, and
+ * 32-bit devices at 2^32 items. */
+static const gsize max_groups_along[3] = { 1 << 22, 65535, 65535 };
+
+void
+gst_cl_kernel_free (GstCLKernel *kernel)
+{
+  g_clear_pointer (&kernel->handle, clReleaseKernel);
+  g_free (kernel);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLKernel, gst_cl_kernel_free)
+
+static void
+add_sources (GPtrArray *all, const gchar *const *sources, guint count)
+{
+  for (guint i = 0; i < count; i++) {
+    if (sources[i] != NULL)
+      g_ptr_array_add (all, (gpointer) sources[i]);
+  }
+}
+
+/* Ends with NULL. */
+static GPtrArray *
+join_sources (const GstCLPlan *plan, const GstCLProgramParts *parts)
+{
+  GPtrArray *all = g_ptr_array_new ();
+
+  add_sources (all, parts->before, G_N_ELEMENTS (parts->before));
+  add_sources (all, &plan->source, 1);
+  add_sources (all, parts->after, G_N_ELEMENTS (parts->after));
+  g_ptr_array_add (all, NULL);
+  return all;
+}
+
+static gboolean
+compile (GstCLKernel *kernel, const GstCLTarget *target,
+    const GstCLProgramParts *parts, GError **error)
+{
+  const GstCLPlan *plan = &kernel->plan;
+  g_autoptr (GPtrArray) sources = join_sources (plan, parts);
+  /* Some drivers print warnings on the application's stderr, hence -w. */
+  g_autofree gchar *options = g_strdup_printf (
+      "-w -DTILE_WIDTH=%u -DTILE_HEIGHT=%u -DTILE_DEPTH=%u -DTILE_OVERLAP=%u "
+      "-DITEM_WIDTH=%u -DITEM_HEIGHT=%u -DGROUP_SIZE=%u -DSPILL=%d "
+      "-DSPLIT_K=%d -DCPU_FAMILY=%d %s",
+      plan->tile_width, plan->tile_height, plan->tile_depth, plan->tile_overlap,
+      plan->item_width, plan->item_height, plan->group_size,
+      plan->spill_memory != 0, plan->splits > 1,
+      target->context->device.limits.family == GST_CL_FAMILY_CPU,
+      parts->options);
+  gboolean built;
+  cl_int status;
+  cl_program program = gst_cl_program_cache_get (target->context->programs,
+      (const gchar **) sources->pdata, options, &built, error);
+
+  if (program == NULL)
+    return FALSE;
+  target->counters->programs_built += built;
+
+  kernel->handle = clCreateKernel (program, plan->kernel, &status);
+  return gst_cl_check (status, "create a kernel", error);
+}
+
+/* Registers and the compiler's own use of local memory show only now. A plan
+ * that they rule out is explained in @why. */
+static gboolean
+check_compiled (GstCLKernel *kernel, const GstCLDevice *device, GstCLPlan *why,
+    GError **error)
+{
+  GstCLPlan *plan = &kernel->plan;
+  size_t group_limit = 0;
+  cl_ulong local_memory = 0;
+  cl_int status = clGetKernelWorkGroupInfo (kernel->handle, device->id,
+      CL_KERNEL_WORK_GROUP_SIZE, sizeof group_limit, &group_limit, NULL);
+
+  if (status == CL_SUCCESS)
+    status = clGetKernelWorkGroupInfo (kernel->handle, device->id,
+        CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_memory, &local_memory, NULL);
+  if (!gst_cl_check (status, "describe a kernel", error))
+    return FALSE;
+  if (plan->local_is_argument)
+    local_memory += plan->local_memory;
+
+  if (plan->group_size > group_limit) {
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
+        "A tile of %ux%u needs a work-group size of %u, but its compiled "
+        "kernel allows %" G_GSIZE_FORMAT ".",
+        plan->tile_width, plan->tile_height, plan->group_size, group_limit);
+  } else if (plan->local_memory > 0 &&
+      local_memory > device->limits.local_memory) {
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_LOCAL_MEMORY,
+        "Compiled, a tile of %ux%u needs %" G_GUINT64_FORMAT " bytes of local "
+        "memory, but \"%s\" has %" G_GUINT64_FORMAT ".",
+        plan->tile_width, plan->tile_height, (guint64) local_memory,
+        device->limits.name, device->limits.local_memory);
+  } else {
+    plan->group_size_limit = MIN (plan->group_size_limit, group_limit);
+    return TRUE;
+  }
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+      "%s Use a smaller tile-size, or 0 to negotiate it.", why->reason);
+  return FALSE;
+}
+
+/* Each launch ends with idle compute units, which on a large GPU would show. */
+static guint64
+max_launch_cost (const GstCLLimits *limits)
+{
+  return LAUNCH_COST *
+      (limits->unified_memory ? 1 : CLAMP (limits->compute_units / 8, 1, 16));
+}
+
+GstCLKernel *
+gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
+    const GstCLProgramParts *parts, GError **error)
+{
+  const GstCLDevice *device = &target->context->device;
+  g_autoptr (GArray) plans =
+      gst_cl_plan_tiles (&device->limits, tiling, &target->request, error);
+  g_autoptr (GError) failure = NULL;
+  GstCLPlan why;
+
+  if (plans == NULL)
+    return NULL;
+
+  for (guint i = 0; i < plans->len; i++) {
+    g_autoptr (GstCLKernel) kernel = g_new0 (GstCLKernel, 1);
+    GstCLPlan *plan = &kernel->plan;
+
+    *plan = g_array_index (plans, GstCLPlan, i);
+    kernel->max_launch_cost = max_launch_cost (&device->limits);
+    if (i > 0 && plan->limited_by != GST_CL_LIMITED_BY_REQUEST)
+      gst_cl_plan_explain (plan, why.limited_by, "%s", why.reason);
+
+    /* A compiler that refuses one tile and takes a smaller one has run out of
+     * local memory or of registers. */
+    gst_cl_plan_explain (&why,
+        plan->local_memory > 0 ? GST_CL_LIMITED_BY_LOCAL_MEMORY
+                               : GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
+        "The driver did not build the kernel for a tile of %ux%u.",
+        plan->tile_width, plan->tile_height);
+
+    g_clear_error (&failure);
+    if (compile (kernel, target, parts, &failure) &&
+        check_compiled (kernel, device, &why, &failure))
+      return g_steal_pointer (&kernel);
+    GST_INFO ("stepping down from %s: %s", plan->kernel, failure->message);
+  }
+
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return NULL;
+}
+
+gboolean
+gst_cl_set_arguments (cl_kernel handle, const GstCLArgument *arguments,
+    guint n_arguments, GError **error)
+{
+  for (guint i = 0; i < n_arguments; i++) {
+    if (!gst_cl_check (clSetKernelArg (handle, i, arguments[i].size,
+                           arguments[i].value),
+            "set a kernel argument", error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_cl_record_launch (GstCLCommands *commands, const GstCLPlan *plan,
+    cl_int status, cl_event event, GError **error)
+{
+  if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_WORK_GROUP_SIZE ||
+      status == CL_INVALID_WORK_ITEM_SIZE) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LAUNCH,
+        "OpenCL could not launch %s with a work-group size of %u: %s. Update "
+        "the driver, or choose another device.",
+        plan->kernel, plan->group_size, gst_cl_status_name (status));
+    return FALSE;
+  }
+  return gst_cl_commands_record (commands, status, event, "launch a kernel",
+      error);
+}
+
+static gboolean
+launch_part (GstCLKernel *kernel, GstCLCommands *commands, const gsize first[3],
+    const gsize count[3], GError **error)
+{
+  const GstCLPlan *plan = &kernel->plan;
+  const size_t group[3] = { plan->group_size, 1, 1 };
+  const size_t offset[3] = { first[0] * group[0], first[1], first[2] };
+  const size_t items[3] = { count[0] * group[0], count[1], count[2] };
+  cl_event event = NULL;
+  const cl_int status = clEnqueueNDRangeKernel (commands->queue, kernel->handle,
+      3, offset, items, group, GST_CL_WAIT_LIST (commands), &event);
+
+  return gst_cl_record_launch (commands, plan, status, event, error);
+}
+
+/* Launches the fewest groups that need the same version of the kernel as this
+ * part does, unless @versions, a set of bits, has that one already. The version
+ * also depends on whether the grid has an offset. */
+static gboolean
+warm_up_part (GstCLKernel *kernel, GstCLCommands *commands,
+    const gsize first[3], const gsize count[3], guint *versions, GError **error)
+{
+  const gboolean has_offset = (first[0] | first[1] | first[2]) != 0;
+  gboolean is_large = FALSE;
+  gsize fewest[3] = { 1, 1, 1 };
+
+  for (guint axis = 0; axis < 3 && !is_large; axis++) {
+    const gsize groups =
+        gst_cl_div_up (LARGE_GRID, axis == 0 ? kernel->plan.group_size : 1);
+
+    is_large = count[axis] >= groups;
+    if (is_large)
+      fewest[axis] = groups;
+  }
+
+  const guint version = 1U << (2 * has_offset + is_large);
+  if ((*versions & version) != 0)
+    return TRUE;
+  *versions |= version;
+  return launch_part (kernel, commands, first, fewest, error);
+}
+
+gboolean
+gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
+    const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
+    GError **error)
+{
+  guint64 budget = MAX (kernel->max_launch_cost / MAX (grid->group_cost, 1), 1);
+  gsize step[3];
+  gsize first[3] = { 0 };
+  guint versions = 0;
+
+  if (!gst_cl_set_arguments (kernel->handle, arguments, n_arguments, error))
+    return FALSE;
+
+  if (grid->max_groups != 0)
+    budget = MIN (budget, grid->max_groups);
+  for (guint axis = 0; axis < 3; axis++) {
+    step[axis] = MIN (grid->groups[axis], MIN (budget, max_groups_along[axis]));
+    budget /= step[axis];
+  }
+
+  while (first[2] < grid->groups[2]) {
+    gsize count[3];
+
+    for (guint axis = 0; axis < 3; axis++)
+      count[axis] = MIN (step[axis], grid->groups[axis] - first[axis]);
+    if (!(commands->is_warm_up
+                ? warm_up_part (kernel, commands, first, count, &versions,
+                      error)
+                : launch_part (kernel, commands, first, count, error)))
+      return FALSE;
+
+    for (guint axis = 0; axis < 3; axis++) {
+      first[axis] += step[axis];
+      if (axis == 2 || first[axis] < grid->groups[axis])
+        break;
+      first[axis] = 0;
+    }
+  }
+  return TRUE;
+}

@@ -1,0 +1,85 @@
+/* A plan, compiled and checked, and its launches. For one thread at a time. */
+#pragma once
+
+#include "gst/cl/context/gstclcommands.h"
+#include "gst/cl/context/gstclcontext-private.h"
+#include "gst/cl/program/gstclplanner.h"
+
+G_BEGIN_DECLS
+
+/* Where, how and on whose account an operation is planned. */
+typedef struct
+{
+  GstCLContext *context;
+  GstCLCounters *counters;
+  GstCLTileRequest request;
+} GstCLTarget;
+
+/* What is compiled with a plan's own source, and its macros. Any of the
+ * sources may be NULL. */
+typedef struct
+{
+  const gchar *before[9];
+  const gchar *after[3];
+  const gchar *options;
+} GstCLProgramParts;
+
+typedef struct
+{
+  cl_kernel handle;
+  GstCLPlan plan;
+  guint64 max_launch_cost;
+} GstCLKernel;
+
+typedef struct
+{
+  gsize size;
+  gconstpointer value;
+} GstCLArgument;
+
+/* clang-format off */
+#define GST_CL_ARGUMENT(type, value) { sizeof (type), &(type) { value } }
+/* clang-format on */
+
+typedef struct
+{
+  /* Work-groups across, down and through a batch. */
+  gsize groups[3];
+  /* Arithmetic in one group, in multiply-adds or moved elements. */
+  guint64 group_cost;
+  /* The most groups in one launch; 0 is no limit. */
+  gsize max_groups;
+} GstCLGrid;
+
+/* Lays a single run of @groups out in rows, since NVIDIA's global offsets end
+ * at 2^31 items. */
+static inline GstCLGrid
+gst_cl_grid_fold (guint64 groups, guint64 group_cost)
+{
+  const guint64 across = 1 << 20;
+
+  return (GstCLGrid){
+    .groups = { MIN (groups, across), (groups + across - 1) / across, 1 },
+    .group_cost = group_cost,
+  };
+}
+
+/* Plans @tiling and returns the first candidate that compiles and stays within
+ * the figures that the driver gives for the compiled kernel. */
+GstCLKernel *gst_cl_kernel_new (const GstCLTarget *target,
+    const GstCLTiling *tiling, const GstCLProgramParts *parts, GError **error);
+void gst_cl_kernel_free (GstCLKernel *kernel);
+
+/* Queues @grid, as several launches if one would outlast a display watchdog. */
+gboolean gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
+    const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
+    GError **error);
+
+/* The two ends of a launch, for one that has a grid of its own. The second
+ * takes the outcome of clEnqueueNDRangeKernel(). */
+gboolean gst_cl_set_arguments (cl_kernel handle, const GstCLArgument *arguments,
+    guint n_arguments, GError **error);
+gboolean gst_cl_record_launch (GstCLCommands *commands, const GstCLPlan *plan,
+    cl_int status, cl_event event, GError **error);
+
+G_END_DECLS

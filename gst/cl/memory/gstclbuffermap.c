@@ -1,0 +1,215 @@
+#include "gstclbuffermap.h"
+
+#include <string.h>
+
+#include "gstclstorage.h"
+
+const GstVideoCropMeta *
+gst_cl_buffer_get_pending_crop (GstBuffer *buffer, guint width, guint height)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+
+  return meta != NULL && crop != NULL && crop->width == width &&
+          crop->height == height && (guint64) crop->x + width <= meta->width &&
+          (guint64) crop->y + height <= meta->height
+      ? crop
+      : NULL;
+}
+
+const GstVideoCropMeta *
+gst_cl_buffer_get_crop_corner (GstBuffer *buffer, const GstCLLayout *layout,
+    guint corner[2])
+{
+  const GstVideoCropMeta *crop = layout->format != GST_VIDEO_FORMAT_UNKNOWN
+      ? gst_cl_buffer_get_pending_crop (buffer, layout->width, layout->height)
+      : NULL;
+  const GstCLPlaneLayout *luma = &layout->planes[0];
+
+  corner[0] = crop != NULL ? crop->x >> luma->x_shift << luma->x_shift : 0;
+  corner[1] = crop != NULL ? crop->y >> luma->y_shift << luma->y_shift : 0;
+  return crop;
+}
+
+static gboolean
+locate_plane (GstCLMapping *self, const GstCLLayout *layout, guint plane,
+    const GstVideoMeta *meta)
+{
+  const GstCLPlaneLayout *geometry = &layout->planes[plane];
+  const GstVideoCropMeta *crop = meta != NULL
+      ? gst_cl_buffer_get_pending_crop (self->buffer, layout->width,
+            layout->height)
+      : NULL;
+  const gsize size = gst_buffer_get_size (self->buffer);
+  GstCLRegion *region = &self->regions[plane];
+  gsize start = meta != NULL ? meta->offset[plane] : geometry->offset;
+
+  region->row_size = (gsize) geometry->width * geometry->element_size;
+  region->rows = geometry->height * layout->batch;
+  region->stride =
+      meta != NULL ? meta->stride[plane] : (gssize) geometry->stride;
+  if (crop != NULL)
+    start += (gsize) (crop->y >> geometry->y_shift) * region->stride +
+        (gsize) (crop->x >> geometry->x_shift) * geometry->element_size;
+
+  const gsize to_last_row = (region->rows - 1) * ABS (region->stride);
+  if (region->stride < 0)
+    start -= to_last_row;
+  region->span = to_last_row + region->row_size;
+
+  if (start > size || region->span > size - start)
+    return FALSE;
+
+  /* GStreamer's search counts in 32 bits, and a matrix fills its buffer. */
+  if (region->span == size)
+    region->n_memories = gst_buffer_n_memory (self->buffer);
+  else if (!gst_buffer_find_memory (self->buffer, start, region->span,
+               &region->index, &region->n_memories, &region->skip))
+    return FALSE;
+
+  region->room = gst_buffer_get_sizes_range (self->buffer, region->index,
+                     (gint) region->n_memories, NULL, NULL) -
+      region->skip;
+  return TRUE;
+}
+
+static gboolean
+has_room_for_a_row (const GstCLMapping *self, const GstCLRegion *region)
+{
+  const gsize span = region->span + region->stride;
+
+  for (guint i = 0; i < self->n_planes; i++) {
+    const GstCLRegion *other = &self->regions[i];
+
+    if (other->index == region->index && other->skip > region->skip &&
+        other->skip < region->skip + span)
+      return FALSE;
+  }
+  return region->stride >= (gssize) region->row_size && span <= region->room;
+}
+
+gboolean
+gst_cl_mapping_locate (GstCLMapping *mapping, GstBuffer *buffer,
+    const GstCLLayout *layout, GError **error)
+{
+  const gboolean is_video = layout->format != GST_VIDEO_FORMAT_UNKNOWN;
+  const GstVideoMeta *meta =
+      is_video ? gst_buffer_get_video_meta (buffer) : NULL;
+  const gsize size = gst_buffer_get_size (buffer);
+  gboolean found = is_video || size == layout->size;
+
+  *mapping = (GstCLMapping){ .buffer = buffer, .n_planes = layout->n_planes };
+  if (meta != NULL &&
+      (meta->n_planes < layout->n_planes || meta->width < layout->width ||
+          meta->height < layout->height)) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "A buffer's GstVideoMeta says %s at %ux%u, but its caps say %s at "
+        "%ux%u. Correct the caps or the source.",
+        gst_video_format_to_string (meta->format), meta->width, meta->height,
+        gst_video_format_to_string (layout->format), layout->width,
+        layout->height);
+    return FALSE;
+  }
+
+  for (guint i = 0; found && i < layout->n_planes; i++)
+    found = locate_plane (mapping, layout, i, meta);
+  for (guint i = 0; found && i < layout->n_planes; i++)
+    mapping->regions[i].has_spare_row = layout->planes[i].has_spare_row &&
+        has_room_for_a_row (mapping, &mapping->regions[i]);
+  if (!found)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "A buffer has %" G_GSIZE_FORMAT " bytes, but its caps call for "
+        "%" G_GSIZE_FORMAT "%s. Correct the caps or the source.",
+        size, layout->size,
+        meta != NULL ? " and its GstVideoMeta reaches outside it" : "");
+  return found;
+}
+
+gboolean
+gst_cl_fail_to_map (GError **error)
+{
+  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DRIVER,
+      "A buffer could not be mapped. GST_DEBUG=2 shows the cause.");
+  return FALSE;
+}
+
+gboolean
+gst_cl_map_memory (GstMemory *memory, GstMapInfo *map, GstMapFlags flags,
+    GError **error)
+{
+  if (gst_memory_map (memory, map, flags))
+    return TRUE;
+  if (gst_cl_is_memory (memory) &&
+      !gst_cl_memory_check_latest_map (memory, error))
+    return FALSE;
+  return gst_cl_fail_to_map (error);
+}
+
+/* Maps memories, not the buffer: mapping a range of a writable buffer would
+ * merge its memories under the planes that are already located. */
+gboolean
+gst_cl_mapping_map (GstCLMapping *mapping, GstMapFlags flags, GError **error)
+{
+  for (guint i = 0; i < mapping->n_planes; i++) {
+    GstCLRegion *region = &mapping->regions[i];
+
+    if ((flags & GST_MAP_WRITE) && region->n_memories != 1) {
+      g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+          "Downstream's pool splits a plane over several memories. Put a "
+          "videoconvert before that element.");
+      return FALSE;
+    }
+
+    GstMemory *memory = gst_buffer_get_memory_range (mapping->buffer,
+        region->index, (gint) region->n_memories);
+    if (memory == NULL)
+      return gst_cl_fail_to_map (error);
+    if (!gst_cl_map_memory (memory, &region->map, flags, error)) {
+      gst_memory_unref (memory);
+      region->map.memory = NULL;
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+void
+gst_cl_mapping_clear (GstCLMapping *mapping)
+{
+  for (guint i = 0; i < mapping->n_planes; i++) {
+    GstMemory *memory = mapping->regions[i].map.memory;
+
+    if (memory != NULL) {
+      gst_memory_unmap (memory, &mapping->regions[i].map);
+      gst_memory_unref (memory);
+    }
+  }
+  mapping->n_planes = 0;
+}
+
+guint8 *
+gst_cl_region_lowest_byte (const GstCLRegion *region)
+{
+  return region->map.data + region->skip;
+}
+
+guint8 *
+gst_cl_region_first_row (const GstCLRegion *region)
+{
+  return gst_cl_region_lowest_byte (region) +
+      (region->stride < 0 ? region->span - region->row_size : 0);
+}
+
+void
+gst_cl_mapping_fill_spare_rows (const GstCLMapping *mapping)
+{
+  for (guint i = 0; i < mapping->n_planes; i++) {
+    const GstCLRegion *region = &mapping->regions[i];
+    guint8 *rows = gst_cl_region_first_row (region);
+
+    if (region->has_spare_row)
+      memcpy (rows + region->rows * region->stride,
+          rows + gst_cl_region_row_to_repeat (region) * region->stride,
+          region->row_size);
+  }
+}

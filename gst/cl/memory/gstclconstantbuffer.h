@@ -1,0 +1,23 @@
+/* A little data for kernels that may change with any buffer, such as
+ * coefficients. It is rewritten in the queue's order, so a change neither
+ * allocates nor waits. For one thread and one queue. */
+#pragma once
+
+#include "gst/cl/context/gstclcommands.h"
+#include "gst/cl/context/gstclcontext-private.h"
+
+G_BEGIN_DECLS
+
+/* Reference-counted, so that a new operation can take it over. */
+typedef struct _GstCLTable GstCLTable;
+
+GstCLTable *gst_cl_table_new (GstCLContext *context);
+GstCLTable *gst_cl_table_ref (GstCLTable *table);
+void gst_cl_table_unref (GstCLTable *table);
+
+/* Returns a buffer in which later @commands find @data, of at least one byte.
+ * It is written only if that has changed. */
+cl_mem gst_cl_table_update (GstCLTable *table, gconstpointer data, gsize size,
+    GstCLCommands *commands, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,87 @@
+#include "gstclhostbuffer.h"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#include "gst/cl/gstcldebug.h"
+
+GST_CL_DEFINE_DEBUG_CATEGORY ("clmemory", "OpenCL memory")
+
+#define HUGE_PAGE_SIZE ((gsize) 2 << 20)
+
+static gboolean
+allocate_pinned (GstCLHostBlock *self, GstCLContext *context, gsize size)
+{
+  cl_int status;
+
+  self->pinned = clCreateBuffer (context->handle, CL_MEM_ALLOC_HOST_PTR, size,
+      NULL, &status);
+  if (status == CL_SUCCESS)
+    self->data =
+        clEnqueueMapBuffer (context->express_queue, self->pinned, CL_TRUE,
+            CL_MAP_WRITE_INVALIDATE_REGION, 0, size, 0, NULL, NULL, &status);
+  if (status == CL_SUCCESS)
+    return TRUE;
+
+  GST_INFO ("no pinned memory, copies will be slower: %s",
+      gst_cl_status_name (status));
+  self->data = NULL;
+  g_clear_pointer (&self->pinned, clReleaseMemObject);
+  return FALSE;
+}
+
+static gboolean
+allocate_pageable (GstCLHostBlock *self, gsize size)
+{
+  const gsize alignment =
+      size >= HUGE_PAGE_SIZE ? HUGE_PAGE_SIZE : GST_CL_HOST_PAGE_SIZE;
+  gsize padded;
+
+  if (!g_size_checked_add (&padded, size, alignment + 4))
+    return FALSE;
+  self->pageable = g_try_malloc (padded);
+  if (self->pageable == NULL)
+    return FALSE;
+
+  self->data = (guint8 *) self->pageable +
+      (-(guintptr) self->pageable & (alignment - 1));
+#ifdef MADV_HUGEPAGE
+  /* Walking down a column touches a new small page with every row. */
+  if (alignment == HUGE_PAGE_SIZE)
+    madvise (self->data, size, MADV_HUGEPAGE);
+#endif
+  return TRUE;
+}
+
+gboolean
+gst_cl_host_block_allocate (GstCLHostBlock *block, GstCLContext *context,
+    gsize size, GError **error)
+{
+  const GstCLLimits *limits = &context->device.limits;
+  const gboolean can_upload =
+      !limits->unified_memory && size <= limits->max_alloc;
+
+  if ((can_upload && allocate_pinned (block, context, size)) ||
+      allocate_pageable (block, size))
+    return TRUE;
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_NO_MEMORY,
+      "The host has no room for a buffer of %" G_GSIZE_FORMAT
+      " bytes. Use smaller data, or free memory.",
+      size);
+  return FALSE;
+}
+
+void
+gst_cl_host_block_clear (GstCLHostBlock *block, GstCLContext *context)
+{
+  if (block->pinned != NULL) {
+    clEnqueueUnmapMemObject (context->express_queue, block->pinned, block->data,
+        0, NULL, NULL);
+    clFinish (context->express_queue);
+    clReleaseMemObject (block->pinned);
+  }
+  g_free (block->pageable);
+  *block = (GstCLHostBlock){ 0 };
+}

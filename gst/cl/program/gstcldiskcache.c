@@ -1,0 +1,196 @@
+#include "gstcldiskcache.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <utime.h>
+
+#include "gst/cl/gstcldebug.h"
+
+GST_CL_DEFINE_DEBUG_CATEGORY ("clprogram", "OpenCL programs")
+
+#define DEFAULT_LIMIT ((guint64) 128 << 20)
+#define DIGEST_SIZE 32
+#define NAME_LENGTH 64
+
+gboolean
+gst_cl_disk_cache_init (GstCLDiskCache *cache, GError **error)
+{
+  const gchar *limit = g_getenv ("GST_CL_CACHE_SIZE");
+
+  *cache = (GstCLDiskCache){ .limit = DEFAULT_LIMIT };
+  if (limit != NULL && limit[0] != '\0' &&
+      !g_ascii_string_to_unsigned (limit, 10, 0, G_MAXUINT64, &cache->limit,
+          NULL)) {
+    g_autofree gchar *text = g_utf8_make_valid (limit, -1);
+
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "GST_CL_CACHE_SIZE is \"%s\". Give it a whole number of bytes, or 0 to "
+        "keep no programs on disk.",
+        text);
+    return FALSE;
+  }
+  cache->folder =
+      g_build_filename (g_get_user_cache_dir (), "gst-opencl", NULL);
+  return TRUE;
+}
+
+void
+gst_cl_disk_cache_clear (GstCLDiskCache *cache)
+{
+  g_clear_pointer (&cache->folder, g_free);
+}
+
+/* The files are code that will run, so only the user's own count. */
+static gboolean
+is_own_file (const gchar *path, GStatBuf *status)
+{
+  return g_lstat (path, status) == 0 && S_ISREG (status->st_mode) &&
+      status->st_uid == geteuid ();
+}
+
+static gchar *
+name_for (const gchar *key)
+{
+  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, key, -1);
+}
+
+static void
+compute_digest (const gchar *name, GBytes *bytes, guint8 digest[DIGEST_SIZE])
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  gsize size = DIGEST_SIZE;
+
+  g_checksum_update (checksum, (const guchar *) name, NAME_LENGTH);
+  g_checksum_update (checksum, g_bytes_get_data (bytes, NULL),
+      (gssize) g_bytes_get_size (bytes));
+  g_checksum_get_digest (checksum, digest, &size);
+}
+
+GBytes *
+gst_cl_disk_cache_load (const GstCLDiskCache *cache, const gchar *key)
+{
+  if (cache->limit == 0)
+    return NULL;
+
+  g_autofree gchar *name = name_for (key);
+  g_autofree gchar *path = g_build_filename (cache->folder, name, NULL);
+  guint8 digest[DIGEST_SIZE];
+  GStatBuf status;
+  gchar *contents;
+  gsize size;
+
+  if (!is_own_file (path, &status) || (guint64) status.st_size > cache->limit ||
+      !g_file_get_contents (path, &contents, &size, NULL))
+    return NULL;
+
+  g_autoptr (GBytes) file = g_bytes_new_take (contents, size);
+  if (size > DIGEST_SIZE) {
+    g_autoptr (GBytes) bytes =
+        g_bytes_new_from_bytes (file, DIGEST_SIZE, size - DIGEST_SIZE);
+
+    compute_digest (name, bytes, digest);
+    if (memcmp (contents, digest, DIGEST_SIZE) == 0) {
+      g_utime (path, NULL);
+      return g_steal_pointer (&bytes);
+    }
+  }
+  GST_INFO ("%s is damaged", path);
+  return NULL;
+}
+
+typedef struct
+{
+  gchar *path;
+  guint64 size;
+  gint64 used;
+} File;
+
+static void
+file_clear (gpointer file)
+{
+  g_free (((File *) file)->path);
+}
+
+static gint
+newest_first (gconstpointer a, gconstpointer b)
+{
+  const gint64 lead = ((const File *) a)->used - ((const File *) b)->used;
+
+  return (lead < 0) - (lead > 0);
+}
+
+/* Also finds what a writer that was killed has left, under a longer name. */
+static GArray *
+list_files (const gchar *folder)
+{
+  GArray *files = g_array_new (FALSE, FALSE, sizeof (File));
+  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+  const gchar *name;
+
+  g_array_set_clear_func (files, file_clear);
+  while (listing != NULL && (name = g_dir_read_name (listing)) != NULL) {
+    g_autofree gchar *path = g_build_filename (folder, name, NULL);
+    GStatBuf status;
+
+    if (strspn (name, "0123456789abcdef") == NAME_LENGTH &&
+        is_own_file (path, &status)) {
+      const File file = { g_steal_pointer (&path), status.st_size,
+        status.st_mtime };
+
+      g_array_append_val (files, file);
+    }
+  }
+  return files;
+}
+
+/* @newest stays, whatever the clocks say. */
+static void
+trim (const GstCLDiskCache *cache, const gchar *newest, guint64 size)
+{
+  g_autoptr (GArray) files = list_files (cache->folder);
+
+  g_array_sort (files, newest_first);
+  for (guint i = 0; i < files->len; i++) {
+    const File *file = &g_array_index (files, File, i);
+
+    if (g_str_equal (file->path, newest))
+      continue;
+    if (file->size <= cache->limit - size)
+      size += file->size;
+    else
+      g_unlink (file->path);
+  }
+}
+
+gboolean
+gst_cl_disk_cache_is_writable (const GstCLDiskCache *cache)
+{
+  return cache->limit > 0 && g_mkdir_with_parents (cache->folder, 0700) == 0 &&
+      g_access (cache->folder, W_OK) == 0;
+}
+
+void
+gst_cl_disk_cache_store (const GstCLDiskCache *cache, const gchar *key,
+    GBytes *bytes)
+{
+  const gsize size = DIGEST_SIZE + g_bytes_get_size (bytes);
+
+  if (size > cache->limit)
+    return;
+
+  g_autofree gchar *name = name_for (key);
+  g_autofree gchar *path = g_build_filename (cache->folder, name, NULL);
+  g_autofree guint8 *contents = g_malloc (size);
+  g_autoptr (GError) error = NULL;
+
+  compute_digest (name, bytes, contents);
+  memcpy (contents + DIGEST_SIZE, g_bytes_get_data (bytes, NULL),
+      size - DIGEST_SIZE);
+  if (g_file_set_contents_full (path, (const gchar *) contents, (gssize) size,
+          G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+          0600, &error))
+    trim (cache, path, size);
+  else
+    GST_INFO ("not kept: %s", error->message);
+}

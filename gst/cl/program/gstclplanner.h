@@ -1,0 +1,120 @@
+/* The tile planner: from a device's limits and an operation's tiling to
+ * candidate plans, best first. Pure; it calls no OpenCL.
+ *
+ * An operation describes a ladder of tiles, one for each power of two, with
+ * what each would need. The planner starts at the operation's preferred size
+ * and walks down past the rungs that the device cannot hold. Each further
+ * candidate asks for less than the one before, and the last for one work-item
+ * and no local memory, so gst_cl_kernel_new() always has somewhere to go.
+ */
+#pragma once
+
+#include "gst/cl/device/gstclstatus.h"
+#include "gst/cl/device/gstcllimits.h"
+
+G_BEGIN_DECLS
+
+#define GST_CL_MAX_TILE_SIZE 4096
+
+/* Larger groups gain nothing on any device, and many kernels cannot have them
+ * whatever the device reports. */
+#define GST_CL_LARGEST_GROUP 256
+
+typedef enum
+{
+  GST_CL_LIMITED_BY_PREFERENCE,
+  GST_CL_LIMITED_BY_SHAPE,
+  GST_CL_LIMITED_BY_LOCAL_MEMORY,
+  GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
+  GST_CL_LIMITED_BY_REGISTERS,
+  GST_CL_LIMITED_BY_REQUEST,
+} GstCLLimitedBy;
+
+typedef struct
+{
+  /* The kernel function, and the source that defines it. */
+  const gchar *kernel;
+  const gchar *source;
+
+  /* What one work-group covers. The kernel is built with these seven, as
+   * macros in upper case; depth, overlap and item mean what its file says. */
+  guint tile_width;
+  guint tile_height;
+  guint tile_depth;
+  guint tile_overlap;
+  guint item_width;
+  guint item_height;
+  guint group_size;
+  /* A product's k is cut into this many spans, with groups of their own. The
+   * macro SPLIT_K says whether that is more than one. */
+  guint splits;
+
+  guint64 local_memory;
+  /* The part of @local_memory that a stencil's window adds. */
+  guint64 halo_memory;
+  /* Local memory is an argument of the kernel, not declared inside it. */
+  gboolean local_is_argument;
+  /* Global memory that each group uses in place of local memory. */
+  guint64 spill_memory;
+
+  guint group_size_limit;
+  GstCLLimitedBy limited_by;
+  /* Why not the next larger tile. */
+  gchar reason[384];
+} GstCLPlan;
+
+/* What the element asks of the planner. */
+typedef struct
+{
+  /* The tile-size property. */
+  guint tile_size;
+  /* Set after the driver has refused a launch. 0 is no limit. */
+  guint max_group_size;
+  /* Set after input has come that only bands can take without a whole copy. */
+  gboolean in_bands;
+} GstCLTileRequest;
+
+/* What the planner asks of an operation. */
+typedef struct
+{
+  const GstCLLimits *limits;
+  /* A power of two. */
+  guint size;
+  /* The tile must be @size by @size, however slow that is. */
+  gboolean forced;
+  gboolean use_local;
+  /* A power of two. A tile that cannot do with this few items reports the
+   * fewest it can do with; without local memory, it must do with one. */
+  guint max_group_size;
+} GstCLRung;
+
+typedef struct
+{
+  void (*describe) (gconstpointer problem, const GstCLRung *rung,
+      GstCLPlan *plan);
+  gconstpointer problem;
+
+  guint preferred_size;
+  /* Why a tile larger than the preferred one is slower. */
+  const gchar *preference;
+  /* The data has no use for a tile larger than the one that covers this. */
+  guint64 useful_size;
+  /* The smallest tile worth local memory; 0 if the kernel never uses any. */
+  guint smallest_local_size;
+  /* The kernel has a twin to fall back on, and no plan without local memory. */
+  gboolean has_twin;
+  /* A compute unit has several times the local memory that one group may take,
+   * so a group may take all of that. */
+  gboolean may_fill_local_memory;
+} GstCLTiling;
+
+/* Returns at least one GstCLPlan, or NULL if the request cannot be met. */
+GArray *gst_cl_plan_tiles (const GstCLLimits *limits, const GstCLTiling *tiling,
+    const GstCLTileRequest *request, GError **error);
+
+void gst_cl_plan_explain (GstCLPlan *plan, GstCLLimitedBy limited_by,
+    const gchar *format, ...) G_GNUC_PRINTF (3, 4);
+
+const gchar *gst_cl_limited_by_name (GstCLLimitedBy limited_by);
+
+G_END_DECLS

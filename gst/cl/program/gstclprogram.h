@@ -1,0 +1,26 @@
+/* Compiling programs, and their binaries. Thread-safe. */
+#pragma once
+
+#include "gst/cl/device/gstcldevice.h"
+
+G_BEGIN_DECLS
+
+/* Compiles the NULL-terminated @sources. A GST_CL_ERROR_BUILD has the options
+ * in its second line, and the compiler's log from the third. */
+cl_program gst_cl_program_build (cl_context context, const GstCLDevice *device,
+    const gchar **sources, const gchar *options, GError **error);
+
+cl_program gst_cl_program_load (cl_context context, const GstCLDevice *device,
+    GBytes *binary, GError **error);
+
+/* Returns NULL if the driver has none to give. A zero follows the bytes. */
+GBytes *gst_cl_program_get_binary (cl_program program,
+    const GstCLDevice *device);
+
+/* Takes @program, built from @sources, and returns it with the instructions
+ * that they hide from NVIDIA's compiler, if there are any. */
+cl_program gst_cl_program_uncover (cl_context context,
+    const GstCLDevice *device, const gchar **sources, cl_program program,
+    GError **error);
+
+G_END_DECLS

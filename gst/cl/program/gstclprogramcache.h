@@ -1,0 +1,22 @@
+/* The programs built for one context. Thread-safe: threads that want the same
+ * program share one build, and a build holds up no other program. Their
+ * binaries are kept on disk for the next process. */
+#pragma once
+
+#include "gst/cl/device/gstcldevice.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstCLProgramCache GstCLProgramCache;
+
+GstCLProgramCache *gst_cl_program_cache_new (cl_context context,
+    const GstCLDevice *device, GError **error);
+void gst_cl_program_cache_free (GstCLProgramCache *cache);
+
+/* Returns the program made of the NULL-terminated @sources, which the cache
+ * owns. @built tells whether this call ran the compiler. */
+cl_program gst_cl_program_cache_get (GstCLProgramCache *cache,
+    const gchar **sources, const gchar *options, gboolean *built,
+    GError **error);
+
+G_END_DECLS

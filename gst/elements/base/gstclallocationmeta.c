@@ -1,0 +1,123 @@
+#include "gstclallocationmeta.h"
+
+typedef enum
+{
+  API_MEMORY,
+  API_PADDING,
+  /* Its parameters name the context. A tee keeps nothing that has any. */
+  API_CONTEXT,
+  N_APIS,
+} Api;
+
+/* No meta has these APIs. They stand in the query since that is what a tee
+ * keeps, and only if all its branches have it. */
+static GType
+type_of (Api api)
+{
+  static const gchar *const names[N_APIS] = { "GstCLMemoryAPI",
+    "GstCLPaddingAPI", "GstCLContextAPI" };
+  static const gchar *tags[] = { GST_META_TAG_MEMORY_STR, NULL };
+  static gsize types[N_APIS];
+
+  if (g_once_init_enter (&types[api]))
+    g_once_init_leave (&types[api],
+        gst_meta_api_type_register (names[api], tags));
+  return types[api];
+}
+
+void
+gst_cl_announcement_add (GstQuery *query, GstCLContext *context)
+{
+  g_autoptr (GstStructure) named = gst_structure_new ("cl-context", "context",
+      G_TYPE_POINTER, context, NULL);
+
+  gst_query_add_allocation_meta (query, type_of (API_MEMORY), NULL);
+  gst_query_add_allocation_meta (query, type_of (API_PADDING), NULL);
+  gst_query_add_allocation_meta (query, type_of (API_CONTEXT), named);
+}
+
+void
+gst_cl_announcement_forbid_padding (GstQuery *query)
+{
+  guint index;
+
+  while (gst_query_find_allocation_meta (query, type_of (API_PADDING), &index))
+    gst_query_remove_nth_allocation_meta (query, index);
+}
+
+gboolean
+gst_cl_announcement_is_in (GstQuery *query)
+{
+  return gst_query_find_allocation_meta (query, type_of (API_MEMORY), NULL);
+}
+
+gboolean
+gst_cl_announcement_names_other (GstQuery *query, const GstCLContext *context)
+{
+  const GstStructure *named = NULL;
+  gpointer theirs = NULL;
+  guint index;
+
+  if (gst_query_find_allocation_meta (query, type_of (API_CONTEXT), &index))
+    gst_query_parse_nth_allocation_meta (query, index, &named);
+  return named != NULL &&
+      gst_structure_get (named, "context", G_TYPE_POINTER, &theirs, NULL) &&
+      theirs != context;
+}
+
+static gboolean
+is_of_plugin (GstElement *element, const gchar *name)
+{
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  return factory != NULL &&
+      g_strcmp0 (gst_plugin_feature_get_plugin_name (
+                     GST_PLUGIN_FEATURE (factory)),
+          name) == 0;
+}
+
+static gboolean
+add_pad (GstElement *element, GstPad *pad, gpointer pads)
+{
+  g_ptr_array_add (pads, gst_object_ref (pad));
+  return TRUE;
+}
+
+/* A filter that works in place, as facedetect does, forwards the query, and so
+ * seems to be the element behind it. Only the links tell the two apart. Core
+ * elements, such as queue and tee, never look at pixels. */
+static gboolean
+leads_only_to_ours (GstPad *pad)
+{
+  g_autoptr (GPtrArray) pads =
+      g_ptr_array_new_with_free_func (gst_object_unref);
+
+  g_ptr_array_add (pads, gst_object_ref (pad));
+  for (guint i = 0; i < pads->len; i++) {
+    g_autoptr (GstPad) peer = gst_pad_get_peer (pads->pdata[i]);
+
+    if (peer == NULL)
+      continue;
+    if (GST_IS_PROXY_PAD (peer)) {
+      GstProxyPad *inner = gst_proxy_pad_get_internal (GST_PROXY_PAD (peer));
+
+      if (inner != NULL)
+        g_ptr_array_add (pads, inner);
+      continue;
+    }
+
+    g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
+    if (element != NULL && is_of_plugin (element, "coreelements"))
+      gst_element_foreach_src_pad (element, add_pad, pads);
+    else if (element == NULL || !is_of_plugin (element, "opencl"))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_cl_announcement_allows_padding (GstQuery *query, GstPad *pad)
+{
+  return gst_query_find_allocation_meta (query, type_of (API_PADDING), NULL) &&
+      leads_only_to_ours (pad);
+}

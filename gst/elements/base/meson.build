@@ -1,0 +1,20 @@
+element_sources += files(
+  'gstclallocation.c',
+  'gstclallocationmeta.c',
+  'gstclbaseop.c',
+  'gstclbasetransform.c',
+  'gstclbuffercopy.c',
+  'gstclcontextsharing.c',
+  'gstclmatrixproperty.c',
+  'gstclmessages.c',
+  'gstclsidepad.c',
+  'meta/gstclanalytics.c',
+  'meta/gstcldetectionhistory.c',
+  'meta/gstcldetections.c',
+  'meta/gstclgeometry.c',
+  'meta/gstclmovemeta.c',
+  'meta/gstclpermutation.c',
+  'meta/gstclsegmentation.c')
+
+kernel_names += [
+  'common/common.cl']

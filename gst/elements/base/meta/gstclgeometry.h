@@ -1,0 +1,51 @@
+/* Where an element puts the pixels of its input: it applies the buffer's crop
+ * meta, and then rotates or flips. */
+#pragma once
+
+#include "gst/cl/memory/gstcllayout.h"
+#include "gstclpermutation.h"
+#include "gst/elements/imagefilter/gstclregions.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  GstVideoFormat format;
+  /* Widths and heights. Metas are in the coordinates of the uncropped frame. */
+  guint uncropped[2];
+  guint cropped[2];
+  guint corner[2];
+  /* The crop meta that is applied, or NULL. */
+  const GstVideoCropMeta *crop;
+  GstCLPermutation permutation;
+} GstCLPlacement;
+
+/* For @frame, whose caps give @layout. The permutation is the identity. */
+GstCLPlacement gst_cl_placement_of_frame (GstBuffer *frame,
+    const GstCLLayout *layout);
+
+gboolean gst_cl_placement_is_identity (const GstCLPlacement *placement);
+
+/* Returns @box in the coordinates of the output, which it may leave. */
+GstCLRectangle gst_cl_placement_move (const GstCLPlacement *placement,
+    GstCLRectangle box);
+
+/* The same for the part of @box that the output shows. The identity leaves
+ * every box as it is. */
+GstCLRectangle gst_cl_placement_move_clipped (const GstCLPlacement *placement,
+    GstCLRectangle box);
+
+#if GST_CHECK_VERSION(1, 28, 0)
+/* The same mapping, for the transform function of a meta. */
+typedef struct
+{
+  GstVideoMetaTransformMatrix transform;
+  GstVideoInfo input;
+  GstVideoInfo output;
+} GstCLPlacementMatrix;
+
+void gst_cl_placement_matrix_init (GstCLPlacementMatrix *matrix,
+    const GstCLPlacement *placement);
+#endif
+
+G_END_DECLS

@@ -1,0 +1,15 @@
+/* Carries the metas that point into a picture over to an output in which the
+ * picture has been cropped, rotated or flipped. */
+#pragma once
+
+#include "gstclgeometry.h"
+
+G_BEGIN_DECLS
+
+/* Returns FALSE, and does nothing, if @placement has no bearing on @meta of
+ * @input. Otherwise @output gets it moved, unless it is the crop that has been
+ * applied, or of a kind that cannot be moved. */
+gboolean gst_cl_move_meta (const GstCLPlacement *placement, GstMeta *meta,
+    GstBuffer *input, GstBuffer *output);
+
+G_END_DECLS

@@ -1,0 +1,20 @@
+/* Segmentation masks: buffers of GRAY8 or GRAY16 region ids with a
+ * GstVideoMeta, which cover a rectangle of the frame at their own resolution.
+ */
+#pragma once
+
+#include "gstclgeometry.h"
+
+G_BEGIN_DECLS
+
+/* Returns the segment of a GstCLArea with @box: what the non-zero ids of @mask,
+ * which covers @place, take up within it. Returns NULL if that is nothing or
+ * too intricate, or if the mask cannot be read. */
+GArray *gst_cl_segment_from_mask (GstBuffer *mask, const GstCLRectangle *place,
+    const GstCLRectangle *box);
+
+/* Returns @mask rotated or flipped, or NULL if it cannot be read. */
+GstBuffer *gst_cl_segment_permute_mask (GstBuffer *mask,
+    const GstCLPermutation *permutation);
+
+G_END_DECLS

@@ -1,0 +1,497 @@
+#include "gstclfilters.h"
+
+#include <math.h>
+
+#include "gstclsources.h"
+
+#define LARGEST_RADIUS 512
+
+typedef struct _Definition Definition;
+
+/* What a filter's coefficients are made from. */
+typedef struct
+{
+  const Definition *definition;
+  const GstCLFilterSettings *settings;
+  const GstCLPicturePlane *plane;
+  /* Luma pixels to one of the plane's own, across and down. */
+  guint steps[2];
+} Job;
+
+struct _Definition
+{
+  const gchar *nick;
+  const gchar *blurb;
+  /* The properties that it reads, besides components. */
+  const gchar *const *parameters;
+  GstCLFilterCode code;
+  void (*describe) (GstCLPlaneFilter *filter, const Job *job);
+  /* 0 if that is LARGEST_RADIUS. */
+  guint largest_radius;
+  /* A gradient's mask is these, the first on both sides. */
+  gdouble smoothing[2];
+  /* components=auto includes alpha. */
+  gboolean blurs_alpha;
+  /* On YUV, components=auto means luma. */
+  gboolean prefers_luma;
+  /* The same, and on luma alone chroma becomes neutral. */
+  gboolean finds_edges;
+};
+
+static gboolean
+has_parameter (const Definition *definition, const gchar *name)
+{
+  return g_strv_contains (definition->parameters, name);
+}
+
+/* Whether a mask takes the place of the radius. */
+static gboolean
+has_shape (const Definition *definition, const GstCLFilterSettings *settings)
+{
+  return definition->code.ranks && settings->mask != NULL;
+}
+
+static guint
+count_shape (const GstCLFilterSettings *settings)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < settings->mask_width * settings->mask_height; i++)
+    count += settings->mask[i] != 0;
+  return count;
+}
+
+static gboolean
+is_full_square (const GstCLFilterSettings *settings)
+{
+  const guint side = settings->mask_width;
+
+  return side == settings->mask_height && side >= 3 && side % 2 == 1 &&
+      count_shape (settings) == side * side;
+}
+
+static void
+set_coefficient (GstCLPlaneFilter *filter, guint index, gdouble value)
+{
+  if (index >= filter->coefficients->len)
+    g_array_set_size (filter->coefficients, index + 1);
+  /* Sums of products with these must stay finite. */
+  g_array_index (filter->coefficients, gfloat, index) =
+      (gfloat) CLAMP (value, -1e30, 1e30);
+}
+
+static void
+set_gain (GstCLPlaneFilter *filter, gdouble gain)
+{
+  for (guint i = 0; i < 4; i++)
+    set_coefficient (filter, GST_CL_COEFFICIENT_GAIN + i, gain);
+}
+
+/* For a filter of codes that gives @response times the code of flat black. */
+static void
+set_bias (GstCLPlaneFilter *filter, const Job *job, gdouble response)
+{
+  const GstCLPicturePlane *plane = job->plane;
+
+  for (guint i = 0; i < 4; i++) {
+    const gboolean is_light = plane->roles[i] == GST_CL_ROLE_LUMA ||
+        plane->roles[i] == GST_CL_ROLE_RGB;
+
+    set_coefficient (filter, GST_CL_COEFFICIENT_BIAS + i,
+        plane->black[i] * (1 - response) +
+            (is_light ? job->settings->offset * plane->range[i] : 0));
+  }
+}
+
+static gdouble
+radius_of (const Definition *definition, const GstCLFilterSettings *settings)
+{
+  if (settings->radius != 0)
+    return settings->radius;
+  return has_parameter (definition, "sigma") ? ceil (3 * settings->sigma) : 1;
+}
+
+static void
+describe_square (GstCLPlaneFilter *filter, const Job *job)
+{
+  const gdouble radius = radius_of (job->definition, job->settings);
+
+  for (guint axis = 0; axis < 2; axis++)
+    filter->taps[axis] = 2 * (guint) ceil (radius / job->steps[axis]) + 1;
+}
+
+/* An even side gets a last row or column of zeros. That puts the anchor in the
+ * middle, where reflecting the window leaves it. */
+static void
+describe_shape (GstCLPlaneFilter *filter, const Job *job)
+{
+  const GstCLFilterSettings *settings = job->settings;
+  const guint width = settings->mask_width;
+
+  if (settings->mask == NULL) {
+    describe_square (filter, job);
+    return;
+  }
+  filter->taps[0] = width | 1;
+  filter->taps[1] = settings->mask_height | 1;
+  g_array_set_size (filter->coefficients,
+      GST_CL_COEFFICIENT_WEIGHTS + filter->taps[0] * filter->taps[1]);
+  for (guint i = 0; i < width * settings->mask_height; i++)
+    set_coefficient (filter,
+        GST_CL_COEFFICIENT_WEIGHTS + i / width * filter->taps[0] + i % width,
+        settings->mask[i] != 0);
+  set_gain (filter, count_shape (settings));
+}
+
+static void
+describe_box (GstCLPlaneFilter *filter, const Job *job)
+{
+  describe_square (filter, job);
+  set_gain (filter, 1.0 / (filter->taps[0] * filter->taps[1]));
+}
+
+/* The natural logarithm of the gaussian at a tap. */
+static gdouble
+log_bell (const GstCLPlaneFilter *filter, const Job *job, guint axis, guint tap)
+{
+  const gint pixels = (gint) tap - (gint) (filter->taps[axis] / 2);
+  const gdouble sigmas =
+      (gdouble) pixels * job->steps[axis] / job->settings->sigma;
+
+  return -0.5 * sigmas * sigmas;
+}
+
+static guint
+weight_index (const GstCLPlaneFilter *filter, guint axis, guint tap)
+{
+  return GST_CL_COEFFICIENT_WEIGHTS + axis * filter->taps[0] + tap;
+}
+
+static void
+describe_gaussian (GstCLPlaneFilter *filter, const Job *job)
+{
+  describe_square (filter, job);
+  set_gain (filter, job->settings->amount);
+  for (guint axis = 0; axis < 2; axis++) {
+    gdouble sum = 0;
+
+    for (guint i = 0; i < filter->taps[axis]; i++)
+      sum += exp (log_bell (filter, job, axis, i));
+    for (guint i = 0; i < filter->taps[axis]; i++)
+      set_coefficient (filter, weight_index (filter, axis, i),
+          exp (log_bell (filter, job, axis, i)) / sum);
+  }
+}
+
+static void
+describe_bilateral (GstCLPlaneFilter *filter, const Job *job)
+{
+  describe_square (filter, job);
+  for (guint axis = 0; axis < 2; axis++) {
+    for (guint i = 0; i < filter->taps[axis]; i++)
+      set_coefficient (filter, weight_index (filter, axis, i),
+          log_bell (filter, job, axis, i) / G_LN2);
+  }
+  for (guint i = 0; i < 4; i++) {
+    const gdouble sigma = job->settings->sigma_color * job->plane->range[i];
+
+    set_coefficient (filter, GST_CL_COEFFICIENT_GAIN + i,
+        sqrt (0.5 / G_LN2) / MAX (sigma, G_MINDOUBLE));
+  }
+}
+
+static void
+describe_edges (GstCLPlaneFilter *filter, const Job *job)
+{
+  filter->taps[0] = filter->taps[1] = 3;
+  set_gain (filter, job->settings->scale);
+  set_bias (filter, job, 0);
+}
+
+static void
+describe_gradient (GstCLPlaneFilter *filter, const Job *job)
+{
+  const gdouble *smoothing = job->definition->smoothing;
+
+  describe_edges (filter, job);
+  set_gain (filter, job->settings->scale * smoothing[0]);
+  set_coefficient (filter, GST_CL_COEFFICIENT_WEIGHTS,
+      smoothing[1] / smoothing[0]);
+}
+
+/* What each weight is multiplied by. The sum of the mask goes to @sum. */
+static gdouble
+mask_factor (const GstCLFilterSettings *settings, gdouble *sum)
+{
+  gdouble magnitude = 0;
+
+  *sum = 0;
+  for (guint i = 0; i < settings->mask_width * settings->mask_height; i++) {
+    *sum += settings->mask[i];
+    magnitude += fabs (settings->mask[i]);
+  }
+  return settings->normalize && fabs (*sum) > 1e-6 * magnitude
+      ? settings->scale / *sum
+      : settings->scale;
+}
+
+static gboolean
+check_weights (const GstCLFilterSettings *settings, GError **error)
+{
+  gdouble sum;
+  const gdouble factor = mask_factor (settings, &sum);
+
+  for (guint i = 0; i < settings->mask_width * settings->mask_height; i++) {
+    if (!isfinite ((gfloat) (factor * settings->mask[i]))) {
+      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+          "With scale, row %u, column %u of the mask would be infinite as "
+          "float32. Use smaller weights.",
+          i / settings->mask_width + 1, i % settings->mask_width + 1);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void
+describe_mask (GstCLPlaneFilter *filter, const Job *job)
+{
+  const GstCLFilterSettings *settings = job->settings;
+  const guint count = settings->mask_width * settings->mask_height;
+  gdouble sum;
+  const gdouble factor = mask_factor (settings, &sum);
+
+  filter->taps[0] = settings->mask_width;
+  filter->taps[1] = settings->mask_height;
+  for (guint i = 0; i < count; i++)
+    set_coefficient (filter, GST_CL_COEFFICIENT_WEIGHTS + i,
+        factor * settings->mask[i]);
+  set_bias (filter, job, factor * sum);
+}
+
+#define SOURCE(name) gst_cl_source_filter_##name
+
+#define PARAMETERS(...) ((const gchar *const[]){ __VA_ARGS__, NULL })
+#define EDGE_PARAMETERS PARAMETERS ("scale", "offset", "border")
+#define SHAPE_PARAMETERS PARAMETERS ("radius", "mask", "border")
+
+/* New filters go at the end. */
+static const Definition definitions[] = {
+  { "gaussian", "Gaussian blur", PARAMETERS ("sigma", "radius", "border"),
+      { GST_CL_FORM_WEIGHTED, { SOURCE (gaussian) }, .averages = TRUE },
+      describe_gaussian, .blurs_alpha = TRUE },
+  { "box", "Mean of a square", PARAMETERS ("radius", "border"),
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (box) }, .averages = TRUE },
+      describe_box, .blurs_alpha = TRUE },
+  { "sharpen", "Unsharp mask",
+      PARAMETERS ("sigma", "radius", "amount", "border"),
+      { GST_CL_FORM_WEIGHTED, { SOURCE (sharpen) }, .averages = TRUE },
+      describe_gaussian, .prefers_luma = TRUE },
+  { "sobel", "Sobel gradient magnitude", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (gradient) } },
+      describe_gradient, .smoothing = { 1, 2 }, .finds_edges = TRUE },
+  { "scharr", "Scharr gradient magnitude", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (gradient) } },
+      describe_gradient, .smoothing = { 3, 10 }, .finds_edges = TRUE },
+  { "prewitt", "Prewitt gradient magnitude", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (gradient) } },
+      describe_gradient, .smoothing = { 1, 1 }, .finds_edges = TRUE },
+  { "roberts", "Roberts cross magnitude", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (roberts) } }, describe_edges,
+      .finds_edges = TRUE },
+  { "laplacian", "Size of the Laplacian", EDGE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (laplacian) } }, describe_edges,
+      .finds_edges = TRUE },
+  { "convolve", "A mask of your own",
+      PARAMETERS ("mask", "normalize", "scale", "offset", "border"),
+      { GST_CL_FORM_WINDOW, .sources = { SOURCE (convolve) } },
+      .describe = describe_mask },
+  { "median", "Median of a square or a mask's shape", SHAPE_PARAMETERS,
+      { GST_CL_FORM_WINDOW, { SOURCE (median) }, .ranks = TRUE },
+      describe_shape, .largest_radius = 15 },
+  { "erode", "Minimum of a square or a mask's shape", SHAPE_PARAMETERS,
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode) }, .ranks = TRUE },
+      describe_shape, .prefers_luma = TRUE },
+  { "dilate", "Maximum of a square or a mask's shape", SHAPE_PARAMETERS,
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate) }, .ranks = TRUE },
+      describe_shape, .prefers_luma = TRUE },
+  { "open", "Erode, then dilate", SHAPE_PARAMETERS,
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode), SOURCE (dilate) },
+          .ranks = TRUE },
+      describe_shape, .prefers_luma = TRUE },
+  { "close", "Dilate, then erode", SHAPE_PARAMETERS,
+      { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate), SOURCE (erode) },
+          .ranks = TRUE },
+      describe_shape, .prefers_luma = TRUE },
+  { "bilateral", "Blur that keeps edges",
+      PARAMETERS ("sigma", "sigma-color", "radius", "border"),
+      { GST_CL_FORM_LOOPS, { SOURCE (bilateral) }, .averages = TRUE },
+      describe_bilateral, .largest_radius = 32 },
+  { "pixelate", "Means of blocks", PARAMETERS ("block-size"),
+      { GST_CL_FORM_BLOCKS, { SOURCE (pixelate) }, .averages = TRUE },
+      .blurs_alpha = TRUE },
+};
+
+GType
+gst_cl_filter_get_type (void)
+{
+  static GEnumValue values[G_N_ELEMENTS (definitions) + 1];
+  static gsize type;
+
+  if (g_once_init_enter (&type)) {
+    for (guint i = 0; i < G_N_ELEMENTS (definitions); i++)
+      values[i] =
+          (GEnumValue){ (gint) i, definitions[i].blurb, definitions[i].nick };
+    g_once_init_leave (&type, g_enum_register_static ("GstCLFilter", values));
+  }
+  return type;
+}
+
+GstCLFilterCode
+gst_cl_filter_get_code (const GstCLFilterSettings *settings)
+{
+  const Definition *definition = &definitions[settings->filter];
+  GstCLFilterCode code = definition->code;
+
+  if (has_shape (definition, settings) && !is_full_square (settings)) {
+    if (code.form == GST_CL_FORM_UNWEIGHTED)
+      code.shape_source = SOURCE (shape);
+    code.form = GST_CL_FORM_WINDOW;
+    code.is_shaped = TRUE;
+  }
+  return code;
+}
+
+const gchar *
+gst_cl_filter_get_nick (GstCLFilter filter)
+{
+  return definitions[filter].nick;
+}
+
+gboolean
+gst_cl_filter_uses (const GstCLFilterSettings *settings, const gchar *parameter)
+{
+  const Definition *definition = &definitions[settings->filter];
+
+  return has_parameter (definition, parameter) &&
+      !(has_shape (definition, settings) && g_str_equal (parameter, "radius"));
+}
+
+static gboolean
+check_shape (const GstCLFilterSettings *settings, guint largest_side,
+    GError **error)
+{
+  const gchar *nick = gst_cl_filter_get_nick (settings->filter);
+
+  if (count_shape (settings) == 0)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "The mask has only zeros, and filter=%s takes its other entries as the "
+        "shape.",
+        nick);
+  else if (MAX (settings->mask_width, settings->mask_height) > largest_side)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "The mask is %ux%u, past the limit of %ux%u for filter=%s. Use a "
+        "smaller one.",
+        settings->mask_height, settings->mask_width, largest_side, largest_side,
+        nick);
+  else
+    return TRUE;
+  return FALSE;
+}
+
+gboolean
+gst_cl_filter_check (const GstCLFilterSettings *settings, GError **error)
+{
+  const Definition *definition = &definitions[settings->filter];
+  const guint limit = definition->largest_radius != 0
+      ? definition->largest_radius
+      : LARGEST_RADIUS;
+  gchar sigma[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (has_shape (definition, settings))
+    return check_shape (settings, 2 * limit + 1, error);
+  if (definition->describe == describe_mask && settings->mask == NULL)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "filter=%s has no mask. Set mask, as in mask=\"1,2,1;2,4,2;1,2,1\", or "
+        "mask-location.",
+        definition->nick);
+  else if (settings->radius > limit)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "radius=%u is past the limit of %u for filter=%s. Use a smaller one.",
+        settings->radius, limit, definition->nick);
+  else if (radius_of (definition, settings) > limit)
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "sigma=%s calls for a radius of three times that, past the limit of "
+        "%u for filter=%s. Use a smaller sigma, or set radius.",
+        g_ascii_formatd (sigma, sizeof sigma, "%g", settings->sigma), limit,
+        definition->nick);
+  else
+    return definition->describe != describe_mask ||
+        check_weights (settings, error);
+  return FALSE;
+}
+
+gboolean
+gst_cl_filter_is_identity (const GstCLFilterSettings *settings)
+{
+  return gst_cl_filter_uses (settings, "sigma") && settings->sigma == 0;
+}
+
+static gboolean
+is_filtered (const GstCLFilterSettings *settings, GstCLRole role)
+{
+  const Definition *definition = &definitions[settings->filter];
+
+  if (role == GST_CL_ROLE_PADDING || gst_cl_filter_is_identity (settings))
+    return FALSE;
+  if (role == GST_CL_ROLE_ALPHA)
+    return settings->components == GST_CL_COMPONENTS_ALL ||
+        (settings->components == GST_CL_COMPONENTS_AUTO &&
+            definition->blurs_alpha);
+  if (role == GST_CL_ROLE_CHROMA &&
+      settings->components == GST_CL_COMPONENTS_AUTO)
+    return !definition->prefers_luma && !definition->finds_edges;
+  return role != GST_CL_ROLE_CHROMA ||
+      settings->components != GST_CL_COMPONENTS_LUMA;
+}
+
+void
+gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
+    const GstCLFilterSettings *settings, const GstCLPicture *picture,
+    guint plane)
+{
+  const Job job = {
+    .definition = &definitions[settings->filter],
+    .settings = settings,
+    .plane = &picture->planes[plane],
+    .steps = { 1U << gst_cl_picture_field_shift (picture, plane, 0),
+        1U << gst_cl_picture_field_shift (picture, plane, 1) },
+  };
+
+  *filter = (GstCLPlaneFilter){
+    .taps = { 1, 1 },
+    .coefficients = g_array_new (FALSE, TRUE, sizeof (gfloat)),
+  };
+  g_array_set_size (filter->coefficients, GST_CL_COEFFICIENT_WEIGHTS);
+
+  for (guint i = 0; i < 4; i++) {
+    const GstCLRole role = job.plane->roles[i];
+
+    set_coefficient (filter, GST_CL_COEFFICIENT_BLACK + i, job.plane->black[i]);
+    if (is_filtered (settings, role))
+      filter->rgb |= (guint) (role == GST_CL_ROLE_RGB) << i;
+    else if (role == GST_CL_ROLE_CHROMA && job.definition->finds_edges)
+      filter->neutral |= 1U << i;
+    else
+      filter->keep |= 1U << i;
+  }
+
+  if (!gst_cl_plane_filter_is_idle (filter) && job.definition->describe != NULL)
+    job.definition->describe (filter, &job);
+}
+
+void
+gst_cl_plane_filter_clear (GstCLPlaneFilter *filter)
+{
+  g_clear_pointer (&filter->coefficients, g_array_unref);
+}

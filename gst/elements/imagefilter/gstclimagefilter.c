@@ -1,0 +1,317 @@
+/**
+ * SECTION:element-climagefilter
+ * @title: climagefilter
+ *
+ * Blurs, sharpens, denoises, pixelates, finds edges or applies a mask of your
+ * own, on an OpenCL device, to whole frames or to regions of them. YUV is
+ * filtered as it is, without conversion to RGB.
+ *
+ * ## Example launch lines
+ * |[
+ * gst-launch-1.0 videotestsrc ! climagefilter sigma=3 ! autovideosink
+ * gst-launch-1.0 videotestsrc ! climagefilter filter=pixelate \
+ *     regions=80,60,160,120 ! autovideosink
+ * ]|
+ */
+
+#include "gst/elements/base/gstclelements.h"
+#include "gstclfilterproperties.h"
+#include "gst/elements/base/gstclbasetransform.h"
+
+#define FORMATS \
+  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8, " \
+  "YV12, NV21, Y42B, Y444, AYUV, YUY2, UYVY, RGB, BGR, P010_10LE, I420_10LE, " \
+  "I422_10LE, Y444_10LE, ARGB64, RGBA64_LE, GRAY16_LE, GRAY16_BE }"
+
+#define GST_TYPE_CL_IMAGE_FILTER (gst_cl_image_filter_get_type ())
+G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
+    CL_IMAGE_FILTER, GstCLTransform)
+
+struct _GstCLImageFilter
+{
+  GstCLTransform parent;
+  GstCLFilterProperties properties;
+
+  /* For the streaming thread. These are the last properties that worked. */
+  GstCLFilterSnapshot good;
+  /* Their regions could not be planned, so the operation ignores them. */
+  gboolean filters_whole;
+  gboolean is_in_frame;
+  GstCLSelector selector;
+
+  /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
+  gint frame_is_interlaced;
+};
+
+#define gst_cl_image_filter_parent_class parent_class
+G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
+    GST_TYPE_CL_TRANSFORM)
+GST_ELEMENT_REGISTER_DEFINE (climagefilter, "climagefilter", GST_RANK_NONE,
+    GST_TYPE_CL_IMAGE_FILTER)
+
+static gboolean
+describe_video (GstCLImageFilter *self, const GstCaps *caps,
+    GstCLStencilParams *params, GError **error)
+{
+  GstVideoInfo info;
+
+  if (!gst_cl_video_info_from_caps (&info, caps, error))
+    return FALSE;
+  params->range = info.colorimetry.range;
+  params->fields =
+      info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+      (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+          g_atomic_int_get (&self->frame_is_interlaced));
+  return TRUE;
+}
+
+static gboolean
+new_op_for (GstCLImageFilter *self, const GstCLFilterSnapshot *snapshot,
+    gboolean whole, const GstCLOpRequest *request, GstCLOp **op, GError **error)
+{
+  GstCLSelection selection;
+  const gboolean has_regions = gst_cl_selector_get_selection (&self->selector,
+      &snapshot->rules, &selection);
+  GstCLLayout layout;
+  GstCLStencilParams params = {
+    .layout = &layout,
+    .settings = &snapshot->settings,
+    .sampling = snapshot->sampling,
+    .selection = has_regions && !whole ? &selection : NULL,
+    .previous = request->previous,
+  };
+
+  if (!gst_cl_filter_check (params.settings, error) ||
+      !gst_cl_layout_from_caps (&layout, request->caps, error) ||
+      (!gst_matrix_caps_is_matrix (request->caps) &&
+          !describe_video (self, request->caps, &params, error)))
+    return FALSE;
+  if (gst_cl_filter_is_identity (params.settings) && !request->must_run)
+    return TRUE;
+
+  *op = gst_cl_stencil_op_new (&request->target, &params, error);
+  return *op != NULL;
+}
+
+static void
+settle (GstCLImageFilter *self, const GstCLFilterSnapshot *wanted,
+    const GstCLFilterSnapshot *chosen, gboolean whole)
+{
+  gst_cl_filter_properties_settle (&self->properties, wanted, chosen);
+  gst_cl_filter_snapshot_clear (&self->good);
+  self->good = gst_cl_filter_snapshot_combine (chosen, chosen);
+  self->filters_whole = whole;
+}
+
+/* Changes are judged together when a buffer needs them, so that sigma and
+ * radius, say, can be set in either order. If they are what fails, the last
+ * good filter is used, or the whole frame is filtered, or both. Regions are
+ * never taken back, since the old ones may not cover what is to be hidden. */
+static gboolean
+new_op_or_fallback (GstCLImageFilter *self, const GstCLFilterSnapshot *wanted,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
+{
+  static const struct
+  {
+    gboolean has_last_filter;
+    gboolean whole;
+    const gchar *consequence;
+  } attempts[] = {
+    { FALSE, FALSE, NULL },
+    { TRUE, FALSE, "The last good setting stays." },
+    { FALSE, TRUE, "Until then, frames are filtered whole." },
+    { TRUE, TRUE, "The last good filter stays, on whole frames." },
+  };
+  const gboolean has_changed =
+      wanted->serial != self->good.serial || wanted->mask != self->good.mask;
+  const guint n_attempts =
+      has_changed || self->filters_whole ? G_N_ELEMENTS (attempts) : 1;
+  g_autoptr (GError) refusal = NULL;
+
+  for (guint i = 0; i < n_attempts; i++) {
+    g_auto (GstCLFilterSnapshot) chosen =
+        gst_cl_filter_snapshot_combine (attempts[i].has_last_filter
+                ? &self->good
+                : wanted,
+            wanted);
+
+    if (!new_op_for (self, &chosen, attempts[i].whole, request, op,
+            i == 0 ? &refusal : NULL))
+      continue;
+    if (refusal != NULL && has_changed &&
+        (attempts[i].has_last_filter || !self->filters_whole))
+      GST_CL_POST_WARNING (self, refusal, attempts[i].consequence);
+    settle (self, wanted, &chosen, attempts[i].whole);
+    return TRUE;
+  }
+  g_propagate_error (error, g_steal_pointer (&refusal));
+  return FALSE;
+}
+
+static gboolean
+gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
+    GstCLOp **op, GError **error)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (element);
+  g_auto (GstCLFilterSnapshot) wanted = { 0 };
+
+  /* A refused launch asks for a new operation after the areas are selected. */
+  if (!request->is_query && self->is_in_frame)
+    return new_op_for (self, &self->good, self->filters_whole, request, op,
+        error);
+  if (!gst_cl_filter_properties_snapshot (&self->properties, &wanted, error))
+    return FALSE;
+  if (request->is_query)
+    return new_op_for (self, &wanted, FALSE, request, op, error);
+  return new_op_or_fallback (self, &wanted, request, op, error);
+}
+
+static void
+gst_cl_image_filter_before_transform (GstBaseTransform *base, GstBuffer *buffer)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+  const gboolean interlaced =
+      GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+
+  if (g_atomic_int_compare_and_exchange (&self->frame_is_interlaced,
+          !interlaced, interlaced))
+    gst_cl_runner_mark_changed (&self->parent.runner);
+}
+
+/* The detections of a frame that QoS drops are held too. */
+static GstFlowReturn
+gst_cl_image_filter_submit_input_buffer (GstBaseTransform *base,
+    gboolean discont, GstBuffer *input)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+  g_autoptr (GstBuffer) frame = gst_buffer_ref (input);
+  g_autoptr (GError) error = NULL;
+  const GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (parent_class)
+                                 ->submit_input_buffer (base, discont, input);
+
+  if (flow < GST_FLOW_OK ||
+      gst_cl_selector_select (&self->selector, &self->good.rules, frame,
+          &self->parent.layout, &base->segment, &error))
+    return flow;
+
+  gst_clear_buffer (&base->queued_buf);
+  GST_CL_POST_ERROR (self, error);
+  return GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+gst_cl_image_filter_transform (GstBaseTransform *base, GstBuffer *input,
+    GstBuffer *output)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+
+  self->is_in_frame = TRUE;
+  const GstFlowReturn flow =
+      GST_BASE_TRANSFORM_CLASS (parent_class)->transform (base, input, output);
+  self->is_in_frame = FALSE;
+  return flow;
+}
+
+static gboolean
+gst_cl_image_filter_sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP ||
+      GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
+    gst_cl_selector_forget (&GST_CL_IMAGE_FILTER (base)->selector);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (base, event);
+}
+
+static gboolean
+gst_cl_image_filter_start (GstBaseTransform *base)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+  g_auto (GstCLFilterSnapshot) first = { 0 };
+  g_autoptr (GError) error = NULL;
+
+  if (!gst_cl_filter_properties_snapshot (&self->properties, &first, &error) ||
+      !gst_cl_region_rules_check (&first.rules, &error) ||
+      !gst_cl_filter_check (&first.settings, &error)) {
+    GST_CL_POST_ERROR (base, error);
+    return FALSE;
+  }
+  if (!gst_cl_filter_properties_check_used (&self->properties, &first.settings,
+          &error))
+    GST_CL_POST_WARNING (base, error, NULL);
+
+  settle (self, &first, &first, FALSE);
+  self->selector.has_warned = FALSE;
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
+}
+
+static gboolean
+gst_cl_image_filter_stop (GstBaseTransform *base)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+
+  gst_cl_matrix_property_unload (&self->properties.mask);
+  gst_cl_filter_snapshot_clear (&self->good);
+  gst_cl_selector_forget (&self->selector);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
+}
+
+static void
+gst_cl_image_filter_set_property (GObject *object, guint id,
+    const GValue *value, GParamSpec *pspec)
+{
+  gst_cl_filter_properties_set (&GST_CL_IMAGE_FILTER (object)->properties, id,
+      value);
+}
+
+static void
+gst_cl_image_filter_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
+{
+  gst_cl_filter_properties_get (&GST_CL_IMAGE_FILTER (object)->properties, id,
+      value);
+}
+
+static void
+gst_cl_image_filter_finalize (GObject *object)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
+
+  gst_cl_filter_properties_clear (&self->properties);
+  gst_cl_selector_clear (&self->selector);
+  G_OBJECT_CLASS (parent_class)->finalize (object);
+}
+
+static void
+gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstCLTransformClass *transform_class = GST_CL_TRANSFORM_CLASS (klass);
+
+  object_class->set_property = gst_cl_image_filter_set_property;
+  object_class->get_property = gst_cl_image_filter_get_property;
+  object_class->finalize = gst_cl_image_filter_finalize;
+  gst_cl_filter_properties_install (object_class);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
+      "OpenCL image filter", "Filter/Effect/Video",
+      "Blurs, sharpens, denoises, pixelates, finds edges or applies a mask",
+      GST_CL_AUTHORS);
+  gst_cl_transform_class_add_pads (transform_class,
+      GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS_OF ("float32"));
+
+  base_class->start = gst_cl_image_filter_start;
+  base_class->stop = gst_cl_image_filter_stop;
+  base_class->sink_event = gst_cl_image_filter_sink_event;
+  base_class->submit_input_buffer = gst_cl_image_filter_submit_input_buffer;
+  base_class->before_transform = gst_cl_image_filter_before_transform;
+  base_class->transform = gst_cl_image_filter_transform;
+  transform_class->new_op = gst_cl_image_filter_new_op;
+  transform_class->keeps_geometry = TRUE;
+}
+
+static void
+gst_cl_image_filter_init (GstCLImageFilter *self)
+{
+  gst_cl_filter_properties_init (&self->properties, &self->parent.runner);
+  gst_cl_selector_init (&self->selector, GST_ELEMENT (self));
+}

@@ -1,0 +1,168 @@
+#include "gstclinputimages.h"
+
+#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gstclsources.h"
+
+typedef struct
+{
+  cl_mem handle;
+  /* Texels across and down, and the words of four bytes in a row. */
+  gsize size[2];
+  gsize words;
+} Image;
+
+struct _GstCLImages
+{
+  guint sample_size;
+  guint n_planes;
+  Image images[GST_VIDEO_MAX_PLANES][2];
+  GstCLKernel *copy;
+};
+
+void
+gst_cl_images_free (GstCLImages *images)
+{
+  for (guint i = 0; i < images->n_planes * 2; i++)
+    g_clear_pointer (&images->images[i / 2][i % 2].handle, clReleaseMemObject);
+  g_clear_pointer (&images->copy, gst_cl_kernel_free);
+  g_free (images);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLImages, gst_cl_images_free)
+
+static gboolean
+allocate (Image *image, guint sample_size, GstCLContext *context,
+    const Image *previous, GError **error)
+{
+  /* Floats go as integers, since a sampler may flush the smallest to zero. */
+  const cl_image_format format = { CL_RGBA,
+    sample_size == 1       ? CL_UNORM_INT8
+        : sample_size == 2 ? CL_UNORM_INT16
+                           : CL_UNSIGNED_INT32 };
+
+  if (!gst_cl_limits_check_image (&context->device.limits, image->size,
+          "sampling=image", "Use sampling=auto or sampling=buffer.", error))
+    return FALSE;
+  if (previous != NULL && previous->size[0] == image->size[0] &&
+      previous->size[1] == image->size[1]) {
+    clRetainMemObject (previous->handle);
+    image->handle = previous->handle;
+    return TRUE;
+  }
+
+  image->handle =
+      gst_cl_context_new_image (context, &format, image->size, error);
+  if (image->handle != NULL)
+    return TRUE;
+  g_prefix_error (error, "sampling=image: ");
+  return FALSE;
+}
+
+gboolean
+gst_cl_images_plan_copy (GstCLImages *images, GstCLOp *op,
+    const GstCLTarget *target, GError **error)
+{
+  const GstCLStencilShape shape = {
+    .kind = GST_CL_STENCIL_TO_IMAGE,
+    .width = images->images[0][0].size[0] * 4,
+    .height = images->images[0][0].size[1],
+  };
+  const GstCLTiling tiling =
+      gst_cl_stencil_tiling (&shape, &target->context->device.limits);
+  g_autofree gchar *options =
+      g_strdup_printf ("-DSAMPLE_SIZE=%u", images->sample_size);
+  const GstCLProgramParts parts = { .before = { gst_cl_source_common },
+    .options = options };
+
+  images->copy = gst_cl_op_new_kernel (op, target, &tiling, &parts, error);
+  return images->copy != NULL;
+}
+
+GstCLImages *
+gst_cl_images_new (GstCLOp *op, const GstCLTarget *target,
+    const GstCLPicture *picture, const GstCLImages *previous, GError **error)
+{
+  const GstCLLayout *layout = &op->input.layout;
+  g_autoptr (GstCLImages) self = g_new0 (GstCLImages, 1);
+
+  self->sample_size = gst_cl_coding_sample_size (&picture->coding);
+  self->n_planes = layout->n_planes;
+  if (previous != NULL && previous->sample_size != self->sample_size)
+    previous = NULL;
+
+  op->reads_host = TRUE;
+  for (guint i = 0; i < layout->n_planes * picture->n_fields; i++) {
+    const guint plane = i / picture->n_fields;
+    const guint field = i % picture->n_fields;
+    const GstCLPlaneLayout *rows = &layout->planes[plane];
+    Image *image = &self->images[plane][field];
+
+    image->words = gst_cl_div_up ((gsize) rows->width * rows->element_size, 4);
+    image->size[0] = gst_cl_div_up (image->words, self->sample_size);
+    image->size[1] = picture->batch *
+        gst_cl_picture_field_rows (picture, rows->height, field);
+    /* The driver uploads whole texels, and rows end on words. */
+    op->reads_host &= image->words % self->sample_size == 0;
+    if (image->size[1] > 0 &&
+        !allocate (image, self->sample_size, target->context,
+            previous != NULL ? &previous->images[plane][field] : NULL, error))
+      return NULL;
+  }
+
+  return g_steal_pointer (&self);
+}
+
+static gboolean
+copy (GstCLImages *self, const Image *image, const GstCLPlane *plane,
+    GstCLCommands *commands, GError **error)
+{
+  const GstCLPlan *plan = &self->copy->plan;
+  const GstCLArgument arguments[] = {
+    GST_CL_ARGUMENT (cl_mem, plane->buffer),
+    GST_CL_ARGUMENT (cl_long, (cl_long) plane->offset),
+    GST_CL_ARGUMENT (cl_int, (cl_int) plane->stride),
+    GST_CL_ARGUMENT (cl_int, (cl_int) image->words),
+    GST_CL_ARGUMENT (cl_mem, image->handle),
+  };
+  const GstCLGrid grid = {
+    .groups = { gst_cl_div_up (image->size[0], plan->tile_width),
+        gst_cl_div_up (image->size[1], plan->tile_height), 1 },
+    .group_cost = (guint64) plan->tile_width * plan->tile_height * 16,
+  };
+
+  return gst_cl_kernel_launch (self->copy, commands, arguments,
+      G_N_ELEMENTS (arguments), &grid, error);
+}
+
+static gboolean
+upload (const Image *image, const GstCLPlane *plane, GstCLCommands *commands,
+    GError **error)
+{
+  const size_t origin[3] = { 0 };
+  const size_t region[3] = { image->size[0], image->size[1], 1 };
+  cl_event event = NULL;
+  const cl_int status = clEnqueueWriteImage (commands->queue, image->handle,
+      CL_FALSE, origin, region, plane->stride, 0, plane->host + plane->offset,
+      GST_CL_WAIT_LIST (commands), &event);
+
+  commands->counters->bytes_uploaded += image->words * 4 * image->size[1];
+  return gst_cl_commands_record (commands, status, event, "upload an image",
+      error);
+}
+
+gboolean
+gst_cl_images_fill (GstCLImages *images, GstCLCommands *commands, guint field,
+    GstCLPlane *planes, GError **error)
+{
+  for (guint i = 0; i < images->n_planes; i++) {
+    const Image *image = &images->images[i][field];
+
+    if (image->handle != NULL &&
+        !(planes[i].host != NULL
+                ? upload (image, &planes[i], commands, error)
+                : copy (images, image, &planes[i], commands, error)))
+      return FALSE;
+    planes[i] = (GstCLPlane){ .buffer = image->handle };
+  }
+  return TRUE;
+}

@@ -1,0 +1,102 @@
+#include "gstclsamplelayout.h"
+
+static GstCLCoding
+coding_of (const GstVideoFormatInfo *format)
+{
+  const gboolean is_little = GST_VIDEO_FORMAT_INFO_IS_LE (format);
+
+  return (GstCLCoding){
+    .bits = format->depth[0],
+    .shift = format->shift[0],
+    .swap =
+        format->depth[0] > 8 && is_little != (G_BYTE_ORDER == G_LITTLE_ENDIAN),
+    .packing = format->pixel_stride[0] == 3 ? GST_CL_PACKING_TRIPLES
+        : format->n_planes == 1 && format->w_sub[1] > 0
+        ? GST_CL_PACKING_ALTERNATE
+        : GST_CL_PACKING_DENSE,
+  };
+}
+
+static GstCLRole
+role_of (const GstVideoFormatInfo *format, guint component)
+{
+  if (component == GST_VIDEO_COMP_A)
+    return GST_CL_ROLE_ALPHA;
+  if (GST_VIDEO_FORMAT_INFO_IS_RGB (format))
+    return GST_CL_ROLE_RGB;
+  return component == GST_VIDEO_COMP_Y ? GST_CL_ROLE_LUMA : GST_CL_ROLE_CHROMA;
+}
+
+static void
+add_component (GstCLPicture *picture, const GstCLLayout *layout,
+    GstVideoColorRange range, guint component)
+{
+  const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
+  const gboolean alternate =
+      picture->coding.packing == GST_CL_PACKING_ALTERNATE;
+  const guint step =
+      gst_cl_coding_sample_size (&picture->coding) * (alternate ? 2 : 1);
+  const guint index = alternate ? MIN (component, 1) : format->plane[component];
+  GstCLPicturePlane *plane = &picture->planes[index];
+  gint blacks[GST_VIDEO_MAX_COMPONENTS];
+  gint ranges[GST_VIDEO_MAX_COMPONENTS];
+
+  picture->n_planes = MAX (picture->n_planes, index + 1);
+  plane->home = format->plane[component];
+  plane->phase = format->poffset[component] % step;
+  plane->channels = picture->coding.packing == GST_CL_PACKING_TRIPLES
+      ? 4
+      : format->pixel_stride[component] / step;
+  plane->shift[0] = format->w_sub[component];
+  plane->shift[1] = format->h_sub[component];
+  plane->size[0] = gst_cl_div_up (layout->width, 1U << plane->shift[0]);
+  plane->size[1] = gst_cl_div_up (layout->height, 1U << plane->shift[1]);
+
+  gst_video_color_range_offsets (range, format, blacks, ranges);
+  /* P010 gives the offset of V as 1, which is in samples and not in bytes. */
+  for (guint place = alternate
+           ? format->poffset[component] / step
+           : gst_cl_div_up (format->poffset[component], step);
+       place < 4; place += plane->channels) {
+    plane->roles[place] = role_of (format, component);
+    plane->black[place] = blacks[component];
+    plane->range[place] = ranges[component];
+  }
+}
+
+void
+gst_cl_picture_init (GstCLPicture *picture, const GstCLLayout *layout,
+    GstVideoColorRange range, gboolean fields)
+{
+  *picture =
+      (GstCLPicture){ .n_fields = fields ? 2 : 1, .batch = layout->batch };
+
+  if (layout->format == GST_VIDEO_FORMAT_UNKNOWN) {
+    GstCLPicturePlane *plane = &picture->planes[0];
+
+    picture->coding.bits = 32;
+    picture->n_planes = 1;
+    *plane = (GstCLPicturePlane){ .channels = 1,
+      .size = { layout->width, layout->height } };
+    for (guint place = 0; place < 4; place++) {
+      plane->roles[place] = GST_CL_ROLE_LUMA;
+      plane->range[place] = 1;
+    }
+    return;
+  }
+
+  const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
+  picture->coding = coding_of (format);
+  for (guint i = 0; i < format->n_components; i++)
+    add_component (picture, layout, range, i);
+}
+
+gint
+gst_cl_picture_alpha_place (const GstCLPicture *picture)
+{
+  for (gint place = 0; place < 4; place++) {
+    if (picture->planes[0].roles[place] == GST_CL_ROLE_ALPHA)
+      return place;
+  }
+  return -1;
+}

@@ -1,0 +1,430 @@
+#include "gstclstencilop.h"
+
+#include "gstclinputimages.h"
+#include "gstclpasslist.h"
+
+/* For tiles in global memory: enough of them to fill a large GPU. */
+#define SPILL_BUDGET ((guint64) 64 << 20)
+/* Kernels count samples and rows in an int, halo and tile included. */
+#define LARGEST_SIDE (1 << 30)
+
+typedef struct
+{
+  cl_mem buffer;
+  guint64 size;
+} Scratch;
+
+typedef struct
+{
+  GstCLOp op;
+  GstCLPicture frame;
+  GstCLPicture band;
+  GstCLFilter filter;
+  gboolean has_blocks;
+  guint taps_across;
+  gboolean sweeping;
+
+  /* Each of the GstCLSteps has its GstCLPass. */
+  GArray *steps;
+  GPtrArray *passes;
+  /* NULL when sampling buffers. */
+  GstCLImages *images;
+  Scratch spill;
+  /* These two are for the places of the operation's own. */
+  Scratch scratch[GST_CL_N_PLACES][GST_CL_MAX_PICTURE_PLANES];
+  GstCLPlane places[GST_CL_N_PLACES][GST_CL_MAX_PICTURE_PLANES];
+
+  /* Its areas are NULL for the whole frame. */
+  GstCLSelection selection;
+  guint block_size;
+  /* Of the band being queued. */
+  GstCLRegionList regions;
+  GstCLTable *table;
+} StencilOp;
+
+static gboolean
+is_confined (const StencilOp *self)
+{
+  return self->selection.areas != NULL && !self->selection.invert;
+}
+
+static gboolean
+list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
+    GError **error)
+{
+  const GstCLBand band = {
+    .frame = &self->frame,
+    .start = { self->op.band_start[0], self->op.band_start[1] },
+    .length = { self->band.planes[0].size[0], self->band.planes[0].size[1] },
+  };
+  GstCLSelection selection = self->selection;
+  GArray *entries = self->regions.entries;
+  g_autoptr (GArray) stand_in = NULL;
+
+  /* Without a region, some kernels would not be launched. */
+  if (self->op.is_warming_up && selection.areas != NULL) {
+    const GstCLArea area = { .box.length = { band.length[0], band.length[1] } };
+
+    stand_in = g_array_new (FALSE, FALSE, sizeof area);
+    selection.areas = g_array_append_val (stand_in, area);
+  }
+  gst_cl_region_list_fill (&self->regions,
+      selection.areas != NULL ? &selection : NULL, &band, self->has_blocks,
+      self->block_size);
+  if (entries->len == 0)
+    return TRUE;
+
+  run->n_regions = self->regions.n_selected;
+  run->regions = &g_array_index (entries, GstCLFilterRegion, 0);
+  run->table = gst_cl_table_update (self->table, run->regions,
+      entries->len * sizeof *run->regions, commands, error);
+  return run->table != NULL;
+}
+
+/* Regions that overlap go in separate launches, so that the last wins. */
+static gboolean
+run_on_blocks (StencilOp *self, GstCLPass *pass, GstCLCommands *commands,
+    GstCLPassRun run, GError **error)
+{
+  const guint end = run.n_regions + self->regions.n_gridded;
+
+  run.first_needed = run.n_regions;
+  do {
+    run.n_needed = run.regions == NULL
+        ? 0
+        : gst_cl_regions_count_apart (run.regions + run.first_needed,
+              end - run.first_needed);
+    if (!gst_cl_pass_run (pass, commands, &run, error))
+      return FALSE;
+    run.first_needed += run.n_needed;
+  } while (run.first_needed < end);
+  return TRUE;
+}
+
+static gboolean
+run_step (StencilOp *self, guint index, GstCLCommands *commands,
+    GstCLPassRun run, GError **error)
+{
+  const GstCLStep *step = &g_array_index (self->steps, GstCLStep, index);
+  GstCLPass *pass = self->passes->pdata[index];
+  const gboolean only_on_regions = step->spec.restores
+      ? step->spec.kind == GST_CL_STENCIL_COPY && self->selection.invert
+      : is_confined (self) && !step->needed_everywhere;
+
+  run.from = self->places[step->from];
+  run.to = self->places[step->to];
+  if (step->spec.kind == GST_CL_STENCIL_BLOCKS)
+    return run_on_blocks (self, pass, commands, run, error);
+  if (only_on_regions && run.n_regions == 0)
+    return TRUE;
+  if (only_on_regions)
+    run.n_needed = run.n_regions;
+  return gst_cl_pass_run (pass, commands, &run, error);
+}
+
+static gboolean
+open_field (StencilOp *self, GstCLPlace place, const GstCLPlane *planes,
+    guint field, GstCLCommands *commands, GError **error)
+{
+  GstCLPlane rows[GST_VIDEO_MAX_PLANES];
+
+  for (guint i = 0; i < self->op.input.layout.n_planes; i++) {
+    rows[i] = planes[i];
+    rows[i].offset += field * rows[i].stride;
+    rows[i].stride *= self->band.n_fields;
+  }
+  if (place == GST_CL_PLACE_INPUT && self->images != NULL &&
+      !gst_cl_images_fill (self->images, commands, field, rows, error))
+    return FALSE;
+  for (guint i = 0; i < self->band.n_planes; i++)
+    self->places[place][i] = rows[self->band.planes[i].home];
+  return TRUE;
+}
+
+static gboolean
+enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
+    const GstCLPlane *output, GError **error)
+{
+  StencilOp *self = (StencilOp *) op;
+  GstCLPassRun run = { .spill = self->spill.buffer,
+    .spill_size = self->spill.size };
+
+  if (!list_regions (self, commands, &run, error))
+    return FALSE;
+
+  for (; run.field < self->band.n_fields; run.field++) {
+    if (!open_field (self, GST_CL_PLACE_INPUT, input, run.field, commands,
+            error) ||
+        !open_field (self, GST_CL_PLACE_OUTPUT, output, run.field, commands,
+            error))
+      return FALSE;
+    for (guint i = 0; i < self->steps->len; i++) {
+      if (!run_step (self, i, commands, run, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void
+stencil_op_free (GstCLOp *op)
+{
+  StencilOp *self = (StencilOp *) op;
+
+  for (guint place = 0; place < GST_CL_N_PLACES; place++) {
+    for (guint i = 0; i < GST_CL_MAX_PICTURE_PLANES; i++)
+      g_clear_pointer (&self->scratch[place][i].buffer, clReleaseMemObject);
+  }
+  g_clear_pointer (&self->spill.buffer, clReleaseMemObject);
+  g_clear_pointer (&self->images, gst_cl_images_free);
+  g_clear_pointer (&self->steps, g_array_unref);
+  g_clear_pointer (&self->selection.areas, g_array_unref);
+  g_ptr_array_unref (self->passes);
+  g_array_unref (self->regions.entries);
+  gst_cl_table_unref (self->table);
+  g_free (self);
+}
+
+/* Gives @scratch at least @size bytes, those of @previous if they will do. */
+static gboolean
+reserve (Scratch *scratch, guint64 size, const Scratch *previous,
+    GstCLContext *context, GError **error)
+{
+  if (size <= scratch->size)
+    return TRUE;
+
+  g_clear_pointer (&scratch->buffer, clReleaseMemObject);
+  if (previous->size >= size) {
+    *scratch = *previous;
+    clRetainMemObject (scratch->buffer);
+  } else {
+    *scratch =
+        (Scratch){ gst_cl_context_new_buffer (context, size, error), size };
+  }
+  return scratch->buffer != NULL;
+}
+
+static gboolean
+reserve_target (StencilOp *self, const GstCLStep *step,
+    const StencilOp *previous, GstCLContext *context, GError **error)
+{
+  const GstCLPassSpec *spec = &step->spec;
+
+  for (guint i = spec->first_plane; i < spec->first_plane + spec->n_planes;
+       i++) {
+    const GstCLPicturePlane *plane = &self->band.planes[i];
+    const gsize size[2] = { plane->size[0],
+      gst_cl_picture_field_rows (&self->band, plane->size[1], 0) };
+    const gsize quad_size =
+        (gsize) 4 * gst_cl_coding_sample_size (&spec->to.coding);
+    const gsize row = size[spec->to.turned] * plane->channels * quad_size / 4;
+    const gsize rows = size[!spec->to.turned] * self->band.batch;
+    const gboolean can_pad = row > (gsize) 8 * GST_CL_SECTOR_SIZE &&
+        (row + GST_CL_SECTOR_SIZE) * rows <= context->device.limits.max_alloc;
+    const gsize stride =
+        gst_cl_round_up (row, can_pad ? GST_CL_SECTOR_SIZE : quad_size);
+    Scratch *scratch = &self->scratch[step->to][i];
+
+    if (!reserve (scratch, stride * rows, &previous->scratch[step->to][i],
+            context, error))
+      return FALSE;
+    self->places[step->to][i] =
+        (GstCLPlane){ .buffer = scratch->buffer, .stride = stride };
+  }
+  return TRUE;
+}
+
+static gboolean
+prepare_passes (StencilOp *self, const GstCLTarget *target,
+    const StencilOp *previous, GError **error)
+{
+  GstCLContext *context = target->context;
+  const guint64 budget = MIN (SPILL_BUDGET, context->device.limits.max_alloc);
+
+  for (guint i = 0; i < self->steps->len; i++) {
+    const GstCLStep *step = &g_array_index (self->steps, GstCLStep, i);
+    GstCLPass *pass = gst_cl_pass_new (&self->op, target, &step->spec,
+        previous->passes != NULL && i < previous->passes->len
+            ? previous->passes->pdata[i]
+            : NULL,
+        error);
+
+    if (pass == NULL)
+      return FALSE;
+    g_ptr_array_add (self->passes, pass);
+    if (!reserve (&self->spill, gst_cl_pass_get_spill_size (pass, budget),
+            &previous->spill, context, error) ||
+        (step->to != GST_CL_PLACE_OUTPUT &&
+            !reserve_target (self, step, previous, context, error)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* How many times as large a plane of the operation's own is. */
+static guint
+growth_of (const GstCLCoding *input, const GstCLCoding *own)
+{
+  return gst_cl_coding_sample_size (own) / gst_cl_coding_sample_size (input) +
+      (input->packing == GST_CL_PACKING_TRIPLES);
+}
+
+/* Sets how far an output depends on the input, from the steps for the frame. */
+static void
+measure_halo (StencilOp *self, const GstCLRecipeParams *params)
+{
+  g_autoptr (GArray) steps = gst_cl_recipe_new (params);
+  GstCLCut *cut = &self->op.cut;
+
+  for (guint i = 0; i < steps->len; i++) {
+    const GstCLStep *step = &g_array_index (steps, GstCLStep, i);
+    const GstCLPassSpec *spec = &step->spec;
+
+    if (step->to != GST_CL_PLACE_OUTPUT)
+      cut->scratch_factor = MAX (cut->scratch_factor,
+          growth_of (&self->frame.coding, &spec->to.coding));
+    for (guint j = 0; j < 2 * spec->n_planes; j++) {
+      const guint plane = spec->first_plane + j / 2;
+      const guint own = j % 2;
+      const guint axis = own ^ spec->from.turned;
+      const guint reach =
+          spec->filters[plane].taps[own] / 2 + spec->margins[plane][own];
+
+      cut->axes[axis].halo = MAX (cut->axes[axis].halo,
+          reach << gst_cl_picture_field_shift (&self->frame, plane, axis));
+    }
+  }
+
+  if (self->has_blocks) {
+    cut->axes[0].halo = cut->axes[1].halo =
+        gst_cl_regions_largest_block (&self->frame, is_confined (self),
+            self->block_size);
+  } else if (params->settings->border == GST_CL_BORDER_WRAP) {
+    cut->axes[0].halo = cut->input.width;
+    cut->axes[1].wraps = TRUE;
+  }
+}
+
+static gboolean
+cut_into_bands (StencilOp *self, const GstCLRecipeParams *params,
+    const GstCLTarget *target, GError **error)
+{
+  GstCLCut *cut = &self->op.cut;
+  GstCLCutAxis *axes = cut->axes;
+  GstCLLayout *band = &self->op.input.layout;
+  GstVideoInfo info;
+
+  axes[0] = (GstCLCutAxis){ .size = cut->input.width, .source = 0 };
+  axes[1] = (GstCLCutAxis){ .size = cut->input.height, .source = 1 };
+  axes[2] = (GstCLCutAxis){ .size = cut->input.batch, .source = 2 };
+  cut->n_fields = self->frame.n_fields;
+  measure_halo (self, params);
+  if (!gst_cl_cut_fit (cut, &target->context->device.limits,
+          target->request.in_bands, error))
+    return FALSE;
+
+  if (cut->n_bands == 1) {
+    *band = cut->input;
+  } else if (cut->input.format == GST_VIDEO_FORMAT_UNKNOWN) {
+    gst_cl_layout_init_matrix (band, axes[0].length, axes[1].length,
+        axes[2].length, sizeof (gfloat));
+  } else {
+    gst_video_info_set_format (&info, cut->input.format, axes[0].length,
+        axes[1].length);
+    gst_cl_layout_init_video (band, &info);
+  }
+  self->op.input.alignment = sizeof (cl_uint);
+  self->op.output = self->op.input;
+  return TRUE;
+}
+
+/* A pass may turn the picture, and have 16 bytes to a pixel. */
+static gboolean
+check_sides (const GstCLLayout *layout, GError **error)
+{
+  if (MAX (layout->width, layout->height) < LARGEST_SIDE / 16)
+    return TRUE;
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+      "A picture of %ux%u cannot be filtered: each side must be shorter than "
+      "%d.",
+      layout->width, layout->height, LARGEST_SIDE / 16);
+  return FALSE;
+}
+
+static void
+notice_sweep (StencilOp *self, const GstCLFilterSettings *settings,
+    const StencilOp *previous)
+{
+  g_auto (GstCLPlaneFilter) luma = { 0 };
+
+  gst_cl_plane_filter_init (&luma, settings, &self->frame, 0);
+  self->taps_across = luma.taps[0];
+  self->sweeping = previous->taps_across != 0 &&
+      previous->filter == self->filter &&
+      (previous->sweeping || previous->taps_across != self->taps_across);
+}
+
+GstCLOp *
+gst_cl_stencil_op_new (const GstCLTarget *target,
+    const GstCLStencilParams *params, GError **error)
+{
+  static const StencilOp none;
+  const StencilOp *previous =
+      params->previous != NULL ? (const StencilOp *) params->previous : &none;
+  StencilOp *self = g_new0 (StencilOp, 1);
+  g_autoptr (GstCLOp) op = &self->op;
+
+  op->enqueue = enqueue;
+  op->free = stencil_op_free;
+  op->cut.input = op->cut.output = *params->layout;
+  self->filter = params->settings->filter;
+  self->has_blocks =
+      gst_cl_filter_get_code (params->settings).form == GST_CL_FORM_BLOCKS;
+  self->block_size = params->settings->block_size;
+  self->passes =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_pass_free);
+  self->regions.entries =
+      g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
+  self->table = previous->table != NULL ? gst_cl_table_ref (previous->table)
+                                        : gst_cl_table_new (target->context);
+  if (params->selection != NULL) {
+    self->selection = *params->selection;
+    g_array_ref (self->selection.areas);
+  }
+  gst_cl_picture_init (&self->frame, params->layout, params->range,
+      params->fields);
+  notice_sweep (self, params->settings, previous);
+
+  GstCLRecipeParams recipe = {
+    .picture = &self->frame,
+    .settings = params->settings,
+    .family = target->context->device.limits.family,
+    /* Buffers are the faster wherever they were measured, so auto takes them.
+     */
+    .sample_image = params->sampling == GST_CL_SAMPLING_IMAGE,
+    .sweeping = self->sweeping,
+    .selection = params->selection,
+  };
+  op->sampling = recipe.sample_image ? "image" : "buffer";
+  if (!check_sides (params->layout, error) ||
+      !cut_into_bands (self, &recipe, target, error))
+    return NULL;
+
+  gst_cl_picture_init (&self->band, &op->input.layout, params->range,
+      params->fields);
+  recipe.picture = &self->band;
+  self->steps = gst_cl_recipe_new (&recipe);
+  if (recipe.sample_image) {
+    self->images =
+        gst_cl_images_new (op, target, &self->band, previous->images, error);
+    if (self->images == NULL)
+      return NULL;
+  }
+  /* The filter comes first, to be what the plan and a refusal describe. */
+  if (!prepare_passes (self, target, previous, error) ||
+      (self->images != NULL &&
+          !gst_cl_images_plan_copy (self->images, op, target, error)))
+    return NULL;
+  return g_steal_pointer (&op);
+}

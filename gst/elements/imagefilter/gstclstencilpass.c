@@ -1,0 +1,472 @@
+#include "gstclstencilpass.h"
+
+#include "gstclsources.h"
+
+#define ARGUMENTS_PER_PLANE 5
+#define SHARED_ARGUMENTS 7
+
+struct _GstCLPass
+{
+  /* Without its coefficients. */
+  GstCLPassSpec spec;
+  GstCLKernel *kernel;
+  GArray *coefficients;
+  GstCLTable *table;
+  /* Where those of each plane start, in quads. */
+  guint coefficient_starts[GST_CL_MAX_PICTURE_PLANES];
+};
+
+/* A field of a plane, along the source's axes. */
+typedef struct
+{
+  guint channels;
+  gint size[2];
+  /* A point of the frame is at (point + rounding) >> shift. */
+  gint shift[2];
+  gint rounding[2];
+} Geometry;
+
+/* As in kernels/stencil/stencil-kernel.cl. */
+typedef struct
+{
+  cl_long2 offsets;
+  cl_int8 shape;
+  cl_short8 grid;
+} PlaneArguments;
+
+void
+gst_cl_pass_free (GstCLPass *pass)
+{
+  g_clear_pointer (&pass->kernel, gst_cl_kernel_free);
+  g_array_unref (pass->coefficients);
+  gst_cl_table_unref (pass->table);
+  g_free (pass);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLPass, gst_cl_pass_free)
+
+static Geometry
+geometry_of (const GstCLPassSpec *spec, guint index, guint field)
+{
+  const GstCLPicture *picture = spec->picture;
+  const GstCLPicturePlane *plane = &picture->planes[index];
+  const guint across = spec->from.turned;
+  const guint down = !spec->from.turned;
+  Geometry geometry = { .channels = plane->channels };
+
+  geometry.size[across] = (gint) plane->size[0];
+  geometry.size[down] =
+      (gint) gst_cl_picture_field_rows (picture, plane->size[1], field);
+  geometry.shift[across] = (gint) plane->shift[0];
+  geometry.shift[down] = (gint) gst_cl_picture_field_shift (picture, index, 1);
+  geometry.rounding[across] = (1 << geometry.shift[across]) - 1;
+  geometry.rounding[down] =
+      (1 << geometry.shift[down]) - 1 - (gint) (field << plane->shift[1]);
+  return geometry;
+}
+
+static guint
+end_plane (const GstCLPassSpec *spec)
+{
+  return spec->first_plane + spec->n_planes;
+}
+
+/* Whether a window can reach further than one reflection or repetition. */
+static gboolean
+folds (const GstCLPassSpec *spec)
+{
+  if (spec->border != GST_CL_BORDER_MIRROR &&
+      spec->border != GST_CL_BORDER_WRAP)
+    return FALSE;
+
+  for (guint i = spec->first_plane; i < end_plane (spec); i++) {
+    const Geometry smallest =
+        geometry_of (spec, i, spec->picture->n_fields - 1);
+
+    for (guint axis = 0; axis < 2; axis++) {
+      if ((gint) spec->filters[i].taps[axis] / 2 >= smallest.size[axis])
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static void
+add_coding (GString *options, const gchar *side, const GstCLPassSide *spec)
+{
+  g_string_append_printf (options,
+      " -D%s_BITS=%u -D%s_SHIFT=%u -D%s_SWAP=%d -D%s_PACKING=%d -D%s_TURNED=%d",
+      side, spec->coding.bits, side, spec->coding.shift, side,
+      spec->coding.swap, side, spec->coding.packing, side, spec->turned);
+}
+
+static gchar *
+options_of (const GstCLPassSpec *spec, guint ptx)
+{
+  GString *options = g_string_new (NULL);
+  gboolean copies = spec->kind == GST_CL_STENCIL_COPY || spec->restores;
+  /* These three restore in ways of their own. */
+  const gboolean confined = spec->restores &&
+      spec->kind != GST_CL_STENCIL_COPY && spec->kind != GST_CL_STENCIL_BLEND &&
+      spec->kind != GST_CL_STENCIL_BLOCKS;
+
+  for (guint i = 0; i < MIN (spec->n_planes, 2); i++) {
+    const GstCLPicturePlane *plane =
+        &spec->picture->planes[spec->first_plane + i];
+    const GstCLPlaneFilter *filter = &spec->filters[spec->first_plane + i];
+
+    copies |= filter->keep == 0xf;
+    g_string_append_printf (options,
+        "-DCHANNELS_%u=%u -DPHASE_%u=%u -DKEEP_%u=%u -DNEUTRAL_%u=%u "
+        "-DRGB_%u=%u -DTAPS_X_%u=%u -DTAPS_Y_%u=%u ",
+        i, plane->channels, i, plane->phase, i, filter->keep, i,
+        filter->neutral, i, filter->rgb, i, spec->fixed ? filter->taps[0] : 0,
+        i, spec->fixed ? filter->taps[1] : 0);
+  }
+  g_string_append_printf (options,
+      "-DPLANES=%u -DCOPIES=%d -DCONFINED=%d -DINVERT_REGIONS=%d "
+      "-DRANKS=%d -DPTX=%u "
+      "-DFIXED_WINDOW=%d -DBORDER=%d -DFOLDS=%d -DSAMPLE_IMAGE=%d "
+      "-DSOURCE_ALIGNED=%d",
+      spec->n_planes, copies, confined, spec->restores && spec->invert_regions,
+      spec->ranks, ptx, spec->fixed, spec->border, folds (spec),
+      spec->from.is_image, spec->from.aligned);
+  g_string_append_printf (options,
+      " -DIS_SEPARABLE=%d -DSHAPED=%d -DALPHA_PLACE=%d", spec->is_separable,
+      spec->is_shaped,
+      spec->uses_alpha ? gst_cl_picture_alpha_place (spec->picture) : -1);
+  add_coding (options, "SOURCE", &spec->from);
+  add_coding (options, "TARGET", &spec->to);
+  return g_string_free (options, FALSE);
+}
+
+/* The first plane's is the largest, in its rows and in its window. */
+static GstCLStencilShape
+shape_of (const GstCLPassSpec *spec)
+{
+  const Geometry geometry = geometry_of (spec, spec->first_plane, 0);
+  GstCLStencilShape shape = {
+    .kind = spec->kind,
+    .width = geometry.size[0] * geometry.channels,
+    .height = geometry.size[1],
+    .channels = geometry.channels,
+    .sample_size = gst_cl_coding_sample_size (&spec->from.coding),
+    .fixed = spec->fixed,
+    .is_separable = spec->is_separable,
+    .ranks = spec->ranks,
+    .premultiplies = spec->uses_alpha,
+    .from_image = spec->from.is_image,
+    .has_regions = spec->restores,
+    .scatters = spec->to.coding.packing == GST_CL_PACKING_ALTERNATE,
+  };
+
+  /* Chroma in pairs can reach further than luma, in samples. */
+  for (guint i = spec->first_plane; i < end_plane (spec); i++) {
+    const guint *taps = spec->filters[i].taps;
+
+    shape.reach =
+        MAX (shape.reach, taps[0] / 2 * spec->picture->planes[i].channels);
+    shape.columns = MAX (shape.columns, taps[0]);
+    shape.rows = MAX (shape.rows, taps[1]);
+  }
+  return shape;
+}
+
+static GstCLKernel *
+new_kernel (GstCLOp *op, const GstCLTarget *target, const GstCLPassSpec *spec,
+    guint ptx, GError **error)
+{
+  const GstCLStencilShape shape = shape_of (spec);
+  const GstCLTiling tiling =
+      gst_cl_stencil_tiling (&shape, &target->context->device.limits);
+  g_autofree gchar *options = options_of (spec, ptx);
+  const GstCLProgramParts parts = {
+    .before = { gst_cl_source_common, gst_cl_source_samples,
+        gst_cl_source_arithmetic, gst_cl_source_alpha, gst_cl_source_sampling,
+        gst_cl_source_storing, gst_cl_source_stencil_tile,
+        gst_cl_source_stencil_copy,
+        spec->is_separable ? spec->sources[0] : NULL },
+    .after = { spec->is_separable ? NULL : spec->sources[0], spec->sources[1],
+        gst_cl_source_stencil_kernel },
+    .options = options,
+  };
+
+  return gst_cl_op_new_kernel (op, target, &tiling, &parts, error);
+}
+
+static void
+join_coefficients (GstCLPass *self)
+{
+  GArray *all = g_array_new (FALSE, TRUE, sizeof (gfloat));
+
+  for (guint i = self->spec.first_plane; i < end_plane (&self->spec); i++) {
+    const GArray *own = g_steal_pointer (&self->spec.filters[i].coefficients);
+
+    self->coefficient_starts[i] = all->len / 4;
+    g_array_append_vals (all, own->data, own->len);
+    g_array_set_size (all, GST_ROUND_UP_4 (all->len));
+  }
+  self->coefficients = all;
+}
+
+GstCLPass *
+gst_cl_pass_new (GstCLOp *op, const GstCLTarget *target,
+    const GstCLPassSpec *spec, const GstCLPass *previous, GError **error)
+{
+  const guint ptx = target->context->device.limits.ptx;
+  g_autoptr (GstCLPass) self = g_new0 (GstCLPass, 1);
+  g_autoptr (GError) failure = NULL;
+
+  self->spec = *spec;
+  join_coefficients (self);
+  self->table = previous != NULL ? gst_cl_table_ref (previous->table)
+                                 : gst_cl_table_new (target->context);
+  self->kernel = new_kernel (op, target, spec, ptx, &failure);
+  if (ptx != 0 &&
+      (g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_BUILD) ||
+          g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_DRIVER)))
+    self->kernel = new_kernel (op, target, spec, 0, error);
+  else if (failure != NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+
+  return self->kernel != NULL ? g_steal_pointer (&self) : NULL;
+}
+
+/* The pixels that a tile spans along @axis. */
+static gint
+span_of (const GstCLPass *self, const Geometry *geometry, guint axis)
+{
+  const GstCLPlan *plan = &self->kernel->plan;
+
+  return (gint) (axis == 0 ? plan->tile_width * 4 / geometry->channels
+                           : plan->tile_height);
+}
+
+/* These two count as the kernels do. */
+static gsize
+tiles_on_region (const GstCLPass *self, guint plane, const Geometry *geometry,
+    const GstCLFilterRegion *region, guint axis)
+{
+  const guint in_frame = axis ^ self->spec.from.turned;
+  const gint margin = (gint) self->spec.margins[plane][axis];
+  const gint span = span_of (self, geometry, axis);
+  const gint start = (region->box.start[in_frame] + geometry->rounding[axis]) >>
+      geometry->shift[axis];
+  const gint end = (region->box.end[in_frame] + geometry->rounding[axis]) >>
+      geometry->shift[axis];
+
+  return gst_cl_div_up (MIN (end + margin, geometry->size[axis]), span) -
+      MAX (start - margin, 0) / span;
+}
+
+static gsize
+tiles_of_blocks (const GstCLPass *self, const Geometry *geometry,
+    const GstCLFilterRegion *region, guint axis)
+{
+  const gint widest = ((region->block_size - 1) >> geometry->shift[0]) + 1;
+  const guint64 blocks =
+      gst_cl_div_up ((gint64) region->grid.end[axis] - region->grid.start[axis],
+          region->block_size);
+
+  return gst_cl_div_up (blocks,
+      axis == 0 ? MAX ((span_of (self, geometry, 0) - region->least_block + 1) /
+                          widest,
+                      1)
+                : 1);
+}
+
+/* The tiles of a launch. */
+typedef struct
+{
+  /* How many regions they are placed on, or 0 for the whole frame. */
+  guint placed;
+  /* For each plane, the most that any of those regions has. */
+  guint on_region[GST_CL_MAX_PICTURE_PLANES][2];
+  gsize first_rows[GST_CL_MAX_PICTURE_PLANES];
+  gsize groups[3];
+} Tiles;
+
+static guint
+most_on_a_region (const GstCLPass *self, const GstCLPassRun *run, guint plane,
+    const Geometry *geometry, guint axis)
+{
+  gsize most = 0;
+
+  for (guint i = 0; i < run->n_needed; i++) {
+    const GstCLFilterRegion *region = &run->regions[run->first_needed + i];
+    const gsize count = self->spec.kind == GST_CL_STENCIL_BLOCKS
+        ? tiles_of_blocks (self, geometry, region, axis)
+        : tiles_on_region (self, plane, geometry, region, axis);
+
+    most = MAX (most, count);
+  }
+  return most;
+}
+
+static Tiles
+count_tiles (const GstCLPass *self, const GstCLPassRun *run, gboolean place)
+{
+  const GstCLPassSpec *spec = &self->spec;
+  const gboolean has_blocks = spec->kind == GST_CL_STENCIL_BLOCKS;
+  Tiles tiles = { .placed = place ? run->n_needed : 0 };
+
+  tiles.groups[2] =
+      spec->picture->batch * (place && !has_blocks ? run->n_needed : 1);
+  for (guint i = spec->first_plane; i < end_plane (spec); i++) {
+    const Geometry geometry = geometry_of (spec, i, run->field);
+    guint *on_region = tiles.on_region[i];
+    gsize counts[2];
+
+    tiles.first_rows[i] = tiles.groups[1];
+    if (geometry.size[!spec->from.turned] == 0)
+      continue;
+    for (guint axis = 0; axis < 2; axis++) {
+      on_region[axis] =
+          place ? most_on_a_region (self, run, i, &geometry, axis) : 0;
+      counts[axis] = place && !has_blocks
+          ? on_region[axis]
+          : gst_cl_div_up (geometry.size[axis],
+                span_of (self, &geometry, axis));
+    }
+    if (place && has_blocks)
+      counts[1] =
+          gst_cl_div_up ((guint64) on_region[0] * on_region[1] * tiles.placed,
+              counts[0]) +
+          (spec->restores && run->first_needed == run->n_regions ? counts[1]
+                                                                 : 0);
+
+    tiles.groups[0] = MAX (tiles.groups[0], counts[0]);
+    tiles.groups[1] += counts[1];
+  }
+  return tiles;
+}
+
+static guint64
+total_of (const Tiles *tiles)
+{
+  return (guint64) tiles->groups[0] * tiles->groups[1] * tiles->groups[2];
+}
+
+/* Where regions overlap, their tiles are filtered twice, to the same result. So
+ * many or large regions cost less as the whole frame. */
+static Tiles
+choose_tiles (const GstCLPass *self, const GstCLPassRun *run)
+{
+  const Tiles placed = count_tiles (self, run, run->n_needed > 0);
+  const Tiles whole = count_tiles (self, run, FALSE);
+
+  return self->spec.kind == GST_CL_STENCIL_BLOCKS ||
+          total_of (&placed) < total_of (&whole)
+      ? placed
+      : whole;
+}
+
+guint64
+gst_cl_pass_get_spill_size (const GstCLPass *pass, guint64 budget)
+{
+  const guint64 tile = pass->kernel->plan.spill_memory;
+  const Tiles tiles = count_tiles (pass, &(GstCLPassRun){ 0 }, FALSE);
+  const guint64 count = total_of (&tiles);
+
+  return tile == 0 ? 0 : tile * CLAMP (budget / tile, 1, MAX (count, 1));
+}
+
+static guint64
+group_cost (const GstCLPass *self, const GstCLPassRun *run)
+{
+  const GstCLPlan *plan = &self->kernel->plan;
+  const guint *taps = self->spec.filters[self->spec.first_plane].taps;
+  guint64 cost = taps[0] + taps[1];
+
+  if (self->spec.kind == GST_CL_STENCIL_WINDOW)
+    cost = (guint64) taps[0] * taps[1] *
+        (self->spec.ranks ? self->spec.from.coding.bits : 4);
+  for (guint i = 0;
+       self->spec.kind == GST_CL_STENCIL_BLOCKS && i < run->n_needed; i++) {
+    const guint64 side = run->regions[run->first_needed + i].block_size;
+
+    cost =
+        MAX (cost, side * MAX (side / plan->tile_width, 1) / plan->tile_height);
+  }
+  if (self->spec.restores)
+    cost += run->n_regions;
+  return cost * plan->tile_width * plan->tile_height * 16;
+}
+
+static PlaneArguments
+arguments_of (const GstCLPass *self, const GstCLPassRun *run, guint plane,
+    const Tiles *tiles)
+{
+  const Geometry geometry = geometry_of (&self->spec, plane, run->field);
+  const guint *taps = self->spec.kind == GST_CL_STENCIL_BLOCKS
+      ? tiles->on_region[plane]
+      : self->spec.filters[plane].taps;
+  const guint *margin = self->spec.margins[plane];
+
+  return (PlaneArguments){
+    .offsets = { { (cl_long) run->from[plane].offset,
+        (cl_long) run->to[plane].offset } },
+    .shape = { { (cl_int) run->from[plane].stride,
+        (cl_int) run->to[plane].stride,
+        geometry.size[0] * (cl_int) geometry.channels, geometry.size[1],
+        (cl_int) taps[0], (cl_int) taps[1],
+        (cl_int) self->coefficient_starts[plane],
+        (cl_int) tiles->first_rows[plane] } },
+    .grid = { { (cl_short) geometry.shift[0], (cl_short) geometry.shift[1],
+        (cl_short) geometry.rounding[0], (cl_short) geometry.rounding[1],
+        (cl_short) margin[0], (cl_short) margin[1] } },
+  };
+}
+
+#define ADD_ARGUMENT(variable) \
+  (arguments[count++] = (GstCLArgument){ sizeof (variable), &(variable) })
+
+gboolean
+gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
+    const GstCLPassRun *run, GError **error)
+{
+  const GstCLPlan *plan = &pass->kernel->plan;
+  const Tiles tiles = choose_tiles (pass, run);
+  const cl_uint memory_step = plan->spill_memory / sizeof (cl_float4);
+  const GstCLGrid grid = {
+    .groups = { tiles.groups[0], tiles.groups[1], tiles.groups[2] },
+    .group_cost = group_cost (pass, run),
+    .max_groups = memory_step != 0 ? run->spill_size / plan->spill_memory : 0,
+  };
+  GstCLArgument arguments[GST_CL_MAX_PICTURE_PLANES * ARGUMENTS_PER_PLANE +
+      SHARED_ARGUMENTS];
+  PlaneArguments planes[GST_CL_MAX_PICTURE_PLANES];
+  guint count = 0;
+
+  if (total_of (&tiles) == 0)
+    return TRUE;
+
+  cl_mem coefficients =
+      gst_cl_table_update (pass->table, pass->coefficients->data,
+          pass->coefficients->len * sizeof (gfloat), commands, error);
+  if (coefficients == NULL)
+    return FALSE;
+
+  for (guint i = pass->spec.first_plane; i < end_plane (&pass->spec); i++) {
+    planes[i] = arguments_of (pass, run, i, &tiles);
+    ADD_ARGUMENT (run->from[i].buffer);
+    ADD_ARGUMENT (run->to[i].buffer);
+    ADD_ARGUMENT (planes[i].offsets);
+    ADD_ARGUMENT (planes[i].shape);
+    ADD_ARGUMENT (planes[i].grid);
+  }
+  ADD_ARGUMENT (coefficients);
+  ADD_ARGUMENT (run->table);
+  ADD_ARGUMENT (run->n_regions);
+  ADD_ARGUMENT (run->first_needed);
+  ADD_ARGUMENT (tiles.placed);
+  if (plan->local_is_argument)
+    arguments[count++] = (GstCLArgument){ plan->local_memory, NULL };
+  if (memory_step != 0)
+    ADD_ARGUMENT (run->spill);
+  if (plan->local_is_argument || memory_step != 0)
+    ADD_ARGUMENT (memory_step);
+
+  return gst_cl_kernel_launch (pass->kernel, commands, arguments, count, &grid,
+      error);
+}

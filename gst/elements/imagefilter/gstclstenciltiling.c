@@ -1,0 +1,326 @@
+#include "gst/elements/matmul/gstclmatmultiling.h"
+
+#include "gst/cl/memory/gstcllayout.h"
+#include "gstclsources.h"
+
+#define CHUNK 8
+#define TALLEST_UNROLLED_WINDOW 7
+
+static guint
+halo_quads (const GstCLStencilShape *shape)
+{
+  return gst_cl_div_up (shape->reach, 4);
+}
+
+static gboolean
+is_cpu (const GstCLRung *rung)
+{
+  return rung->limits->family == GST_CL_FAMILY_CPU;
+}
+
+/* With fewer registers than a 5x5 window takes, all blocks have to be small. */
+static gboolean
+has_few_registers (const GstCLLimits *limits)
+{
+  return limits->item_registers < 128;
+}
+
+/* Of four values, as kernels/stencil/samples.cl chooses them. */
+static guint
+quad_size (const GstCLStencilShape *shape, const GstCLRung *rung)
+{
+  if (!shape->ranks)
+    return 4 * sizeof (gfloat);
+  return 4 * MAX (shape->sample_size, is_cpu (rung) ? 1 : 2);
+}
+
+/* Places a tile of @quads, which would be @bare_quads without its halo. */
+static void
+place_tile (const GstCLStencilShape *shape, const GstCLRung *rung,
+    guint64 quads, guint64 bare_quads, GstCLPlan *plan)
+{
+  const guint size = quad_size (shape, rung);
+  const guint64 bytes = gst_cl_round_up (quads * size, 4 * sizeof (gfloat));
+
+  if (rung->use_local) {
+    plan->local_is_argument = TRUE;
+    plan->local_memory = bytes;
+    plan->halo_memory = bytes - bare_quads * size;
+  } else {
+    plan->spill_memory = bytes;
+  }
+}
+
+static void
+prefer_height (const GstCLRung *rung, guint height, GstCLPlan *plan)
+{
+  if (!rung->forced)
+    plan->tile_height = height;
+}
+
+/* On a GPU, an item for each piece of the tile that has this many quads. */
+static void
+share_tile (const GstCLRung *rung, guint quads, GstCLPlan *plan)
+{
+  if (!is_cpu (rung))
+    plan->group_size =
+        CLAMP (plan->tile_width * plan->tile_height / MAX (quads, 1), 1,
+            rung->max_group_size);
+}
+
+/* Processors take four quads at a time. */
+static void
+use_vectors (const GstCLRung *rung, GstCLPlan *plan)
+{
+  plan->item_width = is_cpu (rung) && plan->tile_width >= 4 ? 4 : 1;
+}
+
+/* Longer runs load less for each output, but neighbouring items then store
+ * single samples to different sectors. */
+static guint
+best_run (const GstCLStencilShape *shape, const GstCLLimits *limits)
+{
+  if (shape->scatters)
+    return 1;
+  if (shape->ranks || shape->from_image || has_few_registers (limits))
+    return 4;
+  return shape->fixed && shape->rows < 9 ? 4 : 8;
+}
+
+static void
+describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  /* One program serves all windows whose size is not fixed. */
+  const gboolean may_be_small = !shape->fixed || shape->rows <= 5;
+
+  plan->kernel = "separable_tiled";
+  plan->source = gst_cl_source_separable_tiled;
+  /* Only the halo beside a tile is stored, so tiles are wide and low. In global
+   * memory they are wider still, as the window then is. */
+  if (!rung->forced && !rung->use_local)
+    plan->tile_width *= 4;
+  prefer_height (rung, MIN (rung->size, 8), plan);
+  /* With a narrow halo, two strips share more of the rows that they read. That
+   * pays for longer where each has to be premultiplied. */
+  if (!rung->forced && shape->fixed && plan->tile_width == 128 &&
+      halo_quads (shape) <= (shape->premultiplies ? 11 : 8) &&
+      (shape->from_image || shape->rows >= 9)) {
+    plan->tile_width /= 2;
+    plan->tile_height *= 2;
+  }
+  plan->item_width = MIN (plan->tile_width, best_run (shape, rung->limits));
+  plan->item_height = MIN (plan->tile_height,
+      has_few_registers (rung->limits) && may_be_small ? 4 : 8);
+  share_tile (rung, plan->item_height, plan);
+  place_tile (shape, rung,
+      (guint64) ((plan->tile_width + 2 * halo_quads (shape)) | 1) *
+          plan->tile_height,
+      (guint64) plan->tile_width * plan->tile_height, plan);
+}
+
+static void
+describe_separable (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  if (!is_cpu (rung)) {
+    describe_separable_gpu (shape, rung, plan);
+    return;
+  }
+
+  /* The lines that share a load. Sixteen fit the cache at half the length. */
+  const guint lines = !shape->premultiplies || !shape->fixed || shape->rows <= 3
+      ? 4
+      : shape->rows <= 5 ? 8
+                         : 16;
+
+  plan->kernel = "separable_lines";
+  plan->source = gst_cl_source_separable_lines;
+  /* Whole rows stream best, but a tile that touches a region is filtered. */
+  if (!rung->forced && (shape->has_regions || lines == 16))
+    plan->tile_width = MIN (rung->size, shape->has_regions ? 256 : 2048);
+  prefer_height (rung, MIN (rung->size, 16), plan);
+  plan->item_width = MIN (plan->tile_width,
+      rung->limits->vector_width >= 16 || shape->ranks ? 16 : 8);
+  plan->item_height = MIN (plan->tile_height, lines);
+  place_tile (shape, rung,
+      (guint64) (plan->tile_width + 2 * halo_quads (shape)) * plan->item_height,
+      (guint64) plan->tile_width * plan->item_height, plan);
+}
+
+static void
+describe_chunks (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "separable_chunks";
+  plan->source = gst_cl_source_separable_chunks;
+  prefer_height (rung, 256, plan);
+  use_vectors (rung, plan);
+  plan->item_height = MIN (plan->tile_height, CHUNK);
+  share_tile (rung, plan->item_height, plan);
+
+  const guint64 chunks = plan->tile_height / plan->item_height;
+  place_tile (shape, rung,
+      (chunks + shape->rows / plan->item_height) * plan->tile_width,
+      chunks * plan->tile_width, plan);
+}
+
+static void
+describe_window (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  /* An item's windows share their loads only if their rows are unrolled. */
+  const gboolean shares_loads = !is_cpu (rung) && shape->fixed &&
+      !shape->ranks && shape->rows <= TALLEST_UNROLLED_WINDOW;
+  const gboolean is_tall = shares_loads && !has_few_registers (rung->limits);
+
+  plan->kernel = "window_tiled";
+  plan->source = gst_cl_source_window_tiled;
+
+  prefer_height (rung, MIN (rung->size, is_tall ? 32 : 16), plan);
+  use_vectors (rung, plan);
+  plan->item_height = MIN (plan->tile_height,
+      is_tall                             ? 8
+          : shares_loads || is_cpu (rung) ? 2
+                                          : 1);
+  share_tile (rung, plan->item_height, plan);
+
+  const guint64 quads =
+      gst_cl_round_up (plan->tile_width + 2 * halo_quads (shape),
+          plan->item_width);
+  place_tile (shape, rung, quads * (plan->tile_height + shape->rows - 1),
+      (guint64) plan->tile_width * plan->tile_height, plan);
+}
+
+static void
+describe_sliding (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "window_sliding";
+  plan->source = gst_cl_source_window_sliding;
+  /* Larger items load and convert less halo, until registers run out. */
+  const gboolean is_roomy =
+      rung->limits->item_registers >= GST_CL_MOST_REGISTERS &&
+      shape->sample_size < 4;
+  guint width = shape->channels < 4 ? 1 : shape->rows <= 3 ? 4 : 2;
+
+  /* The texture cache holds squares, where the others hold lines. */
+  if (shape->from_image)
+    width = MIN (width, shape->rows <= 3 ? 2 : 1);
+  if (!rung->forced)
+    plan->tile_width = MIN (rung->size, (shape->from_image ? 16 : 64) * width);
+  prefer_height (rung, shape->from_image ? 64 : width == 4 ? 8 : 16, plan);
+  plan->item_width = MIN (plan->tile_width, is_roomy ? width : 1);
+  plan->item_height = MIN (plan->tile_height, is_roomy && width < 4 ? 8 : 4);
+  share_tile (rung, plan->item_width * plan->item_height, plan);
+}
+
+/* Its source is the filter's file. */
+static void
+describe_blocks (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "pixelate";
+  prefer_height (rung, MIN (rung->size, 8), plan);
+  plan->item_height = 8;
+  share_tile (rung, plan->tile_height, plan);
+  place_tile (shape, rung, plan->tile_width, plan->tile_width, plan);
+}
+
+static void
+describe_copy (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "plane_copy";
+  plan->source = gst_cl_source_plane_copy;
+  prefer_height (rung, MIN (rung->size, 8), plan);
+  use_vectors (rung, plan);
+  share_tile (rung, 8, plan);
+}
+
+static void
+describe_copy_alpha (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "plane_alpha";
+  plan->source = gst_cl_source_plane_alpha;
+  prefer_height (rung, MIN (rung->size, 8), plan);
+  share_tile (rung, 4, plan);
+}
+
+static void
+describe_blend (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "plane_blend";
+  plan->source = gst_cl_source_plane_blend;
+  prefer_height (rung, MIN (rung->size, 16), plan);
+  share_tile (rung, 4, plan);
+}
+
+static void
+describe_to_image (const GstCLStencilShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "plane_to_image";
+  plan->source = gst_cl_source_plane_to_image;
+  prefer_height (rung, MIN (rung->size, 16), plan);
+  share_tile (rung, 4, plan);
+}
+
+static const struct
+{
+  void (*describe) (const GstCLStencilShape *shape, const GstCLRung *rung,
+      GstCLPlan *plan);
+  /* The preferred width for each family. */
+  guint gpu_size;
+  guint cpu_size;
+  /* The narrowest tile worth local memory, or 0 if it uses none. */
+  guint smallest_local_size;
+} kinds[] = {
+  [GST_CL_STENCIL_SEPARABLE] = { describe_separable, 128, 4096, 8 },
+  [GST_CL_STENCIL_CHUNKS] = { describe_chunks, 16, 128, 8 },
+  [GST_CL_STENCIL_WINDOW] = { describe_window, 32, 128, 16 },
+  [GST_CL_STENCIL_SLIDING] = { describe_sliding, 256, 256, 0 },
+  [GST_CL_STENCIL_BLOCKS] = { describe_blocks, 128, 128, 8 },
+  [GST_CL_STENCIL_COPY] = { describe_copy, 256, 256, 0 },
+  [GST_CL_STENCIL_COPY_ALPHA] = { describe_copy_alpha, 128, 1024, 0 },
+  [GST_CL_STENCIL_BLEND] = { describe_blend, 64, 64, 0 },
+  [GST_CL_STENCIL_TO_IMAGE] = { describe_to_image, 64, 128, 0 },
+};
+
+/* A window that is too large for the registers slides over local memory. */
+static GstCLStencilKind
+kind_on (const GstCLStencilShape *shape, const GstCLLimits *limits)
+{
+  if (shape->kind != GST_CL_STENCIL_SLIDING || !has_few_registers (limits) ||
+      MAX (shape->columns, shape->rows) <= 3)
+    return shape->kind;
+  return shape->is_separable ? GST_CL_STENCIL_SEPARABLE : GST_CL_STENCIL_WINDOW;
+}
+
+static void
+describe (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+{
+  const GstCLStencilShape *shape = problem;
+
+  kinds[kind_on (shape, rung->limits)].describe (shape, rung, plan);
+}
+
+GstCLTiling
+gst_cl_stencil_tiling (const GstCLStencilShape *shape,
+    const GstCLLimits *limits)
+{
+  const gboolean cpu = limits->family == GST_CL_FAMILY_CPU;
+  const GstCLStencilKind kind = kind_on (shape, limits);
+
+  return (GstCLTiling){
+    .describe = describe,
+    .problem = shape,
+    .preferred_size = cpu ? kinds[kind].cpu_size : kinds[kind].gpu_size,
+    .preference = cpu ? "A larger tile would fall out of the nearest caches."
+                      : "A larger tile keeps fewer work-groups resident.",
+    .useful_size = gst_cl_div_up (shape->width, 4),
+    .smallest_local_size = kinds[kind].smallest_local_size,
+  };
+}

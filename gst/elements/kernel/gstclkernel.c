@@ -1,0 +1,447 @@
+/**
+ * SECTION:element-clkernel
+ * @title: clkernel
+ *
+ * Runs an OpenCL kernel of your own on each plane of each frame. Its arguments
+ * are those of FFmpeg's `program_opencl`, and then any scalars. The source is
+ * trusted code: it runs with the rights of the process.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 videotestsrc ! clkernel source-location=ripple.cl \
+ *     arguments=args,depth=0.01 ! videoconvert ! autovideosink
+ * ]|
+ */
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "gstcluserop.h"
+#include "gst/elements/base/gstclelements.h"
+#include "gst/elements/base/gstclbasetransform.h"
+
+#define FORMATS \
+  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8, " \
+  "YV12, NV21, NV16, NV24, Y41B, Y42B, Y444, A420, AYUV, RGB, BGR, GBR, " \
+  "GBRA, " \
+  "P010_10LE, P016_LE, Y444_16LE, ARGB64, RGBA64_LE, GRAY16_LE }"
+
+#define LARGEST_SOURCE (16 << 20)
+
+enum
+{
+  PROP_SOURCE = GST_CL_RUNNER_N_PROPERTIES,
+  PROP_SOURCE_LOCATION,
+  PROP_KERNEL,
+  PROP_ARGUMENTS,
+};
+
+/* What to run. Any of these may be NULL. */
+typedef struct
+{
+  GstCLUserSource *source;
+  gchar *kernel;
+  GstStructure *arguments;
+} Program;
+
+static void
+program_clear (Program *program)
+{
+  g_clear_pointer (&program->source, gst_cl_user_source_unref);
+  g_clear_pointer (&program->kernel, g_free);
+  gst_clear_structure (&program->arguments);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Program, program_clear)
+
+static Program
+program_copy (const Program *program)
+{
+  return (Program){
+    program->source != NULL ? gst_cl_user_source_ref (program->source) : NULL,
+    g_strdup (program->kernel),
+    program->arguments != NULL ? gst_structure_copy (program->arguments) : NULL,
+  };
+}
+
+/* An empty text is as good as none. */
+static void
+program_set_source (Program *program, const gchar *text)
+{
+  g_clear_pointer (&program->source, gst_cl_user_source_unref);
+  if (text != NULL && text[0] != '\0')
+    program->source = gst_cl_user_source_new (text);
+}
+
+/* The type's name gives instances theirs, and GstCLKernel is taken. */
+G_DECLARE_FINAL_TYPE (GstClKernel, gst_cl_kernel_element, GST,
+    CL_KERNEL_ELEMENT, GstCLTransform)
+
+struct _GstClKernel
+{
+  GstCLTransform parent;
+
+  /* Guarded by the object lock. With a location, the source is the file's
+   * content, once that has been read. */
+  Program wanted;
+  gchar *location;
+
+  /* For the streaming thread: the last that worked, and why that is not what
+   * the properties say. */
+  Program good;
+  GError *refusal;
+};
+
+#define gst_cl_kernel_element_parent_class parent_class
+G_DEFINE_FINAL_TYPE (GstClKernel, gst_cl_kernel_element, GST_TYPE_CL_TRANSFORM)
+GST_ELEMENT_REGISTER_DEFINE (clkernel, "clkernel", GST_RANK_NONE,
+    gst_cl_kernel_element_get_type ())
+
+static gchar *
+read_source (const gchar *path, GError **error)
+{
+  g_autofree gchar *shown = g_filename_display_name (path);
+  g_autofree gchar *text = NULL;
+  GStatBuf status;
+  gsize size;
+
+  if (g_stat (path, &status) == 0 &&
+      (!S_ISREG (status.st_mode) || status.st_size > LARGEST_SOURCE)) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "source-location \"%s\" is not a plain file of at most %d MiB.", shown,
+        LARGEST_SOURCE >> 20);
+    return NULL;
+  }
+  if (!g_file_get_contents (path, &text, &size, error)) {
+    g_prefix_error (error, "source-location: ");
+    return NULL;
+  }
+  if (strlen (text) != size) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+        "source-location \"%s\" holds zero bytes. Save it as UTF-8 text.",
+        shown);
+    return NULL;
+  }
+  /* Not every compiler skips a byte order mark. */
+  return g_strdup (text + (g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0));
+}
+
+static Program
+copy_wanted (GstClKernel *self)
+{
+  GST_OBJECT_LOCK (self);
+  const Program copy = program_copy (&self->wanted);
+  GST_OBJECT_UNLOCK (self);
+  return copy;
+}
+
+static gboolean
+fail_without_source (GError **error)
+{
+  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+      "There is no kernel to run. Set source or source-location to some OpenCL "
+      "C.");
+  return FALSE;
+}
+
+static gboolean
+program_has_text (const Program *program, const gchar *text)
+{
+  return program->source != NULL &&
+      g_str_equal (gst_cl_user_source_get_text (program->source), text);
+}
+
+/* Reads the file, if there is one, and fails if there is no source. Text that
+ * has not changed keeps its program, unless @rebuild is set. */
+static gboolean
+load_source (GstClKernel *self, gboolean rebuild, GError **error)
+{
+  GST_OBJECT_LOCK (self);
+  g_autofree gchar *location = g_strdup (self->location);
+  const gboolean has_source = self->wanted.source != NULL;
+  GST_OBJECT_UNLOCK (self);
+
+  if (location == NULL)
+    return has_source || fail_without_source (error);
+
+  g_autofree gchar *source = read_source (location, error);
+  if (source == NULL)
+    return FALSE;
+
+  GST_OBJECT_LOCK (self);
+  if (g_strcmp0 (self->location, location) == 0 &&
+      (rebuild || !program_has_text (&self->wanted, source)))
+    program_set_source (&self->wanted, source);
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
+static GstCLOp *
+new_op_for (const Program *program, const GstCLOpRequest *request,
+    GError **error)
+{
+  GstCLLayout layout;
+  const GstCLUserParams params = {
+    .layout = &layout,
+    .source = program->source,
+    .kernel = program->kernel,
+    .arguments = program->arguments,
+    .previous = request->previous,
+  };
+
+  return (program->source != NULL || fail_without_source (error)) &&
+          gst_cl_layout_from_caps (&layout, request->caps, error)
+      ? gst_cl_user_op_new (&request->target, &params, error)
+      : NULL;
+}
+
+/* If @program works, it becomes the good one. */
+static GstCLOp *
+adopt (GstClKernel *self, const Program *program, const GstCLOpRequest *request,
+    GError **error)
+{
+  GstCLOp *op = new_op_for (program, request, error);
+
+  if (op != NULL) {
+    Program copy = program_copy (program);
+
+    program_clear (&self->good);
+    self->good = copy;
+  }
+  return op;
+}
+
+/* A refused property keeps its value, as it may be waiting for its partner: a
+ * source for its arguments, say. Meanwhile the old source gets new arguments.
+ */
+static GstCLOp *
+adopt_or_keep (GstClKernel *self, const Program *wanted,
+    const GstCLOpRequest *request, GError **error)
+{
+  const Program mixed = { self->good.source, self->good.kernel,
+    wanted->arguments };
+  g_autoptr (GError) refusal = NULL;
+  GstCLOp *op = adopt (self, wanted, request, &refusal);
+
+  if (op == NULL && self->good.source != NULL)
+    op = adopt (self, &mixed, request, NULL);
+  if (op == NULL && self->good.source != NULL)
+    op = new_op_for (&self->good, request, NULL);
+  if (op == NULL) {
+    g_propagate_error (error, g_steal_pointer (&refusal));
+    return NULL;
+  }
+
+  if (refusal != NULL &&
+      (self->refusal == NULL ||
+          !g_str_equal (self->refusal->message, refusal->message)))
+    GST_CL_POST_REFUSAL (self, refusal);
+  g_clear_error (&self->refusal);
+  self->refusal = g_steal_pointer (&refusal);
+  return op;
+}
+
+static gboolean
+gst_cl_kernel_element_new_op (GstElement *element,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
+{
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (element);
+
+  if (request->is_query && !gst_cl_runner_is_started (&self->parent.runner) &&
+      !load_source (self, FALSE, error))
+    return FALSE;
+
+  g_auto (Program) wanted = copy_wanted (self);
+  *op = request->is_query ? new_op_for (&wanted, request, error)
+                          : adopt_or_keep (self, &wanted, request, error);
+  return *op != NULL;
+}
+
+static gboolean
+gst_cl_kernel_element_prepare (GstElement *element, GstCLOp *op,
+    GstBuffer *input, GError **error)
+{
+  gst_cl_user_op_set_index (op,
+      GST_CL_TRANSFORM (element)->runner.counters->buffers);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_kernel_element_start (GstBaseTransform *base)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (load_source (GST_CL_KERNEL_ELEMENT (base), FALSE, &error))
+    return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
+  GST_CL_POST_ERROR (base, error);
+  return FALSE;
+}
+
+static void
+release_program (GstClKernel *self)
+{
+  g_auto (Program) wanted = copy_wanted (self);
+
+  if (wanted.source != NULL)
+    gst_cl_user_source_forget (wanted.source);
+}
+
+static gboolean
+gst_cl_kernel_element_stop (GstBaseTransform *base)
+{
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (base);
+
+  release_program (self);
+  program_clear (&self->good);
+  g_clear_error (&self->refusal);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
+}
+
+/* The program that query-plan built in READY would keep the device open. */
+static GstStateChangeReturn
+gst_cl_kernel_element_change_state (GstElement *element,
+    GstStateChange transition)
+{
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+    release_program (GST_CL_KERNEL_ELEMENT (element));
+  return GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
+}
+
+static void
+store_text (gchar **slot, const gchar *text)
+{
+  g_free (*slot);
+  *slot = text != NULL && text[0] != '\0' ? g_strdup (text) : NULL;
+}
+
+/* Of source and source-location, the one set last counts. */
+static void
+store_property (GstClKernel *self, guint id, const GValue *value)
+{
+  Program *wanted = &self->wanted;
+  const gchar *text = id != PROP_ARGUMENTS ? g_value_get_string (value) : NULL;
+  const gboolean has_text = text != NULL && text[0] != '\0';
+
+  if (id == PROP_ARGUMENTS) {
+    gst_clear_structure (&wanted->arguments);
+    wanted->arguments = g_value_dup_boxed (value);
+  } else if (id == PROP_KERNEL) {
+    store_text (&wanted->kernel, text);
+  } else if (id == PROP_SOURCE && (has_text || self->location == NULL)) {
+    program_set_source (wanted, text);
+    store_text (&self->location, NULL);
+  } else if (id == PROP_SOURCE_LOCATION) {
+    if (!has_text && self->location != NULL)
+      program_set_source (wanted, NULL);
+    store_text (&self->location, text);
+  }
+}
+
+static void
+gst_cl_kernel_element_set_property (GObject *object, guint id,
+    const GValue *value, GParamSpec *pspec)
+{
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (object);
+  GstCLRunner *runner = &self->parent.runner;
+  g_autoptr (GError) error = NULL;
+
+  GST_OBJECT_LOCK (self);
+  store_property (self, id, value);
+  GST_OBJECT_UNLOCK (self);
+
+  /* Even the same text is built again, as a file that it includes may differ.
+   */
+  const gboolean is_started = gst_cl_runner_is_started (runner);
+  if (id == PROP_SOURCE_LOCATION && !is_started)
+    release_program (self);
+  if (id == PROP_SOURCE_LOCATION && is_started &&
+      !load_source (self, TRUE, &error))
+    GST_CL_POST_REFUSAL (self, error);
+  else
+    gst_cl_runner_mark_changed (runner);
+}
+
+static void
+gst_cl_kernel_element_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
+{
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (object);
+
+  GST_OBJECT_LOCK (self);
+  if (id == PROP_SOURCE)
+    g_value_set_string (value,
+        self->location == NULL && self->wanted.source != NULL
+            ? gst_cl_user_source_get_text (self->wanted.source)
+            : NULL);
+  else if (id == PROP_SOURCE_LOCATION)
+    g_value_set_string (value, self->location);
+  else if (id == PROP_KERNEL)
+    g_value_set_string (value, self->wanted.kernel);
+  else
+    g_value_set_boxed (value, self->wanted.arguments);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+gst_cl_kernel_element_finalize (GObject *object)
+{
+  GstClKernel *self = GST_CL_KERNEL_ELEMENT (object);
+
+  program_clear (&self->wanted);
+  g_free (self->location);
+  G_OBJECT_CLASS (parent_class)->finalize (object);
+}
+
+static void
+install_properties (GObjectClass *klass)
+{
+  g_object_class_install_property (klass, PROP_SOURCE,
+      g_param_spec_string ("source", "Source",
+          "OpenCL C with a kernel (write_only image2d_t dst, unsigned int "
+          "index, read_only image2d_t src, ...). It runs as trusted code",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_SOURCE_LOCATION,
+      g_param_spec_string ("source-location", "Source location",
+          "A file that holds the source. Setting it again reloads the file",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_KERNEL,
+      g_param_spec_string ("kernel", "Kernel",
+          "The name of the kernel to run, needed if the source has several",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (klass, PROP_ARGUMENTS,
+      g_param_spec_boxed ("arguments", "Arguments",
+          "The kernel's further scalar arguments by name, as in args,gain=2",
+          GST_TYPE_STRUCTURE, GST_CL_PARAM_LIVE));
+}
+
+static void
+gst_cl_kernel_element_class_init (GstClKernelClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstCLTransformClass *transform_class = GST_CL_TRANSFORM_CLASS (klass);
+
+  object_class->set_property = gst_cl_kernel_element_set_property;
+  object_class->get_property = gst_cl_kernel_element_get_property;
+  object_class->finalize = gst_cl_kernel_element_finalize;
+  install_properties (object_class);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
+      "OpenCL kernel", "Filter/Effect/Video",
+      "Runs an OpenCL kernel of your own on each plane of each frame",
+      GST_CL_AUTHORS);
+  gst_cl_transform_class_add_pads (transform_class,
+      GST_CL_VIDEO_CAPS (FORMATS));
+
+  GST_ELEMENT_CLASS (klass)->change_state = gst_cl_kernel_element_change_state;
+  base_class->start = gst_cl_kernel_element_start;
+  base_class->stop = gst_cl_kernel_element_stop;
+  transform_class->new_op = gst_cl_kernel_element_new_op;
+  transform_class->keeps_geometry = TRUE;
+}
+
+static void
+gst_cl_kernel_element_init (GstClKernel *self)
+{
+  self->parent.runner.prepare = gst_cl_kernel_element_prepare;
+}

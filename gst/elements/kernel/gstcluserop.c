@@ -1,0 +1,184 @@
+#include "gstcluserop.h"
+
+#include "gstclimagepair.h"
+#include "gstcluserkernel.h"
+#include "gstclusertiling.h"
+
+typedef struct
+{
+  GstCLOp op;
+  gchar *name;
+  cl_kernel kernel;
+  cl_uint index;
+
+  GstCLPlan plans[GST_VIDEO_MAX_PLANES];
+  GstCLTexels texels[GST_VIDEO_MAX_PLANES];
+} UserOp;
+
+/* In one launch however long it takes: the kernel may ask for the global size.
+ */
+static gboolean
+launch (UserOp *self, guint plane, GstCLCommands *commands, GError **error)
+{
+  const GstCLTexels *texels = &self->texels[plane];
+  const GstCLPlan *plan = &self->plans[plane];
+  const size_t group[2] = { plan->tile_width, plan->tile_height };
+  const GstCLArgument arguments[GST_CL_USER_N_FIXED] = {
+    [GST_CL_USER_TARGET] = GST_CL_ARGUMENT (cl_mem, texels->target),
+    [GST_CL_USER_INDEX] = GST_CL_ARGUMENT (cl_uint, self->index),
+    [GST_CL_USER_SOURCE] = GST_CL_ARGUMENT (cl_mem, texels->source),
+  };
+  cl_event event = NULL;
+
+  if (!gst_cl_set_arguments (self->kernel, arguments, G_N_ELEMENTS (arguments),
+          error))
+    return FALSE;
+
+  const cl_int status = clEnqueueNDRangeKernel (commands->queue, self->kernel,
+      2, NULL, texels->size, group, GST_CL_WAIT_LIST (commands), &event);
+  return gst_cl_record_launch (commands, plan, status, event, error);
+}
+
+static gboolean
+enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
+    const GstCLPlane *output, GError **error)
+{
+  UserOp *self = (UserOp *) op;
+
+  for (guint i = 0; i < op->input.layout.n_planes; i++) {
+    if (!gst_cl_texels_unpack (&self->texels[i], commands, &input[i], error) ||
+        !launch (self, i, commands, error) ||
+        !gst_cl_texels_pack (&self->texels[i], commands, &output[i], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+user_op_free (GstCLOp *op)
+{
+  UserOp *self = (UserOp *) op;
+
+  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
+    gst_cl_texels_clear (&self->texels[i]);
+  g_clear_pointer (&self->kernel, clReleaseKernel);
+  g_free (self->name);
+  g_free (self);
+}
+
+static gboolean
+read_limits (const UserOp *self, const GstCLTarget *target,
+    GstCLUserLimits *limits, cl_ulong *local_memory, GError **error)
+{
+  const GstCLDevice *device = &target->context->device;
+  size_t sides[16] = { 1, 1 };
+  cl_int status = clGetKernelWorkGroupInfo (self->kernel, device->id,
+      CL_KERNEL_WORK_GROUP_SIZE, sizeof limits->group_size, &limits->group_size,
+      NULL);
+
+  if (status == CL_SUCCESS)
+    status = clGetKernelWorkGroupInfo (self->kernel, device->id,
+        CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof limits->required,
+        limits->required, NULL);
+  if (status == CL_SUCCESS)
+    status = clGetKernelWorkGroupInfo (self->kernel, device->id,
+        CL_KERNEL_LOCAL_MEM_SIZE, sizeof *local_memory, local_memory, NULL);
+  if (!gst_cl_check (status, "describe a kernel", error))
+    return FALSE;
+
+  clGetDeviceInfo (device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides,
+      sides, NULL);
+  limits->sides[0] = sides[0];
+  limits->sides[1] = sides[1];
+  limits->group_size = MIN (limits->group_size, device->limits.work_group_size);
+  if (target->request.max_group_size != 0)
+    limits->group_size =
+        MIN (limits->group_size, target->request.max_group_size);
+  return TRUE;
+}
+
+static gboolean
+plan_groups (UserOp *self, const GstCLTarget *target, GError **error)
+{
+  const GstCLLimits *device = &target->context->device.limits;
+  GstCLOp *op = &self->op;
+  GstCLUserLimits limits = { 0 };
+  cl_ulong local_memory = 0;
+
+  if (!read_limits (self, target, &limits, &local_memory, error))
+    return FALSE;
+  if (local_memory > device->local_memory) {
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+        "The kernel \"%s\" needs %" G_GUINT64_FORMAT " bytes of local memory, "
+        "but \"%s\" has %" G_GUINT64_FORMAT ". Declare less.",
+        self->name, (guint64) local_memory, device->name, device->local_memory);
+    return FALSE;
+  }
+
+  for (guint i = 0; i < op->input.layout.n_planes; i++) {
+    GstCLPlan *plan = &self->plans[i];
+
+    *plan = (GstCLPlan){ .kernel = self->name, .local_memory = local_memory };
+    if (!gst_cl_plan_user_groups (plan, &op->input.layout, i, &limits,
+            target->request.tile_size, error))
+      return FALSE;
+    op->max_group_size = MAX (op->max_group_size, plan->group_size);
+  }
+  op->plan = &self->plans[0];
+  return TRUE;
+}
+
+static gboolean
+make_images (UserOp *self, const GstCLTarget *target, const UserOp *previous,
+    GError **error)
+{
+  const GstCLLayout *layout = &self->op.input.layout;
+  const GstCLLayout *old = previous != NULL ? &previous->op.input.layout : NULL;
+  const gboolean is_same = old != NULL && old->format == layout->format &&
+      old->width == layout->width && old->height == layout->height;
+
+  for (guint i = 0; i < layout->n_planes; i++) {
+    if (!gst_cl_texels_init (&self->texels[i], &self->op, i, target,
+            is_same ? &previous->texels[i] : NULL, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+GstCLOp *
+gst_cl_user_op_new (const GstCLTarget *target, const GstCLUserParams *params,
+    GError **error)
+{
+  const GstCLLayout *layout = params->layout;
+  const guint pixel_size = layout->planes[0].element_size;
+  UserOp *self = g_new0 (UserOp, 1);
+  g_autoptr (GstCLOp) op = &self->op;
+
+  op->enqueue = enqueue;
+  op->free = user_op_free;
+  op->sampling = "image";
+  op->cut = (GstCLCut){ .input = *layout, .output = *layout, .n_bands = 1 };
+  op->input = op->output = (GstCLOperand){ .layout = *layout,
+    .alignment = MAX (pixel_size & ~3U, 4) };
+
+  if (!gst_cl_limits_check_alloc (&target->context->device.limits, layout->size,
+          "A kernel of your own sees the whole frame, which", error) ||
+      !make_images (self, target, (const UserOp *) params->previous, error))
+    return NULL;
+
+  cl_program program = gst_cl_user_source_build (params->source, target, error);
+  if (program == NULL)
+    return NULL;
+  self->kernel = gst_cl_user_kernel_new (program, params->kernel,
+      params->arguments, &self->name, error);
+  clReleaseProgram (program);
+  if (self->kernel == NULL || !plan_groups (self, target, error))
+    return NULL;
+  return g_steal_pointer (&op);
+}
+
+void
+gst_cl_user_op_set_index (GstCLOp *op, guint index)
+{
+  ((UserOp *) op)->index = index;
+}

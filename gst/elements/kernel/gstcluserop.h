@@ -1,0 +1,27 @@
+/* Runs a user's kernel on each plane of a frame, from one image to another. */
+#pragma once
+
+#include "gst/cl/jobs/gstclop.h"
+#include "gstclusersource.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const GstCLLayout *layout;
+  GstCLUserSource *source;
+  /* These two may be NULL. */
+  const gchar *kernel;
+  const GstStructure *arguments;
+  /* The operation that this one replaces, or NULL. Its images are taken over
+   * where they fit. */
+  GstCLOp *previous;
+} GstCLUserParams;
+
+GstCLOp *gst_cl_user_op_new (const GstCLTarget *target,
+    const GstCLUserParams *params, GError **error);
+
+/* The kernel's index argument, for the frames from now on. */
+void gst_cl_user_op_set_index (GstCLOp *op, guint index);
+
+G_END_DECLS

@@ -1,0 +1,29 @@
+/* A user's OpenCL C, and what the compiler made of it. This is the one place
+ * where a user's text reaches the compiler. Thread-safe.
+ *
+ * It bypasses the program cache: the text may include files, and a driver need
+ * not know a binary's argument names.
+ */
+#pragma once
+
+#include "gst/cl/jobs/gstcltiledkernel.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstCLUserSource GstCLUserSource;
+
+GstCLUserSource *gst_cl_user_source_new (const gchar *text);
+GstCLUserSource *gst_cl_user_source_ref (GstCLUserSource *source);
+void gst_cl_user_source_unref (GstCLUserSource *source);
+
+const gchar *gst_cl_user_source_get_text (GstCLUserSource *source);
+
+/* Returns a reference to the program. The compiler runs once for a context,
+ * also if it fails. */
+cl_program gst_cl_user_source_build (GstCLUserSource *source,
+    const GstCLTarget *target, GError **error);
+
+/* Lets go of the program and its context. */
+void gst_cl_user_source_forget (GstCLUserSource *source);
+
+G_END_DECLS

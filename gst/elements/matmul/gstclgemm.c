@@ -1,0 +1,337 @@
+#include "gstclgemm.h"
+
+#include "gstclsources.h"
+
+/* What the tensor cores' kernel reads of A at a time, in bytes. */
+#define WORD_SIZE 16
+/* Spans of k start on a slab of any kernel. */
+#define SPAN_GRAIN 128
+
+typedef enum
+{
+  UNITS_PORTABLE,
+  UNITS_TENSOR,
+  UNITS_WARPGROUPS,
+} Units;
+
+static const struct
+{
+  const gchar *name;
+  guint size;
+} numbers[] = {
+  [GST_CL_NUMBER_FLOAT32] = { "float", 4 },
+  [GST_CL_NUMBER_FLOAT16] = { "half", 2 },
+  [GST_CL_NUMBER_FLOAT64] = { "double", 8 },
+  [GST_CL_NUMBER_INT16] = { "short", 2 },
+  [GST_CL_NUMBER_INT32] = { "int", 4 },
+};
+
+guint
+gst_cl_number_get_size (GstCLNumber number)
+{
+  return numbers[number].size;
+}
+
+static const GstCLLimits *
+limits_of (const GstCLProduct *self)
+{
+  return &self->context->device.limits;
+}
+
+/* A processor reads at any address as fast. */
+static guint
+alignment_of_rows (const GstCLProduct *self, guint64 length)
+{
+  const guint size = self->shape.data_size;
+
+  return length % 4 == 0 && limits_of (self)->family == GST_CL_FAMILY_GPU
+      ? MIN (4 * size, WORD_SIZE)
+      : size;
+}
+
+static gchar *
+describe_numbers (const GstCLProduct *self, const GstCLPackShape *b,
+    gboolean a_aligned)
+{
+  const gboolean is_double = self->shape.sum_size == 8;
+  const gboolean half_weights = b->number_size == 2 && !b->widen;
+  const gchar *sum = is_double ? "double" : "float";
+
+  return g_strdup_printf (
+      "-DDATA=%s -DDATA_IS_HALF=%d -DDATA_IS_INTEGER=%d -DWEIGHT=%s "
+      "-DWEIGHT_IS_HALF=%d -DSUM=%s -DSUM_IS_DOUBLE=%d -DA_ALIGNED=%d",
+      numbers[self->type].name, self->type == GST_CL_NUMBER_FLOAT16,
+      self->type >= GST_CL_NUMBER_INT16, half_weights ? "half" : sum,
+      half_weights, sum, is_double, a_aligned);
+}
+
+/* Tensor cores read A in rows of whole words. */
+static gboolean
+needs_copy (const GstCLMatmulShape *shape)
+{
+  return shape->transpose_a ||
+      (guint64) shape->k * shape->data_size % WORD_SIZE != 0;
+}
+static GstCLPackShape
+shape_of_copy (const GstCLMatmulShape *shape)
+{
+  const guint grain = WORD_SIZE / shape->data_size;
+
+  return (GstCLPackShape){
+    .rows = shape->m,
+    .columns = shape->k,
+    .batch = shape->batch,
+    .transposed = shape->transpose_a,
+    .number_size = shape->data_size,
+    .packing = { .width = gst_cl_round_up (shape->k, grain),
+        .depth = shape->m },
+  };
+}
+
+static gboolean
+has_room_for_copy (const GstCLProduct *self)
+{
+  const GstCLPackShape copy = shape_of_copy (&self->shape);
+
+  return !self->shape.any_rows && self->shape.k < G_MAXINT &&
+      gst_cl_pack_shape_get_size (&copy) <= limits_of (self)->max_alloc;
+}
+
+/* Plans the main kernel. It fails if B would not fit once it is padded. */
+static gboolean
+plan_kernel (GstCLProduct *self, const GstCLTarget *target, Units units,
+    GstCLPackShape *b, GError **error)
+{
+  const GstCLLimits *limits = limits_of (self);
+  const GstCLPackShape copy = shape_of_copy (&self->shape);
+  const gboolean on_tensor_cores = units != UNITS_PORTABLE;
+  const gboolean copies_a = on_tensor_cores && needs_copy (&self->shape);
+  GstCLMatmulShape shape = self->shape;
+
+  if (copies_a) {
+    shape.k = copy.packing.width;
+    shape.transpose_a = FALSE;
+  }
+
+  const guint a_alignment = on_tensor_cores
+      ? WORD_SIZE
+      : alignment_of_rows (self, shape.transpose_a ? shape.m : shape.k);
+  self->a_alignment = copies_a ? shape.data_size : a_alignment;
+  self->c_alignment = alignment_of_rows (self, shape.n);
+
+  const GstCLTiling tiling = units == UNITS_WARPGROUPS
+      ? gst_cl_matmul_warpgroup_tiling (&shape)
+      : units == UNITS_TENSOR ? gst_cl_matmul_tensor_tiling (&shape, limits)
+                              : gst_cl_matmul_tiling (&shape, limits);
+  g_autofree gchar *types =
+      describe_numbers (self, b, a_alignment > shape.data_size);
+  g_autofree gchar *options = g_strdup_printf (
+      "%s -DC_ALIGNED=%d -DTRANSPOSE_A=%d -DPTX=%u -DSPLIT_FLOATS=%d", types,
+      self->c_alignment > shape.data_size, shape.transpose_a,
+      on_tensor_cores ? limits->ptx : 0, on_tensor_cores && shape.split_floats);
+  const GstCLProgramParts parts = {
+    .before = { gst_cl_source_common, gst_cl_source_matmul_numbers,
+        gst_cl_source_matmul_product,
+        units == UNITS_TENSOR ? gst_cl_source_matmul_mma : NULL },
+    .options = options,
+  };
+
+  gst_cl_product_clear (self);
+  self->kernel = gst_cl_kernel_new (target, &tiling, &parts, error);
+  if (self->kernel == NULL)
+    return FALSE;
+
+  b->packing = gst_cl_matmul_panels (&shape, &self->kernel->plan);
+  return gst_cl_limits_check_alloc (limits, gst_cl_pack_shape_get_size (b), "B",
+             error) &&
+      (!copies_a || gst_cl_packer_init (&self->a_copy, target, &copy, error));
+}
+
+static gboolean
+plan_on_tensor_cores (GstCLProduct *self, const GstCLTarget *target,
+    GstCLPrecision precision, GstCLPackShape *b)
+{
+  GstCLMatmulShape *shape = &self->shape;
+  const guint forced = target->request.tile_size;
+
+  if (self->type == GST_CL_NUMBER_FLOAT32 ? precision == GST_CL_PRECISION_FULL
+                                          : self->type >= GST_CL_NUMBER_INT16)
+    return FALSE;
+
+  shape->split_floats = self->type == GST_CL_NUMBER_FLOAT32 &&
+      precision == GST_CL_PRECISION_SPLIT;
+  if (!gst_cl_matmul_suits_tensor_cores (shape, limits_of (self)) ||
+      (forced != 0 && forced != 64 && forced != 128) ||
+      (needs_copy (shape) && !has_room_for_copy (self)))
+    return FALSE;
+  return (forced != 64 &&
+             gst_cl_matmul_suits_warpgroups (shape, limits_of (self)) &&
+             plan_kernel (self, target, UNITS_WARPGROUPS, b, NULL)) ||
+      plan_kernel (self, target, UNITS_TENSOR, b, NULL);
+}
+
+static gboolean
+plan_portably (GstCLProduct *self, const GstCLTarget *target, GstCLPackShape *b,
+    GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (plan_kernel (self, target, UNITS_PORTABLE, b, &failure))
+    return TRUE;
+  if (self->kernel == NULL) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+
+  self->shape.unpadded = TRUE;
+  return plan_kernel (self, target, UNITS_PORTABLE, b, error);
+}
+
+static gboolean
+plan_reduction (GstCLProduct *self, const GstCLTarget *target,
+    const GstCLPackShape *b, GError **error)
+{
+  const GstCLTiling tiling = gst_cl_matmul_reduce_tiling ();
+  g_autofree gchar *options = describe_numbers (self, b, FALSE);
+  const GstCLProgramParts parts = {
+    .before = { gst_cl_source_common, gst_cl_source_matmul_numbers },
+    .options = options,
+  };
+  GstCLTarget any_tile = *target;
+
+  any_tile.request.tile_size = 0;
+  self->reduce = gst_cl_kernel_new (&any_tile, &tiling, &parts, error);
+  return self->reduce != NULL;
+}
+
+gboolean
+gst_cl_product_plan (GstCLProduct *product, const GstCLTarget *target,
+    GstCLPrecision precision, GstCLPackShape *b, GError **error)
+{
+  if (!plan_on_tensor_cores (product, target, precision, b) &&
+      !plan_portably (product, target, b, error))
+    return FALSE;
+  return product->kernel->plan.splits == 1 ||
+      plan_reduction (product, target, b, error);
+}
+
+void
+gst_cl_product_clear (GstCLProduct *product)
+{
+  g_clear_pointer (&product->kernel, gst_cl_kernel_free);
+  g_clear_pointer (&product->reduce, gst_cl_kernel_free);
+  g_clear_pointer (&product->partial.buffer, clReleaseMemObject);
+  gst_cl_packer_clear (&product->a_copy);
+}
+
+typedef union
+{
+  cl_float narrow;
+  cl_double wide;
+} Alpha;
+
+static Alpha
+alpha_of (const GstCLMatmulShape *shape, const GstCLWeights *weights)
+{
+  return shape->sum_size == 8 ? (Alpha){ .wide = weights->alpha }
+                              : (Alpha){ .narrow = (cl_float) weights->alpha };
+}
+
+static gboolean
+reduce (GstCLProduct *self, GstCLCommands *commands,
+    const GstCLWeights *weights, guint splits, const GstCLPlane *c,
+    GError **error)
+{
+  const GstCLMatmulShape *shape = &self->shape;
+  const guint count = shape->m * shape->n;
+  const guint run = self->reduce->plan.tile_width;
+  const Alpha alpha = alpha_of (shape, weights);
+  const GstCLArgument arguments[] = {
+    GST_CL_ARGUMENT (cl_mem, self->partial.buffer),
+    GST_CL_ARGUMENT (cl_mem, c->buffer),
+    GST_CL_ARGUMENT (cl_ulong, c->offset / shape->data_size),
+    GST_CL_ARGUMENT (cl_mem, weights->bias),
+    { shape->sum_size, &alpha },
+    GST_CL_ARGUMENT (cl_uint, count),
+    GST_CL_ARGUMENT (cl_uint, shape->n),
+    GST_CL_ARGUMENT (cl_uint, splits),
+  };
+  const GstCLGrid grid = {
+    .groups = { gst_cl_div_up (count, run), 1, shape->batch },
+    .group_cost = (guint64) run * splits,
+  };
+
+  return gst_cl_kernel_launch (self->reduce, commands, arguments,
+      G_N_ELEMENTS (arguments), &grid, error);
+}
+
+static GstCLGrid
+grid_of (const GstCLProduct *self, guint splits, guint span)
+{
+  const GstCLMatmulShape *shape = &self->shape;
+  const GstCLPlan *plan = &self->kernel->plan;
+  /* Most GPUs take many times as long for float64. */
+  const guint weight = shape->sum_size == 8 ? 8 : 1;
+  const GstCLGrid grid = {
+    .groups = { gst_cl_div_up (shape->n, plan->tile_width),
+        gst_cl_div_up (shape->m, plan->tile_height), shape->batch * splits },
+    .group_cost =
+        (guint64) plan->tile_width * plan->tile_height * span * weight,
+  };
+
+  if (plan->source == gst_cl_source_matmul_thin)
+    return gst_cl_grid_fold (gst_cl_div_up (shape->m * shape->batch,
+                                 plan->tile_height),
+        grid.group_cost);
+  return grid;
+}
+
+gboolean
+gst_cl_product_enqueue (GstCLProduct *product, GstCLCommands *commands,
+    const GstCLPlane *a, const GstCLWeights *weights, guint64 first_entry,
+    const GstCLPlane *c, GError **error)
+{
+  const GstCLMatmulShape *shape = &product->shape;
+  const gboolean copies_a = product->a_copy.kernel != NULL;
+  const gboolean is_split = product->reduce != NULL;
+  const guint k = copies_a ? product->a_copy.shape.packing.width : shape->k;
+  const guint span = is_split
+      ? gst_cl_round_up (gst_cl_div_up (k, product->kernel->plan.splits),
+            SPAN_GRAIN)
+      : k;
+  const guint splits = gst_cl_div_up (k, span);
+
+  if (copies_a && !gst_cl_packer_enqueue (&product->a_copy, commands, a, error))
+    return FALSE;
+  if (is_split &&
+      !gst_cl_scratch_reserve (&product->partial, product->context,
+          shape->batch * splits * shape->m * shape->n * shape->sum_size, error))
+    return FALSE;
+
+  const GstCLPackShape *b = &weights->b.shape;
+  const guint64 b_step = b->batch > 1 ? gst_cl_pack_shape_get_count (b) : 0;
+  const Alpha alpha = alpha_of (shape, weights);
+  const GstCLArgument arguments[] = {
+    GST_CL_ARGUMENT (cl_mem,
+        copies_a ? product->a_copy.packed.buffer : a->buffer),
+    GST_CL_ARGUMENT (cl_ulong, copies_a ? 0 : a->offset / shape->data_size),
+    GST_CL_ARGUMENT (cl_mem, weights->b.packed.buffer),
+    GST_CL_ARGUMENT (cl_ulong, first_entry * b_step),
+    GST_CL_ARGUMENT (cl_ulong, b_step),
+    GST_CL_ARGUMENT (cl_mem, is_split ? product->partial.buffer : c->buffer),
+    GST_CL_ARGUMENT (cl_ulong, is_split ? 0 : c->offset / shape->data_size),
+    GST_CL_ARGUMENT (cl_mem, weights->bias),
+    { shape->sum_size, &alpha },
+    GST_CL_ARGUMENT (cl_ulong, shape->batch),
+    GST_CL_ARGUMENT (cl_ulong, shape->m),
+    GST_CL_ARGUMENT (cl_uint, shape->n),
+    GST_CL_ARGUMENT (cl_uint, k),
+    GST_CL_ARGUMENT (cl_uint, splits),
+    GST_CL_ARGUMENT (cl_uint, span),
+  };
+  const GstCLGrid grid = grid_of (product, splits, span);
+
+  return gst_cl_kernel_launch (product->kernel, commands, arguments,
+             G_N_ELEMENTS (arguments), &grid, error) &&
+      (!is_split || reduce (product, commands, weights, splits, c, error));
+}

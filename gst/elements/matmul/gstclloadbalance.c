@@ -1,0 +1,130 @@
+#include "gstclloadbalance.h"
+
+#define MOST_SPLITS 512
+#define MOST_RESIDENT 4
+#define SPEED_OF_HALF_TILE 0.9
+
+const GstCLPace gst_cl_float_pace = { 256, 0.4 };
+
+guint
+gst_cl_cover (guint64 length, guint least, guint most)
+{
+  guint side = most;
+
+  while (side / 2 >= MAX (length, least))
+    side /= 2;
+  return side;
+}
+
+guint64
+gst_cl_count_tiles (const GstCLMatmulShape *shape, guint width, guint height)
+{
+  return gst_cl_div_up (shape->n, width) * gst_cl_div_up (shape->m, height) *
+      shape->batch;
+}
+
+gboolean
+gst_cl_fills_device (guint64 groups, const GstCLLimits *limits)
+{
+  return groups >= limits->compute_units - limits->compute_units / 8;
+}
+
+guint
+gst_cl_most_splits (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    guint shortest_span)
+{
+  const guint64 that_fit =
+      limits->max_alloc / shape->sum_size / shape->n / shape->m / shape->batch;
+  const guint64 most = MIN (shape->k / shortest_span, that_fit);
+
+  return shape->any_rows ? 1 : CLAMP (most, 1, MOST_SPLITS);
+}
+
+void
+gst_cl_split_k (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    guint resident, guint shortest_span, GstCLPlan *plan)
+{
+  const guint64 wanted = (guint64) resident * limits->compute_units /
+      gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height);
+
+  plan->splits =
+      CLAMP (wanted, 1, gst_cl_most_splits (shape, limits, shortest_span));
+}
+
+void
+gst_cl_fit_tile (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    guint least, GstCLPlan *plan)
+{
+  if (!rung->forced) {
+    plan->tile_width = gst_cl_cover (shape->n, least, rung->size);
+    plan->tile_height = gst_cl_cover (shape->m, least, rung->size);
+  }
+}
+
+/* In multiply-adds of the busiest compute unit. Its groups hide each other's
+ * waits, so it takes as long as a few more would. Split sums take a trip
+ * through memory, and a launch. */
+static gdouble
+estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    const GstCLPlan *plan, const GstCLPace *pace)
+{
+  const guint64 groups =
+      gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height) *
+      plan->splits;
+  const guint area = plan->tile_width * plan->tile_height;
+  const guint resident = area > 128 * 64 ? 2
+      : area > 64 * 64                   ? 3
+                                         : MOST_RESIDENT;
+  const guint64 each = gst_cl_div_up (groups, MAX (limits->compute_units, 1));
+  /* Resident groups end together, so the last ones crowd onto few units. */
+  const guint64 turns =
+      each > resident ? gst_cl_round_up (each, resident) : each;
+  const gdouble work = ((gdouble) turns + pace->waits) * area;
+  const gdouble trip = plan->splits > 1 ? pace->shortest_span / 2.0 : 0;
+
+  return work * ((gdouble) shape->k / plan->splits + trip) +
+      trip * GST_CL_BEST_GPU_TILE * GST_CL_BEST_GPU_TILE / 2;
+}
+
+void
+gst_cl_share_out (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    const GstCLPace *pace, GstCLPlan *plan)
+{
+  const GstCLLimits *limits = rung->limits;
+  const guint64 tiles =
+      gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height);
+  const guint most =
+      MIN (gst_cl_most_splits (shape, limits, pace->shortest_span),
+          MOST_RESIDENT * (guint64) limits->compute_units / tiles);
+  GstCLPlan other = *plan;
+  gdouble best = estimate_time (shape, limits, plan, pace);
+
+  for (other.splits = 2; other.splits <= most; other.splits++) {
+    if (estimate_time (shape, limits, &other, pace) < best) {
+      best = estimate_time (shape, limits, &other, pace);
+      plan->splits = other.splits;
+    }
+  }
+
+  other.splits = 1;
+  other.tile_height /= 2;
+  if (!rung->forced && other.tile_height >= 32 &&
+      estimate_time (shape, limits, &other, pace) < best * SPEED_OF_HALF_TILE)
+    *plan = other;
+}
+
+guint
+gst_cl_useful_size (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    guint best, guint least, guint shortest_span)
+{
+  const guint parts = limits->family == GST_CL_FAMILY_CPU
+      ? 1
+      : MAX (gst_cl_most_splits (shape, limits, shortest_span), 2);
+  guint size = gst_cl_cover (MAX (shape->m, shape->n), 16, best);
+
+  while (size > least &&
+      !gst_cl_fills_device (gst_cl_count_tiles (shape, size, size) * parts,
+          limits))
+    size /= 2;
+  return size;
+}

@@ -1,0 +1,355 @@
+#include "gstclmatmulop.h"
+
+#include "gst/cl/memory/gstclconstantbuffer.h"
+#include "gstclgemm.h"
+#include "gstclsources.h"
+
+#define COLORS 3
+
+typedef struct
+{
+  GstCLOp op;
+  GstCLOp loader;
+  GstCLWeights weights;
+  /* For a frame, only its shape and its kernel are used. */
+  GstCLProduct product;
+  /* What a bias of 1 is in the numbers of the result. */
+  gdouble full_scale;
+  /* The weights borrow the table's buffer. */
+  GBytes *bias;
+  GstCLTable *bias_table;
+} MatmulOp;
+
+static const GstCLLimits *
+limits_of (const MatmulOp *self)
+{
+  return &self->product.context->device.limits;
+}
+
+static gboolean
+update_bias (MatmulOp *self, GstCLCommands *commands, GError **error)
+{
+  gsize size;
+  gconstpointer numbers = g_bytes_get_data (self->bias, &size);
+
+  self->weights.bias =
+      gst_cl_table_update (self->bias_table, numbers, size, commands, error);
+  return self->weights.bias != NULL;
+}
+
+static gboolean
+enqueue_product (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
+    const GstCLPlane *output, GError **error)
+{
+  MatmulOp *self = (MatmulOp *) op;
+
+  return update_bias (self, commands, error) &&
+      gst_cl_product_enqueue (&self->product, commands, input, &self->weights,
+          op->band_start[1], output, error);
+}
+
+static gboolean
+enqueue_colors (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
+    const GstCLPlane *output, GError **error)
+{
+  MatmulOp *self = (MatmulOp *) op;
+
+  if (!update_bias (self, commands, error))
+    return FALSE;
+
+  const GstCLLayout *frame = &op->input.layout;
+  const guint *places = gst_video_format_get_info (frame->format)->poffset;
+  const GstCLArgument arguments[] = {
+    GST_CL_ARGUMENT (cl_mem, input->buffer),
+    GST_CL_ARGUMENT (cl_ulong, input->offset),
+    GST_CL_ARGUMENT (cl_ulong, input->stride),
+    GST_CL_ARGUMENT (cl_mem, output->buffer),
+    GST_CL_ARGUMENT (cl_ulong, output->offset),
+    GST_CL_ARGUMENT (cl_ulong, output->stride),
+    GST_CL_ARGUMENT (cl_mem, self->weights.b.packed.buffer),
+    GST_CL_ARGUMENT (cl_mem, self->weights.bias),
+    GST_CL_ARGUMENT (cl_float, (cl_float) self->weights.alpha),
+    GST_CL_ARGUMENT (cl_uint,
+        places[GST_VIDEO_COMP_B] < places[GST_VIDEO_COMP_R]),
+    GST_CL_ARGUMENT (cl_uint, frame->width),
+    GST_CL_ARGUMENT (cl_uint, frame->height),
+    GST_CL_ARGUMENT (cl_uint,
+        (input->offset | input->stride | output->offset | output->stride) %
+                16 ==
+            0),
+  };
+  const GstCLGrid grid = {
+    .groups = { gst_cl_div_up (frame->width, op->plan->tile_width),
+        gst_cl_div_up (frame->height, op->plan->tile_height), 1 },
+    .group_cost = (guint64) op->plan->tile_width * op->plan->tile_height * 32,
+  };
+
+  return gst_cl_kernel_launch (self->product.kernel, commands, arguments,
+      G_N_ELEMENTS (arguments), &grid, error);
+}
+
+static gboolean
+enqueue_load (GstCLOp *loader, GstCLCommands *commands, const GstCLPlane *input,
+    const GstCLPlane *output, GError **error)
+{
+  MatmulOp *self =
+      G_STRUCT_MEMBER_P (loader, -G_STRUCT_OFFSET (MatmulOp, loader));
+
+  return gst_cl_packer_enqueue (&self->weights.b, commands, input, error);
+}
+
+static void
+matmul_op_free (GstCLOp *op)
+{
+  MatmulOp *self = (MatmulOp *) op;
+
+  gst_cl_product_clear (&self->product);
+  gst_cl_packer_clear (&self->weights.b);
+  g_clear_pointer (&self->bias, g_bytes_unref);
+  g_clear_pointer (&self->bias_table, gst_cl_table_unref);
+  g_free (self);
+}
+
+/* A band is some rows of some entries. The shape becomes that of one band. */
+static gboolean
+cut_matrices (MatmulOp *self, gboolean always, GError **error)
+{
+  GstCLOp *op = &self->op;
+  GstCLMatmulShape *shape = &self->product.shape;
+
+  op->cut.axes[0] = (GstCLCutAxis){ .size = shape->m, .source = 0 };
+  op->cut.axes[1] = (GstCLCutAxis){ .size = shape->batch, .source = 1 };
+  op->cut.input_depth = shape->transpose_a ? shape->k : 0;
+  op->band_start[1] = 0;
+  if (!gst_cl_cut_fit (&op->cut, limits_of (self), always, error))
+    return FALSE;
+
+  shape->m = op->cut.axes[0].length;
+  shape->batch = op->cut.axes[1].length;
+  op->input.layout = op->cut.input;
+  op->output.layout = op->cut.output;
+  if (op->cut.n_bands > 1) {
+    gst_cl_layout_init_matrix (&op->input.layout, shape->k, shape->m,
+        shape->batch, shape->data_size);
+    gst_cl_layout_init_matrix (&op->output.layout, shape->n, shape->m,
+        shape->batch, shape->data_size);
+  }
+  return TRUE;
+}
+
+static gboolean
+plan_matrices (MatmulOp *self, const GstCLTarget *target,
+    const GstCLMatmulParams *params, GstCLPackShape *b, GError **error)
+{
+  GstCLOp *op = &self->op;
+  GstCLMatmulShape *shape = &self->product.shape;
+
+  op->enqueue = enqueue_product;
+  gst_cl_layout_init_matrix (&op->cut.output, shape->n, shape->m, shape->batch,
+      shape->data_size);
+  /* With one B for all, a batch is just more rows. */
+  if (!params->b_is_batch && !shape->transpose_a) {
+    shape->m *= shape->batch;
+    shape->batch = 1;
+  }
+  if (!cut_matrices (self, target->request.in_bands, error) ||
+      !gst_cl_product_plan (&self->product, target, params->precision, b,
+          error))
+    return FALSE;
+
+  op->input.alignment = self->product.a_alignment;
+  op->output.alignment = self->product.c_alignment;
+  op->input.size_varies = op->output.size_varies = params->any_rows;
+  self->full_scale = params->type == GST_CL_NUMBER_INT16 ? 0x1p15
+      : params->type == GST_CL_NUMBER_INT32              ? 0x1p31
+                                                         : 1;
+  return TRUE;
+}
+
+static gboolean
+plan_colors (MatmulOp *self, const GstCLTarget *target, GstCLPackShape *b,
+    GError **error)
+{
+  GstCLOp *op = &self->op;
+  GstCLCut *cut = &op->cut;
+  const GstVideoFormatInfo *format =
+      gst_video_format_get_info (cut->input.format);
+  const guint sample_size = format->depth[0] / 8;
+  GstVideoInfo band;
+
+  op->enqueue = enqueue_colors;
+  cut->output = cut->input;
+  cut->axes[0] = (GstCLCutAxis){ .size = cut->input.width, .source = 0 };
+  cut->axes[1] = (GstCLCutAxis){ .size = cut->input.height, .source = 1 };
+  if (!gst_cl_cut_fit (cut, limits_of (self), FALSE, error))
+    return FALSE;
+
+  gst_video_info_set_format (&band, format->format, cut->axes[0].length,
+      cut->axes[1].length);
+  gst_cl_layout_init_video (&op->input.layout, &band);
+  op->input.alignment = 4;
+  op->output = op->input;
+  self->full_scale = (1U << format->depth[0]) - 1;
+  b->packing = (GstCLPanels){ .width = COLORS, .depth = COLORS };
+
+  const GstCLTiling tiling = gst_cl_matmul_color_tiling (&cut->input);
+  g_autofree gchar *options = g_strdup_printf (
+      "-DSAMPLE=%s -DSAMPLE_IS_BYTE=%d -DCHANNELS=%u -DFIRST=%u",
+      sample_size == 1 ? "uchar" : "ushort", sample_size == 1,
+      format->pixel_stride[0] / sample_size,
+      format->poffset[GST_VIDEO_COMP_G] / sample_size - 1);
+  const GstCLProgramParts parts = {
+    .before = { gst_cl_source_common },
+    .options = options,
+  };
+
+  self->product.kernel = gst_cl_kernel_new (target, &tiling, &parts, error);
+  return self->product.kernel != NULL;
+}
+
+static GstCLMatmulShape
+shape_of (const GstCLMatmulParams *params, const GstCLLimits *limits)
+{
+  const GstCLLayout *a = params->input;
+  const gboolean is_frame = a->format != GST_VIDEO_FORMAT_UNKNOWN;
+  /* A float would lose the last eight bits of such an integer. */
+  const gboolean is_wide = params->type == GST_CL_NUMBER_FLOAT64 ||
+      (params->type == GST_CL_NUMBER_INT32 && limits->fp64);
+  const guint k = params->transpose_a ? a->height : a->width;
+
+  return (GstCLMatmulShape){
+    .m = params->transpose_a ? a->width : a->height,
+    .n = params->n,
+    .k = is_frame ? COLORS : k,
+    .batch = a->batch,
+    .data_size = gst_cl_number_get_size (params->type),
+    .sum_size = is_wide ? 8 : 4,
+    /* A single row or column is stored alike either way. */
+    .transpose_a = params->transpose_a && a->width > 1 && a->height > 1,
+    .any_rows = params->any_rows,
+  };
+}
+
+static gboolean
+check_device (const GstCLMatmulParams *params, const GstCLLimits *limits,
+    GError **error)
+{
+  if (params->type != GST_CL_NUMBER_FLOAT64 || limits->fp64)
+    return TRUE;
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+      "A is float64, which \"%s\" cannot compute in. Convert it to float32, "
+      "or choose another device.",
+      limits->name);
+  return FALSE;
+}
+
+static void
+note_group_size (GstCLOp *op, const GstCLKernel *kernel)
+{
+  if (kernel != NULL)
+    op->max_group_size = MAX (op->max_group_size, kernel->plan.group_size);
+}
+
+GstCLOp *
+gst_cl_matmul_op_new (const GstCLTarget *target,
+    const GstCLMatmulParams *params, GError **error)
+{
+  const GstCLLimits *limits = &target->context->device.limits;
+  const GstCLMatmulShape shape = shape_of (params, limits);
+  const gboolean is_half = params->type == GST_CL_NUMBER_FLOAT16;
+  GstCLPackShape b = {
+    .rows = shape.k,
+    .columns = shape.n,
+    .batch = params->b_is_batch ? shape.batch : 1,
+    .transposed = params->transpose_b,
+    .number_size = is_half ? 2 : shape.sum_size,
+    /* A processor would convert each of them many times over. */
+    .widen = is_half && limits->family == GST_CL_FAMILY_CPU,
+  };
+  MatmulOp *self = g_new0 (MatmulOp, 1);
+  g_autoptr (GstCLOp) op = &self->op;
+
+  op->free = matmul_op_free;
+  op->loader = &self->loader;
+  op->cut.input = *params->input;
+  self->weights.alpha = 1;
+  self->product = (GstCLProduct){ .context = target->context,
+    .type = params->type,
+    .shape = shape };
+  self->loader.enqueue = enqueue_load;
+  self->loader.input.alignment = b.number_size;
+  gst_cl_layout_init_matrix (&self->loader.input.layout, b.columns, b.rows,
+      b.batch, b.number_size);
+
+  if (!check_device (params, limits, error) ||
+      !gst_cl_limits_check_alloc (limits, self->loader.input.layout.size, "B",
+          error))
+    return NULL;
+  if (!(params->input->format == GST_VIDEO_FORMAT_UNKNOWN
+              ? plan_matrices (self, target, params, &b, error)
+              : plan_colors (self, target, &b, error)) ||
+      !gst_cl_packer_init (&self->weights.b, target, &b, error))
+    return NULL;
+
+  gst_cl_matmul_op_set_bias (op, NULL);
+  op->plan = &self->product.kernel->plan;
+  note_group_size (op, self->product.kernel);
+  note_group_size (op, self->product.reduce);
+  note_group_size (op, self->product.a_copy.kernel);
+  note_group_size (op, self->weights.b.kernel);
+  return g_steal_pointer (&op);
+}
+
+GstCLOp *
+gst_cl_matmul_op_get_loader (GstCLOp *op, GstCLNumber *type)
+{
+  MatmulOp *self = (MatmulOp *) op;
+  const guint size = self->weights.b.shape.number_size;
+
+  *type = size == 2 ? GST_CL_NUMBER_FLOAT16
+      : size == 4   ? GST_CL_NUMBER_FLOAT32
+                    : GST_CL_NUMBER_FLOAT64;
+  return &self->loader;
+}
+
+void
+gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha)
+{
+  ((MatmulOp *) op)->weights.alpha = alpha;
+}
+
+void
+gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias)
+{
+  MatmulOp *self = (MatmulOp *) op;
+  const GstCLMatmulShape *shape = &self->product.shape;
+  const gsize size = gst_cl_round_up (shape->n, 4) * shape->sum_size;
+  gpointer numbers = g_malloc0 (size);
+
+  for (guint i = 0; bias != NULL && i < shape->n; i++) {
+    if (shape->sum_size == 8)
+      ((gdouble *) numbers)[i] = bias[i] * self->full_scale;
+    else
+      ((gfloat *) numbers)[i] = (gfloat) (bias[i] * self->full_scale);
+  }
+
+  g_clear_pointer (&self->bias, g_bytes_unref);
+  self->bias = g_bytes_new_take (numbers, size);
+  if (self->bias_table == NULL)
+    self->bias_table = gst_cl_table_new (self->product.context);
+}
+
+gboolean
+gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows, GError **error)
+{
+  MatmulOp *self = (MatmulOp *) op;
+  GstCLMatmulShape *shape = &self->product.shape;
+
+  shape->m = rows;
+  gst_cl_layout_init_matrix (&op->cut.input, shape->k, rows, 1,
+      shape->data_size);
+  gst_cl_layout_init_matrix (&op->cut.output, shape->n, rows, 1,
+      shape->data_size);
+  return cut_matrices (self, FALSE, error);
+}

@@ -1,0 +1,64 @@
+/* Computes alpha A B + bias for matrices, audio frames or pixels A.
+ *
+ * An operation is planned for shapes alone. Before it runs it is given its
+ * scaling, and its loader is run on a B, which then stays on the device. Either
+ * can be done again at any time, and compiles nothing.
+ */
+#pragma once
+
+#include "gst/cl/jobs/gstclop.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  GST_CL_NUMBER_FLOAT32,
+  GST_CL_NUMBER_FLOAT16,
+  GST_CL_NUMBER_FLOAT64,
+  GST_CL_NUMBER_INT16,
+  GST_CL_NUMBER_INT32,
+} GstCLNumber;
+
+/* The numbers are public, as values of clmatmul's precision property. */
+typedef enum
+{
+  GST_CL_PRECISION_FULL,
+  GST_CL_PRECISION_SPLIT,
+  GST_CL_PRECISION_TF32,
+} GstCLPrecision;
+
+typedef struct
+{
+  /* A as it is stored: a batch of matrices, or a frame of packed RGB. */
+  const GstCLLayout *input;
+  /* Of A and of the product. For a frame, float32. */
+  GstCLNumber type;
+  /* The product's columns. */
+  guint n;
+  /* Each entry of the batch has a B of its own. */
+  gboolean b_is_batch;
+  gboolean transpose_a;
+  /* B is stored with a row for each column of the product. */
+  gboolean transpose_b;
+  /* A's height is only a guess, until gst_cl_matmul_op_set_rows(). */
+  gboolean any_rows;
+  GstCLPrecision precision;
+} GstCLMatmulParams;
+
+GstCLOp *gst_cl_matmul_op_new (const GstCLTarget *target,
+    const GstCLMatmulParams *params, GError **error);
+
+/* An operation without output, which belongs to @op. Its input is B, of the
+ * type that is returned in @type. */
+GstCLOp *gst_cl_matmul_op_get_loader (GstCLOp *op, GstCLNumber *type);
+
+void gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha);
+
+/* @bias is a number for each column, or NULL for zeros. Where A has integers,
+ * 1 is their full scale. */
+void gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias);
+
+/* Changes the operands and the cut of an operation with any_rows. */
+gboolean gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows, GError **error);
+
+G_END_DECLS

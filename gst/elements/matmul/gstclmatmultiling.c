@@ -1,0 +1,376 @@
+#include "gstclloadbalance.h"
+#include "gstclsources.h"
+
+#define SMALLEST_LOCAL_TILE 16
+#define BEST_CPU_TILE 256
+/* The kernels for special shapes have one tile. Their rungs differ only in the
+ * number of items. */
+#define SPECIAL_RUNG 64
+
+#define LARGEST_THIN_SIDE 16
+#define MOST_DOTS_COLUMNS 4
+#define MOST_VECTOR_ROWS 4
+
+typedef enum
+{
+  KIND_GENERAL,
+  KIND_THIN,
+  KIND_DOTS,
+  KIND_VECTOR,
+} Kind;
+
+static gboolean
+is_cpu (const GstCLLimits *limits)
+{
+  return limits->family == GST_CL_FAMILY_CPU;
+}
+
+/* These report what one group may take, and have more than twice that. */
+static gboolean
+has_spare_local_memory (const GstCLLimits *limits)
+{
+  return limits->ptx >= 80;
+}
+
+static Kind
+kind_of (const GstCLMatmulShape *shape, const GstCLLimits *limits)
+{
+  if (shape->n <= LARGEST_THIN_SIDE && shape->k <= LARGEST_THIN_SIDE)
+    return KIND_THIN;
+  if (shape->unpadded)
+    return KIND_GENERAL;
+  if (shape->n <= MOST_DOTS_COLUMNS &&
+      !(is_cpu (limits) && shape->transpose_a && shape->m > 1))
+    return KIND_DOTS;
+  if (shape->m <= MOST_VECTOR_ROWS && shape->k >= 128 && !is_cpu (limits))
+    return KIND_VECTOR;
+  return KIND_GENERAL;
+}
+
+gboolean
+gst_cl_matmul_is_general (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits)
+{
+  return kind_of (shape, limits) == KIND_GENERAL;
+}
+
+static void
+describe_direct (const GstCLRung *rung, GstCLPlan *plan)
+{
+  plan->kernel = "matmul_direct";
+  plan->source = gst_cl_source_matmul_direct;
+  if (!rung->forced)
+    plan->tile_width = plan->tile_height = MIN (rung->size, 16);
+  if (!is_cpu (rung->limits))
+    plan->group_size =
+        MIN (plan->tile_width * plan->tile_height, rung->max_group_size);
+}
+
+static void
+describe_thin (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "matmul_thin";
+  plan->source = gst_cl_source_matmul_thin;
+  plan->tile_width = shape->n;
+  plan->tile_depth = shape->k;
+  if (is_cpu (rung->limits)) {
+    plan->item_width = shape->n;
+    plan->tile_height = 4096;
+  } else {
+    plan->group_size = rung->max_group_size;
+    plan->tile_height = 1024 / gst_cl_cover (shape->n, 1, LARGEST_THIN_SIDE);
+  }
+}
+
+static void
+describe_dots (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "matmul_dots";
+  plan->source = gst_cl_source_matmul_dots;
+  plan->tile_width = shape->n;
+  plan->tile_depth = 4;
+  if (is_cpu (rung->limits)) {
+    plan->tile_height = 64;
+    gst_cl_split_k (shape, rung->limits, 2, 1 << 16, plan);
+    return;
+  }
+
+  /* An item takes at least four quads. Lanes that share a row of a transposed A
+   * leave 32 rows side by side. */
+  const guint items = rung->max_group_size;
+  const guint rows = gst_cl_cover (shape->m, 1, shape->transpose_a ? 32 : 4);
+  const guint lanes = gst_cl_cover (shape->k / 16, 1, MAX (items / rows, 1));
+
+  plan->group_size = items;
+  plan->item_width = rung->use_local ? lanes : 1;
+  plan->tile_height = items / plan->item_width;
+  if (plan->item_width > 1)
+    plan->local_memory = (guint64) items * shape->n * shape->sum_size;
+  gst_cl_split_k (shape, rung->limits, 8, 16 * MAX (plan->item_width, 16),
+      plan);
+}
+
+static void
+describe_vector (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  plan->kernel = "matmul_vector";
+  plan->source = gst_cl_source_matmul_vector;
+  plan->tile_width = 16;
+  plan->tile_height = gst_cl_cover (shape->m, 1, MOST_VECTOR_ROWS);
+  plan->tile_depth = plan->tile_height > 2 ? 4 : 8;
+  plan->group_size = MAX (rung->max_group_size, plan->tile_width);
+  plan->local_memory = (guint64) plan->group_size * 4 * shape->sum_size;
+  gst_cl_split_k (shape, rung->limits, 2, 2048, plan);
+}
+
+/* Two pairs of slabs, those of A with a spare quad in each row. */
+static guint64
+size_of_slabs (const GstCLMatmulShape *shape, const GstCLPlan *plan)
+{
+  return 2 * (guint64) plan->tile_depth *
+      (plan->tile_width + plan->tile_height + 4) * shape->sum_size;
+}
+
+/* What each item holds of the next pair of slabs. */
+static guint
+registers_in_flight (const GstCLMatmulShape *shape, const GstCLPlan *plan)
+{
+  return plan->tile_depth * (plan->tile_width + plan->tile_height) /
+      plan->group_size * shape->sum_size / 4;
+}
+
+/* Whether half of the registers of the largest work-group hold a tile. */
+static gboolean
+has_room_for_sums (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+    const GstCLPlan *plan)
+{
+  return (guint64) plan->tile_width * plan->tile_height * shape->sum_size / 4 <=
+      GST_CL_LARGEST_GROUP * limits->item_registers / 2;
+}
+
+/* A larger block reads local memory less often for each multiply-add. Its sums
+ * may take half of the registers, or spill if a forced tile has too many items
+ * otherwise. */
+static void
+choose_block (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  /* Sums for each item, as height by width. */
+  static const guint blocks[][2] = { { 4, 4 }, { 8, 4 }, { 8, 8 }, { 16, 8 } };
+  const guint area = plan->tile_width * plan->tile_height;
+  const guint wanted_items = MIN (rung->max_group_size, 128);
+
+  for (guint i = 0; i < G_N_ELEMENTS (blocks); i++) {
+    const guint sums = blocks[i][0] * blocks[i][1];
+    const guint64 registers =
+        rung->forced && plan->group_size > rung->max_group_size
+        ? GST_CL_MOST_REGISTERS
+        : rung->limits->item_registers;
+
+    if (i > 0 &&
+        (sums * shape->sum_size / 4 > registers / 2 ||
+            plan->group_size <= wanted_items))
+      break;
+    plan->item_height = blocks[i][0];
+    plan->item_width = blocks[i][1];
+    plan->group_size = area / sums;
+  }
+}
+
+static void
+describe_tiled (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  const GstCLLimits *limits = rung->limits;
+
+  plan->kernel = "matmul_tiled";
+  plan->source = gst_cl_source_matmul_tiled;
+  gst_cl_fit_tile (shape, rung, SMALLEST_LOCAL_TILE, plan);
+  while (!rung->forced && plan->tile_height > SMALLEST_LOCAL_TILE &&
+      !has_room_for_sums (shape, limits, plan))
+    plan->tile_height /= 2;
+  gst_cl_share_out (shape, rung, &gst_cl_float_pace, plan);
+  choose_block (shape, rung, plan);
+
+  const guint shallowest = rung->size > SMALLEST_LOCAL_TILE ? 8 : 4;
+  const guint64 room =
+      limits->local_memory / (has_spare_local_memory (limits) ? 1 : 2);
+  plan->tile_depth = 16;
+  while (plan->tile_depth > shallowest &&
+      (size_of_slabs (shape, plan) > room ||
+          registers_in_flight (shape, plan) > limits->item_registers / 6))
+    plan->tile_depth /= 2;
+  plan->local_memory = size_of_slabs (shape, plan);
+}
+
+static void
+describe_panels (const GstCLMatmulShape *shape, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  const guint vector_width = rung->limits->vector_width;
+  /* The numbers in a cache line. */
+  const guint line = 64 / shape->sum_size;
+
+  plan->kernel = "matmul_panels";
+  plan->source = gst_cl_source_matmul_panels;
+  /* The sums take three quarters of the registers: 24 of AVX-512's 32, and 12
+   * of the 16 that narrower units have. */
+  plan->item_width = vector_width >= 16
+      ? gst_cl_cover (MIN (shape->n, rung->size), line, 4 * line)
+      : line;
+  plan->item_height = vector_width >= 8 ? 6 : 3;
+  /* A slab of a panel takes at most 32 KiB, and stays in the nearest caches. */
+  plan->tile_depth = CLAMP (rung->size / 2, 16, 128);
+  if (!rung->forced) {
+    const guint rows = rung->size * 4 / shape->sum_size;
+
+    plan->tile_height = gst_cl_round_up (rows, plan->item_height);
+  }
+
+  const guint64 rows = gst_cl_round_up (plan->tile_height, plan->item_height);
+  plan->local_memory =
+      rows * (plan->tile_depth + line + plan->tile_width) * shape->sum_size;
+}
+
+static void
+describe (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+{
+  const GstCLMatmulShape *shape = problem;
+  const Kind kind = rung->forced ? KIND_GENERAL : kind_of (shape, rung->limits);
+
+  if (kind == KIND_THIN)
+    describe_thin (shape, rung, plan);
+  else if (kind == KIND_DOTS)
+    describe_dots (shape, rung, plan);
+  else if (!rung->use_local || shape->unpadded)
+    describe_direct (rung, plan);
+  else if (kind == KIND_VECTOR)
+    describe_vector (shape, rung, plan);
+  else if (is_cpu (rung->limits))
+    describe_panels (shape, rung, plan);
+  else
+    describe_tiled (shape, rung, plan);
+}
+
+GstCLTiling
+gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
+{
+  static const gchar *const special[] = {
+    [KIND_THIN] =
+        "B is so small that memory sets the speed, whatever the tile.",
+    [KIND_DOTS] = "With so few columns, reading A sets the speed.",
+    [KIND_VECTOR] = "With so few rows, reading B sets the speed.",
+  };
+  const Kind kind = kind_of (shape, limits);
+  GstCLTiling tiling = {
+    .describe = describe,
+    .problem = shape,
+    .preferred_size = SPECIAL_RUNG,
+    .preference = special[kind],
+    .useful_size = SPECIAL_RUNG,
+    .smallest_local_size = SMALLEST_LOCAL_TILE,
+    .may_fill_local_memory = has_spare_local_memory (limits),
+  };
+
+  if (kind == KIND_GENERAL) {
+    tiling.preferred_size =
+        is_cpu (limits) ? BEST_CPU_TILE : GST_CL_BEST_GPU_TILE;
+    tiling.preference = is_cpu (limits)
+        ? "A larger tile would fall out of the second-level cache."
+        : "The sums of a larger tile would not fit the registers.";
+    tiling.useful_size = gst_cl_useful_size (shape, limits,
+        tiling.preferred_size, 32, gst_cl_float_pace.shortest_span);
+  }
+  return tiling;
+}
+
+GstCLPanels
+gst_cl_matmul_panels (const GstCLMatmulShape *shape, const GstCLPlan *plan)
+{
+  const gchar *source = plan->source;
+  GstCLPanels panels = { .width = plan->tile_width,
+    .depth = gst_cl_round_up (shape->k, plan->tile_depth) };
+
+  if (source == gst_cl_source_matmul_warpgroups) {
+    panels.order = GST_CL_ORDER_WARPGROUPS;
+    panels.tf32_parts = shape->split_floats ? 2 : shape->data_size == 4;
+    panels.depth *= MAX (panels.tf32_parts, 1);
+  } else if (source == gst_cl_source_matmul_tensor) {
+    panels.order = GST_CL_ORDER_TENSOR;
+    panels.tf32_parts = shape->data_size == 4 && !shape->split_floats;
+  } else if (source == gst_cl_source_matmul_dots) {
+    panels.width = 1;
+  } else if (source != gst_cl_source_matmul_tiled) {
+    panels.depth = shape->k;
+    if (source == gst_cl_source_matmul_panels)
+      panels.width = plan->item_width;
+    else if (source == gst_cl_source_matmul_direct)
+      panels.width = shape->n;
+  }
+  return panels;
+}
+
+static void
+describe_color (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+{
+  const GstCLLayout *layout = problem;
+  const gboolean cpu = is_cpu (rung->limits);
+
+  plan->kernel = "matmul_color";
+  plan->source = gst_cl_source_matmul_color;
+  plan->item_width = cpu ? 16 : layout->planes[0].element_size == 8 ? 2 : 4;
+  if (!rung->forced) {
+    plan->tile_width = cpu ? 4096 : 64 * plan->item_width;
+    plan->tile_height = 8;
+  }
+  if (!cpu)
+    plan->group_size = MIN (rung->max_group_size,
+        gst_cl_div_up (plan->tile_width, plan->item_width) * plan->tile_height);
+}
+
+GstCLTiling
+gst_cl_matmul_color_tiling (const GstCLLayout *layout)
+{
+  return (GstCLTiling){
+    .describe = describe_color,
+    .problem = layout,
+    .preferred_size = 1,
+    .preference = "Memory sets the speed, and a larger tile gains nothing.",
+  };
+}
+
+static void
+describe_run (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+{
+  const gboolean packs = problem == gst_cl_source_matmul_pack;
+
+  plan->kernel = packs ? "matmul_pack" : "matmul_reduce";
+  plan->source = problem;
+  plan->tile_width = is_cpu (rung->limits) ? 4096 : 256;
+  if (!is_cpu (rung->limits))
+    plan->group_size = rung->max_group_size;
+}
+
+static GstCLTiling
+run_tiling (const gchar *source)
+{
+  return (GstCLTiling){ .describe = describe_run,
+    .problem = source,
+    .preferred_size = 1,
+    .preference = "" };
+}
+
+GstCLTiling
+gst_cl_matmul_pack_tiling (void)
+{
+  return run_tiling (gst_cl_source_matmul_pack);
+}
+
+GstCLTiling
+gst_cl_matmul_reduce_tiling (void)
+{
+  return run_tiling (gst_cl_source_matmul_reduce);
+}

@@ -1,0 +1,130 @@
+#include "gstclloadbalance.h"
+#include "gstclsources.h"
+
+#define SMALLEST_TENSOR_TILE 64
+#define WARP_SIZE 32
+/* Of a row of A, in one slab. */
+#define TENSOR_SLAB_SIZE 64
+/* Stages start on this many bytes, which NVIDIA's driver then adds. */
+#define ALIGNING 128
+/* What warpgroups keep behind their stages, at most. */
+#define SIGNALS_SIZE 128
+
+static const GstCLPace tensor_cores = { 1024, 1.5 };
+
+gboolean
+gst_cl_matmul_suits_tensor_cores (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits)
+{
+  /* Other generations lack this float64 instruction, or run it slowly. */
+  const gboolean has_units =
+      shape->sum_size == 8 ? limits->ptx == 90 : limits->ptx >= 80;
+
+  return has_units && limits->family == GST_CL_FAMILY_GPU && !shape->unpadded &&
+      gst_cl_matmul_is_general (shape, limits);
+}
+
+static const GstCLPace *
+pace_of_tensor_cores (const GstCLMatmulShape *shape)
+{
+  return shape->sum_size == 8 || shape->split_floats ? &gst_cl_float_pace
+                                                     : &tensor_cores;
+}
+
+static void
+describe_tensor (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+{
+  const GstCLMatmulShape *shape = problem;
+
+  plan->kernel = shape->data_size == 2 ? "matmul_tensor_float16"
+      : shape->data_size == 8          ? "matmul_tensor_float64"
+      : shape->split_floats            ? "matmul_tensor_split"
+                                       : "matmul_tensor_tf32";
+  plan->source = gst_cl_source_matmul_tensor;
+  gst_cl_fit_tile (shape, rung, 32, plan);
+  if (shape->sum_size == 8 && !rung->forced)
+    plan->tile_width = MIN (plan->tile_width, 64);
+  gst_cl_share_out (shape, rung, pace_of_tensor_cores (shape), plan);
+  plan->tile_depth = TENSOR_SLAB_SIZE / shape->data_size;
+
+  /* A warp's sums take at most half of its registers. */
+  plan->item_width = CLAMP (plan->tile_width / 2, 32, 256 / shape->sum_size);
+  plan->item_height = MIN (plan->tile_height / 2, 64);
+  plan->group_size = WARP_SIZE * (plan->tile_width / plan->item_width) *
+      (plan->tile_height / plan->item_height);
+
+  const gboolean stages_b = shape->sum_size == 8 || shape->split_floats;
+  const guint64 stage = (guint64) TENSOR_SLAB_SIZE *
+      (plan->tile_height + (stages_b ? plan->tile_width : 0));
+  const guint64 room = MAX (rung->limits->local_memory, ALIGNING) - ALIGNING;
+  plan->tile_overlap = CLAMP (room / stage, 2, 4);
+  plan->local_memory = plan->tile_overlap * stage + ALIGNING;
+}
+
+GstCLTiling
+gst_cl_matmul_tensor_tiling (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits)
+{
+  return (GstCLTiling){
+    .describe = describe_tensor,
+    .problem = shape,
+    .preferred_size = GST_CL_BEST_GPU_TILE,
+    .preference = "The sums of a larger tile would not fit the registers.",
+    .useful_size = gst_cl_useful_size (shape, limits, GST_CL_BEST_GPU_TILE,
+        SMALLEST_TENSOR_TILE, pace_of_tensor_cores (shape)->shortest_span),
+    .smallest_local_size = SMALLEST_TENSOR_TILE,
+    .has_twin = TRUE,
+    .may_fill_local_memory = TRUE,
+  };
+}
+
+gboolean
+gst_cl_matmul_suits_warpgroups (const GstCLMatmulShape *shape,
+    const GstCLLimits *limits)
+{
+  return gst_cl_matmul_suits_tensor_cores (shape, limits) &&
+      limits->ptx == 90 && shape->sum_size == 4 && shape->m > 64 &&
+      shape->n > 64 && shape->k >= 256 && shape->k < G_MAXINT &&
+      gst_cl_fills_device (gst_cl_count_tiles (shape, 128, 128) *
+              gst_cl_most_splits (shape, limits, tensor_cores.shortest_span),
+          limits);
+}
+
+static void
+describe_warpgroups (gconstpointer problem, const GstCLRung *rung,
+    GstCLPlan *plan)
+{
+  const GstCLMatmulShape *shape = problem;
+  const guint stage = 128 * TENSOR_SLAB_SIZE * (shape->split_floats ? 2 : 1);
+
+  plan->kernel = shape->data_size == 2 ? "matmul_warpgroups_float16"
+      : shape->split_floats            ? "matmul_warpgroups_split"
+                                       : "matmul_warpgroups_tf32";
+  plan->source = gst_cl_source_matmul_warpgroups;
+  if (!rung->forced && !shape->split_floats && shape->m > 128 &&
+      gst_cl_fills_device (gst_cl_count_tiles (shape, 128, 256), rung->limits))
+    plan->tile_height = 256;
+  /* With fewer registers, a second group of the lower tile is resident. */
+  plan->tile_depth =
+      plan->tile_height / 64 * TENSOR_SLAB_SIZE / shape->data_size;
+  plan->group_size = 256;
+  plan->tile_overlap = shape->split_floats ? 2 : 5;
+  plan->local_memory =
+      (guint64) plan->tile_overlap * stage + ALIGNING + SIGNALS_SIZE;
+  gst_cl_split_k (shape, rung->limits, 1, tensor_cores.shortest_span, plan);
+}
+
+GstCLTiling
+gst_cl_matmul_warpgroup_tiling (const GstCLMatmulShape *shape)
+{
+  return (GstCLTiling){
+    .describe = describe_warpgroups,
+    .problem = shape,
+    .preferred_size = 128,
+    .preference = "The sums of a larger tile would not fit the registers.",
+    .useful_size = 128,
+    .smallest_local_size = 128,
+    .has_twin = TRUE,
+    .may_fill_local_memory = TRUE,
+  };
+}

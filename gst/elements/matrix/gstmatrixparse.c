@@ -1,0 +1,658 @@
+/**
+ * SECTION:element-matrixparse
+ * @title: matrixparse
+ *
+ * Reads NumPy .npy arrays, a text matrix or video frames, and sends each as one
+ * tensor.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 filesrc location=a.csv ! matrixparse type=float32 ! \
+ *     matrixenc ! filesink location=a.npy
+ * ]|
+ */
+
+#include "gst/matrix/gstmatrixcaps.h"
+#include "gst/matrix/gstmatrixrange.h"
+#include "gst/matrix/files/gstmatrixreader.h"
+#include "gst/matrix/gstmatrixvideo.h"
+#include "gst/elements/base/gstclelements.h"
+#include "gst/elements/base/gstclmessages.h"
+
+#define PULL_SIZE (1 << 20)
+/* gst-launch 1.22 prints an error that comes before its main loop runs, and
+ * then never exits. A small file fails that soon. */
+#define EARLIEST_ERROR (100 * G_TIME_SPAN_MILLISECOND)
+
+enum
+{
+  PROP_TYPE = 1,
+  PROP_SCALE,
+  PROP_OFFSET,
+  PROP_FRAMERATE,
+  PROP_SKIP_ROWS,
+  PROP_SKIP_COLUMNS,
+};
+
+typedef struct
+{
+  /* GST_MATRIX_TYPE_UNKNOWN is auto. */
+  GstMatrixType type;
+  gdouble scale;
+  gdouble offset;
+  gint fps_n;
+  gint fps_d;
+  GstMatrixTextOptions text;
+} Settings;
+
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
+    GST_PAD_SINK, GST_PAD_ALWAYS,
+    GST_STATIC_CAPS (
+        "application/x-npy; application/octet-stream; text/csv; text/plain; "
+        "text/x-raw; " GST_VIDEO_CAPS_MAKE (GST_MATRIX_VIDEO_INPUT_FORMATS)));
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
+    GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_MATRIX_CAPS_MAKE ("")));
+
+#define GST_TYPE_MATRIX_PARSE (gst_matrix_parse_get_type ())
+G_DECLARE_FINAL_TYPE (GstMatrixParse, gst_matrix_parse, GST, MATRIX_PARSE,
+    GstElement)
+
+struct _GstMatrixParse
+{
+  GstElement parent;
+
+  GstPad *sinkpad;
+  GstPad *srcpad;
+  /* Guarded by the object lock. */
+  Settings properties;
+
+  /* For the streaming thread. @settings are those of the start. */
+  Settings settings;
+  gint64 start_time;
+  GstMatrixReader *reader;
+  gboolean failed;
+  guint64 bytes_read;
+  guint64 matrices;
+  /* What the current caps were made for, and the type that they have. */
+  GstMatrixInfo stored;
+  GstMatrixType output_type;
+  gboolean warned_of_overflow;
+  gboolean sent_segment;
+  /* Atomic. The input is frames of @video, not bytes. */
+  gint is_video;
+  GstVideoInfo video;
+  GstMatrixChannelOrder channel_order;
+};
+
+#define gst_matrix_parse_parent_class parent_class
+G_DEFINE_FINAL_TYPE (GstMatrixParse, gst_matrix_parse, GST_TYPE_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (matrixparse, "matrixparse", GST_RANK_NONE,
+    GST_TYPE_MATRIX_PARSE)
+
+static GstFlowReturn
+fail (GstMatrixParse *self, const GError *error)
+{
+  const gint64 wait =
+      self->start_time + EARLIEST_ERROR - g_get_monotonic_time ();
+
+  if (wait > 0)
+    g_usleep (wait);
+  self->failed = TRUE;
+  GST_CL_POST_ERROR (self, error);
+  return GST_FLOW_ERROR;
+}
+
+static GstCaps *
+offer_caps (GstMatrixParse *self, GstMatrixInfo info)
+{
+  const GstMatrixType automatic[] = { info.type, GST_MATRIX_TYPE_FLOAT64,
+    GST_MATRIX_TYPE_FLOAT32 };
+  const gboolean is_auto = self->settings.type == GST_MATRIX_TYPE_UNKNOWN;
+  g_auto (GValue) framerate = G_VALUE_INIT;
+  GstCaps *offer = gst_caps_new_empty ();
+
+  g_value_init (&framerate, GST_TYPE_FRACTION);
+  if (self->is_video)
+    gst_value_set_fraction (&framerate, self->video.fps_n, self->video.fps_d);
+  else
+    gst_value_set_fraction (&framerate, self->settings.fps_n,
+        self->settings.fps_d);
+  for (guint i = 0; i < (is_auto ? G_N_ELEMENTS (automatic) : 1); i++) {
+    info.type = is_auto ? automatic[i] : self->settings.type;
+    gst_caps_append (offer, gst_matrix_info_to_caps (&info, &framerate));
+  }
+  return offer;
+}
+
+/* For a type that the user did not ask for. */
+static void
+warn_of_loss (GstMatrixParse *self, GstMatrixType stored, GstMatrixType output)
+{
+  const GstMatrixTypeInfo *from = gst_matrix_type_get_info (stored);
+  const GstMatrixTypeInfo *to = gst_matrix_type_get_info (output);
+
+  if (to->precision < from->precision)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("Downstream does not take %s, so the data is narrowed to %s. Set "
+         "type=%s to accept that.",
+            from->name, to->name, to->name),
+        (NULL));
+  else if (to->kind != 'f' &&
+      (self->settings.scale != 1 || self->settings.offset != 0))
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("After scale and offset, the data is rounded and saturated to %s. Set "
+         "type=float32 to keep it, or type=%s to accept that.",
+            to->name, to->name),
+        (NULL));
+}
+
+static gboolean
+negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
+{
+  g_autoptr (GstCaps) offer = offer_caps (self, *stored);
+  g_autoptr (GstCaps) caps = gst_matrix_caps_agree (self->srcpad, offer, error);
+  GstMatrixInfo agreed;
+
+  if (caps == NULL || !gst_matrix_info_from_caps (&agreed, caps, error))
+    return FALSE;
+
+  if (self->settings.type == GST_MATRIX_TYPE_UNKNOWN &&
+      (stored->type != self->stored.type || agreed.type != self->output_type))
+    warn_of_loss (self, stored->type, agreed.type);
+
+  self->stored = *stored;
+  self->output_type = agreed.type;
+  /* A refusal comes back as the flow of the buffer. */
+  gst_pad_set_caps (self->srcpad, caps);
+  return TRUE;
+}
+
+/* Infinities are an error, unless the user has named the type. */
+static gboolean
+check_range (GstMatrixParse *self, const GstMatrix *stored, GError **error)
+{
+  const Settings *settings = &self->settings;
+  const gboolean is_auto = settings->type == GST_MATRIX_TYPE_UNKNOWN;
+  g_autoptr (GError) overflow = NULL;
+
+  if (self->warned_of_overflow ||
+      gst_matrix_check_range (&stored->info, stored->data, self->output_type,
+          settings->scale, settings->offset, "The matrix",
+          "Set a smaller scale, or use a wider type.",
+          is_auto ? error : &overflow))
+    return TRUE;
+  if (is_auto)
+    return FALSE;
+
+  GST_ELEMENT_WARNING (self, STREAM, FORMAT, ("%s", overflow->message), (NULL));
+  self->warned_of_overflow = TRUE;
+  return TRUE;
+}
+
+static GstClockTime
+time_of (const GstMatrixParse *self, guint64 index)
+{
+  return gst_util_uint64_scale (index, self->settings.fps_d * GST_SECOND,
+      self->settings.fps_n);
+}
+
+/* @frame is the video frame that @stored was, or NULL. */
+static GstFlowReturn
+push_matrix (GstMatrixParse *self, GstMatrix *stored, GstBuffer *frame)
+{
+  g_autoptr (GError) error = NULL;
+
+  if ((gst_pad_check_reconfigure (self->srcpad) ||
+          memcmp (&stored->info, &self->stored, sizeof self->stored) != 0) &&
+      !negotiate (self, &stored->info, &error))
+    return fail (self, error);
+  if (!check_range (self, stored, &error))
+    return fail (self, error);
+
+  GstMatrix *matrix = gst_matrix_convert (stored, self->output_type,
+      self->settings.scale, self->settings.offset, &error);
+  if (matrix == NULL)
+    return fail (self, error);
+
+  if (!self->sent_segment) {
+    GstSegment segment;
+
+    gst_segment_init (&segment, GST_FORMAT_TIME);
+    gst_pad_push_event (self->srcpad, gst_event_new_segment (&segment));
+    self->sent_segment = TRUE;
+  }
+
+  const gsize size = gst_matrix_info_get_size (&matrix->info);
+  GstBuffer *buffer = gst_buffer_new_wrapped_full (0, matrix->data, size, 0,
+      size, matrix, gst_matrix_unref);
+  if (frame != NULL) {
+    gst_buffer_copy_into (buffer, frame,
+        GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  } else if (self->settings.fps_n != 0) {
+    GST_BUFFER_PTS (buffer) = time_of (self, self->matrices);
+    GST_BUFFER_DURATION (buffer) =
+        time_of (self, self->matrices + 1) - GST_BUFFER_PTS (buffer);
+  }
+  self->matrices++;
+  return gst_pad_push (self->srcpad, buffer);
+}
+
+/* Pushes what is complete, and only then reports @error, if there is one. */
+static GstFlowReturn
+push_ready (GstMatrixParse *self, const GError *error)
+{
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  while (flow == GST_FLOW_OK) {
+    g_autoptr (GstMatrix) matrix = gst_matrix_reader_pop (self->reader);
+
+    if (matrix == NULL)
+      break;
+    flow = push_matrix (self, matrix, NULL);
+  }
+  return error != NULL && !self->failed ? fail (self, error) : flow;
+}
+
+static void
+restart_reader (GstMatrixParse *self)
+{
+  g_clear_pointer (&self->reader, gst_matrix_reader_free);
+  self->reader = gst_matrix_reader_new (&self->settings.text);
+  self->bytes_read = 0;
+}
+
+static GstFlowReturn
+gst_matrix_parse_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  GstMatrixParse *self = GST_MATRIX_PARSE (parent);
+  g_autoptr (GstBuffer) input = buffer;
+  g_autoptr (GError) error = NULL;
+
+  if (self->failed)
+    return GST_FLOW_ERROR;
+  if (self->is_video) {
+    g_autoptr (GstMatrix) matrix = gst_matrix_from_frame (input, &self->video,
+        self->channel_order, &error);
+
+    return matrix != NULL ? push_matrix (self, matrix, input)
+                          : fail (self, error);
+  }
+
+  for (guint i = 0; i < gst_buffer_n_memory (input) && error == NULL; i++) {
+    GstMemory *memory = gst_buffer_peek_memory (input, i);
+    GstMapInfo map;
+
+    if (!gst_memory_map (memory, &map, GST_MAP_READ)) {
+      GST_ELEMENT_ERROR (self, RESOURCE, READ,
+          ("A buffer could not be mapped."), (NULL));
+      return GST_FLOW_ERROR;
+    }
+    gst_matrix_reader_push (self->reader, map.data, map.size, &error);
+    self->bytes_read += map.size;
+    gst_memory_unmap (memory, &map);
+  }
+  return push_ready (self, error);
+}
+
+static void
+report_flow (GstMatrixParse *self, GstFlowReturn flow)
+{
+  if (!self->failed && (flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS))
+    GST_ELEMENT_FLOW_ERROR (self, flow);
+}
+
+/* No buffer is left whose flow could carry a failure upstream. */
+static void
+finish_stream (GstMatrixParse *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->failed || self->is_video)
+    return;
+  gst_matrix_reader_finish (self->reader, &error);
+  report_flow (self, push_ready (self, error));
+  restart_reader (self);
+}
+
+static gboolean
+is_video (const GstCaps *caps)
+{
+  return gst_caps_get_size (caps) > 0 &&
+      gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw");
+}
+
+/* If upstream could as well have sent RGB or RGBA, then nobody asked for the
+ * format that came. It is not for the CAPS query to rule the others out, as
+ * another branch of a tee may need one of them. */
+static GstMatrixChannelOrder
+choose_channel_order (GstMatrixParse *self)
+{
+  g_autoptr (GstCaps) rgb =
+      gst_caps_from_string ("video/x-raw, format = { RGB, RGBA }");
+  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (self->sinkpad, NULL);
+
+  return !gst_caps_is_any (offered) && gst_caps_can_intersect (offered, rgb)
+      ? GST_MATRIX_CHANNELS_RGB
+      : GST_MATRIX_CHANNELS_AS_STORED;
+}
+
+static gboolean
+take_caps (GstMatrixParse *self, GstEvent *event)
+{
+  g_autoptr (GError) error = NULL;
+  GstMatrixInfo info;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  g_atomic_int_set (&self->is_video, is_video (caps));
+  const gboolean good =
+      !self->is_video || gst_video_info_from_caps (&self->video, caps);
+  gst_event_unref (event);
+  if (!good || !self->is_video)
+    return good;
+
+  self->channel_order = choose_channel_order (self);
+  gst_matrix_info_from_video (&info, &self->video, self->channel_order);
+  if (negotiate (self, &info, &error))
+    return TRUE;
+  fail (self, error);
+  return FALSE;
+}
+
+static gboolean
+gst_matrix_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstMatrixParse *self = GST_MATRIX_PARSE (parent);
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_CAPS:
+      return take_caps (self, event);
+    case GST_EVENT_SEGMENT:
+    case GST_EVENT_TAG:
+    case GST_EVENT_GAP:
+      if (self->is_video) {
+        self->sent_segment |= GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT;
+        break;
+      }
+      /* These are about the bytes. */
+      gst_event_unref (event);
+      return TRUE;
+    case GST_EVENT_STREAM_START:
+      if (self->bytes_read > 0)
+        finish_stream (self);
+      break;
+    case GST_EVENT_EOS:
+      finish_stream (self);
+      break;
+    case GST_EVENT_FLUSH_STOP:
+      restart_reader (self);
+      self->failed = FALSE;
+      self->sent_segment = FALSE;
+      self->matrices = 0;
+      break;
+    default:
+      break;
+  }
+  return gst_pad_event_default (pad, parent, event);
+}
+
+static gboolean
+gst_matrix_parse_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK ||
+      g_atomic_int_get (&GST_MATRIX_PARSE (parent)->is_video))
+    return gst_pad_event_default (pad, parent, event);
+  gst_event_unref (event);
+  return FALSE;
+}
+
+static gboolean
+gst_matrix_parse_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  GstFormat format;
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_SEEKING ||
+      g_atomic_int_get (&GST_MATRIX_PARSE (parent)->is_video))
+    return gst_pad_query_default (pad, parent, query);
+  gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
+  gst_query_set_seeking (query, format, FALSE, -1, -1);
+  return TRUE;
+}
+
+/* Pulling is what gets large blocks out of filesrc. */
+static void
+pull_loop (gpointer data)
+{
+  GstMatrixParse *self = data;
+  GstBuffer *buffer = NULL;
+
+  if (self->bytes_read == 0) {
+    g_autofree gchar *id =
+        gst_pad_create_stream_id (self->srcpad, GST_ELEMENT (self), NULL);
+    GstEvent *event = gst_event_new_stream_start (id);
+    gint64 size;
+
+    gst_event_set_group_id (event, gst_util_group_id_next ());
+    gst_pad_push_event (self->srcpad, event);
+    if (gst_pad_peer_query_duration (self->sinkpad, GST_FORMAT_BYTES, &size) &&
+        size > 0)
+      gst_matrix_reader_set_size (self->reader, size);
+  }
+
+  GstFlowReturn flow =
+      gst_pad_pull_range (self->sinkpad, self->bytes_read, PULL_SIZE, &buffer);
+  if (flow == GST_FLOW_OK)
+    flow = gst_matrix_parse_chain (self->sinkpad, GST_OBJECT (self), buffer);
+  else if (flow == GST_FLOW_EOS)
+    finish_stream (self);
+  if (flow == GST_FLOW_OK)
+    return;
+
+  gst_pad_pause_task (self->sinkpad);
+  report_flow (self, flow);
+  if (flow != GST_FLOW_FLUSHING)
+    gst_pad_push_event (self->srcpad, gst_event_new_eos ());
+}
+
+static gboolean
+gst_matrix_parse_activate (GstPad *pad, GstObject *parent)
+{
+  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
+  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (pad, NULL);
+  /* Video needs its caps, which only pushing brings. */
+  const gboolean pull = !is_video (caps) && gst_pad_peer_query (pad, query) &&
+      gst_query_has_scheduling_mode_with_flags (query, GST_PAD_MODE_PULL,
+          GST_SCHEDULING_FLAG_SEEKABLE);
+
+  return gst_pad_activate_mode (pad,
+      pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
+}
+
+static gboolean
+gst_matrix_parse_activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode,
+    gboolean active)
+{
+  if (mode != GST_PAD_MODE_PULL)
+    return TRUE;
+  return active ? gst_pad_start_task (pad, pull_loop, parent, NULL)
+                : gst_pad_stop_task (pad);
+}
+
+static GstStateChangeReturn
+gst_matrix_parse_change_state (GstElement *element, GstStateChange transition)
+{
+  GstMatrixParse *self = GST_MATRIX_PARSE (element);
+
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
+    GST_OBJECT_LOCK (self);
+    self->settings = self->properties;
+    GST_OBJECT_UNLOCK (self);
+    self->start_time = g_get_monotonic_time ();
+    restart_reader (self);
+    self->stored.type = GST_MATRIX_TYPE_UNKNOWN;
+    self->warned_of_overflow = FALSE;
+    g_atomic_int_set (&self->is_video, FALSE);
+    self->failed = FALSE;
+    self->sent_segment = FALSE;
+    self->matrices = 0;
+  }
+
+  const GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    g_clear_pointer (&self->reader, gst_matrix_reader_free);
+  return result;
+}
+
+static void
+gst_matrix_parse_set_property (GObject *object, guint id, const GValue *value,
+    GParamSpec *pspec)
+{
+  Settings *settings = &GST_MATRIX_PARSE (object)->properties;
+
+  GST_OBJECT_LOCK (object);
+  switch (id) {
+    case PROP_TYPE:
+      settings->type = g_value_get_enum (value);
+      break;
+    case PROP_SCALE:
+      settings->scale = g_value_get_double (value);
+      break;
+    case PROP_OFFSET:
+      settings->offset = g_value_get_double (value);
+      break;
+    case PROP_FRAMERATE:
+      settings->fps_n = gst_value_get_fraction_numerator (value);
+      settings->fps_d = gst_value_get_fraction_denominator (value);
+      break;
+    case PROP_SKIP_ROWS:
+      settings->text.skip_rows = g_value_get_uint (value);
+      break;
+    case PROP_SKIP_COLUMNS:
+      settings->text.skip_columns = g_value_get_uint (value);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  }
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+gst_matrix_parse_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
+{
+  const Settings *settings = &GST_MATRIX_PARSE (object)->properties;
+
+  GST_OBJECT_LOCK (object);
+  switch (id) {
+    case PROP_TYPE:
+      g_value_set_enum (value, settings->type);
+      break;
+    case PROP_SCALE:
+      g_value_set_double (value, settings->scale);
+      break;
+    case PROP_OFFSET:
+      g_value_set_double (value, settings->offset);
+      break;
+    case PROP_FRAMERATE:
+      gst_value_set_fraction (value, settings->fps_n, settings->fps_d);
+      break;
+    case PROP_SKIP_ROWS:
+      g_value_set_uint (value, settings->text.skip_rows);
+      break;
+    case PROP_SKIP_COLUMNS:
+      g_value_set_uint (value, settings->text.skip_columns);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  }
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+gst_matrix_parse_finalize (GObject *object)
+{
+  g_clear_pointer (&GST_MATRIX_PARSE (object)->reader, gst_matrix_reader_free);
+  G_OBJECT_CLASS (parent_class)->finalize (object);
+}
+
+static GType
+register_type_enum (void)
+{
+  static GEnumValue values[GST_MATRIX_N_TYPES + 1] = {
+    { GST_MATRIX_TYPE_UNKNOWN,
+        "As stored if downstream takes that, else float64, else float32",
+        "auto" },
+  };
+
+  for (gint type = GST_MATRIX_TYPE_INT8; type < GST_MATRIX_N_TYPES; type++) {
+    const gchar *name = gst_matrix_type_get_info (type)->name;
+
+    values[type] = (GEnumValue){ type, name, name };
+  }
+  return g_enum_register_static ("GstMatrixParseType", values);
+}
+
+static void
+gst_matrix_parse_class_init (GstMatrixParseClass *klass)
+{
+  const GParamFlags flags =
+      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+
+  object_class->set_property = gst_matrix_parse_set_property;
+  object_class->get_property = gst_matrix_parse_get_property;
+  object_class->finalize = gst_matrix_parse_finalize;
+
+  g_object_class_install_property (object_class, PROP_TYPE,
+      g_param_spec_enum ("type", "Type",
+          "The type to convert to. Integers are rounded and saturated",
+          register_type_enum (), GST_MATRIX_TYPE_UNKNOWN, flags));
+  g_object_class_install_property (object_class, PROP_SCALE,
+      g_param_spec_double ("scale", "Scale",
+          "Factor on every element, before offset and the conversion to type",
+          -G_MAXDOUBLE, G_MAXDOUBLE, 1, flags));
+  g_object_class_install_property (object_class, PROP_OFFSET,
+      g_param_spec_double ("offset", "Offset",
+          "Added to every element, after scale", -G_MAXDOUBLE, G_MAXDOUBLE, 0,
+          flags));
+  g_object_class_install_property (object_class, PROP_FRAMERATE,
+      gst_param_spec_fraction ("framerate", "Frame rate",
+          "Matrices a second, or 0/1 for buffers without timestamps", 0, 1,
+          G_MAXINT, 1, 0, 1, flags));
+  g_object_class_install_property (object_class, PROP_SKIP_ROWS,
+      g_param_spec_uint ("skip-rows", "Skip rows",
+          "Lines to leave out at the top of text", 0, G_MAXUINT, 0, flags));
+  g_object_class_install_property (object_class, PROP_SKIP_COLUMNS,
+      g_param_spec_uint ("skip-columns", "Skip columns",
+          "Fields to leave out at the left of text", 0, G_MAXUINT, 0, flags));
+
+  gst_element_class_set_static_metadata (element_class, "Matrix parser",
+      "Codec/Parser/Tensor", "Reads .npy, text and video as tensors",
+      GST_CL_AUTHORS);
+  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_element_class_add_static_pad_template (element_class, &src_template);
+  element_class->change_state = gst_matrix_parse_change_state;
+}
+
+static void
+gst_matrix_parse_init (GstMatrixParse *self)
+{
+  self->properties = (Settings){ .scale = 1, .fps_d = 1 };
+
+  self->sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
+  gst_pad_set_activate_function (self->sinkpad, gst_matrix_parse_activate);
+  gst_pad_set_activatemode_function (self->sinkpad,
+      gst_matrix_parse_activate_mode);
+  gst_pad_set_chain_function (self->sinkpad, gst_matrix_parse_chain);
+  gst_pad_set_event_function (self->sinkpad, gst_matrix_parse_sink_event);
+  GST_PAD_SET_ACCEPT_INTERSECT (self->sinkpad);
+  gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
+
+  self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
+  gst_pad_set_event_function (self->srcpad, gst_matrix_parse_src_event);
+  gst_pad_set_query_function (self->srcpad, gst_matrix_parse_src_query);
+  gst_pad_use_fixed_caps (self->srcpad);
+  gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
+}

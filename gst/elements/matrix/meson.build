@@ -1,0 +1,3 @@
+element_sources += files(
+  'gstmatrixenc.c',
+  'gstmatrixparse.c')

@@ -1,0 +1,2 @@
+element_sources += files(
+  'gstcltransfer.c')

@@ -1,0 +1,137 @@
+#include "gstclplanetranspose.h"
+
+/* A run of up to this many bytes that stays together moves as one element. */
+#define LARGEST_ELEMENT 16
+
+typedef struct
+{
+  guint64 size;
+  guint64 source_step;
+  guint64 target_step;
+  gboolean reversed;
+} Axis;
+
+/* @x is the output's innermost axis. */
+static void
+set_directions (GstCLMove *move, gboolean x_reversed, gboolean y_reversed)
+{
+  const gboolean swap = move->shape.swap_axes;
+
+  move->mirror = !swap && x_reversed;
+  move->reverse_source_rows = swap ? x_reversed : y_reversed;
+  move->reverse_target_rows = swap && y_reversed;
+}
+
+void
+gst_cl_move_init_plane (GstCLMove *move, const GstCLLayout *input,
+    const GstCLLayout *output, guint plane, const GstCLPermutation *permutation)
+{
+  const GstVideoFormatInfo *format = gst_video_format_get_info (input->format);
+  const GstCLPlaneLayout *source = &input->planes[plane];
+  const guint component = gst_cl_plane_component (format, plane);
+  const gboolean has_luma =
+      component != GST_VIDEO_COMP_Y && format->plane[GST_VIDEO_COMP_Y] == plane;
+
+  *move = (GstCLMove){
+    .shape = {
+      .width = output->planes[plane].width,
+      .height = output->planes[plane].height,
+      .element_size = source->element_size,
+      .swap_axes = gst_cl_permutation_swaps_axes (permutation),
+      .batch = 1,
+    },
+    .luma = -1,
+  };
+  set_directions (move, permutation->reversed[0], permutation->reversed[1]);
+
+  move->shape.pairs = source->x_shift != source->y_shift &&
+      (move->shape.swap_axes || (has_luma && move->mirror));
+  if (move->shape.pairs) {
+    move->sample_size = gst_cl_div_up (format->depth[component], 8);
+    move->big_endian =
+        move->sample_size > 1 && !GST_VIDEO_FORMAT_INFO_IS_LE (format);
+    move->luma = has_luma ? (gint) format->poffset[GST_VIDEO_COMP_Y] : -1;
+    move->odd_width = move->mirror && input->width % 2 != 0;
+  }
+}
+
+/* Lists the output's axes, less those of size 1, and with neighbours that are
+ * neighbours in the input too as one. Returns how many there are. */
+static guint
+list_axes (Axis *axes, const GstCLCut *cut, gsize element_size)
+{
+  guint64 target_step = element_size;
+  guint rank = 0;
+
+  for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
+    const GstCLCutAxis *given = &cut->axes[i];
+    Axis axis = { given->length, element_size, target_step, given->reversed };
+    Axis *inner = &axes[MAX (rank, 1) - 1];
+
+    for (guint j = 0; j < GST_CL_MAX_AXES; j++) {
+      if (cut->axes[j].source < given->source)
+        axis.source_step *= cut->axes[j].length;
+    }
+    target_step *= axis.size;
+
+    if (rank > 0 && inner->reversed == axis.reversed &&
+        inner->source_step * inner->size == axis.source_step)
+      inner->size *= axis.size;
+    else if (axis.size > 1)
+      axes[rank++] = axis;
+  }
+  return rank;
+}
+
+void
+gst_cl_move_init_tensor (GstCLMove *move, const GstCLCut *cut)
+{
+  gsize element_size = gst_cl_cut_element_size (cut, &cut->input);
+  Axis listed[GST_CL_MAX_AXES] = { { 1, element_size, element_size, FALSE } };
+  guint rank = list_axes (listed, cut, element_size);
+  const Axis *axes = listed;
+
+  if (rank > 1 && axes->source_step == element_size && !axes->reversed &&
+      axes->size * element_size <= LARGEST_ELEMENT) {
+    element_size *= axes->size;
+    axes++;
+    rank--;
+  }
+
+  /* A matrix is the output's innermost axis, and the input's if that is another
+   * one. Failing that, it is the output's next. */
+  guint second = 1;
+  for (guint i = 1; i < rank; i++) {
+    if (axes[i].source_step == element_size)
+      second = i;
+  }
+
+  const Axis x = axes[0];
+  const Axis y = rank > 1 ? axes[second] : (Axis){ .size = 1 };
+  const gboolean swap = x.source_step != element_size;
+  *move = (GstCLMove){
+    .shape = {
+      .width = x.size,
+      .height = y.size,
+      .element_size = element_size,
+      .swap_axes = swap,
+      .batch = 1,
+      .dense_source = !x.reversed && x.source_step == y.size * element_size,
+      .dense_target = !y.reversed && y.target_step == x.size * element_size,
+      .ragged_target = y.target_step % GST_CL_SECTOR_SIZE != 0,
+    },
+    .luma = -1,
+    .source_stride = swap ? x.source_step : y.source_step,
+    .target_stride = y.target_step,
+  };
+  set_directions (move, x.reversed, y.reversed);
+
+  for (guint i = 1; i < rank; i++) {
+    if (i != second) {
+      move->shape.batch *= axes[i].size;
+      move->batch_sizes[move->batch_rank] = axes[i].size;
+      move->source_steps[move->batch_rank] = axes[i].source_step;
+      move->target_steps[move->batch_rank++] = axes[i].target_step;
+    }
+  }
+}

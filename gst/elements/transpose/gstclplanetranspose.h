@@ -1,0 +1,43 @@
+/* Reduces any permutation of a frame or a tensor to what the transpose kernels
+ * do: transpose, mirror or copy a matrix, or each of a batch. Pure. */
+#pragma once
+
+#include "gst/cl/jobs/gstclbandlayout.h"
+#include "gst/elements/base/meta/gstclpermutation.h"
+#include "gst/elements/matmul/gstclmatmultiling.h"
+
+G_BEGIN_DECLS
+
+#define GST_CL_BATCH_AXES (GST_CL_MAX_AXES - 2)
+
+/* One plane's work, in the terms of kernels/transpose/transpose-planes.cl. */
+typedef struct
+{
+  GstCLTransposeShape shape;
+  gboolean mirror;
+  gboolean reverse_source_rows;
+  gboolean reverse_target_rows;
+
+  /* Where the shape has pairs. */
+  guint sample_size;
+  gboolean big_endian;
+  gint luma;
+  gboolean odd_width;
+
+  /* In bytes, for tensors. Frames have their strides from each buffer. */
+  guint64 source_stride;
+  guint64 target_stride;
+  guint batch_rank;
+  guint64 batch_sizes[GST_CL_BATCH_AXES];
+  guint64 source_steps[GST_CL_BATCH_AXES];
+  guint64 target_steps[GST_CL_BATCH_AXES];
+} GstCLMove;
+
+void gst_cl_move_init_plane (GstCLMove *move, const GstCLLayout *input,
+    const GstCLLayout *output, guint plane,
+    const GstCLPermutation *permutation);
+
+/* For one band of a fitted @cut. */
+void gst_cl_move_init_tensor (GstCLMove *move, const GstCLCut *cut);
+
+G_END_DECLS

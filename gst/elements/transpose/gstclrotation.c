@@ -1,0 +1,85 @@
+#include "gstclrotation.h"
+
+#include <gst/video/navigation.h>
+
+#include "gst/cl/gstclerror.h"
+#include "gstcltransposecaps.h"
+
+static gboolean
+is_interlaced (const GstCLTurn *turn, GstBuffer *input)
+{
+  if (turn->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED)
+    return input != NULL &&
+        GST_BUFFER_FLAG_IS_SET (input, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  return turn->interlace_mode != GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+}
+
+gboolean
+gst_cl_turn_check_fields (const GstCLTurn *turn, GstBuffer *input,
+    GError **error)
+{
+  const GstCLPermutation *permutation = &turn->permutation;
+  const guint height = turn->size[1];
+
+  if (!is_interlaced (turn, input))
+    return TRUE;
+  if (gst_cl_permutation_swaps_axes (permutation))
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "A quarter turn would make columns of the fields of interlaced video. "
+        "Put a deinterlace element first.");
+  else if (turn->is_420 &&
+      gst_cl_turn_swaps_fields (permutation, height) !=
+          gst_cl_turn_swaps_fields (permutation, (height + 1) / 2))
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "Upside down, interlaced 4:2:0 video of height %u would have its "
+        "chroma in the wrong field. Put a deinterlace element first.",
+        height);
+  else
+    return TRUE;
+  return FALSE;
+}
+
+void
+gst_cl_turn_field_flags (const GstCLTurn *turn, GstBuffer *output)
+{
+  /* A progressive frame of a mixed stream may still repeat a field. */
+  const gboolean has_fields = is_interlaced (turn, output) ||
+      (turn->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+          GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_RFF));
+  const gboolean caps_decide =
+      turn->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED &&
+      turn->field_order != GST_VIDEO_FIELD_ORDER_UNKNOWN;
+  const gboolean top_first = caps_decide
+      ? turn->field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST
+      : GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_TFF);
+
+  if (!has_fields ||
+      !gst_cl_turn_swaps_fields (&turn->permutation, turn->size[1]))
+    return;
+  if (top_first)
+    GST_BUFFER_FLAG_UNSET (output, GST_VIDEO_BUFFER_FLAG_TFF);
+  else
+    GST_BUFFER_FLAG_SET (output, GST_VIDEO_BUFFER_FLAG_TFF);
+}
+
+GstEvent *
+gst_cl_turn_navigation (const GstCLTurn *turn, GstEvent *event)
+{
+  gdouble turned[2];
+  gdouble given[2] = { 0 };
+
+  if (turn->size[0] == 0 ||
+      !gst_navigation_event_get_coordinates (event, &turned[0], &turned[1]))
+    return event;
+
+  for (guint axis = 0; axis < 2; axis++) {
+    const guint source = turn->permutation.source[axis];
+
+    given[source] = turn->permutation.reversed[axis]
+        ? turn->size[source] - turned[axis]
+        : turned[axis];
+  }
+  event = gst_event_make_writable (event);
+  gst_navigation_event_set_coordinates (event, given[0], given[1]);
+  return event;
+}

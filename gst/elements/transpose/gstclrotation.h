@@ -1,0 +1,30 @@
+/* What a rotation or a flip does to field flags and pointer coordinates. */
+#pragma once
+
+#include "gst/elements/base/meta/gstclpermutation.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  GstCLPermutation permutation;
+  /* Of the input: width and height. Both 0 if that is no video. */
+  guint size[2];
+  /* Chroma has half as many rows. */
+  gboolean is_420;
+  GstVideoInterlaceMode interlace_mode;
+  GstVideoFieldOrder field_order;
+} GstCLTurn;
+
+/* Fails if the turn would mix up the fields of @input, which is NULL for the
+ * caps alone. */
+gboolean gst_cl_turn_check_fields (const GstCLTurn *turn, GstBuffer *input,
+    GError **error);
+
+/* Corrects the flags that @output has copied from the input. */
+void gst_cl_turn_field_flags (const GstCLTurn *turn, GstBuffer *output);
+
+/* Takes a NAVIGATION @event, and returns it in the input's coordinates. */
+GstEvent *gst_cl_turn_navigation (const GstCLTurn *turn, GstEvent *event);
+
+G_END_DECLS

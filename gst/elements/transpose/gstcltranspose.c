@@ -1,0 +1,616 @@
+/**
+ * SECTION:element-cltranspose
+ * @title: cltranspose
+ *
+ * Rotates and flips video, and transposes matrices or permutes the axes of
+ * tensors, on an OpenCL device. The result is bit-exact.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 videotestsrc ! cltranspose video-direction=90r ! autovideosink
+ * ]|
+ */
+
+#include "gstcltransposeop.h"
+#include "gstclorientationtags.h"
+#include "gstcltransposesettings.h"
+#include "gst/elements/base/gstclelements.h"
+#include "gstclmultiview.h"
+#include "gst/elements/base/gstclbasetransform.h"
+#include "gstcltransposecaps.h"
+#include "gstclrotation.h"
+
+/* A source with a free choice takes the first. */
+#define FORMATS \
+  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8, " \
+  "YV12, IYUV, NV21, RGB, BGR, GBR, AYUV, A420, Y444, NV24, Y42B, NV16, " \
+  "YUY2, UYVY, YVYU, GRAY16_LE, GRAY16_BE, P010_10LE, P016_LE, I420_10LE, " \
+  "I420_10BE, I420_12LE, I420_12BE, I422_10LE, I422_10BE, I422_12LE, " \
+  "I422_12BE, Y444_10LE, Y444_10BE, Y444_12LE, Y444_12BE, Y444_16LE, " \
+  "ARGB64, RGBA64_LE }"
+
+#define DEFAULT_DIRECTION GST_VIDEO_ORIENTATION_UL_LR
+
+enum
+{
+  PROP_VIDEO_DIRECTION = 1,
+  PROP_METHOD,
+  PROP_AXES,
+};
+
+#define GST_TYPE_CL_TRANSPOSE (gst_cl_transpose_get_type ())
+G_DECLARE_FINAL_TYPE (GstCLTranspose, gst_cl_transpose, GST, CL_TRANSPOSE,
+    GstCLTransform)
+
+struct _GstCLTranspose
+{
+  GstCLTransform parent;
+
+  /* Guarded by the object lock. The caps are for @latched, once there are any,
+   * and the operation does @turn. */
+  GstCLChoice wanted;
+  GstCLChoice latched;
+  gboolean has_latched;
+  /* An answer maps caps there and back, and must do so by one choice. So while
+   * there are queries, they see what was wanted when the first came. */
+  guint n_queries;
+  GstCLChoice offered;
+  GstCLTurn turn;
+
+  /* For the streaming thread. */
+  GstCLChoice chosen;
+  GstCLAutoTurn auto_turn;
+};
+
+#define gst_cl_transpose_parent_class parent_class
+G_DEFINE_FINAL_TYPE_WITH_CODE (GstCLTranspose, gst_cl_transpose,
+    GST_TYPE_CL_TRANSFORM,
+    G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
+GST_ELEMENT_REGISTER_DEFINE (cltranspose, "cltranspose", GST_RANK_NONE,
+    GST_TYPE_CL_TRANSPOSE)
+
+static GstCLChoice
+get_choice (GstCLTranspose *self, gboolean latched)
+{
+  GST_OBJECT_LOCK (self);
+  const GstCLChoice choice =
+      latched && self->has_latched ? self->latched : self->wanted;
+  GST_OBJECT_UNLOCK (self);
+  return choice;
+}
+
+static GstCLTurn
+get_turn (GstCLTranspose *self)
+{
+  GST_OBJECT_LOCK (self);
+  const GstCLTurn turn = self->turn;
+  GST_OBJECT_UNLOCK (self);
+  return turn;
+}
+
+/* With auto, a tag that is still to come may ask for any direction. */
+static GstCaps *
+gst_cl_transpose_map_caps (GstCLTransform *base, GstPadDirection direction,
+    const GstCaps *caps)
+{
+  static const GstVideoOrientationMethod kinds[] = {
+    GST_VIDEO_ORIENTATION_HORIZ, GST_VIDEO_ORIENTATION_VERT,
+    GST_VIDEO_ORIENTATION_UL_LR
+  };
+  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
+
+  GST_OBJECT_LOCK (self);
+  const GstCLChoice wanted = self->n_queries > 0 ? self->offered : self->wanted;
+  const GstCLChoice latched = self->has_latched ? self->latched : wanted;
+  GST_OBJECT_UNLOCK (self);
+
+  GstCaps *mapped = gst_cl_choice_map_caps (&latched, direction, caps);
+
+  for (guint i = 0;
+       gst_cl_choice_is_automatic (&wanted) && i < G_N_ELEMENTS (kinds); i++)
+    mapped = gst_caps_merge (mapped,
+        gst_cl_choice_map_caps (&(GstCLChoice){ .direction = kinds[i] },
+            direction, caps));
+  return mapped;
+}
+
+static GstCaps *
+gst_cl_transpose_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
+    GstCaps *caps, GstCaps *other)
+{
+  const GstCLChoice choice = get_choice (GST_CL_TRANSPOSE (base), TRUE);
+  const GstCLPermutation permutation =
+      gst_cl_choice_get_permutation (&choice, gst_caps_get_structure (caps, 0));
+  g_autoptr (GstCaps) offered = other;
+  g_autoptr (GstCaps) exact = gst_cl_choice_get_output_caps (&choice, caps);
+  const gboolean is_matrix = gst_matrix_caps_is_matrix (caps);
+  GstCaps *common = gst_caps_make_writable (is_matrix
+          ? gst_matrix_caps_choose (exact, offered)
+          : gst_caps_intersect_full (offered, exact, GST_CAPS_INTERSECT_FIRST));
+
+  for (guint i = 0; !is_matrix && i < gst_caps_get_size (common); i++)
+    gst_cl_turn_prefer (gst_caps_get_structure (common, i), caps, &permutation);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->fixate_caps (base, direction, caps, common);
+}
+
+/* Unless the application has set them again since. */
+static void
+restore_properties (GstCLTranspose *self, const GstCLChoice *refused,
+    const GstCLChoice *good)
+{
+  GST_OBJECT_LOCK (self);
+  self->chosen.direction = good->direction;
+  self->chosen.axes = good->axes;
+  if (gst_cl_choice_equal (&self->wanted, refused))
+    self->wanted = self->chosen;
+  GST_OBJECT_UNLOCK (self);
+}
+
+static gboolean
+suits (GstCLTranspose *self, const GstCLChoice *choice, const GstCaps *caps,
+    GError **error)
+{
+  return gst_cl_choice_check (choice, caps, error) &&
+      gst_cl_choice_check_downstream (choice, caps,
+          GST_BASE_TRANSFORM_SRC_PAD (self), error);
+}
+
+static gboolean
+gst_cl_transpose_choose (GstCLTransform *base, const GstCaps *caps)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
+  const GstCLChoice wanted = get_choice (self, FALSE);
+  const GstCLChoice latched = get_choice (self, TRUE);
+  g_autoptr (GError) error = NULL;
+
+  self->chosen = wanted;
+  if (gst_cl_choice_equal (&wanted, &latched) ||
+      suits (self, &wanted, caps, &error))
+    return TRUE;
+
+  /* A tag cannot be refused: it has gone on as rotate-0. */
+  if ((gst_cl_choice_is_automatic (&wanted) &&
+          gst_cl_choice_is_automatic (&latched)) ||
+      !suits (self, &latched, caps, NULL)) {
+    GST_CL_POST_ERROR (self, error);
+    return FALSE;
+  }
+  restore_properties (self, &wanted, &latched);
+  GST_CL_POST_REFUSAL (self, error);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_transpose_latch (GstCLTransform *base)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
+
+  GST_OBJECT_LOCK (self);
+  const gboolean changed = !self->has_latched ||
+      !gst_cl_choice_equal (&self->latched, &self->chosen);
+  self->latched = self->chosen;
+  self->has_latched = TRUE;
+  GST_OBJECT_UNLOCK (self);
+  return changed;
+}
+
+static gboolean
+describe_input (const GstCaps *caps, GstCLTurn *turn,
+    GstCLTransposeParams *params, GError **error)
+{
+  GstMatrixInfo matrix;
+  GstVideoInfo video;
+
+  if (gst_matrix_caps_is_matrix (caps)) {
+    if (!gst_matrix_info_from_caps (&matrix, caps, error))
+      return FALSE;
+    params->outer_dimensions[0] = matrix.dimensions[2];
+    params->outer_dimensions[1] = matrix.dimensions[3];
+    return TRUE;
+  }
+
+  if (!gst_cl_video_info_from_caps (&video, caps, error))
+    return FALSE;
+  turn->size[0] = video.width;
+  turn->size[1] = video.height;
+  turn->interlace_mode = video.interlace_mode;
+  turn->field_order = GST_VIDEO_INFO_FIELD_ORDER (&video);
+  turn->is_420 = video.finfo->h_sub[1] != 0;
+  return gst_cl_turn_check_fields (turn, NULL, error) &&
+      gst_cl_stereo_check (gst_caps_get_structure (caps, 0), &turn->permutation,
+          error);
+}
+
+static gboolean
+gst_cl_transpose_new_op (GstElement *element, const GstCLOpRequest *request,
+    GstCLOp **op, GError **error)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (element);
+  const GstCLChoice choice = get_choice (self, !request->is_query);
+  g_autoptr (GstCaps) turned = gst_caps_fixate (
+      gst_cl_choice_map_caps (&choice, GST_PAD_SINK, request->caps));
+  GstCLLayout input;
+  GstCLLayout output;
+  GstCLTurn turn = {
+    .permutation = gst_cl_choice_get_permutation (&choice,
+        gst_caps_get_structure (request->caps, 0)),
+  };
+  GstCLTransposeParams params = {
+    .input = &input,
+    .output = &output,
+    .permutation = turn.permutation,
+  };
+
+  if (!gst_cl_choice_check (&choice, request->caps, error) ||
+      !describe_input (request->caps, &turn, &params, error) ||
+      !gst_cl_layout_from_caps (&input, request->caps, error) ||
+      !gst_cl_layout_from_caps (&output, turned, error))
+    return FALSE;
+
+  if (request->must_run ||
+      !gst_cl_permutation_is_identity (&turn.permutation)) {
+    *op = gst_cl_transpose_op_new (&request->target, &params, error);
+    if (*op == NULL)
+      return FALSE;
+  }
+
+  GST_OBJECT_LOCK (self);
+  if (!request->is_query)
+    self->turn = turn;
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_transpose_transform_meta (GstBaseTransform *base, GstBuffer *output,
+    GstMeta *meta, GstBuffer *input)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
+  const GstCLTurn turn = get_turn (self);
+
+  if (gst_cl_transform_move_meta (&self->parent, &turn.permutation, meta, input,
+          output))
+    return FALSE;
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->transform_meta (base, output, meta, input);
+}
+
+static GstFlowReturn
+gst_cl_transpose_transform (GstBaseTransform *base, GstBuffer *input,
+    GstBuffer *output)
+{
+  const GstCLTurn turn = get_turn (GST_CL_TRANSPOSE (base));
+  g_autoptr (GError) error = NULL;
+
+  if (!gst_cl_turn_check_fields (&turn, input, &error)) {
+    GST_CL_POST_ERROR (base, error);
+    return GST_FLOW_ERROR;
+  }
+  gst_cl_turn_field_flags (&turn, output);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->transform (base, input, output);
+}
+
+static gboolean
+forward_event (GstCLTranspose *self, GstEvent *event)
+{
+  const GstCLChoice choice = get_choice (self, FALSE);
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+    event = gst_cl_auto_turn_pass_tags (&self->auto_turn, event,
+        gst_cl_choice_is_automatic (&choice));
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->sink_event (GST_BASE_TRANSFORM (self), event);
+}
+
+/* Takes up the caps that were held, and sends on what waited behind them. */
+static gboolean
+settle_caps (GstCLTranspose *self, GError **error)
+{
+  GstCLAutoTurn *held = &self->auto_turn;
+  const GstCLChoice choice = get_choice (self, FALSE);
+  GstCaps *caps;
+
+  if (held->caps == NULL)
+    return TRUE;
+
+  gst_event_parse_caps (held->caps, &caps);
+  if (!gst_cl_choice_check_downstream (&choice, caps,
+          GST_BASE_TRANSFORM_SRC_PAD (self), error) ||
+      !gst_cl_transform_set_late_caps (&self->parent, held->caps))
+    return FALSE;
+
+  /* Upstream's ALLOCATION query could not reach downstream meanwhile. */
+  if (self->parent.runner.op == NULL)
+    gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (self));
+  gst_clear_event (&held->caps);
+  while (!g_queue_is_empty (&held->behind_caps))
+    forward_event (self, g_queue_pop_head (&held->behind_caps));
+  return TRUE;
+}
+
+/* Returns whether @event is dealt with. */
+static gboolean
+hold_caps (GstCLTranspose *self, GstEvent *event)
+{
+  const GstCLChoice choice = get_choice (self, FALSE);
+  const GstCaps *current = self->parent.runner.caps;
+  GstCaps *caps;
+
+  if (self->auto_turn.caps == NULL && !gst_cl_choice_is_automatic (&choice))
+    return FALSE;
+
+  gst_event_parse_caps (event, &caps);
+  if (self->auto_turn.caps != NULL || current == NULL ||
+      !gst_caps_is_equal (caps, current))
+    gst_event_replace (&self->auto_turn.caps, event);
+  gst_event_unref (event);
+  return TRUE;
+}
+
+static void
+follow_tags (GstCLTranspose *self, GstEvent *event)
+{
+  gst_cl_auto_turn_observe (&self->auto_turn, event);
+
+  const GstVideoOrientationMethod tagged =
+      gst_cl_auto_turn_get_direction (&self->auto_turn);
+  GST_OBJECT_LOCK (self);
+  if (self->wanted.tagged != tagged)
+    gst_cl_runner_mark_changed (&self->parent.runner);
+  self->wanted.tagged = tagged;
+  GST_OBJECT_UNLOCK (self);
+}
+
+static gboolean
+gst_cl_transpose_sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
+
+  if (GST_EVENT_IS_SERIALIZED (event))
+    follow_tags (self, event);
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_CAPS:
+      if (hold_caps (self, event))
+        return TRUE;
+      break;
+    case GST_EVENT_GAP:
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_STREAM_GROUP_DONE:
+    case GST_EVENT_EOS:
+      /* Someone waits for these, and no buffer may follow. Caps that fail now
+       * stay held for a tag that mends them; a gap means nothing without. */
+      if (!settle_caps (self, NULL) &&
+          GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
+        gst_event_unref (event);
+        return TRUE;
+      }
+      break;
+    default:
+      if (GST_EVENT_IS_SERIALIZED (event) &&
+          gst_cl_auto_turn_hold (&self->auto_turn, event))
+        return TRUE;
+  }
+  return forward_event (self, event);
+}
+
+static GstFlowReturn
+gst_cl_transpose_submit_input_buffer (GstBaseTransform *base, gboolean discont,
+    GstBuffer *input)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
+  g_autoptr (GError) error = NULL;
+
+  if (!settle_caps (self, &error)) {
+    if (error != NULL)
+      GST_CL_POST_ERROR (self, error);
+    gst_buffer_unref (input);
+    return GST_PAD_IS_FLUSHING (base->srcpad) ? GST_FLOW_FLUSHING
+                                              : GST_FLOW_NOT_NEGOTIATED;
+  }
+
+  const GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (parent_class)
+                                 ->submit_input_buffer (base, discont, input);
+  const GstCLChoice choice = get_choice (self, TRUE);
+  gst_cl_auto_turn_correct_tags (&self->auto_turn, base->srcpad,
+      gst_cl_choice_is_automatic (&choice));
+  return flow;
+}
+
+static gboolean
+answer_about_caps (GstCLTranspose *self, GstPadDirection direction,
+    GstQuery *query)
+{
+  GST_OBJECT_LOCK (self);
+  if (self->n_queries++ == 0)
+    self->offered = self->wanted;
+  GST_OBJECT_UNLOCK (self);
+
+  const gboolean answered =
+      GST_BASE_TRANSFORM_CLASS (parent_class)
+          ->query (GST_BASE_TRANSFORM (self), direction, query);
+
+  GST_OBJECT_LOCK (self);
+  self->n_queries--;
+  GST_OBJECT_UNLOCK (self);
+  return answered;
+}
+
+static gboolean
+gst_cl_transpose_query (GstBaseTransform *base, GstPadDirection direction,
+    GstQuery *query)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS ||
+      GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
+    return answer_about_caps (self, direction, query);
+  if (direction != GST_PAD_SINK ||
+      GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION ||
+      self->auto_turn.caps == NULL)
+    return GST_BASE_TRANSFORM_CLASS (parent_class)
+        ->query (base, direction, query);
+
+  self->parent.hides_padding = TRUE;
+  return gst_cl_runner_propose_allocation (&self->parent.runner, query);
+}
+
+static gboolean
+gst_cl_transpose_src_event (GstBaseTransform *base, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION) {
+    const GstCLTurn turn = get_turn (GST_CL_TRANSPOSE (base));
+
+    event = gst_cl_turn_navigation (&turn, event);
+  }
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->src_event (base, event);
+}
+
+static gboolean
+gst_cl_transpose_stop (GstBaseTransform *base)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
+
+  GST_PAD_STREAM_LOCK (base->sinkpad);
+  gst_cl_auto_turn_clear (&self->auto_turn);
+  GST_PAD_STREAM_UNLOCK (base->sinkpad);
+  GST_OBJECT_LOCK (self);
+  self->wanted.tagged = GST_VIDEO_ORIENTATION_IDENTITY;
+  self->has_latched = FALSE;
+  self->turn = (GstCLTurn){ 0 };
+  GST_OBJECT_UNLOCK (self);
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
+}
+
+static gboolean
+gst_cl_transpose_start (GstBaseTransform *base)
+{
+  const GstCLChoice choice = get_choice (GST_CL_TRANSPOSE (base), FALSE);
+  g_autoptr (GError) error = NULL;
+
+  if (gst_cl_choice_check (&choice, NULL, &error))
+    return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
+  GST_CL_POST_ERROR (base, error);
+  return FALSE;
+}
+
+static void
+gst_cl_transpose_set_property (GObject *object, guint id, const GValue *value,
+    GParamSpec *pspec)
+{
+  GstCLTranspose *self = GST_CL_TRANSPOSE (object);
+  g_autoptr (GError) error = NULL;
+  GstCLChoice given = { 0 };
+
+  if (id != PROP_AXES)
+    given.direction = g_value_get_enum (value);
+  else if (g_strcmp0 (g_value_get_string (value), "") > 0)
+    given.axes = g_value_get_string (value);
+
+  if (gst_cl_runner_is_started (&self->parent.runner) &&
+      !gst_cl_choice_check (&given, NULL, &error)) {
+    GST_CL_POST_REFUSAL (self, error);
+    return;
+  }
+
+  GST_OBJECT_LOCK (self);
+  const GstCLChoice before = self->wanted;
+  if (id != PROP_AXES)
+    self->wanted.direction = given.direction;
+  else
+    self->wanted.axes = g_intern_string (given.axes);
+  if (!gst_cl_choice_equal (&self->wanted, &before))
+    gst_cl_runner_mark_changed (&self->parent.runner);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+gst_cl_transpose_get_property (GObject *object, guint id, GValue *value,
+    GParamSpec *pspec)
+{
+  const GstCLChoice choice = get_choice (GST_CL_TRANSPOSE (object), FALSE);
+
+  if (id == PROP_AXES)
+    g_value_set_string (value, choice.axes);
+  else if (id == PROP_METHOD &&
+      choice.direction == GST_VIDEO_ORIENTATION_CUSTOM)
+    g_value_set_enum (value, GST_VIDEO_ORIENTATION_IDENTITY);
+  else
+    g_value_set_enum (value, choice.direction);
+}
+
+static GType
+register_methods (void)
+{
+  static const GEnumValue methods[] = {
+    { GST_VIDEO_ORIENTATION_IDENTITY, "As identity", "none" },
+    { GST_VIDEO_ORIENTATION_90R, "As 90r", "clockwise" },
+    { GST_VIDEO_ORIENTATION_180, "As 180", "rotate-180" },
+    { GST_VIDEO_ORIENTATION_90L, "As 90l", "counterclockwise" },
+    { GST_VIDEO_ORIENTATION_HORIZ, "As horiz", "horizontal-flip" },
+    { GST_VIDEO_ORIENTATION_VERT, "As vert", "vertical-flip" },
+    { GST_VIDEO_ORIENTATION_UL_LR, "As ul-lr", "upper-left-diagonal" },
+    { GST_VIDEO_ORIENTATION_UR_LL, "As ur-ll", "upper-right-diagonal" },
+    { GST_VIDEO_ORIENTATION_AUTO, "As auto", "automatic" },
+    { 0 },
+  };
+
+  return g_enum_register_static ("GstCLTransposeMethod", methods);
+}
+
+static void
+gst_cl_transpose_class_init (GstCLTransposeClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstCLTransformClass *transform_class = GST_CL_TRANSFORM_CLASS (klass);
+
+  object_class->set_property = gst_cl_transpose_set_property;
+  object_class->get_property = gst_cl_transpose_get_property;
+
+  /* Not an override of the interface's, which would default to identity. */
+  g_object_class_install_property (object_class, PROP_VIDEO_DIRECTION,
+      g_param_spec_enum ("video-direction", "Video direction",
+          "The rotation or flip. ul-lr is the matrix transpose, and auto "
+          "follows the image-orientation tag",
+          GST_TYPE_VIDEO_ORIENTATION_METHOD, DEFAULT_DIRECTION,
+          GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (object_class, PROP_METHOD,
+      g_param_spec_enum ("method", "Method",
+          "video-direction, with the names of videoflip's method",
+          register_methods (), DEFAULT_DIRECTION, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (object_class, PROP_AXES,
+      g_param_spec_string ("axes", "Axes",
+          "For tensors, in place of video-direction: the new order of up to "
+          "four innermost axes, as in numpy.transpose. 2,0,1 makes CxHxW of "
+          "HxWxC",
+          NULL, GST_CL_PARAM_LIVE));
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
+      "OpenCL transpose", "Filter/Effect/Video/Tensor",
+      "Rotates and flips video, and transposes matrices", GST_CL_AUTHORS);
+  gst_cl_transform_class_add_pads (transform_class,
+      GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS);
+
+  base_class->start = gst_cl_transpose_start;
+  base_class->stop = gst_cl_transpose_stop;
+  base_class->query = gst_cl_transpose_query;
+  base_class->fixate_caps = gst_cl_transpose_fixate_caps;
+  base_class->sink_event = gst_cl_transpose_sink_event;
+  base_class->src_event = gst_cl_transpose_src_event;
+  base_class->submit_input_buffer = gst_cl_transpose_submit_input_buffer;
+  base_class->transform_meta = gst_cl_transpose_transform_meta;
+  base_class->transform = gst_cl_transpose_transform;
+  transform_class->new_op = gst_cl_transpose_new_op;
+  transform_class->choose = gst_cl_transpose_choose;
+  transform_class->latch = gst_cl_transpose_latch;
+  transform_class->map_caps = gst_cl_transpose_map_caps;
+}
+
+static void
+gst_cl_transpose_init (GstCLTranspose *self)
+{
+  self->wanted.direction = DEFAULT_DIRECTION;
+}

@@ -1,0 +1,352 @@
+#include "gstcltransposeop.h"
+
+#include "gstclplanetranspose.h"
+#include "gstclsources.h"
+
+/* Moving a byte takes as long as this many multiply-adds. */
+#define BYTE_COST 32
+
+/* Planes that one launch moves. On a GPU, a launch for each would take as long
+ * again as the chroma of a 4K frame does. */
+typedef struct
+{
+  guint first_plane;
+  guint n_planes;
+  GstCLKernel *kernel;
+} Pass;
+
+typedef struct
+{
+  GstCLOp op;
+  GstCLMove moves[GST_VIDEO_MAX_PLANES];
+  Pass passes[GST_VIDEO_MAX_PLANES];
+  guint n_passes;
+} TransposeOp;
+
+static gboolean
+is_video (const GstCLOp *op)
+{
+  return op->cut.input.format != GST_VIDEO_FORMAT_UNKNOWN;
+}
+
+/* The geometry argument of the kernels. */
+static cl_long8
+geometry_of (const TransposeOp *self, guint plane, const GstCLPlane *input,
+    const GstCLPlane *output)
+{
+  const GstCLMove *move = &self->moves[plane];
+  const GstCLPlaneLayout *source = &self->op.input.layout.planes[plane];
+  const gboolean video = is_video (&self->op);
+  const cl_long width = move->shape.width;
+  const cl_long height = move->shape.height;
+  const cl_long source_width = video ? source->width
+      : move->shape.swap_axes        ? height
+                                     : width;
+  const cl_long source_height = video ? source->height
+      : move->shape.swap_axes         ? width
+                                      : height;
+  const cl_long from = video ? input->stride : move->source_stride;
+  const cl_long to = video ? output->stride : move->target_stride;
+
+  return (cl_long8){ {
+      input->offset +
+          (move->reverse_source_rows ? (source_height - 1) * from : 0),
+      move->reverse_source_rows ? -from : from,
+      output->offset + (move->reverse_target_rows ? (height - 1) * to : 0),
+      move->reverse_target_rows ? -to : to,
+      source_width,
+      source_height,
+      width,
+      height,
+  } };
+}
+
+static cl_long4
+batch_vector (const guint64 values[GST_CL_BATCH_AXES], guint64 last)
+{
+  return (cl_long4){ { values[0], values[1], values[2], last } };
+}
+
+static GstCLGrid
+grid_of (const TransposeOp *self, const Pass *pass)
+{
+  const GstCLPlan *plan = &pass->kernel->plan;
+  const GstCLTransposeShape *first = &self->moves[pass->first_plane].shape;
+  GstCLGrid grid = {
+    .groups[2] =
+        pass->n_planes * gst_cl_div_up (first->batch, plan->tile_depth),
+    .group_cost = (guint64) plan->tile_width * plan->tile_height *
+        plan->tile_depth * first->element_size * BYTE_COST,
+  };
+
+  for (guint i = 0; i < pass->n_planes; i++) {
+    const GstCLTransposeShape *shape =
+        &self->moves[pass->first_plane + i].shape;
+    const guint tile_width =
+        MAX (plan->tile_width * first->element_size / shape->element_size, 1);
+
+    grid.groups[0] = MAX (grid.groups[0],
+        gst_cl_div_up (shape->width - plan->tile_overlap,
+            tile_width - plan->tile_overlap));
+    grid.groups[1] =
+        MAX (grid.groups[1], gst_cl_div_up (shape->height, plan->tile_height));
+  }
+  return grid;
+}
+
+static gboolean
+enqueue_pass (const TransposeOp *self, const Pass *pass,
+    GstCLCommands *commands, const GstCLPlane *input, const GstCLPlane *output,
+    GError **error)
+{
+  const GstCLMove *move = &self->moves[pass->first_plane];
+  const GstCLGrid grid = grid_of (self, pass);
+  const cl_long4 batch[] = {
+    batch_vector (move->batch_sizes, move->shape.batch),
+    batch_vector (move->source_steps, 0),
+    batch_vector (move->target_steps, 0),
+  };
+  cl_long8 geometries[GST_VIDEO_MAX_PLANES];
+  GstCLArgument arguments[3 * G_N_ELEMENTS (geometries) + G_N_ELEMENTS (batch)];
+  GstCLArgument *next = arguments;
+
+  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++) {
+    const guint plane = pass->first_plane + MIN (i, pass->n_planes - 1);
+
+    geometries[i] = geometry_of (self, plane, &input[plane], &output[plane]);
+    *next++ = (GstCLArgument){ sizeof (cl_mem), &input[plane].buffer };
+    *next++ = (GstCLArgument){ sizeof (cl_mem), &output[plane].buffer };
+    *next++ = (GstCLArgument){ sizeof geometries[i], &geometries[i] };
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (batch); i++)
+    *next++ = (GstCLArgument){ sizeof batch[i], &batch[i] };
+
+  return gst_cl_kernel_launch (pass->kernel, commands, arguments,
+      G_N_ELEMENTS (arguments), &grid, error);
+}
+
+static gboolean
+enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
+    const GstCLPlane *output, GError **error)
+{
+  const TransposeOp *self = (TransposeOp *) op;
+
+  for (guint i = 0; i < self->n_passes; i++) {
+    if (!enqueue_pass (self, &self->passes[i], commands, input, output, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+transpose_op_free (GstCLOp *op)
+{
+  TransposeOp *self = (TransposeOp *) op;
+
+  for (guint i = 0; i < self->n_passes; i++)
+    g_clear_pointer (&self->passes[i].kernel, gst_cl_kernel_free);
+  g_free (self);
+}
+
+/* The largest power of two, up to 8, that divides everything or-ed in @sizes.
+ */
+static guint
+alignment_of (guint64 sizes)
+{
+  sizes |= 8;
+  return sizes & -sizes;
+}
+
+/* What all rows of one side start on a multiple of. */
+static guint
+row_alignment (const GstCLOp *op, const GstCLLayout *layout, guint64 stride,
+    const guint64 steps[GST_CL_BATCH_AXES])
+{
+  guint64 sizes = layout->size | stride | steps[0] | steps[1] | steps[2];
+
+  for (guint i = 0; is_video (op) && i < layout->n_planes; i++)
+    sizes |= layout->planes[i].offset | layout->planes[i].stride;
+  return alignment_of (sizes);
+}
+
+/* Asks @operand for aligned words if its layout has them, and returns whether
+ * it has not. */
+static gboolean
+ask_alignment (GstCLOperand *operand, guint has, guint word_size, guint unit)
+{
+  operand->alignment =
+      MAX (operand->alignment, has >= word_size ? word_size : unit);
+  return has < word_size;
+}
+
+static gchar *
+describe_pass (TransposeOp *self, const Pass *pass, gboolean in_words)
+{
+  static const gchar *const
+      types[] = { [1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong" };
+  GstCLOp *op = &self->op;
+  const GstCLMove *move = &self->moves[pass->first_plane];
+  const guint size = move->shape.element_size;
+  const guint later_size = move[pass->n_planes - 1].shape.element_size;
+  const guint unit = alignment_of (size | later_size);
+  const guint word_size =
+      in_words ? gst_cl_transpose_word_size (&move->shape) : unit;
+  gboolean loose_source = ask_alignment (&op->input,
+      row_alignment (op, &op->input.layout, move->source_stride,
+          move->source_steps),
+      word_size, unit);
+  const gboolean loose_target = ask_alignment (&op->output,
+      row_alignment (op, &op->output.layout, move->target_stride,
+          move->target_steps),
+      word_size, unit);
+
+  /* Those of video are ints. */
+  const guint64 longest_stride = MAX (move->source_stride, move->target_stride);
+
+  /* A mirror starts each row from its end. */
+  for (guint i = 0; move->mirror && i < pass->n_planes; i++)
+    loose_source |=
+        move[i].shape.width * move[i].shape.element_size % word_size != 0;
+
+  return g_strdup_printf (
+      "-DELEMENT_SIZE=%u -DLATER_SIZE=%u -DUNIT=%s -DSWAP_AXES=%d -DMIRROR=%d "
+      "-DMANY_PLANES=%d -DBATCH_RANK=%u -DPAIRS=%d -DSAMPLE_SIZE=%u "
+      "-DBIG_ENDIAN_SAMPLES=%d -DLUMA=%d -DODD_WIDTH=%d -DWORD_SIZE=%u "
+      "-DLOOSE_SOURCE=%d -DLOOSE_TARGET=%d -DSTRIDE=%s",
+      size, later_size, types[unit], move->shape.swap_axes, move->mirror,
+      pass->n_planes > 1, move->batch_rank, move->shape.pairs,
+      move->sample_size, move->big_endian, move->luma, move->odd_width,
+      word_size, loose_source, loose_target,
+      longest_stride <= G_MAXINT ? "int" : "long");
+}
+
+static gboolean
+build_pass (TransposeOp *self, Pass *pass, const GstCLTarget *target,
+    GError **error)
+{
+  const GstCLLimits *limits = &target->context->device.limits;
+  const gboolean in_words = limits->family == GST_CL_FAMILY_GPU;
+  const GstCLMove *moves = &self->moves[pass->first_plane];
+  GstCLTransposeShape shape = moves[0].shape;
+  g_autofree gchar *options = describe_pass (self, pass, in_words);
+  const GstCLProgramParts parts = {
+    .before = { gst_cl_source_common, gst_cl_source_transpose_planes,
+        in_words ? gst_cl_source_transpose_words : NULL },
+    .options = options,
+  };
+
+  shape.later_size = moves[pass->n_planes - 1].shape.element_size;
+  const GstCLTiling tiling = gst_cl_transpose_tiling (&shape, limits);
+  pass->kernel =
+      gst_cl_op_new_kernel (&self->op, target, &tiling, &parts, error);
+  return pass->kernel != NULL;
+}
+
+/* GPU kernels take a second size of element, as the chroma of NV12 has. */
+static gboolean
+can_join (const TransposeOp *self, const Pass *pass, guint plane,
+    GstCLFamily family)
+{
+  const GstCLTransposeShape *last = &self->moves[plane - 1].shape;
+  const GstCLTransposeShape *next = &self->moves[plane].shape;
+
+  return family == GST_CL_FAMILY_GPU && next->pairs == last->pairs &&
+      (next->element_size == last->element_size ||
+          (pass->n_planes == 1 && !next->pairs &&
+              next->element_size == 2 * last->element_size &&
+              next->element_size <= 4));
+}
+
+static void
+share_out_planes (TransposeOp *self, GstCLFamily family)
+{
+  Pass *pass = NULL;
+
+  for (guint plane = 0; plane < self->op.input.layout.n_planes; plane++) {
+    if (pass == NULL || !can_join (self, pass, plane, family)) {
+      pass = &self->passes[self->n_passes++];
+      pass->first_plane = plane;
+    }
+    pass->n_planes++;
+  }
+}
+
+static GstCLCut
+cut_of (const GstCLTransposeParams *params)
+{
+  const GstCLPermutation *permutation = &params->permutation;
+  const guint64 sizes[] = { params->input->width, params->input->height,
+    MAX (params->outer_dimensions[0], 1),
+    MAX (params->outer_dimensions[1], 1) };
+  GstCLCut cut = { .input = *params->input, .output = *params->output };
+
+  for (guint i = 0; i < GST_CL_PERMUTED_AXES; i++)
+    cut.axes[i] = (GstCLCutAxis){
+      .size = sizes[permutation->source[i]],
+      .source = permutation->source[i],
+      .reversed = permutation->reversed[i],
+    };
+  cut.axes[GST_CL_PERMUTED_AXES] = (GstCLCutAxis){
+    .size = params->input->batch / sizes[2] / sizes[3],
+    .source = GST_CL_PERMUTED_AXES,
+  };
+  return cut;
+}
+
+static void
+lay_out_band (GstCLOp *op)
+{
+  const GstCLCut *cut = &op->cut;
+  const GstCLCutAxis *axes = cut->axes;
+  GstVideoInfo info;
+
+  if (is_video (op)) {
+    gst_video_info_set_format (&info, cut->input.format,
+        axes[axes[0].source].length, axes[axes[1].source].length);
+    gst_cl_layout_init_video (&op->input.layout, &info);
+    gst_video_info_set_format (&info, cut->output.format, axes[0].length,
+        axes[1].length);
+    gst_cl_layout_init_video (&op->output.layout, &info);
+    return;
+  }
+
+  /* The move has the shape, so the layouts need only the size. */
+  guint count = 1;
+  for (guint i = 0; i < GST_CL_MAX_AXES; i++)
+    count *= axes[i].length;
+  gst_cl_layout_init_matrix (&op->input.layout, count, 1, 1,
+      cut->input.planes[0].element_size);
+  op->output.layout = op->input.layout;
+}
+
+GstCLOp *
+gst_cl_transpose_op_new (const GstCLTarget *target,
+    const GstCLTransposeParams *params, GError **error)
+{
+  const GstCLLimits *limits = &target->context->device.limits;
+  TransposeOp *self = g_new0 (TransposeOp, 1);
+  g_autoptr (GstCLOp) op = &self->op;
+
+  op->cut = cut_of (params);
+  op->input.layout = *params->input;
+  op->output.layout = *params->output;
+  op->enqueue = enqueue;
+  op->free = transpose_op_free;
+  if (!gst_cl_cut_fit (&op->cut, limits, target->request.in_bands, error))
+    return NULL;
+  if (op->cut.n_bands > 1)
+    lay_out_band (op);
+
+  if (!is_video (op))
+    gst_cl_move_init_tensor (&self->moves[0], &op->cut);
+  for (guint i = 0; is_video (op) && i < op->input.layout.n_planes; i++)
+    gst_cl_move_init_plane (&self->moves[i], &op->input.layout,
+        &op->output.layout, i, &params->permutation);
+
+  share_out_planes (self, limits->family);
+  for (guint i = 0; i < self->n_passes; i++) {
+    if (!build_pass (self, &self->passes[i], target, error))
+      return NULL;
+  }
+  return g_steal_pointer (&op);
+}

@@ -1,0 +1,23 @@
+/* Turns and flips frames, and permutes the axes of tensors. */
+#pragma once
+
+#include "gst/cl/jobs/gstclop.h"
+#include "gst/elements/base/meta/gstclpermutation.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const GstCLLayout *input;
+  const GstCLLayout *output;
+  /* Only the two innermost axes may be reversed, and then no other moves. */
+  GstCLPermutation permutation;
+  /* For tensors: the third and fourth of the input, which are part of the
+   * batch of its layout. 0 is 1. */
+  guint outer_dimensions[2];
+} GstCLTransposeParams;
+
+GstCLOp *gst_cl_transpose_op_new (const GstCLTarget *target,
+    const GstCLTransposeParams *params, GError **error);
+
+G_END_DECLS

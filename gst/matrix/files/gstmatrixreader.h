@@ -1,0 +1,29 @@
+/* Turns a stream of bytes, .npy or text, into matrices. A .npy stream may hold
+ * several, each ready once its last byte has come; text is one, ready at the
+ * end. After an error the reader can only be freed. */
+#pragma once
+
+#include "gst/matrix/text/gstmatrixtext.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstMatrixReader GstMatrixReader;
+
+GstMatrixReader *gst_matrix_reader_new (const GstMatrixTextOptions *options);
+void gst_matrix_reader_free (GstMatrixReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMatrixReader, gst_matrix_reader_free)
+
+/* Tells the size of the whole stream before it starts, so that what cannot end
+ * well is refused without being read. */
+void gst_matrix_reader_set_size (GstMatrixReader *reader, guint64 size);
+
+gboolean gst_matrix_reader_push (GstMatrixReader *reader, const guint8 *bytes,
+    gsize size, GError **error);
+
+/* Ends the stream. Fails if it was empty or stopped inside an array. */
+gboolean gst_matrix_reader_finish (GstMatrixReader *reader, GError **error);
+
+/* Returns the next matrix that is ready, or NULL. */
+GstMatrix *gst_matrix_reader_pop (GstMatrixReader *reader);
+
+G_END_DECLS

@@ -1,0 +1,52 @@
+/* Cuts UTF-8 text into lines and cells: quotes, comments and separators. */
+#pragma once
+
+#include "gst/matrix/gstmatrixinfo.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const gchar *start;
+  const gchar *end;
+} GstMatrixSpan;
+
+/* Sets @error to the line and column of @position in @text, and then the cause.
+ * Returns FALSE. */
+gboolean gst_matrix_fail_at (const gchar *text, const gchar *position,
+    GError **error, const gchar *format, ...) G_GNUC_PRINTF (4, 5);
+
+/* Finds the @line that begins at @start, without its comment. In quotes it may
+ * have line breaks. Fails on an open quote. */
+gboolean gst_matrix_line_read (GstMatrixSpan *line, const gchar *text,
+    const gchar *start, GError **error);
+
+/* Returns what follows the first line break from @at on, even in quotes. */
+const gchar *gst_matrix_line_skip (const gchar *at);
+
+/* Takes the blanks off both ends. Tabs are blank unless they separate. */
+GstMatrixSpan gst_matrix_span_trim (GstMatrixSpan span, gchar separator);
+
+/* The first of semicolon, tab and comma that @line has outside quotes, or else
+ * a space, which stands for any run of blanks. */
+gchar gst_matrix_line_guess_separator (GstMatrixSpan line);
+
+typedef struct
+{
+  /* The current cell, without its quotes and the blanks around it. */
+  GstMatrixSpan cell;
+  gboolean is_quoted;
+  /* One of the skipped cells held something. */
+  gboolean has_label;
+
+  gchar separator;
+  /* Its start is NULL after the last cell. */
+  GstMatrixSpan rest;
+} GstMatrixCells;
+
+/* Stands before the cells of @line that follow the first @skip. */
+GstMatrixCells gst_matrix_cells_of (GstMatrixSpan line, gchar separator,
+    guint skip);
+gboolean gst_matrix_cells_next (GstMatrixCells *cells);
+
+G_END_DECLS

@@ -1,0 +1,26 @@
+/* Collects the bytes of a text file, within the limits, and gives UTF-8. */
+#pragma once
+
+#include "gst/matrix/gstmatrixstore.h"
+
+G_BEGIN_DECLS
+
+#define GST_MATRIX_MAX_TEXT_MIB 1024
+#define GST_MATRIX_MAX_LINE_MIB 64
+
+/* Starts out zeroed. */
+typedef struct
+{
+  GstMatrixStore bytes;
+  gsize line_start;
+} GstMatrixDecoder;
+
+/* @file_size is 0 if it is not known. */
+gboolean gst_matrix_decoder_push (GstMatrixDecoder *decoder,
+    const guint8 *bytes, gsize size, guint64 file_size, GError **error);
+
+/* Returns the text, or NULL. */
+gchar *gst_matrix_decoder_finish (GstMatrixDecoder *decoder,
+    gboolean *was_utf16, GError **error);
+
+G_END_DECLS
