@@ -4,8 +4,6 @@
 
 #include "gstmatrixinfo.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   GstMatrixInfo info;
@@ -34,5 +32,3 @@ void gst_matrix_convert_elements (gpointer to, GstMatrixType to_type,
  * 64-bit integers whole where the platform has one that wide. */
 long double gst_matrix_element (GstMatrixType type, gconstpointer data,
     gsize index);
-
-G_END_DECLS

@@ -13,8 +13,6 @@
 
 #include "gstmatrixinfo.h"
 
-G_BEGIN_DECLS
-
 #define GST_MATRIX_MEDIA_TYPE "other/tensors"
 
 /* Of any type. @features is "" or a list in parentheses. */
@@ -60,5 +58,3 @@ GstCaps *gst_matrix_caps_agree (GstPad *pad, GstCaps *offer, GError **error);
 /* Fails, naming both sizes, unless @buffer holds exactly one @info. */
 gboolean gst_matrix_check_buffer (const GstMatrixInfo *info, GstBuffer *buffer,
     GError **error);
-
-G_END_DECLS

@@ -3,8 +3,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 #define GST_MATRIX_MAX_RANK 16
 
 #define GST_MATRIX_ERROR (gst_matrix_error_quark ())
@@ -78,5 +76,3 @@ gsize gst_matrix_info_get_size (const GstMatrixInfo *info);
 
 /* Outermost first, as people write it: "2x3" has two rows. */
 gchar *gst_matrix_info_describe_shape (const GstMatrixInfo *info);
-
-G_END_DECLS

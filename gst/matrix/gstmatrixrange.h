@@ -3,13 +3,9 @@
 
 #include "gstmatrix.h"
 
-G_BEGIN_DECLS
-
 /* Fails if @scale * x + @offset is beyond the floating-point @type for a finite
  * element x of @data. The error says which element of @name, and then @advice.
  * Integer types saturate, and so always pass. */
 gboolean gst_matrix_check_range (const GstMatrixInfo *info, gconstpointer data,
     GstMatrixType type, gdouble scale, gdouble offset, const gchar *name,
     const gchar *advice, GError **error);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 
 #include "gstmatrixinfo.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   /* From g_malloc(). */
@@ -23,5 +21,3 @@ gboolean gst_matrix_store_reserve (GstMatrixStore *store, gsize more,
 gpointer gst_matrix_store_steal (GstMatrixStore *store);
 
 void gst_matrix_store_clear (GstMatrixStore *store);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "gstmatrix.h"
 
-G_BEGIN_DECLS
-
 #define GST_MATRIX_VIDEO_INPUT_FORMATS \
   "{ RGB, BGR, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, GRAY8 }"
 #define GST_MATRIX_VIDEO_OUTPUT_FORMATS "{ GRAY8, RGB, RGBA }"
@@ -32,5 +30,3 @@ GstMatrix *gst_matrix_from_frame (GstBuffer *frame, const GstVideoInfo *video,
 /* Rounds and saturates @data, which holds @type in the shape of @video. */
 GstBuffer *gst_matrix_to_frame (gconstpointer data, GstMatrixType type,
     const GstVideoInfo *video);
-
-G_END_DECLS

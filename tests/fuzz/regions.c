@@ -53,8 +53,8 @@ static void
 check_rectangle (const Setup *setup, const GstCLBand *band,
     const gdouble *numbers)
 {
-  const GstCLArea area = { .box = { { numbers[0], numbers[1] },
-                               { numbers[2], numbers[3] } } };
+  const GstCLRoi area = { .box = { { numbers[0], numbers[1] },
+                              { numbers[2], numbers[3] } } };
   g_autoptr (GArray) given = g_array_new (FALSE, FALSE, sizeof area);
   g_autoptr (GArray) entries =
       g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
@@ -92,7 +92,7 @@ int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
   g_autoptr (GError) error = NULL;
-  GstCLPicture frame;
+  GstCLSampleLayout frame;
   GstCLBand band = { .frame = &frame };
   Setup setup;
 
@@ -117,7 +117,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
     .height = setup.size[1] + 1,
     .batch = 1,
   };
-  gst_cl_picture_init (&frame, &layout, GST_VIDEO_COLOR_RANGE_0_255,
+  gst_cl_sample_layout_init (&frame, &layout, GST_VIDEO_COLOR_RANGE_0_255,
       setup.interlaced % 2);
   for (guint axis = 0; axis < 2; axis++) {
     band.start[axis] = setup.band_start[axis] % (setup.size[axis] + 1);

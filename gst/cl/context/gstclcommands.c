@@ -57,13 +57,13 @@ gst_cl_event_array_new (void)
 
 void
 gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,
-    GstCLCounters *counters)
+    GstCLStats *stats)
 {
   *commands = (GstCLCommands){
     .queue = queue,
-    .counters = counters,
+    .stats = stats,
     .waits = gst_cl_event_array_new (),
-    .outcome = gst_cl_outcome_new (),
+    .fence = gst_cl_fence_new (),
   };
 }
 
@@ -71,7 +71,7 @@ void
 gst_cl_commands_clear (GstCLCommands *commands)
 {
   g_clear_pointer (&commands->waits, g_ptr_array_unref);
-  gst_cl_outcome_replace (&commands->outcome, NULL);
+  gst_cl_fence_replace (&commands->fence, NULL);
   gst_cl_event_replace (&commands->last, NULL);
 }
 
@@ -96,7 +96,7 @@ gst_cl_commands_record (GstCLCommands *commands, cl_int status, cl_event event,
   g_ptr_array_set_size (commands->waits, 0);
   gst_cl_event_replace (&commands->last, NULL);
   commands->last = event;
-  gst_cl_outcome_add_command (commands->outcome, event, action);
+  gst_cl_fence_add_command (commands->fence, event, action);
   return TRUE;
 }
 

@@ -6,8 +6,6 @@
 #include "gstclerrorsink.h"
 #include "gstclfence.h"
 
-G_BEGIN_DECLS
-
 /* What an element reports as its stats. Reference-counted, since a memory
  * charges a late download to the element that wrote it. */
 typedef struct
@@ -16,29 +14,29 @@ typedef struct
   atomic_ullong bytes_uploaded;
   atomic_ullong bytes_downloaded;
   atomic_ullong programs_built;
-} GstCLCounters;
+} GstCLStats;
 
-#define gst_cl_counters_new() g_atomic_rc_box_new0 (GstCLCounters)
-#define gst_cl_counters_ref(counters) g_atomic_rc_box_acquire (counters)
-#define gst_cl_counters_unref g_atomic_rc_box_release
+#define gst_cl_stats_new() g_atomic_rc_box_new0 (GstCLStats)
+#define gst_cl_stats_ref(stats) g_atomic_rc_box_acquire (stats)
+#define gst_cl_stats_unref g_atomic_rc_box_release
 
 /* The first command waits for @waits, and the run has ended when @last has.
  * For one thread at a time. */
 typedef struct
 {
   cl_command_queue queue;
-  GstCLCounters *counters;
+  GstCLStats *stats;
   GPtrArray *waits;
   cl_event last;
-  GstCLOutcome *outcome;
+  GstCLFence *fence;
   /* For the memory that the run writes. Borrowed, and may be NULL. */
-  GstCLAlarm *alarm;
+  GstCLErrorSink *error_sink;
   /* No result will be read, so a launch may leave out most of its grid. */
   gboolean is_warm_up;
 } GstCLCommands;
 
 void gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,
-    GstCLCounters *counters);
+    GstCLStats *stats);
 void gst_cl_commands_clear (GstCLCommands *commands);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLCommands, gst_cl_commands_clear)
 
@@ -73,5 +71,3 @@ void gst_cl_event_replace (cl_event *slot, cl_event event);
 
 /* Returns an array that owns the events put into it. */
 GPtrArray *gst_cl_event_array_new (void);
-
-G_END_DECLS

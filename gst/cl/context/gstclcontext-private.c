@@ -41,7 +41,7 @@ gst_cl_context_await (GstCLContext *context, cl_event event)
   cl_int state;
 
   if (context->device.kind < GST_CL_DEVICE_CPU)
-    gst_cl_waiting_sleep_until (&context->waiting, event);
+    gst_cl_event_poller_sleep_until (&context->poller, event);
 
   /* If only the wait has failed, the command is still using its memory. */
   const cl_int waited = clWaitForEvents (1, &event);

@@ -5,8 +5,6 @@
 #include "gst/cl/program/gstclprogramcache.h"
 #include "gstcleventpoller.h"
 
-G_BEGIN_DECLS
-
 struct _GstCLContext
 {
   GstObject parent;
@@ -23,7 +21,7 @@ struct _GstCLContext
   /* For what the host waits for at once, and so must not stand in line. */
   cl_command_queue express_queue;
   GstCLProgramCache *programs;
-  GstCLWaiting waiting;
+  GstCLEventPoller poller;
 };
 
 /* The library exports no private function, and the plugin has its own copy of
@@ -46,7 +44,5 @@ cl_mem gst_cl_context_new_image (GstCLContext *context,
     const cl_image_format *format, const gsize size[2], GError **error);
 
 /* Blocks until @event, whose queue must be flushed, has ended, and returns its
- * status. Whether a result is good is for its GstCLOutcome to say. */
+ * status. Whether a result is good is for its GstCLFence to say. */
 cl_int gst_cl_context_await (GstCLContext *context, cl_event event);
-
-G_END_DECLS

@@ -16,7 +16,7 @@ gst_cl_context_finalize (GObject *object)
   g_clear_pointer (&self->download_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->express_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->handle, clReleaseContext);
-  gst_cl_waiting_clear (&self->waiting);
+  gst_cl_event_poller_clear (&self->poller);
   G_OBJECT_CLASS (gst_cl_context_parent_class)->finalize (object);
 }
 
@@ -32,7 +32,7 @@ gst_cl_context_class_init (GstCLContextClass *klass)
 static void
 gst_cl_context_init (GstCLContext *self)
 {
-  gst_cl_waiting_init (&self->waiting);
+  gst_cl_event_poller_init (&self->poller);
 }
 
 static const gchar *

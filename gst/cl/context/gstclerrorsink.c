@@ -1,50 +1,50 @@
 #include "gstclerrorsink.h"
 
-struct _GstCLAlarm
+struct _GstCLErrorSink
 {
   GWeakRef owner;
-  GstCLAlarmFunc func;
+  GstCLErrorSinkFunc func;
   gpointer data;
 };
 
-GstCLAlarm *
-gst_cl_alarm_new (gpointer owner, GstCLAlarmFunc func, gpointer data)
+GstCLErrorSink *
+gst_cl_error_sink_new (gpointer owner, GstCLErrorSinkFunc func, gpointer data)
 {
-  GstCLAlarm *alarm = g_atomic_rc_box_new0 (GstCLAlarm);
+  GstCLErrorSink *error_sink = g_atomic_rc_box_new0 (GstCLErrorSink);
 
-  g_weak_ref_init (&alarm->owner, owner);
-  alarm->func = func;
-  alarm->data = data;
-  return alarm;
+  g_weak_ref_init (&error_sink->owner, owner);
+  error_sink->func = func;
+  error_sink->data = data;
+  return error_sink;
 }
 
 static void
-alarm_clear (gpointer alarm)
+error_sink_clear (gpointer error_sink)
 {
-  g_weak_ref_clear (&((GstCLAlarm *) alarm)->owner);
+  g_weak_ref_clear (&((GstCLErrorSink *) error_sink)->owner);
 }
 
 void
-gst_cl_alarm_replace (GstCLAlarm **slot, GstCLAlarm *alarm)
+gst_cl_error_sink_replace (GstCLErrorSink **slot, GstCLErrorSink *error_sink)
 {
-  if (alarm != NULL)
-    alarm = g_atomic_rc_box_acquire (alarm);
+  if (error_sink != NULL)
+    error_sink = g_atomic_rc_box_acquire (error_sink);
   if (*slot != NULL)
-    g_atomic_rc_box_release_full (*slot, alarm_clear);
-  *slot = alarm;
+    g_atomic_rc_box_release_full (*slot, error_sink_clear);
+  *slot = error_sink;
 }
 
 void
-gst_cl_alarm_silence (GstCLAlarm *alarm)
+gst_cl_error_sink_disconnect (GstCLErrorSink *error_sink)
 {
-  g_weak_ref_set (&alarm->owner, NULL);
+  g_weak_ref_set (&error_sink->owner, NULL);
 }
 
 void
-gst_cl_alarm_raise (GstCLAlarm *alarm, const GError *error)
+gst_cl_error_sink_post (GstCLErrorSink *error_sink, const GError *error)
 {
-  g_autoptr (GObject) owner = g_weak_ref_get (&alarm->owner);
+  g_autoptr (GObject) owner = g_weak_ref_get (&error_sink->owner);
 
   if (owner != NULL)
-    alarm->func (owner, alarm->data, error);
+    error_sink->func (owner, error_sink->data, error);
 }

@@ -4,23 +4,20 @@
 
 #include <glib-object.h>
 
-G_BEGIN_DECLS
-
-typedef struct _GstCLAlarm GstCLAlarm;
+typedef struct _GstCLErrorSink GstCLErrorSink;
 
 typedef void (
-    *GstCLAlarmFunc) (gpointer owner, gpointer data, const GError *error);
+    *GstCLErrorSinkFunc) (gpointer owner, gpointer data, const GError *error);
 
 /* @func is called only while the GObject @owner lives. */
-GstCLAlarm *gst_cl_alarm_new (gpointer owner, GstCLAlarmFunc func,
+GstCLErrorSink *gst_cl_error_sink_new (gpointer owner, GstCLErrorSinkFunc func,
     gpointer data);
 
-/* Makes @slot hold a reference to @alarm. Either may be NULL. */
-void gst_cl_alarm_replace (GstCLAlarm **slot, GstCLAlarm *alarm);
+/* Makes @slot hold a reference to @error_sink. Either may be NULL. */
+void gst_cl_error_sink_replace (GstCLErrorSink **slot,
+    GstCLErrorSink *error_sink);
 
 /* Memories outlive the run that made them, and must not disturb the next. */
-void gst_cl_alarm_silence (GstCLAlarm *alarm);
+void gst_cl_error_sink_disconnect (GstCLErrorSink *error_sink);
 
-void gst_cl_alarm_raise (GstCLAlarm *alarm, const GError *error);
-
-G_END_DECLS
+void gst_cl_error_sink_post (GstCLErrorSink *error_sink, const GError *error);

@@ -20,27 +20,27 @@ typedef struct
 } Waiter;
 
 void
-gst_cl_waiting_init (GstCLWaiting *waiting)
+gst_cl_event_poller_init (GstCLEventPoller *poller)
 {
-  g_mutex_init (&waiting->lock);
-  g_queue_init (&waiting->waiters);
+  g_mutex_init (&poller->lock);
+  g_queue_init (&poller->waiters);
 }
 
 void
-gst_cl_waiting_clear (GstCLWaiting *waiting)
+gst_cl_event_poller_clear (GstCLEventPoller *poller)
 {
-  g_mutex_clear (&waiting->lock);
+  g_mutex_clear (&poller->lock);
 }
 
 static void
-nap (GstCLWaiting *self, Waiter *poller)
+nap (GstCLEventPoller *self, Waiter *oldest)
 {
   const Waiter *newest = g_queue_peek_tail (&self->waiters);
   const gint64 now = g_get_monotonic_time ();
 
-  poller->nap = CLAMP ((now - newest->since) / OVERRUN_DIVISOR, SHORTEST_NAP_US,
+  oldest->nap = CLAMP ((now - newest->since) / OVERRUN_DIVISOR, SHORTEST_NAP_US,
       LONGEST_NAP_US);
-  g_cond_wait_until (&poller->wake, &self->lock, now + poller->nap);
+  g_cond_wait_until (&oldest->wake, &self->lock, now + oldest->nap);
 }
 
 static gboolean
@@ -52,7 +52,7 @@ is_pending (cl_event event)
 }
 
 static void
-wake_those_ended (GstCLWaiting *self)
+wake_those_ended (GstCLEventPoller *self)
 {
   for (GList *link = self->waiters.head; link != NULL;) {
     Waiter *waiter = link->data;
@@ -67,10 +67,10 @@ wake_those_ended (GstCLWaiting *self)
 }
 
 static void
-poll_for_all (GstCLWaiting *self, Waiter *poller)
+poll_for_all (GstCLEventPoller *self, Waiter *oldest)
 {
-  while (!poller->has_ended) {
-    nap (self, poller);
+  while (!oldest->has_ended) {
+    nap (self, oldest);
     wake_those_ended (self);
   }
 
@@ -80,7 +80,7 @@ poll_for_all (GstCLWaiting *self, Waiter *poller)
 }
 
 void
-gst_cl_waiting_sleep_until (GstCLWaiting *waiting, cl_event event)
+gst_cl_event_poller_sleep_until (GstCLEventPoller *poller, cl_event event)
 {
   if (!is_pending (event))
     return;
@@ -89,16 +89,16 @@ gst_cl_waiting_sleep_until (GstCLWaiting *waiting, cl_event event)
   waiter.link.data = &waiter;
   g_cond_init (&waiter.wake);
 
-  g_mutex_lock (&waiting->lock);
-  g_queue_push_tail_link (&waiting->waiters, &waiter.link);
-  Waiter *poller = g_queue_peek_head (&waiting->waiters);
-  if (poller->nap > LONG_NAP_US)
-    g_cond_signal (&poller->wake);
+  g_mutex_lock (&poller->lock);
+  g_queue_push_tail_link (&poller->waiters, &waiter.link);
+  Waiter *oldest = g_queue_peek_head (&poller->waiters);
+  if (oldest->nap > LONG_NAP_US)
+    g_cond_signal (&oldest->wake);
 
-  while (!waiter.has_ended && waiting->waiters.head != &waiter.link)
-    g_cond_wait (&waiter.wake, &waiting->lock);
+  while (!waiter.has_ended && poller->waiters.head != &waiter.link)
+    g_cond_wait (&waiter.wake, &poller->lock);
   if (!waiter.has_ended)
-    poll_for_all (waiting, &waiter);
-  g_mutex_unlock (&waiting->lock);
+    poll_for_all (poller, &waiter);
+  g_mutex_unlock (&poller->lock);
   g_cond_clear (&waiter.wake);
 }

@@ -8,19 +8,15 @@
 
 #include "gst/cl/device/gstclstatus.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   GMutex lock;
   /* Oldest first. That one polls. */
   GQueue waiters;
-} GstCLWaiting;
+} GstCLEventPoller;
 
-void gst_cl_waiting_init (GstCLWaiting *waiting);
-void gst_cl_waiting_clear (GstCLWaiting *waiting);
+void gst_cl_event_poller_init (GstCLEventPoller *poller);
+void gst_cl_event_poller_clear (GstCLEventPoller *poller);
 
 /* Returns once @event has ended, well or not, or the driver does not tell. */
-void gst_cl_waiting_sleep_until (GstCLWaiting *waiting, cl_event event);
-
-G_END_DECLS
+void gst_cl_event_poller_sleep_until (GstCLEventPoller *poller, cl_event event);

@@ -12,7 +12,7 @@ typedef struct
 } Command;
 
 /* Only what has not yet ended is kept, so chains stay short. */
-struct _GstCLOutcome
+struct _GstCLFence
 {
   atomic_uint references;
   GMutex lock;
@@ -27,73 +27,73 @@ command_clear (gpointer command)
   clReleaseEvent (((Command *) command)->event);
 }
 
-GstCLOutcome *
-gst_cl_outcome_new (void)
+GstCLFence *
+gst_cl_fence_new (void)
 {
-  GstCLOutcome *self = g_new0 (GstCLOutcome, 1);
+  GstCLFence *self = g_new0 (GstCLFence, 1);
 
   self->references = 1;
   g_mutex_init (&self->lock);
   self->sources =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_outcome_unref);
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_fence_unref);
   self->commands = g_array_new (FALSE, FALSE, sizeof (Command));
   g_array_set_clear_func (self->commands, command_clear);
   return self;
 }
 
-GstCLOutcome *
-gst_cl_outcome_ref (GstCLOutcome *outcome)
+GstCLFence *
+gst_cl_fence_ref (GstCLFence *fence)
 {
-  outcome->references++;
-  return outcome;
+  fence->references++;
+  return fence;
 }
 
 void
-gst_cl_outcome_unref (GstCLOutcome *outcome)
+gst_cl_fence_unref (GstCLFence *fence)
 {
-  if (--outcome->references > 0)
+  if (--fence->references > 0)
     return;
 
-  g_ptr_array_unref (outcome->sources);
-  g_array_unref (outcome->commands);
-  g_clear_error (&outcome->failure);
-  g_mutex_clear (&outcome->lock);
-  g_free (outcome);
+  g_ptr_array_unref (fence->sources);
+  g_array_unref (fence->commands);
+  g_clear_error (&fence->failure);
+  g_mutex_clear (&fence->lock);
+  g_free (fence);
 }
 
 void
-gst_cl_outcome_replace (GstCLOutcome **slot, GstCLOutcome *outcome)
+gst_cl_fence_replace (GstCLFence **slot, GstCLFence *fence)
 {
-  if (outcome != NULL)
-    gst_cl_outcome_ref (outcome);
-  g_clear_pointer (slot, gst_cl_outcome_unref);
-  *slot = outcome;
+  if (fence != NULL)
+    gst_cl_fence_ref (fence);
+  g_clear_pointer (slot, gst_cl_fence_unref);
+  *slot = fence;
 }
 
 void
-gst_cl_outcome_add_command (GstCLOutcome *outcome, cl_event event,
+gst_cl_fence_add_command (GstCLFence *fence, cl_event event,
     const gchar *action)
 {
   const Command command = { event, action };
 
   clRetainEvent (event);
-  g_mutex_lock (&outcome->lock);
-  g_array_append_val (outcome->commands, command);
-  g_mutex_unlock (&outcome->lock);
+  g_mutex_lock (&fence->lock);
+  g_array_append_val (fence->commands, command);
+  g_mutex_unlock (&fence->lock);
 }
 
 void
-gst_cl_outcome_add_source (GstCLOutcome *outcome, GstCLOutcome *source)
+gst_cl_fence_add_dependency (GstCLFence *fence, GstCLFence *source)
 {
-  g_mutex_lock (&outcome->lock);
-  if (source != NULL && !g_ptr_array_find (outcome->sources, source, NULL))
-    g_ptr_array_add (outcome->sources, gst_cl_outcome_ref (source));
-  g_mutex_unlock (&outcome->lock);
+  g_mutex_lock (&fence->lock);
+  if (source != NULL && !g_ptr_array_find (fence->sources, source, NULL))
+    g_ptr_array_add (fence->sources, gst_cl_fence_ref (source));
+  g_mutex_unlock (&fence->lock);
 }
 
 /* Nobody else can reach @source, so it needs no lock. */
 static void
-absorb (GstCLOutcome *self, GstCLOutcome *source)
+absorb (GstCLFence *self, GstCLFence *source)
 {
   GPtrArray *sources = self->sources;
   GArray *commands = self->commands;
@@ -110,14 +110,13 @@ absorb (GstCLOutcome *self, GstCLOutcome *source)
 }
 
 void
-gst_cl_outcome_flatten (GstCLOutcome *outcome)
+gst_cl_fence_flatten (GstCLFence *fence)
 {
-  g_mutex_lock (&outcome->lock);
-  GstCLOutcome *only =
-      outcome->sources->len == 1 ? outcome->sources->pdata[0] : NULL;
+  g_mutex_lock (&fence->lock);
+  GstCLFence *only = fence->sources->len == 1 ? fence->sources->pdata[0] : NULL;
   if (only != NULL && only->references == 1)
-    absorb (outcome, only);
-  g_mutex_unlock (&outcome->lock);
+    absorb (fence, only);
+  g_mutex_unlock (&fence->lock);
 }
 
 /* Returns whether @command has ended. It is waited for if there is @context. */
@@ -136,7 +135,7 @@ settle_command (const Command *command, GstCLContext *context, GError **error)
 }
 
 static GError **
-first_failure (GstCLOutcome *self)
+first_failure (GstCLFence *self)
 {
   return self->failure == NULL ? &self->failure : NULL;
 }
@@ -144,7 +143,7 @@ first_failure (GstCLOutcome *self)
 /* Returns whether all has ended. Locks are taken from the newer to the
  * older, and the recursion is as deep as there are jobs in flight. */
 static gboolean
-settle (GstCLOutcome *self, /* NOLINT(misc-no-recursion) */
+settle (GstCLFence *self, /* NOLINT(misc-no-recursion) */
     GstCLContext *context, GError **error)
 {
   GPtrArray *sources = self->sources;
@@ -174,32 +173,31 @@ settle (GstCLOutcome *self, /* NOLINT(misc-no-recursion) */
 }
 
 gboolean
-gst_cl_outcome_is_known (GstCLOutcome *outcome)
+gst_cl_fence_is_signaled (GstCLFence *fence)
 {
-  return settle (outcome, NULL, NULL);
+  return settle (fence, NULL, NULL);
 }
 
 static gboolean
-check (GstCLOutcome *outcome, GstCLContext *context, GError **error)
+check (GstCLFence *fence, GstCLContext *context, GError **error)
 {
   GError *failure = NULL;
 
-  if (outcome != NULL)
-    settle (outcome, context, &failure);
+  if (fence != NULL)
+    settle (fence, context, &failure);
   if (failure != NULL)
     g_propagate_error (error, failure);
   return failure == NULL;
 }
 
 gboolean
-gst_cl_outcome_wait (GstCLOutcome *outcome, GstCLContext *context,
-    GError **error)
+gst_cl_fence_wait (GstCLFence *fence, GstCLContext *context, GError **error)
 {
-  return check (outcome, context, error);
+  return check (fence, context, error);
 }
 
 gboolean
-gst_cl_outcome_peek (GstCLOutcome *outcome, GError **error)
+gst_cl_fence_peek (GstCLFence *fence, GError **error)
 {
-  return check (outcome, NULL, error);
+  return check (fence, NULL, error);
 }

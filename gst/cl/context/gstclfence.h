@@ -10,37 +10,33 @@
 #include "gst/cl/device/gstclstatus.h"
 #include "gst/cl/gstclcontext.h"
 
-G_BEGIN_DECLS
+typedef struct _GstCLFence GstCLFence;
 
-typedef struct _GstCLOutcome GstCLOutcome;
+GstCLFence *gst_cl_fence_new (void);
+GstCLFence *gst_cl_fence_ref (GstCLFence *fence);
+void gst_cl_fence_unref (GstCLFence *fence);
 
-GstCLOutcome *gst_cl_outcome_new (void);
-GstCLOutcome *gst_cl_outcome_ref (GstCLOutcome *outcome);
-void gst_cl_outcome_unref (GstCLOutcome *outcome);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLFence, gst_cl_fence_unref)
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOutcome, gst_cl_outcome_unref)
-
-/* Makes @slot hold a reference to @outcome. Either may be NULL. */
-void gst_cl_outcome_replace (GstCLOutcome **slot, GstCLOutcome *outcome);
+/* Makes @slot hold a reference to @fence. Either may be NULL. */
+void gst_cl_fence_replace (GstCLFence **slot, GstCLFence *fence);
 
 /* @action is for gst_cl_check(), and must be static. */
-void gst_cl_outcome_add_command (GstCLOutcome *outcome, cl_event event,
+void gst_cl_fence_add_command (GstCLFence *fence, cl_event event,
     const gchar *action);
 
-/* @source may be NULL, and must be older than @outcome. */
-void gst_cl_outcome_add_source (GstCLOutcome *outcome, GstCLOutcome *source);
+/* @source may be NULL, and must be older than @fence. */
+void gst_cl_fence_add_dependency (GstCLFence *fence, GstCLFence *source);
 
 /* Takes in an only source that nobody else holds. Elements have few jobs in
  * flight, but an application may chain any number of commands on one memory. */
-void gst_cl_outcome_flatten (GstCLOutcome *outcome);
+void gst_cl_fence_flatten (GstCLFence *fence);
 
 /* Whether waiting would return at once. */
-gboolean gst_cl_outcome_is_known (GstCLOutcome *outcome);
+gboolean gst_cl_fence_is_signaled (GstCLFence *fence);
 
 /* Both fail with the earliest failure, and pass NULL. The first waits for all
  * commands, and the second takes those that are pending as good. */
-gboolean gst_cl_outcome_wait (GstCLOutcome *outcome, GstCLContext *context,
+gboolean gst_cl_fence_wait (GstCLFence *fence, GstCLContext *context,
     GError **error);
-gboolean gst_cl_outcome_peek (GstCLOutcome *outcome, GError **error);
-
-G_END_DECLS
+gboolean gst_cl_fence_peek (GstCLFence *fence, GError **error);

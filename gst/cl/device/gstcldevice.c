@@ -77,7 +77,7 @@ static guint
 register_budget (cl_uint vendor)
 {
   if (vendor == NVIDIA_VENDOR_ID)
-    return GST_CL_MOST_REGISTERS;
+    return GST_CL_MAX_REGISTERS;
   return vendor == INTEL_VENDOR_ID ? 96 : 128;
 }
 
@@ -118,7 +118,7 @@ read_limits (Inquiry *device, cl_device_type type, GstCLLimits *limits)
     .fp64 = query (device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
   };
   if (query (device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID)
-    limits->ptx = 10 * query (device, COMPUTE_CAPABILITY_MAJOR) +
+    limits->compute_capability = 10 * query (device, COMPUTE_CAPABILITY_MAJOR) +
         query (device, COMPUTE_CAPABILITY_MINOR);
   store_name (limits->name, sizeof limits->name, name);
 }

@@ -4,8 +4,6 @@
 #include "gstclstatus.h"
 #include "gstcllimits.h"
 
-G_BEGIN_DECLS
-
 /* Best first. */
 typedef enum
 {
@@ -46,5 +44,3 @@ gboolean gst_cl_device_matches (const GstCLDevice *device, const gchar *choice);
 /* Returns the best of @devices that matches @choice. */
 const GstCLDevice *gst_cl_device_choose (const GstCLDevice *devices,
     guint n_devices, const gchar *choice, GError **error);
-
-G_END_DECLS

@@ -5,7 +5,7 @@
 #define LONGEST_QUOTE 60
 
 const gchar *
-gst_cl_family_name (GstCLFamily family)
+gst_cl_family_name (GstCLKernelFamily family)
 {
   return family == GST_CL_FAMILY_GPU ? "gpu" : "cpu";
 }

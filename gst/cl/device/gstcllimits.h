@@ -7,10 +7,8 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 /* No kernel has a use for more in one work-item. */
-#define GST_CL_MOST_REGISTERS 256
+#define GST_CL_MAX_REGISTERS 256
 
 typedef enum
 {
@@ -18,12 +16,12 @@ typedef enum
   GST_CL_FAMILY_GPU,
   /* One work-item owns a cache-sized tile and uses wide vectors. */
   GST_CL_FAMILY_CPU,
-} GstCLFamily;
+} GstCLKernelFamily;
 
 typedef struct
 {
   gchar name[128];
-  GstCLFamily family;
+  GstCLKernelFamily family;
   guint compute_units;
   /* Floats in one vector register. */
   guint vector_width;
@@ -48,7 +46,7 @@ typedef struct
   guint64 image_height;
   gboolean fp64;
   /* NVIDIA's compute capability, as in 90, for inline PTX. 0 elsewhere. */
-  guint ptx;
+  guint compute_capability;
 } GstCLLimits;
 
 /* Applies @text, in the syntax of GST_CL_LIMITS. It never raises a limit. */
@@ -64,6 +62,4 @@ gboolean gst_cl_limits_check_alloc (const GstCLLimits *limits, guint64 size,
 gboolean gst_cl_limits_check_image (const GstCLLimits *limits,
     const gsize size[2], const gchar *who, const gchar *advice, GError **error);
 
-const gchar *gst_cl_family_name (GstCLFamily family);
-
-G_END_DECLS
+const gchar *gst_cl_family_name (GstCLKernelFamily family);

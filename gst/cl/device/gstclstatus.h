@@ -3,12 +3,8 @@
 
 #include "gst/cl/gstclerror.h"
 
-G_BEGIN_DECLS
-
 const gchar *gst_cl_status_name (cl_int status);
 
 /* Returns whether @status is CL_SUCCESS, and sets @error if not. @action
  * completes the sentence "OpenCL could not ...". */
 gboolean gst_cl_check (cl_int status, const gchar *action, GError **error);
-
-G_END_DECLS

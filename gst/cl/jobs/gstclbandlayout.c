@@ -11,9 +11,9 @@
 #define VIDEO_GRAIN 4
 
 static gboolean
-is_video (const GstCLCut *cut)
+is_video (const GstCLBandLayout *band_layout)
 {
-  return cut->input.format != GST_VIDEO_FORMAT_UNKNOWN;
+  return band_layout->input.format != GST_VIDEO_FORMAT_UNKNOWN;
 }
 
 static guint64
@@ -23,13 +23,13 @@ grain_of (gboolean video)
 }
 
 static guint64
-halo_of (const GstCLCutAxis *axis, gboolean video)
+halo_of (const GstCLBandAxis *axis, gboolean video)
 {
   return gst_cl_round_up (axis->halo, grain_of (video));
 }
 
 static guint64
-step_of (const GstCLCutAxis *axis, gboolean video)
+step_of (const GstCLBandAxis *axis, gboolean video)
 {
   return axis->length - axis->size % grain_of (video) -
       2 * halo_of (axis, video);
@@ -37,13 +37,13 @@ step_of (const GstCLCutAxis *axis, gboolean video)
 
 /* How far the bands of an axis that is cut reach past each end. */
 static guint64
-overhang_of (const GstCLCutAxis *axis, gboolean video)
+overhang_of (const GstCLBandAxis *axis, gboolean video)
 {
   return axis->wraps && axis->length < axis->size ? halo_of (axis, video) : 0;
 }
 
 gint64
-gst_cl_cut_axis_start (const GstCLCutAxis *axis, guint64 index,
+gst_cl_band_axis_start (const GstCLBandAxis *axis, guint64 index,
     gboolean is_video, guint64 *halo)
 {
   const guint64 overhang = overhang_of (axis, is_video);
@@ -55,12 +55,13 @@ gst_cl_cut_axis_start (const GstCLCutAxis *axis, guint64 index,
 }
 
 gsize
-gst_cl_cut_element_size (const GstCLCut *cut, const GstCLLayout *layout)
+gst_cl_band_layout_element_size (const GstCLBandLayout *band_layout,
+    const GstCLLayout *layout)
 {
   gsize size = layout->size;
 
   for (guint i = 0; i < GST_CL_MAX_AXES; i++)
-    size /= cut->axes[i].size;
+    size /= band_layout->axes[i].size;
   return size;
 }
 
@@ -78,17 +79,19 @@ frame_size (GstVideoFormat format, guint width, guint height)
 
 /* Of the larger side. */
 static guint64
-band_size (const GstCLCut *cut)
+band_size (const GstCLBandLayout *band_layout)
 {
-  const GstCLCutAxis *axes = cut->axes;
+  const GstCLBandAxis *axes = band_layout->axes;
 
-  if (is_video (cut))
-    return MAX (frame_size (cut->output.format, axes[0].length, axes[1].length),
-        frame_size (cut->input.format, axes[axes[0].source].length,
+  if (is_video (band_layout))
+    return MAX (frame_size (band_layout->output.format, axes[0].length,
+                    axes[1].length),
+        frame_size (band_layout->input.format, axes[axes[0].source].length,
             axes[axes[1].source].length));
 
-  guint64 size = MAX (gst_cl_cut_element_size (cut, &cut->input),
-      gst_cl_cut_element_size (cut, &cut->output));
+  guint64 size =
+      MAX (gst_cl_band_layout_element_size (band_layout, &band_layout->input),
+          gst_cl_band_layout_element_size (band_layout, &band_layout->output));
   for (guint i = 0; i < GST_CL_MAX_AXES; i++)
     size *= axes[i].length;
   return size;
@@ -96,22 +99,23 @@ band_size (const GstCLCut *cut)
 
 /* Of what the operation allocates itself. */
 static guint64
-scratch_size (const GstCLCut *cut)
+scratch_size (const GstCLBandLayout *band_layout)
 {
-  GstCLCut padded = *cut;
+  GstCLBandLayout padded = *band_layout;
 
-  if (cut->scratch_factor == 0)
+  if (band_layout->scratch_factor == 0)
     return 0;
   for (guint i = 0; i < 2; i++)
-    padded.axes[i].length = gst_cl_round_up (cut->axes[i].length, 8);
-  return MIN (band_size (&padded), G_MAXUINT64 / 4) * cut->scratch_factor;
+    padded.axes[i].length = gst_cl_round_up (band_layout->axes[i].length, 8);
+  return MIN (band_size (&padded), G_MAXUINT64 / 4) *
+      band_layout->scratch_factor;
 }
 
 /* The length of a band if there were twice as many. It leaves the remainder
  * that the axis has, so that a band is as odd as the frame; and no less is kept
  * of it than one halo. */
 static guint64
-halved (const GstCLCutAxis *axis, gboolean video)
+halved (const GstCLBandAxis *axis, gboolean video)
 {
   const guint64 grain = grain_of (video);
   const guint64 halo = halo_of (axis, video);
@@ -127,17 +131,17 @@ halved (const GstCLCutAxis *axis, gboolean video)
 
 /* The longest, sparing those along which either side is contiguous, so that the
  * host copies long runs. */
-static GstCLCutAxis *
-axis_to_halve (GstCLCut *cut)
+static GstCLBandAxis *
+axis_to_halve (GstCLBandLayout *band_layout)
 {
-  GstCLCutAxis *best = NULL;
+  GstCLBandAxis *best = NULL;
   gboolean best_is_outer = FALSE;
 
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
-    GstCLCutAxis *axis = &cut->axes[i];
+    GstCLBandAxis *axis = &band_layout->axes[i];
     const gboolean is_outer = i != 0 && axis->source != 0;
 
-    if (halved (axis, is_video (cut)) < axis->length &&
+    if (halved (axis, is_video (band_layout)) < axis->length &&
         (best == NULL || is_outer > best_is_outer ||
             (is_outer == best_is_outer && axis->length >= best->length))) {
       best = axis;
@@ -163,57 +167,59 @@ host_memory (void)
 }
 
 static gboolean
-check_host (const GstCLCut *cut, GError **error)
+check_host (const GstCLBandLayout *band_layout, GError **error)
 {
-  if (cut->output.size <= host_memory ())
+  if (band_layout->output.size <= host_memory ())
     return TRUE;
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
       "The output needs %" G_GSIZE_FORMAT " bytes, but the host's memory is "
       "%" G_GUINT64_FORMAT ". Use smaller data.",
-      cut->output.size, host_memory ());
+      band_layout->output.size, host_memory ());
   return FALSE;
 }
 
 gboolean
-gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits, gboolean always,
-    GError **error)
+gst_cl_band_layout_fit (GstCLBandLayout *band_layout, const GstCLLimits *limits,
+    gboolean always, GError **error)
 {
-  cut->n_bands = 1;
+  band_layout->n_bands = 1;
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
-    GstCLCutAxis *axis = &cut->axes[i];
+    GstCLBandAxis *axis = &band_layout->axes[i];
 
     if (axis->size == 0)
-      *axis = (GstCLCutAxis){ .size = 1, .source = i };
+      *axis = (GstCLBandAxis){ .size = 1, .source = i };
     axis->length = axis->size;
     axis->count = 1;
   }
-  if (!always && MAX (cut->input.size, cut->output.size) <= limits->max_alloc &&
-      scratch_size (cut) <= limits->max_alloc)
+  if (!always &&
+      MAX (band_layout->input.size, band_layout->output.size) <=
+          limits->max_alloc &&
+      scratch_size (band_layout) <= limits->max_alloc)
     return TRUE;
-  if (!check_host (cut, error))
+  if (!check_host (band_layout, error))
     return FALSE;
 
-  while (band_size (cut) > MIN (limits->max_alloc, BEST_BAND_SIZE) ||
-      scratch_size (cut) > limits->max_alloc) {
-    GstCLCutAxis *axis = axis_to_halve (cut);
+  while (band_size (band_layout) > MIN (limits->max_alloc, BEST_BAND_SIZE) ||
+      scratch_size (band_layout) > limits->max_alloc) {
+    GstCLBandAxis *axis = axis_to_halve (band_layout);
 
     if (axis == NULL)
       break;
-    axis->length = halved (axis, is_video (cut));
-    cut->n_bands /= axis->count;
+    axis->length = halved (axis, is_video (band_layout));
+    band_layout->n_bands /= axis->count;
     axis->count = 1 +
         gst_cl_div_up (axis->size - axis->length +
-                2 * overhang_of (axis, is_video (cut)),
-            step_of (axis, is_video (cut)));
-    cut->n_bands *= axis->count;
+                2 * overhang_of (axis, is_video (band_layout)),
+            step_of (axis, is_video (band_layout)));
+    band_layout->n_bands *= axis->count;
   }
 
-  const guint64 smallest = cut->n_bands > 1
-      ? band_size (cut)
-      : MAX (cut->input.size, cut->output.size);
+  const guint64 smallest = band_layout->n_bands > 1
+      ? band_size (band_layout)
+      : MAX (band_layout->input.size, band_layout->output.size);
   return gst_cl_limits_check_alloc (limits, smallest,
              "The smallest band of this data", error) &&
-      gst_cl_limits_check_alloc (limits, scratch_size (cut),
+      gst_cl_limits_check_alloc (limits, scratch_size (band_layout),
           "Between its passes, the smallest band for this window", error);
 }

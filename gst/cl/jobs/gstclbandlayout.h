@@ -11,8 +11,6 @@
 #include "gst/cl/memory/gstcllayout.h"
 #include "gst/cl/device/gstcllimits.h"
 
-G_BEGIN_DECLS
-
 /* Four that can be permuted, and the batch. */
 #define GST_CL_MAX_AXES 5
 
@@ -29,10 +27,11 @@ typedef struct
    * such an axis is cut, its bands reach past both ends. */
   gboolean wraps;
 
-  /* These two are set by gst_cl_cut_fit(): a band's length, and how many. */
+  /* These two are set by gst_cl_band_layout_fit(): a band's length, and how
+   * many. */
   guint64 length;
   guint64 count;
-} GstCLCutAxis;
+} GstCLBandAxis;
 
 /* The axes are the output's, innermost first. On a matrix, what they leave
  * over of each side's size is one element, which is never cut. */
@@ -40,7 +39,7 @@ typedef struct
 {
   GstCLLayout input;
   GstCLLayout output;
-  GstCLCutAxis axes[GST_CL_MAX_AXES];
+  GstCLBandAxis axes[GST_CL_MAX_AXES];
   /* Rows that wrap do so within each of this many fields. */
   guint n_fields;
   /* If not 0, the input's element is not in one piece: it is this many numbers,
@@ -50,19 +49,18 @@ typedef struct
    * and height are rounded up to 8. */
   guint scratch_factor;
   guint64 n_bands;
-} GstCLCut;
+} GstCLBandLayout;
 
 /* Leaves work that fits as one band, unless @always is set. Fails if no band is
  * small enough, or if the host could not hold the output. */
-gboolean gst_cl_cut_fit (GstCLCut *cut, const GstCLLimits *limits,
-    gboolean always, GError **error);
+gboolean gst_cl_band_layout_fit (GstCLBandLayout *band_layout,
+    const GstCLLimits *limits, gboolean always, GError **error);
 
 /* Where band @index starts along @axis of the output, and how much at its start
  * is halo, which is not to be kept. */
-gint64 gst_cl_cut_axis_start (const GstCLCutAxis *axis, guint64 index,
+gint64 gst_cl_band_axis_start (const GstCLBandAxis *axis, guint64 index,
     gboolean is_video, guint64 *halo);
 
 /* The bytes in an element of @layout, one side of a cut of matrices. */
-gsize gst_cl_cut_element_size (const GstCLCut *cut, const GstCLLayout *layout);
-
-G_END_DECLS
+gsize gst_cl_band_layout_element_size (const GstCLBandLayout *band_layout,
+    const GstCLLayout *layout);

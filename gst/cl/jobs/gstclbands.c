@@ -33,23 +33,23 @@ typedef struct
 
 typedef struct
 {
-  const GstCLCut *cut;
+  const GstCLBandLayout *band_layout;
   gboolean is_output;
   const GstCLLayout *whole;
   const GstCLLayout *band;
-  GstCLMapping mapping;
+  GstCLBufferMap mapping;
 } Side;
 
 static void
 side_clear (Side *side)
 {
-  gst_cl_mapping_clear (&side->mapping);
+  gst_cl_buffer_map_clear (&side->mapping);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Side, side_clear)
 
 void
-gst_cl_bands_clear (GstCLBands *bands)
+gst_cl_band_buffers_clear (GstCLBandBuffers *bands)
 {
   for (guint i = 0; i < 2; i++) {
     gst_clear_buffer (&bands->inputs[i]);
@@ -58,7 +58,7 @@ gst_cl_bands_clear (GstCLBands *bands)
 }
 
 gboolean
-gst_cl_bands_suit (GstBuffer *input, const GstCLLayout *layout)
+gst_cl_buffer_needs_bands (GstBuffer *input, const GstCLLayout *layout)
 {
   return gst_cl_layout_is_huge_matrix (layout) &&
       gst_buffer_n_memory (input) > 1;
@@ -68,7 +68,7 @@ static gboolean
 is_unmapped (const Side *side)
 {
   return !side->is_output &&
-      gst_cl_bands_suit (side->mapping.buffer, side->whole);
+      gst_cl_buffer_needs_bands (side->mapping.buffer, side->whole);
 }
 
 static Window
@@ -77,10 +77,10 @@ window_of (const Side *side, guint64 band)
   Window window = { 0 };
 
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
-    const GstCLCutAxis *axis = &side->cut->axes[i];
+    const GstCLBandAxis *axis = &side->band_layout->axes[i];
     const guint own = side->is_output ? i : axis->source;
     guint64 halo;
-    const gint64 start = gst_cl_cut_axis_start (axis, band % axis->count,
+    const gint64 start = gst_cl_band_axis_start (axis, band % axis->count,
         side->whole->format != GST_VIDEO_FORMAT_UNKNOWN, &halo);
 
     band /= axis->count;
@@ -92,13 +92,13 @@ window_of (const Side *side, guint64 band)
     window.skip[own] = side->is_output ? halo : 0;
   }
 
-  if (!side->is_output && side->cut->input_depth != 0) {
+  if (!side->is_output && side->band_layout->input_depth != 0) {
     for (guint i = GST_CL_MAX_AXES - 1; i > 1; i--) {
       window.size[i] = window.size[i - 1];
       window.start[i] = window.start[i - 1];
       window.length[i] = window.length[i - 1];
     }
-    window.size[1] = window.length[1] = side->cut->input_depth;
+    window.size[1] = window.length[1] = side->band_layout->input_depth;
     window.start[1] = 0;
   }
   return window;
@@ -108,7 +108,7 @@ static Box
 box_of_plane (const Side *side, const Window *window, guint plane, guint8 *band)
 {
   const GstCLPlaneLayout *layout = &side->band->planes[plane];
-  const GstCLRegion *region = &side->mapping.regions[plane];
+  const GstCLPlaneSpan *region = &side->mapping.regions[plane];
   const gssize size = layout->element_size;
   const gssize left = window->skip[0] >> layout->x_shift;
   const gssize top = window->skip[1] >> layout->y_shift;
@@ -130,7 +130,8 @@ box_of_plane (const Side *side, const Window *window, guint plane, guint8 *band)
 static gboolean
 has_wrapping_rows (const Side *side)
 {
-  return side->cut->axes[1].wraps && side->cut->axes[1].count > 1;
+  return side->band_layout->axes[1].wraps &&
+      side->band_layout->axes[1].count > 1;
 }
 
 static Box
@@ -138,8 +139,8 @@ box_of_matrix (const Side *side, const Window *window, guint8 *band)
 {
   Box box = {
     .band = band,
-    .run = gst_cl_cut_element_size (side->cut, side->whole) /
-        (side->is_output ? 1 : MAX (side->cut->input_depth, 1)),
+    .run = gst_cl_band_layout_element_size (side->band_layout, side->whole) /
+        (side->is_output ? 1 : MAX (side->band_layout->input_depth, 1)),
     .first_row = window->start[1] + (gint64) window->skip[1],
   };
   gssize whole_step = (gssize) box.run;
@@ -166,12 +167,12 @@ box_of_matrix (const Side *side, const Window *window, guint8 *band)
 }
 
 /* Takes the first axis out of @box, as the rows of one copy. */
-static GstCLCopy
+static GstCLRowCopy
 take_rows (const Side *side, Box *box)
 {
   const gssize whole_step = box->whole_steps[0];
   const gssize band_step = box->band_steps[0];
-  const GstCLCopy rows = {
+  const GstCLRowCopy rows = {
     .to_stride = side->is_output ? whole_step : band_step,
     .from_stride = side->is_output ? band_step : whole_step,
     .row_size = box->run,
@@ -187,8 +188,9 @@ copy_box (const Side *side, guint plane, Box box)
 {
   guint8 *whole = is_unmapped (side)
       ? NULL
-      : gst_cl_region_first_row (&side->mapping.regions[plane]);
-  GstCLCopy rows = whole != NULL ? take_rows (side, &box) : (GstCLCopy){ 0 };
+      : gst_cl_plane_span_first_row (&side->mapping.regions[plane]);
+  GstCLRowCopy rows =
+      whole != NULL ? take_rows (side, &box) : (GstCLRowCopy){ 0 };
   guint64 index[GST_CL_MAX_AXES] = { 0 };
   guint axis;
 
@@ -220,7 +222,7 @@ static gboolean
 copy_wrapping_box (const Side *side, guint plane, Box box)
 {
   const gint64 height = side->whole->planes[plane].height;
-  const gint64 fields = side->cut->n_fields;
+  const gint64 fields = side->band_layout->n_fields;
 
   for (gint64 i = 0; i < (gint64) box.counts[0]; i++) {
     const gint64 wanted = box.first_row + i;
@@ -276,45 +278,48 @@ open_side (Side *side, GstBuffer *buffer, GstBuffer *staged[2],
       staged[i] = gst_buffer_new_allocate (allocator, side->band->size, NULL);
     }
   }
-  return gst_cl_mapping_locate (&side->mapping, buffer, side->whole, error) &&
+  return gst_cl_buffer_map_locate (&side->mapping, buffer, side->whole,
+             error) &&
       (is_unmapped (side) ||
-          gst_cl_mapping_map (&side->mapping,
+          gst_cl_buffer_map_map (&side->mapping,
               side->is_output ? GST_MAP_WRITE : GST_MAP_READ, error));
 }
 
 gboolean
-gst_cl_bands_run (GstCLBands *bands, GstCLExecutor *executor, GstCLOp *op,
-    GstBuffer *input, GstBuffer *output, GError **error)
+gst_cl_run_in_bands (GstCLBandBuffers *bands, GstCLJobQueue *job_queue,
+    GstCLOp *op, GstBuffer *input, GstBuffer *output, GError **error)
 {
-  GstCLContext *context = gst_cl_executor_get_context (executor);
-  GstCLCounters *counters = gst_cl_executor_get_counters (executor);
-  const GstCLCut *cut = &op->cut;
-  g_auto (Side) from = { cut, FALSE, &cut->input, &op->input.layout, { 0 } };
-  g_auto (Side) to = { cut, TRUE, &cut->output, &op->output.layout, { 0 } };
+  GstCLContext *context = gst_cl_job_queue_get_context (job_queue);
+  GstCLStats *stats = gst_cl_job_queue_get_stats (job_queue);
+  const GstCLBandLayout *band_layout = &op->band_layout;
+  g_auto (Side) from = { band_layout, FALSE, &band_layout->input,
+    &op->input.layout, { 0 } };
+  g_auto (Side) to = { band_layout, TRUE, &band_layout->output,
+    &op->output.layout, { 0 } };
 
   if (!open_side (&from, input, bands->inputs, context, error) ||
       !open_side (&to, output, bands->outputs, context, error))
     return FALSE;
 
-  for (guint64 i = 0; i <= cut->n_bands; i++) {
+  for (guint64 i = 0; i <= band_layout->n_bands; i++) {
     const Window window = window_of (&to, i);
 
     memcpy (op->band_start, window.start, sizeof op->band_start);
-    if (i < cut->n_bands &&
+    if (i < band_layout->n_bands &&
         !(copy_band (&from, i, bands->inputs[i % 2], error) &&
-            gst_cl_executor_run (executor, op, bands->inputs[i % 2],
+            gst_cl_job_queue_run (job_queue, op, bands->inputs[i % 2],
                 bands->outputs[i % 2], TRUE, error)))
       return FALSE;
     if (i > 0 && !copy_band (&to, i - 1, bands->outputs[(i - 1) % 2], error))
       return FALSE;
   }
 
-  gst_cl_mapping_fill_spare_rows (&to.mapping);
+  gst_cl_buffer_map_fill_spare_rows (&to.mapping);
 
   /* Elsewhere the transfers over the link are the copies that count. */
   if (context->device.limits.unified_memory) {
-    counters->bytes_uploaded += cut->n_bands * from.band->size;
-    counters->bytes_downloaded += cut->n_bands * to.band->size;
+    stats->bytes_uploaded += band_layout->n_bands * from.band->size;
+    stats->bytes_downloaded += band_layout->n_bands * to.band->size;
   }
-  return gst_cl_executor_drain (executor, error);
+  return gst_cl_job_queue_drain (job_queue, error);
 }

@@ -5,23 +5,20 @@
 
 #include "gstcljobqueue.h"
 
-G_BEGIN_DECLS
-
 /* CLMemory for two bands each way, kept from one buffer to the next. */
 typedef struct
 {
   GstBuffer *inputs[2];
   GstBuffer *outputs[2];
-} GstCLBands;
+} GstCLBandBuffers;
 
-void gst_cl_bands_clear (GstCLBands *bands);
+void gst_cl_band_buffers_clear (GstCLBandBuffers *bands);
 
 /* Whether @input is a huge matrix in several memories, which mapping would
  * merge into a copy. Bands read it where it lies. */
-gboolean gst_cl_bands_suit (GstBuffer *input, const GstCLLayout *layout);
+gboolean gst_cl_buffer_needs_bands (GstBuffer *input,
+    const GstCLLayout *layout);
 
 /* @output has all its bytes on the host when this returns. */
-gboolean gst_cl_bands_run (GstCLBands *bands, GstCLExecutor *executor,
+gboolean gst_cl_run_in_bands (GstCLBandBuffers *bands, GstCLJobQueue *job_queue,
     GstCLOp *op, GstBuffer *input, GstBuffer *output, GError **error);
-
-G_END_DECLS

@@ -17,11 +17,11 @@ struct _GstCLBinding
   GstCLOperand operand;
   GstCLAccess access;
   GstCLContext *context;
-  GstCLMapping mapping;
+  GstCLBufferMap mapping;
   Route route;
   gboolean holds_buffer;
   GstMemory *staged;
-  GstCLRelay *relay;
+  GstCLChunkedTransfer *chunked;
 
   /* What each plane is in, unless it is relayed. The memories are borrowed. */
   GstMemory *memories[GST_VIDEO_MAX_PLANES];
@@ -34,7 +34,7 @@ gst_cl_staging_clear (GstCLStaging *staging)
 {
   for (guint i = 0; i < G_N_ELEMENTS (staging->memories); i++)
     g_clear_pointer (&staging->memories[i], gst_memory_unref);
-  gst_cl_relay_clear (&staging->relay, staging->context);
+  gst_cl_chunked_transfer_clear (&staging->chunked, staging->context);
 }
 
 static GstMemory *
@@ -72,13 +72,13 @@ is_huge_matrix (const GstCLBinding *self)
 
 /* The span, with the last row rounded up as GstCLOperand promises. */
 static gsize
-aligned_span (const GstCLBinding *self, const GstCLRegion *region)
+aligned_span (const GstCLBinding *self, const GstCLPlaneSpan *region)
 {
   return gst_cl_round_up (region->span, self->operand.alignment);
 }
 
 static gboolean
-has_usable_rows (const GstCLBinding *self, const GstCLRegion *region)
+has_usable_rows (const GstCLBinding *self, const GstCLPlaneSpan *region)
 {
   const gboolean as_planned =
       self->operand.layout.format == GST_VIDEO_FORMAT_UNKNOWN;
@@ -92,12 +92,12 @@ static gboolean
 is_resident (const GstCLBinding *self)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLRegion *region = &self->mapping.regions[i];
+    const GstCLPlaneSpan *region = &self->mapping.regions[i];
     GstMemory *memory =
         gst_buffer_peek_memory (self->mapping.buffer, region->index);
 
     if (region->n_memories != 1 ||
-        !gst_cl_memory_is_within_reach (memory, self->context, region->skip,
+        !gst_cl_memory_is_accessible (memory, self->context, region->skip,
             self->operand.alignment) ||
         !has_usable_rows (self, region) ||
         (is_output (self) && !gst_memory_is_writable (memory)))
@@ -133,11 +133,11 @@ static gboolean
 bind_resident (GstCLBinding *self, GstCLCommands *commands, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLRegion *region = &self->mapping.regions[i];
+    const GstCLPlaneSpan *region = &self->mapping.regions[i];
     GstMemory *memory =
         gst_buffer_peek_memory (self->mapping.buffer, region->index);
 
-    if (gst_cl_memory_is_on_loan (memory))
+    if (gst_cl_memory_is_external (memory))
       hold_buffer (self);
     if (!use_memory (self, i, memory, region->skip, region->stride, commands,
             error))
@@ -148,9 +148,9 @@ bind_resident (GstCLBinding *self, GstCLCommands *commands, GError **error)
 
 /* How far the plane starts behind an address that the driver can share. */
 static gsize
-misalignment (const GstCLBinding *self, const GstCLRegion *region)
+misalignment (const GstCLBinding *self, const GstCLPlaneSpan *region)
 {
-  return (guintptr) gst_cl_region_lowest_byte (region) %
+  return (guintptr) gst_cl_plane_span_lowest_byte (region) %
       gst_cl_host_alignment (&self->context->device);
 }
 
@@ -158,12 +158,13 @@ misalignment (const GstCLBinding *self, const GstCLRegion *region)
  * earlier in its page. Output may not: handing it back would overwrite what
  * lies before. */
 static gsize
-longest_lead (const GstCLBinding *self, const GstCLRegion *region)
+longest_lead (const GstCLBinding *self, const GstCLPlaneSpan *region)
 {
   if (is_output (self))
     return 0;
   return is_huge_matrix (self)
-      ? (guintptr) gst_cl_region_lowest_byte (region) % GST_CL_HOST_PAGE_SIZE
+      ? (guintptr) gst_cl_plane_span_lowest_byte (region) %
+          GST_CL_HOST_PAGE_SIZE
       : region->skip;
 }
 
@@ -173,7 +174,7 @@ can_wrap (const GstCLBinding *self)
   const GstCLLimits *limits = &self->context->device.limits;
 
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLRegion *region = &self->mapping.regions[i];
+    const GstCLPlaneSpan *region = &self->mapping.regions[i];
     const gsize lead = misalignment (self, region);
 
     if (!has_usable_rows (self, region) ||
@@ -195,14 +196,14 @@ bind_wrapped (GstCLBinding *self, GError **error)
   hold_buffer (self);
 
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLRegion *region = &self->mapping.regions[i];
+    const GstCLPlaneSpan *region = &self->mapping.regions[i];
     const gsize lead = misalignment (self, region);
     const gsize size = lead + aligned_span (self, region);
     cl_int status;
 
     self->own_buffers[i] = clCreateBuffer (self->context->handle, flags,
         is_output (self) ? size : GST_ROUND_UP_4 (size),
-        gst_cl_region_lowest_byte (region) - lead, &status);
+        gst_cl_plane_span_lowest_byte (region) - lead, &status);
     if (!gst_cl_check (status, "share host memory", error))
       return FALSE;
     self->planes[i] = (GstCLPlane){
@@ -216,30 +217,31 @@ bind_wrapped (GstCLBinding *self, GError **error)
 
 /* Being in the kernels' queue is what puts the upload before them. */
 static gboolean
-bind_relayed (GstCLBinding *self, GstCLRelay *relay, GstCLCommands *commands,
-    GError **error)
+bind_chunked (GstCLBinding *self, GstCLChunkedTransfer *chunked,
+    GstCLCommands *commands, GError **error)
 {
-  const GstCLRegion *region = &self->mapping.regions[0];
+  const GstCLPlaneSpan *region = &self->mapping.regions[0];
 
   self->route = ROUTE_RELAYED;
-  self->relay = relay;
-  if (!gst_cl_relay_reserve (relay, self->context, region->span, error))
+  self->chunked = chunked;
+  if (!gst_cl_chunked_transfer_reserve (chunked, self->context, region->span,
+          error))
     return FALSE;
   self->planes[0] =
-      (GstCLPlane){ .buffer = relay->buffer, .stride = region->stride };
+      (GstCLPlane){ .buffer = chunked->buffer, .stride = region->stride };
 
   if (is_output (self)) {
-    commands->counters->bytes_downloaded += region->span;
+    commands->stats->bytes_downloaded += region->span;
     return TRUE;
   }
-  commands->counters->bytes_uploaded += region->span;
-  return gst_cl_relay_upload (relay, self->context, commands,
-      gst_cl_region_lowest_byte (region), error);
+  commands->stats->bytes_uploaded += region->span;
+  return gst_cl_chunked_transfer_upload (chunked, self->context, commands,
+      gst_cl_plane_span_lowest_byte (region), error);
 }
 
 /* Copies input into the staging memory, or output out of it. */
 static gboolean
-copy_staged (GstCLBinding *self, GstCLCounters *counters, GError **error)
+copy_staged (GstCLBinding *self, GstCLStats *stats, GError **error)
 {
   const GstCLLayout *layout = &self->operand.layout;
   GstMapInfo map;
@@ -249,23 +251,23 @@ copy_staged (GstCLBinding *self, GstCLCounters *counters, GError **error)
     return FALSE;
 
   for (guint i = 0; i < layout->n_planes; i++) {
-    const GstCLRegion *region = &self->mapping.regions[i];
-    guint8 *theirs = gst_cl_region_first_row (region);
+    const GstCLPlaneSpan *region = &self->mapping.regions[i];
+    guint8 *theirs = gst_cl_plane_span_first_row (region);
     guint8 *ours = map.data + layout->planes[i].offset;
     const gssize stride = (gssize) layout->planes[i].stride;
 
     gst_cl_copy_rows (is_output (self)
-            ? (GstCLCopy){ theirs, region->stride, ours, stride,
+            ? (GstCLRowCopy){ theirs, region->stride, ours, stride,
                   region->row_size, region->rows }
-            : (GstCLCopy){ ours, stride, theirs, region->stride,
+            : (GstCLRowCopy){ ours, stride, theirs, region->stride,
                   region->row_size, region->rows });
   }
   gst_memory_unmap (self->staged, &map);
 
   /* Elsewhere the transfer over the link is the copy that counts. */
   if (self->context->device.limits.unified_memory)
-    *(is_output (self) ? &counters->bytes_downloaded
-                       : &counters->bytes_uploaded) += layout->size;
+    *(is_output (self) ? &stats->bytes_downloaded : &stats->bytes_uploaded) +=
+        layout->size;
   return TRUE;
 }
 
@@ -277,7 +279,7 @@ bind_staged (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
 
   self->route = ROUTE_STAGED;
   self->staged = staging_take (staging, &self->operand, !is_output (self));
-  if (!is_output (self) && !copy_staged (self, commands->counters, error))
+  if (!is_output (self) && !copy_staged (self, commands->stats, error))
     return FALSE;
 
   for (guint i = 0; i < layout->n_planes; i++) {
@@ -294,13 +296,13 @@ bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
 {
   if (is_resident (self))
     return bind_resident (self, commands, error);
-  if (!gst_cl_mapping_map (&self->mapping,
+  if (!gst_cl_buffer_map_map (&self->mapping,
           is_output (self) ? GST_MAP_WRITE : GST_MAP_READ, error))
     return FALSE;
   if (can_wrap (self))
     return bind_wrapped (self, error);
   if (is_huge_matrix (self))
-    return bind_relayed (self, &staging->relay, commands, error);
+    return bind_chunked (self, &staging->chunked, commands, error);
   return bind_staged (self, staging, commands, error);
 }
 
@@ -314,7 +316,7 @@ gst_cl_binding_new (GstBuffer *buffer, const GstCLOperand *operand,
   self->operand = *operand;
   self->access = access;
   self->context = staging->context;
-  if (!gst_cl_mapping_locate (&self->mapping, buffer, &operand->layout,
+  if (!gst_cl_buffer_map_locate (&self->mapping, buffer, &operand->layout,
           error) ||
       !bind (self, staging, commands, error))
     g_clear_pointer (&self, gst_cl_binding_free);
@@ -345,18 +347,19 @@ gst_cl_binding_complete (GstCLBinding *binding, GstCLCommands *commands,
 {
   for (guint i = 0;
        binding->route == ROUTE_RESIDENT && i < binding->mapping.n_planes; i++) {
-    const GstCLRegion *region = &binding->mapping.regions[i];
+    const GstCLPlaneSpan *region = &binding->mapping.regions[i];
     const GstCLPlane *plane = &binding->planes[i];
     cl_event event = NULL;
 
     if (!region->has_spare_row)
       continue;
 
-    const cl_int status = clEnqueueCopyBuffer (commands->queue, plane->buffer,
-        plane->buffer,
-        plane->offset + gst_cl_region_row_to_repeat (region) * plane->stride,
-        plane->offset + region->rows * plane->stride, region->row_size,
-        GST_CL_WAIT_LIST (commands), &event);
+    const cl_int status =
+        clEnqueueCopyBuffer (commands->queue, plane->buffer, plane->buffer,
+            plane->offset +
+                gst_cl_plane_span_row_to_repeat (region) * plane->stride,
+            plane->offset + region->rows * plane->stride, region->row_size,
+            GST_CL_WAIT_LIST (commands), &event);
     if (!gst_cl_commands_record (commands, status, event, "copy a row", error))
       return FALSE;
   }
@@ -377,11 +380,12 @@ static gboolean
 read_own_buffers (GstCLBinding *self, cl_command_queue queue, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLRegion *region = &self->mapping.regions[i];
+    const GstCLPlaneSpan *region = &self->mapping.regions[i];
 
     if (!gst_cl_check (clEnqueueReadBuffer (queue, self->own_buffers[i],
                            CL_TRUE, 0, region->span,
-                           gst_cl_region_lowest_byte (region), 0, NULL, NULL),
+                           gst_cl_plane_span_lowest_byte (region), 0, NULL,
+                           NULL),
             "download", error))
       return FALSE;
   }
@@ -389,32 +393,32 @@ read_own_buffers (GstCLBinding *self, cl_command_queue queue, GError **error)
 }
 
 static gboolean
-bring_to_host (GstCLBinding *self, GstCLCommands *commands, GstCLOutcome *job,
+bring_to_host (GstCLBinding *self, GstCLCommands *commands, GstCLFence *job,
     GError **error)
 {
   cl_command_queue queue = self->context->express_queue;
 
   if (self->route == ROUTE_STAGED)
     return gst_cl_memory_download (self->staged, commands, job, error) &&
-        copy_staged (self, commands->counters, error);
+        copy_staged (self, commands->stats, error);
 
   /* A blocking read would do this waiting, but might spin. */
-  if (!gst_cl_outcome_wait (commands->outcome, self->context, error))
+  if (!gst_cl_fence_wait (commands->fence, self->context, error))
     return FALSE;
   if (self->route == ROUTE_WRAPPED)
     return read_own_buffers (self, queue, error);
-  return gst_cl_relay_download (self->relay, self->context, queue,
-      gst_cl_region_lowest_byte (&self->mapping.regions[0]), error);
+  return gst_cl_chunked_transfer_download (self->chunked, self->context, queue,
+      gst_cl_plane_span_lowest_byte (&self->mapping.regions[0]), error);
 }
 
 gboolean
 gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
-    gboolean download, GstCLOutcome *job, GError **error)
+    gboolean download, GstCLFence *job, GError **error)
 {
   if (binding->route != ROUTE_RESIDENT) {
     if (!bring_to_host (binding, commands, job, error))
       return FALSE;
-    gst_cl_mapping_fill_spare_rows (&binding->mapping);
+    gst_cl_buffer_map_fill_spare_rows (&binding->mapping);
     return TRUE;
   }
 
@@ -430,7 +434,7 @@ gst_cl_binding_free (GstCLBinding *binding)
 {
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
     g_clear_pointer (&binding->own_buffers[i], clReleaseMemObject);
-  gst_cl_mapping_clear (&binding->mapping);
+  gst_cl_buffer_map_clear (&binding->mapping);
   if (binding->holds_buffer)
     gst_buffer_unref (binding->mapping.buffer);
   g_free (binding);

@@ -15,8 +15,6 @@
 #include "gstclop.h"
 #include "gst/cl/memory/gstclchunkedtransfer.h"
 
-G_BEGIN_DECLS
-
 /* What is kept for the last two routes. There are two memories, so that the
  * host fills one while the device reads the other. */
 typedef struct
@@ -24,7 +22,7 @@ typedef struct
   GstCLContext *context;
   GstMemory *memories[2];
   guint next;
-  GstCLRelay relay;
+  GstCLChunkedTransfer chunked;
 } GstCLStaging;
 
 void gst_cl_staging_clear (GstCLStaging *staging);
@@ -49,7 +47,7 @@ void gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands);
  * download is queued if @download is set, and then becomes a source of @job.
  * Any other memory has its bytes when this returns. */
 gboolean gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
-    gboolean download, GstCLOutcome *job, GError **error);
+    gboolean download, GstCLFence *job, GError **error);
 
 /* Whether an input is another's memory, read where it lies. Then the binding
  * holds its buffer, and must be kept until its commands have finished. */
@@ -59,5 +57,3 @@ gboolean gst_cl_binding_holds_buffer (GstCLBinding *binding);
 gboolean gst_cl_binding_is_huge (GstCLBinding *binding);
 
 void gst_cl_binding_free (GstCLBinding *binding);
-
-G_END_DECLS

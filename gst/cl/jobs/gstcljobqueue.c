@@ -12,21 +12,21 @@ typedef struct
   cl_event read;
 } HeldInput;
 
-struct _GstCLExecutor
+struct _GstCLJobQueue
 {
   GstCLContext *context;
-  GstCLCounters *counters;
-  GstCLAlarm *alarm;
+  GstCLStats *stats;
+  GstCLErrorSink *error_sink;
   GstCLStaging input_staging;
   GstCLStaging output_staging;
   GThreadPool *releaser;
 
   /* Of all runs so far. An operation keeps tables and matrices on the device,
    * so each run counts on those before it. */
-  GstCLOutcome *history;
+  GstCLFence *history;
 
   /* A ring, of runs with their downloads. */
-  GstCLOutcome *jobs[MAX_JOBS_IN_FLIGHT];
+  GstCLFence *jobs[MAX_JOBS_IN_FLIGHT];
   guint oldest;
   guint in_flight;
 };
@@ -42,15 +42,15 @@ release_input (gpointer data, gpointer context)
   g_free (input);
 }
 
-GstCLExecutor *
-gst_cl_executor_new (GstCLContext *context, GstCLCounters *counters,
-    GstCLAlarm *alarm)
+GstCLJobQueue *
+gst_cl_job_queue_new (GstCLContext *context, GstCLStats *stats,
+    GstCLErrorSink *error_sink)
 {
-  GstCLExecutor *self = g_new0 (GstCLExecutor, 1);
+  GstCLJobQueue *self = g_new0 (GstCLJobQueue, 1);
 
   self->context = gst_object_ref (context);
-  self->counters = gst_cl_counters_ref (counters);
-  gst_cl_alarm_replace (&self->alarm, alarm);
+  self->stats = gst_cl_stats_ref (stats);
+  gst_cl_error_sink_replace (&self->error_sink, error_sink);
   self->input_staging.context = context;
   self->output_staging.context = context;
   self->releaser = g_thread_pool_new (release_input, context, 1, FALSE, NULL);
@@ -58,58 +58,58 @@ gst_cl_executor_new (GstCLContext *context, GstCLCounters *counters,
 }
 
 void
-gst_cl_executor_free (GstCLExecutor *executor)
+gst_cl_job_queue_free (GstCLJobQueue *job_queue)
 {
-  gst_cl_executor_drain (executor, NULL);
-  g_thread_pool_free (executor->releaser, FALSE, TRUE);
-  gst_cl_staging_clear (&executor->input_staging);
-  gst_cl_staging_clear (&executor->output_staging);
-  gst_cl_outcome_replace (&executor->history, NULL);
-  gst_cl_alarm_replace (&executor->alarm, NULL);
-  gst_cl_counters_unref (executor->counters);
-  gst_object_unref (executor->context);
-  g_free (executor);
+  gst_cl_job_queue_drain (job_queue, NULL);
+  g_thread_pool_free (job_queue->releaser, FALSE, TRUE);
+  gst_cl_staging_clear (&job_queue->input_staging);
+  gst_cl_staging_clear (&job_queue->output_staging);
+  gst_cl_fence_replace (&job_queue->history, NULL);
+  gst_cl_error_sink_replace (&job_queue->error_sink, NULL);
+  gst_cl_stats_unref (job_queue->stats);
+  gst_object_unref (job_queue->context);
+  g_free (job_queue);
 }
 
 GstCLContext *
-gst_cl_executor_get_context (GstCLExecutor *executor)
+gst_cl_job_queue_get_context (GstCLJobQueue *job_queue)
 {
-  return executor->context;
+  return job_queue->context;
 }
 
-GstCLCounters *
-gst_cl_executor_get_counters (GstCLExecutor *executor)
+GstCLStats *
+gst_cl_job_queue_get_stats (GstCLJobQueue *job_queue)
 {
-  return executor->counters;
+  return job_queue->stats;
 }
 
 void
-gst_cl_executor_count_on (GstCLExecutor *executor, GstCLExecutor *other)
+gst_cl_job_queue_depend_on (GstCLJobQueue *job_queue, GstCLJobQueue *other)
 {
-  g_autoptr (GstCLOutcome) both = gst_cl_outcome_new ();
+  g_autoptr (GstCLFence) both = gst_cl_fence_new ();
 
-  gst_cl_outcome_add_source (both, executor->history);
-  gst_cl_outcome_add_source (both, other->history);
-  gst_cl_outcome_replace (&executor->history, both);
+  gst_cl_fence_add_dependency (both, job_queue->history);
+  gst_cl_fence_add_dependency (both, other->history);
+  gst_cl_fence_replace (&job_queue->history, both);
 }
 
 static gboolean
-retire_oldest (GstCLExecutor *self, GError **error)
+retire_oldest (GstCLJobQueue *self, GError **error)
 {
-  g_autoptr (GstCLOutcome) job = g_steal_pointer (&self->jobs[self->oldest]);
+  g_autoptr (GstCLFence) job = g_steal_pointer (&self->jobs[self->oldest]);
 
   self->oldest = (self->oldest + 1) % MAX_JOBS_IN_FLIGHT;
   self->in_flight--;
-  return gst_cl_outcome_wait (job, self->context, error);
+  return gst_cl_fence_wait (job, self->context, error);
 }
 
 /* A failure is told as early as it is known. */
 static gboolean
-make_room (GstCLExecutor *self, GError **error)
+make_room (GstCLJobQueue *self, GError **error)
 {
   while (self->in_flight == MAX_JOBS_IN_FLIGHT ||
       (self->in_flight > 0 &&
-          gst_cl_outcome_is_known (self->jobs[self->oldest]))) {
+          gst_cl_fence_is_signaled (self->jobs[self->oldest]))) {
     if (!retire_oldest (self, error))
       return FALSE;
   }
@@ -117,39 +117,39 @@ make_room (GstCLExecutor *self, GError **error)
 }
 
 gboolean
-gst_cl_executor_drain (GstCLExecutor *executor, GError **error)
+gst_cl_job_queue_drain (GstCLJobQueue *job_queue, GError **error)
 {
   gboolean good = TRUE;
 
-  while (executor->in_flight > 0)
-    good &= retire_oldest (executor, good ? error : NULL);
+  while (job_queue->in_flight > 0)
+    good &= retire_oldest (job_queue, good ? error : NULL);
   return good;
 }
 
 gboolean
-gst_cl_executor_has_failed (GstCLExecutor *executor)
+gst_cl_job_queue_has_failed (GstCLJobQueue *job_queue)
 {
-  return !gst_cl_outcome_peek (executor->history, NULL);
+  return !gst_cl_fence_peek (job_queue->history, NULL);
 }
 
 static void
-add_job (GstCLExecutor *self, GstCLOutcome *job)
+add_job (GstCLJobQueue *self, GstCLFence *job)
 {
   self->jobs[(self->oldest + self->in_flight++) % MAX_JOBS_IN_FLIGHT] =
-      gst_cl_outcome_ref (job);
+      gst_cl_fence_ref (job);
 }
 
 static gboolean
-begin_job (GstCLExecutor *self, GstCLCommands *commands, GError **error)
+begin_job (GstCLJobQueue *self, GstCLCommands *commands, GError **error)
 {
-  gst_cl_commands_init (commands, self->context->kernel_queue, self->counters);
-  commands->alarm = self->alarm;
+  gst_cl_commands_init (commands, self->context->kernel_queue, self->stats);
+  commands->error_sink = self->error_sink;
   return make_room (self, error);
 }
 
 /* Takes @binding. */
 static void
-release_when_read (GstCLExecutor *self, GstCLBinding *binding, cl_event read)
+release_when_read (GstCLJobQueue *self, GstCLBinding *binding, cl_event read)
 {
   HeldInput *input = g_new0 (HeldInput, 1);
 
@@ -164,25 +164,25 @@ release_when_read (GstCLExecutor *self, GstCLBinding *binding, cl_event read)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBinding, gst_cl_binding_free)
 
 gboolean
-gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
+gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
     GstBuffer *output, gboolean download, GError **error)
 {
   g_auto (GstCLCommands) commands = { 0 };
   g_autoptr (GstCLBinding) from = NULL;
   g_autoptr (GstCLBinding) to = NULL;
 
-  if (!begin_job (executor, &commands, error))
+  if (!begin_job (job_queue, &commands, error))
     return FALSE;
 
-  gst_cl_outcome_add_source (commands.outcome, executor->history);
+  gst_cl_fence_add_dependency (commands.fence, job_queue->history);
   from = gst_cl_binding_new (input, &op->input,
       op->reads_host ? GST_CL_ACCESS_READ_ANYWHERE : GST_CL_ACCESS_READ,
-      &executor->input_staging, &commands, error);
+      &job_queue->input_staging, &commands, error);
   if (from == NULL)
     return FALSE;
   if (output != NULL) {
     to = gst_cl_binding_new (output, &op->output, GST_CL_ACCESS_WRITE,
-        &executor->output_staging, &commands, error);
+        &job_queue->output_staging, &commands, error);
     if (to == NULL)
       return FALSE;
   }
@@ -196,52 +196,52 @@ gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op, GstBuffer *input,
   if (to != NULL)
     gst_cl_binding_end (to, &commands);
 
-  gst_cl_outcome_replace (&executor->history, commands.outcome);
+  gst_cl_fence_replace (&job_queue->history, commands.fence);
 
-  g_autoptr (GstCLOutcome) job = gst_cl_outcome_new ();
-  gst_cl_outcome_add_source (job, commands.outcome);
+  g_autoptr (GstCLFence) job = gst_cl_fence_new ();
+  gst_cl_fence_add_dependency (job, commands.fence);
   if (!queued ||
       (to != NULL &&
           !gst_cl_binding_deliver (to, &commands, download, job, error))) {
     /* What did get queued still uses both buffers. */
     clFinish (commands.queue);
     if (commands.last != NULL)
-      gst_cl_context_await (executor->context, commands.last);
+      gst_cl_context_await (job_queue->context, commands.last);
     return FALSE;
   }
 
-  add_job (executor, job);
+  add_job (job_queue, job);
   if (gst_cl_binding_is_huge (from))
-    return gst_cl_executor_drain (executor, error);
+    return gst_cl_job_queue_drain (job_queue, error);
   if (gst_cl_binding_holds_buffer (from))
-    release_when_read (executor, g_steal_pointer (&from), commands.last);
+    release_when_read (job_queue, g_steal_pointer (&from), commands.last);
   return TRUE;
 }
 
 gboolean
-gst_cl_executor_upload (GstCLExecutor *executor, GstMemory *memory,
+gst_cl_job_queue_upload (GstCLJobQueue *job_queue, GstMemory *memory,
     GError **error)
 {
   g_auto (GstCLCommands) commands = { 0 };
   GstCLPlane plane;
 
-  if (!begin_job (executor, &commands, error) ||
+  if (!begin_job (job_queue, &commands, error) ||
       !gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &commands, &plane,
           error))
     return FALSE;
-  add_job (executor, commands.outcome);
+  add_job (job_queue, commands.fence);
   return TRUE;
 }
 
 gboolean
-gst_cl_executor_download (GstCLExecutor *executor, GstMemory *memory,
+gst_cl_job_queue_download (GstCLJobQueue *job_queue, GstMemory *memory,
     GError **error)
 {
   g_auto (GstCLCommands) commands = { 0 };
 
-  if (!begin_job (executor, &commands, error) ||
-      !gst_cl_memory_download (memory, &commands, commands.outcome, error))
+  if (!begin_job (job_queue, &commands, error) ||
+      !gst_cl_memory_download (memory, &commands, commands.fence, error))
     return FALSE;
-  add_job (executor, commands.outcome);
+  add_job (job_queue, commands.fence);
   return TRUE;
 }

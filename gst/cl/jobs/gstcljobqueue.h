@@ -8,39 +8,36 @@
 
 #include "gstclop.h"
 
-G_BEGIN_DECLS
+typedef struct _GstCLJobQueue GstCLJobQueue;
 
-typedef struct _GstCLExecutor GstCLExecutor;
-
-/* @alarm, which may be NULL, is for the memory that the jobs write. */
-GstCLExecutor *gst_cl_executor_new (GstCLContext *context,
-    GstCLCounters *counters, GstCLAlarm *alarm);
+/* @error_sink, which may be NULL, is for the memory that the jobs write. */
+GstCLJobQueue *gst_cl_job_queue_new (GstCLContext *context, GstCLStats *stats,
+    GstCLErrorSink *error_sink);
 
 /* Waits for the jobs in flight. */
-void gst_cl_executor_free (GstCLExecutor *executor);
+void gst_cl_job_queue_free (GstCLJobQueue *job_queue);
 
-GstCLContext *gst_cl_executor_get_context (GstCLExecutor *executor);
-GstCLCounters *gst_cl_executor_get_counters (GstCLExecutor *executor);
+GstCLContext *gst_cl_job_queue_get_context (GstCLJobQueue *job_queue);
+GstCLStats *gst_cl_job_queue_get_stats (GstCLJobQueue *job_queue);
 
 /* Later jobs use what those of @other have left on the device, and fail if one
  * of them did. */
-void gst_cl_executor_count_on (GstCLExecutor *executor, GstCLExecutor *other);
+void gst_cl_job_queue_depend_on (GstCLJobQueue *job_queue,
+    GstCLJobQueue *other);
 
 /* Queues @op from @input to @output, which may be pushed at once, and is NULL
  * if the operation has none. @download says that someone will map it. */
-gboolean gst_cl_executor_run (GstCLExecutor *executor, GstCLOp *op,
+gboolean gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op,
     GstBuffer *input, GstBuffer *output, gboolean download, GError **error);
 
 /* Jobs that are only a copy, if one is due, of CLMemory of this context. */
-gboolean gst_cl_executor_upload (GstCLExecutor *executor, GstMemory *memory,
+gboolean gst_cl_job_queue_upload (GstCLJobQueue *job_queue, GstMemory *memory,
     GError **error);
-gboolean gst_cl_executor_download (GstCLExecutor *executor, GstMemory *memory,
+gboolean gst_cl_job_queue_download (GstCLJobQueue *job_queue, GstMemory *memory,
     GError **error);
 
 /* Whether a run is known to have failed, so that all later ones will. */
-gboolean gst_cl_executor_has_failed (GstCLExecutor *executor);
+gboolean gst_cl_job_queue_has_failed (GstCLJobQueue *job_queue);
 
 /* Waits for the jobs in flight, and fails if one did. */
-gboolean gst_cl_executor_drain (GstCLExecutor *executor, GError **error);
-
-G_END_DECLS
+gboolean gst_cl_job_queue_drain (GstCLJobQueue *job_queue, GError **error);

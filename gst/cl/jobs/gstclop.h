@@ -8,8 +8,6 @@
 #include "gstclbandlayout.h"
 #include "gstcltiledkernel.h"
 
-G_BEGIN_DECLS
-
 typedef struct _GstCLOp GstCLOp;
 
 /* What an operation asks of its input or its output. */
@@ -26,7 +24,7 @@ typedef struct
 struct _GstCLOp
 {
   /* The whole work. The operands are one band of it. */
-  GstCLCut cut;
+  GstCLBandLayout band_layout;
   GstCLOperand input;
   GstCLOperand output;
   /* Where the band that is being queued starts, along each axis. */
@@ -61,12 +59,14 @@ gst_cl_op_free (GstCLOp *op)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOp, gst_cl_op_free)
 
-/* As gst_cl_kernel_new(), for a kernel that counts towards the plan of @op. */
-static inline GstCLKernel *
-gst_cl_op_new_kernel (GstCLOp *op, const GstCLTarget *target,
-    const GstCLTiling *tiling, const GstCLProgramParts *parts, GError **error)
+/* As gst_cl_tiled_kernel_new(), for a kernel that counts towards the plan of
+ * @op. */
+static inline GstCLTiledKernel *
+gst_cl_op_new_kernel (GstCLOp *op, const GstCLPlanParams *target,
+    const GstCLTiling *tiling, const GstCLProgramSources *parts, GError **error)
 {
-  GstCLKernel *kernel = gst_cl_kernel_new (target, tiling, parts, error);
+  GstCLTiledKernel *kernel =
+      gst_cl_tiled_kernel_new (target, tiling, parts, error);
 
   if (kernel == NULL)
     return NULL;
@@ -75,5 +75,3 @@ gst_cl_op_new_kernel (GstCLOp *op, const GstCLTarget *target,
   op->max_group_size = MAX (op->max_group_size, kernel->plan.group_size);
   return kernel;
 }
-
-G_END_DECLS

@@ -18,13 +18,13 @@ GST_CL_DEFINE_DEBUG_CATEGORY ("clplan", "OpenCL kernel plans")
 static const gsize max_groups_along[3] = { 1 << 22, 65535, 65535 };
 
 void
-gst_cl_kernel_free (GstCLKernel *kernel)
+gst_cl_tiled_kernel_free (GstCLTiledKernel *kernel)
 {
   g_clear_pointer (&kernel->handle, clReleaseKernel);
   g_free (kernel);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLKernel, gst_cl_kernel_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLTiledKernel, gst_cl_tiled_kernel_free)
 
 static void
 add_sources (GPtrArray *all, const gchar *const *sources, guint count)
@@ -37,7 +37,7 @@ add_sources (GPtrArray *all, const gchar *const *sources, guint count)
 
 /* Ends with NULL. */
 static GPtrArray *
-join_sources (const GstCLPlan *plan, const GstCLProgramParts *parts)
+join_sources (const GstCLPlan *plan, const GstCLProgramSources *parts)
 {
   GPtrArray *all = g_ptr_array_new ();
 
@@ -49,8 +49,8 @@ join_sources (const GstCLPlan *plan, const GstCLProgramParts *parts)
 }
 
 static gboolean
-compile (GstCLKernel *kernel, const GstCLTarget *target,
-    const GstCLProgramParts *parts, GError **error)
+compile (GstCLTiledKernel *kernel, const GstCLPlanParams *target,
+    const GstCLProgramSources *parts, GError **error)
 {
   const GstCLPlan *plan = &kernel->plan;
   g_autoptr (GPtrArray) sources = join_sources (plan, parts);
@@ -71,7 +71,7 @@ compile (GstCLKernel *kernel, const GstCLTarget *target,
 
   if (program == NULL)
     return FALSE;
-  target->counters->programs_built += built;
+  target->stats->programs_built += built;
 
   kernel->handle = clCreateKernel (program, plan->kernel, &status);
   return gst_cl_check (status, "create a kernel", error);
@@ -80,8 +80,8 @@ compile (GstCLKernel *kernel, const GstCLTarget *target,
 /* Registers and the compiler's own use of local memory show only now. A plan
  * that they rule out is explained in @why. */
 static gboolean
-check_compiled (GstCLKernel *kernel, const GstCLDevice *device, GstCLPlan *why,
-    GError **error)
+check_compiled (GstCLTiledKernel *kernel, const GstCLDevice *device,
+    GstCLPlan *why, GError **error)
 {
   GstCLPlan *plan = &kernel->plan;
   size_t group_limit = 0;
@@ -127,9 +127,9 @@ max_launch_cost (const GstCLLimits *limits)
       (limits->unified_memory ? 1 : CLAMP (limits->compute_units / 8, 1, 16));
 }
 
-GstCLKernel *
-gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
-    const GstCLProgramParts *parts, GError **error)
+GstCLTiledKernel *
+gst_cl_tiled_kernel_new (const GstCLPlanParams *target,
+    const GstCLTiling *tiling, const GstCLProgramSources *parts, GError **error)
 {
   const GstCLDevice *device = &target->context->device;
   g_autoptr (GArray) plans =
@@ -141,7 +141,7 @@ gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
     return NULL;
 
   for (guint i = 0; i < plans->len; i++) {
-    g_autoptr (GstCLKernel) kernel = g_new0 (GstCLKernel, 1);
+    g_autoptr (GstCLTiledKernel) kernel = g_new0 (GstCLTiledKernel, 1);
     GstCLPlan *plan = &kernel->plan;
 
     *plan = g_array_index (plans, GstCLPlan, i);
@@ -169,7 +169,7 @@ gst_cl_kernel_new (const GstCLTarget *target, const GstCLTiling *tiling,
 }
 
 gboolean
-gst_cl_set_arguments (cl_kernel handle, const GstCLArgument *arguments,
+gst_cl_set_arguments (cl_kernel handle, const GstCLKernelArg *arguments,
     guint n_arguments, GError **error)
 {
   for (guint i = 0; i < n_arguments; i++) {
@@ -198,8 +198,8 @@ gst_cl_record_launch (GstCLCommands *commands, const GstCLPlan *plan,
 }
 
 static gboolean
-launch_part (GstCLKernel *kernel, GstCLCommands *commands, const gsize first[3],
-    const gsize count[3], GError **error)
+launch_part (GstCLTiledKernel *kernel, GstCLCommands *commands,
+    const gsize first[3], const gsize count[3], GError **error)
 {
   const GstCLPlan *plan = &kernel->plan;
   const size_t group[3] = { plan->group_size, 1, 1 };
@@ -216,7 +216,7 @@ launch_part (GstCLKernel *kernel, GstCLCommands *commands, const gsize first[3],
  * part does, unless @versions, a set of bits, has that one already. The version
  * also depends on whether the grid has an offset. */
 static gboolean
-warm_up_part (GstCLKernel *kernel, GstCLCommands *commands,
+warm_up_part (GstCLTiledKernel *kernel, GstCLCommands *commands,
     const gsize first[3], const gsize count[3], guint *versions, GError **error)
 {
   const gboolean has_offset = (first[0] | first[1] | first[2]) != 0;
@@ -240,8 +240,8 @@ warm_up_part (GstCLKernel *kernel, GstCLCommands *commands,
 }
 
 gboolean
-gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
-    const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
+gst_cl_tiled_kernel_launch (GstCLTiledKernel *kernel, GstCLCommands *commands,
+    const GstCLKernelArg *arguments, guint n_arguments, const GstCLGrid *grid,
     GError **error)
 {
   guint64 budget = MAX (kernel->max_launch_cost / MAX (grid->group_cost, 1), 1);

@@ -5,15 +5,13 @@
 #include "gst/cl/context/gstclcontext-private.h"
 #include "gst/cl/program/gstclplanner.h"
 
-G_BEGIN_DECLS
-
 /* Where, how and on whose account an operation is planned. */
 typedef struct
 {
   GstCLContext *context;
-  GstCLCounters *counters;
-  GstCLTileRequest request;
-} GstCLTarget;
+  GstCLStats *stats;
+  GstCLTileConstraints request;
+} GstCLPlanParams;
 
 /* What is compiled with a plan's own source, and its macros. Any of the
  * sources may be NULL. */
@@ -22,23 +20,23 @@ typedef struct
   const gchar *before[9];
   const gchar *after[3];
   const gchar *options;
-} GstCLProgramParts;
+} GstCLProgramSources;
 
 typedef struct
 {
   cl_kernel handle;
   GstCLPlan plan;
   guint64 max_launch_cost;
-} GstCLKernel;
+} GstCLTiledKernel;
 
 typedef struct
 {
   gsize size;
   gconstpointer value;
-} GstCLArgument;
+} GstCLKernelArg;
 
 /* clang-format off */
-#define GST_CL_ARGUMENT(type, value) { sizeof (type), &(type) { value } }
+#define GST_CL_KERNEL_ARG(type, value) { sizeof (type), &(type) { value } }
 /* clang-format on */
 
 typedef struct
@@ -66,20 +64,19 @@ gst_cl_grid_fold (guint64 groups, guint64 group_cost)
 
 /* Plans @tiling and returns the first candidate that compiles and stays within
  * the figures that the driver gives for the compiled kernel. */
-GstCLKernel *gst_cl_kernel_new (const GstCLTarget *target,
-    const GstCLTiling *tiling, const GstCLProgramParts *parts, GError **error);
-void gst_cl_kernel_free (GstCLKernel *kernel);
+GstCLTiledKernel *gst_cl_tiled_kernel_new (const GstCLPlanParams *target,
+    const GstCLTiling *tiling, const GstCLProgramSources *parts,
+    GError **error);
+void gst_cl_tiled_kernel_free (GstCLTiledKernel *kernel);
 
 /* Queues @grid, as several launches if one would outlast a display watchdog. */
-gboolean gst_cl_kernel_launch (GstCLKernel *kernel, GstCLCommands *commands,
-    const GstCLArgument *arguments, guint n_arguments, const GstCLGrid *grid,
-    GError **error);
+gboolean gst_cl_tiled_kernel_launch (GstCLTiledKernel *kernel,
+    GstCLCommands *commands, const GstCLKernelArg *arguments, guint n_arguments,
+    const GstCLGrid *grid, GError **error);
 
 /* The two ends of a launch, for one that has a grid of its own. The second
  * takes the outcome of clEnqueueNDRangeKernel(). */
-gboolean gst_cl_set_arguments (cl_kernel handle, const GstCLArgument *arguments,
-    guint n_arguments, GError **error);
+gboolean gst_cl_set_arguments (cl_kernel handle,
+    const GstCLKernelArg *arguments, guint n_arguments, GError **error);
 gboolean gst_cl_record_launch (GstCLCommands *commands, const GstCLPlan *plan,
     cl_int status, cl_event event, GError **error);
-
-G_END_DECLS

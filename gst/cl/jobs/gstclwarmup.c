@@ -46,7 +46,7 @@ run_on_scratch (GstCLOp *op, gboolean has_output, GstCLContext *context,
   const gboolean finished = op->enqueue (op, commands, input.planes,
                                 has_output ? output.planes : NULL, error) &&
       gst_cl_commands_flush (commands, error) &&
-      gst_cl_outcome_wait (commands->outcome, context, error);
+      gst_cl_fence_wait (commands->fence, context, error);
   op->is_warming_up = FALSE;
 
   /* After a failure, what did get queued may still be running. */
@@ -59,7 +59,7 @@ static gboolean
 run_alone (GstCLOp *op, gboolean has_output, GstCLContext *context,
     cl_command_queue queue, GError **error)
 {
-  GstCLCounters *unseen = gst_cl_counters_new ();
+  GstCLStats *unseen = gst_cl_stats_new ();
   GstCLCommands commands;
 
   gst_cl_commands_init (&commands, queue, unseen);
@@ -67,7 +67,7 @@ run_alone (GstCLOp *op, gboolean has_output, GstCLContext *context,
   const gboolean finished =
       run_on_scratch (op, has_output, context, &commands, error);
   gst_cl_commands_clear (&commands);
-  gst_cl_counters_unref (unseen);
+  gst_cl_stats_unref (unseen);
   return finished;
 }
 

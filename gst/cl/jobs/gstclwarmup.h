@@ -4,11 +4,7 @@
 
 #include "gstclop.h"
 
-G_BEGIN_DECLS
-
 /* Runs one band of @op on scratch memory, and waits for it. That takes a queue
  * of its own and counts in no statistics, so any thread may do it beside a
  * stream. What @op keeps on the device is meaningless afterwards. */
 gboolean gst_cl_op_warm_up (GstCLOp *op, GstCLContext *context, GError **error);
-
-G_END_DECLS

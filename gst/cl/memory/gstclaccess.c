@@ -25,7 +25,7 @@ begin (Access *access, GstMemory *memory, GstCLPlane *plane, GError **error)
       (!(access->flags & GST_LOCK_FLAG_WRITE) ||
           gst_cl_memory_begin (memory, GST_CL_ACCESS_WRITE, &access->commands,
               plane, error)) &&
-      gst_cl_outcome_peek (access->commands.outcome, error);
+      gst_cl_fence_peek (access->commands.fence, error);
 }
 
 gboolean
@@ -81,7 +81,7 @@ gst_cl_memory_end_access (GstMemory *memory, GstCLAccessInfo *info,
   gst_cl_event_flush (done);
   gst_cl_event_replace (&access->commands.last, done);
   if (done != NULL)
-    gst_cl_outcome_add_command (access->commands.outcome, done,
+    gst_cl_fence_add_command (access->commands.fence, done,
         "run the application's command");
   if (access->flags & GST_LOCK_FLAG_WRITE)
     gst_cl_memory_mark_written (memory, &access->commands,

@@ -32,7 +32,7 @@ gst_cl_buffer_get_crop_corner (GstBuffer *buffer, const GstCLLayout *layout,
 }
 
 static gboolean
-locate_plane (GstCLMapping *self, const GstCLLayout *layout, guint plane,
+locate_plane (GstCLBufferMap *self, const GstCLLayout *layout, guint plane,
     const GstVideoMeta *meta)
 {
   const GstCLPlaneLayout *geometry = &layout->planes[plane];
@@ -41,7 +41,7 @@ locate_plane (GstCLMapping *self, const GstCLLayout *layout, guint plane,
             layout->height)
       : NULL;
   const gsize size = gst_buffer_get_size (self->buffer);
-  GstCLRegion *region = &self->regions[plane];
+  GstCLPlaneSpan *region = &self->regions[plane];
   gsize start = meta != NULL ? meta->offset[plane] : geometry->offset;
 
   region->row_size = (gsize) geometry->width * geometry->element_size;
@@ -74,12 +74,12 @@ locate_plane (GstCLMapping *self, const GstCLLayout *layout, guint plane,
 }
 
 static gboolean
-has_room_for_a_row (const GstCLMapping *self, const GstCLRegion *region)
+has_room_for_a_row (const GstCLBufferMap *self, const GstCLPlaneSpan *region)
 {
   const gsize span = region->span + region->stride;
 
   for (guint i = 0; i < self->n_planes; i++) {
-    const GstCLRegion *other = &self->regions[i];
+    const GstCLPlaneSpan *other = &self->regions[i];
 
     if (other->index == region->index && other->skip > region->skip &&
         other->skip < region->skip + span)
@@ -89,7 +89,7 @@ has_room_for_a_row (const GstCLMapping *self, const GstCLRegion *region)
 }
 
 gboolean
-gst_cl_mapping_locate (GstCLMapping *mapping, GstBuffer *buffer,
+gst_cl_buffer_map_locate (GstCLBufferMap *mapping, GstBuffer *buffer,
     const GstCLLayout *layout, GError **error)
 {
   const gboolean is_video = layout->format != GST_VIDEO_FORMAT_UNKNOWN;
@@ -98,7 +98,7 @@ gst_cl_mapping_locate (GstCLMapping *mapping, GstBuffer *buffer,
   const gsize size = gst_buffer_get_size (buffer);
   gboolean found = is_video || size == layout->size;
 
-  *mapping = (GstCLMapping){ .buffer = buffer, .n_planes = layout->n_planes };
+  *mapping = (GstCLBufferMap){ .buffer = buffer, .n_planes = layout->n_planes };
   if (meta != NULL &&
       (meta->n_planes < layout->n_planes || meta->width < layout->width ||
           meta->height < layout->height)) {
@@ -148,10 +148,11 @@ gst_cl_map_memory (GstMemory *memory, GstMapInfo *map, GstMapFlags flags,
 /* Maps memories, not the buffer: mapping a range of a writable buffer would
  * merge its memories under the planes that are already located. */
 gboolean
-gst_cl_mapping_map (GstCLMapping *mapping, GstMapFlags flags, GError **error)
+gst_cl_buffer_map_map (GstCLBufferMap *mapping, GstMapFlags flags,
+    GError **error)
 {
   for (guint i = 0; i < mapping->n_planes; i++) {
-    GstCLRegion *region = &mapping->regions[i];
+    GstCLPlaneSpan *region = &mapping->regions[i];
 
     if ((flags & GST_MAP_WRITE) && region->n_memories != 1) {
       g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
@@ -174,7 +175,7 @@ gst_cl_mapping_map (GstCLMapping *mapping, GstMapFlags flags, GError **error)
 }
 
 void
-gst_cl_mapping_clear (GstCLMapping *mapping)
+gst_cl_buffer_map_clear (GstCLBufferMap *mapping)
 {
   for (guint i = 0; i < mapping->n_planes; i++) {
     GstMemory *memory = mapping->regions[i].map.memory;
@@ -188,28 +189,28 @@ gst_cl_mapping_clear (GstCLMapping *mapping)
 }
 
 guint8 *
-gst_cl_region_lowest_byte (const GstCLRegion *region)
+gst_cl_plane_span_lowest_byte (const GstCLPlaneSpan *region)
 {
   return region->map.data + region->skip;
 }
 
 guint8 *
-gst_cl_region_first_row (const GstCLRegion *region)
+gst_cl_plane_span_first_row (const GstCLPlaneSpan *region)
 {
-  return gst_cl_region_lowest_byte (region) +
+  return gst_cl_plane_span_lowest_byte (region) +
       (region->stride < 0 ? region->span - region->row_size : 0);
 }
 
 void
-gst_cl_mapping_fill_spare_rows (const GstCLMapping *mapping)
+gst_cl_buffer_map_fill_spare_rows (const GstCLBufferMap *mapping)
 {
   for (guint i = 0; i < mapping->n_planes; i++) {
-    const GstCLRegion *region = &mapping->regions[i];
-    guint8 *rows = gst_cl_region_first_row (region);
+    const GstCLPlaneSpan *region = &mapping->regions[i];
+    guint8 *rows = gst_cl_plane_span_first_row (region);
 
     if (region->has_spare_row)
       memcpy (rows + region->rows * region->stride,
-          rows + gst_cl_region_row_to_repeat (region) * region->stride,
+          rows + gst_cl_plane_span_row_to_repeat (region) * region->stride,
           region->row_size);
   }
 }

@@ -5,8 +5,6 @@
 #include "gst/cl/device/gstclstatus.h"
 #include "gstcllayout.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   gsize row_size;
@@ -25,37 +23,37 @@ typedef struct
   gboolean has_spare_row;
 
   GstMapInfo map;
-} GstCLRegion;
+} GstCLPlaneSpan;
 
 typedef struct
 {
   /* Borrowed. */
   GstBuffer *buffer;
   guint n_planes;
-  GstCLRegion regions[GST_VIDEO_MAX_PLANES];
-} GstCLMapping;
+  GstCLPlaneSpan regions[GST_VIDEO_MAX_PLANES];
+} GstCLBufferMap;
 
 /* Fails if @buffer cannot hold @layout. */
-gboolean gst_cl_mapping_locate (GstCLMapping *mapping, GstBuffer *buffer,
+gboolean gst_cl_buffer_map_locate (GstCLBufferMap *mapping, GstBuffer *buffer,
     const GstCLLayout *layout, GError **error);
-gboolean gst_cl_mapping_map (GstCLMapping *mapping, GstMapFlags flags,
+gboolean gst_cl_buffer_map_map (GstCLBufferMap *mapping, GstMapFlags flags,
     GError **error);
-void gst_cl_mapping_clear (GstCLMapping *mapping);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLMapping, gst_cl_mapping_clear)
+void gst_cl_buffer_map_clear (GstCLBufferMap *mapping);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLBufferMap, gst_cl_buffer_map_clear)
 
 /* These two are for a mapped region. They differ where rows run upwards. */
-guint8 *gst_cl_region_lowest_byte (const GstCLRegion *region);
-guint8 *gst_cl_region_first_row (const GstCLRegion *region);
+guint8 *gst_cl_plane_span_lowest_byte (const GstCLPlaneSpan *region);
+guint8 *gst_cl_plane_span_first_row (const GstCLPlaneSpan *region);
 
 /* The row that a spare one is to repeat: the last of its field, if any. */
 static inline gsize
-gst_cl_region_row_to_repeat (const GstCLRegion *region)
+gst_cl_plane_span_row_to_repeat (const GstCLPlaneSpan *region)
 {
   return region->rows - MIN (region->rows, 2);
 }
 
 /* For a mapping that is mapped and written. */
-void gst_cl_mapping_fill_spare_rows (const GstCLMapping *mapping);
+void gst_cl_buffer_map_fill_spare_rows (const GstCLBufferMap *mapping);
 
 /* The crop of a @buffer that holds more than the @width by @height of its caps,
  * which then describe the cropped picture and are located so. Else NULL. */
@@ -73,5 +71,3 @@ gboolean gst_cl_map_memory (GstMemory *memory, GstMapInfo *map,
 
 /* Sets @error for a map that failed, and returns FALSE. */
 gboolean gst_cl_fail_to_map (GError **error);
-
-G_END_DECLS

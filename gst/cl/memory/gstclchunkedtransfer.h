@@ -6,28 +6,26 @@
 #include "gst/cl/context/gstclcommands.h"
 #include "gstclhostbuffer.h"
 
-G_BEGIN_DECLS
-
 /* Starts as all zeros, and keeps its memory from one matrix to the next. */
 typedef struct
 {
   cl_mem buffer;
   gsize size;
-  GstCLHostBlock pieces[2];
+  GstCLHostBuffer pieces[2];
   /* The last copy that uses each piece. */
   cl_event copies[2];
-} GstCLRelay;
+} GstCLChunkedTransfer;
 
-void gst_cl_relay_clear (GstCLRelay *relay, GstCLContext *context);
+void gst_cl_chunked_transfer_clear (GstCLChunkedTransfer *chunked,
+    GstCLContext *context);
 
 /* Makes the relay's buffer one of @size bytes. */
-gboolean gst_cl_relay_reserve (GstCLRelay *relay, GstCLContext *context,
-    gsize size, GError **error);
+gboolean gst_cl_chunked_transfer_reserve (GstCLChunkedTransfer *chunked,
+    GstCLContext *context, gsize size, GError **error);
 
 /* Both have done with the host's bytes when they return. */
-gboolean gst_cl_relay_upload (GstCLRelay *relay, GstCLContext *context,
-    GstCLCommands *commands, const guint8 *from, GError **error);
-gboolean gst_cl_relay_download (GstCLRelay *relay, GstCLContext *context,
-    cl_command_queue queue, guint8 *to, GError **error);
-
-G_END_DECLS
+gboolean gst_cl_chunked_transfer_upload (GstCLChunkedTransfer *chunked,
+    GstCLContext *context, GstCLCommands *commands, const guint8 *from,
+    GError **error);
+gboolean gst_cl_chunked_transfer_download (GstCLChunkedTransfer *chunked,
+    GstCLContext *context, cl_command_queue queue, guint8 *to, GError **error);

@@ -14,7 +14,7 @@ typedef struct
   cl_event written;
 } Copy;
 
-struct _GstCLTable
+struct _GstCLConstantBuffer
 {
   GstCLContext *context;
   cl_mem buffer;
@@ -23,10 +23,10 @@ struct _GstCLTable
   guint latest;
 };
 
-GstCLTable *
-gst_cl_table_new (GstCLContext *context)
+GstCLConstantBuffer *
+gst_cl_constant_buffer_new (GstCLContext *context)
 {
-  GstCLTable *table = g_rc_box_new0 (GstCLTable);
+  GstCLConstantBuffer *table = g_rc_box_new0 (GstCLConstantBuffer);
 
   table->context = gst_object_ref (context);
   for (guint i = 0; i < N_COPIES; i++)
@@ -34,15 +34,15 @@ gst_cl_table_new (GstCLContext *context)
   return table;
 }
 
-GstCLTable *
-gst_cl_table_ref (GstCLTable *table)
+GstCLConstantBuffer *
+gst_cl_constant_buffer_ref (GstCLConstantBuffer *table)
 {
   return g_rc_box_acquire (table);
 }
 
 /* A write that failed is reported by the outcome of its run. */
 static void
-empty_copy (GstCLTable *table, Copy *copy)
+empty_copy (GstCLConstantBuffer *table, Copy *copy)
 {
   if (copy->written != NULL) {
     gst_cl_event_flush (copy->written);
@@ -55,7 +55,7 @@ empty_copy (GstCLTable *table, Copy *copy)
 static void
 table_clear (gpointer data)
 {
-  GstCLTable *table = data;
+  GstCLConstantBuffer *table = data;
 
   for (guint i = 0; i < N_COPIES; i++) {
     empty_copy (table, &table->copies[i]);
@@ -66,14 +66,14 @@ table_clear (gpointer data)
 }
 
 void
-gst_cl_table_unref (GstCLTable *table)
+gst_cl_constant_buffer_unref (GstCLConstantBuffer *table)
 {
   g_rc_box_release_full (table, table_clear);
 }
 
 cl_mem
-gst_cl_table_update (GstCLTable *table, gconstpointer data, gsize size,
-    GstCLCommands *commands, GError **error)
+gst_cl_constant_buffer_update (GstCLConstantBuffer *table, gconstpointer data,
+    gsize size, GstCLCommands *commands, GError **error)
 {
   Copy *copy = &table->copies[table->latest];
   cl_event event = NULL;

@@ -6,18 +6,14 @@
 #include "gst/cl/context/gstclcommands.h"
 #include "gst/cl/context/gstclcontext-private.h"
 
-G_BEGIN_DECLS
-
 /* Reference-counted, so that a new operation can take it over. */
-typedef struct _GstCLTable GstCLTable;
+typedef struct _GstCLConstantBuffer GstCLConstantBuffer;
 
-GstCLTable *gst_cl_table_new (GstCLContext *context);
-GstCLTable *gst_cl_table_ref (GstCLTable *table);
-void gst_cl_table_unref (GstCLTable *table);
+GstCLConstantBuffer *gst_cl_constant_buffer_new (GstCLContext *context);
+GstCLConstantBuffer *gst_cl_constant_buffer_ref (GstCLConstantBuffer *table);
+void gst_cl_constant_buffer_unref (GstCLConstantBuffer *table);
 
 /* Returns a buffer in which later @commands find @data, of at least one byte.
  * It is written only if that has changed. */
-cl_mem gst_cl_table_update (GstCLTable *table, gconstpointer data, gsize size,
-    GstCLCommands *commands, GError **error);
-
-G_END_DECLS
+cl_mem gst_cl_constant_buffer_update (GstCLConstantBuffer *table,
+    gconstpointer data, gsize size, GstCLCommands *commands, GError **error);

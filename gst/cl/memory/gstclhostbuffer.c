@@ -11,7 +11,7 @@ GST_CL_DEFINE_DEBUG_CATEGORY ("clmemory", "OpenCL memory")
 #define HUGE_PAGE_SIZE ((gsize) 2 << 20)
 
 static gboolean
-allocate_pinned (GstCLHostBlock *self, GstCLContext *context, gsize size)
+allocate_pinned (GstCLHostBuffer *self, GstCLContext *context, gsize size)
 {
   cl_int status;
 
@@ -32,7 +32,7 @@ allocate_pinned (GstCLHostBlock *self, GstCLContext *context, gsize size)
 }
 
 static gboolean
-allocate_pageable (GstCLHostBlock *self, gsize size)
+allocate_pageable (GstCLHostBuffer *self, gsize size)
 {
   const gsize alignment =
       size >= HUGE_PAGE_SIZE ? HUGE_PAGE_SIZE : GST_CL_HOST_PAGE_SIZE;
@@ -55,7 +55,7 @@ allocate_pageable (GstCLHostBlock *self, gsize size)
 }
 
 gboolean
-gst_cl_host_block_allocate (GstCLHostBlock *block, GstCLContext *context,
+gst_cl_host_buffer_allocate (GstCLHostBuffer *block, GstCLContext *context,
     gsize size, GError **error)
 {
   const GstCLLimits *limits = &context->device.limits;
@@ -74,7 +74,7 @@ gst_cl_host_block_allocate (GstCLHostBlock *block, GstCLContext *context,
 }
 
 void
-gst_cl_host_block_clear (GstCLHostBlock *block, GstCLContext *context)
+gst_cl_host_buffer_clear (GstCLHostBuffer *block, GstCLContext *context)
 {
   if (block->pinned != NULL) {
     clEnqueueUnmapMemObject (context->express_queue, block->pinned, block->data,
@@ -83,5 +83,5 @@ gst_cl_host_block_clear (GstCLHostBlock *block, GstCLContext *context)
     clReleaseMemObject (block->pinned);
   }
   g_free (block->pageable);
-  *block = (GstCLHostBlock){ 0 };
+  *block = (GstCLHostBuffer){ 0 };
 }

@@ -3,8 +3,6 @@
 
 #include "gst/cl/context/gstclcontext-private.h"
 
-G_BEGIN_DECLS
-
 #define GST_CL_HOST_PAGE_SIZE ((gsize) 4096)
 
 typedef struct
@@ -13,13 +11,11 @@ typedef struct
   guint8 *data;
   cl_mem pinned;
   gpointer pageable;
-} GstCLHostBlock;
+} GstCLHostBuffer;
 
 /* Settles for pageable memory where pinning fails, or is of no use. */
-gboolean gst_cl_host_block_allocate (GstCLHostBlock *block,
+gboolean gst_cl_host_buffer_allocate (GstCLHostBuffer *block,
     GstCLContext *context, gsize size, GError **error);
 
 /* No command may still use it. */
-void gst_cl_host_block_clear (GstCLHostBlock *block, GstCLContext *context);
-
-G_END_DECLS
+void gst_cl_host_buffer_clear (GstCLHostBuffer *block, GstCLContext *context);

@@ -4,8 +4,6 @@
 #include <CL/cl.h>
 #include <gst/video/video.h>
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   /* In elements. An element is a matrix entry, or the fewest pixels of this
@@ -81,5 +79,3 @@ gst_cl_round_up (guint64 value, guint64 multiple)
 {
   return gst_cl_div_up (value, multiple) * multiple;
 }
-
-G_END_DECLS

@@ -89,7 +89,7 @@ memory_copy (GstMemory *memory, gssize offset, gssize size)
 
 static GstMemory *
 new_memory (GstAllocator *allocator, gsize size,
-    const GstAllocationParams *params, const GstCLLoan *loan)
+    const GstAllocationParams *params, const GstCLExternalBuffer *external)
 {
   gsize maxsize;
 
@@ -103,8 +103,8 @@ new_memory (GstAllocator *allocator, gsize size,
       params->flags &
           ~(GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED),
       allocator, NULL, maxsize, params->align, params->prefix, size);
-  memory->storage =
-      gst_cl_storage_new (GST_CL_ALLOCATOR (allocator)->context, maxsize, loan);
+  memory->storage = gst_cl_storage_new (GST_CL_ALLOCATOR (allocator)->context,
+      maxsize, external);
   return GST_MEMORY_CAST (memory);
 }
 
@@ -178,7 +178,7 @@ gst_cl_memory_get_context (GstMemory *memory)
 }
 
 static gboolean
-refuse_loan (const gchar *reason, GError **error)
+refuse_external (const gchar *reason, GError **error)
 {
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
       "A cl_mem cannot be wrapped: %s.", reason);
@@ -190,8 +190,8 @@ refuse_loan (const gchar *reason, GError **error)
         NULL)) == CL_SUCCESS)
 
 static gboolean
-examine_loan (GstCLLoan *loan, GstCLContext *context, gsize size,
-    GError **error)
+examine_external (GstCLExternalBuffer *external, GstCLContext *context,
+    gsize size, GError **error)
 {
   cl_mem_object_type type;
   cl_mem_flags flags;
@@ -200,42 +200,46 @@ examine_loan (GstCLLoan *loan, GstCLContext *context, gsize size,
   gpointer host;
   cl_int status = CL_INVALID_MEM_OBJECT;
 
-  if (loan->handle == NULL || !ASK (loan->handle, CL_MEM_TYPE, type, status) ||
-      !ASK (loan->handle, CL_MEM_FLAGS, flags, status) ||
-      !ASK (loan->handle, CL_MEM_CONTEXT, owner, status) ||
-      !ASK (loan->handle, CL_MEM_SIZE, whole, status) ||
-      !ASK (loan->handle, CL_MEM_HOST_PTR, host, status))
+  if (external->handle == NULL ||
+      !ASK (external->handle, CL_MEM_TYPE, type, status) ||
+      !ASK (external->handle, CL_MEM_FLAGS, flags, status) ||
+      !ASK (external->handle, CL_MEM_CONTEXT, owner, status) ||
+      !ASK (external->handle, CL_MEM_SIZE, whole, status) ||
+      !ASK (external->handle, CL_MEM_HOST_PTR, host, status))
     return status == CL_INVALID_MEM_OBJECT
-        ? refuse_loan ("it is not a memory object", error)
+        ? refuse_external ("it is not a memory object", error)
         : gst_cl_check (status, "describe a buffer", error);
   if (type != CL_MEM_OBJECT_BUFFER)
-    return refuse_loan ("it is an image. Copy it into a buffer", error);
+    return refuse_external ("it is an image. Copy it into a buffer", error);
   if (owner != context->handle)
-    return refuse_loan ("it belongs to another OpenCL context. Wrap that one "
-                        "with gst_cl_context_new_wrapped()",
+    return refuse_external (
+        "it belongs to another OpenCL context. Wrap that one "
+        "with gst_cl_context_new_wrapped()",
         error);
   if (flags & CL_MEM_WRITE_ONLY)
-    return refuse_loan ("kernels may not read it. Create it without "
-                        "CL_MEM_WRITE_ONLY",
+    return refuse_external ("kernels may not read it. Create it without "
+                            "CL_MEM_WRITE_ONLY",
         error);
-  if (size == 0 || loan->offset > whole || size > whole - loan->offset) {
+  if (size == 0 || external->offset > whole ||
+      size > whole - external->offset) {
     g_autofree gchar *reason = g_strdup_printf ("it has %" G_GSIZE_FORMAT
                                                 " bytes, and %" G_GSIZE_FORMAT
                                                 " from offset %" G_GSIZE_FORMAT
                                                 " are not a part of them",
-        whole, size, loan->offset);
+        whole, size, external->offset);
 
-    return refuse_loan (reason, error);
+    return refuse_external (reason, error);
   }
-  if (loan->ready != NULL &&
-      (clGetEventInfo (loan->ready, CL_EVENT_CONTEXT, sizeof owner, &owner,
+  if (external->ready != NULL &&
+      (clGetEventInfo (external->ready, CL_EVENT_CONTEXT, sizeof owner, &owner,
            NULL) != CL_SUCCESS ||
           owner != context->handle))
-    return refuse_loan ("its ready event is not of the same context", error);
+    return refuse_external ("its ready event is not of the same context",
+        error);
 
-  loan->bars_host =
+  external->bars_host =
       (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0;
-  loan->is_ragged = GST_ROUND_UP_4 (loan->offset + size) > whole ||
+  external->is_ragged = GST_ROUND_UP_4 (external->offset + size) > whole ||
       (guintptr) host % ARGUMENT_ALIGNMENT != 0;
   return TRUE;
 }
@@ -246,17 +250,17 @@ gst_cl_memory_new_wrapped (GstCLContext *context, cl_mem handle, gsize offset,
     GError **error)
 {
   const GstAllocationParams params = { .flags = GST_MEMORY_FLAG_READONLY };
-  GstCLLoan loan = { .handle = handle,
+  GstCLExternalBuffer external = { .handle = handle,
     .offset = offset,
     .ready = ready,
     .release = release,
     .user_data = user_data };
 
   g_return_val_if_fail (GST_IS_CL_CONTEXT (context), NULL);
-  if (!examine_loan (&loan, context, size, error))
+  if (!examine_external (&external, context, size, error))
     return NULL;
 
   g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (context);
   gst_cl_event_flush (ready);
-  return new_memory (allocator, size, &params, &loan);
+  return new_memory (allocator, size, &params, &external);
 }

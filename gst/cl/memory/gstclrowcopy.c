@@ -22,7 +22,7 @@
 
 typedef struct
 {
-  GstCLCopy copy;
+  GstCLRowCopy copy;
   gsize size;
   atomic_size_t taken;
 
@@ -70,7 +70,7 @@ copy_run (guint8 *to, const guint8 *from, gsize size)
 
 /* @start and @end count the bytes of all rows. */
 static void
-copy_piece (const GstCLCopy *copy, gsize start, gsize end)
+copy_piece (const GstCLRowCopy *copy, gsize start, gsize end)
 {
   gssize row = (gssize) (start / copy->row_size);
 
@@ -135,7 +135,7 @@ get_helpers (void)
 }
 
 static void
-copy_together (const GstCLCopy *copy, gsize size)
+copy_together (const GstCLRowCopy *copy, gsize size)
 {
   GThreadPool *helpers = get_helpers ();
   const gsize n_helpers = MIN (size / BYTES_PER_THREAD - 1,
@@ -158,7 +158,7 @@ copy_together (const GstCLCopy *copy, gsize size)
 }
 
 void
-gst_cl_copy_rows (GstCLCopy copy)
+gst_cl_copy_rows (GstCLRowCopy copy)
 {
   const gsize size = copy.row_size * copy.rows;
 

@@ -5,8 +5,6 @@
 
 #include <glib.h>
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   guint8 *to;
@@ -15,16 +13,14 @@ typedef struct
   gssize from_stride;
   gsize row_size;
   gsize rows;
-} GstCLCopy;
+} GstCLRowCopy;
 
 /* Writes nothing between the rows. */
-void gst_cl_copy_rows (GstCLCopy copy);
+void gst_cl_copy_rows (GstCLRowCopy copy);
 
 static inline void
 gst_cl_copy_bytes (guint8 *to, const guint8 *from, gsize size)
 {
   gst_cl_copy_rows (
-      (GstCLCopy){ .to = to, .from = from, .row_size = size, .rows = 1 });
+      (GstCLRowCopy){ .to = to, .from = from, .row_size = size, .rows = 1 });
 }
-
-G_END_DECLS

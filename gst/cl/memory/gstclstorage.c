@@ -5,13 +5,13 @@ struct _GstCLStorage
   GstCLContext *context;
   gsize size;
   /* All zero unless the device side is the application's. */
-  GstCLLoan loan;
+  GstCLExternalBuffer external;
   /* The two sides are the same bytes. */
   gboolean is_unified;
 
   GMutex lock;
   cl_mem device;
-  GstCLHostBlock host;
+  GstCLHostBuffer host;
 
   /* Neither is set until someone writes. */
   gboolean device_current;
@@ -25,15 +25,15 @@ struct _GstCLStorage
   /* Uploads, whether to the device side or to an image. */
   GPtrArray *host_readers;
   /* Of the device side, and of the host side while there is a download. */
-  GstCLOutcome *written;
-  GstCLOutcome *downloaded;
+  GstCLFence *written;
+  GstCLFence *downloaded;
   /* Why the latest map failed, until someone writes. */
   GError *map_failure;
 
   /* Who pays for a download that a map brings about, and who is told if that
    * fails. Either may be NULL. */
-  GstCLCounters *writer_counters;
-  GstCLAlarm *alarm;
+  GstCLStats *writer_counters;
+  GstCLErrorSink *error_sink;
 };
 
 static GstCLStorage *
@@ -43,27 +43,28 @@ storage_of (GstMemory *memory)
 }
 
 GstCLStorage *
-gst_cl_storage_new (GstCLContext *context, gsize size, const GstCLLoan *loan)
+gst_cl_storage_new (GstCLContext *context, gsize size,
+    const GstCLExternalBuffer *external)
 {
   GstCLStorage *self = g_new0 (GstCLStorage, 1);
 
   self->context = context;
   self->size = size;
-  self->is_unified = loan == NULL && context->device.limits.unified_memory;
+  self->is_unified = external == NULL && context->device.limits.unified_memory;
   self->readers = gst_cl_event_array_new ();
   self->host_readers = gst_cl_event_array_new ();
   g_mutex_init (&self->lock);
 
-  if (loan != NULL) {
-    self->loan = *loan;
-    self->device = loan->handle;
+  if (external != NULL) {
+    self->external = *external;
+    self->device = external->handle;
     self->device_current = TRUE;
     clRetainMemObject (self->device);
-    gst_cl_event_replace (&self->writer, loan->ready);
+    gst_cl_event_replace (&self->writer, external->ready);
   }
   if (self->writer != NULL) {
-    self->written = gst_cl_outcome_new ();
-    gst_cl_outcome_add_command (self->written, self->writer,
+    self->written = gst_cl_fence_new ();
+    gst_cl_fence_add_command (self->written, self->writer,
         "fill a wrapped cl_mem");
   }
   return self;
@@ -89,7 +90,7 @@ static void
 finish_host_users (GstCLStorage *self)
 {
   finish_one (self, &self->download);
-  gst_cl_outcome_replace (&self->downloaded, NULL);
+  gst_cl_fence_replace (&self->downloaded, NULL);
   finish_all (self, self->host_readers);
 }
 
@@ -103,33 +104,33 @@ finish_device_users (GstCLStorage *self)
 void
 gst_cl_storage_free (GstCLStorage *storage)
 {
-  const GstCLLoan loan = storage->loan;
+  const GstCLExternalBuffer external = storage->external;
 
   /* A loan's own writer is the application's business, and may never end. */
-  if (loan.handle != NULL)
+  if (external.handle != NULL)
     gst_cl_event_replace (&storage->writer, NULL);
   finish_host_users (storage);
   finish_device_users (storage);
   g_ptr_array_unref (storage->readers);
   g_ptr_array_unref (storage->host_readers);
-  gst_cl_outcome_replace (&storage->written, NULL);
+  gst_cl_fence_replace (&storage->written, NULL);
   g_clear_error (&storage->map_failure);
-  g_clear_pointer (&storage->writer_counters, gst_cl_counters_unref);
-  gst_cl_alarm_replace (&storage->alarm, NULL);
+  g_clear_pointer (&storage->writer_counters, gst_cl_stats_unref);
+  gst_cl_error_sink_replace (&storage->error_sink, NULL);
 
   g_clear_pointer (&storage->device, clReleaseMemObject);
-  gst_cl_host_block_clear (&storage->host, storage->context);
+  gst_cl_host_buffer_clear (&storage->host, storage->context);
   g_mutex_clear (&storage->lock);
   g_free (storage);
-  if (loan.release != NULL)
-    loan.release (loan.user_data);
+  if (external.release != NULL)
+    external.release (external.user_data);
 }
 
 static gboolean
 ensure_host (GstCLStorage *self, GError **error)
 {
   return self->host.data != NULL ||
-      gst_cl_host_block_allocate (&self->host, self->context, self->size,
+      gst_cl_host_buffer_allocate (&self->host, self->context, self->size,
           error);
 }
 
@@ -170,8 +171,8 @@ check_writer (GstCLStorage *self, GError **error)
   if (self->writer == NULL || !self->device_current ||
       !gst_cl_event_get_state (self->writer, &state) || state >= CL_COMPLETE)
     return TRUE;
-  if (self->loan.handle == NULL)
-    return gst_cl_outcome_peek (self->written, error) &&
+  if (self->external.handle == NULL)
+    return gst_cl_fence_peek (self->written, error) &&
         gst_cl_check (state, "compute a buffer", error);
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
@@ -196,12 +197,12 @@ add_event (GPtrArray *events, cl_event event)
  * pointer, which OpenCL defines as handing the bytes over. Nothing is copied.
  */
 static gboolean
-queue_upload (GstCLStorage *self, GstCLCounters *counters, GError **error)
+queue_upload (GstCLStorage *self, GstCLStats *stats, GError **error)
 {
   g_auto (GstCLCommands) upload = { 0 };
   cl_event event = NULL;
 
-  gst_cl_commands_init (&upload, self->context->upload_queue, counters);
+  gst_cl_commands_init (&upload, self->context->upload_queue, stats);
   wait_for_users (self, &upload);
 
   const cl_int status =
@@ -211,11 +212,11 @@ queue_upload (GstCLStorage *self, GstCLCounters *counters, GError **error)
     return FALSE;
 
   gst_cl_event_replace (&self->writer, upload.last);
-  gst_cl_outcome_replace (&self->written, upload.outcome);
+  gst_cl_fence_replace (&self->written, upload.fence);
   add_event (self->host_readers, upload.last);
   self->device_current = TRUE;
-  if (!self->is_unified && counters != NULL)
-    counters->bytes_uploaded += self->size;
+  if (!self->is_unified && stats != NULL)
+    stats->bytes_uploaded += self->size;
   return gst_cl_commands_flush (&upload, error);
 }
 
@@ -247,7 +248,7 @@ read_through_a_copy (GstCLStorage *self, GstCLCommands *commands,
     return FALSE;
 
   const cl_int status = clEnqueueCopyBuffer (commands->queue, self->device,
-      copy, self->loan.offset, 0, self->size, GST_CL_WAIT_LIST (commands),
+      copy, self->external.offset, 0, self->size, GST_CL_WAIT_LIST (commands),
       &event);
   const gboolean queued = gst_cl_commands_record (commands, status, event,
                               "copy a buffer", error) &&
@@ -257,8 +258,8 @@ read_through_a_copy (GstCLStorage *self, GstCLCommands *commands,
 }
 
 static gboolean
-queue_download (GstCLStorage *self, cl_command_queue queue,
-    GstCLCounters *counters, GError **error)
+queue_download (GstCLStorage *self, cl_command_queue queue, GstCLStats *stats,
+    GError **error)
 {
   g_auto (GstCLCommands) download = { 0 };
 
@@ -267,9 +268,9 @@ queue_download (GstCLStorage *self, cl_command_queue queue,
   if (!needs_download (self))
     return TRUE;
 
-  gst_cl_commands_init (&download, queue, counters);
+  gst_cl_commands_init (&download, queue, stats);
   gst_cl_commands_wait_for (&download, self->writer);
-  gst_cl_outcome_add_source (download.outcome, self->written);
+  gst_cl_fence_add_dependency (download.fence, self->written);
   for (guint i = 0; i < self->host_readers->len; i++)
     gst_cl_commands_wait_for (&download, self->host_readers->pdata[i]);
   if (self->is_unified)
@@ -277,16 +278,16 @@ queue_download (GstCLStorage *self, cl_command_queue queue,
   if (!check_writer (self, error))
     return FALSE;
 
-  if (self->loan.bars_host ? !read_through_a_copy (self, &download, error)
-                           : !read_from (self, self->device, self->loan.offset,
-                                 &download, error))
+  if (self->external.bars_host ? !read_through_a_copy (self, &download, error)
+                               : !read_from (self, self->device,
+                                     self->external.offset, &download, error))
     return FALSE;
 
   gst_cl_event_replace (&self->download, download.last);
-  gst_cl_outcome_replace (&self->downloaded, download.outcome);
+  gst_cl_fence_replace (&self->downloaded, download.fence);
   self->host_current = TRUE;
-  if (!self->is_unified && counters != NULL)
-    counters->bytes_downloaded += self->size;
+  if (!self->is_unified && stats != NULL)
+    stats->bytes_downloaded += self->size;
   return gst_cl_commands_flush (&download, error);
 }
 
@@ -300,7 +301,7 @@ map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
   if (!queue_download (self, self->context->express_queue,
           self->writer_counters, error))
     return FALSE;
-  if (!gst_cl_outcome_wait (self->downloaded, self->context, error))
+  if (!gst_cl_fence_wait (self->downloaded, self->context, error))
     return FALSE;
 
   if (flags & GST_MAP_WRITE) {
@@ -317,7 +318,7 @@ gpointer
 gst_cl_storage_map (GstCLStorage *storage, GstMapFlags flags, GError **error)
 {
   GError *failure = NULL;
-  GstCLAlarm *alarm = NULL;
+  GstCLErrorSink *error_sink = NULL;
 
   g_mutex_lock (&storage->lock);
   gpointer data =
@@ -325,13 +326,13 @@ gst_cl_storage_map (GstCLStorage *storage, GstMapFlags flags, GError **error)
   g_clear_error (&storage->map_failure);
   if (failure != NULL) {
     storage->map_failure = g_error_copy (failure);
-    gst_cl_alarm_replace (&alarm, storage->alarm);
+    gst_cl_error_sink_replace (&error_sink, storage->error_sink);
   }
   g_mutex_unlock (&storage->lock);
 
-  if (alarm != NULL)
-    gst_cl_alarm_raise (alarm, failure);
-  gst_cl_alarm_replace (&alarm, NULL);
+  if (error_sink != NULL)
+    gst_cl_error_sink_post (error_sink, failure);
+  gst_cl_error_sink_replace (&error_sink, NULL);
   if (failure != NULL)
     g_propagate_error (error, failure);
   return data;
@@ -370,22 +371,22 @@ gst_cl_storage_unmap (GstCLStorage *storage, GstMapFlags flags)
 }
 
 gboolean
-gst_cl_memory_is_within_reach (GstMemory *memory, GstCLContext *context,
+gst_cl_memory_is_accessible (GstMemory *memory, GstCLContext *context,
     gsize skip, gsize alignment)
 {
   if (gst_cl_memory_get_context (memory) != context)
     return FALSE;
 
   const GstCLStorage *storage = storage_of (memory);
-  return !storage->loan.is_ragged &&
-      (storage->loan.offset + memory->offset + skip) % alignment == 0 &&
+  return !storage->external.is_ragged &&
+      (storage->external.offset + memory->offset + skip) % alignment == 0 &&
       storage->size <= context->device.limits.max_alloc;
 }
 
 gboolean
-gst_cl_memory_is_on_loan (GstMemory *memory)
+gst_cl_memory_is_external (GstMemory *memory)
 {
-  return storage_of (memory)->loan.handle != NULL;
+  return storage_of (memory)->external.handle != NULL;
 }
 
 void
@@ -417,9 +418,9 @@ begin_locked (GstCLStorage *self, GstCLAccess access, GstCLCommands *commands,
   if (!self->host_current && !self->device_current &&
       !check_latest_map (self, error))
     return FALSE;
-  if (host_only && !queue_upload (self, commands->counters, error))
+  if (host_only && !queue_upload (self, commands->stats, error))
     return FALSE;
-  gst_cl_outcome_add_source (commands->outcome, self->written);
+  gst_cl_fence_add_dependency (commands->fence, self->written);
   gst_cl_commands_wait_for (commands, self->writer);
   if (self->is_unified)
     gst_cl_commands_wait_for (commands, self->download);
@@ -432,7 +433,7 @@ gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
 {
   GstCLStorage *storage = storage_of (memory);
 
-  *plane = (GstCLPlane){ .offset = storage->loan.offset + memory->offset };
+  *plane = (GstCLPlane){ .offset = storage->external.offset + memory->offset };
   g_mutex_lock (&storage->lock);
   const gboolean ready = begin_locked (storage, access, commands, plane, error);
   g_mutex_unlock (&storage->lock);
@@ -446,14 +447,14 @@ set_writer (GstCLStorage *self, GstCLCommands *commands)
   gst_cl_event_replace (&self->writer, commands->last);
   gst_cl_event_replace (&self->download, NULL);
   g_ptr_array_set_size (self->readers, 0);
-  gst_cl_outcome_replace (&self->written, commands->outcome);
-  gst_cl_outcome_replace (&self->downloaded, NULL);
+  gst_cl_fence_replace (&self->written, commands->fence);
+  gst_cl_fence_replace (&self->downloaded, NULL);
   g_clear_error (&self->map_failure);
-  gst_cl_alarm_replace (&self->alarm, commands->alarm);
+  gst_cl_error_sink_replace (&self->error_sink, commands->error_sink);
 
-  g_clear_pointer (&self->writer_counters, gst_cl_counters_unref);
-  if (commands->counters != NULL)
-    self->writer_counters = gst_cl_counters_ref (commands->counters);
+  g_clear_pointer (&self->writer_counters, gst_cl_stats_unref);
+  if (commands->stats != NULL)
+    self->writer_counters = gst_cl_stats_ref (commands->stats);
   self->device_current = TRUE;
   self->host_current = FALSE;
 }
@@ -488,24 +489,24 @@ gst_cl_memory_mark_written (GstMemory *memory, GstCLCommands *commands,
     finish_host_users (storage);
     finish_device_users (storage);
   }
-  commands->alarm = has_read ? storage->alarm : NULL;
+  commands->error_sink = has_read ? storage->error_sink : NULL;
   set_writer (storage, commands);
-  gst_cl_outcome_flatten (commands->outcome);
+  gst_cl_fence_flatten (commands->fence);
   g_mutex_unlock (&storage->lock);
 }
 
 gboolean
 gst_cl_memory_download (GstMemory *memory, GstCLCommands *commands,
-    GstCLOutcome *outcome, GError **error)
+    GstCLFence *fence, GError **error)
 {
   GstCLStorage *storage = storage_of (memory);
 
   g_mutex_lock (&storage->lock);
   const gboolean queued = queue_download (storage,
-      storage->context->download_queue, commands->counters, error);
-  gst_cl_outcome_add_source (outcome, storage->downloaded);
-  if (storage->alarm == NULL)
-    gst_cl_alarm_replace (&storage->alarm, commands->alarm);
+      storage->context->download_queue, commands->stats, error);
+  gst_cl_fence_add_dependency (fence, storage->downloaded);
+  if (storage->error_sink == NULL)
+    gst_cl_error_sink_replace (&storage->error_sink, commands->error_sink);
   g_mutex_unlock (&storage->lock);
   return queued;
 }

@@ -8,8 +8,6 @@
 #include "gstcllayout.h"
 #include "gst/cl/gstclmemory.h"
 
-G_BEGIN_DECLS
-
 typedef struct _GstCLStorage GstCLStorage;
 
 typedef struct
@@ -39,11 +37,11 @@ typedef struct
   cl_event ready;
   GDestroyNotify release;
   gpointer user_data;
-} GstCLLoan;
+} GstCLExternalBuffer;
 
-/* @context must outlive the storage. @loan may be NULL. */
+/* @context must outlive the storage. @external may be NULL. */
 GstCLStorage *gst_cl_storage_new (GstCLContext *context, gsize size,
-    const GstCLLoan *loan);
+    const GstCLExternalBuffer *external);
 
 /* Waits until the device has let go. */
 void gst_cl_storage_free (GstCLStorage *storage);
@@ -62,12 +60,12 @@ gst_cl_memory_size_suits (gsize have, gsize need)
 
 /* Whether @memory is CLMemory in which kernels of @context can find data @skip
  * bytes in, that must start on a multiple of @alignment. */
-gboolean gst_cl_memory_is_within_reach (GstMemory *memory,
-    GstCLContext *context, gsize skip, gsize alignment);
+gboolean gst_cl_memory_is_accessible (GstMemory *memory, GstCLContext *context,
+    gsize skip, gsize alignment);
 
 /* The rest takes only CLMemory. */
 
-gboolean gst_cl_memory_is_on_loan (GstMemory *memory);
+gboolean gst_cl_memory_is_external (GstMemory *memory);
 
 /* Tells a new loan that its bytes are also at @data, for as long as it lives.
  */
@@ -89,11 +87,9 @@ void gst_cl_memory_mark_written (GstMemory *memory, GstCLCommands *commands,
     gboolean has_read);
 
 /* Queues the download that a later map would need, on behalf of @commands and
- * without waiting. One that is under way becomes a source of @outcome. */
+ * without waiting. One that is under way becomes a source of @fence. */
 gboolean gst_cl_memory_download (GstMemory *memory, GstCLCommands *commands,
-    GstCLOutcome *outcome, GError **error);
+    GstCLFence *fence, GError **error);
 
 /* Fails with the reason why the latest map did. */
 gboolean gst_cl_memory_check_latest_map (GstMemory *memory, GError **error);
-
-G_END_DECLS

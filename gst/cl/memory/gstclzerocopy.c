@@ -51,7 +51,7 @@ wrap (GstCLContext *context, Borrowed *borrowed)
 }
 
 GstMemory *
-gst_cl_borrow_from_host (GstCLContext *context, GstBuffer *buffer)
+gst_cl_memory_wrap_host_buffer (GstCLContext *context, GstBuffer *buffer)
 {
   GstMapInfo map;
 

@@ -3,13 +3,10 @@
 
 #include "gstclstorage.h"
 
-G_BEGIN_DECLS
-
 /* The alignment at which @device uses host memory where it lies. */
 guint gst_cl_host_alignment (const GstCLDevice *device);
 
 /* Returns read-only CLMemory that is the bytes of @buffer and holds on to it,
  * or NULL if they would have to be copied. */
-GstMemory *gst_cl_borrow_from_host (GstCLContext *context, GstBuffer *buffer);
-
-G_END_DECLS
+GstMemory *gst_cl_memory_wrap_host_buffer (GstCLContext *context,
+    GstBuffer *buffer);

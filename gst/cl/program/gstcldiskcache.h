@@ -9,8 +9,6 @@
 
 #include "gst/cl/device/gstclstatus.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   gchar *folder;
@@ -29,5 +27,3 @@ gboolean gst_cl_disk_cache_is_writable (const GstCLDiskCache *cache);
 GBytes *gst_cl_disk_cache_load (const GstCLDiskCache *cache, const gchar *key);
 void gst_cl_disk_cache_store (const GstCLDiskCache *cache, const gchar *key,
     GBytes *bytes);
-
-G_END_DECLS

@@ -38,13 +38,13 @@ gst_cl_plan_explain (GstCLPlan *plan, GstCLLimitedBy limited_by,
   va_end (arguments);
 }
 
-static GstCLRung
-first_rung (const Planner *planner, guint size, gboolean forced)
+static GstCLTileCandidate
+first_candidate (const Planner *planner, guint size, gboolean forced)
 {
   const guint smallest = planner->tiling->smallest_local_size;
-  const guint group = MIN (planner->group_limit, GST_CL_LARGEST_GROUP);
+  const guint group = MIN (planner->group_limit, GST_CL_MAX_GROUP_SIZE);
 
-  return (GstCLRung){
+  return (GstCLTileCandidate){
     .limits = planner->limits,
     .size = size,
     .forced = forced,
@@ -54,11 +54,11 @@ first_rung (const Planner *planner, guint size, gboolean forced)
 }
 
 static GstCLPlan
-describe (const Planner *planner, const GstCLRung *rung)
+describe (const Planner *planner, const GstCLTileCandidate *candidate)
 {
   GstCLPlan plan = {
-    .tile_width = rung->size,
-    .tile_height = rung->size,
+    .tile_width = candidate->size,
+    .tile_height = candidate->size,
     .tile_depth = 1,
     .item_width = 1,
     .item_height = 1,
@@ -67,7 +67,7 @@ describe (const Planner *planner, const GstCLRung *rung)
     .group_size_limit = planner->group_limit,
   };
 
-  planner->tiling->describe (planner->tiling->problem, rung, &plan);
+  planner->tiling->describe (planner->tiling->problem, candidate, &plan);
   return plan;
 }
 
@@ -128,31 +128,34 @@ add_plan (Planner *planner, GstCLPlan plan, const GstCLPlan *why)
   g_array_append_val (planner->plans, plan);
 }
 
-/* Adds the tile of @rung with ever fewer work-items. */
+/* Adds the tile of @candidate with ever fewer work-items. */
 static void
-add_shrinking_groups (Planner *planner, GstCLRung rung, const GstCLPlan *why)
+add_shrinking_groups (Planner *planner, GstCLTileCandidate candidate,
+    const GstCLPlan *why)
 {
-  while (rung.max_group_size > 0) {
-    const GstCLPlan plan = describe (planner, &rung);
+  while (candidate.max_group_size > 0) {
+    const GstCLPlan plan = describe (planner, &candidate);
 
-    if (plan.group_size > rung.max_group_size)
+    if (plan.group_size > candidate.max_group_size)
       break;
     add_plan (planner, plan, why);
-    rung.max_group_size = plan.group_size / 2;
+    candidate.max_group_size = plan.group_size / 2;
   }
 }
 
-/* Explains it in @why if @rung would get another plan with more registers. */
+/* Explains it in @why if @candidate would get another plan with more registers.
+ */
 static void
-check_registers (const Planner *planner, GstCLRung rung, GstCLPlan *why)
+check_registers (const Planner *planner, GstCLTileCandidate candidate,
+    GstCLPlan *why)
 {
-  const GstCLPlan plan = describe (planner, &rung);
+  const GstCLPlan plan = describe (planner, &candidate);
   GstCLLimits roomy = *planner->limits;
 
-  roomy.item_registers = GST_CL_MOST_REGISTERS;
-  rung.limits = &roomy;
+  roomy.item_registers = GST_CL_MAX_REGISTERS;
+  candidate.limits = &roomy;
 
-  const GstCLPlan wanted = describe (planner, &rung);
+  const GstCLPlan wanted = describe (planner, &candidate);
   if (wanted.source != plan.source || wanted.item_width != plan.item_width ||
       wanted.item_height != plan.item_height)
     gst_cl_plan_explain (why, GST_CL_LIMITED_BY_REGISTERS,
@@ -178,25 +181,27 @@ negotiate (Planner *planner, GError **error)
         "The data is too small to keep the device busy with larger tiles.");
   }
 
-  GstCLRung rung = first_rung (planner, size, FALSE);
+  GstCLTileCandidate candidate = first_candidate (planner, size, FALSE);
   if (size == tiling->preferred_size)
-    check_registers (planner, rung, &why);
-  for (; rung.use_local && rung.size >= smallest; rung.size /= 2) {
-    const GstCLPlan plan = describe (planner, &rung);
+    check_registers (planner, candidate, &why);
+  for (; candidate.use_local && candidate.size >= smallest;
+       candidate.size /= 2) {
+    const GstCLPlan plan = describe (planner, &candidate);
 
     if (is_worth_running (planner, &plan, &why) &&
-        plan.group_size <= rung.max_group_size) {
+        plan.group_size <= candidate.max_group_size) {
       add_plan (planner, plan, &why);
-      rung.max_group_size = MAX (plan.group_size / 2, 1);
+      candidate.max_group_size = MAX (plan.group_size / 2, 1);
     }
   }
 
-  rung.use_local = FALSE;
-  for (rung.size = tiling->has_twin ? 0 : size; rung.size > 0; rung.size /= 2) {
-    const GstCLPlan plan = describe (planner, &rung);
+  candidate.use_local = FALSE;
+  for (candidate.size = tiling->has_fallback_kernel ? 0 : size;
+       candidate.size > 0; candidate.size /= 2) {
+    const GstCLPlan plan = describe (planner, &candidate);
 
     if (is_worth_running (planner, &plan, &why)) {
-      add_shrinking_groups (planner, rung, &why);
+      add_shrinking_groups (planner, candidate, &why);
       break;
     }
   }
@@ -208,7 +213,8 @@ negotiate (Planner *planner, GError **error)
 }
 
 static gboolean
-force_rung (const Planner *planner, guint size, GstCLRung *rung, GstCLPlan *why)
+force_candidate (const Planner *planner, guint size,
+    GstCLTileCandidate *candidate, GstCLPlan *why)
 {
   const guint64 local_memory = planner->limits->local_memory;
   gchar name[64];
@@ -222,23 +228,23 @@ force_rung (const Planner *planner, guint size, GstCLRung *rung, GstCLPlan *why)
     return FALSE;
   }
 
-  *rung = first_rung (planner, size, TRUE);
-  GstCLPlan plan = describe (planner, rung);
+  *candidate = first_candidate (planner, size, TRUE);
+  GstCLPlan plan = describe (planner, candidate);
 
   /* The tile is the user's choice, but a wide window is no fault of theirs. */
   if (plan.local_memory > local_memory &&
       plan.local_memory - plan.halo_memory <= local_memory) {
-    rung->use_local = FALSE;
-    plan = describe (planner, rung);
+    candidate->use_local = FALSE;
+    plan = describe (planner, candidate);
   }
-  rung->max_group_size = MAX (rung->max_group_size, plan.group_size);
+  candidate->max_group_size = MAX (candidate->max_group_size, plan.group_size);
   return fits (planner, &plan, name, why);
 }
 
 static gboolean
 force (Planner *planner, guint size, GError **error)
 {
-  GstCLRung rung;
+  GstCLTileCandidate candidate;
   GstCLPlan why;
   GstCLPlan ignored;
 
@@ -250,16 +256,16 @@ force (Planner *planner, guint size, GError **error)
     return FALSE;
   }
 
-  if (force_rung (planner, size, &rung, &why)) {
+  if (force_candidate (planner, size, &candidate, &why)) {
     gst_cl_plan_explain (&why, GST_CL_LIMITED_BY_REQUEST,
         "tile-size=%u asks for this tile.", size);
-    add_shrinking_groups (planner, rung, &why);
+    add_shrinking_groups (planner, candidate, &why);
     return TRUE;
   }
 
   do
     size /= 2;
-  while (size > 1 && !force_rung (planner, size, &rung, &ignored));
+  while (size > 1 && !force_candidate (planner, size, &candidate, &ignored));
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
       "%s Use %u or less, or 0 to negotiate it.", why.reason, MAX (size, 1));
   return FALSE;
@@ -267,7 +273,7 @@ force (Planner *planner, guint size, GError **error)
 
 GArray *
 gst_cl_plan_tiles (const GstCLLimits *limits, const GstCLTiling *tiling,
-    const GstCLTileRequest *request, GError **error)
+    const GstCLTileConstraints *request, GError **error)
 {
   guint64 group_limit =
       MIN (limits->work_group_size, limits->work_items_across);

@@ -5,20 +5,18 @@
  * what each would need. The planner starts at the operation's preferred size
  * and walks down past the rungs that the device cannot hold. Each further
  * candidate asks for less than the one before, and the last for one work-item
- * and no local memory, so gst_cl_kernel_new() always has somewhere to go.
+ * and no local memory, so gst_cl_tiled_kernel_new() always has somewhere to go.
  */
 #pragma once
 
 #include "gst/cl/device/gstclstatus.h"
 #include "gst/cl/device/gstcllimits.h"
 
-G_BEGIN_DECLS
-
 #define GST_CL_MAX_TILE_SIZE 4096
 
 /* Larger groups gain nothing on any device, and many kernels cannot have them
  * whatever the device reports. */
-#define GST_CL_LARGEST_GROUP 256
+#define GST_CL_MAX_GROUP_SIZE 256
 
 typedef enum
 {
@@ -72,7 +70,7 @@ typedef struct
   guint max_group_size;
   /* Set after input has come that only bands can take without a whole copy. */
   gboolean in_bands;
-} GstCLTileRequest;
+} GstCLTileConstraints;
 
 /* What the planner asks of an operation. */
 typedef struct
@@ -86,11 +84,11 @@ typedef struct
   /* A power of two. A tile that cannot do with this few items reports the
    * fewest it can do with; without local memory, it must do with one. */
   guint max_group_size;
-} GstCLRung;
+} GstCLTileCandidate;
 
 typedef struct
 {
-  void (*describe) (gconstpointer problem, const GstCLRung *rung,
+  void (*describe) (gconstpointer problem, const GstCLTileCandidate *candidate,
       GstCLPlan *plan);
   gconstpointer problem;
 
@@ -102,7 +100,7 @@ typedef struct
   /* The smallest tile worth local memory; 0 if the kernel never uses any. */
   guint smallest_local_size;
   /* The kernel has a twin to fall back on, and no plan without local memory. */
-  gboolean has_twin;
+  gboolean has_fallback_kernel;
   /* A compute unit has several times the local memory that one group may take,
    * so a group may take all of that. */
   gboolean may_fill_local_memory;
@@ -110,11 +108,9 @@ typedef struct
 
 /* Returns at least one GstCLPlan, or NULL if the request cannot be met. */
 GArray *gst_cl_plan_tiles (const GstCLLimits *limits, const GstCLTiling *tiling,
-    const GstCLTileRequest *request, GError **error);
+    const GstCLTileConstraints *request, GError **error);
 
 void gst_cl_plan_explain (GstCLPlan *plan, GstCLLimitedBy limited_by,
     const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 
 const gchar *gst_cl_limited_by_name (GstCLLimitedBy limited_by);
-
-G_END_DECLS

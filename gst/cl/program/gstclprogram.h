@@ -3,8 +3,6 @@
 
 #include "gst/cl/device/gstcldevice.h"
 
-G_BEGIN_DECLS
-
 /* Compiles the NULL-terminated @sources. A GST_CL_ERROR_BUILD has the options
  * in its second line, and the compiler's log from the third. */
 cl_program gst_cl_program_build (cl_context context, const GstCLDevice *device,
@@ -22,5 +20,3 @@ GBytes *gst_cl_program_get_binary (cl_program program,
 cl_program gst_cl_program_uncover (cl_context context,
     const GstCLDevice *device, const gchar **sources, cl_program program,
     GError **error);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "gst/cl/device/gstcldevice.h"
 
-G_BEGIN_DECLS
-
 typedef struct _GstCLProgramCache GstCLProgramCache;
 
 GstCLProgramCache *gst_cl_program_cache_new (cl_context context,
@@ -18,5 +16,3 @@ void gst_cl_program_cache_free (GstCLProgramCache *cache);
 cl_program gst_cl_program_cache_get (GstCLProgramCache *cache,
     const gchar **sources, const gchar *options, gboolean *built,
     GError **error);
-
-G_END_DECLS

@@ -128,7 +128,7 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
       !gst_cl_layout_from_caps (&layout, caps, NULL))
     return FALSE;
 
-  gst_cl_announcement_add (query, context);
+  gst_cl_allocation_meta_add (query, context);
   /* Audio buffers vary in size. NNStreamer appends its tensor to the buffer
    * that it gets, which must therefore be empty. */
   if (layout.format == GST_VIDEO_FORMAT_UNKNOWN)
@@ -150,7 +150,7 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
 }
 
 void
-gst_cl_output_clear (GstCLOutput *output)
+gst_cl_output_pool_clear (GstCLOutputPool *output)
 {
   if (output->pool != NULL)
     gst_buffer_pool_set_active (output->pool, FALSE);
@@ -162,7 +162,7 @@ gst_cl_output_clear (GstCLOutput *output)
 /* Frames in the default layout get no @video_meta, which an element that
  * changes their format in place, as alphacolor does, would leave stale. */
 static gboolean
-use_pool (GstCLOutput *output, GstBufferPool *pool, GstStructure *config,
+use_pool (GstCLOutputPool *output, GstBufferPool *pool, GstStructure *config,
     GstCaps *caps, guint size, guint min_buffers, guint max_buffers,
     gboolean video_meta)
 {
@@ -198,7 +198,7 @@ ask_for_padding (GstStructure *config, const GstCaps *caps,
 }
 
 static void
-use_own_memory (GstCLOutput *output, GstCaps *caps)
+use_own_memory (GstCLOutputPool *output, GstCaps *caps)
 {
   GstCLContext *context = output->context;
   g_autoptr (GstBufferPool) pool = gst_cl_buffer_pool_new (context);
@@ -269,8 +269,8 @@ choose_memory (GstBufferPool *pool, GstCLContext *context, GstQuery *query,
 }
 
 gboolean
-gst_cl_output_decide (GstCLOutput *output, GstCLContext *context, GstPad *pad,
-    GstQuery *query, GError **error)
+gst_cl_output_pool_decide (GstCLOutputPool *output, GstCLContext *context,
+    GstPad *pad, GstQuery *query, GError **error)
 {
   g_autoptr (GstBufferPool) offered = NULL;
   guint size = 0;
@@ -293,18 +293,19 @@ gst_cl_output_decide (GstCLOutput *output, GstCLContext *context, GstPad *pad,
       gst_buffer_pool_is_active (offered) && is_configured_for (offered, caps))
     return TRUE;
 
-  gst_cl_output_clear (output);
+  gst_cl_output_pool_clear (output);
   output->context = context;
   output->pad = pad;
   output->size = layout.size;
   output->understands_video_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   output->takes_padding = output->understands_video_meta &&
-      gst_cl_announcement_allows_padding (query, pad);
-  const gboolean is_ours = gst_cl_announcement_is_in (query);
+      gst_cl_allocation_meta_allows_padding (query, pad);
+  const gboolean is_ours = gst_cl_allocation_meta_find (query);
   const gboolean is_plain = !gst_cl_caps_have_feature (caps, 0);
-  output->download =
-      is_ours ? gst_cl_announcement_names_other (query, context) : is_plain;
+  output->download = is_ours
+      ? gst_cl_allocation_meta_has_other_context (query, context)
+      : is_plain;
 
   if (offered != NULL && !is_ours &&
       (is_plain || GST_IS_CL_BUFFER_POOL (offered)) &&
@@ -328,17 +329,17 @@ gst_cl_output_decide (GstCLOutput *output, GstCLContext *context, GstPad *pad,
 /* During passthrough upstream gets downstream's pool, and stops it whenever it
  * renegotiates, by which time it may be ours again. */
 static void
-leave_stopped_pool (GstCLOutput *output)
+leave_stopped_pool (GstCLOutputPool *output)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (output->pad);
 
-  gst_cl_output_clear (output);
+  gst_cl_output_pool_clear (output);
   use_own_memory (output, caps);
   gst_pad_mark_reconfigure (output->pad);
 }
 
 GstFlowReturn
-gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer)
+gst_cl_output_pool_acquire (GstCLOutputPool *output, GstBuffer **buffer)
 {
   if (output->pool != NULL) {
     const GstFlowReturn flow =
@@ -358,7 +359,7 @@ gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer)
 }
 
 GstFlowReturn
-gst_cl_output_acquire_sized (GstCLOutput *output, gsize size,
+gst_cl_output_pool_acquire_sized (GstCLOutputPool *output, gsize size,
     GstBuffer **buffer)
 {
   if (output->context == NULL)
@@ -369,12 +370,12 @@ gst_cl_output_acquire_sized (GstCLOutput *output, gsize size,
 
   if (is_offered ? size > output->size
                  : !gst_cl_memory_size_suits (output->size, size)) {
-    gst_cl_output_clear (output);
+    gst_cl_output_pool_clear (output);
     output->size = size;
     use_own_memory (output, NULL);
   }
 
-  const GstFlowReturn flow = gst_cl_output_acquire (output, buffer);
+  const GstFlowReturn flow = gst_cl_output_pool_acquire (output, buffer);
   if (flow == GST_FLOW_OK)
     gst_buffer_set_size (*buffer, (gssize) size);
   return flow;

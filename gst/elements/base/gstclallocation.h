@@ -11,8 +11,6 @@
 #include "gst/cl/memory/gstclstorage.h"
 #include "gst/matrix/gstmatrixcaps.h"
 
-G_BEGIN_DECLS
-
 #define GST_CL_VIDEO_CAPS(formats) \
   GST_VIDEO_CAPS_MAKE (formats) \
   "; " GST_VIDEO_CAPS_MAKE_WITH_FEATURES (GST_CL_CAPS_FEATURE_MEMORY, formats)
@@ -62,15 +60,14 @@ typedef struct
   gboolean takes_padding;
   /* The pool is downstream's, and has memory or padding of its own. */
   gboolean is_particular;
-} GstCLOutput;
+} GstCLOutputPool;
 
 /* Sets @output up from the answer to @pad's @query, whose pools it takes. */
-gboolean gst_cl_output_decide (GstCLOutput *output, GstCLContext *context,
-    GstPad *pad, GstQuery *query, GError **error);
-GstFlowReturn gst_cl_output_acquire (GstCLOutput *output, GstBuffer **buffer);
-/* For audio: a buffer of exactly @size bytes. */
-GstFlowReturn gst_cl_output_acquire_sized (GstCLOutput *output, gsize size,
+gboolean gst_cl_output_pool_decide (GstCLOutputPool *output,
+    GstCLContext *context, GstPad *pad, GstQuery *query, GError **error);
+GstFlowReturn gst_cl_output_pool_acquire (GstCLOutputPool *output,
     GstBuffer **buffer);
-void gst_cl_output_clear (GstCLOutput *output);
-
-G_END_DECLS
+/* For audio: a buffer of exactly @size bytes. */
+GstFlowReturn gst_cl_output_pool_acquire_sized (GstCLOutputPool *output,
+    gsize size, GstBuffer **buffer);
+void gst_cl_output_pool_clear (GstCLOutputPool *output);

@@ -26,7 +26,7 @@ type_of (Api api)
 }
 
 void
-gst_cl_announcement_add (GstQuery *query, GstCLContext *context)
+gst_cl_allocation_meta_add (GstQuery *query, GstCLContext *context)
 {
   g_autoptr (GstStructure) named = gst_structure_new ("cl-context", "context",
       G_TYPE_POINTER, context, NULL);
@@ -37,7 +37,7 @@ gst_cl_announcement_add (GstQuery *query, GstCLContext *context)
 }
 
 void
-gst_cl_announcement_forbid_padding (GstQuery *query)
+gst_cl_allocation_meta_forbid_padding (GstQuery *query)
 {
   guint index;
 
@@ -46,13 +46,14 @@ gst_cl_announcement_forbid_padding (GstQuery *query)
 }
 
 gboolean
-gst_cl_announcement_is_in (GstQuery *query)
+gst_cl_allocation_meta_find (GstQuery *query)
 {
   return gst_query_find_allocation_meta (query, type_of (API_MEMORY), NULL);
 }
 
 gboolean
-gst_cl_announcement_names_other (GstQuery *query, const GstCLContext *context)
+gst_cl_allocation_meta_has_other_context (GstQuery *query,
+    const GstCLContext *context)
 {
   const GstStructure *named = NULL;
   gpointer theirs = NULL;
@@ -116,7 +117,7 @@ leads_only_to_ours (GstPad *pad)
 }
 
 gboolean
-gst_cl_announcement_allows_padding (GstQuery *query, GstPad *pad)
+gst_cl_allocation_meta_allows_padding (GstQuery *query, GstPad *pad)
 {
   return gst_query_find_allocation_meta (query, type_of (API_PADDING), NULL) &&
       leads_only_to_ours (pad);

@@ -3,22 +3,18 @@
 
 #include "gst/cl/gstclcontext.h"
 
-G_BEGIN_DECLS
-
 /* Tells upstream that an element of @context reads the buffers, in any layout.
  */
-void gst_cl_announcement_add (GstQuery *query, GstCLContext *context);
+void gst_cl_allocation_meta_add (GstQuery *query, GstCLContext *context);
 
 /* For an element that hands its input on to one that needs the default layout.
  */
-void gst_cl_announcement_forbid_padding (GstQuery *query);
+void gst_cl_allocation_meta_forbid_padding (GstQuery *query);
 
-gboolean gst_cl_announcement_is_in (GstQuery *query);
-gboolean gst_cl_announcement_names_other (GstQuery *query,
+gboolean gst_cl_allocation_meta_find (GstQuery *query);
+gboolean gst_cl_allocation_meta_has_other_context (GstQuery *query,
     const GstCLContext *context);
 
 /* Whether, by the answer to its @query, @pad may push frames with padded rows.
  */
-gboolean gst_cl_announcement_allows_padding (GstQuery *query, GstPad *pad);
-
-G_END_DECLS
+gboolean gst_cl_allocation_meta_allows_padding (GstQuery *query, GstPad *pad);

@@ -53,16 +53,16 @@ gst_cl_runner_init (GstCLRunner *runner, GstElement *element,
     .element = element,
     .new_op = new_op,
     .sharing = { .element = element, .device = g_strdup ("auto") },
-    .counters = gst_cl_counters_new (),
+    .stats = gst_cl_stats_new (),
   };
 }
 
 void
 gst_cl_runner_clear (GstCLRunner *runner)
 {
-  gst_cl_sharing_clear (&runner->sharing);
+  gst_cl_context_sharing_clear (&runner->sharing);
   gst_clear_structure (&runner->plan);
-  gst_cl_counters_unref (runner->counters);
+  gst_cl_stats_unref (runner->stats);
 }
 
 void
@@ -83,13 +83,13 @@ gst_cl_runner_set_property (GstCLRunner *runner, guint id, const GValue *value,
 }
 
 static GstStructure *
-describe_stats (GstCLCounters *counters)
+describe_stats (GstCLStats *stats)
 {
   return gst_structure_new ("cl-stats", "buffers", G_TYPE_UINT64,
-      (guint64) counters->buffers, "bytes-uploaded", G_TYPE_UINT64,
-      (guint64) counters->bytes_uploaded, "bytes-downloaded", G_TYPE_UINT64,
-      (guint64) counters->bytes_downloaded, "programs-built", G_TYPE_UINT64,
-      (guint64) counters->programs_built, NULL);
+      (guint64) stats->buffers, "bytes-uploaded", G_TYPE_UINT64,
+      (guint64) stats->bytes_uploaded, "bytes-downloaded", G_TYPE_UINT64,
+      (guint64) stats->bytes_downloaded, "programs-built", G_TYPE_UINT64,
+      (guint64) stats->programs_built, NULL);
 }
 
 void
@@ -108,7 +108,7 @@ gst_cl_runner_get_property (GstCLRunner *runner, guint id, GValue *value,
       g_value_set_boxed (value, runner->plan);
       break;
     case PROP_STATS:
-      g_value_take_boxed (value, describe_stats (runner->counters));
+      g_value_take_boxed (value, describe_stats (runner->stats));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (runner->element, id, pspec);
@@ -145,9 +145,9 @@ describe_plan (const GstCLContext *context, const GstCLOp *op)
         NULL);
   if (plan->splits > 1)
     gst_structure_set (structure, "splits", G_TYPE_UINT, plan->splits, NULL);
-  if (op != NULL && op->cut.n_bands > 1)
+  if (op != NULL && op->band_layout.n_bands > 1)
     gst_structure_set (structure, "bands", G_TYPE_UINT,
-        (guint) MIN (op->cut.n_bands, G_MAXUINT), NULL);
+        (guint) MIN (op->band_layout.n_bands, G_MAXUINT), NULL);
   return structure;
 }
 
@@ -172,10 +172,11 @@ make_op (GstCLRunner *runner, const GstCLOpRequest *request,
   if (*op == NULL)
     return TRUE;
 
-  const GstCLCut *cut = &(*op)->cut;
+  const GstCLBandLayout *band_layout = &(*op)->band_layout;
   const gsize on_device =
-      MAX (gst_cl_caps_have_feature (request->caps, 0) ? cut->input.size : 0,
-          cl_memory_out ? cut->output.size : 0);
+      MAX (gst_cl_caps_have_feature (request->caps, 0) ? band_layout->input.size
+                                                       : 0,
+          cl_memory_out ? band_layout->output.size : 0);
   if (gst_cl_limits_check_alloc (limits, on_device,
           "With memory:CLMemory caps, which rule out bands, a buffer", error))
     return TRUE;
@@ -186,7 +187,8 @@ make_op (GstCLRunner *runner, const GstCLOpRequest *request,
 /* Some drivers promise more work-items than they then launch. If that is why
  * @op failed with @error, @tiles gets half as many. */
 static gboolean
-halve_groups (GstCLTileRequest *tiles, const GstCLOp *op, const GError *error)
+halve_groups (GstCLTileConstraints *tiles, const GstCLOp *op,
+    const GError *error)
 {
   tiles->max_group_size = op->max_group_size / 2;
   return g_error_matches (error, GST_CL_ERROR, GST_CL_ERROR_LAUNCH) &&
@@ -248,7 +250,7 @@ plan_query (GstCLRunner *runner, GstCLContext *context, GstCaps *caps,
   g_autoptr (GstCaps) template = gst_pad_template_get_caps (
       gst_element_get_pad_template (runner->element, "sink"));
   const GstCLOpRequest request = {
-    .target = { context, runner->counters,
+    .target = { context, runner->stats,
         { .tile_size = get_tile_size (runner) } },
     .caps = caps,
     .is_query = TRUE,
@@ -275,7 +277,7 @@ GstStructure *
 gst_cl_runner_query_plan (GstCLRunner *runner, GstCaps *caps)
 {
   g_autoptr (GstCLContext) context =
-      gst_cl_sharing_get_context (&runner->sharing);
+      gst_cl_context_sharing_get_context (&runner->sharing);
   g_autoptr (GstCLOp) op = NULL;
   g_autoptr (GError) error = NULL;
 
@@ -309,7 +311,7 @@ gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
   g_autoptr (GError) error = NULL;
 
   if (transition == GST_STATE_CHANGE_NULL_TO_READY)
-    gst_cl_sharing_open (&runner->sharing, &error);
+    gst_cl_context_sharing_open (&runner->sharing, &error);
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
     gst_element_foreach_pad (runner->element, check_peer, &error);
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
@@ -322,7 +324,7 @@ gst_cl_runner_change_state (GstCLRunner *runner, GstElementClass *parent_class,
   const GstStateChangeReturn result =
       parent_class->change_state (runner->element, transition);
   if (transition == GST_STATE_CHANGE_READY_TO_NULL)
-    gst_cl_sharing_close (&runner->sharing);
+    gst_cl_context_sharing_close (&runner->sharing);
   return result;
 }
 
@@ -348,22 +350,23 @@ sound_alarm (gpointer element, gpointer runner, const GError *error)
 void
 gst_cl_runner_start (GstCLRunner *runner)
 {
-  GstCLCounters *counters = runner->counters;
+  GstCLStats *stats = runner->stats;
 
-  counters->buffers = 0;
-  counters->bytes_uploaded = 0;
-  counters->bytes_downloaded = 0;
-  counters->programs_built = 0;
+  stats->buffers = 0;
+  stats->bytes_uploaded = 0;
+  stats->bytes_downloaded = 0;
+  stats->programs_built = 0;
 
   GST_OBJECT_LOCK (runner->element);
   gst_clear_structure (&runner->plan);
   GST_OBJECT_UNLOCK (runner->element);
 
-  runner->request = (GstCLTileRequest){ 0 };
+  runner->request = (GstCLTileConstraints){ 0 };
   g_atomic_int_set (&runner->has_failed, FALSE);
-  runner->alarm = gst_cl_alarm_new (runner->element, sound_alarm, runner);
-  runner->executor =
-      gst_cl_executor_new (runner->sharing.context, counters, runner->alarm);
+  runner->error_sink =
+      gst_cl_error_sink_new (runner->element, sound_alarm, runner);
+  runner->job_queue =
+      gst_cl_job_queue_new (runner->sharing.context, stats, runner->error_sink);
   g_atomic_int_set (&runner->started, TRUE);
 }
 
@@ -377,16 +380,16 @@ void
 gst_cl_runner_stop (GstCLRunner *runner)
 {
   g_atomic_int_set (&runner->started, FALSE);
-  if (runner->alarm != NULL)
-    gst_cl_alarm_silence (runner->alarm);
-  gst_cl_alarm_replace (&runner->alarm, NULL);
-  g_clear_pointer (&runner->executor, gst_cl_executor_free);
-  gst_cl_bands_clear (&runner->bands);
+  if (runner->error_sink != NULL)
+    gst_cl_error_sink_disconnect (runner->error_sink);
+  gst_cl_error_sink_replace (&runner->error_sink, NULL);
+  g_clear_pointer (&runner->job_queue, gst_cl_job_queue_free);
+  gst_cl_band_buffers_clear (&runner->bands);
   g_clear_pointer (&runner->op, gst_cl_op_free);
   gst_clear_caps (&runner->caps);
   g_clear_error (&runner->refused_caps);
-  gst_cl_output_clear (&runner->output);
-  runner->output = (GstCLOutput){ 0 };
+  gst_cl_output_pool_clear (&runner->output);
+  runner->output = (GstCLOutputPool){ 0 };
 }
 
 gboolean
@@ -394,13 +397,13 @@ gst_cl_runner_flush (GstCLRunner *runner)
 {
   if (!gst_cl_runner_is_started (runner) ||
       (!g_atomic_int_get (&runner->has_failed) &&
-          !gst_cl_executor_has_failed (runner->executor)))
+          !gst_cl_job_queue_has_failed (runner->job_queue)))
     return FALSE;
 
-  gst_cl_executor_free (runner->executor);
-  runner->executor = gst_cl_executor_new (runner->sharing.context,
-      runner->counters, runner->alarm);
-  gst_cl_bands_clear (&runner->bands);
+  gst_cl_job_queue_free (runner->job_queue);
+  runner->job_queue = gst_cl_job_queue_new (runner->sharing.context,
+      runner->stats, runner->error_sink);
+  gst_cl_band_buffers_clear (&runner->bands);
   g_clear_error (&runner->refused_caps);
   runner->op_is_spoilt = TRUE;
   g_atomic_int_set (&runner->has_failed, FALSE);
@@ -456,11 +459,11 @@ publish_plan (GstCLRunner *runner)
 }
 
 static gboolean
-replace_op (GstCLRunner *runner, GstCLTileRequest tiles, gboolean must_run,
+replace_op (GstCLRunner *runner, GstCLTileConstraints tiles, gboolean must_run,
     GError **error)
 {
   const GstCLOpRequest request = {
-    .target = { runner->sharing.context, runner->counters, tiles },
+    .target = { runner->sharing.context, runner->stats, tiles },
     .caps = runner->caps,
     .must_run = must_run ||
         (runner->cl_memory_out && !gst_cl_caps_have_feature (runner->caps, 0)),
@@ -486,7 +489,7 @@ static gboolean
 replace_op_for_properties (GstCLRunner *runner, gboolean playing,
     GError **error)
 {
-  GstCLTileRequest tiles = runner->request;
+  GstCLTileConstraints tiles = runner->request;
   g_autoptr (GError) refusal = NULL;
 
   tiles.tile_size = get_tile_size (runner);
@@ -566,7 +569,7 @@ gboolean
 gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
 {
   g_autoptr (GstCLContext) context =
-      gst_cl_sharing_get_context (&runner->sharing);
+      gst_cl_context_sharing_get_context (&runner->sharing);
 
   return context != NULL && gst_cl_propose_allocation (context, query);
 }
@@ -577,7 +580,7 @@ gst_cl_runner_decide_allocation (GstCLRunner *runner, GstPad *pad,
 {
   g_autoptr (GError) error = NULL;
 
-  if (gst_cl_output_decide (&runner->output, runner->sharing.context, pad,
+  if (gst_cl_output_pool_decide (&runner->output, runner->sharing.context, pad,
           query, &error))
     return TRUE;
   GST_CL_POST_ERROR (runner->element, error);
@@ -587,7 +590,7 @@ gst_cl_runner_decide_allocation (GstCLRunner *runner, GstPad *pad,
 static gboolean
 step_down (GstCLRunner *runner, const GError *error)
 {
-  GstCLTileRequest tiles = runner->request;
+  GstCLTileConstraints tiles = runner->request;
 
   if (!halve_groups (&tiles, runner->op, error))
     return FALSE;
@@ -599,9 +602,10 @@ step_down (GstCLRunner *runner, const GError *error)
 static gboolean
 run (GstCLRunner *runner, GstBuffer *input, GstBuffer *output, GError **error)
 {
-  GstCLTileRequest tiles = runner->request;
+  GstCLTileConstraints tiles = runner->request;
 
-  tiles.in_bands = gst_cl_bands_suit (input, &runner->op->cut.input);
+  tiles.in_bands =
+      gst_cl_buffer_needs_bands (input, &runner->op->band_layout.input);
   if ((runner->op_is_spoilt || tiles.in_bands != runner->request.in_bands) &&
       !replace_op (runner, tiles, TRUE, error))
     return FALSE;
@@ -609,10 +613,10 @@ run (GstCLRunner *runner, GstBuffer *input, GstBuffer *output, GError **error)
       !runner->prepare (runner->element, runner->op, input, error))
     return FALSE;
 
-  if (runner->op->cut.n_bands > 1)
-    return gst_cl_bands_run (&runner->bands, runner->executor, runner->op,
+  if (runner->op->band_layout.n_bands > 1)
+    return gst_cl_run_in_bands (&runner->bands, runner->job_queue, runner->op,
         input, output, error);
-  return gst_cl_executor_run (runner->executor, runner->op, input, output,
+  return gst_cl_job_queue_run (runner->job_queue, runner->op, input, output,
       runner->output.download, error);
 }
 
@@ -628,7 +632,7 @@ gst_cl_runner_process (GstCLRunner *runner, GstBuffer *input, GstBuffer *output)
     }
     g_clear_error (&error);
   }
-  runner->counters->buffers++;
+  runner->stats->buffers++;
   return GST_FLOW_OK;
 }
 
@@ -637,7 +641,7 @@ gst_cl_runner_drain (GstCLRunner *runner)
 {
   g_autoptr (GError) error = NULL;
 
-  if (gst_cl_executor_drain (runner->executor, &error))
+  if (gst_cl_job_queue_drain (runner->job_queue, &error))
     return TRUE;
   gst_cl_runner_fail (runner, error);
   return FALSE;

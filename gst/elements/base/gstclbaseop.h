@@ -11,8 +11,6 @@
 #include "gstclmessages.h"
 #include "gstclcontextsharing.h"
 
-G_BEGIN_DECLS
-
 #define GST_CL_PARAM_LIVE \
   (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
 #define GST_CL_PARAM_CONTROLLED (GST_CL_PARAM_LIVE | GST_PARAM_CONTROLLABLE)
@@ -22,7 +20,7 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  GstCLTarget target;
+  GstCLPlanParams target;
   /* Fixed, and within the sink template. */
   const GstCaps *caps;
   /* The operation will run only on scratch data, and the caller may be any
@@ -48,8 +46,8 @@ typedef struct
    * has not seen yet. */
   gboolean (*prepare) (GstElement *element, GstCLOp *op, GstBuffer *input,
       GError **error);
-  GstCLSharing sharing;
-  GstCLCounters *counters;
+  GstCLContextSharing sharing;
+  GstCLStats *stats;
   /* Atomic. */
   gint started;
   gint changed;
@@ -60,19 +58,19 @@ typedef struct
   GstStructure *plan;
 
   /* For the streaming thread. */
-  GstCLAlarm *alarm;
-  GstCLExecutor *executor;
-  GstCLBands bands;
+  GstCLErrorSink *error_sink;
+  GstCLJobQueue *job_queue;
+  GstCLBandBuffers bands;
   GstCaps *caps;
   GError *refused_caps;
   gboolean cl_memory_out;
-  GstCLTileRequest request;
+  GstCLTileConstraints request;
   GstCLOp *op;
   /* Counts the operations. */
   guint op_serial;
   /* What it keeps on the device may be the work of a command that failed. */
   gboolean op_is_spoilt;
-  GstCLOutput output;
+  GstCLOutputPool output;
 } GstCLRunner;
 
 typedef GstStructure *(
@@ -144,5 +142,3 @@ gboolean gst_cl_runner_drain (GstCLRunner *runner);
 /* Posts @error, from any thread. One failure of the device brings more, in the
  * jobs behind it and in maps, so of those only the first is posted. */
 void gst_cl_runner_fail (GstCLRunner *runner, const GError *error);
-
-G_END_DECLS

@@ -4,38 +4,38 @@
 #include "gstclbuffercopy.h"
 #include "gst/elements/base/meta/gstclmovemeta.h"
 
-#define gst_cl_transform_parent_class parent_class
-G_DEFINE_ABSTRACT_TYPE (GstCLTransform, gst_cl_transform,
+#define gst_cl_base_transform_parent_class parent_class
+G_DEFINE_ABSTRACT_TYPE (GstCLBaseTransform, gst_cl_base_transform,
     GST_TYPE_BASE_TRANSFORM)
 
-#define CLASS_OF(self) GST_CL_TRANSFORM_CLASS (G_OBJECT_GET_CLASS (self))
-#define RUNNER_OF(self) (&GST_CL_TRANSFORM (self)->runner)
+#define CLASS_OF(self) GST_CL_BASE_TRANSFORM_CLASS (G_OBJECT_GET_CLASS (self))
+#define RUNNER_OF(self) (&GST_CL_BASE_TRANSFORM (self)->runner)
 
 static gboolean
-is_idle (GstCLTransform *self)
+is_idle (GstCLBaseTransform *self)
 {
   return self->runner.op == NULL && !CLASS_OF (self)->moves_data;
 }
 
 /* Downstream's pool is then for upstream to set up. */
 static void
-update_passthrough (GstCLTransform *self)
+update_passthrough (GstCLBaseTransform *self)
 {
   gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self),
       is_idle (self));
   if (is_idle (self))
-    gst_cl_output_clear (&self->runner.output);
+    gst_cl_output_pool_clear (&self->runner.output);
 }
 
 static gboolean
-choose (GstCLTransform *self, const GstCaps *caps)
+choose (GstCLBaseTransform *self, const GstCaps *caps)
 {
   return CLASS_OF (self)->choose == NULL ||
       CLASS_OF (self)->choose (self, caps);
 }
 
 static gboolean
-latch (GstCLTransform *self)
+latch (GstCLBaseTransform *self)
 {
   g_mutex_lock (&self->latch_lock);
   const gboolean changed =
@@ -46,7 +46,7 @@ latch (GstCLTransform *self)
 }
 
 static guint
-get_latch_count (GstCLTransform *self)
+get_latch_count (GstCLBaseTransform *self)
 {
   g_mutex_lock (&self->latch_lock);
   const guint count = self->latch_count;
@@ -66,10 +66,10 @@ keep_caps (const GstCaps *caps)
 }
 
 static GstCaps *
-gst_cl_transform_transform_caps (GstBaseTransform *base,
+gst_cl_base_transform_transform_caps (GstBaseTransform *base,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   g_autoptr (GstCaps) given = gst_caps_is_any (caps)
       ? gst_pad_get_pad_template_caps (base->sinkpad)
       : gst_caps_ref (caps);
@@ -91,14 +91,14 @@ gst_cl_transform_transform_caps (GstBaseTransform *base,
 }
 
 static GstCaps *
-gst_cl_transform_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
-    GstCaps *caps, GstCaps *other)
+gst_cl_base_transform_fixate_caps (GstBaseTransform *base,
+    GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
   /* A tensor keeps its rank, whatever order downstream has answered in. */
   if (gst_matrix_caps_is_matrix (caps)) {
     g_autoptr (GstCaps) taken = other;
     g_autoptr (GstCaps) offer =
-        gst_cl_transform_transform_caps (base, direction, caps, NULL);
+        gst_cl_base_transform_transform_caps (base, direction, caps, NULL);
 
     other = gst_matrix_caps_choose (offer, taken);
   }
@@ -116,8 +116,8 @@ gst_cl_transform_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
 
 /* Faults in tensor caps are for set_caps to name. */
 static gboolean
-gst_cl_transform_accept_caps (GstBaseTransform *base, GstPadDirection direction,
-    GstCaps *caps)
+gst_cl_base_transform_accept_caps (GstBaseTransform *base,
+    GstPadDirection direction, GstCaps *caps)
 {
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (base->sinkpad);
 
@@ -128,10 +128,10 @@ gst_cl_transform_accept_caps (GstBaseTransform *base, GstPadDirection direction,
 }
 
 static gboolean
-gst_cl_transform_set_caps (GstBaseTransform *base, GstCaps *input,
+gst_cl_base_transform_set_caps (GstBaseTransform *base, GstCaps *input,
     GstCaps *output)
 {
-  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
 
   self->stale = FALSE;
   self->relatched = FALSE;
@@ -154,7 +154,7 @@ check_matrix_caps (GstBaseTransform *base, GstCaps *caps)
     return TRUE;
 
   g_autoptr (GstCaps) offer =
-      gst_cl_transform_transform_caps (base, GST_PAD_SINK, caps, NULL);
+      gst_cl_base_transform_transform_caps (base, GST_PAD_SINK, caps, NULL);
   g_autoptr (GstCaps) agreed = gst_matrix_info_from_caps (&info, caps, &error)
       ? gst_matrix_caps_agree (base->srcpad, offer, &error)
       : NULL;
@@ -164,7 +164,7 @@ check_matrix_caps (GstBaseTransform *base, GstCaps *caps)
 }
 
 static gboolean
-prepare_for_caps (GstCLTransform *self, GstEvent *event)
+prepare_for_caps (GstCLBaseTransform *self, GstEvent *event)
 {
   GstCaps *caps;
 
@@ -177,9 +177,9 @@ prepare_for_caps (GstCLTransform *self, GstEvent *event)
 }
 
 static gboolean
-gst_cl_transform_sink_event (GstBaseTransform *base, GstEvent *event)
+gst_cl_base_transform_sink_event (GstBaseTransform *base, GstEvent *event)
 {
-  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   gboolean good = TRUE;
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
@@ -199,26 +199,26 @@ gst_cl_transform_sink_event (GstBaseTransform *base, GstEvent *event)
 /* The sink pad has had these caps since the event came. So if the output's stay
  * as they were, the base class sees no change and leaves out set_caps. */
 gboolean
-gst_cl_transform_set_late_caps (GstCLTransform *self, GstEvent *event)
+gst_cl_base_transform_set_late_caps (GstCLBaseTransform *self, GstEvent *event)
 {
   GstBaseTransform *base = GST_BASE_TRANSFORM (self);
   GstCaps *input;
 
   gst_event_parse_caps (event, &input);
-  if (!gst_cl_transform_sink_event (base, gst_event_ref (event)))
+  if (!gst_cl_base_transform_sink_event (base, gst_event_ref (event)))
     return FALSE;
   if (self->runner.caps != NULL && gst_caps_is_equal (self->runner.caps, input))
     return TRUE;
 
   g_autoptr (GstCaps) output = gst_pad_get_current_caps (base->srcpad);
   gst_base_transform_reconfigure_src (base);
-  return output != NULL && gst_cl_transform_set_caps (base, input, output);
+  return output != NULL && gst_cl_base_transform_set_caps (base, input, output);
 }
 
 /* The base class calls set_caps only for caps that differ, which a change from
  * 90r to 90l, say, does not bring. */
 static GstFlowReturn
-apply_changes (GstCLTransform *self)
+apply_changes (GstCLBaseTransform *self)
 {
   GstBaseTransform *base = GST_BASE_TRANSFORM (self);
   const gboolean was_passthrough = gst_base_transform_is_passthrough (base);
@@ -237,7 +237,7 @@ apply_changes (GstCLTransform *self)
     g_autoptr (GstCaps) input = gst_caps_ref (self->runner.caps);
     g_autoptr (GstCaps) output = gst_pad_get_current_caps (base->srcpad);
 
-    if (output == NULL || !gst_cl_transform_set_caps (base, input, output))
+    if (output == NULL || !gst_cl_base_transform_set_caps (base, input, output))
       return GST_FLOW_NOT_NEGOTIATED;
   }
   if (self->stale)
@@ -253,10 +253,10 @@ apply_changes (GstCLTransform *self)
 }
 
 static GstFlowReturn
-gst_cl_transform_submit_input_buffer (GstBaseTransform *base, gboolean discont,
-    GstBuffer *input)
+gst_cl_base_transform_submit_input_buffer (GstBaseTransform *base,
+    gboolean discont, GstBuffer *input)
 {
-  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   GstFlowReturn flow = GST_FLOW_OK;
 
   gst_cl_runner_sync_values (&self->runner, &base->segment, input);
@@ -276,13 +276,13 @@ gst_cl_transform_submit_input_buffer (GstBaseTransform *base, gboolean discont,
 /* Just after a change to passthrough, frames from our own pool are still on
  * their way, and downstream may not understand their padded rows. */
 static GstFlowReturn
-pass_through (GstCLTransform *self, GstBuffer *input, GstBuffer **output)
+pass_through (GstCLBaseTransform *self, GstBuffer *input, GstBuffer **output)
 {
   const GstCaps *caps = self->runner.caps;
   g_autoptr (GError) error = NULL;
   GstCLLayout layout;
 
-  self->runner.counters->buffers++;
+  self->runner.stats->buffers++;
   *output = input;
   if (!self->hides_padding || gst_cl_buffer_has_plain_layout (input, caps))
     return GST_FLOW_OK;
@@ -298,13 +298,13 @@ pass_through (GstCLTransform *self, GstBuffer *input, GstBuffer **output)
 }
 
 static GstFlowReturn
-gst_cl_transform_prepare_output_buffer (GstBaseTransform *base,
+gst_cl_base_transform_prepare_output_buffer (GstBaseTransform *base,
     GstBuffer *input, GstBuffer **output)
 {
-  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   const GstFlowReturn flow = self->runner.op == NULL
       ? pass_through (self, input, output)
-      : gst_cl_output_acquire (&self->runner.output, output);
+      : gst_cl_output_pool_acquire (&self->runner.output, output);
 
   if (flow == GST_FLOW_OK && *output != input)
     GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, input, *output);
@@ -312,27 +312,27 @@ gst_cl_transform_prepare_output_buffer (GstBaseTransform *base,
 }
 
 gboolean
-gst_cl_transform_move_meta (GstCLTransform *self,
+gst_cl_base_transform_move_meta (GstCLBaseTransform *self,
     const GstCLPermutation *permutation, GstMeta *meta, GstBuffer *input,
     GstBuffer *output)
 {
-  GstCLPlacement placement = gst_cl_placement_of_frame (input, &self->layout);
+  GstCLGeometry geometry = gst_cl_geometry_of_frame (input, &self->layout);
 
   if (permutation != NULL)
-    placement.permutation = *permutation;
-  return gst_cl_move_meta (&placement, meta, input, output);
+    geometry.permutation = *permutation;
+  return gst_cl_move_meta (&geometry, meta, input, output);
 }
 
 static gboolean
-gst_cl_transform_transform_meta (GstBaseTransform *base, GstBuffer *output,
+gst_cl_base_transform_transform_meta (GstBaseTransform *base, GstBuffer *output,
     GstMeta *meta, GstBuffer *input)
 {
   const gboolean in_place =
       CLASS_OF (base)->keeps_geometry || RUNNER_OF (base)->op == NULL;
   const gchar *const *tags = gst_meta_api_type_get_tags (meta->info->api);
 
-  if (gst_cl_transform_move_meta (GST_CL_TRANSFORM (base), NULL, meta, input,
-          output))
+  if (gst_cl_base_transform_move_meta (GST_CL_BASE_TRANSFORM (base), NULL, meta,
+          input, output))
     return FALSE;
 
   for (; tags != NULL && *tags != NULL; tags++) {
@@ -349,14 +349,14 @@ gst_cl_transform_transform_meta (GstBaseTransform *base, GstBuffer *output,
 }
 
 static GstFlowReturn
-gst_cl_transform_transform (GstBaseTransform *base, GstBuffer *input,
+gst_cl_base_transform_transform (GstBaseTransform *base, GstBuffer *input,
     GstBuffer *output)
 {
   return gst_cl_runner_process (RUNNER_OF (base), input, output);
 }
 
 static gboolean
-gst_cl_transform_propose_allocation (GstBaseTransform *base,
+gst_cl_base_transform_propose_allocation (GstBaseTransform *base,
     GstQuery *decide_query, GstQuery *query)
 {
   guint index;
@@ -369,17 +369,18 @@ gst_cl_transform_propose_allocation (GstBaseTransform *base,
   while (gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE,
       &index))
     gst_query_remove_nth_allocation_meta (query, index);
-  if (!gst_cl_announcement_allows_padding (query, base->srcpad))
-    gst_cl_announcement_forbid_padding (query);
+  if (!gst_cl_allocation_meta_allows_padding (query, base->srcpad))
+    gst_cl_allocation_meta_forbid_padding (query);
   if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
-    GST_CL_TRANSFORM (base)->hides_padding = FALSE;
+    GST_CL_BASE_TRANSFORM (base)->hides_padding = FALSE;
   return answered;
 }
 
 static gboolean
-gst_cl_transform_decide_allocation (GstBaseTransform *base, GstQuery *query)
+gst_cl_base_transform_decide_allocation (GstBaseTransform *base,
+    GstQuery *query)
 {
-  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   const gboolean decided =
       gst_cl_runner_decide_allocation (&self->runner, base->srcpad, query);
 
@@ -413,16 +414,16 @@ answer_query (GstBaseTransform *base, GstPadDirection direction,
 }
 
 static gboolean
-gst_cl_transform_query (GstBaseTransform *base, GstPadDirection direction,
+gst_cl_base_transform_query (GstBaseTransform *base, GstPadDirection direction,
     GstQuery *query)
 {
-  GstCLTransform *self = GST_CL_TRANSFORM (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   const gboolean about_caps = GST_QUERY_TYPE (query) == GST_QUERY_CAPS ||
       GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS;
   gboolean answered;
   guint latch_count;
 
-  if (gst_cl_sharing_handle_query (&self->runner.sharing, query))
+  if (gst_cl_context_sharing_handle_query (&self->runner.sharing, query))
     return TRUE;
   /* It gets through to a pad that is no longer active, and would negotiate. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION &&
@@ -439,16 +440,16 @@ gst_cl_transform_query (GstBaseTransform *base, GstPadDirection direction,
 }
 
 static gboolean
-gst_cl_transform_start (GstBaseTransform *base)
+gst_cl_base_transform_start (GstBaseTransform *base)
 {
-  GST_CL_TRANSFORM (base)->hides_padding = FALSE;
+  GST_CL_BASE_TRANSFORM (base)->hides_padding = FALSE;
   gst_cl_runner_start (RUNNER_OF (base));
   return TRUE;
 }
 
 /* An ALLOCATION query may still be under way. */
 static gboolean
-gst_cl_transform_stop (GstBaseTransform *base)
+gst_cl_base_transform_stop (GstBaseTransform *base)
 {
   GST_PAD_STREAM_LOCK (base->sinkpad);
   gst_cl_runner_stop (RUNNER_OF (base));
@@ -457,56 +458,58 @@ gst_cl_transform_stop (GstBaseTransform *base)
 }
 
 static GstStateChangeReturn
-gst_cl_transform_change_state (GstElement *element, GstStateChange transition)
+gst_cl_base_transform_change_state (GstElement *element,
+    GstStateChange transition)
 {
   return gst_cl_runner_change_state (RUNNER_OF (element), parent_class,
       transition);
 }
 
 static void
-gst_cl_transform_set_context (GstElement *element, GstContext *context)
+gst_cl_base_transform_set_context (GstElement *element, GstContext *context)
 {
-  gst_cl_sharing_set_context (&RUNNER_OF (element)->sharing, context);
+  gst_cl_context_sharing_set_context (&RUNNER_OF (element)->sharing, context);
   GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
 }
 
 static GstStructure *
-gst_cl_transform_query_plan (GstElement *element, GstCaps *caps)
+gst_cl_base_transform_query_plan (GstElement *element, GstCaps *caps)
 {
   return gst_cl_runner_query_plan (RUNNER_OF (element), caps);
 }
 
 static void
-gst_cl_transform_set_property (GObject *object, guint id, const GValue *value,
-    GParamSpec *pspec)
+gst_cl_base_transform_set_property (GObject *object, guint id,
+    const GValue *value, GParamSpec *pspec)
 {
   gst_cl_runner_set_property (RUNNER_OF (object), id, value, pspec);
 }
 
 static void
-gst_cl_transform_get_property (GObject *object, guint id, GValue *value,
+gst_cl_base_transform_get_property (GObject *object, guint id, GValue *value,
     GParamSpec *pspec)
 {
   gst_cl_runner_get_property (RUNNER_OF (object), id, value, pspec);
 }
 
 static void
-gst_cl_transform_finalize (GObject *object)
+gst_cl_base_transform_finalize (GObject *object)
 {
   gst_cl_runner_clear (RUNNER_OF (object));
-  g_mutex_clear (&GST_CL_TRANSFORM (object)->latch_lock);
+  g_mutex_clear (&GST_CL_BASE_TRANSFORM (object)->latch_lock);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
 static gboolean
-gst_cl_transform_new_op (GstElement *element, const GstCLOpRequest *request,
-    GstCLOp **op, GError **error)
+gst_cl_base_transform_new_op (GstElement *element,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
   return CLASS_OF (element)->new_op (element, request, op, error);
 }
 
 void
-gst_cl_transform_class_add_pads (GstCLTransformClass *klass, const gchar *caps)
+gst_cl_base_transform_class_add_pads (GstCLBaseTransformClass *klass,
+    const gchar *caps)
 {
   g_autoptr (GstCaps) parsed = gst_caps_from_string (caps);
 
@@ -517,43 +520,44 @@ gst_cl_transform_class_add_pads (GstCLTransformClass *klass, const gchar *caps)
 }
 
 static void
-gst_cl_transform_class_init (GstCLTransformClass *klass)
+gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->set_property = gst_cl_transform_set_property;
-  object_class->get_property = gst_cl_transform_get_property;
-  object_class->finalize = gst_cl_transform_finalize;
-  gst_cl_runner_class_init (object_class, gst_cl_transform_query_plan);
+  object_class->set_property = gst_cl_base_transform_set_property;
+  object_class->get_property = gst_cl_base_transform_get_property;
+  object_class->finalize = gst_cl_base_transform_finalize;
+  gst_cl_runner_class_init (object_class, gst_cl_base_transform_query_plan);
 
-  element_class->change_state = gst_cl_transform_change_state;
-  element_class->set_context = gst_cl_transform_set_context;
+  element_class->change_state = gst_cl_base_transform_change_state;
+  element_class->set_context = gst_cl_base_transform_set_context;
 
-  base_class->start = gst_cl_transform_start;
-  base_class->stop = gst_cl_transform_stop;
-  base_class->query = gst_cl_transform_query;
-  base_class->sink_event = gst_cl_transform_sink_event;
-  base_class->transform_caps = gst_cl_transform_transform_caps;
-  base_class->fixate_caps = gst_cl_transform_fixate_caps;
-  base_class->accept_caps = gst_cl_transform_accept_caps;
-  base_class->set_caps = gst_cl_transform_set_caps;
-  base_class->propose_allocation = gst_cl_transform_propose_allocation;
-  base_class->decide_allocation = gst_cl_transform_decide_allocation;
-  base_class->submit_input_buffer = gst_cl_transform_submit_input_buffer;
-  base_class->prepare_output_buffer = gst_cl_transform_prepare_output_buffer;
-  base_class->transform_meta = gst_cl_transform_transform_meta;
-  base_class->transform = gst_cl_transform_transform;
+  base_class->start = gst_cl_base_transform_start;
+  base_class->stop = gst_cl_base_transform_stop;
+  base_class->query = gst_cl_base_transform_query;
+  base_class->sink_event = gst_cl_base_transform_sink_event;
+  base_class->transform_caps = gst_cl_base_transform_transform_caps;
+  base_class->fixate_caps = gst_cl_base_transform_fixate_caps;
+  base_class->accept_caps = gst_cl_base_transform_accept_caps;
+  base_class->set_caps = gst_cl_base_transform_set_caps;
+  base_class->propose_allocation = gst_cl_base_transform_propose_allocation;
+  base_class->decide_allocation = gst_cl_base_transform_decide_allocation;
+  base_class->submit_input_buffer = gst_cl_base_transform_submit_input_buffer;
+  base_class->prepare_output_buffer =
+      gst_cl_base_transform_prepare_output_buffer;
+  base_class->transform_meta = gst_cl_base_transform_transform_meta;
+  base_class->transform = gst_cl_base_transform_transform;
 
-  gst_type_mark_as_plugin_api (GST_TYPE_CL_TRANSFORM, 0);
+  gst_type_mark_as_plugin_api (GST_TYPE_CL_BASE_TRANSFORM, 0);
 }
 
 static void
-gst_cl_transform_init (GstCLTransform *self)
+gst_cl_base_transform_init (GstCLBaseTransform *self)
 {
   gst_cl_runner_init (&self->runner, GST_ELEMENT (self),
-      gst_cl_transform_new_op);
+      gst_cl_base_transform_new_op);
   g_mutex_init (&self->latch_lock);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

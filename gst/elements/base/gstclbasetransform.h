@@ -8,13 +8,13 @@
 #include "gst/elements/base/meta/gstclpermutation.h"
 #include "gstclbaseop.h"
 
-G_BEGIN_DECLS
-
-#define GST_TYPE_CL_TRANSFORM (gst_cl_transform_get_type ())
-#define GST_CL_TRANSFORM(object) \
-  (G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_CL_TRANSFORM, GstCLTransform))
-#define GST_CL_TRANSFORM_CLASS(klass) \
-  (G_TYPE_CHECK_CLASS_CAST (klass, GST_TYPE_CL_TRANSFORM, GstCLTransformClass))
+#define GST_TYPE_CL_BASE_TRANSFORM (gst_cl_base_transform_get_type ())
+#define GST_CL_BASE_TRANSFORM(object) \
+  (G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_CL_BASE_TRANSFORM, \
+      GstCLBaseTransform))
+#define GST_CL_BASE_TRANSFORM_CLASS(klass) \
+  (G_TYPE_CHECK_CLASS_CAST (klass, GST_TYPE_CL_BASE_TRANSFORM, \
+      GstCLBaseTransformClass))
 
 typedef struct
 {
@@ -32,7 +32,7 @@ typedef struct
   gboolean relatched;
   /* Upstream was told that it may pad rows, and downstream cannot read that. */
   gboolean hides_padding;
-} GstCLTransform;
+} GstCLBaseTransform;
 
 typedef struct
 {
@@ -45,9 +45,9 @@ typedef struct
    * or post an error and fail. latch then fixes its choice for the
    * buffers to come, and returns whether that is a change. map_caps returns
    * what @caps on the pad of @direction become by it. */
-  gboolean (*choose) (GstCLTransform *self, const GstCaps *caps);
-  gboolean (*latch) (GstCLTransform *self);
-  GstCaps *(*map_caps) (GstCLTransform *self, GstPadDirection direction,
+  gboolean (*choose) (GstCLBaseTransform *self, const GstCaps *caps);
+  gboolean (*latch) (GstCLBaseTransform *self);
+  GstCaps *(*map_caps) (GstCLBaseTransform *self, GstPadDirection direction,
       const GstCaps *caps);
 
   /* Pixels stay in place, so metas that point into the picture hold. */
@@ -55,22 +55,21 @@ typedef struct
   /* The element makes no operation, yet is not passthrough. It overrides
    * prepare_output_buffer and transform. */
   gboolean moves_data;
-} GstCLTransformClass;
+} GstCLBaseTransformClass;
 
-GType gst_cl_transform_get_type (void);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLTransform, gst_object_unref)
+GType gst_cl_base_transform_get_type (void);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBaseTransform, gst_object_unref)
 
 /* Adds the sink and src templates, both with @caps. */
-void gst_cl_transform_class_add_pads (GstCLTransformClass *klass,
+void gst_cl_base_transform_class_add_pads (GstCLBaseTransformClass *klass,
     const gchar *caps);
 
 /* For a subclass that kept a CAPS event back: takes @event up now. */
-gboolean gst_cl_transform_set_late_caps (GstCLTransform *self, GstEvent *event);
+gboolean gst_cl_base_transform_set_late_caps (GstCLBaseTransform *self,
+    GstEvent *event);
 
 /* gst_cl_move_meta(), for an element that applies the crop meta of @input and
  * then @permutation, which may be NULL. */
-gboolean gst_cl_transform_move_meta (GstCLTransform *self,
+gboolean gst_cl_base_transform_move_meta (GstCLBaseTransform *self,
     const GstCLPermutation *permutation, GstMeta *meta, GstBuffer *input,
     GstBuffer *output);
-
-G_END_DECLS

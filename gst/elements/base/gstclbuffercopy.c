@@ -39,7 +39,7 @@ gboolean
 gst_cl_buffer_check_size (GstBuffer *buffer, const GstCaps *caps,
     GError **error)
 {
-  g_auto (GstCLMapping) mapping = { 0 };
+  g_auto (GstCLBufferMap) mapping = { 0 };
   GstCLLayout layout;
 
   if (gst_cl_caps_are_audio (caps))
@@ -47,40 +47,40 @@ gst_cl_buffer_check_size (GstBuffer *buffer, const GstCaps *caps,
   if (!gst_cl_layout_from_caps (&layout, caps, error))
     return FALSE;
   if (has_plain_rows (&layout))
-    return gst_cl_mapping_locate (&mapping, buffer, &layout, error);
+    return gst_cl_buffer_map_locate (&mapping, buffer, &layout, error);
   if (gst_buffer_get_size (buffer) >= layout.size ||
       gst_buffer_get_video_meta (buffer) != NULL)
     return TRUE;
 
   /* Of such a frame, only the size is known. */
   gst_cl_layout_init_matrix (&layout, layout.size, 1, 1, 1);
-  return gst_cl_mapping_locate (&mapping, buffer, &layout, error);
+  return gst_cl_buffer_map_locate (&mapping, buffer, &layout, error);
 }
 
 static gboolean
 copy_rows (GstBuffer *to, GstBuffer *from, const GstCLLayout *layout,
     GError **error)
 {
-  g_auto (GstCLMapping) source = { 0 };
-  g_auto (GstCLMapping) target = { 0 };
+  g_auto (GstCLBufferMap) source = { 0 };
+  g_auto (GstCLBufferMap) target = { 0 };
 
-  if (!gst_cl_mapping_locate (&source, from, layout, error) ||
-      !gst_cl_mapping_locate (&target, to, layout, error) ||
-      !gst_cl_mapping_map (&source, GST_MAP_READ, error) ||
-      !gst_cl_mapping_map (&target, GST_MAP_WRITE, error))
+  if (!gst_cl_buffer_map_locate (&source, from, layout, error) ||
+      !gst_cl_buffer_map_locate (&target, to, layout, error) ||
+      !gst_cl_buffer_map_map (&source, GST_MAP_READ, error) ||
+      !gst_cl_buffer_map_map (&target, GST_MAP_WRITE, error))
     return FALSE;
 
   for (guint i = 0; i < layout->n_planes; i++) {
-    gst_cl_copy_rows ((GstCLCopy){
-        .to = gst_cl_region_first_row (&target.regions[i]),
+    gst_cl_copy_rows ((GstCLRowCopy){
+        .to = gst_cl_plane_span_first_row (&target.regions[i]),
         .to_stride = target.regions[i].stride,
-        .from = gst_cl_region_first_row (&source.regions[i]),
+        .from = gst_cl_plane_span_first_row (&source.regions[i]),
         .from_stride = source.regions[i].stride,
         .row_size = source.regions[i].row_size,
         .rows = source.regions[i].rows,
     });
   }
-  gst_cl_mapping_fill_spare_rows (&target);
+  gst_cl_buffer_map_fill_spare_rows (&target);
   return TRUE;
 }
 

@@ -3,8 +3,6 @@
 
 #include <gst/gst.h>
 
-G_BEGIN_DECLS
-
 /* Whether an element that knows no GstVideoMeta would read @buffer right. */
 gboolean gst_cl_buffer_has_plain_layout (GstBuffer *buffer,
     const GstCaps *caps);
@@ -16,5 +14,3 @@ gboolean gst_cl_buffer_check_size (GstBuffer *buffer, const GstCaps *caps,
 /* Each buffer keeps its own strides. Copies no timestamps or metas. */
 gboolean gst_cl_buffer_copy_data (GstBuffer *to, GstBuffer *from,
     const GstCaps *caps, GError **error);
-
-G_END_DECLS

@@ -1,7 +1,7 @@
 #include "gstclcontextsharing.h"
 
 void
-gst_cl_sharing_clear (GstCLSharing *sharing)
+gst_cl_context_sharing_clear (GstCLContextSharing *sharing)
 {
   g_clear_pointer (&sharing->device, g_free);
   gst_clear_object (&sharing->offered);
@@ -9,7 +9,7 @@ gst_cl_sharing_clear (GstCLSharing *sharing)
 }
 
 static GstCLContext *
-get_locked (GstCLSharing *sharing, GstCLContext *const *slot)
+get_locked (GstCLContextSharing *sharing, GstCLContext *const *slot)
 {
   GST_OBJECT_LOCK (sharing->element);
   GstCLContext *context = *slot != NULL ? gst_object_ref (*slot) : NULL;
@@ -18,7 +18,8 @@ get_locked (GstCLSharing *sharing, GstCLContext *const *slot)
 }
 
 static void
-set_locked (GstCLSharing *sharing, GstCLContext **slot, GstCLContext *context)
+set_locked (GstCLContextSharing *sharing, GstCLContext **slot,
+    GstCLContext *context)
 {
   GST_OBJECT_LOCK (sharing->element);
   gst_object_replace ((GstObject **) slot, GST_OBJECT_CAST (context));
@@ -26,7 +27,7 @@ set_locked (GstCLSharing *sharing, GstCLContext **slot, GstCLContext *context)
 }
 
 static gchar *
-dup_device (GstCLSharing *sharing)
+dup_device (GstCLContextSharing *sharing)
 {
   GST_OBJECT_LOCK (sharing->element);
   gchar *device = g_strdup (sharing->device);
@@ -35,13 +36,14 @@ dup_device (GstCLSharing *sharing)
 }
 
 GstCLContext *
-gst_cl_sharing_get_context (GstCLSharing *sharing)
+gst_cl_context_sharing_get_context (GstCLContextSharing *sharing)
 {
   return get_locked (sharing, &sharing->context);
 }
 
 void
-gst_cl_sharing_set_context (GstCLSharing *sharing, GstContext *context)
+gst_cl_context_sharing_set_context (GstCLContextSharing *sharing,
+    GstContext *context)
 {
   g_autoptr (GstCLContext) offered = gst_cl_context_from_gst_context (context);
 
@@ -75,7 +77,7 @@ ask_peer (GstElement *element, GstPad *pad, gpointer user_data)
 
 /* Asks downstream, upstream and the application, until one has a context. */
 static GstCLContext *
-find_offered (GstCLSharing *sharing)
+find_offered (GstCLContextSharing *sharing)
 {
   GstElement *element = sharing->element;
   GstCLContext *offered = get_locked (sharing, &sharing->offered);
@@ -100,7 +102,7 @@ find_offered (GstCLSharing *sharing)
 }
 
 gboolean
-gst_cl_sharing_open (GstCLSharing *sharing, GError **error)
+gst_cl_context_sharing_open (GstCLContextSharing *sharing, GError **error)
 {
   g_autofree gchar *device = dup_device (sharing);
   g_autoptr (GstCLContext) offered = find_offered (sharing);
@@ -124,7 +126,7 @@ gst_cl_sharing_open (GstCLSharing *sharing, GError **error)
 }
 
 void
-gst_cl_sharing_close (GstCLSharing *sharing)
+gst_cl_context_sharing_close (GstCLContextSharing *sharing)
 {
   g_autoptr (GstContext) kept =
       gst_element_get_context (sharing->element, GST_CL_CONTEXT_TYPE_NAME);
@@ -135,7 +137,8 @@ gst_cl_sharing_close (GstCLSharing *sharing)
 }
 
 gboolean
-gst_cl_sharing_handle_query (GstCLSharing *sharing, GstQuery *query)
+gst_cl_context_sharing_handle_query (GstCLContextSharing *sharing,
+    GstQuery *query)
 {
   const gchar *type;
 
@@ -145,7 +148,8 @@ gst_cl_sharing_handle_query (GstCLSharing *sharing, GstQuery *query)
     return FALSE;
 
   g_autofree gchar *device = dup_device (sharing);
-  g_autoptr (GstCLContext) context = gst_cl_sharing_get_context (sharing);
+  g_autoptr (GstCLContext) context =
+      gst_cl_context_sharing_get_context (sharing);
 
   /* Elements reach READY from the sink up, so one that has chosen its device
    * may be asked before it has opened it. */

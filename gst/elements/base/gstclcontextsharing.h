@@ -4,8 +4,6 @@
 
 #include "gst/cl/context/gstclcontext-private.h"
 
-G_BEGIN_DECLS
-
 /* Guarded by the element's object lock. */
 typedef struct
 {
@@ -16,21 +14,22 @@ typedef struct
   GstCLContext *offered;
   /* In use, from READY on. */
   GstCLContext *context;
-} GstCLSharing;
+} GstCLContextSharing;
 
-void gst_cl_sharing_clear (GstCLSharing *sharing);
+void gst_cl_context_sharing_clear (GstCLContextSharing *sharing);
 
 /* Finds or makes the element's context. */
-gboolean gst_cl_sharing_open (GstCLSharing *sharing, GError **error);
-void gst_cl_sharing_close (GstCLSharing *sharing);
+gboolean gst_cl_context_sharing_open (GstCLContextSharing *sharing,
+    GError **error);
+void gst_cl_context_sharing_close (GstCLContextSharing *sharing);
 
 /* Returns a reference to the context in use, or NULL. */
-GstCLContext *gst_cl_sharing_get_context (GstCLSharing *sharing);
+GstCLContext *gst_cl_context_sharing_get_context (GstCLContextSharing *sharing);
 
 /* For GstElementClass.set_context. */
-void gst_cl_sharing_set_context (GstCLSharing *sharing, GstContext *context);
+void gst_cl_context_sharing_set_context (GstCLContextSharing *sharing,
+    GstContext *context);
 
 /* Returns whether @query was for our context, and has been answered. */
-gboolean gst_cl_sharing_handle_query (GstCLSharing *sharing, GstQuery *query);
-
-G_END_DECLS
+gboolean gst_cl_context_sharing_handle_query (GstCLContextSharing *sharing,
+    GstQuery *query);

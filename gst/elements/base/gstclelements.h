@@ -3,8 +3,6 @@
 
 #include <gst/gst.h>
 
-G_BEGIN_DECLS
-
 #define GST_CL_AUTHORS "The gst-opencl developers"
 
 GST_DEVICE_PROVIDER_REGISTER_DECLARE (cldeviceprovider);
@@ -16,5 +14,3 @@ GST_ELEMENT_REGISTER_DECLARE (cltranspose);
 GST_ELEMENT_REGISTER_DECLARE (clupload);
 GST_ELEMENT_REGISTER_DECLARE (matrixenc);
 GST_ELEMENT_REGISTER_DECLARE (matrixparse);
-
-G_END_DECLS

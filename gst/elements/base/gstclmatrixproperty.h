@@ -11,8 +11,6 @@
 #include "gst/matrix/gstmatrix.h"
 #include "gstclbaseop.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   GST_CL_MATRIX_INLINE,
@@ -62,5 +60,3 @@ void gst_cl_matrix_property_judge (GstCLMatrixProperty *property,
 
 /* Lets go of the matrix, so that the next start reads the file again. */
 void gst_cl_matrix_property_unload (GstCLMatrixProperty *property);
-
-G_END_DECLS

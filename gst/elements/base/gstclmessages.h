@@ -4,8 +4,6 @@
 
 #include <gst/gst.h>
 
-G_BEGIN_DECLS
-
 /* @consequence is a sentence to follow the message, or NULL. */
 void gst_cl_post (gpointer element, GstMessageType type, const GError *error,
     const gchar *consequence, const gchar *file, const gchar *function,
@@ -22,5 +20,3 @@ void gst_cl_post (gpointer element, GstMessageType type, const GError *error,
 /* For a change that was refused while playing. */
 #define GST_CL_POST_REFUSAL(element, error) \
   GST_CL_POST_WARNING (element, error, "The last good setting stays.")
-
-G_END_DECLS

@@ -414,7 +414,7 @@ handle_query (GstPad *pad, GstObject *element, GstQuery *query)
     case GST_QUERY_ALLOCATION:
       return gst_cl_runner_propose_allocation (runner, query);
     case GST_QUERY_CONTEXT:
-      return gst_cl_sharing_handle_query (&runner->sharing, query);
+      return gst_cl_context_sharing_handle_query (&runner->sharing, query);
     case GST_QUERY_CAPS:
     case GST_QUERY_ACCEPT_CAPS:
       return gst_pad_query_default (pad, element, query);

@@ -12,8 +12,6 @@
 #include "gst/elements/matmul/gstclmatrixb.h"
 #include "gstclbaseop.h"
 
-G_BEGIN_DECLS
-
 #define GST_TYPE_CL_PAIRING_PAD (gst_cl_pairing_pad_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLPairingPad, gst_cl_pairing_pad, GST, CL_PAIRING_PAD,
     GstAggregatorPad)
@@ -62,5 +60,3 @@ void gst_cl_pairing_pad_end_a (GstCLPairingPad *pad, gboolean is_live);
  * before @segment are 0. */
 GstClockTime gst_cl_running_time_of (const GstSegment *segment,
     GstClockTime timestamp, GstClockTime duration, GstClockTime *end);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "gst/elements/base/gstclmatrixproperty.h"
 #include "gstclregionselector.h"
 
-G_BEGIN_DECLS
-
 /* Those that are plain values. */
 typedef struct
 {
@@ -71,5 +69,3 @@ void gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
 /* Fails if a property has been given a value that the filter does not use. */
 gboolean gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
     const GstCLFilterSettings *settings, GError **error);
-
-G_END_DECLS

@@ -13,7 +13,7 @@ typedef struct
 {
   const Definition *definition;
   const GstCLFilterSettings *settings;
-  const GstCLPicturePlane *plane;
+  const GstCLSamplePlane *plane;
   /* Luma pixels to one of the plane's own, across and down. */
   guint steps[2];
 } Job;
@@ -91,7 +91,7 @@ set_gain (GstCLPlaneFilter *filter, gdouble gain)
 static void
 set_bias (GstCLPlaneFilter *filter, const Job *job, gdouble response)
 {
-  const GstCLPicturePlane *plane = job->plane;
+  const GstCLSamplePlane *plane = job->plane;
 
   for (guint i = 0; i < 4; i++) {
     const gboolean is_light = plane->roles[i] == GST_CL_ROLE_LUMA ||
@@ -278,57 +278,57 @@ describe_mask (GstCLPlaneFilter *filter, const Job *job)
 /* New filters go at the end. */
 static const Definition definitions[] = {
   { "gaussian", "Gaussian blur", PARAMETERS ("sigma", "radius", "border"),
-      { GST_CL_FORM_WEIGHTED, { SOURCE (gaussian) }, .averages = TRUE },
+      { GST_CL_FILTER_KIND_WEIGHTED, { SOURCE (gaussian) }, .averages = TRUE },
       describe_gaussian, .blurs_alpha = TRUE },
   { "box", "Mean of a square", PARAMETERS ("radius", "border"),
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (box) }, .averages = TRUE },
+      { GST_CL_FILTER_KIND_UNWEIGHTED, { SOURCE (box) }, .averages = TRUE },
       describe_box, .blurs_alpha = TRUE },
   { "sharpen", "Unsharp mask",
       PARAMETERS ("sigma", "radius", "amount", "border"),
-      { GST_CL_FORM_WEIGHTED, { SOURCE (sharpen) }, .averages = TRUE },
+      { GST_CL_FILTER_KIND_WEIGHTED, { SOURCE (sharpen) }, .averages = TRUE },
       describe_gaussian, .prefers_luma = TRUE },
   { "sobel", "Sobel gradient magnitude", EDGE_PARAMETERS,
-      { GST_CL_FORM_WINDOW, .sources = { SOURCE (gradient) } },
+      { GST_CL_FILTER_KIND_WINDOW, .sources = { SOURCE (gradient) } },
       describe_gradient, .smoothing = { 1, 2 }, .finds_edges = TRUE },
   { "scharr", "Scharr gradient magnitude", EDGE_PARAMETERS,
-      { GST_CL_FORM_WINDOW, .sources = { SOURCE (gradient) } },
+      { GST_CL_FILTER_KIND_WINDOW, .sources = { SOURCE (gradient) } },
       describe_gradient, .smoothing = { 3, 10 }, .finds_edges = TRUE },
   { "prewitt", "Prewitt gradient magnitude", EDGE_PARAMETERS,
-      { GST_CL_FORM_WINDOW, .sources = { SOURCE (gradient) } },
+      { GST_CL_FILTER_KIND_WINDOW, .sources = { SOURCE (gradient) } },
       describe_gradient, .smoothing = { 1, 1 }, .finds_edges = TRUE },
   { "roberts", "Roberts cross magnitude", EDGE_PARAMETERS,
-      { GST_CL_FORM_WINDOW, .sources = { SOURCE (roberts) } }, describe_edges,
-      .finds_edges = TRUE },
+      { GST_CL_FILTER_KIND_WINDOW, .sources = { SOURCE (roberts) } },
+      describe_edges, .finds_edges = TRUE },
   { "laplacian", "Size of the Laplacian", EDGE_PARAMETERS,
-      { GST_CL_FORM_WINDOW, .sources = { SOURCE (laplacian) } }, describe_edges,
-      .finds_edges = TRUE },
+      { GST_CL_FILTER_KIND_WINDOW, .sources = { SOURCE (laplacian) } },
+      describe_edges, .finds_edges = TRUE },
   { "convolve", "A mask of your own",
       PARAMETERS ("mask", "normalize", "scale", "offset", "border"),
-      { GST_CL_FORM_WINDOW, .sources = { SOURCE (convolve) } },
+      { GST_CL_FILTER_KIND_WINDOW, .sources = { SOURCE (convolve) } },
       .describe = describe_mask },
   { "median", "Median of a square or a mask's shape", SHAPE_PARAMETERS,
-      { GST_CL_FORM_WINDOW, { SOURCE (median) }, .ranks = TRUE },
+      { GST_CL_FILTER_KIND_WINDOW, { SOURCE (median) }, .ranks = TRUE },
       describe_shape, .largest_radius = 15 },
   { "erode", "Minimum of a square or a mask's shape", SHAPE_PARAMETERS,
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode) }, .ranks = TRUE },
+      { GST_CL_FILTER_KIND_UNWEIGHTED, { SOURCE (erode) }, .ranks = TRUE },
       describe_shape, .prefers_luma = TRUE },
   { "dilate", "Maximum of a square or a mask's shape", SHAPE_PARAMETERS,
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate) }, .ranks = TRUE },
+      { GST_CL_FILTER_KIND_UNWEIGHTED, { SOURCE (dilate) }, .ranks = TRUE },
       describe_shape, .prefers_luma = TRUE },
   { "open", "Erode, then dilate", SHAPE_PARAMETERS,
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (erode), SOURCE (dilate) },
+      { GST_CL_FILTER_KIND_UNWEIGHTED, { SOURCE (erode), SOURCE (dilate) },
           .ranks = TRUE },
       describe_shape, .prefers_luma = TRUE },
   { "close", "Dilate, then erode", SHAPE_PARAMETERS,
-      { GST_CL_FORM_UNWEIGHTED, { SOURCE (dilate), SOURCE (erode) },
+      { GST_CL_FILTER_KIND_UNWEIGHTED, { SOURCE (dilate), SOURCE (erode) },
           .ranks = TRUE },
       describe_shape, .prefers_luma = TRUE },
   { "bilateral", "Blur that keeps edges",
       PARAMETERS ("sigma", "sigma-color", "radius", "border"),
-      { GST_CL_FORM_LOOPS, { SOURCE (bilateral) }, .averages = TRUE },
+      { GST_CL_FILTER_KIND_LOOPS, { SOURCE (bilateral) }, .averages = TRUE },
       describe_bilateral, .largest_radius = 32 },
   { "pixelate", "Means of blocks", PARAMETERS ("block-size"),
-      { GST_CL_FORM_BLOCKS, { SOURCE (pixelate) }, .averages = TRUE },
+      { GST_CL_FILTER_KIND_BLOCKS, { SOURCE (pixelate) }, .averages = TRUE },
       .blurs_alpha = TRUE },
 };
 
@@ -354,9 +354,9 @@ gst_cl_filter_get_code (const GstCLFilterSettings *settings)
   GstCLFilterCode code = definition->code;
 
   if (has_shape (definition, settings) && !is_full_square (settings)) {
-    if (code.form == GST_CL_FORM_UNWEIGHTED)
+    if (code.form == GST_CL_FILTER_KIND_UNWEIGHTED)
       code.shape_source = SOURCE (shape);
-    code.form = GST_CL_FORM_WINDOW;
+    code.form = GST_CL_FILTER_KIND_WINDOW;
     code.is_shaped = TRUE;
   }
   return code;
@@ -438,7 +438,7 @@ gst_cl_filter_is_identity (const GstCLFilterSettings *settings)
 }
 
 static gboolean
-is_filtered (const GstCLFilterSettings *settings, GstCLRole role)
+is_filtered (const GstCLFilterSettings *settings, GstCLComponentRole role)
 {
   const Definition *definition = &definitions[settings->filter];
 
@@ -457,15 +457,15 @@ is_filtered (const GstCLFilterSettings *settings, GstCLRole role)
 
 void
 gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
-    const GstCLFilterSettings *settings, const GstCLPicture *picture,
+    const GstCLFilterSettings *settings, const GstCLSampleLayout *sample_layout,
     guint plane)
 {
   const Job job = {
     .definition = &definitions[settings->filter],
     .settings = settings,
-    .plane = &picture->planes[plane],
-    .steps = { 1U << gst_cl_picture_field_shift (picture, plane, 0),
-        1U << gst_cl_picture_field_shift (picture, plane, 1) },
+    .plane = &sample_layout->planes[plane],
+    .steps = { 1U << gst_cl_sample_layout_field_shift (sample_layout, plane, 0),
+        1U << gst_cl_sample_layout_field_shift (sample_layout, plane, 1) },
   };
 
   *filter = (GstCLPlaneFilter){
@@ -475,7 +475,7 @@ gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
   g_array_set_size (filter->coefficients, GST_CL_COEFFICIENT_WEIGHTS);
 
   for (guint i = 0; i < 4; i++) {
-    const GstCLRole role = job.plane->roles[i];
+    const GstCLComponentRole role = job.plane->roles[i];
 
     set_coefficient (filter, GST_CL_COEFFICIENT_BLACK + i, job.plane->black[i]);
     if (is_filtered (settings, role))

@@ -6,8 +6,6 @@
 #include "gst/cl/device/gstclstatus.h"
 #include "gstclsamplelayout.h"
 
-G_BEGIN_DECLS
-
 #define GST_CL_MAX_MASK_SIZE 63
 
 /* A filter's number, which is public, is its row in the table. */
@@ -58,20 +56,20 @@ typedef struct
 typedef enum
 {
   /* The macros of filter-gaussian.cl. */
-  GST_CL_FORM_WEIGHTED,
+  GST_CL_FILTER_KIND_WEIGHTED,
   /* The same, where WEIGH ignores the weight. */
-  GST_CL_FORM_UNWEIGHTED,
+  GST_CL_FILTER_KIND_UNWEIGHTED,
   /* filter_window(), which unrolls a window of a fixed size. */
-  GST_CL_FORM_WINDOW,
+  GST_CL_FILTER_KIND_WINDOW,
   /* filter_window(), which always loops. */
-  GST_CL_FORM_LOOPS,
+  GST_CL_FILTER_KIND_LOOPS,
   /* An algorithm of its own, on the blocks of regions. */
-  GST_CL_FORM_BLOCKS,
-} GstCLForm;
+  GST_CL_FILTER_KIND_BLOCKS,
+} GstCLFilterKind;
 
 typedef struct
 {
-  GstCLForm form;
+  GstCLFilterKind form;
   /* Applied one after the other; the second may be NULL. */
   const gchar *sources[2];
   /* It only compares samples. */
@@ -85,8 +83,8 @@ typedef struct
   const gchar *shape_source;
 } GstCLFilterCode;
 
-/* Indices into the Coefficients of kernels/stencil/sampling.cl. The first three have an
- * entry for each place in a quad. */
+/* Indices into the Coefficients of kernels/stencil/sampling.cl. The first three
+ * have an entry for each place in a quad. */
 enum
 {
   GST_CL_COEFFICIENT_BLACK = 0,
@@ -121,9 +119,9 @@ const gchar *gst_cl_filter_get_nick (GstCLFilter filter);
 gboolean gst_cl_filter_uses (const GstCLFilterSettings *settings,
     const gchar *parameter);
 
-/* Describes checked @settings on @plane of @picture. */
+/* Describes checked @settings on @plane of @sample_layout. */
 void gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
-    const GstCLFilterSettings *settings, const GstCLPicture *picture,
+    const GstCLFilterSettings *settings, const GstCLSampleLayout *sample_layout,
     guint plane);
 void gst_cl_plane_filter_clear (GstCLPlaneFilter *filter);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLPlaneFilter, gst_cl_plane_filter_clear)
@@ -134,5 +132,3 @@ gst_cl_plane_filter_is_idle (const GstCLPlaneFilter *filter)
 {
   return (filter->keep | filter->neutral) == 0xf;
 }
-
-G_END_DECLS

@@ -25,11 +25,11 @@
 
 #define GST_TYPE_CL_IMAGE_FILTER (gst_cl_image_filter_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
-    CL_IMAGE_FILTER, GstCLTransform)
+    CL_IMAGE_FILTER, GstCLBaseTransform)
 
 struct _GstCLImageFilter
 {
-  GstCLTransform parent;
+  GstCLBaseTransform parent;
   GstCLFilterProperties properties;
 
   /* For the streaming thread. These are the last properties that worked. */
@@ -37,7 +37,7 @@ struct _GstCLImageFilter
   /* Their regions could not be planned, so the operation ignores them. */
   gboolean filters_whole;
   gboolean is_in_frame;
-  GstCLSelector selector;
+  GstCLRegionSelector selector;
 
   /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
   gint frame_is_interlaced;
@@ -45,7 +45,7 @@ struct _GstCLImageFilter
 
 #define gst_cl_image_filter_parent_class parent_class
 G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
-    GST_TYPE_CL_TRANSFORM)
+    GST_TYPE_CL_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (climagefilter, "climagefilter", GST_RANK_NONE,
     GST_TYPE_CL_IMAGE_FILTER)
 
@@ -70,8 +70,9 @@ new_op_for (GstCLImageFilter *self, const GstCLFilterSnapshot *snapshot,
     gboolean whole, const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
   GstCLSelection selection;
-  const gboolean has_regions = gst_cl_selector_get_selection (&self->selector,
-      &snapshot->rules, &selection);
+  const gboolean has_regions =
+      gst_cl_region_selector_get_selection (&self->selector, &snapshot->rules,
+          &selection);
   GstCLLayout layout;
   GstCLStencilParams params = {
     .layout = &layout,
@@ -190,7 +191,7 @@ gst_cl_image_filter_submit_input_buffer (GstBaseTransform *base,
                                  ->submit_input_buffer (base, discont, input);
 
   if (flow < GST_FLOW_OK ||
-      gst_cl_selector_select (&self->selector, &self->good.rules, frame,
+      gst_cl_region_selector_select (&self->selector, &self->good.rules, frame,
           &self->parent.layout, &base->segment, &error))
     return flow;
 
@@ -217,7 +218,7 @@ gst_cl_image_filter_sink_event (GstBaseTransform *base, GstEvent *event)
 {
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP ||
       GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
-    gst_cl_selector_forget (&GST_CL_IMAGE_FILTER (base)->selector);
+    gst_cl_region_selector_forget (&GST_CL_IMAGE_FILTER (base)->selector);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (base, event);
 }
 
@@ -250,7 +251,7 @@ gst_cl_image_filter_stop (GstBaseTransform *base)
 
   gst_cl_matrix_property_unload (&self->properties.mask);
   gst_cl_filter_snapshot_clear (&self->good);
-  gst_cl_selector_forget (&self->selector);
+  gst_cl_region_selector_forget (&self->selector);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
 
@@ -276,7 +277,7 @@ gst_cl_image_filter_finalize (GObject *object)
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
 
   gst_cl_filter_properties_clear (&self->properties);
-  gst_cl_selector_clear (&self->selector);
+  gst_cl_region_selector_clear (&self->selector);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
@@ -285,7 +286,8 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
-  GstCLTransformClass *transform_class = GST_CL_TRANSFORM_CLASS (klass);
+  GstCLBaseTransformClass *transform_class =
+      GST_CL_BASE_TRANSFORM_CLASS (klass);
 
   object_class->set_property = gst_cl_image_filter_set_property;
   object_class->get_property = gst_cl_image_filter_get_property;
@@ -296,7 +298,7 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
       "OpenCL image filter", "Filter/Effect/Video",
       "Blurs, sharpens, denoises, pixelates, finds edges or applies a mask",
       GST_CL_AUTHORS);
-  gst_cl_transform_class_add_pads (transform_class,
+  gst_cl_base_transform_class_add_pads (transform_class,
       GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS_OF ("float32"));
 
   base_class->start = gst_cl_image_filter_start;
@@ -313,5 +315,5 @@ static void
 gst_cl_image_filter_init (GstCLImageFilter *self)
 {
   gst_cl_filter_properties_init (&self->properties, &self->parent.runner);
-  gst_cl_selector_init (&self->selector, GST_ELEMENT (self));
+  gst_cl_region_selector_init (&self->selector, GST_ELEMENT (self));
 }

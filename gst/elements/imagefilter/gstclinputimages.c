@@ -11,24 +11,24 @@ typedef struct
   gsize words;
 } Image;
 
-struct _GstCLImages
+struct _GstCLInputImages
 {
   guint sample_size;
   guint n_planes;
   Image images[GST_VIDEO_MAX_PLANES][2];
-  GstCLKernel *copy;
+  GstCLTiledKernel *copy;
 };
 
 void
-gst_cl_images_free (GstCLImages *images)
+gst_cl_input_images_free (GstCLInputImages *images)
 {
   for (guint i = 0; i < images->n_planes * 2; i++)
     g_clear_pointer (&images->images[i / 2][i % 2].handle, clReleaseMemObject);
-  g_clear_pointer (&images->copy, gst_cl_kernel_free);
+  g_clear_pointer (&images->copy, gst_cl_tiled_kernel_free);
   g_free (images);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLImages, gst_cl_images_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLInputImages, gst_cl_input_images_free)
 
 static gboolean
 allocate (Image *image, guint sample_size, GstCLContext *context,
@@ -59,8 +59,8 @@ allocate (Image *image, guint sample_size, GstCLContext *context,
 }
 
 gboolean
-gst_cl_images_plan_copy (GstCLImages *images, GstCLOp *op,
-    const GstCLTarget *target, GError **error)
+gst_cl_input_images_plan_copy (GstCLInputImages *images, GstCLOp *op,
+    const GstCLPlanParams *target, GError **error)
 {
   const GstCLStencilShape shape = {
     .kind = GST_CL_STENCIL_TO_IMAGE,
@@ -71,36 +71,37 @@ gst_cl_images_plan_copy (GstCLImages *images, GstCLOp *op,
       gst_cl_stencil_tiling (&shape, &target->context->device.limits);
   g_autofree gchar *options =
       g_strdup_printf ("-DSAMPLE_SIZE=%u", images->sample_size);
-  const GstCLProgramParts parts = { .before = { gst_cl_source_common },
+  const GstCLProgramSources parts = { .before = { gst_cl_source_common },
     .options = options };
 
   images->copy = gst_cl_op_new_kernel (op, target, &tiling, &parts, error);
   return images->copy != NULL;
 }
 
-GstCLImages *
-gst_cl_images_new (GstCLOp *op, const GstCLTarget *target,
-    const GstCLPicture *picture, const GstCLImages *previous, GError **error)
+GstCLInputImages *
+gst_cl_input_images_new (GstCLOp *op, const GstCLPlanParams *target,
+    const GstCLSampleLayout *sample_layout, const GstCLInputImages *previous,
+    GError **error)
 {
   const GstCLLayout *layout = &op->input.layout;
-  g_autoptr (GstCLImages) self = g_new0 (GstCLImages, 1);
+  g_autoptr (GstCLInputImages) self = g_new0 (GstCLInputImages, 1);
 
-  self->sample_size = gst_cl_coding_sample_size (&picture->coding);
+  self->sample_size = gst_cl_sample_format_sample_size (&sample_layout->coding);
   self->n_planes = layout->n_planes;
   if (previous != NULL && previous->sample_size != self->sample_size)
     previous = NULL;
 
   op->reads_host = TRUE;
-  for (guint i = 0; i < layout->n_planes * picture->n_fields; i++) {
-    const guint plane = i / picture->n_fields;
-    const guint field = i % picture->n_fields;
+  for (guint i = 0; i < layout->n_planes * sample_layout->n_fields; i++) {
+    const guint plane = i / sample_layout->n_fields;
+    const guint field = i % sample_layout->n_fields;
     const GstCLPlaneLayout *rows = &layout->planes[plane];
     Image *image = &self->images[plane][field];
 
     image->words = gst_cl_div_up ((gsize) rows->width * rows->element_size, 4);
     image->size[0] = gst_cl_div_up (image->words, self->sample_size);
-    image->size[1] = picture->batch *
-        gst_cl_picture_field_rows (picture, rows->height, field);
+    image->size[1] = sample_layout->batch *
+        gst_cl_sample_layout_field_rows (sample_layout, rows->height, field);
     /* The driver uploads whole texels, and rows end on words. */
     op->reads_host &= image->words % self->sample_size == 0;
     if (image->size[1] > 0 &&
@@ -113,16 +114,16 @@ gst_cl_images_new (GstCLOp *op, const GstCLTarget *target,
 }
 
 static gboolean
-copy (GstCLImages *self, const Image *image, const GstCLPlane *plane,
+copy (GstCLInputImages *self, const Image *image, const GstCLPlane *plane,
     GstCLCommands *commands, GError **error)
 {
   const GstCLPlan *plan = &self->copy->plan;
-  const GstCLArgument arguments[] = {
-    GST_CL_ARGUMENT (cl_mem, plane->buffer),
-    GST_CL_ARGUMENT (cl_long, (cl_long) plane->offset),
-    GST_CL_ARGUMENT (cl_int, (cl_int) plane->stride),
-    GST_CL_ARGUMENT (cl_int, (cl_int) image->words),
-    GST_CL_ARGUMENT (cl_mem, image->handle),
+  const GstCLKernelArg arguments[] = {
+    GST_CL_KERNEL_ARG (cl_mem, plane->buffer),
+    GST_CL_KERNEL_ARG (cl_long, (cl_long) plane->offset),
+    GST_CL_KERNEL_ARG (cl_int, (cl_int) plane->stride),
+    GST_CL_KERNEL_ARG (cl_int, (cl_int) image->words),
+    GST_CL_KERNEL_ARG (cl_mem, image->handle),
   };
   const GstCLGrid grid = {
     .groups = { gst_cl_div_up (image->size[0], plan->tile_width),
@@ -130,7 +131,7 @@ copy (GstCLImages *self, const Image *image, const GstCLPlane *plane,
     .group_cost = (guint64) plan->tile_width * plan->tile_height * 16,
   };
 
-  return gst_cl_kernel_launch (self->copy, commands, arguments,
+  return gst_cl_tiled_kernel_launch (self->copy, commands, arguments,
       G_N_ELEMENTS (arguments), &grid, error);
 }
 
@@ -145,14 +146,14 @@ upload (const Image *image, const GstCLPlane *plane, GstCLCommands *commands,
       CL_FALSE, origin, region, plane->stride, 0, plane->host + plane->offset,
       GST_CL_WAIT_LIST (commands), &event);
 
-  commands->counters->bytes_uploaded += image->words * 4 * image->size[1];
+  commands->stats->bytes_uploaded += image->words * 4 * image->size[1];
   return gst_cl_commands_record (commands, status, event, "upload an image",
       error);
 }
 
 gboolean
-gst_cl_images_fill (GstCLImages *images, GstCLCommands *commands, guint field,
-    GstCLPlane *planes, GError **error)
+gst_cl_input_images_fill (GstCLInputImages *images, GstCLCommands *commands,
+    guint field, GstCLPlane *planes, GError **error)
 {
   for (guint i = 0; i < images->n_planes; i++) {
     const Image *image = &images->images[i][field];

@@ -5,23 +5,20 @@
 #include "gst/cl/jobs/gstclop.h"
 #include "gstclsamplelayout.h"
 
-G_BEGIN_DECLS
+typedef struct _GstCLInputImages GstCLInputImages;
 
-typedef struct _GstCLImages GstCLImages;
-
-/* For the input of @op, which is @picture, and sets its reads_host. Takes over
- * the images of @previous, which may be NULL, where they fit. */
-GstCLImages *gst_cl_images_new (GstCLOp *op, const GstCLTarget *target,
-    const GstCLPicture *picture, const GstCLImages *previous, GError **error);
-void gst_cl_images_free (GstCLImages *images);
+/* For the input of @op, which is @sample_layout, and sets its reads_host. Takes
+ * over the images of @previous, which may be NULL, where they fit. */
+GstCLInputImages *gst_cl_input_images_new (GstCLOp *op,
+    const GstCLPlanParams *target, const GstCLSampleLayout *sample_layout,
+    const GstCLInputImages *previous, GError **error);
+void gst_cl_input_images_free (GstCLInputImages *images);
 
 /* Makes the kernel that fills them from the device's own memory. */
-gboolean gst_cl_images_plan_copy (GstCLImages *images, GstCLOp *op,
-    const GstCLTarget *target, GError **error);
+gboolean gst_cl_input_images_plan_copy (GstCLInputImages *images, GstCLOp *op,
+    const GstCLPlanParams *target, GError **error);
 
 /* Puts one @field of the input's @planes into images, and replaces them by
  * those. Their rows are already the field's. */
-gboolean gst_cl_images_fill (GstCLImages *images, GstCLCommands *commands,
-    guint field, GstCLPlane *planes, GError **error);
-
-G_END_DECLS
+gboolean gst_cl_input_images_fill (GstCLInputImages *images,
+    GstCLCommands *commands, guint field, GstCLPlane *planes, GError **error);

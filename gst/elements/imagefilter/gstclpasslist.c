@@ -10,9 +10,9 @@
 
 typedef struct
 {
-  const GstCLRecipeParams *params;
+  const GstCLPassListParams *params;
   GstCLFilterCode code;
-  GstCLPlaneFilter filters[GST_CL_MAX_PICTURE_PLANES];
+  GstCLPlaneFilter filters[GST_CL_MAX_SAMPLE_PLANES];
   /* The planes before this one are filtered, and the others idle. */
   guint first_idle;
   /* The place of the alpha that weights the colours, as a bit, or 0. */
@@ -20,44 +20,45 @@ typedef struct
   /* The first step's alpha is replaced by a later one's. */
   gboolean replaces_alpha;
   GArray *steps;
-} Recipe;
+} PassList;
 
 static void
 step_clear (gpointer data)
 {
-  GstCLStep *step = data;
+  GstCLPassListEntry *step = data;
 
-  for (guint i = 0; i < GST_CL_MAX_PICTURE_PLANES; i++)
+  for (guint i = 0; i < GST_CL_MAX_SAMPLE_PLANES; i++)
     gst_cl_plane_filter_clear (&step->spec.filters[i]);
 }
 
 static GstCLPassSide
-side_at (const Recipe *self, GstCLPlace place)
+side_at (const PassList *self, GstCLPassBuffer place)
 {
-  const GstCLCoding *coding = &self->params->picture->coding;
+  const GstCLSampleFormat *coding = &self->params->sample_layout->coding;
 
-  if (place == GST_CL_PLACE_INPUT || place == GST_CL_PLACE_OUTPUT)
+  if (place == GST_CL_PASS_BUFFER_INPUT || place == GST_CL_PASS_BUFFER_OUTPUT)
     return (GstCLPassSide){ .coding = *coding,
-      .is_image = place == GST_CL_PLACE_INPUT && self->params->sample_image };
+      .is_image =
+          place == GST_CL_PASS_BUFFER_INPUT && self->params->sample_image };
 
-  if (place == GST_CL_PLACE_BETWEEN && !self->code.ranks)
+  if (place == GST_CL_PASS_BUFFER_BETWEEN && !self->code.ranks)
     return (GstCLPassSide){ .coding = *coding, .aligned = TRUE };
 
   const guint finer_bits = coding->bits == 8 ? 16 : 32;
   return (GstCLPassSide){
     .coding = { .bits = self->code.ranks ? coding->bits : finer_bits },
-    .turned = place == GST_CL_PLACE_TURNED,
+    .turned = place == GST_CL_PASS_BUFFER_TRANSPOSED,
     .aligned = TRUE,
   };
 }
 
 /* A copy of planes from @first up to @end, for the caller to make more of. */
-static GstCLStep
-new_step (const Recipe *self, GstCLPlace from, GstCLPlace to, guint first,
-    guint end)
+static GstCLPassListEntry
+new_step (const PassList *self, GstCLPassBuffer from, GstCLPassBuffer to,
+    guint first, guint end)
 {
-  GstCLStep step = {
-    .spec = { .picture = self->params->picture,
+  GstCLPassListEntry step = {
+    .spec = { .sample_layout = self->params->sample_layout,
         .first_plane = first,
         .n_planes = end - first,
         .kind = GST_CL_STENCIL_COPY,
@@ -78,7 +79,7 @@ new_step (const Recipe *self, GstCLPlace from, GstCLPlace to, guint first,
 
 /* A kernel cannot choose among images, so each gets a pass of its own. */
 static void
-add_step (Recipe *self, GstCLStep step)
+add_step (PassList *self, GstCLPassListEntry step)
 {
   const guint first = step.spec.first_plane;
   const guint count = step.spec.n_planes;
@@ -88,7 +89,7 @@ add_step (Recipe *self, GstCLStep step)
     return;
   }
   for (guint plane = first; plane < first + count; plane++) {
-    GstCLStep one = step;
+    GstCLPassListEntry one = step;
 
     one.spec.first_plane = plane;
     one.spec.n_planes = 1;
@@ -102,48 +103,49 @@ add_step (Recipe *self, GstCLStep step)
 
 /* Luma has the largest window. */
 static guint
-most_taps (const Recipe *self)
+most_taps (const PassList *self)
 {
   return MAX (self->filters[0].taps[0], self->filters[0].taps[1]);
 }
 
 static gboolean
-is_separable (const Recipe *self)
+is_separable (const PassList *self)
 {
-  return self->code.form == GST_CL_FORM_WEIGHTED ||
-      self->code.form == GST_CL_FORM_UNWEIGHTED;
+  return self->code.form == GST_CL_FILTER_KIND_WEIGHTED ||
+      self->code.form == GST_CL_FILTER_KIND_UNWEIGHTED;
 }
 
 static gboolean
-is_fixed (const Recipe *self)
+is_fixed (const PassList *self)
 {
   if (is_separable (self))
     return !self->params->sweeping && most_taps (self) <= MOST_FIXED_TAPS_ALONG;
   /* There are few small windows, and they gain the most. */
-  return self->code.form == GST_CL_FORM_WINDOW &&
+  return self->code.form == GST_CL_FILTER_KIND_WINDOW &&
       (!self->params->sweeping || most_taps (self) <= 7);
 }
 
 /* With a pixel to a quad, or four registers to a texel, the halo of a window of
  * five costs a sum as much as local memory does, or more. */
 static gboolean
-suits_registers (const Recipe *self)
+suits_registers (const PassList *self)
 {
-  const GstCLRecipeParams *params = self->params;
+  const GstCLPassListParams *params = self->params;
   const gboolean halo_is_dear = is_separable (self) &&
       (params->sample_image ||
-          (params->picture->planes[0].channels == 4 && !self->code.ranks));
+          (params->sample_layout->planes[0].channels == 4 &&
+              !self->code.ranks));
 
   return params->family == GST_CL_FAMILY_GPU && is_fixed (self) &&
       most_taps (self) <= (halo_is_dear ? 3 : MOST_TAPS_IN_REGISTERS);
 }
 
 static GstCLStencilKind
-kind_of (const Recipe *self)
+kind_of (const PassList *self)
 {
-  if (self->code.form == GST_CL_FORM_BLOCKS)
+  if (self->code.form == GST_CL_FILTER_KIND_BLOCKS)
     return GST_CL_STENCIL_BLOCKS;
-  if (self->code.form == GST_CL_FORM_UNWEIGHTED &&
+  if (self->code.form == GST_CL_FILTER_KIND_UNWEIGHTED &&
       most_taps (self) >= LEAST_TAPS_IN_CHUNKS)
     return GST_CL_STENCIL_CHUNKS;
   if (suits_registers (self))
@@ -152,12 +154,12 @@ kind_of (const Recipe *self)
 }
 
 /* @later is how many more filters follow this one. */
-static GstCLStep
-new_filter_step (const Recipe *self, const gchar *source, guint later,
-    GstCLPlace from, GstCLPlace to, guint end)
+static GstCLPassListEntry
+new_filter_step (const PassList *self, const gchar *source, guint later,
+    GstCLPassBuffer from, GstCLPassBuffer to, guint end)
 {
   const GstCLBorder border = self->params->settings->border;
-  GstCLStep step = new_step (self, from, to, 0, end);
+  GstCLPassListEntry step = new_step (self, from, to, 0, end);
 
   step.spec.kind = kind_of (self);
   step.spec.sources[0] = source;
@@ -170,7 +172,7 @@ new_filter_step (const Recipe *self, const gchar *source, guint later,
   if (step.spec.kind != GST_CL_STENCIL_BLOCKS)
     step.spec.border = border;
   step.needed_everywhere =
-      to != GST_CL_PLACE_OUTPUT && border == GST_CL_BORDER_WRAP;
+      to != GST_CL_PASS_BUFFER_OUTPUT && border == GST_CL_BORDER_WRAP;
 
   for (guint i = 0; i < end; i++) {
     for (guint axis = 0; axis < 2; axis++)
@@ -182,7 +184,7 @@ new_filter_step (const Recipe *self, const gchar *source, guint later,
 
 /* Leaves a step of chunks with the one axis that is its source's columns. */
 static void
-keep_one_axis (const Recipe *self, GstCLPassSpec *spec)
+keep_one_axis (const PassList *self, GstCLPassSpec *spec)
 {
   const gboolean is_second = spec->from.turned;
   const GstCLPassSide *between = is_second ? &spec->from : &spec->to;
@@ -213,17 +215,17 @@ keep_one_axis (const Recipe *self, GstCLPassSpec *spec)
 }
 
 static void
-add_filter (Recipe *self, const gchar *source, guint later, GstCLPlace from,
-    GstCLPlace to, guint end)
+add_filter (PassList *self, const gchar *source, guint later,
+    GstCLPassBuffer from, GstCLPassBuffer to, guint end)
 {
   if (kind_of (self) != GST_CL_STENCIL_CHUNKS) {
     add_step (self, new_filter_step (self, source, later, from, to, end));
     return;
   }
 
-  const GstCLPlace places[] = { from, GST_CL_PLACE_TURNED, to };
+  const GstCLPassBuffer places[] = { from, GST_CL_PASS_BUFFER_TRANSPOSED, to };
   for (guint i = 0; i < 2; i++) {
-    GstCLStep step =
+    GstCLPassListEntry step =
         new_filter_step (self, source, later, places[i], places[i + 1], end);
 
     keep_one_axis (self, &step.spec);
@@ -232,7 +234,7 @@ add_filter (Recipe *self, const gchar *source, guint later, GstCLPlace from,
 }
 
 static void
-reflect_shapes (Recipe *self)
+reflect_shapes (PassList *self)
 {
   for (guint i = 0; i < self->first_idle; i++) {
     GArray *coefficients = self->filters[i].coefficients;
@@ -250,9 +252,10 @@ reflect_shapes (Recipe *self)
 }
 
 static void
-copy_alpha (Recipe *self, GstCLPlace from)
+copy_alpha (PassList *self, GstCLPassBuffer from)
 {
-  GstCLStep step = new_step (self, from, GST_CL_PLACE_OUTPUT, 0, 1);
+  GstCLPassListEntry step =
+      new_step (self, from, GST_CL_PASS_BUFFER_OUTPUT, 0, 1);
 
   step.spec.kind = GST_CL_STENCIL_COPY_ALPHA;
   step.spec.uses_alpha = TRUE;
@@ -265,7 +268,7 @@ copy_alpha (Recipe *self, GstCLPlace from)
  * the result's alpha is something else, and takes passes of its own: a black
  * border is to fade it, or it is to be kept through both passes of chunks. */
 static void
-add_alpha (Recipe *self)
+add_alpha (PassList *self)
 {
   const GstCLFilterSettings *settings = self->params->settings;
 
@@ -274,18 +277,18 @@ add_alpha (Recipe *self)
       kind_of (self) != GST_CL_STENCIL_BLOCKS) {
     self->filters[0].keep = 0xf & ~self->weighting;
     self->weighting = 0;
-    add_filter (self, self->code.sources[0], 0, GST_CL_PLACE_INPUT,
-        GST_CL_PLACE_BETWEEN, 1);
-    copy_alpha (self, GST_CL_PLACE_BETWEEN);
+    add_filter (self, self->code.sources[0], 0, GST_CL_PASS_BUFFER_INPUT,
+        GST_CL_PASS_BUFFER_BETWEEN, 1);
+    copy_alpha (self, GST_CL_PASS_BUFFER_BETWEEN);
   } else if (kind_of (self) == GST_CL_STENCIL_CHUNKS &&
       (self->filters[0].keep & self->weighting) != 0) {
-    copy_alpha (self, GST_CL_PLACE_INPUT);
+    copy_alpha (self, GST_CL_PASS_BUFFER_INPUT);
   }
 }
 
 /* Returns the first plane that is left to copy or to fill. */
 static guint
-add_filters (Recipe *self)
+add_filters (PassList *self)
 {
   const gchar *const *sources = self->code.sources;
   const GstCLStencilKind kind = kind_of (self);
@@ -293,12 +296,12 @@ add_filters (Recipe *self)
   if (self->first_idle == 0)
     return 0;
   if (sources[1] != NULL) {
-    add_filter (self, sources[0], 1, GST_CL_PLACE_INPUT, GST_CL_PLACE_BETWEEN,
-        self->first_idle);
+    add_filter (self, sources[0], 1, GST_CL_PASS_BUFFER_INPUT,
+        GST_CL_PASS_BUFFER_BETWEEN, self->first_idle);
     if (self->code.is_shaped)
       reflect_shapes (self);
-    add_filter (self, sources[1], 0, GST_CL_PLACE_BETWEEN, GST_CL_PLACE_OUTPUT,
-        self->first_idle);
+    add_filter (self, sources[1], 0, GST_CL_PASS_BUFFER_BETWEEN,
+        GST_CL_PASS_BUFFER_OUTPUT, self->first_idle);
     return self->first_idle;
   }
 
@@ -306,16 +309,16 @@ add_filters (Recipe *self)
   const guint end = self->params->sample_image ||
           kind == GST_CL_STENCIL_CHUNKS || kind == GST_CL_STENCIL_BLOCKS
       ? self->first_idle
-      : self->params->picture->n_planes;
-  add_filter (self, sources[0], 0, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT,
-      end);
+      : self->params->sample_layout->n_planes;
+  add_filter (self, sources[0], 0, GST_CL_PASS_BUFFER_INPUT,
+      GST_CL_PASS_BUFFER_OUTPUT, end);
   if (self->weighting != 0)
     add_alpha (self);
   return end;
 }
 
 static void
-confine (const Recipe *self, GstCLStep *step)
+confine (const PassList *self, GstCLPassListEntry *step)
 {
   step->spec.restores = TRUE;
   step->spec.invert_regions = self->params->selection->invert;
@@ -324,11 +327,12 @@ confine (const Recipe *self, GstCLStep *step)
 /* Whether the first step reads the input's buffer and writes the output, and
  * all that it leaves to others is to copy planes. */
 static gboolean
-can_confine_itself (const Recipe *self)
+can_confine_itself (const PassList *self)
 {
-  const GstCLStep *step = &g_array_index (self->steps, GstCLStep, 0);
+  const GstCLPassListEntry *step =
+      &g_array_index (self->steps, GstCLPassListEntry, 0);
 
-  return step->to == GST_CL_PLACE_OUTPUT && !step->spec.from.is_image &&
+  return step->to == GST_CL_PASS_BUFFER_OUTPUT && !step->spec.from.is_image &&
       !self->replaces_alpha &&
       !gst_cl_selection_needs_blending (self->params->selection) &&
       step->spec.kind != GST_CL_STENCIL_COPY &&
@@ -337,12 +341,12 @@ can_confine_itself (const Recipe *self)
 }
 
 static void
-add_restore (Recipe *self)
+add_restore (PassList *self)
 {
   const GstCLSelection *selection = self->params->selection;
-  const guint n_planes = self->params->picture->n_planes;
-  GstCLStep step =
-      new_step (self, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT, 0, n_planes);
+  const guint n_planes = self->params->sample_layout->n_planes;
+  GstCLPassListEntry step = new_step (self, GST_CL_PASS_BUFFER_INPUT,
+      GST_CL_PASS_BUFFER_OUTPUT, 0, n_planes);
 
   confine (self, &step);
   if (gst_cl_selection_needs_blending (selection)) {
@@ -361,14 +365,15 @@ add_restore (Recipe *self)
 }
 
 GArray *
-gst_cl_recipe_new (const GstCLRecipeParams *params)
+gst_cl_pass_list_new (const GstCLPassListParams *params)
 {
-  const guint n_planes = params->picture->n_planes;
-  const gint alpha_place = gst_cl_picture_alpha_place (params->picture);
-  Recipe self = {
+  const guint n_planes = params->sample_layout->n_planes;
+  const gint alpha_place =
+      gst_cl_sample_layout_alpha_place (params->sample_layout);
+  PassList self = {
     .params = params,
     .code = gst_cl_filter_get_code (params->settings),
-    .steps = g_array_new (FALSE, FALSE, sizeof (GstCLStep)),
+    .steps = g_array_new (FALSE, FALSE, sizeof (GstCLPassListEntry)),
   };
 
   if (self.code.averages && alpha_place >= 0)
@@ -376,21 +381,21 @@ gst_cl_recipe_new (const GstCLRecipeParams *params)
   g_array_set_clear_func (self.steps, step_clear);
   for (guint i = 0; i < n_planes; i++) {
     gst_cl_plane_filter_init (&self.filters[i], params->settings,
-        params->picture, i);
+        params->sample_layout, i);
     self.first_idle += !gst_cl_plane_filter_is_idle (&self.filters[i]);
   }
 
   const guint done = add_filters (&self);
   if (done < n_planes) {
-    GstCLStep idle = new_step (&self, GST_CL_PLACE_INPUT, GST_CL_PLACE_OUTPUT,
-        done, n_planes);
+    GstCLPassListEntry idle = new_step (&self, GST_CL_PASS_BUFFER_INPUT,
+        GST_CL_PASS_BUFFER_OUTPUT, done, n_planes);
 
     idle.needed_everywhere =
         params->selection != NULL && done > 0 && can_confine_itself (&self);
     add_step (&self, idle);
   }
   if (params->selection != NULL && can_confine_itself (&self))
-    confine (&self, &g_array_index (self.steps, GstCLStep, 0));
+    confine (&self, &g_array_index (self.steps, GstCLPassListEntry, 0));
   else if (params->selection != NULL)
     add_restore (&self);
 

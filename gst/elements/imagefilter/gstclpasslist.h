@@ -4,41 +4,37 @@
 
 #include "gstclstencilpass.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
-  GST_CL_PLACE_INPUT,
-  GST_CL_PLACE_OUTPUT,
+  GST_CL_PASS_BUFFER_INPUT,
+  GST_CL_PASS_BUFFER_OUTPUT,
   /* The operation's own: between two filters, and between two axes. */
-  GST_CL_PLACE_BETWEEN,
-  GST_CL_PLACE_TURNED,
-  GST_CL_N_PLACES,
-} GstCLPlace;
+  GST_CL_PASS_BUFFER_BETWEEN,
+  GST_CL_PASS_BUFFER_TRANSPOSED,
+  GST_CL_N_PASS_BUFFERS,
+} GstCLPassBuffer;
 
 typedef struct
 {
   GstCLPassSpec spec;
-  GstCLPlace from;
-  GstCLPlace to;
+  GstCLPassBuffer from;
+  GstCLPassBuffer to;
 
   /* Its result is read or kept anywhere, whatever the regions. */
   gboolean needed_everywhere;
-} GstCLStep;
+} GstCLPassListEntry;
 
 typedef struct
 {
-  const GstCLPicture *picture;
+  const GstCLSampleLayout *sample_layout;
   const GstCLFilterSettings *settings;
-  GstCLFamily family;
+  GstCLKernelFamily family;
   gboolean sample_image;
   /* The window's size is changing, and is not to be compiled in. */
   gboolean sweeping;
   /* NULL for the whole frame. */
   const GstCLSelection *selection;
-} GstCLRecipeParams;
+} GstCLPassListParams;
 
 /* Returns the GstCLSteps in their order. */
-GArray *gst_cl_recipe_new (const GstCLRecipeParams *params);
-
-G_END_DECLS
+GArray *gst_cl_pass_list_new (const GstCLPassListParams *params);

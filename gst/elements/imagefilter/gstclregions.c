@@ -87,7 +87,7 @@ typedef struct
 } Filling;
 
 static guint
-limited_block (const GstCLPicture *frame, guint block_size)
+limited_block (const GstCLSampleLayout *frame, guint block_size)
 {
   const guint *size = frame->planes[0].size;
 
@@ -103,13 +103,13 @@ automatic_block (gint64 longer_side)
 
 /* A chroma sample of a field belongs to every second row. */
 static guint
-grain_of (const GstCLPicture *frame, guint axis)
+grain_of (const GstCLSampleLayout *frame, guint axis)
 {
   const guint last = frame->n_planes - 1;
 
   return frame->planes[last].shift[axis] == 0
       ? 1
-      : 1U << gst_cl_picture_field_shift (frame, last, axis);
+      : 1U << gst_cl_sample_layout_field_shift (frame, last, axis);
 }
 
 /* Rounds @part of @box outward, and adds the margin that goes with @box. */
@@ -136,7 +136,7 @@ span_of (const Filling *self, const GstCLRectangle *box,
 
 /* Grows @span by @more, clips it, and grows it to whole chroma samples. */
 static Span
-fit_span (const GstCLPicture *frame, Span span, gint64 more)
+fit_span (const GstCLSampleLayout *frame, Span span, gint64 more)
 {
   for (guint axis = 0; axis < 2; axis++) {
     const gint64 size = frame->planes[0].size[axis];
@@ -151,10 +151,10 @@ fit_span (const GstCLPicture *frame, Span span, gint64 more)
   return span;
 }
 
-static GstCLBox
+static GstCLPixelBox
 box_in_band (const GstCLBand *band, Span span)
 {
-  GstCLBox box;
+  GstCLPixelBox box;
 
   for (guint axis = 0; axis < 2; axis++) {
     const gint64 length = band->length[axis];
@@ -168,7 +168,7 @@ box_in_band (const GstCLBand *band, Span span)
 }
 
 static gboolean
-is_empty (GstCLBox box)
+is_empty (GstCLPixelBox box)
 {
   return box.start[0] >= box.end[0] || box.start[1] >= box.end[1];
 }
@@ -198,7 +198,7 @@ add_blocks (GArray *regions, const GstCLBand *band, Span painted, Span grid,
 
 /* A tiny region takes the mean of its surroundings. */
 static Span
-grow_to_a_block (const GstCLPicture *frame, Span span)
+grow_to_a_block (const GstCLSampleLayout *frame, Span span)
 {
   for (guint axis = 0; axis < 2; axis++) {
     const gint64 size = frame->planes[0].size[axis];
@@ -252,7 +252,7 @@ add_part (Filling *self, Span span)
 }
 
 static void
-add_shape (Filling *self, const GstCLArea *area, Span whole,
+add_shape (Filling *self, const GstCLRoi *area, Span whole,
     GstCLFilterRegion *region)
 {
   const GstCLRegionShape shape = self->selection->shape;
@@ -279,9 +279,9 @@ add_shape (Filling *self, const GstCLArea *area, Span whole,
 }
 
 static void
-add_area (Filling *self, const GstCLArea *area, gboolean has_blocks)
+add_area (Filling *self, const GstCLRoi *area, gboolean has_blocks)
 {
-  const GstCLPicture *frame = self->band->frame;
+  const GstCLSampleLayout *frame = self->band->frame;
   const Span whole =
       span_of (self, &area->box, &(GstCLRectangle){ .length = { 1, 1 } });
   const Span inner = fit_span (frame, whole, 0);
@@ -335,7 +335,7 @@ gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
     g_array_set_size (list->entries, 0), feathers, gridded, parts };
 
   for (guint i = 0; selection != NULL && i < selection->areas->len; i++)
-    add_area (&self, &g_array_index (selection->areas, GstCLArea, i),
+    add_area (&self, &g_array_index (selection->areas, GstCLRoi, i),
         has_blocks && is_confined);
   if (has_blocks && !is_confined)
     add_blocks (gridded, band, frame, frame,
@@ -355,8 +355,8 @@ gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
 }
 
 guint
-gst_cl_regions_largest_block (const GstCLPicture *frame, gboolean in_regions,
-    guint block_size)
+gst_cl_regions_largest_block (const GstCLSampleLayout *frame,
+    gboolean in_regions, guint block_size)
 {
   if (block_size == 0 && in_regions)
     return automatic_block (limited_block (frame, G_MAXUINT)) +
@@ -365,7 +365,7 @@ gst_cl_regions_largest_block (const GstCLPicture *frame, gboolean in_regions,
 }
 
 static gboolean
-overlap (const GstCLBox *a, const GstCLBox *b)
+overlap (const GstCLPixelBox *a, const GstCLPixelBox *b)
 {
   return a->start[0] < b->end[0] && b->start[0] < a->end[0] &&
       a->start[1] < b->end[1] && b->start[1] < a->end[1];

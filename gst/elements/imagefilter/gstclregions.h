@@ -4,8 +4,6 @@
 
 #include "gstclsamplelayout.h"
 
-G_BEGIN_DECLS
-
 /* In one frame. Every tile looks at every region. */
 #define GST_CL_MAX_REGIONS 65536
 
@@ -23,7 +21,7 @@ typedef struct
   /* NULL, or the GstCLRectangles of a segmentation mask, in fractions of the
    * box. Neither their tops nor their bottoms ever decrease. */
   GArray *segment;
-} GstCLArea;
+} GstCLRoi;
 
 typedef enum
 {
@@ -34,7 +32,7 @@ typedef enum
 
 typedef struct
 {
-  /* Of GstCLArea. */
+  /* Of GstCLRoi. */
   GArray *areas;
   /* Added on each side, as a fraction of the length. */
   gdouble margin;
@@ -49,13 +47,13 @@ typedef struct
 {
   cl_int start[2];
   cl_int end[2];
-} GstCLBox;
+} GstCLPixelBox;
 
 /* As Region in kernels/stencil/stencil-tile.cl, which explains the members. */
 typedef struct
 {
-  GstCLBox box;
-  GstCLBox grid;
+  GstCLPixelBox box;
+  GstCLPixelBox grid;
   cl_float ellipse_centre[2];
   cl_float ellipse_radii[2];
   cl_int block_size;
@@ -67,7 +65,7 @@ typedef struct
 /* A band of a frame, in luma pixels. */
 typedef struct
 {
-  const GstCLPicture *frame;
+  const GstCLSampleLayout *frame;
   gint64 start[2];
   guint length[2];
 } GstCLBand;
@@ -102,12 +100,10 @@ void gst_cl_region_list_fill (GstCLRegionList *list,
     guint block_size);
 
 /* The side of the largest block that @frame can have, @in_regions or not. */
-guint gst_cl_regions_largest_block (const GstCLPicture *frame,
+guint gst_cl_regions_largest_block (const GstCLSampleLayout *frame,
     gboolean in_regions, guint block_size);
 
 /* How many of the @count @regions, from the first on, overlap no other of them.
  */
 guint gst_cl_regions_count_apart (const GstCLFilterRegion *regions,
     guint count);
-
-G_END_DECLS

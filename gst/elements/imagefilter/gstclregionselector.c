@@ -15,31 +15,31 @@ gst_cl_region_rules_check (const GstCLRegionRules *rules, GError **error)
 }
 
 void
-gst_cl_selector_init (GstCLSelector *selector, GstElement *element)
+gst_cl_region_selector_init (GstCLRegionSelector *selector, GstElement *element)
 {
-  *selector = (GstCLSelector){
+  *selector = (GstCLRegionSelector){
     .element = element,
-    .areas = g_array_new (FALSE, FALSE, sizeof (GstCLArea)),
+    .areas = g_array_new (FALSE, FALSE, sizeof (GstCLRoi)),
   };
-  gst_cl_hold_init (&selector->hold);
+  gst_cl_detection_history_init (&selector->hold);
 }
 
 void
-gst_cl_selector_clear (GstCLSelector *selector)
+gst_cl_region_selector_clear (GstCLRegionSelector *selector)
 {
   g_clear_pointer (&selector->areas, g_array_unref);
-  gst_cl_hold_clear (&selector->hold);
+  gst_cl_detection_history_clear (&selector->hold);
 }
 
 void
-gst_cl_selector_forget (GstCLSelector *selector)
+gst_cl_region_selector_forget (GstCLRegionSelector *selector)
 {
   g_array_set_size (selector->areas, 0);
-  gst_cl_hold_forget (&selector->hold);
+  gst_cl_detection_history_forget (&selector->hold);
 }
 
 gboolean
-gst_cl_selector_get_selection (GstCLSelector *selector,
+gst_cl_region_selector_get_selection (GstCLRegionSelector *selector,
     const GstCLRegionRules *rules, GstCLSelection *selection)
 {
   const GstCLRegionOptions *options = &rules->options;
@@ -74,7 +74,7 @@ keep_wanted (GArray *detections, const GstCLRegionSpec *roi_type)
 /* Appends the detections of @frame that count. Returns FALSE, after a warning,
  * if there may be others. */
 static gboolean
-read_detections (GstCLSelector *self, const GstCLRegionRules *rules,
+read_detections (GstCLRegionSelector *self, const GstCLRegionRules *rules,
     GstBuffer *frame, GArray *detections)
 {
   g_autoptr (GError) error = NULL;
@@ -116,25 +116,24 @@ get_running_time (GstBuffer *frame, const GstSegment *segment,
 
 /* The area is so large that even its ellipse covers the frame. */
 static void
-select_whole_frame (GstCLSelector *self, const GstCLRegionRules *rules,
+select_whole_frame (GstCLRegionSelector *self, const GstCLRegionRules *rules,
     const GstCLLayout *layout)
 {
   const gdouble width = layout->width;
   const gdouble height = layout->height;
-  const GstCLArea area = { .box = { { -width, -height },
-                               { 3 * width, 3 * height } } };
+  const GstCLRoi area = { .box = { { -width, -height },
+                              { 3 * width, 3 * height } } };
 
   if (!rules->options.invert)
     g_array_append_val (self->areas, area);
 }
 
 static void
-select_listed (GstCLSelector *self, const GstMatrix *listed, guint count)
+select_listed (GstCLRegionSelector *self, const GstMatrix *listed, guint count)
 {
   for (gsize i = 0; i < count; i++) {
     const gdouble *row = (const gdouble *) listed->data + 4 * i;
-    const GstCLArea area = { .box = { { row[0], row[1] },
-                                 { row[2], row[3] } } };
+    const GstCLRoi area = { .box = { { row[0], row[1] }, { row[2], row[3] } } };
 
     g_array_append_val (self->areas, area);
   }
@@ -142,29 +141,29 @@ select_listed (GstCLSelector *self, const GstMatrix *listed, guint count)
 
 /* Some may have been held for an earlier value of roi-type. */
 static void
-select_detected (GstCLSelector *self, const GstCLRegionSpec *roi_type,
-    const GstCLPlacement *placement)
+select_detected (GstCLRegionSelector *self, const GstCLRegionSpec *roi_type,
+    const GstCLGeometry *geometry)
 {
   const GArray *held = self->hold.detections;
 
   for (guint i = 0; i < held->len; i++) {
     GstCLDetection detection = g_array_index (held, GstCLDetection, i);
 
-    detection.area.box = gst_cl_placement_move (placement, detection.area.box);
+    detection.area.box = gst_cl_geometry_move (geometry, detection.area.box);
     if (gst_cl_region_spec_has_type (roi_type, detection.type))
       g_array_append_val (self->areas, detection.area);
   }
 }
 
 gboolean
-gst_cl_selector_select (GstCLSelector *selector, const GstCLRegionRules *rules,
-    GstBuffer *frame, const GstCLLayout *layout, const GstSegment *segment,
-    GError **error)
+gst_cl_region_selector_select (GstCLRegionSelector *selector,
+    const GstCLRegionRules *rules, GstBuffer *frame, const GstCLLayout *layout,
+    const GstSegment *segment, GError **error)
 {
   const GstCLRegionOptions *options = &rules->options;
   const GstMatrix *listed = rules->regions->rectangles;
   const guint n_listed = listed != NULL ? listed->info.dimensions[1] : 0;
-  const GstCLPlacement placement = gst_cl_placement_of_frame (frame, layout);
+  const GstCLGeometry geometry = gst_cl_geometry_of_frame (frame, layout);
   g_autoptr (GArray) current = gst_cl_detections_new ();
   const gboolean has_read_all =
       read_detections (selector, rules, frame, current);
@@ -182,9 +181,9 @@ gst_cl_selector_select (GstCLSelector *selector, const GstCLRegionRules *rules,
   /* With invert-regions, a held detection would show more, not less. */
   if (!get_running_time (frame, segment, &time) || options->hold == 0 ||
       options->invert)
-    gst_cl_hold_forget (&selector->hold);
-  gst_cl_hold_update (&selector->hold, current, placement.uncropped, time,
-      options->hold);
+    gst_cl_detection_history_forget (&selector->hold);
+  gst_cl_detection_history_update (&selector->hold, current, geometry.uncropped,
+      time, options->hold);
 
   g_array_set_size (selector->areas, 0);
   if (!has_read_all || !gst_cl_region_rules_check (rules, NULL) ||
@@ -192,7 +191,7 @@ gst_cl_selector_select (GstCLSelector *selector, const GstCLRegionRules *rules,
     select_whole_frame (selector, rules, layout);
   } else {
     select_listed (selector, listed, n_listed);
-    select_detected (selector, rules->roi_type, &placement);
+    select_detected (selector, rules->roi_type, &geometry);
   }
   return TRUE;
 }

@@ -7,8 +7,6 @@
 #include "gst/elements/base/meta/gstcldetectionhistory.h"
 #include "gstclregionspec.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   gdouble margin;
@@ -34,26 +32,25 @@ typedef struct
 {
   /* Borrowed, for messages. */
   GstElement *element;
-  /* Of GstCLArea, for the frame at hand. Their segments belong to @hold. */
+  /* Of GstCLRoi, for the frame at hand. Their segments belong to @hold. */
   GArray *areas;
-  GstCLHold hold;
+  GstCLDetectionHistory hold;
   gboolean has_warned;
-} GstCLSelector;
+} GstCLRegionSelector;
 
-void gst_cl_selector_init (GstCLSelector *selector, GstElement *element);
-void gst_cl_selector_clear (GstCLSelector *selector);
+void gst_cl_region_selector_init (GstCLRegionSelector *selector,
+    GstElement *element);
+void gst_cl_region_selector_clear (GstCLRegionSelector *selector);
 
 /* Ends the hold, for a flush or a new stream. */
-void gst_cl_selector_forget (GstCLSelector *selector);
+void gst_cl_region_selector_forget (GstCLRegionSelector *selector);
 
 /* Fills in @selection, and returns FALSE if @rules call for none. */
-gboolean gst_cl_selector_get_selection (GstCLSelector *selector,
+gboolean gst_cl_region_selector_get_selection (GstCLRegionSelector *selector,
     const GstCLRegionRules *rules, GstCLSelection *selection);
 
 /* Replaces the areas with those of @frame, which has @layout and lies in
  * @segment. Fails if it has more regions than the limit. */
-gboolean gst_cl_selector_select (GstCLSelector *selector,
+gboolean gst_cl_region_selector_select (GstCLRegionSelector *selector,
     const GstCLRegionRules *rules, GstBuffer *frame, const GstCLLayout *layout,
     const GstSegment *segment, GError **error);
-
-G_END_DECLS

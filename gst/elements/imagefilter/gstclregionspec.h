@@ -5,8 +5,6 @@
 
 #include "gst/matrix/gstmatrix.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   gchar *text;
@@ -29,5 +27,3 @@ gboolean gst_cl_region_spec_is_set (const GstCLRegionSpec *spec);
 
 /* Whether @spec names the detections of @type, which may be 0. */
 gboolean gst_cl_region_spec_has_type (const GstCLRegionSpec *spec, GQuark type);
-
-G_END_DECLS

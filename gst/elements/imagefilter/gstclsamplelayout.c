@@ -1,11 +1,11 @@
 #include "gstclsamplelayout.h"
 
-static GstCLCoding
+static GstCLSampleFormat
 coding_of (const GstVideoFormatInfo *format)
 {
   const gboolean is_little = GST_VIDEO_FORMAT_INFO_IS_LE (format);
 
-  return (GstCLCoding){
+  return (GstCLSampleFormat){
     .bits = format->depth[0],
     .shift = format->shift[0],
     .swap =
@@ -17,7 +17,7 @@ coding_of (const GstVideoFormatInfo *format)
   };
 }
 
-static GstCLRole
+static GstCLComponentRole
 role_of (const GstVideoFormatInfo *format, guint component)
 {
   if (component == GST_VIDEO_COMP_A)
@@ -28,23 +28,23 @@ role_of (const GstVideoFormatInfo *format, guint component)
 }
 
 static void
-add_component (GstCLPicture *picture, const GstCLLayout *layout,
+add_component (GstCLSampleLayout *sample_layout, const GstCLLayout *layout,
     GstVideoColorRange range, guint component)
 {
   const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
   const gboolean alternate =
-      picture->coding.packing == GST_CL_PACKING_ALTERNATE;
-  const guint step =
-      gst_cl_coding_sample_size (&picture->coding) * (alternate ? 2 : 1);
+      sample_layout->coding.packing == GST_CL_PACKING_ALTERNATE;
+  const guint step = gst_cl_sample_format_sample_size (&sample_layout->coding) *
+      (alternate ? 2 : 1);
   const guint index = alternate ? MIN (component, 1) : format->plane[component];
-  GstCLPicturePlane *plane = &picture->planes[index];
+  GstCLSamplePlane *plane = &sample_layout->planes[index];
   gint blacks[GST_VIDEO_MAX_COMPONENTS];
   gint ranges[GST_VIDEO_MAX_COMPONENTS];
 
-  picture->n_planes = MAX (picture->n_planes, index + 1);
+  sample_layout->n_planes = MAX (sample_layout->n_planes, index + 1);
   plane->home = format->plane[component];
   plane->phase = format->poffset[component] % step;
-  plane->channels = picture->coding.packing == GST_CL_PACKING_TRIPLES
+  plane->channels = sample_layout->coding.packing == GST_CL_PACKING_TRIPLES
       ? 4
       : format->pixel_stride[component] / step;
   plane->shift[0] = format->w_sub[component];
@@ -65,18 +65,18 @@ add_component (GstCLPicture *picture, const GstCLLayout *layout,
 }
 
 void
-gst_cl_picture_init (GstCLPicture *picture, const GstCLLayout *layout,
-    GstVideoColorRange range, gboolean fields)
+gst_cl_sample_layout_init (GstCLSampleLayout *sample_layout,
+    const GstCLLayout *layout, GstVideoColorRange range, gboolean fields)
 {
-  *picture =
-      (GstCLPicture){ .n_fields = fields ? 2 : 1, .batch = layout->batch };
+  *sample_layout =
+      (GstCLSampleLayout){ .n_fields = fields ? 2 : 1, .batch = layout->batch };
 
   if (layout->format == GST_VIDEO_FORMAT_UNKNOWN) {
-    GstCLPicturePlane *plane = &picture->planes[0];
+    GstCLSamplePlane *plane = &sample_layout->planes[0];
 
-    picture->coding.bits = 32;
-    picture->n_planes = 1;
-    *plane = (GstCLPicturePlane){ .channels = 1,
+    sample_layout->coding.bits = 32;
+    sample_layout->n_planes = 1;
+    *plane = (GstCLSamplePlane){ .channels = 1,
       .size = { layout->width, layout->height } };
     for (guint place = 0; place < 4; place++) {
       plane->roles[place] = GST_CL_ROLE_LUMA;
@@ -86,16 +86,16 @@ gst_cl_picture_init (GstCLPicture *picture, const GstCLLayout *layout,
   }
 
   const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
-  picture->coding = coding_of (format);
+  sample_layout->coding = coding_of (format);
   for (guint i = 0; i < format->n_components; i++)
-    add_component (picture, layout, range, i);
+    add_component (sample_layout, layout, range, i);
 }
 
 gint
-gst_cl_picture_alpha_place (const GstCLPicture *picture)
+gst_cl_sample_layout_alpha_place (const GstCLSampleLayout *sample_layout)
 {
   for (gint place = 0; place < 4; place++) {
-    if (picture->planes[0].roles[place] == GST_CL_ROLE_ALPHA)
+    if (sample_layout->planes[0].roles[place] == GST_CL_ROLE_ALPHA)
       return place;
   }
   return -1;

@@ -4,25 +4,24 @@
 
 #include "gst/cl/memory/gstcllayout.h"
 
-G_BEGIN_DECLS
+#define GST_CL_MAX_SAMPLE_PLANES 3
 
-#define GST_CL_MAX_PICTURE_PLANES 3
-
-/* These two are explained in kernels/stencil/samples.cl, which has the same numbers. */
+/* These two are explained in kernels/stencil/samples.cl, which has the same
+ * numbers. */
 typedef enum
 {
   GST_CL_PACKING_DENSE,
   GST_CL_PACKING_TRIPLES,
   GST_CL_PACKING_ALTERNATE,
-} GstCLPacking;
+} GstCLSamplePacking;
 
 typedef struct
 {
   guint bits;
   guint shift;
   gboolean swap;
-  GstCLPacking packing;
-} GstCLCoding;
+  GstCLSamplePacking packing;
+} GstCLSampleFormat;
 
 typedef enum
 {
@@ -32,7 +31,7 @@ typedef enum
   GST_CL_ROLE_CHROMA,
   GST_CL_ROLE_RGB,
   GST_CL_ROLE_ALPHA,
-} GstCLRole;
+} GstCLComponentRole;
 
 typedef struct
 {
@@ -46,49 +45,49 @@ typedef struct
   guint shift[2];
 
   /* For each place in a quad of samples. v is (code - black) / range. */
-  GstCLRole roles[4];
+  GstCLComponentRole roles[4];
   gdouble black[4];
   gdouble range[4];
-} GstCLPicturePlane;
+} GstCLSamplePlane;
 
 typedef struct
 {
-  GstCLCoding coding;
+  GstCLSampleFormat coding;
   /* Luma comes first, and the others differ in nothing but their home. */
   guint n_planes;
-  GstCLPicturePlane planes[GST_CL_MAX_PICTURE_PLANES];
+  GstCLSamplePlane planes[GST_CL_MAX_SAMPLE_PLANES];
   /* 2 for interleaved fields, else 1. */
   guint n_fields;
   gsize batch;
-} GstCLPicture;
+} GstCLSampleLayout;
 
 /* Matrices are taken as float32. */
-void gst_cl_picture_init (GstCLPicture *picture, const GstCLLayout *layout,
-    GstVideoColorRange range, gboolean fields);
+void gst_cl_sample_layout_init (GstCLSampleLayout *sample_layout,
+    const GstCLLayout *layout, GstVideoColorRange range, gboolean fields);
 
 /* The place of alpha in a quad of the first plane, or -1 if there is none. */
-gint gst_cl_picture_alpha_place (const GstCLPicture *picture);
+gint gst_cl_sample_layout_alpha_place (const GstCLSampleLayout *sample_layout);
 
 /* Of @rows that alternate between the fields, those in @field. */
 static inline guint
-gst_cl_picture_field_rows (const GstCLPicture *picture, guint rows, guint field)
+gst_cl_sample_layout_field_rows (const GstCLSampleLayout *sample_layout,
+    guint rows, guint field)
 {
-  return (rows + picture->n_fields - 1 - field) / picture->n_fields;
+  return (rows + sample_layout->n_fields - 1 - field) / sample_layout->n_fields;
 }
 
 /* The power of two that gives luma pixels of the frame from those of a field of
  * @plane, along @axis. */
 static inline guint
-gst_cl_picture_field_shift (const GstCLPicture *picture, guint plane,
-    guint axis)
+gst_cl_sample_layout_field_shift (const GstCLSampleLayout *sample_layout,
+    guint plane, guint axis)
 {
-  return picture->planes[plane].shift[axis] + axis * (picture->n_fields - 1);
+  return sample_layout->planes[plane].shift[axis] +
+      axis * (sample_layout->n_fields - 1);
 }
 
 static inline guint
-gst_cl_coding_sample_size (const GstCLCoding *coding)
+gst_cl_sample_format_sample_size (const GstCLSampleFormat *coding)
 {
   return (coding->bits + 7) / 8;
 }
-
-G_END_DECLS

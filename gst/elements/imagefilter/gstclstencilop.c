@@ -17,29 +17,29 @@ typedef struct
 typedef struct
 {
   GstCLOp op;
-  GstCLPicture frame;
-  GstCLPicture band;
+  GstCLSampleLayout frame;
+  GstCLSampleLayout band;
   GstCLFilter filter;
   gboolean has_blocks;
   guint taps_across;
   gboolean sweeping;
 
-  /* Each of the GstCLSteps has its GstCLPass. */
+  /* Each of the GstCLSteps has its GstCLStencilPass. */
   GArray *steps;
   GPtrArray *passes;
   /* NULL when sampling buffers. */
-  GstCLImages *images;
+  GstCLInputImages *images;
   Scratch spill;
   /* These two are for the places of the operation's own. */
-  Scratch scratch[GST_CL_N_PLACES][GST_CL_MAX_PICTURE_PLANES];
-  GstCLPlane places[GST_CL_N_PLACES][GST_CL_MAX_PICTURE_PLANES];
+  Scratch scratch[GST_CL_N_PASS_BUFFERS][GST_CL_MAX_SAMPLE_PLANES];
+  GstCLPlane places[GST_CL_N_PASS_BUFFERS][GST_CL_MAX_SAMPLE_PLANES];
 
   /* Its areas are NULL for the whole frame. */
   GstCLSelection selection;
   guint block_size;
   /* Of the band being queued. */
   GstCLRegionList regions;
-  GstCLTable *table;
+  GstCLConstantBuffer *table;
 } StencilOp;
 
 static gboolean
@@ -63,7 +63,7 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
 
   /* Without a region, some kernels would not be launched. */
   if (self->op.is_warming_up && selection.areas != NULL) {
-    const GstCLArea area = { .box.length = { band.length[0], band.length[1] } };
+    const GstCLRoi area = { .box.length = { band.length[0], band.length[1] } };
 
     stand_in = g_array_new (FALSE, FALSE, sizeof area);
     selection.areas = g_array_append_val (stand_in, area);
@@ -76,14 +76,14 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
 
   run->n_regions = self->regions.n_selected;
   run->regions = &g_array_index (entries, GstCLFilterRegion, 0);
-  run->table = gst_cl_table_update (self->table, run->regions,
+  run->table = gst_cl_constant_buffer_update (self->table, run->regions,
       entries->len * sizeof *run->regions, commands, error);
   return run->table != NULL;
 }
 
 /* Regions that overlap go in separate launches, so that the last wins. */
 static gboolean
-run_on_blocks (StencilOp *self, GstCLPass *pass, GstCLCommands *commands,
+run_on_blocks (StencilOp *self, GstCLStencilPass *pass, GstCLCommands *commands,
     GstCLPassRun run, GError **error)
 {
   const guint end = run.n_regions + self->regions.n_gridded;
@@ -94,7 +94,7 @@ run_on_blocks (StencilOp *self, GstCLPass *pass, GstCLCommands *commands,
         ? 0
         : gst_cl_regions_count_apart (run.regions + run.first_needed,
               end - run.first_needed);
-    if (!gst_cl_pass_run (pass, commands, &run, error))
+    if (!gst_cl_stencil_pass_run (pass, commands, &run, error))
       return FALSE;
     run.first_needed += run.n_needed;
   } while (run.first_needed < end);
@@ -105,8 +105,9 @@ static gboolean
 run_step (StencilOp *self, guint index, GstCLCommands *commands,
     GstCLPassRun run, GError **error)
 {
-  const GstCLStep *step = &g_array_index (self->steps, GstCLStep, index);
-  GstCLPass *pass = self->passes->pdata[index];
+  const GstCLPassListEntry *step =
+      &g_array_index (self->steps, GstCLPassListEntry, index);
+  GstCLStencilPass *pass = self->passes->pdata[index];
   const gboolean only_on_regions = step->spec.restores
       ? step->spec.kind == GST_CL_STENCIL_COPY && self->selection.invert
       : is_confined (self) && !step->needed_everywhere;
@@ -119,11 +120,11 @@ run_step (StencilOp *self, guint index, GstCLCommands *commands,
     return TRUE;
   if (only_on_regions)
     run.n_needed = run.n_regions;
-  return gst_cl_pass_run (pass, commands, &run, error);
+  return gst_cl_stencil_pass_run (pass, commands, &run, error);
 }
 
 static gboolean
-open_field (StencilOp *self, GstCLPlace place, const GstCLPlane *planes,
+open_field (StencilOp *self, GstCLPassBuffer place, const GstCLPlane *planes,
     guint field, GstCLCommands *commands, GError **error)
 {
   GstCLPlane rows[GST_VIDEO_MAX_PLANES];
@@ -133,8 +134,8 @@ open_field (StencilOp *self, GstCLPlace place, const GstCLPlane *planes,
     rows[i].offset += field * rows[i].stride;
     rows[i].stride *= self->band.n_fields;
   }
-  if (place == GST_CL_PLACE_INPUT && self->images != NULL &&
-      !gst_cl_images_fill (self->images, commands, field, rows, error))
+  if (place == GST_CL_PASS_BUFFER_INPUT && self->images != NULL &&
+      !gst_cl_input_images_fill (self->images, commands, field, rows, error))
     return FALSE;
   for (guint i = 0; i < self->band.n_planes; i++)
     self->places[place][i] = rows[self->band.planes[i].home];
@@ -153,10 +154,10 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     return FALSE;
 
   for (; run.field < self->band.n_fields; run.field++) {
-    if (!open_field (self, GST_CL_PLACE_INPUT, input, run.field, commands,
+    if (!open_field (self, GST_CL_PASS_BUFFER_INPUT, input, run.field, commands,
             error) ||
-        !open_field (self, GST_CL_PLACE_OUTPUT, output, run.field, commands,
-            error))
+        !open_field (self, GST_CL_PASS_BUFFER_OUTPUT, output, run.field,
+            commands, error))
       return FALSE;
     for (guint i = 0; i < self->steps->len; i++) {
       if (!run_step (self, i, commands, run, error))
@@ -171,17 +172,17 @@ stencil_op_free (GstCLOp *op)
 {
   StencilOp *self = (StencilOp *) op;
 
-  for (guint place = 0; place < GST_CL_N_PLACES; place++) {
-    for (guint i = 0; i < GST_CL_MAX_PICTURE_PLANES; i++)
+  for (guint place = 0; place < GST_CL_N_PASS_BUFFERS; place++) {
+    for (guint i = 0; i < GST_CL_MAX_SAMPLE_PLANES; i++)
       g_clear_pointer (&self->scratch[place][i].buffer, clReleaseMemObject);
   }
   g_clear_pointer (&self->spill.buffer, clReleaseMemObject);
-  g_clear_pointer (&self->images, gst_cl_images_free);
+  g_clear_pointer (&self->images, gst_cl_input_images_free);
   g_clear_pointer (&self->steps, g_array_unref);
   g_clear_pointer (&self->selection.areas, g_array_unref);
   g_ptr_array_unref (self->passes);
   g_array_unref (self->regions.entries);
-  gst_cl_table_unref (self->table);
+  gst_cl_constant_buffer_unref (self->table);
   g_free (self);
 }
 
@@ -205,18 +206,18 @@ reserve (Scratch *scratch, guint64 size, const Scratch *previous,
 }
 
 static gboolean
-reserve_target (StencilOp *self, const GstCLStep *step,
+reserve_target (StencilOp *self, const GstCLPassListEntry *step,
     const StencilOp *previous, GstCLContext *context, GError **error)
 {
   const GstCLPassSpec *spec = &step->spec;
 
   for (guint i = spec->first_plane; i < spec->first_plane + spec->n_planes;
        i++) {
-    const GstCLPicturePlane *plane = &self->band.planes[i];
+    const GstCLSamplePlane *plane = &self->band.planes[i];
     const gsize size[2] = { plane->size[0],
-      gst_cl_picture_field_rows (&self->band, plane->size[1], 0) };
+      gst_cl_sample_layout_field_rows (&self->band, plane->size[1], 0) };
     const gsize quad_size =
-        (gsize) 4 * gst_cl_coding_sample_size (&spec->to.coding);
+        (gsize) 4 * gst_cl_sample_format_sample_size (&spec->to.coding);
     const gsize row = size[spec->to.turned] * plane->channels * quad_size / 4;
     const gsize rows = size[!spec->to.turned] * self->band.batch;
     const gboolean can_pad = row > (gsize) 8 * GST_CL_SECTOR_SIZE &&
@@ -235,26 +236,29 @@ reserve_target (StencilOp *self, const GstCLStep *step,
 }
 
 static gboolean
-prepare_passes (StencilOp *self, const GstCLTarget *target,
+prepare_passes (StencilOp *self, const GstCLPlanParams *target,
     const StencilOp *previous, GError **error)
 {
   GstCLContext *context = target->context;
   const guint64 budget = MIN (SPILL_BUDGET, context->device.limits.max_alloc);
 
   for (guint i = 0; i < self->steps->len; i++) {
-    const GstCLStep *step = &g_array_index (self->steps, GstCLStep, i);
-    GstCLPass *pass = gst_cl_pass_new (&self->op, target, &step->spec,
-        previous->passes != NULL && i < previous->passes->len
-            ? previous->passes->pdata[i]
-            : NULL,
-        error);
+    const GstCLPassListEntry *step =
+        &g_array_index (self->steps, GstCLPassListEntry, i);
+    GstCLStencilPass *pass =
+        gst_cl_stencil_pass_new (&self->op, target, &step->spec,
+            previous->passes != NULL && i < previous->passes->len
+                ? previous->passes->pdata[i]
+                : NULL,
+            error);
 
     if (pass == NULL)
       return FALSE;
     g_ptr_array_add (self->passes, pass);
-    if (!reserve (&self->spill, gst_cl_pass_get_spill_size (pass, budget),
-            &previous->spill, context, error) ||
-        (step->to != GST_CL_PLACE_OUTPUT &&
+    if (!reserve (&self->spill,
+            gst_cl_stencil_pass_get_spill_size (pass, budget), &previous->spill,
+            context, error) ||
+        (step->to != GST_CL_PASS_BUFFER_OUTPUT &&
             !reserve_target (self, step, previous, context, error)))
       return FALSE;
   }
@@ -263,25 +267,27 @@ prepare_passes (StencilOp *self, const GstCLTarget *target,
 
 /* How many times as large a plane of the operation's own is. */
 static guint
-growth_of (const GstCLCoding *input, const GstCLCoding *own)
+growth_of (const GstCLSampleFormat *input, const GstCLSampleFormat *own)
 {
-  return gst_cl_coding_sample_size (own) / gst_cl_coding_sample_size (input) +
+  return gst_cl_sample_format_sample_size (own) /
+      gst_cl_sample_format_sample_size (input) +
       (input->packing == GST_CL_PACKING_TRIPLES);
 }
 
 /* Sets how far an output depends on the input, from the steps for the frame. */
 static void
-measure_halo (StencilOp *self, const GstCLRecipeParams *params)
+measure_halo (StencilOp *self, const GstCLPassListParams *params)
 {
-  g_autoptr (GArray) steps = gst_cl_recipe_new (params);
-  GstCLCut *cut = &self->op.cut;
+  g_autoptr (GArray) steps = gst_cl_pass_list_new (params);
+  GstCLBandLayout *band_layout = &self->op.band_layout;
 
   for (guint i = 0; i < steps->len; i++) {
-    const GstCLStep *step = &g_array_index (steps, GstCLStep, i);
+    const GstCLPassListEntry *step =
+        &g_array_index (steps, GstCLPassListEntry, i);
     const GstCLPassSpec *spec = &step->spec;
 
-    if (step->to != GST_CL_PLACE_OUTPUT)
-      cut->scratch_factor = MAX (cut->scratch_factor,
+    if (step->to != GST_CL_PASS_BUFFER_OUTPUT)
+      band_layout->scratch_factor = MAX (band_layout->scratch_factor,
           growth_of (&self->frame.coding, &spec->to.coding));
     for (guint j = 0; j < 2 * spec->n_planes; j++) {
       const guint plane = spec->first_plane + j / 2;
@@ -290,46 +296,47 @@ measure_halo (StencilOp *self, const GstCLRecipeParams *params)
       const guint reach =
           spec->filters[plane].taps[own] / 2 + spec->margins[plane][own];
 
-      cut->axes[axis].halo = MAX (cut->axes[axis].halo,
-          reach << gst_cl_picture_field_shift (&self->frame, plane, axis));
+      band_layout->axes[axis].halo = MAX (band_layout->axes[axis].halo,
+          reach << gst_cl_sample_layout_field_shift (&self->frame, plane,
+              axis));
     }
   }
 
   if (self->has_blocks) {
-    cut->axes[0].halo = cut->axes[1].halo =
+    band_layout->axes[0].halo = band_layout->axes[1].halo =
         gst_cl_regions_largest_block (&self->frame, is_confined (self),
             self->block_size);
   } else if (params->settings->border == GST_CL_BORDER_WRAP) {
-    cut->axes[0].halo = cut->input.width;
-    cut->axes[1].wraps = TRUE;
+    band_layout->axes[0].halo = band_layout->input.width;
+    band_layout->axes[1].wraps = TRUE;
   }
 }
 
 static gboolean
-cut_into_bands (StencilOp *self, const GstCLRecipeParams *params,
-    const GstCLTarget *target, GError **error)
+cut_into_bands (StencilOp *self, const GstCLPassListParams *params,
+    const GstCLPlanParams *target, GError **error)
 {
-  GstCLCut *cut = &self->op.cut;
-  GstCLCutAxis *axes = cut->axes;
+  GstCLBandLayout *band_layout = &self->op.band_layout;
+  GstCLBandAxis *axes = band_layout->axes;
   GstCLLayout *band = &self->op.input.layout;
   GstVideoInfo info;
 
-  axes[0] = (GstCLCutAxis){ .size = cut->input.width, .source = 0 };
-  axes[1] = (GstCLCutAxis){ .size = cut->input.height, .source = 1 };
-  axes[2] = (GstCLCutAxis){ .size = cut->input.batch, .source = 2 };
-  cut->n_fields = self->frame.n_fields;
+  axes[0] = (GstCLBandAxis){ .size = band_layout->input.width, .source = 0 };
+  axes[1] = (GstCLBandAxis){ .size = band_layout->input.height, .source = 1 };
+  axes[2] = (GstCLBandAxis){ .size = band_layout->input.batch, .source = 2 };
+  band_layout->n_fields = self->frame.n_fields;
   measure_halo (self, params);
-  if (!gst_cl_cut_fit (cut, &target->context->device.limits,
+  if (!gst_cl_band_layout_fit (band_layout, &target->context->device.limits,
           target->request.in_bands, error))
     return FALSE;
 
-  if (cut->n_bands == 1) {
-    *band = cut->input;
-  } else if (cut->input.format == GST_VIDEO_FORMAT_UNKNOWN) {
+  if (band_layout->n_bands == 1) {
+    *band = band_layout->input;
+  } else if (band_layout->input.format == GST_VIDEO_FORMAT_UNKNOWN) {
     gst_cl_layout_init_matrix (band, axes[0].length, axes[1].length,
         axes[2].length, sizeof (gfloat));
   } else {
-    gst_video_info_set_format (&info, cut->input.format, axes[0].length,
+    gst_video_info_set_format (&info, band_layout->input.format, axes[0].length,
         axes[1].length);
     gst_cl_layout_init_video (band, &info);
   }
@@ -366,7 +373,7 @@ notice_sweep (StencilOp *self, const GstCLFilterSettings *settings,
 }
 
 GstCLOp *
-gst_cl_stencil_op_new (const GstCLTarget *target,
+gst_cl_stencil_op_new (const GstCLPlanParams *target,
     const GstCLStencilParams *params, GError **error)
 {
   static const StencilOp none;
@@ -377,27 +384,28 @@ gst_cl_stencil_op_new (const GstCLTarget *target,
 
   op->enqueue = enqueue;
   op->free = stencil_op_free;
-  op->cut.input = op->cut.output = *params->layout;
+  op->band_layout.input = op->band_layout.output = *params->layout;
   self->filter = params->settings->filter;
-  self->has_blocks =
-      gst_cl_filter_get_code (params->settings).form == GST_CL_FORM_BLOCKS;
+  self->has_blocks = gst_cl_filter_get_code (params->settings).form ==
+      GST_CL_FILTER_KIND_BLOCKS;
   self->block_size = params->settings->block_size;
-  self->passes =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_pass_free);
+  self->passes = g_ptr_array_new_with_free_func (
+      (GDestroyNotify) gst_cl_stencil_pass_free);
   self->regions.entries =
       g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
-  self->table = previous->table != NULL ? gst_cl_table_ref (previous->table)
-                                        : gst_cl_table_new (target->context);
+  self->table = previous->table != NULL
+      ? gst_cl_constant_buffer_ref (previous->table)
+      : gst_cl_constant_buffer_new (target->context);
   if (params->selection != NULL) {
     self->selection = *params->selection;
     g_array_ref (self->selection.areas);
   }
-  gst_cl_picture_init (&self->frame, params->layout, params->range,
+  gst_cl_sample_layout_init (&self->frame, params->layout, params->range,
       params->fields);
   notice_sweep (self, params->settings, previous);
 
-  GstCLRecipeParams recipe = {
-    .picture = &self->frame,
+  GstCLPassListParams pass_list = {
+    .sample_layout = &self->frame,
     .settings = params->settings,
     .family = target->context->device.limits.family,
     /* Buffers are the faster wherever they were measured, so auto takes them.
@@ -406,25 +414,25 @@ gst_cl_stencil_op_new (const GstCLTarget *target,
     .sweeping = self->sweeping,
     .selection = params->selection,
   };
-  op->sampling = recipe.sample_image ? "image" : "buffer";
+  op->sampling = pass_list.sample_image ? "image" : "buffer";
   if (!check_sides (params->layout, error) ||
-      !cut_into_bands (self, &recipe, target, error))
+      !cut_into_bands (self, &pass_list, target, error))
     return NULL;
 
-  gst_cl_picture_init (&self->band, &op->input.layout, params->range,
+  gst_cl_sample_layout_init (&self->band, &op->input.layout, params->range,
       params->fields);
-  recipe.picture = &self->band;
-  self->steps = gst_cl_recipe_new (&recipe);
-  if (recipe.sample_image) {
-    self->images =
-        gst_cl_images_new (op, target, &self->band, previous->images, error);
+  pass_list.sample_layout = &self->band;
+  self->steps = gst_cl_pass_list_new (&pass_list);
+  if (pass_list.sample_image) {
+    self->images = gst_cl_input_images_new (op, target, &self->band,
+        previous->images, error);
     if (self->images == NULL)
       return NULL;
   }
   /* The filter comes first, to be what the plan and a refusal describe. */
   if (!prepare_passes (self, target, previous, error) ||
       (self->images != NULL &&
-          !gst_cl_images_plan_copy (self->images, op, target, error)))
+          !gst_cl_input_images_plan_copy (self->images, op, target, error)))
     return NULL;
   return g_steal_pointer (&op);
 }

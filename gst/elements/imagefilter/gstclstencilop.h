@@ -6,8 +6,6 @@
 #include "gstclfilters.h"
 #include "gstclregions.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
   GST_CL_SAMPLING_AUTO,
@@ -35,7 +33,5 @@ typedef struct
   GstCLOp *previous;
 } GstCLStencilParams;
 
-GstCLOp *gst_cl_stencil_op_new (const GstCLTarget *target,
+GstCLOp *gst_cl_stencil_op_new (const GstCLPlanParams *target,
     const GstCLStencilParams *params, GError **error);
-
-G_END_DECLS

@@ -5,15 +5,15 @@
 #define ARGUMENTS_PER_PLANE 5
 #define SHARED_ARGUMENTS 7
 
-struct _GstCLPass
+struct _GstCLStencilPass
 {
   /* Without its coefficients. */
   GstCLPassSpec spec;
-  GstCLKernel *kernel;
+  GstCLTiledKernel *kernel;
   GArray *coefficients;
-  GstCLTable *table;
+  GstCLConstantBuffer *table;
   /* Where those of each plane start, in quads. */
-  guint coefficient_starts[GST_CL_MAX_PICTURE_PLANES];
+  guint coefficient_starts[GST_CL_MAX_SAMPLE_PLANES];
 };
 
 /* A field of a plane, along the source's axes. */
@@ -35,30 +35,31 @@ typedef struct
 } PlaneArguments;
 
 void
-gst_cl_pass_free (GstCLPass *pass)
+gst_cl_stencil_pass_free (GstCLStencilPass *pass)
 {
-  g_clear_pointer (&pass->kernel, gst_cl_kernel_free);
+  g_clear_pointer (&pass->kernel, gst_cl_tiled_kernel_free);
   g_array_unref (pass->coefficients);
-  gst_cl_table_unref (pass->table);
+  gst_cl_constant_buffer_unref (pass->table);
   g_free (pass);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLPass, gst_cl_pass_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLStencilPass, gst_cl_stencil_pass_free)
 
 static Geometry
 geometry_of (const GstCLPassSpec *spec, guint index, guint field)
 {
-  const GstCLPicture *picture = spec->picture;
-  const GstCLPicturePlane *plane = &picture->planes[index];
+  const GstCLSampleLayout *sample_layout = spec->sample_layout;
+  const GstCLSamplePlane *plane = &sample_layout->planes[index];
   const guint across = spec->from.turned;
   const guint down = !spec->from.turned;
   Geometry geometry = { .channels = plane->channels };
 
   geometry.size[across] = (gint) plane->size[0];
-  geometry.size[down] =
-      (gint) gst_cl_picture_field_rows (picture, plane->size[1], field);
+  geometry.size[down] = (gint) gst_cl_sample_layout_field_rows (sample_layout,
+      plane->size[1], field);
   geometry.shift[across] = (gint) plane->shift[0];
-  geometry.shift[down] = (gint) gst_cl_picture_field_shift (picture, index, 1);
+  geometry.shift[down] =
+      (gint) gst_cl_sample_layout_field_shift (sample_layout, index, 1);
   geometry.rounding[across] = (1 << geometry.shift[across]) - 1;
   geometry.rounding[down] =
       (1 << geometry.shift[down]) - 1 - (gint) (field << plane->shift[1]);
@@ -81,7 +82,7 @@ folds (const GstCLPassSpec *spec)
 
   for (guint i = spec->first_plane; i < end_plane (spec); i++) {
     const Geometry smallest =
-        geometry_of (spec, i, spec->picture->n_fields - 1);
+        geometry_of (spec, i, spec->sample_layout->n_fields - 1);
 
     for (guint axis = 0; axis < 2; axis++) {
       if ((gint) spec->filters[i].taps[axis] / 2 >= smallest.size[axis])
@@ -111,8 +112,8 @@ options_of (const GstCLPassSpec *spec, guint ptx)
       spec->kind != GST_CL_STENCIL_BLOCKS;
 
   for (guint i = 0; i < MIN (spec->n_planes, 2); i++) {
-    const GstCLPicturePlane *plane =
-        &spec->picture->planes[spec->first_plane + i];
+    const GstCLSamplePlane *plane =
+        &spec->sample_layout->planes[spec->first_plane + i];
     const GstCLPlaneFilter *filter = &spec->filters[spec->first_plane + i];
 
     copies |= filter->keep == 0xf;
@@ -134,7 +135,8 @@ options_of (const GstCLPassSpec *spec, guint ptx)
   g_string_append_printf (options,
       " -DIS_SEPARABLE=%d -DSHAPED=%d -DALPHA_PLACE=%d", spec->is_separable,
       spec->is_shaped,
-      spec->uses_alpha ? gst_cl_picture_alpha_place (spec->picture) : -1);
+      spec->uses_alpha ? gst_cl_sample_layout_alpha_place (spec->sample_layout)
+                       : -1);
   add_coding (options, "SOURCE", &spec->from);
   add_coding (options, "TARGET", &spec->to);
   return g_string_free (options, FALSE);
@@ -150,7 +152,7 @@ shape_of (const GstCLPassSpec *spec)
     .width = geometry.size[0] * geometry.channels,
     .height = geometry.size[1],
     .channels = geometry.channels,
-    .sample_size = gst_cl_coding_sample_size (&spec->from.coding),
+    .sample_size = gst_cl_sample_format_sample_size (&spec->from.coding),
     .fixed = spec->fixed,
     .is_separable = spec->is_separable,
     .ranks = spec->ranks,
@@ -164,23 +166,23 @@ shape_of (const GstCLPassSpec *spec)
   for (guint i = spec->first_plane; i < end_plane (spec); i++) {
     const guint *taps = spec->filters[i].taps;
 
-    shape.reach =
-        MAX (shape.reach, taps[0] / 2 * spec->picture->planes[i].channels);
+    shape.reach = MAX (shape.reach,
+        taps[0] / 2 * spec->sample_layout->planes[i].channels);
     shape.columns = MAX (shape.columns, taps[0]);
     shape.rows = MAX (shape.rows, taps[1]);
   }
   return shape;
 }
 
-static GstCLKernel *
-new_kernel (GstCLOp *op, const GstCLTarget *target, const GstCLPassSpec *spec,
-    guint ptx, GError **error)
+static GstCLTiledKernel *
+new_kernel (GstCLOp *op, const GstCLPlanParams *target,
+    const GstCLPassSpec *spec, guint ptx, GError **error)
 {
   const GstCLStencilShape shape = shape_of (spec);
   const GstCLTiling tiling =
       gst_cl_stencil_tiling (&shape, &target->context->device.limits);
   g_autofree gchar *options = options_of (spec, ptx);
-  const GstCLProgramParts parts = {
+  const GstCLProgramSources parts = {
     .before = { gst_cl_source_common, gst_cl_source_samples,
         gst_cl_source_arithmetic, gst_cl_source_alpha, gst_cl_source_sampling,
         gst_cl_source_storing, gst_cl_source_stencil_tile,
@@ -195,7 +197,7 @@ new_kernel (GstCLOp *op, const GstCLTarget *target, const GstCLPassSpec *spec,
 }
 
 static void
-join_coefficients (GstCLPass *self)
+join_coefficients (GstCLStencilPass *self)
 {
   GArray *all = g_array_new (FALSE, TRUE, sizeof (gfloat));
 
@@ -209,18 +211,18 @@ join_coefficients (GstCLPass *self)
   self->coefficients = all;
 }
 
-GstCLPass *
-gst_cl_pass_new (GstCLOp *op, const GstCLTarget *target,
-    const GstCLPassSpec *spec, const GstCLPass *previous, GError **error)
+GstCLStencilPass *
+gst_cl_stencil_pass_new (GstCLOp *op, const GstCLPlanParams *target,
+    const GstCLPassSpec *spec, const GstCLStencilPass *previous, GError **error)
 {
-  const guint ptx = target->context->device.limits.ptx;
-  g_autoptr (GstCLPass) self = g_new0 (GstCLPass, 1);
+  const guint ptx = target->context->device.limits.compute_capability;
+  g_autoptr (GstCLStencilPass) self = g_new0 (GstCLStencilPass, 1);
   g_autoptr (GError) failure = NULL;
 
   self->spec = *spec;
   join_coefficients (self);
-  self->table = previous != NULL ? gst_cl_table_ref (previous->table)
-                                 : gst_cl_table_new (target->context);
+  self->table = previous != NULL ? gst_cl_constant_buffer_ref (previous->table)
+                                 : gst_cl_constant_buffer_new (target->context);
   self->kernel = new_kernel (op, target, spec, ptx, &failure);
   if (ptx != 0 &&
       (g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_BUILD) ||
@@ -234,7 +236,7 @@ gst_cl_pass_new (GstCLOp *op, const GstCLTarget *target,
 
 /* The pixels that a tile spans along @axis. */
 static gint
-span_of (const GstCLPass *self, const Geometry *geometry, guint axis)
+span_of (const GstCLStencilPass *self, const Geometry *geometry, guint axis)
 {
   const GstCLPlan *plan = &self->kernel->plan;
 
@@ -244,8 +246,8 @@ span_of (const GstCLPass *self, const Geometry *geometry, guint axis)
 
 /* These two count as the kernels do. */
 static gsize
-tiles_on_region (const GstCLPass *self, guint plane, const Geometry *geometry,
-    const GstCLFilterRegion *region, guint axis)
+tiles_on_region (const GstCLStencilPass *self, guint plane,
+    const Geometry *geometry, const GstCLFilterRegion *region, guint axis)
 {
   const guint in_frame = axis ^ self->spec.from.turned;
   const gint margin = (gint) self->spec.margins[plane][axis];
@@ -260,7 +262,7 @@ tiles_on_region (const GstCLPass *self, guint plane, const Geometry *geometry,
 }
 
 static gsize
-tiles_of_blocks (const GstCLPass *self, const Geometry *geometry,
+tiles_of_blocks (const GstCLStencilPass *self, const Geometry *geometry,
     const GstCLFilterRegion *region, guint axis)
 {
   const gint widest = ((region->block_size - 1) >> geometry->shift[0]) + 1;
@@ -281,14 +283,14 @@ typedef struct
   /* How many regions they are placed on, or 0 for the whole frame. */
   guint placed;
   /* For each plane, the most that any of those regions has. */
-  guint on_region[GST_CL_MAX_PICTURE_PLANES][2];
-  gsize first_rows[GST_CL_MAX_PICTURE_PLANES];
+  guint on_region[GST_CL_MAX_SAMPLE_PLANES][2];
+  gsize first_rows[GST_CL_MAX_SAMPLE_PLANES];
   gsize groups[3];
 } Tiles;
 
 static guint
-most_on_a_region (const GstCLPass *self, const GstCLPassRun *run, guint plane,
-    const Geometry *geometry, guint axis)
+most_on_a_region (const GstCLStencilPass *self, const GstCLPassRun *run,
+    guint plane, const Geometry *geometry, guint axis)
 {
   gsize most = 0;
 
@@ -304,14 +306,15 @@ most_on_a_region (const GstCLPass *self, const GstCLPassRun *run, guint plane,
 }
 
 static Tiles
-count_tiles (const GstCLPass *self, const GstCLPassRun *run, gboolean place)
+count_tiles (const GstCLStencilPass *self, const GstCLPassRun *run,
+    gboolean place)
 {
   const GstCLPassSpec *spec = &self->spec;
   const gboolean has_blocks = spec->kind == GST_CL_STENCIL_BLOCKS;
   Tiles tiles = { .placed = place ? run->n_needed : 0 };
 
   tiles.groups[2] =
-      spec->picture->batch * (place && !has_blocks ? run->n_needed : 1);
+      spec->sample_layout->batch * (place && !has_blocks ? run->n_needed : 1);
   for (guint i = spec->first_plane; i < end_plane (spec); i++) {
     const Geometry geometry = geometry_of (spec, i, run->field);
     guint *on_region = tiles.on_region[i];
@@ -350,7 +353,7 @@ total_of (const Tiles *tiles)
 /* Where regions overlap, their tiles are filtered twice, to the same result. So
  * many or large regions cost less as the whole frame. */
 static Tiles
-choose_tiles (const GstCLPass *self, const GstCLPassRun *run)
+choose_tiles (const GstCLStencilPass *self, const GstCLPassRun *run)
 {
   const Tiles placed = count_tiles (self, run, run->n_needed > 0);
   const Tiles whole = count_tiles (self, run, FALSE);
@@ -362,7 +365,8 @@ choose_tiles (const GstCLPass *self, const GstCLPassRun *run)
 }
 
 guint64
-gst_cl_pass_get_spill_size (const GstCLPass *pass, guint64 budget)
+gst_cl_stencil_pass_get_spill_size (const GstCLStencilPass *pass,
+    guint64 budget)
 {
   const guint64 tile = pass->kernel->plan.spill_memory;
   const Tiles tiles = count_tiles (pass, &(GstCLPassRun){ 0 }, FALSE);
@@ -372,7 +376,7 @@ gst_cl_pass_get_spill_size (const GstCLPass *pass, guint64 budget)
 }
 
 static guint64
-group_cost (const GstCLPass *self, const GstCLPassRun *run)
+group_cost (const GstCLStencilPass *self, const GstCLPassRun *run)
 {
   const GstCLPlan *plan = &self->kernel->plan;
   const guint *taps = self->spec.filters[self->spec.first_plane].taps;
@@ -394,8 +398,8 @@ group_cost (const GstCLPass *self, const GstCLPassRun *run)
 }
 
 static PlaneArguments
-arguments_of (const GstCLPass *self, const GstCLPassRun *run, guint plane,
-    const Tiles *tiles)
+arguments_of (const GstCLStencilPass *self, const GstCLPassRun *run,
+    guint plane, const Tiles *tiles)
 {
   const Geometry geometry = geometry_of (&self->spec, plane, run->field);
   const guint *taps = self->spec.kind == GST_CL_STENCIL_BLOCKS
@@ -419,10 +423,10 @@ arguments_of (const GstCLPass *self, const GstCLPassRun *run, guint plane,
 }
 
 #define ADD_ARGUMENT(variable) \
-  (arguments[count++] = (GstCLArgument){ sizeof (variable), &(variable) })
+  (arguments[count++] = (GstCLKernelArg){ sizeof (variable), &(variable) })
 
 gboolean
-gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
+gst_cl_stencil_pass_run (GstCLStencilPass *pass, GstCLCommands *commands,
     const GstCLPassRun *run, GError **error)
 {
   const GstCLPlan *plan = &pass->kernel->plan;
@@ -433,16 +437,16 @@ gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
     .group_cost = group_cost (pass, run),
     .max_groups = memory_step != 0 ? run->spill_size / plan->spill_memory : 0,
   };
-  GstCLArgument arguments[GST_CL_MAX_PICTURE_PLANES * ARGUMENTS_PER_PLANE +
+  GstCLKernelArg arguments[GST_CL_MAX_SAMPLE_PLANES * ARGUMENTS_PER_PLANE +
       SHARED_ARGUMENTS];
-  PlaneArguments planes[GST_CL_MAX_PICTURE_PLANES];
+  PlaneArguments planes[GST_CL_MAX_SAMPLE_PLANES];
   guint count = 0;
 
   if (total_of (&tiles) == 0)
     return TRUE;
 
   cl_mem coefficients =
-      gst_cl_table_update (pass->table, pass->coefficients->data,
+      gst_cl_constant_buffer_update (pass->table, pass->coefficients->data,
           pass->coefficients->len * sizeof (gfloat), commands, error);
   if (coefficients == NULL)
     return FALSE;
@@ -461,12 +465,12 @@ gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
   ADD_ARGUMENT (run->first_needed);
   ADD_ARGUMENT (tiles.placed);
   if (plan->local_is_argument)
-    arguments[count++] = (GstCLArgument){ plan->local_memory, NULL };
+    arguments[count++] = (GstCLKernelArg){ plan->local_memory, NULL };
   if (memory_step != 0)
     ADD_ARGUMENT (run->spill);
   if (plan->local_is_argument || memory_step != 0)
     ADD_ARGUMENT (memory_step);
 
-  return gst_cl_kernel_launch (pass->kernel, commands, arguments, count, &grid,
-      error);
+  return gst_cl_tiled_kernel_launch (pass->kernel, commands, arguments, count,
+      &grid, error);
 }

@@ -8,12 +8,10 @@
 #include "gstclregions.h"
 #include "gst/elements/matmul/gstclmatmultiling.h"
 
-G_BEGIN_DECLS
-
 /* What a pass reads or writes. */
 typedef struct
 {
-  GstCLCoding coding;
+  GstCLSampleFormat coding;
   /* It has the frame's columns as its rows. */
   gboolean turned;
   /* It is the operation's own memory, whose quads are aligned. */
@@ -24,7 +22,7 @@ typedef struct
 typedef struct
 {
   /* Must outlive the pass. */
-  const GstCLPicture *picture;
+  const GstCLSampleLayout *sample_layout;
   guint first_plane;
   guint n_planes;
 
@@ -49,8 +47,8 @@ typedef struct
 
   /* These two are by plane of the picture, and along the source's axes. The
    * margin is how far beyond a region later passes read, in pixels. */
-  GstCLPlaneFilter filters[GST_CL_MAX_PICTURE_PLANES];
-  guint margins[GST_CL_MAX_PICTURE_PLANES][2];
+  GstCLPlaneFilter filters[GST_CL_MAX_SAMPLE_PLANES];
+  guint margins[GST_CL_MAX_SAMPLE_PLANES][2];
 } GstCLPassSpec;
 
 /* One run of a pass. */
@@ -74,18 +72,18 @@ typedef struct
   guint n_needed;
 } GstCLPassRun;
 
-typedef struct _GstCLPass GstCLPass;
+typedef struct _GstCLStencilPass GstCLStencilPass;
 
 /* The kernel counts towards the plan of @op. @previous is the pass that this
  * one replaces, or NULL. */
-GstCLPass *gst_cl_pass_new (GstCLOp *op, const GstCLTarget *target,
-    const GstCLPassSpec *spec, const GstCLPass *previous, GError **error);
-void gst_cl_pass_free (GstCLPass *pass);
+GstCLStencilPass *gst_cl_stencil_pass_new (GstCLOp *op,
+    const GstCLPlanParams *target, const GstCLPassSpec *spec,
+    const GstCLStencilPass *previous, GError **error);
+void gst_cl_stencil_pass_free (GstCLStencilPass *pass);
 
 /* The size of spill memory that the pass wants, if it may have @budget. */
-guint64 gst_cl_pass_get_spill_size (const GstCLPass *pass, guint64 budget);
+guint64 gst_cl_stencil_pass_get_spill_size (const GstCLStencilPass *pass,
+    guint64 budget);
 
-gboolean gst_cl_pass_run (GstCLPass *pass, GstCLCommands *commands,
-    const GstCLPassRun *run, GError **error);
-
-G_END_DECLS
+gboolean gst_cl_stencil_pass_run (GstCLStencilPass *pass,
+    GstCLCommands *commands, const GstCLPassRun *run, GError **error);

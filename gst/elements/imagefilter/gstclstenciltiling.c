@@ -13,9 +13,9 @@ halo_quads (const GstCLStencilShape *shape)
 }
 
 static gboolean
-is_cpu (const GstCLRung *rung)
+is_cpu (const GstCLTileCandidate *candidate)
 {
-  return rung->limits->family == GST_CL_FAMILY_CPU;
+  return candidate->limits->family == GST_CL_FAMILY_CPU;
 }
 
 /* With fewer registers than a 5x5 window takes, all blocks have to be small. */
@@ -27,22 +27,22 @@ has_few_registers (const GstCLLimits *limits)
 
 /* Of four values, as kernels/stencil/samples.cl chooses them. */
 static guint
-quad_size (const GstCLStencilShape *shape, const GstCLRung *rung)
+quad_size (const GstCLStencilShape *shape, const GstCLTileCandidate *candidate)
 {
   if (!shape->ranks)
     return 4 * sizeof (gfloat);
-  return 4 * MAX (shape->sample_size, is_cpu (rung) ? 1 : 2);
+  return 4 * MAX (shape->sample_size, is_cpu (candidate) ? 1 : 2);
 }
 
 /* Places a tile of @quads, which would be @bare_quads without its halo. */
 static void
-place_tile (const GstCLStencilShape *shape, const GstCLRung *rung,
+place_tile (const GstCLStencilShape *shape, const GstCLTileCandidate *candidate,
     guint64 quads, guint64 bare_quads, GstCLPlan *plan)
 {
-  const guint size = quad_size (shape, rung);
+  const guint size = quad_size (shape, candidate);
   const guint64 bytes = gst_cl_round_up (quads * size, 4 * sizeof (gfloat));
 
-  if (rung->use_local) {
+  if (candidate->use_local) {
     plan->local_is_argument = TRUE;
     plan->local_memory = bytes;
     plan->halo_memory = bytes - bare_quads * size;
@@ -52,27 +52,28 @@ place_tile (const GstCLStencilShape *shape, const GstCLRung *rung,
 }
 
 static void
-prefer_height (const GstCLRung *rung, guint height, GstCLPlan *plan)
+prefer_height (const GstCLTileCandidate *candidate, guint height,
+    GstCLPlan *plan)
 {
-  if (!rung->forced)
+  if (!candidate->forced)
     plan->tile_height = height;
 }
 
 /* On a GPU, an item for each piece of the tile that has this many quads. */
 static void
-share_tile (const GstCLRung *rung, guint quads, GstCLPlan *plan)
+share_tile (const GstCLTileCandidate *candidate, guint quads, GstCLPlan *plan)
 {
-  if (!is_cpu (rung))
+  if (!is_cpu (candidate))
     plan->group_size =
         CLAMP (plan->tile_width * plan->tile_height / MAX (quads, 1), 1,
-            rung->max_group_size);
+            candidate->max_group_size);
 }
 
 /* Processors take four quads at a time. */
 static void
-use_vectors (const GstCLRung *rung, GstCLPlan *plan)
+use_vectors (const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  plan->item_width = is_cpu (rung) && plan->tile_width >= 4 ? 4 : 1;
+  plan->item_width = is_cpu (candidate) && plan->tile_width >= 4 ? 4 : 1;
 }
 
 /* Longer runs load less for each output, but neighbouring items then store
@@ -88,8 +89,8 @@ best_run (const GstCLStencilShape *shape, const GstCLLimits *limits)
 }
 
 static void
-describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_separable_gpu (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   /* One program serves all windows whose size is not fixed. */
   const gboolean may_be_small = !shape->fixed || shape->rows <= 5;
@@ -98,33 +99,34 @@ describe_separable_gpu (const GstCLStencilShape *shape, const GstCLRung *rung,
   plan->source = gst_cl_source_separable_tiled;
   /* Only the halo beside a tile is stored, so tiles are wide and low. In global
    * memory they are wider still, as the window then is. */
-  if (!rung->forced && !rung->use_local)
+  if (!candidate->forced && !candidate->use_local)
     plan->tile_width *= 4;
-  prefer_height (rung, MIN (rung->size, 8), plan);
+  prefer_height (candidate, MIN (candidate->size, 8), plan);
   /* With a narrow halo, two strips share more of the rows that they read. That
    * pays for longer where each has to be premultiplied. */
-  if (!rung->forced && shape->fixed && plan->tile_width == 128 &&
+  if (!candidate->forced && shape->fixed && plan->tile_width == 128 &&
       halo_quads (shape) <= (shape->premultiplies ? 11 : 8) &&
       (shape->from_image || shape->rows >= 9)) {
     plan->tile_width /= 2;
     plan->tile_height *= 2;
   }
-  plan->item_width = MIN (plan->tile_width, best_run (shape, rung->limits));
+  plan->item_width =
+      MIN (plan->tile_width, best_run (shape, candidate->limits));
   plan->item_height = MIN (plan->tile_height,
-      has_few_registers (rung->limits) && may_be_small ? 4 : 8);
-  share_tile (rung, plan->item_height, plan);
-  place_tile (shape, rung,
+      has_few_registers (candidate->limits) && may_be_small ? 4 : 8);
+  share_tile (candidate, plan->item_height, plan);
+  place_tile (shape, candidate,
       (guint64) ((plan->tile_width + 2 * halo_quads (shape)) | 1) *
           plan->tile_height,
       (guint64) plan->tile_width * plan->tile_height, plan);
 }
 
 static void
-describe_separable (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_separable (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  if (!is_cpu (rung)) {
-    describe_separable_gpu (shape, rung, plan);
+  if (!is_cpu (candidate)) {
+    describe_separable_gpu (shape, candidate, plan);
     return;
   }
 
@@ -137,141 +139,143 @@ describe_separable (const GstCLStencilShape *shape, const GstCLRung *rung,
   plan->kernel = "separable_lines";
   plan->source = gst_cl_source_separable_lines;
   /* Whole rows stream best, but a tile that touches a region is filtered. */
-  if (!rung->forced && (shape->has_regions || lines == 16))
-    plan->tile_width = MIN (rung->size, shape->has_regions ? 256 : 2048);
-  prefer_height (rung, MIN (rung->size, 16), plan);
+  if (!candidate->forced && (shape->has_regions || lines == 16))
+    plan->tile_width = MIN (candidate->size, shape->has_regions ? 256 : 2048);
+  prefer_height (candidate, MIN (candidate->size, 16), plan);
   plan->item_width = MIN (plan->tile_width,
-      rung->limits->vector_width >= 16 || shape->ranks ? 16 : 8);
+      candidate->limits->vector_width >= 16 || shape->ranks ? 16 : 8);
   plan->item_height = MIN (plan->tile_height, lines);
-  place_tile (shape, rung,
+  place_tile (shape, candidate,
       (guint64) (plan->tile_width + 2 * halo_quads (shape)) * plan->item_height,
       (guint64) plan->tile_width * plan->item_height, plan);
 }
 
 static void
-describe_chunks (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_chunks (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "separable_chunks";
   plan->source = gst_cl_source_separable_chunks;
-  prefer_height (rung, 256, plan);
-  use_vectors (rung, plan);
+  prefer_height (candidate, 256, plan);
+  use_vectors (candidate, plan);
   plan->item_height = MIN (plan->tile_height, CHUNK);
-  share_tile (rung, plan->item_height, plan);
+  share_tile (candidate, plan->item_height, plan);
 
   const guint64 chunks = plan->tile_height / plan->item_height;
-  place_tile (shape, rung,
+  place_tile (shape, candidate,
       (chunks + shape->rows / plan->item_height) * plan->tile_width,
       chunks * plan->tile_width, plan);
 }
 
 static void
-describe_window (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_window (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   /* An item's windows share their loads only if their rows are unrolled. */
-  const gboolean shares_loads = !is_cpu (rung) && shape->fixed &&
+  const gboolean shares_loads = !is_cpu (candidate) && shape->fixed &&
       !shape->ranks && shape->rows <= TALLEST_UNROLLED_WINDOW;
-  const gboolean is_tall = shares_loads && !has_few_registers (rung->limits);
+  const gboolean is_tall =
+      shares_loads && !has_few_registers (candidate->limits);
 
   plan->kernel = "window_tiled";
   plan->source = gst_cl_source_window_tiled;
 
-  prefer_height (rung, MIN (rung->size, is_tall ? 32 : 16), plan);
-  use_vectors (rung, plan);
+  prefer_height (candidate, MIN (candidate->size, is_tall ? 32 : 16), plan);
+  use_vectors (candidate, plan);
   plan->item_height = MIN (plan->tile_height,
-      is_tall                             ? 8
-          : shares_loads || is_cpu (rung) ? 2
-                                          : 1);
-  share_tile (rung, plan->item_height, plan);
+      is_tall                                  ? 8
+          : shares_loads || is_cpu (candidate) ? 2
+                                               : 1);
+  share_tile (candidate, plan->item_height, plan);
 
   const guint64 quads =
       gst_cl_round_up (plan->tile_width + 2 * halo_quads (shape),
           plan->item_width);
-  place_tile (shape, rung, quads * (plan->tile_height + shape->rows - 1),
+  place_tile (shape, candidate, quads * (plan->tile_height + shape->rows - 1),
       (guint64) plan->tile_width * plan->tile_height, plan);
 }
 
 static void
-describe_sliding (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_sliding (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "window_sliding";
   plan->source = gst_cl_source_window_sliding;
   /* Larger items load and convert less halo, until registers run out. */
   const gboolean is_roomy =
-      rung->limits->item_registers >= GST_CL_MOST_REGISTERS &&
+      candidate->limits->item_registers >= GST_CL_MAX_REGISTERS &&
       shape->sample_size < 4;
   guint width = shape->channels < 4 ? 1 : shape->rows <= 3 ? 4 : 2;
 
   /* The texture cache holds squares, where the others hold lines. */
   if (shape->from_image)
     width = MIN (width, shape->rows <= 3 ? 2 : 1);
-  if (!rung->forced)
-    plan->tile_width = MIN (rung->size, (shape->from_image ? 16 : 64) * width);
-  prefer_height (rung, shape->from_image ? 64 : width == 4 ? 8 : 16, plan);
+  if (!candidate->forced)
+    plan->tile_width =
+        MIN (candidate->size, (shape->from_image ? 16 : 64) * width);
+  prefer_height (candidate, shape->from_image ? 64 : width == 4 ? 8 : 16, plan);
   plan->item_width = MIN (plan->tile_width, is_roomy ? width : 1);
   plan->item_height = MIN (plan->tile_height, is_roomy && width < 4 ? 8 : 4);
-  share_tile (rung, plan->item_width * plan->item_height, plan);
+  share_tile (candidate, plan->item_width * plan->item_height, plan);
 }
 
 /* Its source is the filter's file. */
 static void
-describe_blocks (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_blocks (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "pixelate";
-  prefer_height (rung, MIN (rung->size, 8), plan);
+  prefer_height (candidate, MIN (candidate->size, 8), plan);
   plan->item_height = 8;
-  share_tile (rung, plan->tile_height, plan);
-  place_tile (shape, rung, plan->tile_width, plan->tile_width, plan);
+  share_tile (candidate, plan->tile_height, plan);
+  place_tile (shape, candidate, plan->tile_width, plan->tile_width, plan);
 }
 
 static void
-describe_copy (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_copy (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "plane_copy";
   plan->source = gst_cl_source_plane_copy;
-  prefer_height (rung, MIN (rung->size, 8), plan);
-  use_vectors (rung, plan);
-  share_tile (rung, 8, plan);
+  prefer_height (candidate, MIN (candidate->size, 8), plan);
+  use_vectors (candidate, plan);
+  share_tile (candidate, 8, plan);
 }
 
 static void
-describe_copy_alpha (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_copy_alpha (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "plane_alpha";
   plan->source = gst_cl_source_plane_alpha;
-  prefer_height (rung, MIN (rung->size, 8), plan);
-  share_tile (rung, 4, plan);
+  prefer_height (candidate, MIN (candidate->size, 8), plan);
+  share_tile (candidate, 4, plan);
 }
 
 static void
-describe_blend (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_blend (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "plane_blend";
   plan->source = gst_cl_source_plane_blend;
-  prefer_height (rung, MIN (rung->size, 16), plan);
-  share_tile (rung, 4, plan);
+  prefer_height (candidate, MIN (candidate->size, 16), plan);
+  share_tile (candidate, 4, plan);
 }
 
 static void
-describe_to_image (const GstCLStencilShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_to_image (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "plane_to_image";
   plan->source = gst_cl_source_plane_to_image;
-  prefer_height (rung, MIN (rung->size, 16), plan);
-  share_tile (rung, 4, plan);
+  prefer_height (candidate, MIN (candidate->size, 16), plan);
+  share_tile (candidate, 4, plan);
 }
 
 static const struct
 {
-  void (*describe) (const GstCLStencilShape *shape, const GstCLRung *rung,
-      GstCLPlan *plan);
+  void (*describe) (const GstCLStencilShape *shape,
+      const GstCLTileCandidate *candidate, GstCLPlan *plan);
   /* The preferred width for each family. */
   guint gpu_size;
   guint cpu_size;
@@ -300,11 +304,12 @@ kind_on (const GstCLStencilShape *shape, const GstCLLimits *limits)
 }
 
 static void
-describe (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+describe (gconstpointer problem, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
   const GstCLStencilShape *shape = problem;
 
-  kinds[kind_on (shape, rung->limits)].describe (shape, rung, plan);
+  kinds[kind_on (shape, candidate->limits)].describe (shape, candidate, plan);
 }
 
 GstCLTiling

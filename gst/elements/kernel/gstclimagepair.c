@@ -82,7 +82,7 @@ is_native (const Pixel *pixel, const cl_image_format *format)
 }
 
 static gboolean
-allocate (GstCLTexels *self, GstCLContext *context,
+allocate (GstCLImagePair *self, GstCLContext *context,
     const cl_image_format *format, GError **error)
 {
   self->source = gst_cl_context_new_image (context, format, self->size, error);
@@ -93,19 +93,20 @@ allocate (GstCLTexels *self, GstCLContext *context,
 }
 
 static void
-describe_copy (gconstpointer name, const GstCLRung *rung, GstCLPlan *plan)
+describe_copy (gconstpointer name, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
   plan->kernel = name;
   plan->source = gst_cl_source_plane_texels;
-  plan->tile_width = rung->limits->family == GST_CL_FAMILY_CPU ? 1024 : 32;
+  plan->tile_width = candidate->limits->family == GST_CL_FAMILY_CPU ? 1024 : 32;
   plan->tile_height = 16;
-  if (rung->limits->family == GST_CL_FAMILY_GPU)
-    plan->group_size = rung->max_group_size;
+  if (candidate->limits->family == GST_CL_FAMILY_GPU)
+    plan->group_size = candidate->max_group_size;
 }
 
-static GstCLKernel *
+static GstCLTiledKernel *
 new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
-    GstCLTarget target, GError **error)
+    GstCLPlanParams target, GError **error)
 {
   const GstCLTiling tiling = { .describe = describe_copy,
     .problem = name,
@@ -116,27 +117,29 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
       pixel->sample_size == 1 ? "uchar" : "ushort",
       (1U << 8 * pixel->sample_size) - 1, pixel->channels, pixel->read_order,
       pixel->write_order);
-  const GstCLProgramParts parts = { .before = { gst_cl_source_common },
+  const GstCLProgramSources parts = { .before = { gst_cl_source_common },
     .options = options };
 
   /* That is for the user's kernel. */
   target.request.tile_size = 0;
 
-  GstCLKernel *kernel = gst_cl_kernel_new (&target, &tiling, &parts, error);
+  GstCLTiledKernel *kernel =
+      gst_cl_tiled_kernel_new (&target, &tiling, &parts, error);
   if (kernel != NULL)
     op->max_group_size = MAX (op->max_group_size, kernel->plan.group_size);
   return kernel;
 }
 
 gboolean
-gst_cl_texels_init (GstCLTexels *texels, GstCLOp *op, guint plane,
-    const GstCLTarget *target, const GstCLTexels *previous, GError **error)
+gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op, guint plane,
+    const GstCLPlanParams *target, const GstCLImagePair *previous,
+    GError **error)
 {
   GstCLContext *context = target->context;
   const GstCLPlaneLayout *rows = &op->input.layout.planes[plane];
   const Pixel pixel = pixel_of (&op->input.layout, plane);
 
-  *texels = (GstCLTexels){ .size = { rows->width, rows->height } };
+  *texels = (GstCLImagePair){ .size = { rows->width, rows->height } };
   if (!gst_cl_limits_check_image (&context->device.limits, texels->size,
           "A kernel of your own", "Choose another device.", error))
     return FALSE;
@@ -161,24 +164,24 @@ gst_cl_texels_init (GstCLTexels *texels, GstCLOp *op, guint plane,
 }
 
 void
-gst_cl_texels_clear (GstCLTexels *texels)
+gst_cl_image_pair_clear (GstCLImagePair *texels)
 {
   g_clear_pointer (&texels->source, clReleaseMemObject);
   g_clear_pointer (&texels->target, clReleaseMemObject);
-  g_clear_pointer (&texels->unpack, gst_cl_kernel_free);
-  g_clear_pointer (&texels->pack, gst_cl_kernel_free);
+  g_clear_pointer (&texels->unpack, gst_cl_tiled_kernel_free);
+  g_clear_pointer (&texels->pack, gst_cl_tiled_kernel_free);
 }
 
 static gboolean
-launch (const GstCLTexels *self, GstCLKernel *kernel, cl_mem image,
+launch (const GstCLImagePair *self, GstCLTiledKernel *kernel, cl_mem image,
     GstCLCommands *commands, const GstCLPlane *plane, GError **error)
 {
   const GstCLPlan *plan = &kernel->plan;
-  const GstCLArgument arguments[] = {
-    GST_CL_ARGUMENT (cl_mem, plane->buffer),
-    GST_CL_ARGUMENT (cl_long, (cl_long) plane->offset),
-    GST_CL_ARGUMENT (cl_long, (cl_long) plane->stride),
-    GST_CL_ARGUMENT (cl_mem, image),
+  const GstCLKernelArg arguments[] = {
+    GST_CL_KERNEL_ARG (cl_mem, plane->buffer),
+    GST_CL_KERNEL_ARG (cl_long, (cl_long) plane->offset),
+    GST_CL_KERNEL_ARG (cl_long, (cl_long) plane->stride),
+    GST_CL_KERNEL_ARG (cl_mem, image),
   };
   const GstCLGrid grid = {
     .groups = { gst_cl_div_up (self->size[0], plan->tile_width),
@@ -186,7 +189,7 @@ launch (const GstCLTexels *self, GstCLKernel *kernel, cl_mem image,
     .group_cost = (guint64) plan->tile_width * plan->tile_height * 16,
   };
 
-  return gst_cl_kernel_launch (kernel, commands, arguments,
+  return gst_cl_tiled_kernel_launch (kernel, commands, arguments,
       G_N_ELEMENTS (arguments), &grid, error);
 }
 
@@ -194,7 +197,7 @@ static const size_t origin[3] = { 0 };
 
 /* What a kernel leaves unwritten must not show an earlier frame. */
 static gboolean
-blacken (GstCLTexels *self, GstCLCommands *commands, GError **error)
+blacken (GstCLImagePair *self, GstCLCommands *commands, GError **error)
 {
   const size_t region[3] = { self->size[0], self->size[1], 1 };
   const cl_float zeros[4] = { 0 };
@@ -208,14 +211,14 @@ blacken (GstCLTexels *self, GstCLCommands *commands, GError **error)
 
 /* A warm-up takes the kernels, since a frame may come with any stride. */
 static gboolean
-needs_kernel (const GstCLTexels *self, const GstCLCommands *commands,
+needs_kernel (const GstCLImagePair *self, const GstCLCommands *commands,
     const GstCLPlane *plane)
 {
   return plane->stride != self->native_stride || commands->is_warm_up;
 }
 
 gboolean
-gst_cl_texels_unpack (GstCLTexels *texels, GstCLCommands *commands,
+gst_cl_image_pair_unpack (GstCLImagePair *texels, GstCLCommands *commands,
     const GstCLPlane *plane, GError **error)
 {
   const size_t region[3] = { texels->size[0], texels->size[1], 1 };
@@ -235,7 +238,7 @@ gst_cl_texels_unpack (GstCLTexels *texels, GstCLCommands *commands,
 }
 
 gboolean
-gst_cl_texels_pack (GstCLTexels *texels, GstCLCommands *commands,
+gst_cl_image_pair_pack (GstCLImagePair *texels, GstCLCommands *commands,
     const GstCLPlane *plane, GError **error)
 {
   const size_t region[3] = { texels->size[0], texels->size[1], 1 };

@@ -5,31 +5,28 @@
 
 #include "gst/cl/jobs/gstclop.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   cl_mem source;
   cl_mem target;
   gsize size[2];
 
-  GstCLKernel *unpack;
-  GstCLKernel *pack;
+  GstCLTiledKernel *unpack;
+  GstCLTiledKernel *pack;
   /* If not 0, the driver's own copy does for rows this far apart. */
   gsize native_stride;
-} GstCLTexels;
+} GstCLImagePair;
 
 /* Takes over the images of @previous, which is NULL or of the same layout.
  * Raises the max_group_size of @op. */
-gboolean gst_cl_texels_init (GstCLTexels *texels, GstCLOp *op, guint plane,
-    const GstCLTarget *target, const GstCLTexels *previous, GError **error);
-void gst_cl_texels_clear (GstCLTexels *texels);
+gboolean gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op,
+    guint plane, const GstCLPlanParams *target, const GstCLImagePair *previous,
+    GError **error);
+void gst_cl_image_pair_clear (GstCLImagePair *texels);
 
 /* From @plane into the source, which also clears the target; and from the
  * target into @plane. */
-gboolean gst_cl_texels_unpack (GstCLTexels *texels, GstCLCommands *commands,
-    const GstCLPlane *plane, GError **error);
-gboolean gst_cl_texels_pack (GstCLTexels *texels, GstCLCommands *commands,
-    const GstCLPlane *plane, GError **error);
-
-G_END_DECLS
+gboolean gst_cl_image_pair_unpack (GstCLImagePair *texels,
+    GstCLCommands *commands, const GstCLPlane *plane, GError **error);
+gboolean gst_cl_image_pair_pack (GstCLImagePair *texels,
+    GstCLCommands *commands, const GstCLPlane *plane, GError **error);

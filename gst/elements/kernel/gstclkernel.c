@@ -73,13 +73,13 @@ program_set_source (Program *program, const gchar *text)
     program->source = gst_cl_user_source_new (text);
 }
 
-/* The type's name gives instances theirs, and GstCLKernel is taken. */
-G_DECLARE_FINAL_TYPE (GstClKernel, gst_cl_kernel_element, GST,
-    CL_KERNEL_ELEMENT, GstCLTransform)
+/* The type's name gives instances theirs, and GstCLTiledKernel is taken. */
+G_DECLARE_FINAL_TYPE (GstCLKernel, gst_cl_kernel, GST, CL_KERNEL,
+    GstCLBaseTransform)
 
-struct _GstClKernel
+struct _GstCLKernel
 {
-  GstCLTransform parent;
+  GstCLBaseTransform parent;
 
   /* Guarded by the object lock. With a location, the source is the file's
    * content, once that has been read. */
@@ -92,10 +92,10 @@ struct _GstClKernel
   GError *refusal;
 };
 
-#define gst_cl_kernel_element_parent_class parent_class
-G_DEFINE_FINAL_TYPE (GstClKernel, gst_cl_kernel_element, GST_TYPE_CL_TRANSFORM)
+#define gst_cl_kernel_parent_class parent_class
+G_DEFINE_FINAL_TYPE (GstCLKernel, gst_cl_kernel, GST_TYPE_CL_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (clkernel, "clkernel", GST_RANK_NONE,
-    gst_cl_kernel_element_get_type ())
+    gst_cl_kernel_get_type ())
 
 static gchar *
 read_source (const gchar *path, GError **error)
@@ -127,7 +127,7 @@ read_source (const gchar *path, GError **error)
 }
 
 static Program
-copy_wanted (GstClKernel *self)
+copy_wanted (GstCLKernel *self)
 {
   GST_OBJECT_LOCK (self);
   const Program copy = program_copy (&self->wanted);
@@ -154,7 +154,7 @@ program_has_text (const Program *program, const gchar *text)
 /* Reads the file, if there is one, and fails if there is no source. Text that
  * has not changed keeps its program, unless @rebuild is set. */
 static gboolean
-load_source (GstClKernel *self, gboolean rebuild, GError **error)
+load_source (GstCLKernel *self, gboolean rebuild, GError **error)
 {
   GST_OBJECT_LOCK (self);
   g_autofree gchar *location = g_strdup (self->location);
@@ -197,7 +197,7 @@ new_op_for (const Program *program, const GstCLOpRequest *request,
 
 /* If @program works, it becomes the good one. */
 static GstCLOp *
-adopt (GstClKernel *self, const Program *program, const GstCLOpRequest *request,
+adopt (GstCLKernel *self, const Program *program, const GstCLOpRequest *request,
     GError **error)
 {
   GstCLOp *op = new_op_for (program, request, error);
@@ -215,7 +215,7 @@ adopt (GstClKernel *self, const Program *program, const GstCLOpRequest *request,
  * source for its arguments, say. Meanwhile the old source gets new arguments.
  */
 static GstCLOp *
-adopt_or_keep (GstClKernel *self, const Program *wanted,
+adopt_or_keep (GstCLKernel *self, const Program *wanted,
     const GstCLOpRequest *request, GError **error)
 {
   const Program mixed = { self->good.source, self->good.kernel,
@@ -242,10 +242,10 @@ adopt_or_keep (GstClKernel *self, const Program *wanted,
 }
 
 static gboolean
-gst_cl_kernel_element_new_op (GstElement *element,
-    const GstCLOpRequest *request, GstCLOp **op, GError **error)
+gst_cl_kernel_new_op (GstElement *element, const GstCLOpRequest *request,
+    GstCLOp **op, GError **error)
 {
-  GstClKernel *self = GST_CL_KERNEL_ELEMENT (element);
+  GstCLKernel *self = GST_CL_KERNEL (element);
 
   if (request->is_query && !gst_cl_runner_is_started (&self->parent.runner) &&
       !load_source (self, FALSE, error))
@@ -258,27 +258,27 @@ gst_cl_kernel_element_new_op (GstElement *element,
 }
 
 static gboolean
-gst_cl_kernel_element_prepare (GstElement *element, GstCLOp *op,
-    GstBuffer *input, GError **error)
+gst_cl_kernel_prepare (GstElement *element, GstCLOp *op, GstBuffer *input,
+    GError **error)
 {
   gst_cl_user_op_set_index (op,
-      GST_CL_TRANSFORM (element)->runner.counters->buffers);
+      GST_CL_BASE_TRANSFORM (element)->runner.stats->buffers);
   return TRUE;
 }
 
 static gboolean
-gst_cl_kernel_element_start (GstBaseTransform *base)
+gst_cl_kernel_start (GstBaseTransform *base)
 {
   g_autoptr (GError) error = NULL;
 
-  if (load_source (GST_CL_KERNEL_ELEMENT (base), FALSE, &error))
+  if (load_source (GST_CL_KERNEL (base), FALSE, &error))
     return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
   GST_CL_POST_ERROR (base, error);
   return FALSE;
 }
 
 static void
-release_program (GstClKernel *self)
+release_program (GstCLKernel *self)
 {
   g_auto (Program) wanted = copy_wanted (self);
 
@@ -287,9 +287,9 @@ release_program (GstClKernel *self)
 }
 
 static gboolean
-gst_cl_kernel_element_stop (GstBaseTransform *base)
+gst_cl_kernel_stop (GstBaseTransform *base)
 {
-  GstClKernel *self = GST_CL_KERNEL_ELEMENT (base);
+  GstCLKernel *self = GST_CL_KERNEL (base);
 
   release_program (self);
   program_clear (&self->good);
@@ -299,11 +299,10 @@ gst_cl_kernel_element_stop (GstBaseTransform *base)
 
 /* The program that query-plan built in READY would keep the device open. */
 static GstStateChangeReturn
-gst_cl_kernel_element_change_state (GstElement *element,
-    GstStateChange transition)
+gst_cl_kernel_change_state (GstElement *element, GstStateChange transition)
 {
   if (transition == GST_STATE_CHANGE_READY_TO_NULL)
-    release_program (GST_CL_KERNEL_ELEMENT (element));
+    release_program (GST_CL_KERNEL (element));
   return GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
 }
 
@@ -316,7 +315,7 @@ store_text (gchar **slot, const gchar *text)
 
 /* Of source and source-location, the one set last counts. */
 static void
-store_property (GstClKernel *self, guint id, const GValue *value)
+store_property (GstCLKernel *self, guint id, const GValue *value)
 {
   Program *wanted = &self->wanted;
   const gchar *text = id != PROP_ARGUMENTS ? g_value_get_string (value) : NULL;
@@ -338,10 +337,10 @@ store_property (GstClKernel *self, guint id, const GValue *value)
 }
 
 static void
-gst_cl_kernel_element_set_property (GObject *object, guint id,
-    const GValue *value, GParamSpec *pspec)
+gst_cl_kernel_set_property (GObject *object, guint id, const GValue *value,
+    GParamSpec *pspec)
 {
-  GstClKernel *self = GST_CL_KERNEL_ELEMENT (object);
+  GstCLKernel *self = GST_CL_KERNEL (object);
   GstCLRunner *runner = &self->parent.runner;
   g_autoptr (GError) error = NULL;
 
@@ -362,10 +361,10 @@ gst_cl_kernel_element_set_property (GObject *object, guint id,
 }
 
 static void
-gst_cl_kernel_element_get_property (GObject *object, guint id, GValue *value,
+gst_cl_kernel_get_property (GObject *object, guint id, GValue *value,
     GParamSpec *pspec)
 {
-  GstClKernel *self = GST_CL_KERNEL_ELEMENT (object);
+  GstCLKernel *self = GST_CL_KERNEL (object);
 
   GST_OBJECT_LOCK (self);
   if (id == PROP_SOURCE)
@@ -383,9 +382,9 @@ gst_cl_kernel_element_get_property (GObject *object, guint id, GValue *value,
 }
 
 static void
-gst_cl_kernel_element_finalize (GObject *object)
+gst_cl_kernel_finalize (GObject *object)
 {
-  GstClKernel *self = GST_CL_KERNEL_ELEMENT (object);
+  GstCLKernel *self = GST_CL_KERNEL (object);
 
   program_clear (&self->wanted);
   g_free (self->location);
@@ -415,33 +414,34 @@ install_properties (GObjectClass *klass)
 }
 
 static void
-gst_cl_kernel_element_class_init (GstClKernelClass *klass)
+gst_cl_kernel_class_init (GstCLKernelClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
-  GstCLTransformClass *transform_class = GST_CL_TRANSFORM_CLASS (klass);
+  GstCLBaseTransformClass *transform_class =
+      GST_CL_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->set_property = gst_cl_kernel_element_set_property;
-  object_class->get_property = gst_cl_kernel_element_get_property;
-  object_class->finalize = gst_cl_kernel_element_finalize;
+  object_class->set_property = gst_cl_kernel_set_property;
+  object_class->get_property = gst_cl_kernel_get_property;
+  object_class->finalize = gst_cl_kernel_finalize;
   install_properties (object_class);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL kernel", "Filter/Effect/Video",
       "Runs an OpenCL kernel of your own on each plane of each frame",
       GST_CL_AUTHORS);
-  gst_cl_transform_class_add_pads (transform_class,
+  gst_cl_base_transform_class_add_pads (transform_class,
       GST_CL_VIDEO_CAPS (FORMATS));
 
-  GST_ELEMENT_CLASS (klass)->change_state = gst_cl_kernel_element_change_state;
-  base_class->start = gst_cl_kernel_element_start;
-  base_class->stop = gst_cl_kernel_element_stop;
-  transform_class->new_op = gst_cl_kernel_element_new_op;
+  GST_ELEMENT_CLASS (klass)->change_state = gst_cl_kernel_change_state;
+  base_class->start = gst_cl_kernel_start;
+  base_class->stop = gst_cl_kernel_stop;
+  transform_class->new_op = gst_cl_kernel_new_op;
   transform_class->keeps_geometry = TRUE;
 }
 
 static void
-gst_cl_kernel_element_init (GstClKernel *self)
+gst_cl_kernel_init (GstCLKernel *self)
 {
-  self->parent.runner.prepare = gst_cl_kernel_element_prepare;
+  self->parent.runner.prepare = gst_cl_kernel_prepare;
 }

@@ -3,8 +3,6 @@
 
 #include "gst/cl/jobs/gstcltiledkernel.h"
 
-G_BEGIN_DECLS
-
 /* The arguments that every such kernel starts with. */
 enum
 {
@@ -19,5 +17,3 @@ enum
  * its name, for the caller to free even on failure. */
 cl_kernel gst_cl_user_kernel_new (cl_program program, const gchar *wanted,
     const GstStructure *arguments, gchar **name, GError **error);
-
-G_END_DECLS

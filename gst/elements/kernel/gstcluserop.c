@@ -12,7 +12,7 @@ typedef struct
   cl_uint index;
 
   GstCLPlan plans[GST_VIDEO_MAX_PLANES];
-  GstCLTexels texels[GST_VIDEO_MAX_PLANES];
+  GstCLImagePair texels[GST_VIDEO_MAX_PLANES];
 } UserOp;
 
 /* In one launch however long it takes: the kernel may ask for the global size.
@@ -20,13 +20,13 @@ typedef struct
 static gboolean
 launch (UserOp *self, guint plane, GstCLCommands *commands, GError **error)
 {
-  const GstCLTexels *texels = &self->texels[plane];
+  const GstCLImagePair *texels = &self->texels[plane];
   const GstCLPlan *plan = &self->plans[plane];
   const size_t group[2] = { plan->tile_width, plan->tile_height };
-  const GstCLArgument arguments[GST_CL_USER_N_FIXED] = {
-    [GST_CL_USER_TARGET] = GST_CL_ARGUMENT (cl_mem, texels->target),
-    [GST_CL_USER_INDEX] = GST_CL_ARGUMENT (cl_uint, self->index),
-    [GST_CL_USER_SOURCE] = GST_CL_ARGUMENT (cl_mem, texels->source),
+  const GstCLKernelArg arguments[GST_CL_USER_N_FIXED] = {
+    [GST_CL_USER_TARGET] = GST_CL_KERNEL_ARG (cl_mem, texels->target),
+    [GST_CL_USER_INDEX] = GST_CL_KERNEL_ARG (cl_uint, self->index),
+    [GST_CL_USER_SOURCE] = GST_CL_KERNEL_ARG (cl_mem, texels->source),
   };
   cl_event event = NULL;
 
@@ -46,9 +46,10 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   UserOp *self = (UserOp *) op;
 
   for (guint i = 0; i < op->input.layout.n_planes; i++) {
-    if (!gst_cl_texels_unpack (&self->texels[i], commands, &input[i], error) ||
+    if (!gst_cl_image_pair_unpack (&self->texels[i], commands, &input[i],
+            error) ||
         !launch (self, i, commands, error) ||
-        !gst_cl_texels_pack (&self->texels[i], commands, &output[i], error))
+        !gst_cl_image_pair_pack (&self->texels[i], commands, &output[i], error))
       return FALSE;
   }
   return TRUE;
@@ -60,14 +61,14 @@ user_op_free (GstCLOp *op)
   UserOp *self = (UserOp *) op;
 
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
-    gst_cl_texels_clear (&self->texels[i]);
+    gst_cl_image_pair_clear (&self->texels[i]);
   g_clear_pointer (&self->kernel, clReleaseKernel);
   g_free (self->name);
   g_free (self);
 }
 
 static gboolean
-read_limits (const UserOp *self, const GstCLTarget *target,
+read_limits (const UserOp *self, const GstCLPlanParams *target,
     GstCLUserLimits *limits, cl_ulong *local_memory, GError **error)
 {
   const GstCLDevice *device = &target->context->device;
@@ -98,7 +99,7 @@ read_limits (const UserOp *self, const GstCLTarget *target,
 }
 
 static gboolean
-plan_groups (UserOp *self, const GstCLTarget *target, GError **error)
+plan_groups (UserOp *self, const GstCLPlanParams *target, GError **error)
 {
   const GstCLLimits *device = &target->context->device.limits;
   GstCLOp *op = &self->op;
@@ -129,8 +130,8 @@ plan_groups (UserOp *self, const GstCLTarget *target, GError **error)
 }
 
 static gboolean
-make_images (UserOp *self, const GstCLTarget *target, const UserOp *previous,
-    GError **error)
+make_images (UserOp *self, const GstCLPlanParams *target,
+    const UserOp *previous, GError **error)
 {
   const GstCLLayout *layout = &self->op.input.layout;
   const GstCLLayout *old = previous != NULL ? &previous->op.input.layout : NULL;
@@ -138,7 +139,7 @@ make_images (UserOp *self, const GstCLTarget *target, const UserOp *previous,
       old->width == layout->width && old->height == layout->height;
 
   for (guint i = 0; i < layout->n_planes; i++) {
-    if (!gst_cl_texels_init (&self->texels[i], &self->op, i, target,
+    if (!gst_cl_image_pair_init (&self->texels[i], &self->op, i, target,
             is_same ? &previous->texels[i] : NULL, error))
       return FALSE;
   }
@@ -146,8 +147,8 @@ make_images (UserOp *self, const GstCLTarget *target, const UserOp *previous,
 }
 
 GstCLOp *
-gst_cl_user_op_new (const GstCLTarget *target, const GstCLUserParams *params,
-    GError **error)
+gst_cl_user_op_new (const GstCLPlanParams *target,
+    const GstCLUserParams *params, GError **error)
 {
   const GstCLLayout *layout = params->layout;
   const guint pixel_size = layout->planes[0].element_size;
@@ -157,7 +158,8 @@ gst_cl_user_op_new (const GstCLTarget *target, const GstCLUserParams *params,
   op->enqueue = enqueue;
   op->free = user_op_free;
   op->sampling = "image";
-  op->cut = (GstCLCut){ .input = *layout, .output = *layout, .n_bands = 1 };
+  op->band_layout =
+      (GstCLBandLayout){ .input = *layout, .output = *layout, .n_bands = 1 };
   op->input = op->output = (GstCLOperand){ .layout = *layout,
     .alignment = MAX (pixel_size & ~3U, 4) };
 

@@ -4,8 +4,6 @@
 #include "gst/cl/jobs/gstclop.h"
 #include "gstclusersource.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   const GstCLLayout *layout;
@@ -18,10 +16,8 @@ typedef struct
   GstCLOp *previous;
 } GstCLUserParams;
 
-GstCLOp *gst_cl_user_op_new (const GstCLTarget *target,
+GstCLOp *gst_cl_user_op_new (const GstCLPlanParams *target,
     const GstCLUserParams *params, GError **error);
 
 /* The kernel's index argument, for the frames from now on. */
 void gst_cl_user_op_set_index (GstCLOp *op, guint index);
-
-G_END_DECLS

@@ -86,7 +86,7 @@ first_complaint (const gchar *log)
 }
 
 static cl_program
-build (const GstCLTarget *target, const gchar *source, GError **error)
+build (const GstCLPlanParams *target, const gchar *source, GError **error)
 {
   GstCLContext *context = target->context;
   const gchar *sources[] = { source, NULL };
@@ -95,7 +95,7 @@ build (const GstCLTarget *target, const gchar *source, GError **error)
       sources, "-w -cl-kernel-arg-info", &failure);
 
   if (program != NULL) {
-    target->counters->programs_built++;
+    target->stats->programs_built++;
   } else if (failure->code == GST_CL_ERROR_BUILD) {
     g_auto (GStrv) parts = g_strsplit (failure->message, "\n", 3);
     g_autofree gchar *complaint = first_complaint (parts[2]);
@@ -111,8 +111,8 @@ build (const GstCLTarget *target, const gchar *source, GError **error)
 }
 
 cl_program
-gst_cl_user_source_build (GstCLUserSource *source, const GstCLTarget *target,
-    GError **error)
+gst_cl_user_source_build (GstCLUserSource *source,
+    const GstCLPlanParams *target, GError **error)
 {
   g_mutex_lock (&source->lock);
   /* The compiler's verdict stands, but a failure of the driver may pass. */

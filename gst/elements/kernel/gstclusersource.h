@@ -8,8 +8,6 @@
 
 #include "gst/cl/jobs/gstcltiledkernel.h"
 
-G_BEGIN_DECLS
-
 typedef struct _GstCLUserSource GstCLUserSource;
 
 GstCLUserSource *gst_cl_user_source_new (const gchar *text);
@@ -21,9 +19,7 @@ const gchar *gst_cl_user_source_get_text (GstCLUserSource *source);
 /* Returns a reference to the program. The compiler runs once for a context,
  * also if it fails. */
 cl_program gst_cl_user_source_build (GstCLUserSource *source,
-    const GstCLTarget *target, GError **error);
+    const GstCLPlanParams *target, GError **error);
 
 /* Lets go of the program and its context. */
 void gst_cl_user_source_forget (GstCLUserSource *source);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 #include "gst/cl/memory/gstcllayout.h"
 #include "gst/cl/program/gstclplanner.h"
 
-G_BEGIN_DECLS
-
 /* What the compiled kernel and its device allow. */
 typedef struct
 {
@@ -20,5 +18,3 @@ typedef struct
 gboolean gst_cl_plan_user_groups (GstCLPlan *plan, const GstCLLayout *layout,
     guint plane, const GstCLUserLimits *limits, guint tile_size,
     GError **error);
-
-G_END_DECLS

@@ -19,28 +19,28 @@ static const struct
   const gchar *name;
   guint size;
 } numbers[] = {
-  [GST_CL_NUMBER_FLOAT32] = { "float", 4 },
-  [GST_CL_NUMBER_FLOAT16] = { "half", 2 },
-  [GST_CL_NUMBER_FLOAT64] = { "double", 8 },
-  [GST_CL_NUMBER_INT16] = { "short", 2 },
-  [GST_CL_NUMBER_INT32] = { "int", 4 },
+  [GST_CL_DATA_TYPE_FLOAT32] = { "float", 4 },
+  [GST_CL_DATA_TYPE_FLOAT16] = { "half", 2 },
+  [GST_CL_DATA_TYPE_FLOAT64] = { "double", 8 },
+  [GST_CL_DATA_TYPE_INT16] = { "short", 2 },
+  [GST_CL_DATA_TYPE_INT32] = { "int", 4 },
 };
 
 guint
-gst_cl_number_get_size (GstCLNumber number)
+gst_cl_data_type_get_size (GstCLDataType number)
 {
   return numbers[number].size;
 }
 
 static const GstCLLimits *
-limits_of (const GstCLProduct *self)
+limits_of (const GstCLGemm *self)
 {
   return &self->context->device.limits;
 }
 
 /* A processor reads at any address as fast. */
 static guint
-alignment_of_rows (const GstCLProduct *self, guint64 length)
+alignment_of_rows (const GstCLGemm *self, guint64 length)
 {
   const guint size = self->shape.data_size;
 
@@ -50,7 +50,7 @@ alignment_of_rows (const GstCLProduct *self, guint64 length)
 }
 
 static gchar *
-describe_numbers (const GstCLProduct *self, const GstCLPackShape *b,
+describe_numbers (const GstCLGemm *self, const GstCLPackShape *b,
     gboolean a_aligned)
 {
   const gboolean is_double = self->shape.sum_size == 8;
@@ -60,8 +60,8 @@ describe_numbers (const GstCLProduct *self, const GstCLPackShape *b,
   return g_strdup_printf (
       "-DDATA=%s -DDATA_IS_HALF=%d -DDATA_IS_INTEGER=%d -DWEIGHT=%s "
       "-DWEIGHT_IS_HALF=%d -DSUM=%s -DSUM_IS_DOUBLE=%d -DA_ALIGNED=%d",
-      numbers[self->type].name, self->type == GST_CL_NUMBER_FLOAT16,
-      self->type >= GST_CL_NUMBER_INT16, half_weights ? "half" : sum,
+      numbers[self->type].name, self->type == GST_CL_DATA_TYPE_FLOAT16,
+      self->type >= GST_CL_DATA_TYPE_INT16, half_weights ? "half" : sum,
       half_weights, sum, is_double, a_aligned);
 }
 
@@ -89,7 +89,7 @@ shape_of_copy (const GstCLMatmulShape *shape)
 }
 
 static gboolean
-has_room_for_copy (const GstCLProduct *self)
+has_room_for_copy (const GstCLGemm *self)
 {
   const GstCLPackShape copy = shape_of_copy (&self->shape);
 
@@ -99,7 +99,7 @@ has_room_for_copy (const GstCLProduct *self)
 
 /* Plans the main kernel. It fails if B would not fit once it is padded. */
 static gboolean
-plan_kernel (GstCLProduct *self, const GstCLTarget *target, Units units,
+plan_kernel (GstCLGemm *self, const GstCLPlanParams *target, Units units,
     GstCLPackShape *b, GError **error)
 {
   const GstCLLimits *limits = limits_of (self);
@@ -128,16 +128,17 @@ plan_kernel (GstCLProduct *self, const GstCLTarget *target, Units units,
   g_autofree gchar *options = g_strdup_printf (
       "%s -DC_ALIGNED=%d -DTRANSPOSE_A=%d -DPTX=%u -DSPLIT_FLOATS=%d", types,
       self->c_alignment > shape.data_size, shape.transpose_a,
-      on_tensor_cores ? limits->ptx : 0, on_tensor_cores && shape.split_floats);
-  const GstCLProgramParts parts = {
+      on_tensor_cores ? limits->compute_capability : 0,
+      on_tensor_cores && shape.split_floats);
+  const GstCLProgramSources parts = {
     .before = { gst_cl_source_common, gst_cl_source_matmul_numbers,
         gst_cl_source_matmul_product,
         units == UNITS_TENSOR ? gst_cl_source_matmul_mma : NULL },
     .options = options,
   };
 
-  gst_cl_product_clear (self);
-  self->kernel = gst_cl_kernel_new (target, &tiling, &parts, error);
+  gst_cl_gemm_clear (self);
+  self->kernel = gst_cl_tiled_kernel_new (target, &tiling, &parts, error);
   if (self->kernel == NULL)
     return FALSE;
 
@@ -148,17 +149,18 @@ plan_kernel (GstCLProduct *self, const GstCLTarget *target, Units units,
 }
 
 static gboolean
-plan_on_tensor_cores (GstCLProduct *self, const GstCLTarget *target,
+plan_on_tensor_cores (GstCLGemm *self, const GstCLPlanParams *target,
     GstCLPrecision precision, GstCLPackShape *b)
 {
   GstCLMatmulShape *shape = &self->shape;
   const guint forced = target->request.tile_size;
 
-  if (self->type == GST_CL_NUMBER_FLOAT32 ? precision == GST_CL_PRECISION_FULL
-                                          : self->type >= GST_CL_NUMBER_INT16)
+  if (self->type == GST_CL_DATA_TYPE_FLOAT32
+          ? precision == GST_CL_PRECISION_FULL
+          : self->type >= GST_CL_DATA_TYPE_INT16)
     return FALSE;
 
-  shape->split_floats = self->type == GST_CL_NUMBER_FLOAT32 &&
+  shape->split_floats = self->type == GST_CL_DATA_TYPE_FLOAT32 &&
       precision == GST_CL_PRECISION_SPLIT;
   if (!gst_cl_matmul_suits_tensor_cores (shape, limits_of (self)) ||
       (forced != 0 && forced != 64 && forced != 128) ||
@@ -171,8 +173,8 @@ plan_on_tensor_cores (GstCLProduct *self, const GstCLTarget *target,
 }
 
 static gboolean
-plan_portably (GstCLProduct *self, const GstCLTarget *target, GstCLPackShape *b,
-    GError **error)
+plan_portably (GstCLGemm *self, const GstCLPlanParams *target,
+    GstCLPackShape *b, GError **error)
 {
   g_autoptr (GError) failure = NULL;
 
@@ -188,24 +190,24 @@ plan_portably (GstCLProduct *self, const GstCLTarget *target, GstCLPackShape *b,
 }
 
 static gboolean
-plan_reduction (GstCLProduct *self, const GstCLTarget *target,
+plan_reduction (GstCLGemm *self, const GstCLPlanParams *target,
     const GstCLPackShape *b, GError **error)
 {
   const GstCLTiling tiling = gst_cl_matmul_reduce_tiling ();
   g_autofree gchar *options = describe_numbers (self, b, FALSE);
-  const GstCLProgramParts parts = {
+  const GstCLProgramSources parts = {
     .before = { gst_cl_source_common, gst_cl_source_matmul_numbers },
     .options = options,
   };
-  GstCLTarget any_tile = *target;
+  GstCLPlanParams any_tile = *target;
 
   any_tile.request.tile_size = 0;
-  self->reduce = gst_cl_kernel_new (&any_tile, &tiling, &parts, error);
+  self->reduce = gst_cl_tiled_kernel_new (&any_tile, &tiling, &parts, error);
   return self->reduce != NULL;
 }
 
 gboolean
-gst_cl_product_plan (GstCLProduct *product, const GstCLTarget *target,
+gst_cl_gemm_plan (GstCLGemm *product, const GstCLPlanParams *target,
     GstCLPrecision precision, GstCLPackShape *b, GError **error)
 {
   if (!plan_on_tensor_cores (product, target, precision, b) &&
@@ -216,10 +218,10 @@ gst_cl_product_plan (GstCLProduct *product, const GstCLTarget *target,
 }
 
 void
-gst_cl_product_clear (GstCLProduct *product)
+gst_cl_gemm_clear (GstCLGemm *product)
 {
-  g_clear_pointer (&product->kernel, gst_cl_kernel_free);
-  g_clear_pointer (&product->reduce, gst_cl_kernel_free);
+  g_clear_pointer (&product->kernel, gst_cl_tiled_kernel_free);
+  g_clear_pointer (&product->reduce, gst_cl_tiled_kernel_free);
   g_clear_pointer (&product->partial.buffer, clReleaseMemObject);
   gst_cl_packer_clear (&product->a_copy);
 }
@@ -238,35 +240,34 @@ alpha_of (const GstCLMatmulShape *shape, const GstCLWeights *weights)
 }
 
 static gboolean
-reduce (GstCLProduct *self, GstCLCommands *commands,
-    const GstCLWeights *weights, guint splits, const GstCLPlane *c,
-    GError **error)
+reduce (GstCLGemm *self, GstCLCommands *commands, const GstCLWeights *weights,
+    guint splits, const GstCLPlane *c, GError **error)
 {
   const GstCLMatmulShape *shape = &self->shape;
   const guint count = shape->m * shape->n;
   const guint run = self->reduce->plan.tile_width;
   const Alpha alpha = alpha_of (shape, weights);
-  const GstCLArgument arguments[] = {
-    GST_CL_ARGUMENT (cl_mem, self->partial.buffer),
-    GST_CL_ARGUMENT (cl_mem, c->buffer),
-    GST_CL_ARGUMENT (cl_ulong, c->offset / shape->data_size),
-    GST_CL_ARGUMENT (cl_mem, weights->bias),
+  const GstCLKernelArg arguments[] = {
+    GST_CL_KERNEL_ARG (cl_mem, self->partial.buffer),
+    GST_CL_KERNEL_ARG (cl_mem, c->buffer),
+    GST_CL_KERNEL_ARG (cl_ulong, c->offset / shape->data_size),
+    GST_CL_KERNEL_ARG (cl_mem, weights->bias),
     { shape->sum_size, &alpha },
-    GST_CL_ARGUMENT (cl_uint, count),
-    GST_CL_ARGUMENT (cl_uint, shape->n),
-    GST_CL_ARGUMENT (cl_uint, splits),
+    GST_CL_KERNEL_ARG (cl_uint, count),
+    GST_CL_KERNEL_ARG (cl_uint, shape->n),
+    GST_CL_KERNEL_ARG (cl_uint, splits),
   };
   const GstCLGrid grid = {
     .groups = { gst_cl_div_up (count, run), 1, shape->batch },
     .group_cost = (guint64) run * splits,
   };
 
-  return gst_cl_kernel_launch (self->reduce, commands, arguments,
+  return gst_cl_tiled_kernel_launch (self->reduce, commands, arguments,
       G_N_ELEMENTS (arguments), &grid, error);
 }
 
 static GstCLGrid
-grid_of (const GstCLProduct *self, guint splits, guint span)
+grid_of (const GstCLGemm *self, guint splits, guint span)
 {
   const GstCLMatmulShape *shape = &self->shape;
   const GstCLPlan *plan = &self->kernel->plan;
@@ -287,7 +288,7 @@ grid_of (const GstCLProduct *self, guint splits, guint span)
 }
 
 gboolean
-gst_cl_product_enqueue (GstCLProduct *product, GstCLCommands *commands,
+gst_cl_gemm_enqueue (GstCLGemm *product, GstCLCommands *commands,
     const GstCLPlane *a, const GstCLWeights *weights, guint64 first_entry,
     const GstCLPlane *c, GError **error)
 {
@@ -311,27 +312,27 @@ gst_cl_product_enqueue (GstCLProduct *product, GstCLCommands *commands,
   const GstCLPackShape *b = &weights->b.shape;
   const guint64 b_step = b->batch > 1 ? gst_cl_pack_shape_get_count (b) : 0;
   const Alpha alpha = alpha_of (shape, weights);
-  const GstCLArgument arguments[] = {
-    GST_CL_ARGUMENT (cl_mem,
+  const GstCLKernelArg arguments[] = {
+    GST_CL_KERNEL_ARG (cl_mem,
         copies_a ? product->a_copy.packed.buffer : a->buffer),
-    GST_CL_ARGUMENT (cl_ulong, copies_a ? 0 : a->offset / shape->data_size),
-    GST_CL_ARGUMENT (cl_mem, weights->b.packed.buffer),
-    GST_CL_ARGUMENT (cl_ulong, first_entry * b_step),
-    GST_CL_ARGUMENT (cl_ulong, b_step),
-    GST_CL_ARGUMENT (cl_mem, is_split ? product->partial.buffer : c->buffer),
-    GST_CL_ARGUMENT (cl_ulong, is_split ? 0 : c->offset / shape->data_size),
-    GST_CL_ARGUMENT (cl_mem, weights->bias),
+    GST_CL_KERNEL_ARG (cl_ulong, copies_a ? 0 : a->offset / shape->data_size),
+    GST_CL_KERNEL_ARG (cl_mem, weights->b.packed.buffer),
+    GST_CL_KERNEL_ARG (cl_ulong, first_entry * b_step),
+    GST_CL_KERNEL_ARG (cl_ulong, b_step),
+    GST_CL_KERNEL_ARG (cl_mem, is_split ? product->partial.buffer : c->buffer),
+    GST_CL_KERNEL_ARG (cl_ulong, is_split ? 0 : c->offset / shape->data_size),
+    GST_CL_KERNEL_ARG (cl_mem, weights->bias),
     { shape->sum_size, &alpha },
-    GST_CL_ARGUMENT (cl_ulong, shape->batch),
-    GST_CL_ARGUMENT (cl_ulong, shape->m),
-    GST_CL_ARGUMENT (cl_uint, shape->n),
-    GST_CL_ARGUMENT (cl_uint, k),
-    GST_CL_ARGUMENT (cl_uint, splits),
-    GST_CL_ARGUMENT (cl_uint, span),
+    GST_CL_KERNEL_ARG (cl_ulong, shape->batch),
+    GST_CL_KERNEL_ARG (cl_ulong, shape->m),
+    GST_CL_KERNEL_ARG (cl_uint, shape->n),
+    GST_CL_KERNEL_ARG (cl_uint, k),
+    GST_CL_KERNEL_ARG (cl_uint, splits),
+    GST_CL_KERNEL_ARG (cl_uint, span),
   };
   const GstCLGrid grid = grid_of (product, splits, span);
 
-  return gst_cl_kernel_launch (product->kernel, commands, arguments,
+  return gst_cl_tiled_kernel_launch (product->kernel, commands, arguments,
              G_N_ELEMENTS (arguments), &grid, error) &&
       (!is_split || reduce (product, commands, weights, splits, c, error));
 }

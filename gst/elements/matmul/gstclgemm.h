@@ -5,8 +5,6 @@
 #include "gstclmatmulop.h"
 #include "gstclpacker.h"
 
-G_BEGIN_DECLS
-
 /* What stays on the device from one A to the next. */
 typedef struct
 {
@@ -19,30 +17,28 @@ typedef struct
 typedef struct
 {
   GstCLContext *context;
-  GstCLNumber type;
+  GstCLDataType type;
   /* Of one band. With any_rows, m may change between runs. */
   GstCLMatmulShape shape;
-  GstCLKernel *kernel;
+  GstCLTiledKernel *kernel;
   /* For a kernel that cannot read A as it is stored. */
   GstCLPacker a_copy;
   /* For a kernel that splits k. */
-  GstCLKernel *reduce;
-  GstCLScratch partial;
+  GstCLTiledKernel *reduce;
+  GstCLScratchBuffer partial;
   /* What the kernel needs of the addresses of A and of the result. */
   guint a_alignment;
   guint c_alignment;
-} GstCLProduct;
+} GstCLGemm;
 
-guint gst_cl_number_get_size (GstCLNumber number);
+guint gst_cl_data_type_get_size (GstCLDataType number);
 
 /* Plans the product whose first three members are set. @b gets its packing. */
-gboolean gst_cl_product_plan (GstCLProduct *product, const GstCLTarget *target,
+gboolean gst_cl_gemm_plan (GstCLGemm *product, const GstCLPlanParams *target,
     GstCLPrecision precision, GstCLPackShape *b, GError **error);
-void gst_cl_product_clear (GstCLProduct *product);
+void gst_cl_gemm_clear (GstCLGemm *product);
 
 /* @first_entry is where in a batch of B this one starts. */
-gboolean gst_cl_product_enqueue (GstCLProduct *product, GstCLCommands *commands,
+gboolean gst_cl_gemm_enqueue (GstCLGemm *product, GstCLCommands *commands,
     const GstCLPlane *a, const GstCLWeights *weights, guint64 first_entry,
     const GstCLPlane *c, GError **error);
-
-G_END_DECLS

@@ -4,10 +4,10 @@
 #define MOST_RESIDENT 4
 #define SPEED_OF_HALF_TILE 0.9
 
-const GstCLPace gst_cl_float_pace = { 256, 0.4 };
+const GstCLCostModel gst_cl_float_cost_model = { 256, 0.4 };
 
 guint
-gst_cl_cover (guint64 length, guint least, guint most)
+gst_cl_covering_power_of_two (guint64 length, guint least, guint most)
 {
   guint side = most;
 
@@ -52,12 +52,14 @@ gst_cl_split_k (const GstCLMatmulShape *shape, const GstCLLimits *limits,
 }
 
 void
-gst_cl_fit_tile (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    guint least, GstCLPlan *plan)
+gst_cl_fit_tile (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, guint least, GstCLPlan *plan)
 {
-  if (!rung->forced) {
-    plan->tile_width = gst_cl_cover (shape->n, least, rung->size);
-    plan->tile_height = gst_cl_cover (shape->m, least, rung->size);
+  if (!candidate->forced) {
+    plan->tile_width =
+        gst_cl_covering_power_of_two (shape->n, least, candidate->size);
+    plan->tile_height =
+        gst_cl_covering_power_of_two (shape->m, least, candidate->size);
   }
 }
 
@@ -66,7 +68,7 @@ gst_cl_fit_tile (const GstCLMatmulShape *shape, const GstCLRung *rung,
  * through memory, and a launch. */
 static gdouble
 estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
-    const GstCLPlan *plan, const GstCLPace *pace)
+    const GstCLPlan *plan, const GstCLCostModel *costs)
 {
   const guint64 groups =
       gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height) *
@@ -79,37 +81,38 @@ estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
   /* Resident groups end together, so the last ones crowd onto few units. */
   const guint64 turns =
       each > resident ? gst_cl_round_up (each, resident) : each;
-  const gdouble work = ((gdouble) turns + pace->waits) * area;
-  const gdouble trip = plan->splits > 1 ? pace->shortest_span / 2.0 : 0;
+  const gdouble work = ((gdouble) turns + costs->waits) * area;
+  const gdouble trip = plan->splits > 1 ? costs->shortest_span / 2.0 : 0;
 
   return work * ((gdouble) shape->k / plan->splits + trip) +
       trip * GST_CL_BEST_GPU_TILE * GST_CL_BEST_GPU_TILE / 2;
 }
 
 void
-gst_cl_share_out (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    const GstCLPace *pace, GstCLPlan *plan)
+gst_cl_balance_load (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, const GstCLCostModel *costs,
+    GstCLPlan *plan)
 {
-  const GstCLLimits *limits = rung->limits;
+  const GstCLLimits *limits = candidate->limits;
   const guint64 tiles =
       gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height);
   const guint most =
-      MIN (gst_cl_most_splits (shape, limits, pace->shortest_span),
+      MIN (gst_cl_most_splits (shape, limits, costs->shortest_span),
           MOST_RESIDENT * (guint64) limits->compute_units / tiles);
   GstCLPlan other = *plan;
-  gdouble best = estimate_time (shape, limits, plan, pace);
+  gdouble best = estimate_time (shape, limits, plan, costs);
 
   for (other.splits = 2; other.splits <= most; other.splits++) {
-    if (estimate_time (shape, limits, &other, pace) < best) {
-      best = estimate_time (shape, limits, &other, pace);
+    if (estimate_time (shape, limits, &other, costs) < best) {
+      best = estimate_time (shape, limits, &other, costs);
       plan->splits = other.splits;
     }
   }
 
   other.splits = 1;
   other.tile_height /= 2;
-  if (!rung->forced && other.tile_height >= 32 &&
-      estimate_time (shape, limits, &other, pace) < best * SPEED_OF_HALF_TILE)
+  if (!candidate->forced && other.tile_height >= 32 &&
+      estimate_time (shape, limits, &other, costs) < best * SPEED_OF_HALF_TILE)
     *plan = other;
 }
 
@@ -120,7 +123,8 @@ gst_cl_useful_size (const GstCLMatmulShape *shape, const GstCLLimits *limits,
   const guint parts = limits->family == GST_CL_FAMILY_CPU
       ? 1
       : MAX (gst_cl_most_splits (shape, limits, shortest_span), 2);
-  guint size = gst_cl_cover (MAX (shape->m, shape->n), 16, best);
+  guint size =
+      gst_cl_covering_power_of_two (MAX (shape->m, shape->n), 16, best);
 
   while (size > least &&
       !gst_cl_fills_device (gst_cl_count_tiles (shape, size, size) * parts,

@@ -3,8 +3,6 @@
 
 #include "gstclmatmultiling.h"
 
-G_BEGIN_DECLS
-
 #define GST_CL_BEST_GPU_TILE 128
 
 /* Of a kind of arithmetic, as measured on an H100. */
@@ -14,12 +12,12 @@ typedef struct
   guint shortest_span;
   /* What a compute unit loses to waiting, in the time of one group. */
   gdouble waits;
-} GstCLPace;
+} GstCLCostModel;
 
-extern const GstCLPace gst_cl_float_pace;
+extern const GstCLCostModel gst_cl_float_cost_model;
 
 /* The least power of two from @least to @most that covers @length. */
-guint gst_cl_cover (guint64 length, guint least, guint most);
+guint gst_cl_covering_power_of_two (guint64 length, guint least, guint most);
 
 guint64 gst_cl_count_tiles (const GstCLMatmulShape *shape, guint width,
     guint height);
@@ -35,16 +33,15 @@ void gst_cl_split_k (const GstCLMatmulShape *shape, const GstCLLimits *limits,
     guint resident, guint shortest_span, GstCLPlan *plan);
 
 /* A thin product gets a thin tile. */
-void gst_cl_fit_tile (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    guint least, GstCLPlan *plan);
+void gst_cl_fit_tile (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, guint least, GstCLPlan *plan);
 
 /* Few tiles leave compute units idle, in the only round or in the last. Half
  * the height or a split of k may share the work out better. */
-void gst_cl_share_out (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    const GstCLPace *pace, GstCLPlan *plan);
+void gst_cl_balance_load (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, const GstCLCostModel *costs,
+    GstCLPlan *plan);
 
 /* The largest tile that can still fill the device. */
 guint gst_cl_useful_size (const GstCLMatmulShape *shape,
     const GstCLLimits *limits, guint best, guint least, guint shortest_span);
-
-G_END_DECLS

@@ -400,7 +400,7 @@ static GstCLMatmulNeeds
 needs_of (GstCLMatmul *self)
 {
   g_autoptr (GstCLContext) context =
-      gst_cl_sharing_get_context (&self->runner.sharing);
+      gst_cl_context_sharing_get_context (&self->runner.sharing);
 
   return (GstCLMatmulNeeds){ .channels = preferred_channels (self),
     .lacks_float64 = context != NULL && !context->device.limits.fp64 };
@@ -428,7 +428,7 @@ gst_cl_matmul_sink_query (GstAggregator *aggregator, GstAggregatorPad *pad,
     return answer_caps (aggregator->srcpad, needs_of (self), query);
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
     return gst_cl_runner_propose_allocation (&self->runner, query);
-  return gst_cl_sharing_handle_query (&self->runner.sharing, query) ||
+  return gst_cl_context_sharing_handle_query (&self->runner.sharing, query) ||
       GST_AGGREGATOR_CLASS (parent_class)->sink_query (aggregator, pad, query);
 }
 
@@ -445,7 +445,8 @@ gst_cl_matmul_src_query (GstAggregator *aggregator, GstQuery *query)
     case GST_QUERY_LATENCY:
     case GST_QUERY_ACCEPT_CAPS:
     case GST_QUERY_SCHEDULING:
-      return gst_cl_sharing_handle_query (&self->runner.sharing, query) ||
+      return gst_cl_context_sharing_handle_query (&self->runner.sharing,
+                 query) ||
           GST_AGGREGATOR_CLASS (parent_class)->src_query (aggregator, query);
     default:
       return gst_pad_peer_query (GST_PAD (self->a_pad), query);
@@ -540,7 +541,7 @@ gst_cl_matmul_change_state (GstElement *element, GstStateChange transition)
 static void
 gst_cl_matmul_set_context (GstElement *element, GstContext *context)
 {
-  gst_cl_sharing_set_context (&GST_CL_MATMUL (element)->runner.sharing,
+  gst_cl_context_sharing_set_context (&GST_CL_MATMUL (element)->runner.sharing,
       context);
   GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
 }

@@ -22,8 +22,8 @@ read_tensors (GstCLMatmulProblem *problem, const GstCaps *caps, GError **error)
   gst_cl_layout_from_matrix_info (&problem->input, a);
   if (a->type != GST_MATRIX_TYPE_FLOAT32)
     problem->params.type = a->type == GST_MATRIX_TYPE_FLOAT16
-        ? GST_CL_NUMBER_FLOAT16
-        : GST_CL_NUMBER_FLOAT64;
+        ? GST_CL_DATA_TYPE_FLOAT16
+        : GST_CL_DATA_TYPE_FLOAT64;
   return TRUE;
 }
 
@@ -46,9 +46,9 @@ read_audio (GstCLMatmulProblem *problem, const GstStructure *structure,
       gst_audio_format_get_info (gst_audio_format_from_string (name));
   if (GST_AUDIO_FORMAT_INFO_IS_INTEGER (format))
     problem->params.type =
-        format->width == 16 ? GST_CL_NUMBER_INT16 : GST_CL_NUMBER_INT32;
+        format->width == 16 ? GST_CL_DATA_TYPE_INT16 : GST_CL_DATA_TYPE_INT32;
   else if (format->width == 64)
-    problem->params.type = GST_CL_NUMBER_FLOAT64;
+    problem->params.type = GST_CL_DATA_TYPE_FLOAT64;
   problem->params.any_rows = TRUE;
   gst_cl_layout_init_matrix (&problem->input, channels, TYPICAL_AUDIO_FRAMES, 1,
       format->width / 8);
@@ -157,9 +157,9 @@ check_bias (const GstCLMatmulProblem *problem,
 GstMatrixType
 gst_cl_matmul_problem_get_b_type (const GstCLMatmulProblem *problem)
 {
-  if (problem->params.type == GST_CL_NUMBER_FLOAT16)
+  if (problem->params.type == GST_CL_DATA_TYPE_FLOAT16)
     return GST_MATRIX_TYPE_FLOAT16;
-  return problem->params.type == GST_CL_NUMBER_FLOAT64
+  return problem->params.type == GST_CL_DATA_TYPE_FLOAT64
       ? GST_MATRIX_TYPE_FLOAT64
       : GST_MATRIX_TYPE_FLOAT32;
 }
@@ -170,7 +170,7 @@ check_scaling (const GstCLMatmulProblem *problem,
     const GstCLMatmulSettings *settings, GError **error)
 {
   static const gchar advice[] = "Use a smaller one, or give A a wider type.";
-  const GstMatrixType type = problem->params.type == GST_CL_NUMBER_FLOAT64
+  const GstMatrixType type = problem->params.type == GST_CL_DATA_TYPE_FLOAT64
       ? GST_MATRIX_TYPE_FLOAT64
       : GST_MATRIX_TYPE_FLOAT32;
   const GstMatrix *bias = settings->bias;

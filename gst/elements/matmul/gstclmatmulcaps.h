@@ -7,8 +7,6 @@
 #include "gstclmatmulproperties.h"
 #include "gstclmatrixb.h"
 
-G_BEGIN_DECLS
-
 /* clang-format off */
 #define GST_CL_AUDIO_CAPS_MAKE(features, floats) \
   "audio/x-raw" features ", format = (string) { " floats ", " \
@@ -36,12 +34,12 @@ typedef enum
   GST_CL_MEDIA_TENSORS,
   GST_CL_MEDIA_AUDIO,
   GST_CL_MEDIA_VIDEO,
-} GstCLMedia;
+} GstCLMediaType;
 
 /* A plain value. */
 typedef struct
 {
-  GstCLMedia media;
+  GstCLMediaType media;
   /* Audio's has as many rows as a typical buffer. */
   GstCLLayout input;
   /* Without its input, which is the above. */
@@ -79,5 +77,3 @@ typedef struct
  * may be NULL. What meets @needs comes first, and alone if @filter has any. */
 GstCaps *gst_cl_matmul_map_caps (const GstCaps *caps, GstCLMatmulNeeds needs,
     GstCaps *filter);
-
-G_END_DECLS

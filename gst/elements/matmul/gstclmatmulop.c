@@ -12,12 +12,12 @@ typedef struct
   GstCLOp loader;
   GstCLWeights weights;
   /* For a frame, only its shape and its kernel are used. */
-  GstCLProduct product;
+  GstCLGemm product;
   /* What a bias of 1 is in the numbers of the result. */
   gdouble full_scale;
   /* The weights borrow the table's buffer. */
   GBytes *bias;
-  GstCLTable *bias_table;
+  GstCLConstantBuffer *bias_table;
 } MatmulOp;
 
 static const GstCLLimits *
@@ -32,8 +32,8 @@ update_bias (MatmulOp *self, GstCLCommands *commands, GError **error)
   gsize size;
   gconstpointer numbers = g_bytes_get_data (self->bias, &size);
 
-  self->weights.bias =
-      gst_cl_table_update (self->bias_table, numbers, size, commands, error);
+  self->weights.bias = gst_cl_constant_buffer_update (self->bias_table, numbers,
+      size, commands, error);
   return self->weights.bias != NULL;
 }
 
@@ -44,7 +44,7 @@ enqueue_product (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   MatmulOp *self = (MatmulOp *) op;
 
   return update_bias (self, commands, error) &&
-      gst_cl_product_enqueue (&self->product, commands, input, &self->weights,
+      gst_cl_gemm_enqueue (&self->product, commands, input, &self->weights,
           op->band_start[1], output, error);
 }
 
@@ -59,21 +59,21 @@ enqueue_colors (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
 
   const GstCLLayout *frame = &op->input.layout;
   const guint *places = gst_video_format_get_info (frame->format)->poffset;
-  const GstCLArgument arguments[] = {
-    GST_CL_ARGUMENT (cl_mem, input->buffer),
-    GST_CL_ARGUMENT (cl_ulong, input->offset),
-    GST_CL_ARGUMENT (cl_ulong, input->stride),
-    GST_CL_ARGUMENT (cl_mem, output->buffer),
-    GST_CL_ARGUMENT (cl_ulong, output->offset),
-    GST_CL_ARGUMENT (cl_ulong, output->stride),
-    GST_CL_ARGUMENT (cl_mem, self->weights.b.packed.buffer),
-    GST_CL_ARGUMENT (cl_mem, self->weights.bias),
-    GST_CL_ARGUMENT (cl_float, (cl_float) self->weights.alpha),
-    GST_CL_ARGUMENT (cl_uint,
+  const GstCLKernelArg arguments[] = {
+    GST_CL_KERNEL_ARG (cl_mem, input->buffer),
+    GST_CL_KERNEL_ARG (cl_ulong, input->offset),
+    GST_CL_KERNEL_ARG (cl_ulong, input->stride),
+    GST_CL_KERNEL_ARG (cl_mem, output->buffer),
+    GST_CL_KERNEL_ARG (cl_ulong, output->offset),
+    GST_CL_KERNEL_ARG (cl_ulong, output->stride),
+    GST_CL_KERNEL_ARG (cl_mem, self->weights.b.packed.buffer),
+    GST_CL_KERNEL_ARG (cl_mem, self->weights.bias),
+    GST_CL_KERNEL_ARG (cl_float, (cl_float) self->weights.alpha),
+    GST_CL_KERNEL_ARG (cl_uint,
         places[GST_VIDEO_COMP_B] < places[GST_VIDEO_COMP_R]),
-    GST_CL_ARGUMENT (cl_uint, frame->width),
-    GST_CL_ARGUMENT (cl_uint, frame->height),
-    GST_CL_ARGUMENT (cl_uint,
+    GST_CL_KERNEL_ARG (cl_uint, frame->width),
+    GST_CL_KERNEL_ARG (cl_uint, frame->height),
+    GST_CL_KERNEL_ARG (cl_uint,
         (input->offset | input->stride | output->offset | output->stride) %
                 16 ==
             0),
@@ -84,7 +84,7 @@ enqueue_colors (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     .group_cost = (guint64) op->plan->tile_width * op->plan->tile_height * 32,
   };
 
-  return gst_cl_kernel_launch (self->product.kernel, commands, arguments,
+  return gst_cl_tiled_kernel_launch (self->product.kernel, commands, arguments,
       G_N_ELEMENTS (arguments), &grid, error);
 }
 
@@ -103,10 +103,10 @@ matmul_op_free (GstCLOp *op)
 {
   MatmulOp *self = (MatmulOp *) op;
 
-  gst_cl_product_clear (&self->product);
+  gst_cl_gemm_clear (&self->product);
   gst_cl_packer_clear (&self->weights.b);
   g_clear_pointer (&self->bias, g_bytes_unref);
-  g_clear_pointer (&self->bias_table, gst_cl_table_unref);
+  g_clear_pointer (&self->bias_table, gst_cl_constant_buffer_unref);
   g_free (self);
 }
 
@@ -117,18 +117,20 @@ cut_matrices (MatmulOp *self, gboolean always, GError **error)
   GstCLOp *op = &self->op;
   GstCLMatmulShape *shape = &self->product.shape;
 
-  op->cut.axes[0] = (GstCLCutAxis){ .size = shape->m, .source = 0 };
-  op->cut.axes[1] = (GstCLCutAxis){ .size = shape->batch, .source = 1 };
-  op->cut.input_depth = shape->transpose_a ? shape->k : 0;
+  op->band_layout.axes[0] = (GstCLBandAxis){ .size = shape->m, .source = 0 };
+  op->band_layout.axes[1] =
+      (GstCLBandAxis){ .size = shape->batch, .source = 1 };
+  op->band_layout.input_depth = shape->transpose_a ? shape->k : 0;
   op->band_start[1] = 0;
-  if (!gst_cl_cut_fit (&op->cut, limits_of (self), always, error))
+  if (!gst_cl_band_layout_fit (&op->band_layout, limits_of (self), always,
+          error))
     return FALSE;
 
-  shape->m = op->cut.axes[0].length;
-  shape->batch = op->cut.axes[1].length;
-  op->input.layout = op->cut.input;
-  op->output.layout = op->cut.output;
-  if (op->cut.n_bands > 1) {
+  shape->m = op->band_layout.axes[0].length;
+  shape->batch = op->band_layout.axes[1].length;
+  op->input.layout = op->band_layout.input;
+  op->output.layout = op->band_layout.output;
+  if (op->band_layout.n_bands > 1) {
     gst_cl_layout_init_matrix (&op->input.layout, shape->k, shape->m,
         shape->batch, shape->data_size);
     gst_cl_layout_init_matrix (&op->output.layout, shape->n, shape->m,
@@ -138,72 +140,74 @@ cut_matrices (MatmulOp *self, gboolean always, GError **error)
 }
 
 static gboolean
-plan_matrices (MatmulOp *self, const GstCLTarget *target,
+plan_matrices (MatmulOp *self, const GstCLPlanParams *target,
     const GstCLMatmulParams *params, GstCLPackShape *b, GError **error)
 {
   GstCLOp *op = &self->op;
   GstCLMatmulShape *shape = &self->product.shape;
 
   op->enqueue = enqueue_product;
-  gst_cl_layout_init_matrix (&op->cut.output, shape->n, shape->m, shape->batch,
-      shape->data_size);
+  gst_cl_layout_init_matrix (&op->band_layout.output, shape->n, shape->m,
+      shape->batch, shape->data_size);
   /* With one B for all, a batch is just more rows. */
   if (!params->b_is_batch && !shape->transpose_a) {
     shape->m *= shape->batch;
     shape->batch = 1;
   }
   if (!cut_matrices (self, target->request.in_bands, error) ||
-      !gst_cl_product_plan (&self->product, target, params->precision, b,
-          error))
+      !gst_cl_gemm_plan (&self->product, target, params->precision, b, error))
     return FALSE;
 
   op->input.alignment = self->product.a_alignment;
   op->output.alignment = self->product.c_alignment;
   op->input.size_varies = op->output.size_varies = params->any_rows;
-  self->full_scale = params->type == GST_CL_NUMBER_INT16 ? 0x1p15
-      : params->type == GST_CL_NUMBER_INT32              ? 0x1p31
-                                                         : 1;
+  self->full_scale = params->type == GST_CL_DATA_TYPE_INT16 ? 0x1p15
+      : params->type == GST_CL_DATA_TYPE_INT32              ? 0x1p31
+                                                            : 1;
   return TRUE;
 }
 
 static gboolean
-plan_colors (MatmulOp *self, const GstCLTarget *target, GstCLPackShape *b,
+plan_colors (MatmulOp *self, const GstCLPlanParams *target, GstCLPackShape *b,
     GError **error)
 {
   GstCLOp *op = &self->op;
-  GstCLCut *cut = &op->cut;
+  GstCLBandLayout *band_layout = &op->band_layout;
   const GstVideoFormatInfo *format =
-      gst_video_format_get_info (cut->input.format);
+      gst_video_format_get_info (band_layout->input.format);
   const guint sample_size = format->depth[0] / 8;
   GstVideoInfo band;
 
   op->enqueue = enqueue_colors;
-  cut->output = cut->input;
-  cut->axes[0] = (GstCLCutAxis){ .size = cut->input.width, .source = 0 };
-  cut->axes[1] = (GstCLCutAxis){ .size = cut->input.height, .source = 1 };
-  if (!gst_cl_cut_fit (cut, limits_of (self), FALSE, error))
+  band_layout->output = band_layout->input;
+  band_layout->axes[0] =
+      (GstCLBandAxis){ .size = band_layout->input.width, .source = 0 };
+  band_layout->axes[1] =
+      (GstCLBandAxis){ .size = band_layout->input.height, .source = 1 };
+  if (!gst_cl_band_layout_fit (band_layout, limits_of (self), FALSE, error))
     return FALSE;
 
-  gst_video_info_set_format (&band, format->format, cut->axes[0].length,
-      cut->axes[1].length);
+  gst_video_info_set_format (&band, format->format, band_layout->axes[0].length,
+      band_layout->axes[1].length);
   gst_cl_layout_init_video (&op->input.layout, &band);
   op->input.alignment = 4;
   op->output = op->input;
   self->full_scale = (1U << format->depth[0]) - 1;
-  b->packing = (GstCLPanels){ .width = COLORS, .depth = COLORS };
+  b->packing = (GstCLPanelLayout){ .width = COLORS, .depth = COLORS };
 
-  const GstCLTiling tiling = gst_cl_matmul_color_tiling (&cut->input);
+  const GstCLTiling tiling = gst_cl_matmul_color_tiling (&band_layout->input);
   g_autofree gchar *options = g_strdup_printf (
       "-DSAMPLE=%s -DSAMPLE_IS_BYTE=%d -DCHANNELS=%u -DFIRST=%u",
       sample_size == 1 ? "uchar" : "ushort", sample_size == 1,
       format->pixel_stride[0] / sample_size,
       format->poffset[GST_VIDEO_COMP_G] / sample_size - 1);
-  const GstCLProgramParts parts = {
+  const GstCLProgramSources parts = {
     .before = { gst_cl_source_common },
     .options = options,
   };
 
-  self->product.kernel = gst_cl_kernel_new (target, &tiling, &parts, error);
+  self->product.kernel =
+      gst_cl_tiled_kernel_new (target, &tiling, &parts, error);
   return self->product.kernel != NULL;
 }
 
@@ -213,8 +217,8 @@ shape_of (const GstCLMatmulParams *params, const GstCLLimits *limits)
   const GstCLLayout *a = params->input;
   const gboolean is_frame = a->format != GST_VIDEO_FORMAT_UNKNOWN;
   /* A float would lose the last eight bits of such an integer. */
-  const gboolean is_wide = params->type == GST_CL_NUMBER_FLOAT64 ||
-      (params->type == GST_CL_NUMBER_INT32 && limits->fp64);
+  const gboolean is_wide = params->type == GST_CL_DATA_TYPE_FLOAT64 ||
+      (params->type == GST_CL_DATA_TYPE_INT32 && limits->fp64);
   const guint k = params->transpose_a ? a->height : a->width;
 
   return (GstCLMatmulShape){
@@ -222,7 +226,7 @@ shape_of (const GstCLMatmulParams *params, const GstCLLimits *limits)
     .n = params->n,
     .k = is_frame ? COLORS : k,
     .batch = a->batch,
-    .data_size = gst_cl_number_get_size (params->type),
+    .data_size = gst_cl_data_type_get_size (params->type),
     .sum_size = is_wide ? 8 : 4,
     /* A single row or column is stored alike either way. */
     .transpose_a = params->transpose_a && a->width > 1 && a->height > 1,
@@ -234,7 +238,7 @@ static gboolean
 check_device (const GstCLMatmulParams *params, const GstCLLimits *limits,
     GError **error)
 {
-  if (params->type != GST_CL_NUMBER_FLOAT64 || limits->fp64)
+  if (params->type != GST_CL_DATA_TYPE_FLOAT64 || limits->fp64)
     return TRUE;
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
@@ -245,19 +249,19 @@ check_device (const GstCLMatmulParams *params, const GstCLLimits *limits,
 }
 
 static void
-note_group_size (GstCLOp *op, const GstCLKernel *kernel)
+note_group_size (GstCLOp *op, const GstCLTiledKernel *kernel)
 {
   if (kernel != NULL)
     op->max_group_size = MAX (op->max_group_size, kernel->plan.group_size);
 }
 
 GstCLOp *
-gst_cl_matmul_op_new (const GstCLTarget *target,
+gst_cl_matmul_op_new (const GstCLPlanParams *target,
     const GstCLMatmulParams *params, GError **error)
 {
   const GstCLLimits *limits = &target->context->device.limits;
   const GstCLMatmulShape shape = shape_of (params, limits);
-  const gboolean is_half = params->type == GST_CL_NUMBER_FLOAT16;
+  const gboolean is_half = params->type == GST_CL_DATA_TYPE_FLOAT16;
   GstCLPackShape b = {
     .rows = shape.k,
     .columns = shape.n,
@@ -272,9 +276,9 @@ gst_cl_matmul_op_new (const GstCLTarget *target,
 
   op->free = matmul_op_free;
   op->loader = &self->loader;
-  op->cut.input = *params->input;
+  op->band_layout.input = *params->input;
   self->weights.alpha = 1;
-  self->product = (GstCLProduct){ .context = target->context,
+  self->product = (GstCLGemm){ .context = target->context,
     .type = params->type,
     .shape = shape };
   self->loader.enqueue = enqueue_load;
@@ -302,14 +306,14 @@ gst_cl_matmul_op_new (const GstCLTarget *target,
 }
 
 GstCLOp *
-gst_cl_matmul_op_get_loader (GstCLOp *op, GstCLNumber *type)
+gst_cl_matmul_op_get_loader (GstCLOp *op, GstCLDataType *type)
 {
   MatmulOp *self = (MatmulOp *) op;
   const guint size = self->weights.b.shape.number_size;
 
-  *type = size == 2 ? GST_CL_NUMBER_FLOAT16
-      : size == 4   ? GST_CL_NUMBER_FLOAT32
-                    : GST_CL_NUMBER_FLOAT64;
+  *type = size == 2 ? GST_CL_DATA_TYPE_FLOAT16
+      : size == 4   ? GST_CL_DATA_TYPE_FLOAT32
+                    : GST_CL_DATA_TYPE_FLOAT64;
   return &self->loader;
 }
 
@@ -337,7 +341,7 @@ gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias)
   g_clear_pointer (&self->bias, g_bytes_unref);
   self->bias = g_bytes_new_take (numbers, size);
   if (self->bias_table == NULL)
-    self->bias_table = gst_cl_table_new (self->product.context);
+    self->bias_table = gst_cl_constant_buffer_new (self->product.context);
 }
 
 gboolean
@@ -347,9 +351,9 @@ gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows, GError **error)
   GstCLMatmulShape *shape = &self->product.shape;
 
   shape->m = rows;
-  gst_cl_layout_init_matrix (&op->cut.input, shape->k, rows, 1,
+  gst_cl_layout_init_matrix (&op->band_layout.input, shape->k, rows, 1,
       shape->data_size);
-  gst_cl_layout_init_matrix (&op->cut.output, shape->n, rows, 1,
+  gst_cl_layout_init_matrix (&op->band_layout.output, shape->n, rows, 1,
       shape->data_size);
   return cut_matrices (self, FALSE, error);
 }

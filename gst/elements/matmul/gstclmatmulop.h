@@ -8,16 +8,14 @@
 
 #include "gst/cl/jobs/gstclop.h"
 
-G_BEGIN_DECLS
-
 typedef enum
 {
-  GST_CL_NUMBER_FLOAT32,
-  GST_CL_NUMBER_FLOAT16,
-  GST_CL_NUMBER_FLOAT64,
-  GST_CL_NUMBER_INT16,
-  GST_CL_NUMBER_INT32,
-} GstCLNumber;
+  GST_CL_DATA_TYPE_FLOAT32,
+  GST_CL_DATA_TYPE_FLOAT16,
+  GST_CL_DATA_TYPE_FLOAT64,
+  GST_CL_DATA_TYPE_INT16,
+  GST_CL_DATA_TYPE_INT32,
+} GstCLDataType;
 
 /* The numbers are public, as values of clmatmul's precision property. */
 typedef enum
@@ -32,7 +30,7 @@ typedef struct
   /* A as it is stored: a batch of matrices, or a frame of packed RGB. */
   const GstCLLayout *input;
   /* Of A and of the product. For a frame, float32. */
-  GstCLNumber type;
+  GstCLDataType type;
   /* The product's columns. */
   guint n;
   /* Each entry of the batch has a B of its own. */
@@ -45,12 +43,12 @@ typedef struct
   GstCLPrecision precision;
 } GstCLMatmulParams;
 
-GstCLOp *gst_cl_matmul_op_new (const GstCLTarget *target,
+GstCLOp *gst_cl_matmul_op_new (const GstCLPlanParams *target,
     const GstCLMatmulParams *params, GError **error);
 
 /* An operation without output, which belongs to @op. Its input is B, of the
  * type that is returned in @type. */
-GstCLOp *gst_cl_matmul_op_get_loader (GstCLOp *op, GstCLNumber *type);
+GstCLOp *gst_cl_matmul_op_get_loader (GstCLOp *op, GstCLDataType *type);
 
 void gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha);
 
@@ -60,5 +58,3 @@ void gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias);
 
 /* Changes the operands and the cut of an operation with any_rows. */
 gboolean gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows, GError **error);
-
-G_END_DECLS

@@ -4,8 +4,6 @@
 #include "gstclmatmulop.h"
 #include "gst/elements/base/gstclmatrixproperty.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   gdouble alpha;
@@ -52,5 +50,3 @@ void gst_cl_matmul_properties_get (GstCLMatmulProperties *properties, guint id,
 gboolean gst_cl_matmul_properties_load (GstCLMatmulProperties *properties,
     GstCLMatmulSettings *settings, GError **error);
 void gst_cl_matmul_properties_unload (GstCLMatmulProperties *properties);
-
-G_END_DECLS

@@ -5,7 +5,7 @@
 #define BEST_CPU_TILE 256
 /* The kernels for special shapes have one tile. Their rungs differ only in the
  * number of items. */
-#define SPECIAL_RUNG 64
+#define SPECIAL_SIZE 64
 
 #define LARGEST_THIN_SIDE 16
 #define MOST_DOTS_COLUMNS 4
@@ -29,7 +29,7 @@ is_cpu (const GstCLLimits *limits)
 static gboolean
 has_spare_local_memory (const GstCLLimits *limits)
 {
-  return limits->ptx >= 80;
+  return limits->compute_capability >= 80;
 }
 
 static Kind
@@ -55,75 +55,79 @@ gst_cl_matmul_is_general (const GstCLMatmulShape *shape,
 }
 
 static void
-describe_direct (const GstCLRung *rung, GstCLPlan *plan)
+describe_direct (const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "matmul_direct";
   plan->source = gst_cl_source_matmul_direct;
-  if (!rung->forced)
-    plan->tile_width = plan->tile_height = MIN (rung->size, 16);
-  if (!is_cpu (rung->limits))
+  if (!candidate->forced)
+    plan->tile_width = plan->tile_height = MIN (candidate->size, 16);
+  if (!is_cpu (candidate->limits))
     plan->group_size =
-        MIN (plan->tile_width * plan->tile_height, rung->max_group_size);
+        MIN (plan->tile_width * plan->tile_height, candidate->max_group_size);
 }
 
 static void
-describe_thin (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_thin (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "matmul_thin";
   plan->source = gst_cl_source_matmul_thin;
   plan->tile_width = shape->n;
   plan->tile_depth = shape->k;
-  if (is_cpu (rung->limits)) {
+  if (is_cpu (candidate->limits)) {
     plan->item_width = shape->n;
     plan->tile_height = 4096;
   } else {
-    plan->group_size = rung->max_group_size;
-    plan->tile_height = 1024 / gst_cl_cover (shape->n, 1, LARGEST_THIN_SIDE);
+    plan->group_size = candidate->max_group_size;
+    plan->tile_height =
+        1024 / gst_cl_covering_power_of_two (shape->n, 1, LARGEST_THIN_SIDE);
   }
 }
 
 static void
-describe_dots (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_dots (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "matmul_dots";
   plan->source = gst_cl_source_matmul_dots;
   plan->tile_width = shape->n;
   plan->tile_depth = 4;
-  if (is_cpu (rung->limits)) {
+  if (is_cpu (candidate->limits)) {
     plan->tile_height = 64;
-    gst_cl_split_k (shape, rung->limits, 2, 1 << 16, plan);
+    gst_cl_split_k (shape, candidate->limits, 2, 1 << 16, plan);
     return;
   }
 
   /* An item takes at least four quads. Lanes that share a row of a transposed A
    * leave 32 rows side by side. */
-  const guint items = rung->max_group_size;
-  const guint rows = gst_cl_cover (shape->m, 1, shape->transpose_a ? 32 : 4);
-  const guint lanes = gst_cl_cover (shape->k / 16, 1, MAX (items / rows, 1));
+  const guint items = candidate->max_group_size;
+  const guint rows =
+      gst_cl_covering_power_of_two (shape->m, 1, shape->transpose_a ? 32 : 4);
+  const guint lanes =
+      gst_cl_covering_power_of_two (shape->k / 16, 1, MAX (items / rows, 1));
 
   plan->group_size = items;
-  plan->item_width = rung->use_local ? lanes : 1;
+  plan->item_width = candidate->use_local ? lanes : 1;
   plan->tile_height = items / plan->item_width;
   if (plan->item_width > 1)
     plan->local_memory = (guint64) items * shape->n * shape->sum_size;
-  gst_cl_split_k (shape, rung->limits, 8, 16 * MAX (plan->item_width, 16),
+  gst_cl_split_k (shape, candidate->limits, 8, 16 * MAX (plan->item_width, 16),
       plan);
 }
 
 static void
-describe_vector (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_vector (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "matmul_vector";
   plan->source = gst_cl_source_matmul_vector;
   plan->tile_width = 16;
-  plan->tile_height = gst_cl_cover (shape->m, 1, MOST_VECTOR_ROWS);
+  plan->tile_height =
+      gst_cl_covering_power_of_two (shape->m, 1, MOST_VECTOR_ROWS);
   plan->tile_depth = plan->tile_height > 2 ? 4 : 8;
-  plan->group_size = MAX (rung->max_group_size, plan->tile_width);
+  plan->group_size = MAX (candidate->max_group_size, plan->tile_width);
   plan->local_memory = (guint64) plan->group_size * 4 * shape->sum_size;
-  gst_cl_split_k (shape, rung->limits, 2, 2048, plan);
+  gst_cl_split_k (shape, candidate->limits, 2, 2048, plan);
 }
 
 /* Two pairs of slabs, those of A with a spare quad in each row. */
@@ -148,27 +152,27 @@ has_room_for_sums (const GstCLMatmulShape *shape, const GstCLLimits *limits,
     const GstCLPlan *plan)
 {
   return (guint64) plan->tile_width * plan->tile_height * shape->sum_size / 4 <=
-      GST_CL_LARGEST_GROUP * limits->item_registers / 2;
+      GST_CL_MAX_GROUP_SIZE * limits->item_registers / 2;
 }
 
 /* A larger block reads local memory less often for each multiply-add. Its sums
  * may take half of the registers, or spill if a forced tile has too many items
  * otherwise. */
 static void
-choose_block (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+choose_block (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   /* Sums for each item, as height by width. */
   static const guint blocks[][2] = { { 4, 4 }, { 8, 4 }, { 8, 8 }, { 16, 8 } };
   const guint area = plan->tile_width * plan->tile_height;
-  const guint wanted_items = MIN (rung->max_group_size, 128);
+  const guint wanted_items = MIN (candidate->max_group_size, 128);
 
   for (guint i = 0; i < G_N_ELEMENTS (blocks); i++) {
     const guint sums = blocks[i][0] * blocks[i][1];
     const guint64 registers =
-        rung->forced && plan->group_size > rung->max_group_size
-        ? GST_CL_MOST_REGISTERS
-        : rung->limits->item_registers;
+        candidate->forced && plan->group_size > candidate->max_group_size
+        ? GST_CL_MAX_REGISTERS
+        : candidate->limits->item_registers;
 
     if (i > 0 &&
         (sums * shape->sum_size / 4 > registers / 2 ||
@@ -181,21 +185,21 @@ choose_block (const GstCLMatmulShape *shape, const GstCLRung *rung,
 }
 
 static void
-describe_tiled (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_tiled (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  const GstCLLimits *limits = rung->limits;
+  const GstCLLimits *limits = candidate->limits;
 
   plan->kernel = "matmul_tiled";
   plan->source = gst_cl_source_matmul_tiled;
-  gst_cl_fit_tile (shape, rung, SMALLEST_LOCAL_TILE, plan);
-  while (!rung->forced && plan->tile_height > SMALLEST_LOCAL_TILE &&
+  gst_cl_fit_tile (shape, candidate, SMALLEST_LOCAL_TILE, plan);
+  while (!candidate->forced && plan->tile_height > SMALLEST_LOCAL_TILE &&
       !has_room_for_sums (shape, limits, plan))
     plan->tile_height /= 2;
-  gst_cl_share_out (shape, rung, &gst_cl_float_pace, plan);
-  choose_block (shape, rung, plan);
+  gst_cl_balance_load (shape, candidate, &gst_cl_float_cost_model, plan);
+  choose_block (shape, candidate, plan);
 
-  const guint shallowest = rung->size > SMALLEST_LOCAL_TILE ? 8 : 4;
+  const guint shallowest = candidate->size > SMALLEST_LOCAL_TILE ? 8 : 4;
   const guint64 room =
       limits->local_memory / (has_spare_local_memory (limits) ? 1 : 2);
   plan->tile_depth = 16;
@@ -207,10 +211,10 @@ describe_tiled (const GstCLMatmulShape *shape, const GstCLRung *rung,
 }
 
 static void
-describe_panels (const GstCLMatmulShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_panels (const GstCLMatmulShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  const guint vector_width = rung->limits->vector_width;
+  const guint vector_width = candidate->limits->vector_width;
   /* The numbers in a cache line. */
   const guint line = 64 / shape->sum_size;
 
@@ -219,13 +223,14 @@ describe_panels (const GstCLMatmulShape *shape, const GstCLRung *rung,
   /* The sums take three quarters of the registers: 24 of AVX-512's 32, and 12
    * of the 16 that narrower units have. */
   plan->item_width = vector_width >= 16
-      ? gst_cl_cover (MIN (shape->n, rung->size), line, 4 * line)
+      ? gst_cl_covering_power_of_two (MIN (shape->n, candidate->size), line,
+            4 * line)
       : line;
   plan->item_height = vector_width >= 8 ? 6 : 3;
   /* A slab of a panel takes at most 32 KiB, and stays in the nearest caches. */
-  plan->tile_depth = CLAMP (rung->size / 2, 16, 128);
-  if (!rung->forced) {
-    const guint rows = rung->size * 4 / shape->sum_size;
+  plan->tile_depth = CLAMP (candidate->size / 2, 16, 128);
+  if (!candidate->forced) {
+    const guint rows = candidate->size * 4 / shape->sum_size;
 
     plan->tile_height = gst_cl_round_up (rows, plan->item_height);
   }
@@ -236,23 +241,25 @@ describe_panels (const GstCLMatmulShape *shape, const GstCLRung *rung,
 }
 
 static void
-describe (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+describe (gconstpointer problem, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
   const GstCLMatmulShape *shape = problem;
-  const Kind kind = rung->forced ? KIND_GENERAL : kind_of (shape, rung->limits);
+  const Kind kind =
+      candidate->forced ? KIND_GENERAL : kind_of (shape, candidate->limits);
 
   if (kind == KIND_THIN)
-    describe_thin (shape, rung, plan);
+    describe_thin (shape, candidate, plan);
   else if (kind == KIND_DOTS)
-    describe_dots (shape, rung, plan);
-  else if (!rung->use_local || shape->unpadded)
-    describe_direct (rung, plan);
+    describe_dots (shape, candidate, plan);
+  else if (!candidate->use_local || shape->unpadded)
+    describe_direct (candidate, plan);
   else if (kind == KIND_VECTOR)
-    describe_vector (shape, rung, plan);
-  else if (is_cpu (rung->limits))
-    describe_panels (shape, rung, plan);
+    describe_vector (shape, candidate, plan);
+  else if (is_cpu (candidate->limits))
+    describe_panels (shape, candidate, plan);
   else
-    describe_tiled (shape, rung, plan);
+    describe_tiled (shape, candidate, plan);
 }
 
 GstCLTiling
@@ -268,9 +275,9 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
   GstCLTiling tiling = {
     .describe = describe,
     .problem = shape,
-    .preferred_size = SPECIAL_RUNG,
+    .preferred_size = SPECIAL_SIZE,
     .preference = special[kind],
-    .useful_size = SPECIAL_RUNG,
+    .useful_size = SPECIAL_SIZE,
     .smallest_local_size = SMALLEST_LOCAL_TILE,
     .may_fill_local_memory = has_spare_local_memory (limits),
   };
@@ -282,24 +289,24 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
         ? "A larger tile would fall out of the second-level cache."
         : "The sums of a larger tile would not fit the registers.";
     tiling.useful_size = gst_cl_useful_size (shape, limits,
-        tiling.preferred_size, 32, gst_cl_float_pace.shortest_span);
+        tiling.preferred_size, 32, gst_cl_float_cost_model.shortest_span);
   }
   return tiling;
 }
 
-GstCLPanels
+GstCLPanelLayout
 gst_cl_matmul_panels (const GstCLMatmulShape *shape, const GstCLPlan *plan)
 {
   const gchar *source = plan->source;
-  GstCLPanels panels = { .width = plan->tile_width,
+  GstCLPanelLayout panels = { .width = plan->tile_width,
     .depth = gst_cl_round_up (shape->k, plan->tile_depth) };
 
   if (source == gst_cl_source_matmul_warpgroups) {
-    panels.order = GST_CL_ORDER_WARPGROUPS;
+    panels.order = GST_CL_PANEL_ORDER_WARPGROUPS;
     panels.tf32_parts = shape->split_floats ? 2 : shape->data_size == 4;
     panels.depth *= MAX (panels.tf32_parts, 1);
   } else if (source == gst_cl_source_matmul_tensor) {
-    panels.order = GST_CL_ORDER_TENSOR;
+    panels.order = GST_CL_PANEL_ORDER_TENSOR;
     panels.tf32_parts = shape->data_size == 4 && !shape->split_floats;
   } else if (source == gst_cl_source_matmul_dots) {
     panels.width = 1;
@@ -314,20 +321,21 @@ gst_cl_matmul_panels (const GstCLMatmulShape *shape, const GstCLPlan *plan)
 }
 
 static void
-describe_color (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+describe_color (gconstpointer problem, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
   const GstCLLayout *layout = problem;
-  const gboolean cpu = is_cpu (rung->limits);
+  const gboolean cpu = is_cpu (candidate->limits);
 
   plan->kernel = "matmul_color";
   plan->source = gst_cl_source_matmul_color;
   plan->item_width = cpu ? 16 : layout->planes[0].element_size == 8 ? 2 : 4;
-  if (!rung->forced) {
+  if (!candidate->forced) {
     plan->tile_width = cpu ? 4096 : 64 * plan->item_width;
     plan->tile_height = 8;
   }
   if (!cpu)
-    plan->group_size = MIN (rung->max_group_size,
+    plan->group_size = MIN (candidate->max_group_size,
         gst_cl_div_up (plan->tile_width, plan->item_width) * plan->tile_height);
 }
 
@@ -343,15 +351,16 @@ gst_cl_matmul_color_tiling (const GstCLLayout *layout)
 }
 
 static void
-describe_run (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+describe_run (gconstpointer problem, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
   const gboolean packs = problem == gst_cl_source_matmul_pack;
 
   plan->kernel = packs ? "matmul_pack" : "matmul_reduce";
   plan->source = problem;
-  plan->tile_width = is_cpu (rung->limits) ? 4096 : 256;
-  if (!is_cpu (rung->limits))
-    plan->group_size = rung->max_group_size;
+  plan->tile_width = is_cpu (candidate->limits) ? 4096 : 256;
+  if (!is_cpu (candidate->limits))
+    plan->group_size = candidate->max_group_size;
 }
 
 static GstCLTiling

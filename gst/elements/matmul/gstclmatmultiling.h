@@ -7,8 +7,6 @@
 #include "gst/cl/memory/gstcllayout.h"
 #include "gst/cl/program/gstclplanner.h"
 
-G_BEGIN_DECLS
-
 /* The least that a GPU's memory reads or writes, in bytes. */
 #define GST_CL_SECTOR_SIZE 32
 
@@ -62,10 +60,10 @@ typedef struct
  * numbers are also in matmul-pack.cl. */
 typedef enum
 {
-  GST_CL_ORDER_ROWS,
-  GST_CL_ORDER_TENSOR,
-  GST_CL_ORDER_WARPGROUPS,
-} GstCLOrder;
+  GST_CL_PANEL_ORDER_ROWS,
+  GST_CL_PANEL_ORDER_TENSOR,
+  GST_CL_PANEL_ORDER_WARPGROUPS,
+} GstCLPanelOrder;
 
 /* The order that a kernel reads B in: panels of @width columns, each of @depth
  * rows. Both may reach past B, where it is zero. */
@@ -73,10 +71,10 @@ typedef struct
 {
   guint width;
   guint64 depth;
-  GstCLOrder order;
+  GstCLPanelOrder order;
   /* If not 0, each float is this many numbers of tf32, counted in @depth. */
   guint tf32_parts;
-} GstCLPanels;
+} GstCLPanelLayout;
 
 GstCLTiling gst_cl_matmul_tiling (const GstCLMatmulShape *shape,
     const GstCLLimits *limits);
@@ -98,7 +96,7 @@ gboolean gst_cl_matmul_suits_warpgroups (const GstCLMatmulShape *shape,
 GstCLTiling gst_cl_matmul_warpgroup_tiling (const GstCLMatmulShape *shape);
 
 /* For a @plan of any of these. */
-GstCLPanels gst_cl_matmul_panels (const GstCLMatmulShape *shape,
+GstCLPanelLayout gst_cl_matmul_panels (const GstCLMatmulShape *shape,
     const GstCLPlan *plan);
 
 /* A colour matrix, in pixels. */
@@ -152,5 +150,3 @@ typedef struct
 
 GstCLTiling gst_cl_stencil_tiling (const GstCLStencilShape *shape,
     const GstCLLimits *limits);
-
-G_END_DECLS

@@ -95,24 +95,24 @@ convert (const GstCLMatrixB *b, GstMatrixType type, GstCLContext *context,
 }
 
 gboolean
-gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLExecutor *executor,
+gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLJobQueue *job_queue,
     GstCLOp *op, GstBuffer **converted, GError **error)
 {
   static const GstMatrixType types[] = {
-    [GST_CL_NUMBER_FLOAT16] = GST_MATRIX_TYPE_FLOAT16,
-    [GST_CL_NUMBER_FLOAT32] = GST_MATRIX_TYPE_FLOAT32,
-    [GST_CL_NUMBER_FLOAT64] = GST_MATRIX_TYPE_FLOAT64,
+    [GST_CL_DATA_TYPE_FLOAT16] = GST_MATRIX_TYPE_FLOAT16,
+    [GST_CL_DATA_TYPE_FLOAT32] = GST_MATRIX_TYPE_FLOAT32,
+    [GST_CL_DATA_TYPE_FLOAT64] = GST_MATRIX_TYPE_FLOAT64,
   };
-  GstCLNumber type;
+  GstCLDataType type;
   GstCLOp *loader = gst_cl_matmul_op_get_loader (op, &type);
 
   if (types[type] == b->info.type)
-    return gst_cl_executor_run (executor, loader, b->buffer, NULL, FALSE,
+    return gst_cl_job_queue_run (job_queue, loader, b->buffer, NULL, FALSE,
         error);
   /* That of a property was checked when it was taken up. */
   return (!b->is_streamed ||
              gst_cl_matrix_b_check_range (b, types[type], error)) &&
-      convert (b, types[type], gst_cl_executor_get_context (executor),
+      convert (b, types[type], gst_cl_job_queue_get_context (job_queue),
           converted, error) &&
-      gst_cl_executor_run (executor, loader, *converted, NULL, FALSE, error);
+      gst_cl_job_queue_run (job_queue, loader, *converted, NULL, FALSE, error);
 }

@@ -4,8 +4,6 @@
 #include "gst/cl/jobs/gstcljobqueue.h"
 #include "gst/matrix/gstmatrix.h"
 
-G_BEGIN_DECLS
-
 /* A plain value that owns its buffer. */
 typedef struct
 {
@@ -39,7 +37,5 @@ gboolean gst_cl_matrix_b_check_range (const GstCLMatrixB *b, GstMatrixType type,
 
 /* Converts @b to the type that the product @op works in, and queues its way
  * there. @converted is NULL at first, and keeps memory for the next B. */
-gboolean gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLExecutor *executor,
+gboolean gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLJobQueue *job_queue,
     GstCLOp *op, GstBuffer **converted, GError **error);
-
-G_END_DECLS

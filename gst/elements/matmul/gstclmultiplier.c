@@ -30,7 +30,7 @@ gst_cl_multiplier_start (GstCLMultiplier *multiplier)
 static void
 free_loader (GstCLMultiplier *self)
 {
-  g_clear_pointer (&self->loader, gst_cl_executor_free);
+  g_clear_pointer (&self->loader, gst_cl_job_queue_free);
   gst_clear_buffer (&self->converted_b);
 }
 
@@ -119,7 +119,7 @@ allocate_output (GstCLMultiplier *self, GstCaps *caps, GError **error)
   /* A flush takes the answer away, so that is asked for again. */
   self->links_changed = !gst_pad_peer_query (srcpad_of (self), query) &&
       GST_PAD_IS_FLUSHING (srcpad_of (self));
-  return gst_cl_output_decide (&self->runner->output,
+  return gst_cl_output_pool_decide (&self->runner->output,
       self->runner->sharing.context, srcpad_of (self), query, error);
 }
 
@@ -285,23 +285,23 @@ load_b (GstCLMultiplier *self, GstCLOp *op, GError **error)
   /* Only a streamed B shows in the stats. */
   if (self->loader != NULL &&
       self->b.is_streamed !=
-          (gst_cl_executor_get_counters (self->loader) == runner->counters))
+          (gst_cl_job_queue_get_stats (self->loader) == runner->stats))
     free_loader (self);
   if (self->loader == NULL) {
-    GstCLCounters *unseen = gst_cl_counters_new ();
+    GstCLStats *unseen = gst_cl_stats_new ();
 
-    self->loader = gst_cl_executor_new (runner->sharing.context,
-        self->b.is_streamed ? runner->counters : unseen, NULL);
-    gst_cl_counters_unref (unseen);
+    self->loader = gst_cl_job_queue_new (runner->sharing.context,
+        self->b.is_streamed ? runner->stats : unseen, NULL);
+    gst_cl_stats_unref (unseen);
   }
   if (!gst_cl_matrix_b_load (&self->b, self->loader, op, &self->converted_b,
           error))
     return FALSE;
-  gst_cl_executor_count_on (runner->executor, self->loader);
+  gst_cl_job_queue_depend_on (runner->job_queue, self->loader);
   if (self->b.is_streamed || gst_buffer_get_size (self->b.buffer) < LARGE_B)
     return TRUE;
 
-  const gboolean loaded = gst_cl_executor_drain (self->loader, error);
+  const gboolean loaded = gst_cl_job_queue_drain (self->loader, error);
   free_loader (self);
   return loaded;
 }
@@ -355,7 +355,7 @@ acquire_audio (GstCLMultiplier *self, GstBuffer *a, GstBuffer **product)
     *product = gst_buffer_new ();
     return GST_FLOW_OK;
   }
-  return gst_cl_output_acquire_sized (&self->runner->output,
+  return gst_cl_output_pool_acquire_sized (&self->runner->output,
       frames * problem->params.n * problem->input.planes[0].element_size,
       product);
 }
@@ -379,8 +379,8 @@ holds_for_product (const GstCLMultiplier *self, const GstMeta *meta)
 static void
 copy_metadata (const GstCLMultiplier *self, GstBuffer *a, GstBuffer *product)
 {
-  const GstCLPlacement placement =
-      gst_cl_placement_of_frame (a, &self->problem.input);
+  const GstCLGeometry geometry =
+      gst_cl_geometry_of_frame (a, &self->problem.input);
   GstMetaTransformCopy whole = { .region = FALSE, .size = -1 };
   gpointer state = NULL;
   GstMeta *meta;
@@ -392,7 +392,7 @@ copy_metadata (const GstCLMultiplier *self, GstBuffer *a, GstBuffer *product)
     GST_BUFFER_FLAG_UNSET (product, GST_BUFFER_FLAG_GAP);
 
   while ((meta = gst_buffer_iterate_meta (a, &state)) != NULL) {
-    if (!gst_cl_move_meta (&placement, meta, a, product) &&
+    if (!gst_cl_move_meta (&geometry, meta, a, product) &&
         meta->info->transform_func != NULL && holds_for_product (self, meta))
       meta->info->transform_func (product, meta, a,
           g_quark_from_static_string ("gst-copy"), &whole);
@@ -406,7 +406,7 @@ gst_cl_multiplier_multiply (GstCLMultiplier *multiplier, GstBuffer *a,
   GstCLRunner *runner = multiplier->runner;
   GstFlowReturn flow = multiplier->problem.media == GST_CL_MEDIA_AUDIO
       ? acquire_audio (multiplier, a, product)
-      : gst_cl_output_acquire (&runner->output, product);
+      : gst_cl_output_pool_acquire (&runner->output, product);
 
   if (flow == GST_FLOW_OK && gst_buffer_n_memory (*product) > 0)
     flow = gst_cl_runner_process (runner, a, *product);
@@ -421,7 +421,7 @@ gst_cl_multiplier_drain (GstCLMultiplier *multiplier)
   g_autoptr (GError) error = NULL;
 
   if (multiplier->loader == NULL ||
-      gst_cl_executor_drain (multiplier->loader, &error))
+      gst_cl_job_queue_drain (multiplier->loader, &error))
     return gst_cl_runner_drain (multiplier->runner);
   gst_cl_runner_fail (multiplier->runner, error);
   return FALSE;

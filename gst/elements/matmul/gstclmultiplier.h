@@ -10,8 +10,6 @@
 
 #include "gstclmatmulcaps.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   GstCLRunner *runner;
@@ -34,7 +32,7 @@ typedef struct
   guint loaded_b;
   gboolean bias_changed;
   /* Apart from A's, as it has staging of its own. */
-  GstCLExecutor *loader;
+  GstCLJobQueue *loader;
   GstBuffer *converted_b;
 } GstCLMultiplier;
 
@@ -67,5 +65,3 @@ gboolean gst_cl_multiplier_prepare (GstCLMultiplier *multiplier, GstCLOp *op,
 
 /* Waits for the device, so that a late failure comes before EOS. */
 gboolean gst_cl_multiplier_drain (GstCLMultiplier *multiplier);
-
-G_END_DECLS

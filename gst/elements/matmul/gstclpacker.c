@@ -3,7 +3,7 @@
 #include "gstclsources.h"
 
 gboolean
-gst_cl_scratch_reserve (GstCLScratch *scratch, GstCLContext *context,
+gst_cl_scratch_reserve (GstCLScratchBuffer *scratch, GstCLContext *context,
     guint64 size, GError **error)
 {
   if (scratch->buffer != NULL && size <= scratch->size)
@@ -35,7 +35,7 @@ gst_cl_pack_shape_get_size (const GstCLPackShape *shape)
 }
 
 gboolean
-gst_cl_packer_init (GstCLPacker *packer, const GstCLTarget *target,
+gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *target,
     const GstCLPackShape *shape, GError **error)
 {
   const GstCLTiling tiling = gst_cl_matmul_pack_tiling ();
@@ -45,17 +45,17 @@ gst_cl_packer_init (GstCLPacker *packer, const GstCLTarget *target,
               : shape->number_size == 4 ? "uint"
                                         : "ulong",
           shape->widen, shape->packing.order, shape->packing.tf32_parts);
-  const GstCLProgramParts parts = {
+  const GstCLProgramSources parts = {
     .before = { gst_cl_source_common },
     .options = options,
   };
-  GstCLTarget any_tile = *target;
+  GstCLPlanParams any_tile = *target;
 
   any_tile.request.tile_size = 0;
   *packer = (GstCLPacker){
     .context = target->context,
     .shape = *shape,
-    .kernel = gst_cl_kernel_new (&any_tile, &tiling, &parts, error),
+    .kernel = gst_cl_tiled_kernel_new (&any_tile, &tiling, &parts, error),
   };
   return packer->kernel != NULL;
 }
@@ -63,7 +63,7 @@ gst_cl_packer_init (GstCLPacker *packer, const GstCLTarget *target,
 void
 gst_cl_packer_clear (GstCLPacker *packer)
 {
-  g_clear_pointer (&packer->kernel, gst_cl_kernel_free);
+  g_clear_pointer (&packer->kernel, gst_cl_tiled_kernel_free);
   g_clear_pointer (&packer->packed.buffer, clReleaseMemObject);
 }
 
@@ -72,7 +72,7 @@ gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,
     const GstCLPlane *source, GError **error)
 {
   const GstCLPackShape *shape = &packer->shape;
-  const GstCLPanels *packing = &shape->packing;
+  const GstCLPanelLayout *packing = &shape->packing;
 
   if (!gst_cl_scratch_reserve (&packer->packed, packer->context,
           gst_cl_pack_shape_get_size (shape), error))
@@ -85,22 +85,22 @@ gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,
       packing->depth * count_panels (shape) * shape->batch;
   const guint runs_in_group = packer->kernel->plan.tile_width;
   const guint64 groups = gst_cl_div_up (all_runs, runs_in_group);
-  const GstCLArgument arguments[] = {
-    GST_CL_ARGUMENT (cl_mem, source->buffer),
-    GST_CL_ARGUMENT (cl_ulong, source->offset / shape->number_size),
-    GST_CL_ARGUMENT (cl_ulong, shape->rows),
-    GST_CL_ARGUMENT (cl_uint, shape->columns),
-    GST_CL_ARGUMENT (cl_ulong, shape->transposed ? 1 : shape->columns),
-    GST_CL_ARGUMENT (cl_ulong, shape->transposed ? shape->rows : 1),
-    GST_CL_ARGUMENT (cl_mem, packer->packed.buffer),
-    GST_CL_ARGUMENT (cl_uint, packing->width),
-    GST_CL_ARGUMENT (cl_ulong, packing->depth),
-    GST_CL_ARGUMENT (cl_uint, count_panels (shape)),
-    GST_CL_ARGUMENT (cl_ulong, all_runs),
+  const GstCLKernelArg arguments[] = {
+    GST_CL_KERNEL_ARG (cl_mem, source->buffer),
+    GST_CL_KERNEL_ARG (cl_ulong, source->offset / shape->number_size),
+    GST_CL_KERNEL_ARG (cl_ulong, shape->rows),
+    GST_CL_KERNEL_ARG (cl_uint, shape->columns),
+    GST_CL_KERNEL_ARG (cl_ulong, shape->transposed ? 1 : shape->columns),
+    GST_CL_KERNEL_ARG (cl_ulong, shape->transposed ? shape->rows : 1),
+    GST_CL_KERNEL_ARG (cl_mem, packer->packed.buffer),
+    GST_CL_KERNEL_ARG (cl_uint, packing->width),
+    GST_CL_KERNEL_ARG (cl_ulong, packing->depth),
+    GST_CL_KERNEL_ARG (cl_uint, count_panels (shape)),
+    GST_CL_KERNEL_ARG (cl_ulong, all_runs),
   };
   const GstCLGrid grid =
       gst_cl_grid_fold (groups, (guint64) runs_in_group * run * 16);
 
-  return gst_cl_kernel_launch (packer->kernel, commands, arguments,
+  return gst_cl_tiled_kernel_launch (packer->kernel, commands, arguments,
       G_N_ELEMENTS (arguments), &grid, error);
 }

@@ -5,17 +5,15 @@
 #include "gst/cl/jobs/gstcltiledkernel.h"
 #include "gstclmatmultiling.h"
 
-G_BEGIN_DECLS
-
 /* A buffer that only grows. */
 typedef struct
 {
   cl_mem buffer;
   guint64 size;
-} GstCLScratch;
+} GstCLScratchBuffer;
 
-gboolean gst_cl_scratch_reserve (GstCLScratch *scratch, GstCLContext *context,
-    guint64 size, GError **error);
+gboolean gst_cl_scratch_reserve (GstCLScratchBuffer *scratch,
+    GstCLContext *context, guint64 size, GError **error);
 
 typedef struct
 {
@@ -27,7 +25,7 @@ typedef struct
   guint number_size;
   /* Halves become floats. */
   gboolean widen;
-  GstCLPanels packing;
+  GstCLPanelLayout packing;
 } GstCLPackShape;
 
 /* The numbers in one packed matrix, and the bytes of the whole batch. */
@@ -39,16 +37,14 @@ typedef struct
   GstCLContext *context;
   /* Its rows and batch may change between runs. */
   GstCLPackShape shape;
-  GstCLKernel *kernel;
-  GstCLScratch packed;
+  GstCLTiledKernel *kernel;
+  GstCLScratchBuffer packed;
 } GstCLPacker;
 
 /* Compiles, and allocates nothing yet. */
-gboolean gst_cl_packer_init (GstCLPacker *packer, const GstCLTarget *target,
+gboolean gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *target,
     const GstCLPackShape *shape, GError **error);
 void gst_cl_packer_clear (GstCLPacker *packer);
 
 gboolean gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,
     const GstCLPlane *source, GError **error);
-
-G_END_DECLS

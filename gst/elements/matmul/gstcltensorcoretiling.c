@@ -10,29 +10,31 @@
 /* What warpgroups keep behind their stages, at most. */
 #define SIGNALS_SIZE 128
 
-static const GstCLPace tensor_cores = { 1024, 1.5 };
+static const GstCLCostModel tensor_cores = { 1024, 1.5 };
 
 gboolean
 gst_cl_matmul_suits_tensor_cores (const GstCLMatmulShape *shape,
     const GstCLLimits *limits)
 {
   /* Other generations lack this float64 instruction, or run it slowly. */
-  const gboolean has_units =
-      shape->sum_size == 8 ? limits->ptx == 90 : limits->ptx >= 80;
+  const gboolean has_units = shape->sum_size == 8
+      ? limits->compute_capability == 90
+      : limits->compute_capability >= 80;
 
   return has_units && limits->family == GST_CL_FAMILY_GPU && !shape->unpadded &&
       gst_cl_matmul_is_general (shape, limits);
 }
 
-static const GstCLPace *
-pace_of_tensor_cores (const GstCLMatmulShape *shape)
+static const GstCLCostModel *
+tensor_core_costs (const GstCLMatmulShape *shape)
 {
-  return shape->sum_size == 8 || shape->split_floats ? &gst_cl_float_pace
+  return shape->sum_size == 8 || shape->split_floats ? &gst_cl_float_cost_model
                                                      : &tensor_cores;
 }
 
 static void
-describe_tensor (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+describe_tensor (gconstpointer problem, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
   const GstCLMatmulShape *shape = problem;
 
@@ -41,10 +43,10 @@ describe_tensor (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
       : shape->split_floats            ? "matmul_tensor_split"
                                        : "matmul_tensor_tf32";
   plan->source = gst_cl_source_matmul_tensor;
-  gst_cl_fit_tile (shape, rung, 32, plan);
-  if (shape->sum_size == 8 && !rung->forced)
+  gst_cl_fit_tile (shape, candidate, 32, plan);
+  if (shape->sum_size == 8 && !candidate->forced)
     plan->tile_width = MIN (plan->tile_width, 64);
-  gst_cl_share_out (shape, rung, pace_of_tensor_cores (shape), plan);
+  gst_cl_balance_load (shape, candidate, tensor_core_costs (shape), plan);
   plan->tile_depth = TENSOR_SLAB_SIZE / shape->data_size;
 
   /* A warp's sums take at most half of its registers. */
@@ -56,7 +58,8 @@ describe_tensor (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
   const gboolean stages_b = shape->sum_size == 8 || shape->split_floats;
   const guint64 stage = (guint64) TENSOR_SLAB_SIZE *
       (plan->tile_height + (stages_b ? plan->tile_width : 0));
-  const guint64 room = MAX (rung->limits->local_memory, ALIGNING) - ALIGNING;
+  const guint64 room =
+      MAX (candidate->limits->local_memory, ALIGNING) - ALIGNING;
   plan->tile_overlap = CLAMP (room / stage, 2, 4);
   plan->local_memory = plan->tile_overlap * stage + ALIGNING;
 }
@@ -71,9 +74,9 @@ gst_cl_matmul_tensor_tiling (const GstCLMatmulShape *shape,
     .preferred_size = GST_CL_BEST_GPU_TILE,
     .preference = "The sums of a larger tile would not fit the registers.",
     .useful_size = gst_cl_useful_size (shape, limits, GST_CL_BEST_GPU_TILE,
-        SMALLEST_TENSOR_TILE, pace_of_tensor_cores (shape)->shortest_span),
+        SMALLEST_TENSOR_TILE, tensor_core_costs (shape)->shortest_span),
     .smallest_local_size = SMALLEST_TENSOR_TILE,
-    .has_twin = TRUE,
+    .has_fallback_kernel = TRUE,
     .may_fill_local_memory = TRUE,
   };
 }
@@ -83,15 +86,16 @@ gst_cl_matmul_suits_warpgroups (const GstCLMatmulShape *shape,
     const GstCLLimits *limits)
 {
   return gst_cl_matmul_suits_tensor_cores (shape, limits) &&
-      limits->ptx == 90 && shape->sum_size == 4 && shape->m > 64 &&
-      shape->n > 64 && shape->k >= 256 && shape->k < G_MAXINT &&
+      limits->compute_capability == 90 && shape->sum_size == 4 &&
+      shape->m > 64 && shape->n > 64 && shape->k >= 256 &&
+      shape->k < G_MAXINT &&
       gst_cl_fills_device (gst_cl_count_tiles (shape, 128, 128) *
               gst_cl_most_splits (shape, limits, tensor_cores.shortest_span),
           limits);
 }
 
 static void
-describe_warpgroups (gconstpointer problem, const GstCLRung *rung,
+describe_warpgroups (gconstpointer problem, const GstCLTileCandidate *candidate,
     GstCLPlan *plan)
 {
   const GstCLMatmulShape *shape = problem;
@@ -101,8 +105,9 @@ describe_warpgroups (gconstpointer problem, const GstCLRung *rung,
       : shape->split_floats            ? "matmul_warpgroups_split"
                                        : "matmul_warpgroups_tf32";
   plan->source = gst_cl_source_matmul_warpgroups;
-  if (!rung->forced && !shape->split_floats && shape->m > 128 &&
-      gst_cl_fills_device (gst_cl_count_tiles (shape, 128, 256), rung->limits))
+  if (!candidate->forced && !shape->split_floats && shape->m > 128 &&
+      gst_cl_fills_device (gst_cl_count_tiles (shape, 128, 256),
+          candidate->limits))
     plan->tile_height = 256;
   /* With fewer registers, a second group of the lower tile is resident. */
   plan->tile_depth =
@@ -111,7 +116,8 @@ describe_warpgroups (gconstpointer problem, const GstCLRung *rung,
   plan->tile_overlap = shape->split_floats ? 2 : 5;
   plan->local_memory =
       (guint64) plan->tile_overlap * stage + ALIGNING + SIGNALS_SIZE;
-  gst_cl_split_k (shape, rung->limits, 1, tensor_cores.shortest_span, plan);
+  gst_cl_split_k (shape, candidate->limits, 1, tensor_cores.shortest_span,
+      plan);
 }
 
 GstCLTiling
@@ -124,7 +130,7 @@ gst_cl_matmul_warpgroup_tiling (const GstCLMatmulShape *shape)
     .preference = "The sums of a larger tile would not fit the registers.",
     .useful_size = 128,
     .smallest_local_size = 128,
-    .has_twin = TRUE,
+    .has_fallback_kernel = TRUE,
     .may_fill_local_memory = TRUE,
   };
 }

@@ -39,25 +39,25 @@
   GST_VIDEO_CAPS_MAKE (GST_VIDEO_FORMATS_ALL) \
   "; " GST_MATRIX_CAPS_MAKE ("") "; audio/x-raw"
 
-typedef GstCLTransform GstCLUpload;
-typedef GstCLTransformClass GstCLUploadClass;
-typedef GstCLTransform GstCLDownload;
-typedef GstCLTransformClass GstCLDownloadClass;
+typedef GstCLBaseTransform GstCLUpload;
+typedef GstCLBaseTransformClass GstCLUploadClass;
+typedef GstCLBaseTransform GstCLDownload;
+typedef GstCLBaseTransformClass GstCLDownloadClass;
 
 GType gst_cl_upload_get_type (void);
 GType gst_cl_download_get_type (void);
 
-G_DEFINE_FINAL_TYPE (GstCLUpload, gst_cl_upload, GST_TYPE_CL_TRANSFORM)
-G_DEFINE_FINAL_TYPE (GstCLDownload, gst_cl_download, GST_TYPE_CL_TRANSFORM)
+G_DEFINE_FINAL_TYPE (GstCLUpload, gst_cl_upload, GST_TYPE_CL_BASE_TRANSFORM)
+G_DEFINE_FINAL_TYPE (GstCLDownload, gst_cl_download, GST_TYPE_CL_BASE_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (clupload, "clupload", GST_RANK_NONE,
     gst_cl_upload_get_type ())
 GST_ELEMENT_REGISTER_DEFINE (cldownload, "cldownload", GST_RANK_NONE,
     gst_cl_download_get_type ())
 
-#define RUNNER_OF(self) (&GST_CL_TRANSFORM (self)->runner)
+#define RUNNER_OF(self) (&GST_CL_BASE_TRANSFORM (self)->runner)
 
 typedef gboolean (
-    *Transfer) (GstCLExecutor *executor, GstMemory *memory, GError **error);
+    *Transfer) (GstCLJobQueue *job_queue, GstMemory *memory, GError **error);
 
 static gboolean
 is_ours (const GstCLRunner *runner, GstBuffer *buffer, guint index)
@@ -72,7 +72,8 @@ transfer_all (GstCLRunner *runner, Transfer transfer, GstBuffer *buffer,
 {
   for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
     if (is_ours (runner, buffer, i) &&
-        !transfer (runner->executor, gst_buffer_peek_memory (buffer, i), error))
+        !transfer (runner->job_queue, gst_buffer_peek_memory (buffer, i),
+            error))
       return FALSE;
   }
   return TRUE;
@@ -92,9 +93,9 @@ prepare_copy (GstBaseTransform *base, GstBuffer *input, GstBuffer **output)
 {
   GstCLRunner *runner = RUNNER_OF (base);
   const GstFlowReturn flow = gst_cl_caps_are_audio (runner->caps)
-      ? gst_cl_output_acquire_sized (&runner->output,
+      ? gst_cl_output_pool_acquire_sized (&runner->output,
             gst_buffer_get_size (input), output)
-      : gst_cl_output_acquire (&runner->output, output);
+      : gst_cl_output_pool_acquire (&runner->output, output);
 
   if (flow == GST_FLOW_OK)
     GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, input, *output);
@@ -120,7 +121,7 @@ conclude (GstBaseTransform *base, GError *error)
     g_error_free (error);
     return GST_FLOW_ERROR;
   }
-  RUNNER_OF (base)->counters->buffers++;
+  RUNNER_OF (base)->stats->buffers++;
   return GST_FLOW_OK;
 }
 
@@ -129,8 +130,8 @@ transfer_transform_meta (GstBaseTransform *base, GstBuffer *output,
     GstMeta *meta, GstBuffer *input)
 {
   return meta->info->api != GST_PARENT_BUFFER_META_API_TYPE &&
-      !gst_cl_transform_move_meta (GST_CL_TRANSFORM (base), NULL, meta, input,
-          output);
+      !gst_cl_base_transform_move_meta (GST_CL_BASE_TRANSFORM (base), NULL,
+          meta, input, output);
 }
 
 /* Rows that downstream cannot read would take a copy to mend. */
@@ -145,7 +146,7 @@ transfer_propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
   if (RUNNER_OF (base)->output.takes_padding)
     return TRUE;
 
-  gst_cl_announcement_forbid_padding (query);
+  gst_cl_allocation_meta_forbid_padding (query);
   if (!RUNNER_OF (base)->output.understands_video_meta &&
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, &index))
     gst_query_remove_nth_allocation_meta (query, index);
@@ -153,7 +154,7 @@ transfer_propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
 }
 
 static void
-transfer_class_init (GstCLTransformClass *klass, gboolean gives_cl_memory)
+transfer_class_init (GstCLBaseTransformClass *klass, gboolean gives_cl_memory)
 {
   g_autoptr (GstCaps) plain = gst_caps_from_string (PLAIN_CAPS);
   g_autoptr (GstCaps) both = gst_cl_caps_in_both_memories (plain);
@@ -204,7 +205,7 @@ gst_cl_upload_prepare_output_buffer (GstBaseTransform *base, GstBuffer *input,
   }
 
   GstMemory *borrowed =
-      gst_cl_borrow_from_host (runner->sharing.context, input);
+      gst_cl_memory_wrap_host_buffer (runner->sharing.context, input);
   if (borrowed == NULL)
     return prepare_copy (base, input, output);
   *output = gst_buffer_copy (input);
@@ -219,16 +220,15 @@ gst_cl_upload_transform (GstBaseTransform *base, GstBuffer *input,
   GstCLRunner *runner = RUNNER_OF (base);
   const gboolean has_data = output == input ||
       (is_ours (runner, output, 0) &&
-          gst_cl_memory_is_on_loan (gst_buffer_peek_memory (output, 0)));
+          gst_cl_memory_is_external (gst_buffer_peek_memory (output, 0)));
   GError *error = NULL;
 
   if (gst_cl_buffer_check_size (input, runner->caps, &error) &&
       check_alloc (runner->sharing.context, gst_buffer_get_size (output),
           &error) &&
       (has_data ||
-          copy (runner, input, output, &runner->counters->bytes_uploaded,
-              &error)))
-    transfer_all (runner, gst_cl_executor_upload, output, &error);
+          copy (runner, input, output, &runner->stats->bytes_uploaded, &error)))
+    transfer_all (runner, gst_cl_job_queue_upload, output, &error);
   return conclude (base, error);
 }
 
@@ -278,9 +278,9 @@ gst_cl_download_transform (GstBaseTransform *base, GstBuffer *input,
   GError *error = NULL;
 
   if (gst_cl_buffer_check_size (input, runner->caps, &error) &&
-      transfer_all (runner, gst_cl_executor_download, input, &error) &&
+      transfer_all (runner, gst_cl_job_queue_download, input, &error) &&
       output != input)
-    copy (runner, input, output, &runner->counters->bytes_downloaded, &error);
+    copy (runner, input, output, &runner->stats->bytes_downloaded, &error);
   return conclude (base, error);
 }
 

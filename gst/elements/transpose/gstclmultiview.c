@@ -131,7 +131,7 @@ transpose_modes (GstStructure *structure, const GValue *given)
 }
 
 void
-gst_cl_stereo_permute (GstStructure *structure,
+gst_cl_multiview_permute (GstStructure *structure,
     const GstCLPermutation *permutation)
 {
   permute_flags (structure, permutation);
@@ -141,7 +141,7 @@ gst_cl_stereo_permute (GstStructure *structure,
 }
 
 void
-gst_cl_stereo_state_flags (GstStructure *structure)
+gst_cl_multiview_state_flags (GstStructure *structure)
 {
   guint flags = 0;
   guint mask = 0;
@@ -154,7 +154,7 @@ gst_cl_stereo_state_flags (GstStructure *structure)
 }
 
 gboolean
-gst_cl_stereo_check (const GstStructure *structure,
+gst_cl_multiview_check (const GstStructure *structure,
     const GstCLPermutation *permutation, GError **error)
 {
   const Packing *packing =

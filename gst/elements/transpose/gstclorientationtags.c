@@ -24,7 +24,7 @@ ends_with_flush (GstEvent *event)
 }
 
 static void
-drop_held (GstCLAutoTurn *self, gboolean (*matches) (GstEvent *event))
+drop_held (GstCLOrientationTags *self, gboolean (*matches) (GstEvent *event))
 {
   for (guint left = self->behind_caps.length; left > 0; left--) {
     GstEvent *event = g_queue_pop_head (&self->behind_caps);
@@ -37,14 +37,14 @@ drop_held (GstCLAutoTurn *self, gboolean (*matches) (GstEvent *event))
 }
 
 static void
-forget_tags (GstCLAutoTurn *self)
+forget_tags (GstCLOrientationTags *self)
 {
   gst_clear_event (&self->tags[GST_TAG_SCOPE_STREAM]);
   gst_clear_event (&self->tags[GST_TAG_SCOPE_GLOBAL]);
 }
 
 void
-gst_cl_auto_turn_clear (GstCLAutoTurn *self)
+gst_cl_orientation_tags_clear (GstCLOrientationTags *self)
 {
   forget_tags (self);
   gst_clear_event (&self->caps);
@@ -78,7 +78,7 @@ ends_orientation (const GstTagList *tags, const GstTagList *oriented)
 }
 
 static void
-observe_tags (GstCLAutoTurn *self, GstEvent *event)
+observe_tags (GstCLOrientationTags *self, GstEvent *event)
 {
   GstEvent **last = &self->tags[gst_tag_list_get_scope (tags_of (event))];
   GstVideoOrientationMethod direction;
@@ -90,7 +90,7 @@ observe_tags (GstCLAutoTurn *self, GstEvent *event)
 }
 
 void
-gst_cl_auto_turn_observe (GstCLAutoTurn *self, GstEvent *event)
+gst_cl_orientation_tags_observe (GstCLOrientationTags *self, GstEvent *event)
 {
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_TAG:
@@ -109,7 +109,7 @@ gst_cl_auto_turn_observe (GstCLAutoTurn *self, GstEvent *event)
 }
 
 GstVideoOrientationMethod
-gst_cl_auto_turn_get_direction (const GstCLAutoTurn *self)
+gst_cl_orientation_tags_get_direction (const GstCLOrientationTags *self)
 {
   GstVideoOrientationMethod direction;
 
@@ -120,7 +120,7 @@ gst_cl_auto_turn_get_direction (const GstCLAutoTurn *self)
 }
 
 GstEvent *
-gst_cl_auto_turn_pass_tags (GstCLAutoTurn *self, GstEvent *event,
+gst_cl_orientation_tags_pass_tags (GstCLOrientationTags *self, GstEvent *event,
     gboolean upright)
 {
   GstVideoOrientationMethod direction;
@@ -143,19 +143,19 @@ gst_cl_auto_turn_pass_tags (GstCLAutoTurn *self, GstEvent *event,
 }
 
 void
-gst_cl_auto_turn_correct_tags (GstCLAutoTurn *self, GstPad *pad,
+gst_cl_orientation_tags_correct_tags (GstCLOrientationTags *self, GstPad *pad,
     gboolean upright)
 {
   for (guint scope = 0; scope < G_N_ELEMENTS (self->tags); scope++) {
     if (self->tags[scope] != NULL && self->sent_upright[scope] != upright)
       gst_pad_push_event (pad,
-          gst_cl_auto_turn_pass_tags (self, gst_event_ref (self->tags[scope]),
-              upright));
+          gst_cl_orientation_tags_pass_tags (self,
+              gst_event_ref (self->tags[scope]), upright));
   }
 }
 
 gboolean
-gst_cl_auto_turn_hold (GstCLAutoTurn *self, GstEvent *event)
+gst_cl_orientation_tags_hold (GstCLOrientationTags *self, GstEvent *event)
 {
   if (self->caps == NULL || !GST_EVENT_IS_SERIALIZED (event) ||
       GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START ||

@@ -5,8 +5,6 @@
 
 #include <gst/video/video.h>
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   /* By GstTagScope: the TAG event whose orientation is in force, and whether it
@@ -17,27 +15,27 @@ typedef struct
   /* NULL unless caps are held. */
   GstEvent *caps;
   GQueue behind_caps;
-} GstCLAutoTurn;
+} GstCLOrientationTags;
 
-void gst_cl_auto_turn_clear (GstCLAutoTurn *self);
+void gst_cl_orientation_tags_clear (GstCLOrientationTags *self);
 
 /* Notes what @event says of tags, and drops the held events that it voids. */
-void gst_cl_auto_turn_observe (GstCLAutoTurn *self, GstEvent *event);
+void gst_cl_orientation_tags_observe (GstCLOrientationTags *self,
+    GstEvent *event);
 
 /* What the tags ask for; the stream's goes before the global one. */
-GstVideoOrientationMethod gst_cl_auto_turn_get_direction (
-    const GstCLAutoTurn *self);
+GstVideoOrientationMethod gst_cl_orientation_tags_get_direction (
+    const GstCLOrientationTags *self);
 
 /* Takes a TAG @event and returns the one to pass on, which with @upright says
  * that nothing is left to turn. */
-GstEvent *gst_cl_auto_turn_pass_tags (GstCLAutoTurn *self, GstEvent *event,
-    gboolean upright);
+GstEvent *gst_cl_orientation_tags_pass_tags (GstCLOrientationTags *self,
+    GstEvent *event, gboolean upright);
 
 /* Pushes again the tags that went on with the other value of @upright. */
-void gst_cl_auto_turn_correct_tags (GstCLAutoTurn *self, GstPad *pad,
-    gboolean upright);
+void gst_cl_orientation_tags_correct_tags (GstCLOrientationTags *self,
+    GstPad *pad, gboolean upright);
 
 /* Takes @event, and returns TRUE, if it has to wait behind held caps. */
-gboolean gst_cl_auto_turn_hold (GstCLAutoTurn *self, GstEvent *event);
-
-G_END_DECLS
+gboolean gst_cl_orientation_tags_hold (GstCLOrientationTags *self,
+    GstEvent *event);

@@ -13,7 +13,8 @@ typedef struct
 
 /* @x is the output's innermost axis. */
 static void
-set_directions (GstCLMove *move, gboolean x_reversed, gboolean y_reversed)
+set_directions (GstCLPlaneTranspose *move, gboolean x_reversed,
+    gboolean y_reversed)
 {
   const gboolean swap = move->shape.swap_axes;
 
@@ -23,8 +24,9 @@ set_directions (GstCLMove *move, gboolean x_reversed, gboolean y_reversed)
 }
 
 void
-gst_cl_move_init_plane (GstCLMove *move, const GstCLLayout *input,
-    const GstCLLayout *output, guint plane, const GstCLPermutation *permutation)
+gst_cl_plane_transpose_init_plane (GstCLPlaneTranspose *move,
+    const GstCLLayout *input, const GstCLLayout *output, guint plane,
+    const GstCLPermutation *permutation)
 {
   const GstVideoFormatInfo *format = gst_video_format_get_info (input->format);
   const GstCLPlaneLayout *source = &input->planes[plane];
@@ -32,7 +34,7 @@ gst_cl_move_init_plane (GstCLMove *move, const GstCLLayout *input,
   const gboolean has_luma =
       component != GST_VIDEO_COMP_Y && format->plane[GST_VIDEO_COMP_Y] == plane;
 
-  *move = (GstCLMove){
+  *move = (GstCLPlaneTranspose){
     .shape = {
       .width = output->planes[plane].width,
       .height = output->planes[plane].height,
@@ -58,19 +60,19 @@ gst_cl_move_init_plane (GstCLMove *move, const GstCLLayout *input,
 /* Lists the output's axes, less those of size 1, and with neighbours that are
  * neighbours in the input too as one. Returns how many there are. */
 static guint
-list_axes (Axis *axes, const GstCLCut *cut, gsize element_size)
+list_axes (Axis *axes, const GstCLBandLayout *band_layout, gsize element_size)
 {
   guint64 target_step = element_size;
   guint rank = 0;
 
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
-    const GstCLCutAxis *given = &cut->axes[i];
+    const GstCLBandAxis *given = &band_layout->axes[i];
     Axis axis = { given->length, element_size, target_step, given->reversed };
     Axis *inner = &axes[MAX (rank, 1) - 1];
 
     for (guint j = 0; j < GST_CL_MAX_AXES; j++) {
-      if (cut->axes[j].source < given->source)
-        axis.source_step *= cut->axes[j].length;
+      if (band_layout->axes[j].source < given->source)
+        axis.source_step *= band_layout->axes[j].length;
     }
     target_step *= axis.size;
 
@@ -84,11 +86,13 @@ list_axes (Axis *axes, const GstCLCut *cut, gsize element_size)
 }
 
 void
-gst_cl_move_init_tensor (GstCLMove *move, const GstCLCut *cut)
+gst_cl_plane_transpose_init_tensor (GstCLPlaneTranspose *move,
+    const GstCLBandLayout *band_layout)
 {
-  gsize element_size = gst_cl_cut_element_size (cut, &cut->input);
+  gsize element_size =
+      gst_cl_band_layout_element_size (band_layout, &band_layout->input);
   Axis listed[GST_CL_MAX_AXES] = { { 1, element_size, element_size, FALSE } };
-  guint rank = list_axes (listed, cut, element_size);
+  guint rank = list_axes (listed, band_layout, element_size);
   const Axis *axes = listed;
 
   if (rank > 1 && axes->source_step == element_size && !axes->reversed &&
@@ -109,7 +113,7 @@ gst_cl_move_init_tensor (GstCLMove *move, const GstCLCut *cut)
   const Axis x = axes[0];
   const Axis y = rank > 1 ? axes[second] : (Axis){ .size = 1 };
   const gboolean swap = x.source_step != element_size;
-  *move = (GstCLMove){
+  *move = (GstCLPlaneTranspose){
     .shape = {
       .width = x.size,
       .height = y.size,

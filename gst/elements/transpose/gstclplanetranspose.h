@@ -6,8 +6,6 @@
 #include "gst/elements/base/meta/gstclpermutation.h"
 #include "gst/elements/matmul/gstclmatmultiling.h"
 
-G_BEGIN_DECLS
-
 #define GST_CL_BATCH_AXES (GST_CL_MAX_AXES - 2)
 
 /* One plane's work, in the terms of kernels/transpose/transpose-planes.cl. */
@@ -31,13 +29,12 @@ typedef struct
   guint64 batch_sizes[GST_CL_BATCH_AXES];
   guint64 source_steps[GST_CL_BATCH_AXES];
   guint64 target_steps[GST_CL_BATCH_AXES];
-} GstCLMove;
+} GstCLPlaneTranspose;
 
-void gst_cl_move_init_plane (GstCLMove *move, const GstCLLayout *input,
-    const GstCLLayout *output, guint plane,
+void gst_cl_plane_transpose_init_plane (GstCLPlaneTranspose *move,
+    const GstCLLayout *input, const GstCLLayout *output, guint plane,
     const GstCLPermutation *permutation);
 
-/* For one band of a fitted @cut. */
-void gst_cl_move_init_tensor (GstCLMove *move, const GstCLCut *cut);
-
-G_END_DECLS
+/* For one band of a fitted @band_layout. */
+void gst_cl_plane_transpose_init_tensor (GstCLPlaneTranspose *move,
+    const GstCLBandLayout *band_layout);

@@ -6,7 +6,7 @@
 #include "gstcltransposecaps.h"
 
 static gboolean
-is_interlaced (const GstCLTurn *turn, GstBuffer *input)
+is_interlaced (const GstCLRotation *turn, GstBuffer *input)
 {
   if (turn->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED)
     return input != NULL &&
@@ -15,7 +15,7 @@ is_interlaced (const GstCLTurn *turn, GstBuffer *input)
 }
 
 gboolean
-gst_cl_turn_check_fields (const GstCLTurn *turn, GstBuffer *input,
+gst_cl_rotation_check_fields (const GstCLRotation *turn, GstBuffer *input,
     GError **error)
 {
   const GstCLPermutation *permutation = &turn->permutation;
@@ -28,8 +28,8 @@ gst_cl_turn_check_fields (const GstCLTurn *turn, GstBuffer *input,
         "A quarter turn would make columns of the fields of interlaced video. "
         "Put a deinterlace element first.");
   else if (turn->is_420 &&
-      gst_cl_turn_swaps_fields (permutation, height) !=
-          gst_cl_turn_swaps_fields (permutation, (height + 1) / 2))
+      gst_cl_permutation_swaps_fields (permutation, height) !=
+          gst_cl_permutation_swaps_fields (permutation, (height + 1) / 2))
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
         "Upside down, interlaced 4:2:0 video of height %u would have its "
         "chroma in the wrong field. Put a deinterlace element first.",
@@ -40,7 +40,8 @@ gst_cl_turn_check_fields (const GstCLTurn *turn, GstBuffer *input,
 }
 
 void
-gst_cl_turn_field_flags (const GstCLTurn *turn, GstBuffer *output)
+gst_cl_rotation_update_field_flags (const GstCLRotation *turn,
+    GstBuffer *output)
 {
   /* A progressive frame of a mixed stream may still repeat a field. */
   const gboolean has_fields = is_interlaced (turn, output) ||
@@ -54,7 +55,7 @@ gst_cl_turn_field_flags (const GstCLTurn *turn, GstBuffer *output)
       : GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_TFF);
 
   if (!has_fields ||
-      !gst_cl_turn_swaps_fields (&turn->permutation, turn->size[1]))
+      !gst_cl_permutation_swaps_fields (&turn->permutation, turn->size[1]))
     return;
   if (top_first)
     GST_BUFFER_FLAG_UNSET (output, GST_VIDEO_BUFFER_FLAG_TFF);
@@ -63,7 +64,7 @@ gst_cl_turn_field_flags (const GstCLTurn *turn, GstBuffer *output)
 }
 
 GstEvent *
-gst_cl_turn_navigation (const GstCLTurn *turn, GstEvent *event)
+gst_cl_rotation_map_navigation (const GstCLRotation *turn, GstEvent *event)
 {
   gdouble turned[2];
   gdouble given[2] = { 0 };

@@ -3,8 +3,6 @@
 
 #include "gst/elements/base/meta/gstclpermutation.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   GstCLPermutation permutation;
@@ -14,17 +12,17 @@ typedef struct
   gboolean is_420;
   GstVideoInterlaceMode interlace_mode;
   GstVideoFieldOrder field_order;
-} GstCLTurn;
+} GstCLRotation;
 
 /* Fails if the turn would mix up the fields of @input, which is NULL for the
  * caps alone. */
-gboolean gst_cl_turn_check_fields (const GstCLTurn *turn, GstBuffer *input,
-    GError **error);
+gboolean gst_cl_rotation_check_fields (const GstCLRotation *turn,
+    GstBuffer *input, GError **error);
 
 /* Corrects the flags that @output has copied from the input. */
-void gst_cl_turn_field_flags (const GstCLTurn *turn, GstBuffer *output);
+void gst_cl_rotation_update_field_flags (const GstCLRotation *turn,
+    GstBuffer *output);
 
 /* Takes a NAVIGATION @event, and returns it in the input's coordinates. */
-GstEvent *gst_cl_turn_navigation (const GstCLTurn *turn, GstEvent *event);
-
-G_END_DECLS
+GstEvent *gst_cl_rotation_map_navigation (const GstCLRotation *turn,
+    GstEvent *event);

@@ -40,57 +40,57 @@ enum
 
 #define GST_TYPE_CL_TRANSPOSE (gst_cl_transpose_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLTranspose, gst_cl_transpose, GST, CL_TRANSPOSE,
-    GstCLTransform)
+    GstCLBaseTransform)
 
 struct _GstCLTranspose
 {
-  GstCLTransform parent;
+  GstCLBaseTransform parent;
 
   /* Guarded by the object lock. The caps are for @latched, once there are any,
    * and the operation does @turn. */
-  GstCLChoice wanted;
-  GstCLChoice latched;
+  GstCLTransposeSettings wanted;
+  GstCLTransposeSettings latched;
   gboolean has_latched;
   /* An answer maps caps there and back, and must do so by one choice. So while
    * there are queries, they see what was wanted when the first came. */
   guint n_queries;
-  GstCLChoice offered;
-  GstCLTurn turn;
+  GstCLTransposeSettings offered;
+  GstCLRotation turn;
 
   /* For the streaming thread. */
-  GstCLChoice chosen;
-  GstCLAutoTurn auto_turn;
+  GstCLTransposeSettings chosen;
+  GstCLOrientationTags tags;
 };
 
 #define gst_cl_transpose_parent_class parent_class
 G_DEFINE_FINAL_TYPE_WITH_CODE (GstCLTranspose, gst_cl_transpose,
-    GST_TYPE_CL_TRANSFORM,
+    GST_TYPE_CL_BASE_TRANSFORM,
     G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
 GST_ELEMENT_REGISTER_DEFINE (cltranspose, "cltranspose", GST_RANK_NONE,
     GST_TYPE_CL_TRANSPOSE)
 
-static GstCLChoice
+static GstCLTransposeSettings
 get_choice (GstCLTranspose *self, gboolean latched)
 {
   GST_OBJECT_LOCK (self);
-  const GstCLChoice choice =
+  const GstCLTransposeSettings choice =
       latched && self->has_latched ? self->latched : self->wanted;
   GST_OBJECT_UNLOCK (self);
   return choice;
 }
 
-static GstCLTurn
+static GstCLRotation
 get_turn (GstCLTranspose *self)
 {
   GST_OBJECT_LOCK (self);
-  const GstCLTurn turn = self->turn;
+  const GstCLRotation turn = self->turn;
   GST_OBJECT_UNLOCK (self);
   return turn;
 }
 
 /* With auto, a tag that is still to come may ask for any direction. */
 static GstCaps *
-gst_cl_transpose_map_caps (GstCLTransform *base, GstPadDirection direction,
+gst_cl_transpose_map_caps (GstCLBaseTransform *base, GstPadDirection direction,
     const GstCaps *caps)
 {
   static const GstVideoOrientationMethod kinds[] = {
@@ -100,17 +100,22 @@ gst_cl_transpose_map_caps (GstCLTransform *base, GstPadDirection direction,
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
 
   GST_OBJECT_LOCK (self);
-  const GstCLChoice wanted = self->n_queries > 0 ? self->offered : self->wanted;
-  const GstCLChoice latched = self->has_latched ? self->latched : wanted;
+  const GstCLTransposeSettings wanted =
+      self->n_queries > 0 ? self->offered : self->wanted;
+  const GstCLTransposeSettings latched =
+      self->has_latched ? self->latched : wanted;
   GST_OBJECT_UNLOCK (self);
 
-  GstCaps *mapped = gst_cl_choice_map_caps (&latched, direction, caps);
+  GstCaps *mapped =
+      gst_cl_transpose_settings_map_caps (&latched, direction, caps);
 
-  for (guint i = 0;
-       gst_cl_choice_is_automatic (&wanted) && i < G_N_ELEMENTS (kinds); i++)
+  for (guint i = 0; gst_cl_transpose_settings_is_automatic (&wanted) &&
+       i < G_N_ELEMENTS (kinds);
+       i++)
     mapped = gst_caps_merge (mapped,
-        gst_cl_choice_map_caps (&(GstCLChoice){ .direction = kinds[i] },
-            direction, caps));
+        gst_cl_transpose_settings_map_caps (
+            &(GstCLTransposeSettings){ .direction = kinds[i] }, direction,
+            caps));
   return mapped;
 }
 
@@ -118,60 +123,64 @@ static GstCaps *
 gst_cl_transpose_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *caps, GstCaps *other)
 {
-  const GstCLChoice choice = get_choice (GST_CL_TRANSPOSE (base), TRUE);
+  const GstCLTransposeSettings choice =
+      get_choice (GST_CL_TRANSPOSE (base), TRUE);
   const GstCLPermutation permutation =
-      gst_cl_choice_get_permutation (&choice, gst_caps_get_structure (caps, 0));
+      gst_cl_transpose_settings_get_permutation (&choice,
+          gst_caps_get_structure (caps, 0));
   g_autoptr (GstCaps) offered = other;
-  g_autoptr (GstCaps) exact = gst_cl_choice_get_output_caps (&choice, caps);
+  g_autoptr (GstCaps) exact =
+      gst_cl_transpose_settings_get_output_caps (&choice, caps);
   const gboolean is_matrix = gst_matrix_caps_is_matrix (caps);
   GstCaps *common = gst_caps_make_writable (is_matrix
           ? gst_matrix_caps_choose (exact, offered)
           : gst_caps_intersect_full (offered, exact, GST_CAPS_INTERSECT_FIRST));
 
   for (guint i = 0; !is_matrix && i < gst_caps_get_size (common); i++)
-    gst_cl_turn_prefer (gst_caps_get_structure (common, i), caps, &permutation);
+    gst_cl_transpose_caps_fixate (gst_caps_get_structure (common, i), caps,
+        &permutation);
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->fixate_caps (base, direction, caps, common);
 }
 
 /* Unless the application has set them again since. */
 static void
-restore_properties (GstCLTranspose *self, const GstCLChoice *refused,
-    const GstCLChoice *good)
+restore_properties (GstCLTranspose *self, const GstCLTransposeSettings *refused,
+    const GstCLTransposeSettings *good)
 {
   GST_OBJECT_LOCK (self);
   self->chosen.direction = good->direction;
   self->chosen.axes = good->axes;
-  if (gst_cl_choice_equal (&self->wanted, refused))
+  if (gst_cl_transpose_settings_equal (&self->wanted, refused))
     self->wanted = self->chosen;
   GST_OBJECT_UNLOCK (self);
 }
 
 static gboolean
-suits (GstCLTranspose *self, const GstCLChoice *choice, const GstCaps *caps,
-    GError **error)
+suits (GstCLTranspose *self, const GstCLTransposeSettings *choice,
+    const GstCaps *caps, GError **error)
 {
-  return gst_cl_choice_check (choice, caps, error) &&
-      gst_cl_choice_check_downstream (choice, caps,
+  return gst_cl_transpose_settings_check (choice, caps, error) &&
+      gst_cl_transpose_settings_check_downstream (choice, caps,
           GST_BASE_TRANSFORM_SRC_PAD (self), error);
 }
 
 static gboolean
-gst_cl_transpose_choose (GstCLTransform *base, const GstCaps *caps)
+gst_cl_transpose_choose (GstCLBaseTransform *base, const GstCaps *caps)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
-  const GstCLChoice wanted = get_choice (self, FALSE);
-  const GstCLChoice latched = get_choice (self, TRUE);
+  const GstCLTransposeSettings wanted = get_choice (self, FALSE);
+  const GstCLTransposeSettings latched = get_choice (self, TRUE);
   g_autoptr (GError) error = NULL;
 
   self->chosen = wanted;
-  if (gst_cl_choice_equal (&wanted, &latched) ||
+  if (gst_cl_transpose_settings_equal (&wanted, &latched) ||
       suits (self, &wanted, caps, &error))
     return TRUE;
 
   /* A tag cannot be refused: it has gone on as rotate-0. */
-  if ((gst_cl_choice_is_automatic (&wanted) &&
-          gst_cl_choice_is_automatic (&latched)) ||
+  if ((gst_cl_transpose_settings_is_automatic (&wanted) &&
+          gst_cl_transpose_settings_is_automatic (&latched)) ||
       !suits (self, &latched, caps, NULL)) {
     GST_CL_POST_ERROR (self, error);
     return FALSE;
@@ -182,13 +191,13 @@ gst_cl_transpose_choose (GstCLTransform *base, const GstCaps *caps)
 }
 
 static gboolean
-gst_cl_transpose_latch (GstCLTransform *base)
+gst_cl_transpose_latch (GstCLBaseTransform *base)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
 
   GST_OBJECT_LOCK (self);
   const gboolean changed = !self->has_latched ||
-      !gst_cl_choice_equal (&self->latched, &self->chosen);
+      !gst_cl_transpose_settings_equal (&self->latched, &self->chosen);
   self->latched = self->chosen;
   self->has_latched = TRUE;
   GST_OBJECT_UNLOCK (self);
@@ -196,7 +205,7 @@ gst_cl_transpose_latch (GstCLTransform *base)
 }
 
 static gboolean
-describe_input (const GstCaps *caps, GstCLTurn *turn,
+describe_input (const GstCaps *caps, GstCLRotation *turn,
     GstCLTransposeParams *params, GError **error)
 {
   GstMatrixInfo matrix;
@@ -217,9 +226,9 @@ describe_input (const GstCaps *caps, GstCLTurn *turn,
   turn->interlace_mode = video.interlace_mode;
   turn->field_order = GST_VIDEO_INFO_FIELD_ORDER (&video);
   turn->is_420 = video.finfo->h_sub[1] != 0;
-  return gst_cl_turn_check_fields (turn, NULL, error) &&
-      gst_cl_stereo_check (gst_caps_get_structure (caps, 0), &turn->permutation,
-          error);
+  return gst_cl_rotation_check_fields (turn, NULL, error) &&
+      gst_cl_multiview_check (gst_caps_get_structure (caps, 0),
+          &turn->permutation, error);
 }
 
 static gboolean
@@ -227,13 +236,14 @@ gst_cl_transpose_new_op (GstElement *element, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (element);
-  const GstCLChoice choice = get_choice (self, !request->is_query);
-  g_autoptr (GstCaps) turned = gst_caps_fixate (
-      gst_cl_choice_map_caps (&choice, GST_PAD_SINK, request->caps));
+  const GstCLTransposeSettings choice = get_choice (self, !request->is_query);
+  g_autoptr (GstCaps) turned =
+      gst_caps_fixate (gst_cl_transpose_settings_map_caps (&choice,
+          GST_PAD_SINK, request->caps));
   GstCLLayout input;
   GstCLLayout output;
-  GstCLTurn turn = {
-    .permutation = gst_cl_choice_get_permutation (&choice,
+  GstCLRotation turn = {
+    .permutation = gst_cl_transpose_settings_get_permutation (&choice,
         gst_caps_get_structure (request->caps, 0)),
   };
   GstCLTransposeParams params = {
@@ -242,7 +252,7 @@ gst_cl_transpose_new_op (GstElement *element, const GstCLOpRequest *request,
     .permutation = turn.permutation,
   };
 
-  if (!gst_cl_choice_check (&choice, request->caps, error) ||
+  if (!gst_cl_transpose_settings_check (&choice, request->caps, error) ||
       !describe_input (request->caps, &turn, &params, error) ||
       !gst_cl_layout_from_caps (&input, request->caps, error) ||
       !gst_cl_layout_from_caps (&output, turned, error))
@@ -267,10 +277,10 @@ gst_cl_transpose_transform_meta (GstBaseTransform *base, GstBuffer *output,
     GstMeta *meta, GstBuffer *input)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
-  const GstCLTurn turn = get_turn (self);
+  const GstCLRotation turn = get_turn (self);
 
-  if (gst_cl_transform_move_meta (&self->parent, &turn.permutation, meta, input,
-          output))
+  if (gst_cl_base_transform_move_meta (&self->parent, &turn.permutation, meta,
+          input, output))
     return FALSE;
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->transform_meta (base, output, meta, input);
@@ -280,14 +290,14 @@ static GstFlowReturn
 gst_cl_transpose_transform (GstBaseTransform *base, GstBuffer *input,
     GstBuffer *output)
 {
-  const GstCLTurn turn = get_turn (GST_CL_TRANSPOSE (base));
+  const GstCLRotation turn = get_turn (GST_CL_TRANSPOSE (base));
   g_autoptr (GError) error = NULL;
 
-  if (!gst_cl_turn_check_fields (&turn, input, &error)) {
+  if (!gst_cl_rotation_check_fields (&turn, input, &error)) {
     GST_CL_POST_ERROR (base, error);
     return GST_FLOW_ERROR;
   }
-  gst_cl_turn_field_flags (&turn, output);
+  gst_cl_rotation_update_field_flags (&turn, output);
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->transform (base, input, output);
 }
@@ -295,11 +305,11 @@ gst_cl_transpose_transform (GstBaseTransform *base, GstBuffer *input,
 static gboolean
 forward_event (GstCLTranspose *self, GstEvent *event)
 {
-  const GstCLChoice choice = get_choice (self, FALSE);
+  const GstCLTransposeSettings choice = get_choice (self, FALSE);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
-    event = gst_cl_auto_turn_pass_tags (&self->auto_turn, event,
-        gst_cl_choice_is_automatic (&choice));
+    event = gst_cl_orientation_tags_pass_tags (&self->tags, event,
+        gst_cl_transpose_settings_is_automatic (&choice));
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->sink_event (GST_BASE_TRANSFORM (self), event);
 }
@@ -308,17 +318,17 @@ forward_event (GstCLTranspose *self, GstEvent *event)
 static gboolean
 settle_caps (GstCLTranspose *self, GError **error)
 {
-  GstCLAutoTurn *held = &self->auto_turn;
-  const GstCLChoice choice = get_choice (self, FALSE);
+  GstCLOrientationTags *held = &self->tags;
+  const GstCLTransposeSettings choice = get_choice (self, FALSE);
   GstCaps *caps;
 
   if (held->caps == NULL)
     return TRUE;
 
   gst_event_parse_caps (held->caps, &caps);
-  if (!gst_cl_choice_check_downstream (&choice, caps,
+  if (!gst_cl_transpose_settings_check_downstream (&choice, caps,
           GST_BASE_TRANSFORM_SRC_PAD (self), error) ||
-      !gst_cl_transform_set_late_caps (&self->parent, held->caps))
+      !gst_cl_base_transform_set_late_caps (&self->parent, held->caps))
     return FALSE;
 
   /* Upstream's ALLOCATION query could not reach downstream meanwhile. */
@@ -334,17 +344,18 @@ settle_caps (GstCLTranspose *self, GError **error)
 static gboolean
 hold_caps (GstCLTranspose *self, GstEvent *event)
 {
-  const GstCLChoice choice = get_choice (self, FALSE);
+  const GstCLTransposeSettings choice = get_choice (self, FALSE);
   const GstCaps *current = self->parent.runner.caps;
   GstCaps *caps;
 
-  if (self->auto_turn.caps == NULL && !gst_cl_choice_is_automatic (&choice))
+  if (self->tags.caps == NULL &&
+      !gst_cl_transpose_settings_is_automatic (&choice))
     return FALSE;
 
   gst_event_parse_caps (event, &caps);
-  if (self->auto_turn.caps != NULL || current == NULL ||
+  if (self->tags.caps != NULL || current == NULL ||
       !gst_caps_is_equal (caps, current))
-    gst_event_replace (&self->auto_turn.caps, event);
+    gst_event_replace (&self->tags.caps, event);
   gst_event_unref (event);
   return TRUE;
 }
@@ -352,10 +363,10 @@ hold_caps (GstCLTranspose *self, GstEvent *event)
 static void
 follow_tags (GstCLTranspose *self, GstEvent *event)
 {
-  gst_cl_auto_turn_observe (&self->auto_turn, event);
+  gst_cl_orientation_tags_observe (&self->tags, event);
 
   const GstVideoOrientationMethod tagged =
-      gst_cl_auto_turn_get_direction (&self->auto_turn);
+      gst_cl_orientation_tags_get_direction (&self->tags);
   GST_OBJECT_LOCK (self);
   if (self->wanted.tagged != tagged)
     gst_cl_runner_mark_changed (&self->parent.runner);
@@ -390,7 +401,7 @@ gst_cl_transpose_sink_event (GstBaseTransform *base, GstEvent *event)
       break;
     default:
       if (GST_EVENT_IS_SERIALIZED (event) &&
-          gst_cl_auto_turn_hold (&self->auto_turn, event))
+          gst_cl_orientation_tags_hold (&self->tags, event))
         return TRUE;
   }
   return forward_event (self, event);
@@ -413,9 +424,9 @@ gst_cl_transpose_submit_input_buffer (GstBaseTransform *base, gboolean discont,
 
   const GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (parent_class)
                                  ->submit_input_buffer (base, discont, input);
-  const GstCLChoice choice = get_choice (self, TRUE);
-  gst_cl_auto_turn_correct_tags (&self->auto_turn, base->srcpad,
-      gst_cl_choice_is_automatic (&choice));
+  const GstCLTransposeSettings choice = get_choice (self, TRUE);
+  gst_cl_orientation_tags_correct_tags (&self->tags, base->srcpad,
+      gst_cl_transpose_settings_is_automatic (&choice));
   return flow;
 }
 
@@ -448,8 +459,7 @@ gst_cl_transpose_query (GstBaseTransform *base, GstPadDirection direction,
       GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
     return answer_about_caps (self, direction, query);
   if (direction != GST_PAD_SINK ||
-      GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION ||
-      self->auto_turn.caps == NULL)
+      GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION || self->tags.caps == NULL)
     return GST_BASE_TRANSFORM_CLASS (parent_class)
         ->query (base, direction, query);
 
@@ -461,9 +471,9 @@ static gboolean
 gst_cl_transpose_src_event (GstBaseTransform *base, GstEvent *event)
 {
   if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION) {
-    const GstCLTurn turn = get_turn (GST_CL_TRANSPOSE (base));
+    const GstCLRotation turn = get_turn (GST_CL_TRANSPOSE (base));
 
-    event = gst_cl_turn_navigation (&turn, event);
+    event = gst_cl_rotation_map_navigation (&turn, event);
   }
   return GST_BASE_TRANSFORM_CLASS (parent_class)->src_event (base, event);
 }
@@ -474,12 +484,12 @@ gst_cl_transpose_stop (GstBaseTransform *base)
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
 
   GST_PAD_STREAM_LOCK (base->sinkpad);
-  gst_cl_auto_turn_clear (&self->auto_turn);
+  gst_cl_orientation_tags_clear (&self->tags);
   GST_PAD_STREAM_UNLOCK (base->sinkpad);
   GST_OBJECT_LOCK (self);
   self->wanted.tagged = GST_VIDEO_ORIENTATION_IDENTITY;
   self->has_latched = FALSE;
-  self->turn = (GstCLTurn){ 0 };
+  self->turn = (GstCLRotation){ 0 };
   GST_OBJECT_UNLOCK (self);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
@@ -487,10 +497,11 @@ gst_cl_transpose_stop (GstBaseTransform *base)
 static gboolean
 gst_cl_transpose_start (GstBaseTransform *base)
 {
-  const GstCLChoice choice = get_choice (GST_CL_TRANSPOSE (base), FALSE);
+  const GstCLTransposeSettings choice =
+      get_choice (GST_CL_TRANSPOSE (base), FALSE);
   g_autoptr (GError) error = NULL;
 
-  if (gst_cl_choice_check (&choice, NULL, &error))
+  if (gst_cl_transpose_settings_check (&choice, NULL, &error))
     return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
   GST_CL_POST_ERROR (base, error);
   return FALSE;
@@ -502,7 +513,7 @@ gst_cl_transpose_set_property (GObject *object, guint id, const GValue *value,
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (object);
   g_autoptr (GError) error = NULL;
-  GstCLChoice given = { 0 };
+  GstCLTransposeSettings given = { 0 };
 
   if (id != PROP_AXES)
     given.direction = g_value_get_enum (value);
@@ -510,18 +521,18 @@ gst_cl_transpose_set_property (GObject *object, guint id, const GValue *value,
     given.axes = g_value_get_string (value);
 
   if (gst_cl_runner_is_started (&self->parent.runner) &&
-      !gst_cl_choice_check (&given, NULL, &error)) {
+      !gst_cl_transpose_settings_check (&given, NULL, &error)) {
     GST_CL_POST_REFUSAL (self, error);
     return;
   }
 
   GST_OBJECT_LOCK (self);
-  const GstCLChoice before = self->wanted;
+  const GstCLTransposeSettings before = self->wanted;
   if (id != PROP_AXES)
     self->wanted.direction = given.direction;
   else
     self->wanted.axes = g_intern_string (given.axes);
-  if (!gst_cl_choice_equal (&self->wanted, &before))
+  if (!gst_cl_transpose_settings_equal (&self->wanted, &before))
     gst_cl_runner_mark_changed (&self->parent.runner);
   GST_OBJECT_UNLOCK (self);
 }
@@ -530,7 +541,8 @@ static void
 gst_cl_transpose_get_property (GObject *object, guint id, GValue *value,
     GParamSpec *pspec)
 {
-  const GstCLChoice choice = get_choice (GST_CL_TRANSPOSE (object), FALSE);
+  const GstCLTransposeSettings choice =
+      get_choice (GST_CL_TRANSPOSE (object), FALSE);
 
   if (id == PROP_AXES)
     g_value_set_string (value, choice.axes);
@@ -565,7 +577,8 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
-  GstCLTransformClass *transform_class = GST_CL_TRANSFORM_CLASS (klass);
+  GstCLBaseTransformClass *transform_class =
+      GST_CL_BASE_TRANSFORM_CLASS (klass);
 
   object_class->set_property = gst_cl_transpose_set_property;
   object_class->get_property = gst_cl_transpose_get_property;
@@ -591,7 +604,7 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL transpose", "Filter/Effect/Video/Tensor",
       "Rotates and flips video, and transposes matrices", GST_CL_AUTHORS);
-  gst_cl_transform_class_add_pads (transform_class,
+  gst_cl_base_transform_class_add_pads (transform_class,
       GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS);
 
   base_class->start = gst_cl_transpose_start;

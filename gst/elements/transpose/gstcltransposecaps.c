@@ -89,7 +89,8 @@ turn_aspect (GstStructure *structure)
 }
 
 gboolean
-gst_cl_turn_swaps_fields (const GstCLPermutation *permutation, guint height)
+gst_cl_permutation_swaps_fields (const GstCLPermutation *permutation,
+    guint height)
 {
   return !gst_cl_permutation_swaps_axes (permutation) &&
       permutation->reversed[1] && height % 2 == 0;
@@ -106,7 +107,7 @@ turn_field_order (GstStructure *structure, const GstCLPermutation *permutation)
 
   /* A height that is not fixed may yet be an even one. */
   gst_structure_get_int (structure, "height", &height);
-  if (!gst_cl_turn_swaps_fields (permutation, height))
+  if (!gst_cl_permutation_swaps_fields (permutation, height))
     return;
 
   if (height == 0 || order == GST_VIDEO_FIELD_ORDER_UNKNOWN)
@@ -121,7 +122,7 @@ turn_field_order (GstStructure *structure, const GstCLPermutation *permutation)
 }
 
 void
-gst_cl_turn_structure (GstStructure *structure,
+gst_cl_transpose_caps_structure (GstStructure *structure,
     const GstCLPermutation *permutation)
 {
   if (gst_structure_has_name (structure, GST_MATRIX_MEDIA_TYPE)) {
@@ -134,7 +135,7 @@ gst_cl_turn_structure (GstStructure *structure,
 
   gst_structure_remove_field (structure, "chroma-site");
   turn_field_order (structure, permutation);
-  gst_cl_stereo_permute (structure, permutation);
+  gst_cl_multiview_permute (structure, permutation);
   if (gst_cl_permutation_swaps_axes (permutation)) {
     swap_fields (structure, "width", "height");
     turn_aspect (structure);
@@ -197,7 +198,7 @@ prefer_text (GstStructure *structure, const gchar *field, const gchar *text,
 /* Caps that leave out the colorimetry or the chroma site get them from their
  * height, so after a quarter turn they may have to state them. */
 void
-gst_cl_turn_prefer (GstStructure *output, const GstCaps *input,
+gst_cl_transpose_caps_fixate (GstStructure *output, const GstCaps *input,
     const GstCLPermutation *permutation)
 {
   const gboolean swap = gst_cl_permutation_swaps_axes (permutation);

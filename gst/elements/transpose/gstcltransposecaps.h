@@ -3,20 +3,16 @@
 
 #include "gst/elements/base/meta/gstclpermutation.h"
 
-G_BEGIN_DECLS
-
 /* Maps video or tensor caps, fixed or not. For the way back, pass the inverse.
  * Fields that the result need not match exactly are left open. */
-void gst_cl_turn_structure (GstStructure *structure,
+void gst_cl_transpose_caps_structure (GstStructure *structure,
     const GstCLPermutation *permutation);
 
 /* Settles those fields of the video in @output, and any that downstream has
  * added, at the values that are true of the fixed @input once it is turned. */
-void gst_cl_turn_prefer (GstStructure *output, const GstCaps *input,
+void gst_cl_transpose_caps_fixate (GstStructure *output, const GstCaps *input,
     const GstCLPermutation *permutation);
 
 /* Whether the lines of the top field become those of the bottom one. */
-gboolean gst_cl_turn_swaps_fields (const GstCLPermutation *permutation,
+gboolean gst_cl_permutation_swaps_fields (const GstCLPermutation *permutation,
     guint height);
-
-G_END_DECLS

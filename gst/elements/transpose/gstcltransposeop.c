@@ -12,13 +12,13 @@ typedef struct
 {
   guint first_plane;
   guint n_planes;
-  GstCLKernel *kernel;
+  GstCLTiledKernel *kernel;
 } Pass;
 
 typedef struct
 {
   GstCLOp op;
-  GstCLMove moves[GST_VIDEO_MAX_PLANES];
+  GstCLPlaneTranspose moves[GST_VIDEO_MAX_PLANES];
   Pass passes[GST_VIDEO_MAX_PLANES];
   guint n_passes;
 } TransposeOp;
@@ -26,7 +26,7 @@ typedef struct
 static gboolean
 is_video (const GstCLOp *op)
 {
-  return op->cut.input.format != GST_VIDEO_FORMAT_UNKNOWN;
+  return op->band_layout.input.format != GST_VIDEO_FORMAT_UNKNOWN;
 }
 
 /* The geometry argument of the kernels. */
@@ -34,7 +34,7 @@ static cl_long8
 geometry_of (const TransposeOp *self, guint plane, const GstCLPlane *input,
     const GstCLPlane *output)
 {
-  const GstCLMove *move = &self->moves[plane];
+  const GstCLPlaneTranspose *move = &self->moves[plane];
   const GstCLPlaneLayout *source = &self->op.input.layout.planes[plane];
   const gboolean video = is_video (&self->op);
   const cl_long width = move->shape.width;
@@ -99,7 +99,7 @@ enqueue_pass (const TransposeOp *self, const Pass *pass,
     GstCLCommands *commands, const GstCLPlane *input, const GstCLPlane *output,
     GError **error)
 {
-  const GstCLMove *move = &self->moves[pass->first_plane];
+  const GstCLPlaneTranspose *move = &self->moves[pass->first_plane];
   const GstCLGrid grid = grid_of (self, pass);
   const cl_long4 batch[] = {
     batch_vector (move->batch_sizes, move->shape.batch),
@@ -107,21 +107,22 @@ enqueue_pass (const TransposeOp *self, const Pass *pass,
     batch_vector (move->target_steps, 0),
   };
   cl_long8 geometries[GST_VIDEO_MAX_PLANES];
-  GstCLArgument arguments[3 * G_N_ELEMENTS (geometries) + G_N_ELEMENTS (batch)];
-  GstCLArgument *next = arguments;
+  GstCLKernelArg
+      arguments[3 * G_N_ELEMENTS (geometries) + G_N_ELEMENTS (batch)];
+  GstCLKernelArg *next = arguments;
 
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++) {
     const guint plane = pass->first_plane + MIN (i, pass->n_planes - 1);
 
     geometries[i] = geometry_of (self, plane, &input[plane], &output[plane]);
-    *next++ = (GstCLArgument){ sizeof (cl_mem), &input[plane].buffer };
-    *next++ = (GstCLArgument){ sizeof (cl_mem), &output[plane].buffer };
-    *next++ = (GstCLArgument){ sizeof geometries[i], &geometries[i] };
+    *next++ = (GstCLKernelArg){ sizeof (cl_mem), &input[plane].buffer };
+    *next++ = (GstCLKernelArg){ sizeof (cl_mem), &output[plane].buffer };
+    *next++ = (GstCLKernelArg){ sizeof geometries[i], &geometries[i] };
   }
   for (guint i = 0; i < G_N_ELEMENTS (batch); i++)
-    *next++ = (GstCLArgument){ sizeof batch[i], &batch[i] };
+    *next++ = (GstCLKernelArg){ sizeof batch[i], &batch[i] };
 
-  return gst_cl_kernel_launch (pass->kernel, commands, arguments,
+  return gst_cl_tiled_kernel_launch (pass->kernel, commands, arguments,
       G_N_ELEMENTS (arguments), &grid, error);
 }
 
@@ -144,7 +145,7 @@ transpose_op_free (GstCLOp *op)
   TransposeOp *self = (TransposeOp *) op;
 
   for (guint i = 0; i < self->n_passes; i++)
-    g_clear_pointer (&self->passes[i].kernel, gst_cl_kernel_free);
+    g_clear_pointer (&self->passes[i].kernel, gst_cl_tiled_kernel_free);
   g_free (self);
 }
 
@@ -185,7 +186,7 @@ describe_pass (TransposeOp *self, const Pass *pass, gboolean in_words)
   static const gchar *const
       types[] = { [1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong" };
   GstCLOp *op = &self->op;
-  const GstCLMove *move = &self->moves[pass->first_plane];
+  const GstCLPlaneTranspose *move = &self->moves[pass->first_plane];
   const guint size = move->shape.element_size;
   const guint later_size = move[pass->n_planes - 1].shape.element_size;
   const guint unit = alignment_of (size | later_size);
@@ -221,15 +222,15 @@ describe_pass (TransposeOp *self, const Pass *pass, gboolean in_words)
 }
 
 static gboolean
-build_pass (TransposeOp *self, Pass *pass, const GstCLTarget *target,
+build_pass (TransposeOp *self, Pass *pass, const GstCLPlanParams *target,
     GError **error)
 {
   const GstCLLimits *limits = &target->context->device.limits;
   const gboolean in_words = limits->family == GST_CL_FAMILY_GPU;
-  const GstCLMove *moves = &self->moves[pass->first_plane];
+  const GstCLPlaneTranspose *moves = &self->moves[pass->first_plane];
   GstCLTransposeShape shape = moves[0].shape;
   g_autofree gchar *options = describe_pass (self, pass, in_words);
-  const GstCLProgramParts parts = {
+  const GstCLProgramSources parts = {
     .before = { gst_cl_source_common, gst_cl_source_transpose_planes,
         in_words ? gst_cl_source_transpose_words : NULL },
     .options = options,
@@ -245,7 +246,7 @@ build_pass (TransposeOp *self, Pass *pass, const GstCLTarget *target,
 /* GPU kernels take a second size of element, as the chroma of NV12 has. */
 static gboolean
 can_join (const TransposeOp *self, const Pass *pass, guint plane,
-    GstCLFamily family)
+    GstCLKernelFamily family)
 {
   const GstCLTransposeShape *last = &self->moves[plane - 1].shape;
   const GstCLTransposeShape *next = &self->moves[plane].shape;
@@ -258,7 +259,7 @@ can_join (const TransposeOp *self, const Pass *pass, guint plane,
 }
 
 static void
-share_out_planes (TransposeOp *self, GstCLFamily family)
+share_out_planes (TransposeOp *self, GstCLKernelFamily family)
 {
   Pass *pass = NULL;
 
@@ -271,41 +272,42 @@ share_out_planes (TransposeOp *self, GstCLFamily family)
   }
 }
 
-static GstCLCut
+static GstCLBandLayout
 cut_of (const GstCLTransposeParams *params)
 {
   const GstCLPermutation *permutation = &params->permutation;
   const guint64 sizes[] = { params->input->width, params->input->height,
     MAX (params->outer_dimensions[0], 1),
     MAX (params->outer_dimensions[1], 1) };
-  GstCLCut cut = { .input = *params->input, .output = *params->output };
+  GstCLBandLayout band_layout = { .input = *params->input,
+    .output = *params->output };
 
   for (guint i = 0; i < GST_CL_PERMUTED_AXES; i++)
-    cut.axes[i] = (GstCLCutAxis){
+    band_layout.axes[i] = (GstCLBandAxis){
       .size = sizes[permutation->source[i]],
       .source = permutation->source[i],
       .reversed = permutation->reversed[i],
     };
-  cut.axes[GST_CL_PERMUTED_AXES] = (GstCLCutAxis){
+  band_layout.axes[GST_CL_PERMUTED_AXES] = (GstCLBandAxis){
     .size = params->input->batch / sizes[2] / sizes[3],
     .source = GST_CL_PERMUTED_AXES,
   };
-  return cut;
+  return band_layout;
 }
 
 static void
 lay_out_band (GstCLOp *op)
 {
-  const GstCLCut *cut = &op->cut;
-  const GstCLCutAxis *axes = cut->axes;
+  const GstCLBandLayout *band_layout = &op->band_layout;
+  const GstCLBandAxis *axes = band_layout->axes;
   GstVideoInfo info;
 
   if (is_video (op)) {
-    gst_video_info_set_format (&info, cut->input.format,
+    gst_video_info_set_format (&info, band_layout->input.format,
         axes[axes[0].source].length, axes[axes[1].source].length);
     gst_cl_layout_init_video (&op->input.layout, &info);
-    gst_video_info_set_format (&info, cut->output.format, axes[0].length,
-        axes[1].length);
+    gst_video_info_set_format (&info, band_layout->output.format,
+        axes[0].length, axes[1].length);
     gst_cl_layout_init_video (&op->output.layout, &info);
     return;
   }
@@ -315,32 +317,33 @@ lay_out_band (GstCLOp *op)
   for (guint i = 0; i < GST_CL_MAX_AXES; i++)
     count *= axes[i].length;
   gst_cl_layout_init_matrix (&op->input.layout, count, 1, 1,
-      cut->input.planes[0].element_size);
+      band_layout->input.planes[0].element_size);
   op->output.layout = op->input.layout;
 }
 
 GstCLOp *
-gst_cl_transpose_op_new (const GstCLTarget *target,
+gst_cl_transpose_op_new (const GstCLPlanParams *target,
     const GstCLTransposeParams *params, GError **error)
 {
   const GstCLLimits *limits = &target->context->device.limits;
   TransposeOp *self = g_new0 (TransposeOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
-  op->cut = cut_of (params);
+  op->band_layout = cut_of (params);
   op->input.layout = *params->input;
   op->output.layout = *params->output;
   op->enqueue = enqueue;
   op->free = transpose_op_free;
-  if (!gst_cl_cut_fit (&op->cut, limits, target->request.in_bands, error))
+  if (!gst_cl_band_layout_fit (&op->band_layout, limits,
+          target->request.in_bands, error))
     return NULL;
-  if (op->cut.n_bands > 1)
+  if (op->band_layout.n_bands > 1)
     lay_out_band (op);
 
   if (!is_video (op))
-    gst_cl_move_init_tensor (&self->moves[0], &op->cut);
+    gst_cl_plane_transpose_init_tensor (&self->moves[0], &op->band_layout);
   for (guint i = 0; is_video (op) && i < op->input.layout.n_planes; i++)
-    gst_cl_move_init_plane (&self->moves[i], &op->input.layout,
+    gst_cl_plane_transpose_init_plane (&self->moves[i], &op->input.layout,
         &op->output.layout, i, &params->permutation);
 
   share_out_planes (self, limits->family);

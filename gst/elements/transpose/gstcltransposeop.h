@@ -4,8 +4,6 @@
 #include "gst/cl/jobs/gstclop.h"
 #include "gst/elements/base/meta/gstclpermutation.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   const GstCLLayout *input;
@@ -17,7 +15,5 @@ typedef struct
   guint outer_dimensions[2];
 } GstCLTransposeParams;
 
-GstCLOp *gst_cl_transpose_op_new (const GstCLTarget *target,
+GstCLOp *gst_cl_transpose_op_new (const GstCLPlanParams *target,
     const GstCLTransposeParams *params, GError **error);
-
-G_END_DECLS

@@ -5,18 +5,19 @@
 #include "gstcltransposecaps.h"
 
 gboolean
-gst_cl_choice_is_automatic (const GstCLChoice *choice)
+gst_cl_transpose_settings_is_automatic (const GstCLTransposeSettings *choice)
 {
   return choice->direction == GST_VIDEO_ORIENTATION_AUTO &&
       choice->axes == NULL;
 }
 
 GstCLPermutation
-gst_cl_choice_get_permutation (const GstCLChoice *choice,
+gst_cl_transpose_settings_get_permutation (const GstCLTransposeSettings *choice,
     const GstStructure *structure)
 {
   GstCLPermutation permutation = gst_cl_permutation_from_direction (
-      gst_cl_choice_is_automatic (choice) ? choice->tagged : choice->direction);
+      gst_cl_transpose_settings_is_automatic (choice) ? choice->tagged
+                                                      : choice->direction);
 
   if (choice->axes != NULL &&
       gst_structure_has_name (structure, GST_MATRIX_MEDIA_TYPE))
@@ -25,15 +26,16 @@ gst_cl_choice_get_permutation (const GstCLChoice *choice,
 }
 
 gboolean
-gst_cl_choice_equal (const GstCLChoice *a, const GstCLChoice *b)
+gst_cl_transpose_settings_equal (const GstCLTransposeSettings *a,
+    const GstCLTransposeSettings *b)
 {
   return a->direction == b->direction && a->axes == b->axes &&
-      (a->tagged == b->tagged || !gst_cl_choice_is_automatic (a));
+      (a->tagged == b->tagged || !gst_cl_transpose_settings_is_automatic (a));
 }
 
 gboolean
-gst_cl_choice_check (const GstCLChoice *choice, const GstCaps *caps,
-    GError **error)
+gst_cl_transpose_settings_check (const GstCLTransposeSettings *choice,
+    const GstCaps *caps, GError **error)
 {
   GstCLPermutation permutation;
 
@@ -57,44 +59,47 @@ gst_cl_choice_check (const GstCLChoice *choice, const GstCaps *caps,
 }
 
 GstCaps *
-gst_cl_choice_map_caps (const GstCLChoice *choice, GstPadDirection direction,
-    const GstCaps *caps)
+gst_cl_transpose_settings_map_caps (const GstCLTransposeSettings *choice,
+    GstPadDirection direction, const GstCaps *caps)
 {
   GstCaps *turned = gst_caps_copy (caps);
 
   for (guint i = 0; i < gst_caps_get_size (turned); i++) {
     GstStructure *structure = gst_caps_get_structure (turned, i);
     GstCLPermutation permutation =
-        gst_cl_choice_get_permutation (choice, structure);
+        gst_cl_transpose_settings_get_permutation (choice, structure);
 
     if (direction == GST_PAD_SRC)
       permutation = gst_cl_permutation_invert (&permutation);
-    gst_cl_turn_structure (structure, &permutation);
+    gst_cl_transpose_caps_structure (structure, &permutation);
   }
   return turned;
 }
 
 GstCaps *
-gst_cl_choice_get_output_caps (const GstCLChoice *choice, const GstCaps *input)
+gst_cl_transpose_settings_get_output_caps (const GstCLTransposeSettings *choice,
+    const GstCaps *input)
 {
   g_autoptr (GstCaps) stated = gst_caps_copy (input);
   GstStructure *structure = gst_caps_get_structure (stated, 0);
   const GstCLPermutation permutation =
-      gst_cl_choice_get_permutation (choice, structure);
+      gst_cl_transpose_settings_get_permutation (choice, structure);
 
   if (!gst_cl_permutation_is_identity (&permutation))
-    gst_cl_stereo_state_flags (structure);
+    gst_cl_multiview_state_flags (structure);
 
   g_autoptr (GstCaps) turned =
-      gst_cl_choice_map_caps (choice, GST_PAD_SINK, stated);
+      gst_cl_transpose_settings_map_caps (choice, GST_PAD_SINK, stated);
   return gst_cl_caps_in_both_memories (turned);
 }
 
 gboolean
-gst_cl_choice_check_downstream (const GstCLChoice *choice, const GstCaps *input,
-    GstPad *pad, GError **error)
+gst_cl_transpose_settings_check_downstream (const GstCLTransposeSettings
+                                                *choice,
+    const GstCaps *input, GstPad *pad, GError **error)
 {
-  g_autoptr (GstCaps) offer = gst_cl_choice_get_output_caps (choice, input);
+  g_autoptr (GstCaps) offer =
+      gst_cl_transpose_settings_get_output_caps (choice, input);
   g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (pad, offer);
 
   if (!gst_caps_is_empty (taken))
@@ -104,8 +109,9 @@ gst_cl_choice_check_downstream (const GstCLChoice *choice, const GstCaps *input,
   g_autofree gchar *text = gst_caps_to_string (first);
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
       "%s gives \"%s\", which downstream does not take. Loosen its caps%s.",
-      gst_cl_choice_is_automatic (choice) ? "The stream's orientation"
-                                          : "The new setting",
+      gst_cl_transpose_settings_is_automatic (choice)
+          ? "The stream's orientation"
+          : "The new setting",
       text,
       gst_matrix_caps_is_matrix (input)
           ? ""

@@ -67,10 +67,10 @@ is_batch_of_small_matrices (const GstCLTransposeShape *shape)
 
 /* For the kernels that move one element at a time. */
 static void
-shape_plain_tile (const GstCLTransposeShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+shape_plain_tile (const GstCLTransposeShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  if (rung->forced)
+  if (candidate->forced)
     return;
 
   if (is_batch_of_small_matrices (shape)) {
@@ -95,9 +95,10 @@ has_channels (const GstCLTransposeShape *shape, guint64 channels,
 }
 
 static guint
-pixels_in_tile (const GstCLRung *rung, guint channels)
+pixels_in_tile (const GstCLTileCandidate *candidate, guint channels)
 {
-  return MAX (power_of_two_below (rung->size * rung->size / 2 / channels),
+  return MAX (power_of_two_below (
+                  candidate->size * candidate->size / 2 / channels),
       2 * MOST_CHANNELS);
 }
 
@@ -122,14 +123,14 @@ overlap (const GstCLTransposeShape *shape, GstCLPlan *plan)
 
 /* Returns the spare words of the tile in local memory. */
 static guint
-describe_local (const GstCLTransposeShape *shape, const GstCLRung *rung,
-    GstCLPlan *plan)
+describe_local (const GstCLTransposeShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   const guint run = run_of (shape->element_size);
 
   if (!shape->swap_axes) {
     USE_KERNEL (plan, transpose_flipped, transpose_flipped);
-    if (!rung->forced) {
+    if (!candidate->forced) {
       plan->tile_width *= FLIP_ASPECT;
       plan->tile_height /= 2 * FLIP_ASPECT;
       stretch (shape, run, 1, plan);
@@ -141,23 +142,23 @@ describe_local (const GstCLTransposeShape *shape, const GstCLRung *rung,
     return plan->tile_height / (2 * run);
   }
 
-  if (!rung->forced && shape->dense_source &&
+  if (!candidate->forced && shape->dense_source &&
       has_channels (shape, shape->height, shape->width)) {
     USE_KERNEL (plan, transpose_split, transpose_channels);
-    plan->tile_width = pixels_in_tile (rung, shape->height);
+    plan->tile_width = pixels_in_tile (candidate, shape->height);
     plan->tile_height = shape->height;
     return 1;
   }
-  if (!rung->forced && shape->dense_target &&
+  if (!candidate->forced && shape->dense_target &&
       has_channels (shape, shape->width, shape->height)) {
     USE_KERNEL (plan, transpose_merge, transpose_channels);
     plan->tile_width = shape->width;
-    plan->tile_height = pixels_in_tile (rung, shape->width);
+    plan->tile_height = pixels_in_tile (candidate, shape->width);
     return 1;
   }
 
   USE_KERNEL (plan, transpose_tiled, transpose_tiled);
-  if (!rung->forced) {
+  if (!candidate->forced) {
     stretch (shape, run, run, plan);
     overlap (shape, plan);
   }
@@ -166,29 +167,30 @@ describe_local (const GstCLTransposeShape *shape, const GstCLRung *rung,
 }
 
 static void
-describe_gpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+describe_gpu (gconstpointer problem, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
   const GstCLTransposeShape *shape = problem;
   const guint word_size = gst_cl_transpose_word_size (shape);
 
-  if (!rung->use_local) {
+  if (!candidate->use_local) {
     USE_KERNEL (plan, transpose_direct, transpose_direct);
-    shape_plain_tile (shape, rung, plan);
+    shape_plain_tile (shape, candidate, plan);
     plan->group_size =
         MIN (power_of_two_below (plan->tile_width * plan->tile_height *
                  plan->tile_depth / BEST_WORDS_PER_ITEM),
-            rung->max_group_size);
+            candidate->max_group_size);
     return;
   }
 
-  const guint spare = describe_local (shape, rung, plan);
+  const guint spare = describe_local (shape, candidate, plan);
   const guint64 words = (guint64) plan->tile_width * plan->tile_height *
       shape->element_size / word_size;
 
   plan->local_memory = (words + spare) * word_size;
   plan->group_size = MIN (power_of_two_below (words / BEST_WORDS_PER_ITEM),
-      rung->max_group_size);
-  if (!rung->forced)
+      candidate->max_group_size);
+  if (!candidate->forced)
     plan->group_size = MAX (plan->group_size,
         power_of_two_below (words / MOST_WORDS_PER_ITEM));
 }
@@ -210,10 +212,11 @@ block_side (const GstCLTransposeShape *shape, const GstCLLimits *limits)
 }
 
 static void
-describe_cpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
+describe_cpu (gconstpointer problem, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
   const GstCLTransposeShape *shape = problem;
-  const guint side = block_side (shape, rung->limits);
+  const guint side = block_side (shape, candidate->limits);
 
   if (side != 0) {
     USE_KERNEL (plan, transpose_blocks, transpose_blocks);
@@ -222,12 +225,12 @@ describe_cpu (gconstpointer problem, const GstCLRung *rung, GstCLPlan *plan)
   } else {
     USE_KERNEL (plan, transpose_rows, transpose_rows);
     /* Long rows are what the prefetcher follows. */
-    if (!rung->forced && !shape->swap_axes) {
+    if (!candidate->forced && !shape->swap_axes) {
       plan->tile_width = GST_CL_MAX_TILE_SIZE;
-      plan->tile_height = MIN (rung->size, 32);
+      plan->tile_height = MIN (candidate->size, 32);
     }
   }
-  shape_plain_tile (shape, rung, plan);
+  shape_plain_tile (shape, candidate, plan);
 }
 
 static guint

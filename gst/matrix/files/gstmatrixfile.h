@@ -3,10 +3,6 @@
 
 #include "gst/matrix/gstmatrix.h"
 
-G_BEGIN_DECLS
-
 /* Reads a plain file, .npy or text, that holds one matrix. Anything else could
  * hold up a state change for ever, and could not be read again. */
 GstMatrix *gst_matrix_load (const gchar *path, GError **error);
-
-G_END_DECLS

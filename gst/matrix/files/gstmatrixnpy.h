@@ -3,8 +3,6 @@
 
 #include "gst/matrix/gstmatrix.h"
 
-G_BEGIN_DECLS
-
 #define GST_MATRIX_NPY_MAGIC "\x93NUMPY"
 #define GST_MATRIX_NPY_MAGIC_SIZE 6
 /* Enough of a header to tell its size. */
@@ -31,5 +29,3 @@ GstMatrix *gst_matrix_npy_decode (const GstMatrixNpyHeader *header,
     GstMatrix *stored, GError **error);
 
 GBytes *gst_matrix_npy_write_header (const GstMatrixInfo *info);
-
-G_END_DECLS

@@ -5,8 +5,6 @@
 
 #include "gst/matrix/text/gstmatrixtext.h"
 
-G_BEGIN_DECLS
-
 typedef struct _GstMatrixReader GstMatrixReader;
 
 GstMatrixReader *gst_matrix_reader_new (const GstMatrixTextOptions *options);
@@ -25,5 +23,3 @@ gboolean gst_matrix_reader_finish (GstMatrixReader *reader, GError **error);
 
 /* Returns the next matrix that is ready, or NULL. */
 GstMatrix *gst_matrix_reader_pop (GstMatrixReader *reader);
-
-G_END_DECLS

@@ -3,8 +3,6 @@
 
 #include "gst/matrix/gstmatrixinfo.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   const gchar *start;
@@ -48,5 +46,3 @@ typedef struct
 GstMatrixCells gst_matrix_cells_of (GstMatrixSpan line, gchar separator,
     guint skip);
 gboolean gst_matrix_cells_next (GstMatrixCells *cells);
-
-G_END_DECLS

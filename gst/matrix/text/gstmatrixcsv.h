@@ -3,9 +3,5 @@
 
 #include "gst/matrix/gstmatrix.h"
 
-G_BEGIN_DECLS
-
 /* CSV, in digits that read back to the same bits. A batch is more rows. */
 GBytes *gst_matrix_write_csv (const GstMatrixInfo *info, gconstpointer data);
-
-G_END_DECLS

@@ -3,8 +3,6 @@
 
 #include "gst/matrix/gstmatrixstore.h"
 
-G_BEGIN_DECLS
-
 #define GST_MATRIX_MAX_TEXT_MIB 1024
 #define GST_MATRIX_MAX_LINE_MIB 64
 
@@ -22,5 +20,3 @@ gboolean gst_matrix_decoder_push (GstMatrixDecoder *decoder,
 /* Returns the text, or NULL. */
 gchar *gst_matrix_decoder_finish (GstMatrixDecoder *decoder,
     gboolean *was_utf16, GError **error);
-
-G_END_DECLS

@@ -3,13 +3,9 @@
 
 #include "gst/matrix/gstmatrixinfo.h"
 
-G_BEGIN_DECLS
-
 /* Takes a file's first bytes: four or more, unless it has fewer. */
 gboolean gst_matrix_check_signature (const guint8 *bytes, gsize size,
     GError **error);
 
 /* Fails for text whose lines hold numbers, but are not the rows of a matrix. */
 gboolean gst_matrix_check_text_format (const gchar *text, GError **error);
-
-G_END_DECLS

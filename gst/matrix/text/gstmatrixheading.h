@@ -5,8 +5,6 @@
 #include "gstmatrixnumber.h"
 #include "gstmatrixtext.h"
 
-G_BEGIN_DECLS
-
 /* Comments, empty lines and skipped rows do not count. */
 #define GST_MATRIX_MAX_HEADING_LINES 1000
 
@@ -35,5 +33,3 @@ typedef struct
 /* Fails if @text has no row of numbers, or something doubtful above it. */
 gboolean gst_matrix_heading_read (GstMatrixHeading *heading, const gchar *text,
     const GstMatrixTextOptions *options, GError **error);
-
-G_END_DECLS

@@ -3,13 +3,9 @@
 
 #include "gst/matrix/gstmatrix.h"
 
-G_BEGIN_DECLS
-
 #define GST_MATRIX_MAX_INLINE_MIB 64
 
 /* "1,2;3,4", "1 2; 3 4", "[[1,2],[3,4]]" or "<<1,2>,<3,4>>", as float64. Types
  * as GStreamer writes them, such as "(double)", are passed over. Errors give
  * line and column, and no locale matters. */
 GstMatrix *gst_matrix_parse_inline (const gchar *text, GError **error);
-
-G_END_DECLS

@@ -3,8 +3,6 @@
 
 #include "gstmatrixcells.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   gdouble value;
@@ -29,5 +27,3 @@ gchar *gst_matrix_span_quote (GstMatrixSpan span);
 /* Says that @cell of @text is no number, and then @advice. Returns FALSE. */
 gboolean gst_matrix_fail_on_cell (const gchar *text, GstMatrixSpan cell,
     const gchar *advice, GError **error);
-
-G_END_DECLS

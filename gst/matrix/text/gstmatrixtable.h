@@ -5,8 +5,6 @@
 #include "gstmatrixnumber.h"
 #include "gst/matrix/gstmatrixstore.h"
 
-G_BEGIN_DECLS
-
 /* 8192 x 8192, which take 512 MiB. */
 #define GST_MATRIX_MAX_TEXT_NUMBERS (1 << 26)
 
@@ -36,5 +34,3 @@ gboolean gst_matrix_table_end_row (GstMatrixTable *table, const gchar *position,
 /* Returns the rows as float64. Fails if there are none. */
 GstMatrix *gst_matrix_table_finish (GstMatrixTable *table,
     const gchar *position, GError **error);
-
-G_END_DECLS

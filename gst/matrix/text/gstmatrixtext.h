@@ -5,8 +5,6 @@
 
 #include "gst/matrix/gstmatrix.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   /* Lines at the top, and fields at the left, that are not read. */
@@ -17,5 +15,3 @@ typedef struct
 /* @was_utf16 marks @text as a spreadsheet's, since little else writes that. */
 GstMatrix *gst_matrix_parse_text (const gchar *text, gboolean was_utf16,
     const GstMatrixTextOptions *options, GError **error);
-
-G_END_DECLS

@@ -10,7 +10,7 @@
 #include "gst/elements/imagefilter/gstclstencilop.h"
 #include "gst/elements/transpose/gstcltransposeop.h"
 
-static GstCLTarget target;
+static GstCLPlanParams target;
 static GError *failure;
 /* Set once the device's own clock is used: a queue that records times, and the
  * events whose times are still to be read. */
@@ -37,7 +37,7 @@ planned (GstCLOp *op)
 EXPORT (const gchar *, bridge_open, (const gchar *device))
 {
   gst_init (NULL, NULL);
-  target.counters = gst_cl_counters_new ();
+  target.stats = gst_cl_stats_new ();
   target.context = gst_cl_context_new (device, &failure);
   require (target.context != NULL);
   return target.context->device.limits.name;
@@ -109,7 +109,7 @@ EXPORT (cl_mem, bridge_handle, (GstMemory * memory))
   g_auto (GstCLCommands) commands = { 0 };
   GstCLPlane plane;
 
-  gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
+  gst_cl_commands_init (&commands, *bridge_queue (), target.stats);
   require (gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &commands, &plane,
       &failure));
   return plane.buffer;
@@ -199,16 +199,16 @@ EXPORT (GstCLOp *, bridge_permute,
   return planned (gst_cl_transpose_op_new (&target, &params, &failure));
 }
 
-/* Of GstCLArea: the regions of every operation that has any. */
+/* Of GstCLRoi: the regions of every operation that has any. */
 static GArray *areas;
 
 EXPORT (void, bridge_set_regions, (const GstCLRectangle *regions, guint count))
 {
   if (areas == NULL)
-    areas = g_array_new (FALSE, TRUE, sizeof (GstCLArea));
+    areas = g_array_new (FALSE, TRUE, sizeof (GstCLRoi));
   g_array_set_size (areas, count);
   for (guint i = 0; i < count; i++)
-    g_array_index (areas, GstCLArea, i).box = regions[i];
+    g_array_index (areas, GstCLRoi, i).box = regions[i];
 }
 
 /* The @mask of convolve is square, and has the radius. */
@@ -258,13 +258,13 @@ new_product (const GstCLMatmulParams *params)
 }
 
 EXPORT (GstCLOp *, bridge_matmul,
-    (guint batch, guint m, guint n, guint k, GstCLNumber type,
+    (guint batch, guint m, guint n, guint k, GstCLDataType type,
         GstCLPrecision precision, gboolean transpose_a, gboolean transpose_b))
 {
   GstCLLayout input;
 
   gst_cl_layout_init_matrix (&input, transpose_a ? m : k, transpose_a ? k : m,
-      batch, gst_cl_number_get_size (type));
+      batch, gst_cl_data_type_get_size (type));
   return new_product (&(GstCLMatmulParams){ .input = &input,
       .type = type,
       .n = n,
@@ -291,10 +291,10 @@ EXPORT (GstCLOp *, bridge_color,
 EXPORT (void, bridge_load, (GstCLOp * op, cl_mem b))
 {
   g_auto (GstCLCommands) commands = { 0 };
-  GstCLNumber type;
+  GstCLDataType type;
   GstCLOp *loader = gst_cl_matmul_op_get_loader (op, &type);
 
-  gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
+  gst_cl_commands_init (&commands, *bridge_queue (), target.stats);
   require (loader->enqueue (loader, &commands, &(GstCLPlane){ .buffer = b },
       NULL, &failure));
 }
@@ -327,7 +327,7 @@ EXPORT (void, bridge_enqueue, (GstCLOp * op, cl_mem from, cl_mem to))
 
   place_planes (input, &op->input.layout, from);
   place_planes (output, &op->output.layout, to);
-  gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
+  gst_cl_commands_init (&commands, *bridge_queue (), target.stats);
   require (op->enqueue (op, &commands, input, output, &failure));
   /* This clock sees only the last launch, and so no copy into an image. */
   if (profiled != NULL)
@@ -358,7 +358,7 @@ EXPORT (void, bridge_enqueue_upload, (GstCLOp * op, GstMemory *from, cl_mem to))
 
   require (gst_memory_map (from, &map, GST_MAP_WRITE));
   gst_memory_unmap (from, &map);
-  gst_cl_commands_init (&commands, *bridge_queue (), target.counters);
+  gst_cl_commands_init (&commands, *bridge_queue (), target.stats);
   require (gst_cl_memory_begin (from, access, &commands, &input, &failure));
   input.stride = op->input.layout.planes[0].stride;
   place_planes (&output, &op->output.layout, to);

@@ -40,7 +40,8 @@ make_up_device (void)
   made_up.work_group_size = up_to (12);
   made_up.work_items_across = up_to (12);
   made_up.max_alloc = 1024 * up_to (24);
-  made_up.ptx = capabilities[below (G_N_ELEMENTS (capabilities))];
+  made_up.compute_capability =
+      capabilities[below (G_N_ELEMENTS (capabilities))];
 }
 
 static guint planned;
@@ -50,8 +51,10 @@ check_plans (GstCLTiling tiling)
 {
   const guint forced = below (3) ? 0 : up_to (13);
   /* Smaller tiles are left to the twin. */
-  const guint least = tiling.has_twin ? tiling.smallest_local_size : 0;
-  const GstCLTileRequest request = { .tile_size = forced < least ? 0 : forced,
+  const guint least =
+      tiling.has_fallback_kernel ? tiling.smallest_local_size : 0;
+  const GstCLTileConstraints request = { .tile_size =
+                                             forced < least ? 0 : forced,
     .max_group_size = below (4) ? 0 : up_to (8) };
   g_autoptr (GError) error = NULL;
   g_autoptr (GArray) plans =

@@ -8,7 +8,7 @@
 #define SIZE 4096
 
 static GstCLContext *context;
-static GstCLCounters *counters;
+static GstCLStats *counters;
 static GstAllocator *allocator;
 
 static void
@@ -16,7 +16,7 @@ open_device (void)
 {
   context = gst_cl_context_new ("auto", NULL);
   fail_unless (context != NULL);
-  counters = gst_cl_counters_new ();
+  counters = gst_cl_stats_new ();
   allocator = gst_cl_allocator_new (context);
 }
 
@@ -24,7 +24,7 @@ static void
 close_device (void)
 {
   gst_object_unref (allocator);
-  gst_cl_counters_unref (counters);
+  gst_cl_stats_unref (counters);
   gst_object_unref (context);
 }
 
@@ -202,12 +202,12 @@ GST_END_TEST;
 
 GST_START_TEST (test_matrix_past_four_gibibytes_is_found_in_its_buffer)
 {
-  g_auto (GstCLMapping) mapping = { 0 };
+  g_auto (GstCLBufferMap) mapping = { 0 };
   GstCLLayout layout;
 
   gst_cl_layout_init_matrix (&layout, 70000, 70000, 1, 1);
   g_autoptr (GstBuffer) buffer = sparse_buffer (layout.size);
-  fail_unless (gst_cl_mapping_locate (&mapping, buffer, &layout, NULL));
+  fail_unless (gst_cl_buffer_map_locate (&mapping, buffer, &layout, NULL));
   assert_equals_uint64 (mapping.regions[0].room, layout.size);
 }
 GST_END_TEST;

@@ -50,7 +50,7 @@ static GArray *
 plan (const GstCLLimits *limits, GstCLTiling tiling, guint tile_size,
     GError **error)
 {
-  const GstCLTileRequest request = { .tile_size = tile_size };
+  const GstCLTileConstraints request = { .tile_size = tile_size };
 
   return gst_cl_plan_tiles (limits, &tiling, &request, error);
 }
@@ -195,16 +195,17 @@ GST_START_TEST (
         PRODUCT (sides[i % 4], sides[i / 4 % 4], sides[i / 16 % 4]);
     const guint type = i / 64 % 4;
 
-    limits.ptx = capabilities[i / 256];
+    limits.compute_capability = capabilities[i / 256];
     shape.data_size = 2U << (type + 1) / 2;
     shape.sum_size = MAX (shape.data_size, 4);
     shape.split_floats = type == 2;
     const gboolean suits = gst_cl_matmul_suits_tensor_cores (&shape, &limits);
     assert_equals_int (suits,
         limits.family == GST_CL_FAMILY_GPU &&
-            (type == 3 ? limits.ptx == 90 : limits.ptx >= 80));
-    fail_unless (
-        limits.ptx == 90 || !gst_cl_matmul_suits_warpgroups (&shape, &limits));
+            (type == 3 ? limits.compute_capability == 90
+                       : limits.compute_capability >= 80));
+    fail_unless (limits.compute_capability == 90 ||
+        !gst_cl_matmul_suits_warpgroups (&shape, &limits));
 
     const GstCLTiling tilings[] = { gst_cl_matmul_tensor_tiling (&shape,
                                         &limits),

@@ -113,13 +113,13 @@ read_segment (const GstAnalyticsMtd *object, const GstCLRectangle *box)
     return NULL;
 
   g_autoptr (GstBuffer) mask = get_mask (&found, &place);
-  return gst_cl_segment_from_mask (mask, &place, box);
+  return gst_cl_segmentation_from_mask (mask, &place, box);
 }
 
 /* GStreamer's own transform refuses to rotate or flip a mask. It also has no
  * getter for the type of segmentation, which is therefore always "instance". */
 static gboolean
-move_mask (const GstCLPlacement *placement, GstAnalyticsMtd *mtd,
+move_mask (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
     GstAnalyticsMtd *moved)
 {
   const gsize n_regions = gst_analytics_segmentation_mtd_get_region_count (mtd);
@@ -127,11 +127,11 @@ move_mask (const GstCLPlacement *placement, GstAnalyticsMtd *mtd,
   GstCLRectangle place;
   g_autoptr (GstBuffer) mask = get_mask (mtd, &place);
   GstBuffer *permuted =
-      gst_cl_segment_permute_mask (mask, &placement->permutation);
+      gst_cl_segmentation_permute_mask (mask, &geometry->permutation);
 
   for (gsize i = 0; i < n_regions; i++)
     ids[i] = gst_analytics_segmentation_mtd_get_region_id (mtd, i);
-  place = gst_cl_placement_move (placement, place);
+  place = gst_cl_geometry_move (geometry, place);
   return permuted != NULL &&
       gst_analytics_relation_meta_add_segmentation_mtd (moved->meta, permuted,
           GST_SEGMENTATION_TYPE_INSTANCE, n_regions, ids,
@@ -164,14 +164,14 @@ gst_cl_analytics_read (GstMeta *meta, GArray *detections,
 
 /* A rotated box cannot be clipped, and a malformed one must stay so. */
 static gboolean
-move_object (const GstCLPlacement *placement, GstAnalyticsMtd *mtd,
+move_object (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
     GstAnalyticsMtd *moved)
 {
-  const GstCLPermutation *permutation = &placement->permutation;
+  const GstCLPermutation *permutation = &geometry->permutation;
   const Object object = read_object (mtd);
   const GstCLRectangle box = object.radians != 0 || is_malformed (&object)
-      ? gst_cl_placement_move (placement, object.box)
-      : gst_cl_placement_move_clipped (placement, object.box);
+      ? gst_cl_geometry_move (geometry, object.box)
+      : gst_cl_geometry_move_clipped (geometry, object.box);
   const gboolean mirrors = gst_cl_permutation_swaps_axes (permutation) ^
       permutation->reversed[0] ^ permutation->reversed[1];
   const gfloat radians G_GNUC_UNUSED =
@@ -204,18 +204,18 @@ copy_entry (GstAnalyticsMtd *mtd, const GstAnalyticsMtdImpl *impl,
 }
 
 static gboolean
-ask_to_move (const GstCLPlacement *placement, const GstAnalyticsMtdImpl *impl,
+ask_to_move (const GstCLGeometry *geometry, const GstAnalyticsMtdImpl *impl,
     GstAnalyticsMtd *copy, GstBuffer *input, GstBuffer *output)
 {
-  if (gst_cl_placement_is_identity (placement))
+  if (gst_cl_geometry_is_identity (geometry))
     return impl->mtd_meta_transform (output, copy, input,
         g_quark_from_static_string ("gst-copy"),
         &(GstMetaTransformCopy){ .size = -1 });
 
 #if GST_CHECK_VERSION(1, 28, 0)
-  GstCLPlacementMatrix matrix;
+  GstCLGeometryMatrix matrix;
 
-  gst_cl_placement_matrix_init (&matrix, placement);
+  gst_cl_geometry_matrix_init (&matrix, geometry);
   return impl->mtd_meta_transform (output, copy, input,
       gst_video_meta_transform_matrix_get_quark (), &matrix.transform);
 #else
@@ -227,7 +227,7 @@ ask_to_move (const GstCLPlacement *placement, const GstAnalyticsMtdImpl *impl,
  * removed again, so one that may refuse to move is first tried in a scratch
  * meta, under a type that frees nothing. */
 static gboolean
-move_other (const GstCLPlacement *placement, GstAnalyticsMtd *mtd,
+move_other (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
     GstAnalyticsMtd *moved, GstBuffer *input, GstBuffer *output)
 {
   static const GstAnalyticsMtdImpl bytes = { .name = "bytes" };
@@ -244,23 +244,23 @@ move_other (const GstCLPlacement *placement, GstAnalyticsMtd *mtd,
   GstAnalyticsMtd trial = { .meta = gst_buffer_add_analytics_relation_meta (
                                 scratch) };
   return copy_entry (mtd, &bytes, &trial) &&
-      ask_to_move (placement, impl, &trial, input, output) &&
+      ask_to_move (geometry, impl, &trial, input, output) &&
       copy_entry (&trial, impl, moved);
 }
 
 static gboolean
-move_entry (const GstCLPlacement *placement, GstAnalyticsMtd *mtd,
+move_entry (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
     GstAnalyticsMtd *moved, GstBuffer *input, GstBuffer *output)
 {
   const GstAnalyticsMtdType type = gst_analytics_mtd_get_mtd_type (mtd);
 
   if (type == gst_analytics_od_mtd_get_mtd_type ())
-    return move_object (placement, mtd, moved);
+    return move_object (geometry, mtd, moved);
 #if HAVE_SEGMENTS
   if (type == gst_analytics_segmentation_mtd_get_mtd_type ())
-    return move_mask (placement, mtd, moved);
+    return move_mask (geometry, mtd, moved);
 #endif
-  return move_other (placement, mtd, moved, input, output);
+  return move_other (geometry, mtd, moved, input, output);
 }
 
 /* An entry's id in the input and in the output. */
@@ -288,7 +288,7 @@ copy_relations (GstAnalyticsRelationMeta *from, GstAnalyticsRelationMeta *to,
 }
 
 gboolean
-gst_cl_analytics_move (const GstCLPlacement *placement, GstMeta *meta,
+gst_cl_analytics_move (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output)
 {
   GstAnalyticsRelationMeta *from = (GstAnalyticsRelationMeta *) meta;
@@ -305,7 +305,7 @@ gst_cl_analytics_move (const GstCLPlacement *placement, GstMeta *meta,
       GST_ANALYTICS_MTD_TYPE_ANY, &mtd)) {
     GstAnalyticsMtd moved = { .meta = to };
 
-    if (move_entry (placement, &mtd, &moved, input, output))
+    if (move_entry (geometry, &mtd, &moved, input, output))
       g_array_append_vals (ids, &(Ids){ mtd.id, moved.id }, 1);
   }
   copy_relations (from, to, (const Ids *) ids->data, ids->len);

@@ -4,8 +4,6 @@
 
 #include "gstcldetections.h"
 
-G_BEGIN_DECLS
-
 #if HAVE_ANALYTICS
 
 /* Appends the object detections in @meta to @detections. */
@@ -13,7 +11,7 @@ gboolean gst_cl_analytics_read (GstMeta *meta, GArray *detections,
     gboolean with_segments);
 
 /* Gives @output the entries of @meta, moved, and the relations between them. */
-gboolean gst_cl_analytics_move (const GstCLPlacement *placement, GstMeta *meta,
+gboolean gst_cl_analytics_move (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output);
 
 #else
@@ -26,12 +24,10 @@ gst_cl_analytics_read (GstMeta *meta, GArray *detections,
 }
 
 static inline gboolean
-gst_cl_analytics_move (const GstCLPlacement *placement, GstMeta *meta,
+gst_cl_analytics_move (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output)
 {
   return FALSE;
 }
 
 #endif
-
-G_END_DECLS

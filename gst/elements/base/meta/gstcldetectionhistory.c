@@ -1,30 +1,31 @@
 #include "gstcldetectionhistory.h"
 
 void
-gst_cl_hold_init (GstCLHold *hold)
+gst_cl_detection_history_init (GstCLDetectionHistory *hold)
 {
-  *hold = (GstCLHold){
+  *hold = (GstCLDetectionHistory){
     .detections = gst_cl_detections_new (),
     .times = g_array_new (FALSE, FALSE, sizeof (GstClockTimeDiff)),
   };
 }
 
 void
-gst_cl_hold_clear (GstCLHold *hold)
+gst_cl_detection_history_clear (GstCLDetectionHistory *hold)
 {
   g_clear_pointer (&hold->detections, g_array_unref);
   g_clear_pointer (&hold->times, g_array_unref);
 }
 
 void
-gst_cl_hold_forget (GstCLHold *hold)
+gst_cl_detection_history_forget (GstCLDetectionHistory *hold)
 {
   g_array_set_size (hold->detections, 0);
   g_array_set_size (hold->times, 0);
 }
 
 static void
-keep (GstCLHold *hold, GstCLDetection detection, GstClockTimeDiff time)
+keep (GstCLDetectionHistory *hold, GstCLDetection detection,
+    GstClockTimeDiff time)
 {
   if (detection.area.segment != NULL)
     g_array_ref (detection.area.segment);
@@ -77,12 +78,13 @@ time_between (GstClockTimeDiff a, GstClockTimeDiff b)
 }
 
 void
-gst_cl_hold_update (GstCLHold *hold, const GArray *current, const guint size[2],
-    GstClockTimeDiff time, GstClockTime duration)
+gst_cl_detection_history_update (GstCLDetectionHistory *hold,
+    const GArray *current, const guint size[2], GstClockTimeDiff time,
+    GstClockTime duration)
 {
-  GstCLHold before = *hold;
+  GstCLDetectionHistory before = *hold;
 
-  gst_cl_hold_init (hold);
+  gst_cl_detection_history_init (hold);
   hold->size[0] = size[0];
   hold->size[1] = size[1];
   for (guint i = 0; i < current->len; i++)
@@ -98,5 +100,5 @@ gst_cl_hold_update (GstCLHold *hold, const GArray *current, const guint size[2],
         !is_seen_again (&old, current, i))
       keep (hold, old, seen);
   }
-  gst_cl_hold_clear (&before);
+  gst_cl_detection_history_clear (&before);
 }

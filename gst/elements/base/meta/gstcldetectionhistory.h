@@ -4,8 +4,6 @@
 
 #include "gstcldetections.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   /* Of GstCLDetection, and the running time at which each was last seen. */
@@ -13,17 +11,16 @@ typedef struct
   GArray *times;
   /* Of the frame that their coordinates refer to. */
   guint size[2];
-} GstCLHold;
+} GstCLDetectionHistory;
 
-void gst_cl_hold_init (GstCLHold *hold);
-void gst_cl_hold_clear (GstCLHold *hold);
+void gst_cl_detection_history_init (GstCLDetectionHistory *hold);
+void gst_cl_detection_history_clear (GstCLDetectionHistory *hold);
 
-void gst_cl_hold_forget (GstCLHold *hold);
+void gst_cl_detection_history_forget (GstCLDetectionHistory *hold);
 
 /* Makes @hold the detections that count for a frame of @size at @time: the
  * @current ones, and the earlier ones that are at most @duration old and that
  * no current one of the same type overlaps. */
-void gst_cl_hold_update (GstCLHold *hold, const GArray *current,
-    const guint size[2], GstClockTimeDiff time, GstClockTime duration);
-
-G_END_DECLS
+void gst_cl_detection_history_update (GstCLDetectionHistory *hold,
+    const GArray *current, const guint size[2], GstClockTimeDiff time,
+    GstClockTime duration);

@@ -88,13 +88,13 @@ gst_cl_detections_read (GArray *detections, GstBuffer *frame,
 
 /* A malformed region stays so, or clipping would make it look sound. */
 static void
-move_region (const GstCLPlacement *placement,
+move_region (const GstCLGeometry *geometry,
     const GstVideoRegionOfInterestMeta *given, GstBuffer *output)
 {
   const GstCLDetection detection = read_region (given);
   const GstCLRectangle box = detection.is_malformed
       ? detection.area.box
-      : gst_cl_placement_move_clipped (placement, detection.area.box);
+      : gst_cl_geometry_move_clipped (geometry, detection.area.box);
   GstVideoRegionOfInterestMeta *region =
       gst_buffer_add_video_region_of_interest_meta_id (output, given->roi_type,
           (gint32) box.start[0], (gint32) box.start[1], (guint) box.length[0],
@@ -108,11 +108,11 @@ move_region (const GstCLPlacement *placement,
 }
 
 gboolean
-gst_cl_detections_move (const GstCLPlacement *placement, GstMeta *meta,
+gst_cl_detections_move (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output)
 {
   if (is_region (meta)) {
-    move_region (placement, (gconstpointer) meta, output);
+    move_region (geometry, (gconstpointer) meta, output);
     return TRUE;
   }
   if (!is_analytics (meta))
@@ -120,9 +120,9 @@ gst_cl_detections_move (const GstCLPlacement *placement, GstMeta *meta,
 
   /* Also for the identity, as a copy by GStreamer 1.28.1 loses the relations.
    */
-  if (gst_cl_analytics_move (placement, meta, input, output))
+  if (gst_cl_analytics_move (geometry, meta, input, output))
     return TRUE;
-  if (gst_cl_placement_is_identity (placement))
+  if (gst_cl_geometry_is_identity (geometry))
     return FALSE;
   gst_buffer_add_custom_meta (output,
       g_type_name (get_lost_meta_info ()->type));

@@ -6,8 +6,6 @@
 #include "gst/elements/imagefilter/gstclregions.h"
 #include "gstclgeometry.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   /* 0 if it has none. */
@@ -16,7 +14,7 @@ typedef struct
   gboolean is_malformed;
   /* In the frame before any crop meta is applied. For a rotated box, this is
    * its bounding box. */
-  GstCLArea area;
+  GstCLRoi area;
 } GstCLDetection;
 
 /* An array of GstCLDetection, which unreferences their segments. */
@@ -30,7 +28,5 @@ gboolean gst_cl_detections_read (GArray *detections, GstBuffer *frame,
 /* If @meta of @input holds detections, gives them to @output at their new
  * places and returns TRUE. Those that cannot be moved leave a mark on @output,
  * which makes gst_cl_detections_read() fail. */
-gboolean gst_cl_detections_move (const GstCLPlacement *placement, GstMeta *meta,
+gboolean gst_cl_detections_move (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output);
-
-G_END_DECLS

@@ -6,8 +6,6 @@
 #include "gstclpermutation.h"
 #include "gst/elements/imagefilter/gstclregions.h"
 
-G_BEGIN_DECLS
-
 typedef struct
 {
   GstVideoFormat format;
@@ -18,21 +16,21 @@ typedef struct
   /* The crop meta that is applied, or NULL. */
   const GstVideoCropMeta *crop;
   GstCLPermutation permutation;
-} GstCLPlacement;
+} GstCLGeometry;
 
 /* For @frame, whose caps give @layout. The permutation is the identity. */
-GstCLPlacement gst_cl_placement_of_frame (GstBuffer *frame,
+GstCLGeometry gst_cl_geometry_of_frame (GstBuffer *frame,
     const GstCLLayout *layout);
 
-gboolean gst_cl_placement_is_identity (const GstCLPlacement *placement);
+gboolean gst_cl_geometry_is_identity (const GstCLGeometry *geometry);
 
 /* Returns @box in the coordinates of the output, which it may leave. */
-GstCLRectangle gst_cl_placement_move (const GstCLPlacement *placement,
+GstCLRectangle gst_cl_geometry_move (const GstCLGeometry *geometry,
     GstCLRectangle box);
 
 /* The same for the part of @box that the output shows. The identity leaves
  * every box as it is. */
-GstCLRectangle gst_cl_placement_move_clipped (const GstCLPlacement *placement,
+GstCLRectangle gst_cl_geometry_move_clipped (const GstCLGeometry *geometry,
     GstCLRectangle box);
 
 #if GST_CHECK_VERSION(1, 28, 0)
@@ -42,10 +40,8 @@ typedef struct
   GstVideoMetaTransformMatrix transform;
   GstVideoInfo input;
   GstVideoInfo output;
-} GstCLPlacementMatrix;
+} GstCLGeometryMatrix;
 
-void gst_cl_placement_matrix_init (GstCLPlacementMatrix *matrix,
-    const GstCLPlacement *placement);
+void gst_cl_geometry_matrix_init (GstCLGeometryMatrix *matrix,
+    const GstCLGeometry *geometry);
 #endif
-
-G_END_DECLS

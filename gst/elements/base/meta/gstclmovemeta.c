@@ -18,10 +18,10 @@ is_geometric (const GstMeta *meta)
 
 /* This is a crop that is left for the sink, with the caps at the full size. */
 static void
-move_crop (const GstCLPlacement *placement, const GstVideoCropMeta *given,
+move_crop (const GstCLGeometry *geometry, const GstVideoCropMeta *given,
     GstBuffer *output)
 {
-  const GstCLRectangle box = gst_cl_placement_move_clipped (placement,
+  const GstCLRectangle box = gst_cl_geometry_move_clipped (geometry,
       (GstCLRectangle){ { given->x, given->y },
           { given->width, given->height } });
   GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (output);
@@ -34,13 +34,13 @@ move_crop (const GstCLPlacement *placement, const GstVideoCropMeta *given,
 
 /* Before 1.28, a meta has no way to be told of a crop or a rotation. */
 static void
-ask_to_move (const GstCLPlacement *placement, GstMeta *meta, GstBuffer *input,
+ask_to_move (const GstCLGeometry *geometry, GstMeta *meta, GstBuffer *input,
     GstBuffer *output)
 {
 #if GST_CHECK_VERSION(1, 28, 0)
-  GstCLPlacementMatrix matrix;
+  GstCLGeometryMatrix matrix;
 
-  gst_cl_placement_matrix_init (&matrix, placement);
+  gst_cl_geometry_matrix_init (&matrix, geometry);
   if (meta->info->transform_func != NULL)
     meta->info->transform_func (output, meta, input,
         gst_video_meta_transform_matrix_get_quark (), &matrix.transform);
@@ -48,22 +48,22 @@ ask_to_move (const GstCLPlacement *placement, GstMeta *meta, GstBuffer *input,
 }
 
 gboolean
-gst_cl_move_meta (const GstCLPlacement *placement, GstMeta *meta,
+gst_cl_move_meta (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output)
 {
-  if (meta == (const GstMeta *) placement->crop)
+  if (meta == (const GstMeta *) geometry->crop)
     return TRUE;
-  if (placement->format == GST_VIDEO_FORMAT_UNKNOWN)
+  if (geometry->format == GST_VIDEO_FORMAT_UNKNOWN)
     return FALSE;
-  if (gst_cl_detections_move (placement, meta, input, output))
+  if (gst_cl_detections_move (geometry, meta, input, output))
     return TRUE;
-  if (gst_cl_placement_is_identity (placement) || !is_geometric (meta) ||
+  if (gst_cl_geometry_is_identity (geometry) || !is_geometric (meta) ||
       has_tag (meta, GST_META_TAG_MEMORY_STR))
     return FALSE;
 
   if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE)
-    move_crop (placement, (gconstpointer) meta, output);
+    move_crop (geometry, (gconstpointer) meta, output);
   else
-    ask_to_move (placement, meta, input, output);
+    ask_to_move (geometry, meta, input, output);
   return TRUE;
 }

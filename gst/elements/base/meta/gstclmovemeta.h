@@ -4,12 +4,8 @@
 
 #include "gstclgeometry.h"
 
-G_BEGIN_DECLS
-
-/* Returns FALSE, and does nothing, if @placement has no bearing on @meta of
+/* Returns FALSE, and does nothing, if @geometry has no bearing on @meta of
  * @input. Otherwise @output gets it moved, unless it is the crop that has been
  * applied, or of a kind that cannot be moved. */
-gboolean gst_cl_move_meta (const GstCLPlacement *placement, GstMeta *meta,
+gboolean gst_cl_move_meta (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output);
-
-G_END_DECLS

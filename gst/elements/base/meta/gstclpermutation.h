@@ -3,8 +3,6 @@
 
 #include <gst/video/video.h>
 
-G_BEGIN_DECLS
-
 #define GST_CL_PERMUTED_AXES 4
 
 /* Axes count from the innermost: x, then y. For each of the output's, this has
@@ -35,5 +33,3 @@ gst_cl_permutation_swaps_axes (const GstCLPermutation *permutation)
 {
   return permutation->source[0] != 0;
 }
-
-G_END_DECLS

@@ -115,7 +115,7 @@ add_run (GArray *runs, const Mask *mask, const guint first[2],
 }
 
 GArray *
-gst_cl_segment_from_mask (GstBuffer *mask, const GstCLRectangle *place,
+gst_cl_segmentation_from_mask (GstBuffer *mask, const GstCLRectangle *place,
     const GstCLRectangle *box)
 {
   g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (GstCLRectangle));
@@ -139,7 +139,7 @@ gst_cl_segment_from_mask (GstBuffer *mask, const GstCLRectangle *place,
 }
 
 GstBuffer *
-gst_cl_segment_permute_mask (GstBuffer *mask,
+gst_cl_segmentation_permute_mask (GstBuffer *mask,
     const GstCLPermutation *permutation)
 {
   g_auto (Mask) ids = { 0 };

@@ -5,16 +5,12 @@
 
 #include "gstclgeometry.h"
 
-G_BEGIN_DECLS
-
-/* Returns the segment of a GstCLArea with @box: what the non-zero ids of @mask,
+/* Returns the segment of a GstCLRoi with @box: what the non-zero ids of @mask,
  * which covers @place, take up within it. Returns NULL if that is nothing or
  * too intricate, or if the mask cannot be read. */
-GArray *gst_cl_segment_from_mask (GstBuffer *mask, const GstCLRectangle *place,
-    const GstCLRectangle *box);
+GArray *gst_cl_segmentation_from_mask (GstBuffer *mask,
+    const GstCLRectangle *place, const GstCLRectangle *box);
 
 /* Returns @mask rotated or flipped, or NULL if it cannot be read. */
-GstBuffer *gst_cl_segment_permute_mask (GstBuffer *mask,
+GstBuffer *gst_cl_segmentation_permute_mask (GstBuffer *mask,
     const GstCLPermutation *permutation);
-
-G_END_DECLS
