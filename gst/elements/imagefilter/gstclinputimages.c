@@ -1,6 +1,6 @@
 #include "gstclinputimages.h"
 
-#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gstclstenciltiling.h"
 #include "gstclsources.h"
 
 typedef struct

@@ -2,26 +2,11 @@
  * to the table that kernels read. Pure. */
 #pragma once
 
+#include "gst/elements/base/meta/gstclroi.h"
 #include "gstclsamplelayout.h"
 
 /* In one frame. Every tile looks at every region. */
 #define GST_CL_MAX_REGIONS 65536
-
-/* Across and down. */
-typedef struct
-{
-  gdouble start[2];
-  gdouble length[2];
-} GstCLRectangle;
-
-typedef struct
-{
-  /* In luma pixels. It may leave the frame, and fractions round outward. */
-  GstCLRectangle box;
-  /* NULL, or the GstCLRectangles of a segmentation mask, in fractions of the
-   * box. Neither their tops nor their bottoms ever decrease. */
-  GArray *segment;
-} GstCLRoi;
 
 typedef enum
 {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "gst/elements/base/meta/gstcldetectionhistory.h"
+#include "gstclregions.h"
 #include "gstclregionspec.h"
 
 typedef struct

@@ -6,7 +6,7 @@
 #include "gst/cl/memory/gstclconstantbuffer.h"
 #include "gstclfilters.h"
 #include "gstclregions.h"
-#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gstclstenciltiling.h"
 
 /* What a pass reads or writes. */
 typedef struct

@@ -1,4 +1,4 @@
-#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gstclstenciltiling.h"
 
 #include "gst/cl/memory/gstcllayout.h"
 #include "gstclsources.h"

@@ -4,7 +4,7 @@
 
 #include "gst/cl/jobs/gstclbandlayout.h"
 #include "gst/elements/base/meta/gstclpermutation.h"
-#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gstcltransposetiling.h"
 
 #define GST_CL_BATCH_AXES (GST_CL_MAX_AXES - 2)
 

@@ -1,5 +1,5 @@
 #include "gst/cl/memory/gstcllayout.h"
-#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gstcltransposetiling.h"
 #include "gstclsources.h"
 
 #define SMALLEST_LOCAL_TILE 8

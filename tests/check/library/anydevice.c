@@ -2,7 +2,9 @@
  * candidates, nor anything that the elements then ask of the driver. */
 
 #include "frames.h"
+#include "gst/elements/imagefilter/gstclstenciltiling.h"
 #include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gst/elements/transpose/gstcltransposetiling.h"
 #include "gst/elements/kernel/gstclusertiling.h"
 #include "interpose.h"
 

@@ -1,6 +1,8 @@
 /* The tile planner, on devices that are made up. */
 
+#include "gst/elements/imagefilter/gstclstenciltiling.h"
 #include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gst/elements/transpose/gstcltransposetiling.h"
 #include "rig.h"
 
 #define KIB ((guint64) 1024)

@@ -3,7 +3,7 @@
  * moves both kinds through these functions. */
 #pragma once
 
-#include "gst/elements/imagefilter/gstclregions.h"
+#include "gstclroi.h"
 #include "gstclgeometry.h"
 
 typedef struct

@@ -4,7 +4,7 @@
 
 #include "gst/cl/memory/gstcllayout.h"
 #include "gstclpermutation.h"
-#include "gst/elements/imagefilter/gstclregions.h"
+#include "gstclroi.h"
 
 typedef struct
 {

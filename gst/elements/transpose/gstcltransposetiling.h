@@ -1,0 +1,35 @@
+/* The tiles that a transpose can run with, for the planner. Pure. A tiling
+ * points to its shape, which must outlive it. */
+#pragma once
+
+#include "gst/cl/memory/gstcllayout.h"
+#include "gst/cl/program/gstclplanner.h"
+
+/* The least that a GPU's memory reads or writes, in bytes. */
+#define GST_CL_SECTOR_SIZE 32
+
+/* Sizes and tiles are in elements of the output. */
+typedef struct
+{
+  guint64 width;
+  guint64 height;
+  guint element_size;
+  gboolean swap_axes;
+  /* How many such matrices there are. */
+  guint64 batch;
+  /* The element size of further planes that share the launch, or 0. */
+  guint later_size;
+  /* An element is the chroma of two pixels, which are to be parted. */
+  gboolean pairs;
+  /* Each row on that side starts where the one before ends. */
+  gboolean dense_source;
+  gboolean dense_target;
+  /* Rows of the output start inside a sector. */
+  gboolean ragged_target;
+} GstCLTransposeShape;
+
+/* The bytes that kernels of the gpu family read and write at a time. */
+guint gst_cl_transpose_word_size (const GstCLTransposeShape *shape);
+
+GstCLTiling gst_cl_transpose_tiling (const GstCLTransposeShape *shape,
+    const GstCLLimits *limits);
