@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 project('gst-opencl', 'c',
   version: '0.1.0',
   license: 'LGPL-2.1-or-later',

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Calls a pipeline like a function, with NumPy arrays in and out.
 
 Needs PyGObject (python3-gi and gir1.2-gstreamer-1.0 on Debian) and NumPy.

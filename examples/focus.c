@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Plays a video upright, and brings it into focus over its first two seconds.
  *
  *   cc focus.c $(pkg-config --cflags --libs gstreamer-controller-1.0)

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 app_dep = dependency('gstreamer-app-1.0', version: gst_version)
 
 examples = [

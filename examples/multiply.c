@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Pushes matrices through appsrc and appsink, and prints the plan. It needs
  * nothing but GStreamer:
  *

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Finds the faces in a photograph or a video, and pixelates them.
 
 Needs PyGObject and GStreamer's OpenCV plugin: ./bootstrap faces installs both.

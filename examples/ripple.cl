@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Waves that run down the picture, for clkernel. @depth is a part of the width,
  * so that all planes move alike. */
 

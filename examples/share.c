@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Shares the application's own OpenCL context and frames with a pipeline. One
  * kernel draws each frame, the pipeline turns it, and another kernel reads the
  * result. No pixel leaves the device, and the host waits only for the answer.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Turns OpenCL sources into C strings: embed.py OUT.c OUT.h KERNEL.cl...
 
 matmul-tiled.cl becomes gst_cl_source_matmul_tiled.

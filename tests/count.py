@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Prints "N passed, N failed" for the single tests in Meson's testlog.json,
 and fails unless some ran and all passed."""
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The library that applications share OpenCL contexts and memory through.
  *
  * Build with `pkg-config --cflags --libs gstreamer-cl-1.0`, and define

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A debug category for a file that is linked into both the library and the
  * plugin, and so has no one place to start up in. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclerror.h"
 
 /* G_DEFINE_QUARK() keeps its value where threads race for it. */

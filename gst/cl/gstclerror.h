@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The first line of an error's message is for the user: what was asked, what
  * stood in the way and what to do. Further lines are detail, such as a build
  * log. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* CLMemory is a linear cl_mem buffer with a twin in pinned host memory.
  *
  * Each side is allocated when first used, and copied to the other only when

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 cl_deps = [gst_dep, gst_video_dep, opencl_dep]
 
 cl_sources = files(

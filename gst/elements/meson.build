@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 # Each folder adds its C files, and the names of its files in kernels/.
 element_sources = []
 kernel_names = []

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/cl/context/gstclcontext-private.h"
 #include "gst/elements/base/gstclelements.h"
 

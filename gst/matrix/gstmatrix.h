@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A matrix in host memory, and conversion between element types. A matrix is
  * reference-counted, and not changed once it is shared. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Matrices as NNStreamer's static tensors.
  *
  * Their dimensions are a string, and "3:2" and "3:2:1:1" are the same shape but

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The type and shape of a matrix, or of a batch of them. */
 #pragma once
 

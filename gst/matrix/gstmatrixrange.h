@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds the numbers that a conversion would turn into infinities. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Bytes that grow as input arrives. Unlike GLib's arrays, a store may pass
  * 4 GiB, and running out of memory is an error and not an abort. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Frames of 8-bit grey or packed RGB as H×W or H×W×C arrays. */
 #pragma once
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 matrix_lib = static_library('gstmatrix',
   'files/gstmatrixfile.c',
   'files/gstmatrixnpy.c',

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Opens every program.
  *
  * The plan supplies TILE_WIDTH, TILE_HEIGHT, TILE_DEPTH, TILE_OVERLAP,

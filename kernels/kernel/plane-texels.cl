@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Moves a plane into an image or out of one, a tile to a work-group and a pixel
  * to a texel.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A colour matrix on packed RGB. A work-group takes one tile, and its items
  * runs of ITEM_WIDTH pixels.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A product without local memory: the last resort, and the kernel of tiles too
  * small for register blocks. A work-group computes one tile of c, each element
  * as a dot product. b is row-major.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A large a times a few columns, which takes as long as reading a. n is
  * TILE_WIDTH, and b is packed column after column, each padded to TILE_DEPTH.
  *

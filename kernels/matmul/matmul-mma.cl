@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The arithmetic of matmul-tensor.cl: one slab of a warp's tile, in float16,
  * float64, tf32 or, with SPLIT_FLOATS, as three products of tf32.
  */

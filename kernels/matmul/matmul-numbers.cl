@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The numbers of a product, and how they are read and written.
  *
  * DATA is the type of A and of the result, WEIGHT that of the packed B, and SUM

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Copies a batch of matrices into the order that a product reads them in:
  * panels of @width columns and @depth rows, one after the other, with zeros
  * past the edges. A work-group takes TILE_WIDTH runs of up to RUN numbers.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A product for processors. One work-item computes one tile of c, walking along
  * k in slabs of TILE_DEPTH. It copies the slab of a to local memory, since rows
  * a power of two apart would evict each other. b is packed in panels of

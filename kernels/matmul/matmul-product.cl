@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the kernels of c = alpha a b + bias share: their arguments, and what
  * becomes of a sum.
  *

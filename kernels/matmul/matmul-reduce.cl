@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finishes a product that was split along k. Its partial sums are added in a
  * fixed order, so every run gives the same bits. A work-group takes TILE_WIDTH
  * consecutive elements of one entry of the batch.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A product on NVIDIA's tensor cores, in inline PTX for sm_80 and later. A
  * work-group computes one tile of c, and each warp ITEM_HEIGHT by ITEM_WIDTH of
  * it. They walk along k in slabs of 64 bytes, which arrive in a ring of

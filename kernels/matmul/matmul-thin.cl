@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Many rows times a tiny b, as in a downmix or a batch of 3 by 3 matrices. k is
  * TILE_DEPTH and n is TILE_WIDTH, and b is row-major.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A product for GPUs. A work-group computes one tile of c, walking along k in
  * slabs of TILE_DEPTH. While it multiplies one pair of slabs out of local
  * memory, the next pair is on its way from global memory. Each item keeps

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A few rows times a large b, which takes as long as reading b. That is packed
  * in panels of TILE_WIDTH columns, so a work-group reads one run of memory. Its
  * items take rows of the panel in turn, a quad each, and then add their sums

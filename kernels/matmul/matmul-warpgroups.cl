@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A product on Hopper's tensor cores, in float16, tf32 or, with SPLIT_FLOATS,
  * as three products of tf32. A work-group is two warpgroups of 128 items, and
  * computes a tile of 128 columns. Each takes blocks of 64 rows.

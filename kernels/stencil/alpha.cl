@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Weights colours by alpha wherever they are averaged, so that nothing bleeds
  * from transparent pixels. Follows arithmetic.cl.
  *

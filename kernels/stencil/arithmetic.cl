@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What filters do with values, beyond the operators. Follows samples.cl. */
 
 #if !RANKS

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Copies only the alpha samples of a tile, over what a filter has written. */
 
 #define STENCIL_NAME plane_alpha

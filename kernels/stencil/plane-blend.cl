@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Shapes the regions that a filter has written as rectangles. A work-group
  * takes any tile of the plane. It puts the input back outside the shapes, and
  * mixes the two over the feather, whose width in pixels is the gain. With

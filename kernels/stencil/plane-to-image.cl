@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Puts a plane that is already on the device into an image, a tile to a
  * work-group and four samples of SAMPLE_SIZE bytes to a texel. The driver's own
  * copy is slower and cannot skip row padding.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The values that stencils compute with, and how samples are coded in memory.
  * Nothing else in a stencil knows the type of a sample.
  *

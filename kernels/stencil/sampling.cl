@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How stencils read a plane. Nothing else in them knows about images,
  * buffers or borders.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Long windows without weights, at a cost that hardly grows with their length,
  * for both families. It filters columns and writes them as rows, so running it
  * twice filters a plane.

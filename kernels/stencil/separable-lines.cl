@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Separable filters for processors. One work-item goes down its tile by
  * ITEM_HEIGHT rows: it filters the columns into that many lines of values,
  * which stay in the nearest caches, and filters each line into the target.

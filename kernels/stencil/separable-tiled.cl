@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Separable filters for GPUs. A work-group filters its tile's columns, and
  * those of a halo on either side, from the source into local memory, and then
  * its rows from there into the target. Columns go first since they need no

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Copies a tile bit for bit, or the part of it that a filter was not to change.
  * Filters write whole tiles, and the input is then put back outside the
  * regions, or with INVERT_REGIONS inside them. So no filter knows of regions.

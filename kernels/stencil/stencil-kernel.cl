@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernel of every stencil. A work-group finds its plane and its tile, and
  * filters that, or copies or fills it if the filter leaves the plane alone.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a stencil's work-group is given.
  *
  * An algorithm's file follows, and last stencil-kernel.cl. The algorithm

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How stencils write a plane, whose quads lie on words. Follows sampling.cl. */
 
 /* A filter's result, but for the samples that it leaves alone. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Windows of up to 5x5, for GPUs. An item loads ITEM_WIDTH quads by ITEM_HEIGHT
  * rows and their halo into registers, all before it computes, and slides the
  * window over them. There is no local memory and no barrier; what neighbours

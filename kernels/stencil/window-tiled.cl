@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Filters that look at a whole window, for both families. A work-group decodes
  * its tile and the halo around it into local memory, once. Each item then
  * filters ITEM_HEIGHT vectors, one above the other, whose windows share most of

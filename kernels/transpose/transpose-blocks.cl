@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One work-item transposes a cache-sized tile, in square blocks that it turns
  * in vector registers.
  *

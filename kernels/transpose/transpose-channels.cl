@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One work-group transposes part of a matrix that has a few columns or a few
  * rows, such as the channels of a picture. On the side where the channels are
  * interleaved there is no gap between pixels, so that side is one long row.

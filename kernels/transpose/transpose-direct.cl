@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One work-group moves a tile element by element, with no local memory: for
  * batches of small matrices, of which a tile holds TILE_DEPTH, and as the last
  * resort for the rest.

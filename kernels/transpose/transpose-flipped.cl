@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One work-group copies or mirrors a tile. Local memory is where words that
  * start at any byte of the source become aligned words of the output.
  */

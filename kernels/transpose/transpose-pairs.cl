@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One work-group gives a tile of 4:2:2 chroma a quarter turn. Two rows of the
  * source become one column of the output, and one column becomes two rows.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What every transpose kernel is given, and where each element comes from.
  *
  * An element has ELEMENT_SIZE bytes, or LATER_SIZE in the planes after the

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One work-item writes a tile row by row: in wide vectors where the source's
  * rows are copied or mirrored, and otherwise element by element. The tile spans
  * TILE_DEPTH entries of a batch.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One work-group transposes a tile through local memory, so that both sides of
  * global memory see whole cache lines.
  *

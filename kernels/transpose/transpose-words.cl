@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How GPU kernels reach global memory: in whole, aligned words, however narrow
  * the elements are, so that the accesses of neighbouring items fill sectors.
  *

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Times the product beside the device's ceiling and the peers that are
 installed. Prints a table and then one line of JSON, and fails if any result
 is wrong."""

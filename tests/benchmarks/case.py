@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """What all cases are made of."""
 
 from dataclasses import dataclass

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """What is measured. Contenders named "ours" are the product."""
 
 import filters

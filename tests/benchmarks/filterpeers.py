@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Other people's filters. As in peers.py, each function returns a list."""
 
 import os

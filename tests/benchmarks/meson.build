@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 benchmark_bridge = shared_module('bridge', 'native/bridge.c', 'native/link.c',
   dependencies: ops_dep,
   build_by_default: false)

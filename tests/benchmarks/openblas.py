@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Times OpenBLAS in a process of its own, as it picks its kernels on loading:
 openblas.py OPERANDS.npz PRODUCT.npy COUNT"""
 

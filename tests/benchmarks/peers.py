@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Other people's code for the same work. Each function returns a list of
 contenders, which is empty where the peer is not installed."""
 

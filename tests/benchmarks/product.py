@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The product's own code: its operations through bridge.c, and its elements
 through pipeline.c."""
 

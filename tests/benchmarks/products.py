@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The cases of clmatmul. A shape is m x n x k."""
 
 from functools import partial

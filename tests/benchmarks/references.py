@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Plain results in float64, and the tests that every contender must pass."""
 
 from concurrent.futures import ThreadPoolExecutor

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """What an input costs in time and memory, beside one ten times as large.
 Fails if a result is wrong. The plugin must be on GST_PLUGIN_PATH."""
 

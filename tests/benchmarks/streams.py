@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The cases of whole pipelines, beside the host link and OpenGL."""
 
 import itertools

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Textbook kernels for sweep.py, which show what each idea is worth.
  *
  * Built with ELEMENT, GROUP_SIZE, and the matrix's SIDE and TILE, which are

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The cases that show why a transpose is tiled as it is."""
 
 from functools import partial

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Textbook gaussians on RGBA, a pixel to an item. A group is GROUP_WIDTH pixels
  * across, and WEIGHTS lists those of the 2 * RADIUS + 1 taps and a 0. */
 

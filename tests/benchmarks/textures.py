@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The cases that show when a texture cache helps a stencil."""
 
 from functools import partial

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Timing of contenders that do the same work."""
 
 import statistics

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 check_deps = [gst_check_dep, gst_base_dep, gst_video_dep, analytics_dep, m_dep]
 gmodule_dep = dependency('gmodule-2.0')
 support_include = include_directories('support')

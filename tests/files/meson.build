@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 foreach name : ['textfiles', 'sizes']
   test(name, executable(name, name + '.c',
       dependencies: [support, matrix_dep]),

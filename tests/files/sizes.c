@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Input at and past the limits of size. */
 
 #include <glib/gstdio.h>

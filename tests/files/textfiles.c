@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Text files as spreadsheets, programs and people save them. */
 
 #include <glib/gstdio.h>

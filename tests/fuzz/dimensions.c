@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The dimensions of tensor caps are taken if and only if they are positive and
  * their product can be addressed; every spelling of them means the same; and
  * axes that parse are a permutation. */

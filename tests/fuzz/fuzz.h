@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the fuzz targets share. Each aborts when an invariant does not hold. */
 #pragma once
 

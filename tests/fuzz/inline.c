@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Inline text that is taken holds every number that was written, in order, and
  * means the same in each of the four forms. Else the error says where. */
 

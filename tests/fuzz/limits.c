@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* GST_CL_LIMITS is taken if and only if it fits its grammar, and then lowers
  * what it names and nothing else. */
 

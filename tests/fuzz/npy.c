@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A .npy stream gives the same however it is cut into pieces. Each array has
  * the elements that its bytes hold, and comes back from being written. */
 

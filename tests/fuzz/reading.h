@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reading files and comparing matrices, for the fuzz targets. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Regions that are taken cover, in any band of any frame, the pixels that their
  * numbers say. The input is a Setup, and then the property's text. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The input is used twice. As a file, it gives the same however it is cut into
  * pieces, an error that says where, or a matrix that comes back from being
  * written. As choices, it makes a sheet in some locale, which must give its

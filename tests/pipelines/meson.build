@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 pipeline_env = test_env + {
   'BUILD_ROOT': meson.project_build_root(),
   'EXAMPLES': meson.project_build_root() / 'examples',

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Takes the texts of errors and warnings out of C sources."""
 
 import re

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A model for NNStreamer's tensor_filter, which negates a tensor of float32.
  * test_nnstreamer.py builds it against the NNStreamer that is installed. */
 

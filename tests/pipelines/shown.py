@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Finds the launch lines that the project shows, and ties tests to them."""
 
 import functools

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Puts stock elements beside ours, for test_sweep.py.
 
 As a program it takes the names of elements, and prints a line of JSON before

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The command lines of the page on several devices, as they stand there."""
 
 import os

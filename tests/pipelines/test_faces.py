@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Faces that a real detector finds in a real photograph, NASA's portrait of
 Eileen Collins in scikit-image, are hidden: by the manual's lines and by
 examples/redact."""

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Every property is explained, by gst-inspect-1.0 and in the manual."""
 
 import re

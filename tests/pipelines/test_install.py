@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The ways of getting the project onto a machine. Each starts from a copy of
 the files as they are now, committed or not."""
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """clkernel's page, and its agreement with FFmpeg's program_opencl."""
 
 import re

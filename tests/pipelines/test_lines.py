@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Every launch line of the README, the manual and the elements' sources. One
 that no test takes with @runs is run here, on input made to suit its names."""
 

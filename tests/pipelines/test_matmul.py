@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The launch lines of clmatmul's page, as they stand there, and its agreement
 with audiomixmatrix."""
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The colours of video that goes through matrixparse and matrixenc."""
 
 import unittest

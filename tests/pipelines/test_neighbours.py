@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Launch lines among stock elements that are known to ignore strides, and in
 GStreamer Editing Services."""
 

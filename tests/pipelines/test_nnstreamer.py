@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """NNStreamer's elements before and after each of ours. Skipped unless its
 plugin and its headers are installed."""
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Whole launch lines, with NumPy and stock elements as the other side."""
 
 import itertools

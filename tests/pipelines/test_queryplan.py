@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """After query-plan, a stream compiles nothing. PoCL shows that: it keeps each
 version of a kernel that it compiles as a file."""
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Every property takes effect from a launch line, in any order and locale."""
 
 import itertools

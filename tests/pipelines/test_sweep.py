@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Beside each installed video filter, decoder and encoder of gst-plugins-base,
 -good and -bad, the bytes are those of the same line without shared pools.
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The troubleshooting page and the messages in the sources agree."""
 
 import re

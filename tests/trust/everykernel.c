@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Small work that reaches every portable kernel, for a simulator to watch or
  * for a first look at a driver. Each launch appends its kernel's name and
  * source files to the file LAUNCH_LOG. */

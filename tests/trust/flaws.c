@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Each of these tests has a flaw that a sanitizer or the leaks tracer must
  * report, with the settings and suppressions that the real suites run with. */
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 everykernel = executable('everykernel', 'everykernel.c',
   include_directories: root_include,
   dependencies: [support, opencl_dep, gmodule_dep],

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Every portable kernel under Oclgrind, with race and bounds checks."""
 
 import os

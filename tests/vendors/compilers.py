@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Intel's and AMD's OpenCL compilers, run offline, and what they report."""
 
 import os

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """The work that is planned for each target."""
 
 from itertools import product

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Compiles the planned kernels for Intel's and AMD's GPUs, and prints what a
 work-item takes. Fails if a compiler does, or if a strict job leaves the
 registers."""

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A run of commands on one in-order queue, and the counters they feed. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The inside of a context, which the plugin shares with the library. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclcontext-private.h"
 
 GST_DEBUG_CATEGORY_STATIC (context_debug);

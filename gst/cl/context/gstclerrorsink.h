@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How a memory that cannot be mapped tells the element that wrote it. Whoever
  * maps gets no reason from GStreamer, and may even carry on. Thread-safe. */
 #pragma once

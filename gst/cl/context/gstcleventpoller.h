@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Waiting for a GPU without spinning a core. Thread-safe.
  *
  * GPU drivers spin inside clWaitForEvents(), and NVIDIA's also while a callback

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whether a result can be trusted.
  *
  * After a command has failed, OpenCL lets the driver run later ones on whatever

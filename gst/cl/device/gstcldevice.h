@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finding OpenCL devices and choosing among them. Thread-safe. */
 #pragma once
 

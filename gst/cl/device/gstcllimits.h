@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a device can do, as plain data.
  *
  * Every decision about tiles is made from this struct alone, so a test can

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Turns OpenCL's status codes into errors. */
 #pragma once
 

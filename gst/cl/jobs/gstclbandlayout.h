@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Cuts work that exceeds the device's largest allocation into bands. Pure.
  *
  * All bands have one shape, so the operation is planned once, for that shape,

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Runs an operation that was cut into bands. The host copies one band in and
  * another out while the device works on the one between. For one streaming
  * thread. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclbinding.h"
 
 #include "gst/cl/memory/gstclrowcopy.h"

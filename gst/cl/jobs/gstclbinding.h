@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Brings one GstBuffer within reach of kernels, by the cheapest route:
  *
  * - resident: it is CLMemory of this context, and is used where it lies;

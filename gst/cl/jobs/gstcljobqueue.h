@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Runs operations on GstBuffers without waiting for them.
  *
  * Only a few jobs are in flight at once, and a job's failure is reported by a

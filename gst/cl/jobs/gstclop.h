@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An operation, planned for one shape: all that an executor needs to know.
  *
  * Operations embed this struct first. They know nothing of GstBuffers, events

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A plan, compiled and checked, and its launches. For one thread at a time. */
 #pragma once
 

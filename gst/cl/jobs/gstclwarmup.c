@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclwarmup.h"
 
 /* Device memory for an operand. It is never filled, so the host commits only

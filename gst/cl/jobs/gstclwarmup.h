@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Has the driver finish compiling an operation. Some, such as PoCL, generate a
  * kernel's machine code only when it is first launched. */
 #pragma once

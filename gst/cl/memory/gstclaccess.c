@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The application's own commands on CLMemory. */
 
 #include "gstclstorage.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where the planes of a frame or a matrix lie in one GstBuffer, checked against
  * its size, and their bytes on the host. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Moves a huge matrix between pageable memory and the device, in pieces: the
  * host copies one into or out of pinned memory while the link moves another.
  * The driver's own way is one thread's copy. For one thread and one queue. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A little data for kernels that may change with any buffer, such as
  * coefficients. It is rewritten in the queue's order, so a change neither
  * allocates nor waits. For one thread and one queue. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Host memory that the device copies to and from at the link's full rate. */
 #pragma once
 

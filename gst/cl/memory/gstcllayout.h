@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The geometry of a frame or a matrix, with nothing about what it means. */
 #pragma once
 

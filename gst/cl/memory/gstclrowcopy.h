@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Copies on the host, as fast as its memory allows. One core moves a fraction
  * of what the link to a GPU does, so threads share a large copy. Thread-safe.
  */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The bytes behind a CLMemory and all memories shared from it, and who uses
  * them. gstclmemory.h describes the model. Thread-safe. */
 #pragma once

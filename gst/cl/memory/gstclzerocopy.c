@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclzerocopy.h"
 
 /* What malloc() gives, and what any kernel argument needs. A processor has no

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* System memory as CLMemory, without a copy, on a device that shares it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Bytes kept under a name in the user's cache folder, for any number of threads
  * and processes at once. Nothing here fails: what cannot be stored is dropped,
  * and what cannot be trusted is not found.

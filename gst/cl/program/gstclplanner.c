@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclplanner.h"
 
 /* While one group waits at a barrier, another must be there to run. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The tile planner: from a device's limits and an operation's tiling to
  * candidate plans, best first. Pure; it calls no OpenCL.
  *

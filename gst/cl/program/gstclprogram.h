@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Compiling programs, and their binaries. Thread-safe. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The programs built for one context. Thread-safe: threads that want the same
  * program share one build, and a build holds up no other program. Their
  * binaries are kept on disk for the next process. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Caps features and the ALLOCATION query: which memory comes in and goes out.
  *
  * Pads take plain caps and memory:CLMemory, and prefer plain, which every stock

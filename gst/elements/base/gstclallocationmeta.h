@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How our elements recognise each other in the ALLOCATION query. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What all OpenCL elements have in common, whatever their base class: the
  * device, tile-size, plan and stats properties, query-plan, and the life of the
  * operation that they run. An element embeds a runner and forwards to it.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The base of OpenCL elements with one buffer out for each buffer in. A
  * subclass makes an operation; negotiation, memory, passthrough and live
  * changes are done here. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Copies a frame, a matrix or audio from one buffer to another, on the host. */
 #pragma once
 

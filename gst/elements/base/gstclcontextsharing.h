@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How elements come to share one context: the CONTEXT query, and the
  * NEED_CONTEXT and HAVE_CONTEXT messages. Thread-safe. */
 #pragma once

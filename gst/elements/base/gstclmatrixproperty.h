@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A matrix given by a pair of properties, inline text and a file, of which the
  * one set last counts. Thread-safe.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Turns the GErrors of the lower layers into bus messages of the fitting
  * domain. An error's first line is the message, and the rest its debug text. */
 #pragma once

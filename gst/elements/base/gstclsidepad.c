@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclsidepad.h"
 
 /* How far upstream may run ahead. Several B can fall between two live A. */

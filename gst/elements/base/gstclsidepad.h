@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The sink_b pad of clmatmul, and which of its matrices belongs to which A.
  *
  * GstAggregator flushes, seeks and ends all its pads together, and waits for

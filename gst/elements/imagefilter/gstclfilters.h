@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What each filter means: its kernel, its window and its coefficients on one
  * plane. Pure. A new filter is a file in kernels/ and a row of the table here.
  */

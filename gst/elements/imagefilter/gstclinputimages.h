@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The images that stencils sample: one for each plane and field of the input,
  * with four of its samples in a texel. For one thread at a time. */
 #pragma once

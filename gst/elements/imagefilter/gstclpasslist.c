@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclpasslist.h"
 
 /* Larger windows gain little from being unrolled, and compile slowly. */

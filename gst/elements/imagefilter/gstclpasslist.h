@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Which passes compute a filter on a picture, and between which memories. Pure.
  */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The regions of a frame that a filter is confined to: from what was asked for
  * to the table that kernels read. Pure. */
 #pragma once

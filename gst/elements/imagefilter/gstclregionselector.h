@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds the areas of each frame that climagefilter works on: the listed
  * regions, the frame's detections, and those that are held from earlier frames.
  * Where it cannot tell, it selects the whole frame. For the streaming thread.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The text of the regions or the roi-type property, with what it says. Text
  * that cannot be read is kept too, since frames are then filtered whole. Pure
  * and immutable. */

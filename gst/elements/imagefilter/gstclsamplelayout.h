@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A frame or a batch of matrices as stencils see it: planes of samples, each
  * with one subsampling. All that they know of formats is here. Pure. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Filters a frame, or each matrix of a batch, read through an image or through
  * its buffer. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One kernel of a stencil, on up to three planes: how it is compiled, and its
  * launches. This is the host's side of kernels/stencil/stencil-kernel.cl. */
 #pragma once

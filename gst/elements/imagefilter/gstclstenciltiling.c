@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclstenciltiling.h"
 
 #include "gst/cl/memory/gstcllayout.h"

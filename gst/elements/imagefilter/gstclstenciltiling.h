@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The tiles that a stencil can run with, for the planner. Pure. A tiling
  * points to its shape, which must outlive it. */
 #pragma once

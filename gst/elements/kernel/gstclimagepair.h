@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One plane as the pair of images that a user's kernel reads and writes: a
  * pixel to a texel, its components in the order R, G, B, A or Y, U, V, A
  * wherever they lie in memory. For one thread and one queue. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds the kernel in a user's program, and gives it its arguments. */
 #pragma once
 

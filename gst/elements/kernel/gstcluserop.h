@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Runs a user's kernel on each plane of a frame, from one image to another. */
 #pragma once
 

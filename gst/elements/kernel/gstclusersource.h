@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A user's OpenCL C, and what the compiler made of it. This is the one place
  * where a user's text reaches the compiler. Thread-safe.
  *

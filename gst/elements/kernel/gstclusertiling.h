@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Work-groups for a kernel that is launched with exactly one item a pixel, so
  * that a group's sides must divide the plane's. Pure. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The kernels of one product of matrices: which are chosen, and their launches.
  * For one thread and one queue. */
 #pragma once

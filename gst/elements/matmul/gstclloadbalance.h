@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How the tiles of a product share out over a device's compute units. Pure. */
 #pragma once
 

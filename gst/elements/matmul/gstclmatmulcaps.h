@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What clmatmul makes of tensors, audio and video: whether A and B fit, and the
  * caps of their product. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Computes alpha A B + bias for matrices, audio frames or pixels A.
  *
  * An operation is planned for shapes alone. Before it runs it is given its

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclmatrixb.h"
 
 #include "gst/cl/memory/gstclbuffermap.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* B as it reaches clmatmul, from a property or from its pad. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The part of clmatmul that turns one A and one B into their product: it takes
  * up properties, negotiates, and keeps the operation loaded with B. For the
  * aggregating thread, unless a function says otherwise.

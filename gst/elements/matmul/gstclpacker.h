@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Copies matrices into a buffer of its own, in the order that a product kernel
  * reads them. For one thread and one queue. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclmultiview.h"
 
 #include "gst/cl/gstclerror.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What video-direction=auto keeps of a stream: its image-orientation tags, and
  * the events that wait behind caps until the first buffer says that no more
  * tags will come. For the streaming thread. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclplanetranspose.h"
 
 /* A run of up to this many bytes that stays together moves as one element. */

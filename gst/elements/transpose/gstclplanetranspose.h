@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reduces any permutation of a frame or a tensor to what the transpose kernels
  * do: transpose, mirror or copy a matrix, or each of a batch. Pure. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a rotation or a flip does to field flags and pointer coordinates. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a permutation does to caps. Pure. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Turns and flips frames, and permutes the axes of tensors. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The properties and tags of cltranspose at one moment, as a plain value, and
  * what they ask for. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/cl/memory/gstcllayout.h"
 #include "gstcltransposetiling.h"
 #include "gstclsources.h"

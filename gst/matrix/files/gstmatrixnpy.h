@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* NumPy's .npy format: versions 1 to 3 in, version 1 out. */
 #pragma once
 

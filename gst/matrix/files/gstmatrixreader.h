@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Turns a stream of bytes, .npy or text, into matrices. A .npy stream may hold
  * several, each ready once its last byte has come; text is one, ready at the
  * end. After an error the reader can only be freed. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Cuts UTF-8 text into lines and cells: quotes, comments and separators. */
 #pragma once
 

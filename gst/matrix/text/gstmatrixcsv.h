@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Writes matrices as text. No locale matters. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Collects the bytes of a text file, within the limits, and gives UTF-8. */
 #pragma once
 

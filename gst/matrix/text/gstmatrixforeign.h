@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Recognises the formats that are not read, and says how to convert them. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What stands above the numbers of a text file: a sep= line, titles and a
  * header. A line is passed over only if it cannot be a row with a fault. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The short forms of a matrix that properties take. */
 #pragma once
 

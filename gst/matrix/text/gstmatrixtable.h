@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The numbers of a text as they are collected, row by row. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Text files, as spreadsheets, programs and people write them. What could mean
  * two different matrices is an error; docs/matrices.md has the rules. Results
  * are float64, errors give line and column, and no locale matters. */

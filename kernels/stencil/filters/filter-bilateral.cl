@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A mean in which a tap counts by its nearness in space and in value. Weights
  * are the binary logarithms of the gaussian in space, and the gain turns a
  * difference of codes into the root of the other's. Follows a window kernel. */

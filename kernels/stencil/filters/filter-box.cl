@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The window's mean, with one over its area as the gain. Separable. */
 
 #define WEIGH(value, weight) (value)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Any mask, not flipped and anchored at half its size. The weights already
  * carry the scale and the normalisation. Follows a window kernel. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The window's maximum. Separable, on ranks. */
 
 #define WEIGH(value, weight) (value)

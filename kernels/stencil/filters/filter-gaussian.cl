@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The blur itself, which as a mean needs no saturation.
  *
  * Like every separable filter it is macros: what a tap contributes, how two

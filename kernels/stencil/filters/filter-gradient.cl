@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The magnitude of the gradient by the masks [1,w,1] by [-1,0,1], where w is
  * the one weight: Sobel's, Scharr's and Prewitt's. Follows a window kernel. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The size of the Laplacian over four neighbours. Follows a window kernel. */
 
 INLINE Lanes

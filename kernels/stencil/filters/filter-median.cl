@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The window's median, on ranks. With SHAPED, the gain is the number of taps in
  * the shape, and of two in the middle it takes the greater. Follows a window
  * kernel. */

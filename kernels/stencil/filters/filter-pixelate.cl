@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Replaces each block of a region by its mean, for both families. A work-group
  * takes as many blocks side by side as TILE_WIDTH quads hold, and at least one.
  * It sums their columns into a line, turns the line into means, and writes it

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The magnitude of Roberts' cross. Follows a window kernel. */
 
 INLINE Lanes

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The minimum or the maximum under a mask's non-zero entries. Follows a window
  * kernel, and then the macros of filter-erode.cl or filter-dilate.cl. */
 

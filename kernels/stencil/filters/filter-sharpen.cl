@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Unsharp masking, with the amount as its gain. Separable. */
 
 #define WEIGH(value, weight) ((value) * (weight))

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The product's operations on data that stays on the device, for product.py.
  * A failure ends the process with its message. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Pushes one frame over and over, as a camera or a decoder would: it writes to
  * every buffer, but its writing costs next to nothing. A buffer gets the whole
  * frame when first seen, and after that only a stamp in its first two bytes. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The host link's own rate, for product.py: plain OpenCL copies between pinned
  * memory and the device, with none of the product's code. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Times elements in whole pipelines, from system memory to system memory.
  *
  * Sends the frame in the file INPUT through ELEMENTS, to a sink that maps and

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What only GstAnalyticsRelationMeta has: relations, rotated boxes and masks.
  */
 

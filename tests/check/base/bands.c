@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cltranspose on data that is larger than the largest allocation. */
 
 #include "permuted.h"

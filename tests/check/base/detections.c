@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How elements read, hold and move detections, in each kind of meta. */
 
 #include "detected.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What all OpenCL elements share: devices, plans, statistics and memory. */
 
 #include <gst/controller/controller.h>

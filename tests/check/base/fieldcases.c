@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Ways in which similar software has failed its users, tried on each element
  * that they could befall. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What a running stream asks of the driver: allocations, waits, and how much
  * work is in flight. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Huge matrices through cltranspose, and the host memory that they take. With
  * LARGE_TESTS set, the cases are those that need up to 16 GB. */
 

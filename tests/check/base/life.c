@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What happens to elements in a pipeline that is used for long, and from
  * several threads. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Among stock elements, ours give what stock ones would in their place. */
 
 #include <gst/video/video.h>

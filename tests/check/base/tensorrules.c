@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What NNStreamer's elements need of a neighbour, tested without them. */
 
 #include "frames.h"

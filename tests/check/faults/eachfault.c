@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Each OpenCL call of a pipeline fails in turn. What comes of it must be the
  * right buffers or a clear error, and the pipeline must then start again. */
 

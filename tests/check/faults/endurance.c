@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Memory stays flat, on the host and on the device, however long a pipeline
  * runs. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Drivers that promise more than they keep. */
 
 #include "filtered.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What an element and its memory do after a failure, short of a return to NULL.
  */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Stands between the plugin and any driver. It makes one call fail on request,
  * and counts the objects that are alive. Thread-safe.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The functions that shim.c treats alike, with the names that OpenCL's header
  * gives their parameters. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* climagefilter: each format, each border, tensors, and the largest windows. */
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* climagefilter on seeded random cases. FILTER_CASE=N starts at case N, which
  * a failure names, and FILTER_CASES=N runs that many. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A mask as the shape of morphology and median, and parameters that a filter
  * has no use for. */
 

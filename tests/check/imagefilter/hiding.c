@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* No detail of a detected pixel survives pixelate, in seeded random streams.
  * LONG_TESTS=1 runs more of them, and a failure names its case.
  *

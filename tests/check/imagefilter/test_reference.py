@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
 """Checks the filters' reference, filterreference.c, against SciPy."""
 
 import os

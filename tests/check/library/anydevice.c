@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* On seeded, made-up devices, no plan exceeds a limit: neither the planner's
  * candidates, nor anything that the elements then ask of the driver. */
 

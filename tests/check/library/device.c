@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Choosing among made-up devices, and GST_CL_LIMITS. */
 
 #include "gst/cl/device/gstcldevice.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The installed library, as an application sees it, and the device provider. */
 
 #include <gst/cl/cl.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The tile planner, on devices that are made up. */
 
 #include "gst/elements/imagefilter/gstclstenciltiling.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* clmatmul on tensors: its properties, its output stream and its errors. */
 
 #include <glib/gstdio.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The arithmetic of clmatmul on tensors: every kernel, type and precision.
  *
  * MATMUL_CASES says how many random cases to run, and MATMUL_CASE the first.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* clmatmul on audio channels and on colours. */
 
 #include <glib/gstdio.h>

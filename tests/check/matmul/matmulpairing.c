@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Which B from sink_b belongs to which A. Every A is the matrix 1, so an output
  * is the B that it was paired with. Times are in seconds. */
 

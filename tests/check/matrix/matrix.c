@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Reading, converting and writing matrices. The files of spreadsheets and of
  * NumPy itself are in tests/files. */
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* matrixparse and matrixenc. */
 
 #include <glib/gstdio.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Attaches detections to frames as detectors do, and reads them back. */
 #pragma once
 

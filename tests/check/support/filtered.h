@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Puts frames and tensors through climagefilter, and compares the result with
  * the reference. */
 #pragma once

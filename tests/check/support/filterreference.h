@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The filters as the manual defines them, in float64, a sample at a time.
  * test_reference.py checks this against SciPy. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Random input, and the plain results that the product is compared with. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Tells ThreadSanitizer of the ways in which GLib and GStreamer order threads.
  * They use futexes and atomics, which it cannot see in libraries that were not
  * built for it. In a test program, these functions come before theirs. */

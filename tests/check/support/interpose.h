@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A test program's own OpenCL functions come before the loader's, and so stand
  * between the plugin and the driver. */
 #pragma once

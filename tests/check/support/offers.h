@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Both ends of the ALLOCATION query, as a rig's neighbours. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Tensors through cltranspose, and the plain result. */
 #pragma once
 

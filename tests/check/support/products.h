@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Driving clmatmul with both of its streams, and plain products to compare. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Regions as the manual defines them: where they lie, how much of the filter
  * each sample gets, and the squares of pixelate. */
 #pragma once

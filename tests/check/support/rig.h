@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Driving elements, and looking at what they post. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A pipeline whose every pixel tells where it is from, and whose sink checks
  * all of them. */
 #pragma once

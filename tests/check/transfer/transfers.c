@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* clupload and cldownload, downstream's pools, and copies of large frames. */
 
 #include <gst/audio/audio.h>

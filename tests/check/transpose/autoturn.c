@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cltranspose with video-direction=auto. */
 
 #include "frames.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Types that a device lacks, and numbers that a type cannot hold. */
 
 #include <glib/gstdio.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What cltranspose does to all that travels with the pixels: caps, metas, flags
  * and events. */
 

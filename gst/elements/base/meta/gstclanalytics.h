@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The part of gstcldetections.h that is about GstAnalyticsRelationMeta. Both
  * functions fail in a build without the analytics library. */
 #pragma once

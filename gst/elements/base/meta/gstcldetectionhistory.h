@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Remembers detections for a while, so that an object stays covered in the
  * frames in which the detector misses it. For the streaming thread. */
 #pragma once

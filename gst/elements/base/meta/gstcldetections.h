@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What detectors say about a frame: its GstVideoRegionOfInterestMetas, and the
  * object detections in its GstAnalyticsRelationMeta. Every element reads and
  * moves both kinds through these functions. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where an element puts the pixels of its input: it applies the buffer's crop
  * meta, and then rotates or flips. */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Carries the metas that point into a picture over to an output in which the
  * picture has been cropped, rotated or flipped. */
 #pragma once

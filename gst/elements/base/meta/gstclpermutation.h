@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An order and a direction for the axes of a frame or a tensor. Pure. */
 #pragma once
 

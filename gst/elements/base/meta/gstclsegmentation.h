@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Segmentation masks: buffers of GRAY8 or GRAY16 region ids with a
  * GstVideoMeta, which cover a rectangle of the frame at their own resolution.
  */
