@@ -8,6 +8,9 @@
 
 #include <glib.h>
 
+/* The least that a GPU's memory reads or writes, in bytes. */
+#define GST_CL_SECTOR_SIZE 32
+
 /* No kernel has a use for more in one work-item. */
 #define GST_CL_MAX_REGISTERS 256
 

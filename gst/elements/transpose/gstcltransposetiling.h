@@ -6,9 +6,6 @@
 #include "gst/cl/memory/gstcllayout.h"
 #include "gst/cl/program/gstclplanner.h"
 
-/* The least that a GPU's memory reads or writes, in bytes. */
-#define GST_CL_SECTOR_SIZE 32
-
 /* Sizes and tiles are in elements of the output. */
 typedef struct
 {
