@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Moves a plane into an image or out of one, a tile to a work-group and a pixel
- * to a texel.
+/* Copies a plane from a buffer into an image, or back. One work-group copies
+ * one tile, and each pixel is one texel.
  *
- * A pixel is CHANNELS samples of type SAMPLE, whose full scale is WHITE. Both
- * ORDERs are swizzles of four values, a zero and a one: READ_ORDER picks the
- * texel from the samples, and WRITE_ORDER the samples from the texel.
+ * CHANNELS is the number of samples in a pixel, SAMPLE their type, and WHITE
+ * their largest value. READ_ORDER and WRITE_ORDER are swizzles of a vector that
+ * holds four values, a zero and a one. READ_ORDER makes a texel from the
+ * samples, and WRITE_ORDER makes the samples from a texel.
  */
 
 #define SAMPLES PASTE (SAMPLE, 4)

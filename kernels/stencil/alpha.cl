@@ -1,36 +1,38 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Weights colours by alpha wherever they are averaged, so that nothing bleeds
- * from transparent pixels. Follows arithmetic.cl.
+/* Functions that weight colours by alpha wherever a filter averages them, so
+ * that the colour of transparent pixels does not bleed into visible ones. This
+ * file follows arithmetic.cl.
  *
- * ALPHA_PLACE is the place of alpha in a quad, which is then one pixel, or -1
- * where nothing is weighted. A filter sums premultiplied() pixels, and
- * multiplies their mean by unpremultiplying() of it.
+ * ALPHA_PLACE is the index of alpha in a quad, which is then one pixel, or -1
+ * if nothing is weighted. IS_SEPARABLE says that the filter is separable. A
+ * filter sums premultiplied() pixels, and multiplies their mean by the factors
+ * that unpremultiplying() returns for it.
  */
 
 #define WEIGHTS_BY_ALPHA (ALPHA_PLACE >= 0 && !RANKS)
 
 #if WEIGHTS_BY_ALPHA
 
-/* An opaque pixel's weight is a power of two, so opaque frames are rounded just
- * as frames without alpha. A transparent pixel's is tiny but not 0, so a window
- * of only those gives their plain mean. */
+/* The weight of an opaque pixel is a power of two, so opaque frames are rounded
+ * exactly as frames without alpha are. The weight of a transparent pixel is
+ * tiny but not 0, so a fully transparent window gives its plain mean. */
 #define OPAQUE_WEIGHT 0x1p32f
 #define TRANSPARENT_WEIGHT 0x1p-56f
 
 #define FULL_ALPHA(bits) ((bits) == 8 ? 255.0f : 65535.0f)
-/* Above this, a mean weight is opaque but for rounding errors. */
+/* A mean weight above this differs from opaque only by rounding errors. */
 #define NEARLY_OPAQUE \
   (OPAQUE_WEIGHT * \
       (SOURCE_BITS == 8 || TARGET_BITS == 8 ? 1 - 0x1p-14f : 1 - 0x1p-18f))
 
-/* @alpha in the alpha lanes, and @colours in the others. */
+/* Returns @alpha in the alpha lanes, and @colours in the others. */
 INLINE Lanes
 join_alpha (Lanes colours, Lanes alpha)
 {
   return choose (lanes_at (1 << ALPHA_PLACE), alpha, colours);
 }
 
-/* The lane at @place of each quad, in all four of its lanes. */
+/* Broadcasts lane @place of each quad to all four lanes of that quad. */
 INLINE Lanes
 spread (Lanes lanes, int place)
 {
@@ -66,7 +68,7 @@ weights_of (Lanes pixels)
 #endif
 }
 
-/* Colours times their weight, and the weight in place of alpha. */
+/* Returns the colours times their weight, with the weight in the alpha lane. */
 INLINE Lanes
 premultiplied (Lanes pixels)
 {
@@ -84,8 +86,8 @@ invert_weights (Lanes weights)
                                  : reciprocal (weights);
 }
 
-/* The factors that turn a mean of premultiplied pixels back into codes, from
- * the @inverse of its weight. */
+/* Returns the factors that convert a mean of premultiplied pixels back to
+ * sample values, given the @inverse of its weight. */
 INLINE Lanes
 factors_of (Lanes inverse)
 {
@@ -103,12 +105,13 @@ factors_of (Lanes inverse)
 #define unpremultiplying(mean) 1.0f
 #endif
 
-/* A separable filter's result for a window's total. */
+/* The result of a separable filter, given the total of a window. */
 #define RESULT_OF(total, centre, gain) \
   RESULT (total, unpremultiplying (MEAN (total, gain)), centre, gain)
 
-/* What a window holds of a pixel, and for a window filter the way back. Only a
- * separable filter can premultiply, as the others compare colours. */
+/* to_window() converts a pixel to the form in which a window holds it, and
+ * from_window() converts it back for a non-separable filter. Only separable
+ * filters can premultiply, because the others compare colours. */
 #if WEIGHTS_BY_ALPHA && !IS_SEPARABLE
 #define to_window(pixels) join_alpha (pixels, weights_of (pixels))
 #define from_window(held) ((held) *join_alpha (1.0f, ALPHA_PER_WEIGHT))

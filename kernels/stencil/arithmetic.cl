@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What filters do with values, beyond the operators. Follows samples.cl. */
+/* Arithmetic on vectors of samples: saturation, square roots, powers and long
+ * sums. This file follows samples.cl, which describes its parameters. */
 
 #if !RANKS
-/* For the filters whose results can leave the range of a sample. */
+/* Clamps to the range of a sample, for filters whose results can leave it. */
 INLINE Lanes
 saturated (Lanes value)
 {
@@ -16,8 +17,7 @@ saturated (Lanes value)
 }
 
 #if PTX && !CPU_FAMILY
-/* The library's functions take three more instructions, for denormal numbers.
- */
+/* The built-in functions spend three more instructions on denormals. */
 #define WITHOUT_DENORMALS(name, instruction) \
   INLINE Lanes name (Lanes value) \
   { \
@@ -34,12 +34,12 @@ WITHOUT_DENORMALS (reciprocal, "rcp")
 #define square_root sqrt
 #define reciprocal(value) (1.0f / (value))
 
-/* To 2e-7, for powers up to 0. PoCL's exp2() is slower. */
+/* exp2() for powers up to 0, accurate to 2e-7. PoCL's own is slower. */
 INLINE Lanes
 two_to_the (Lanes power)
 {
   const Lanes limited = greater (power, -125.0f);
-  /* This leaves the nearest integer in the lowest bits. */
+  /* The addition leaves the nearest integer in the lowest bits. */
   const Lanes whole = limited + 0x1.8p23f;
   const Lanes x = limited - (whole - 0x1.8p23f);
   Lanes value = 0.00132186773f * x + 0.00967170723f;
@@ -57,7 +57,8 @@ two_to_the (Lanes power)
 #define two_to_the exp2
 #endif
 
-/* The length of a gradient. Only the squares of floats can overflow. */
+/* Returns the length of a gradient. The squares can overflow only if the
+ * samples are floats. */
 INLINE Lanes
 magnitude (Lanes x, Lanes y)
 {
@@ -69,8 +70,9 @@ magnitude (Lanes x, Lanes y)
 }
 #endif
 
-/* A thousand like terms round alike, and lose a code of 16 bits. So such sums
- * are moved aside every few taps, and start again from nothing. */
+/* In a sum of a thousand similar terms the rounding errors all have the same
+ * sign, and add up to one step of a 16-bit sample. So every few taps the
+ * partial sum is moved to a second accumulator, and restarts from zero. */
 #define SUMS_ARE_LONG (!RANKS && !FIXED_WINDOW && SOURCE_BITS >= 16)
 #define TAPS_PER_PART 16
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Copies only the alpha samples of a tile, over what a filter has written. */
+/* One work-group copies the alpha samples of one tile from the source to the
+ * target, over what a filter has written. ALPHA_PLACE is the index of alpha in
+ * a pixel. */
 
 #define STENCIL_NAME plane_alpha
 

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Shapes the regions that a filter has written as rectangles. A work-group
- * takes any tile of the plane. It puts the input back outside the shapes, and
- * mixes the two over the feather, whose width in pixels is the gain. With
- * INVERT_REGIONS, the input goes inside the shapes.
+/* Gives regions their shape and their feathered edge, after a filter has
+ * written their bounding boxes. One work-group handles one tile of the plane:
+ * it restores the input outside the shapes, and blends input and result across
+ * the feather. With INVERT_REGIONS, it restores the input inside the shapes
+ * instead. The gain coefficient holds the feather's width in pixels.
  *
- * A sample stands for a cell of luma pixels, and is as near to a shape as the
- * nearest of those. So the colour of a hidden pixel is hidden too.
+ * A subsampled sample covers a cell of luma pixels, and its distance to a shape
+ * is that of the nearest of them. So the chroma of a hidden pixel is hidden
+ * too.
  */
 
 #define STENCIL_NAME plane_blend
 
-/* From a @point outside an ellipse about the origin, with no negative
- * coordinate. Each round treats the curve as its circle of curvature. */
+/* Returns the distance to an ellipse centred on the origin, from a @point
+ * outside it that has no negative coordinate. Each iteration approximates the
+ * curve by its circle of curvature. */
 INLINE float
 distance_to_ellipse (float2 point, float2 radii)
 {
@@ -29,8 +32,9 @@ distance_to_ellipse (float2 point, float2 radii)
   return distance (point, radii * direction);
 }
 
-/* These two return pixels: 0 inside the shape, and 1 for its neighbours. @cell
- * is a box. Beyond the @feather, any larger number will do. */
+/* The next two functions return the distance in pixels from the box @cell to a
+ * shape: 0 inside the shape, and 1 next to it. For a distance beyond the
+ * @feather, they may return any number that is also beyond it. */
 INLINE float
 gap_to_ellipse (Region region, int4 cell, int feather)
 {
@@ -73,7 +77,7 @@ gap_to_parts (global const Region *parts, int count, int4 cell, int feather)
   return least > feather * (feather + 2.0f) ? feather + 1 : sqrt (least);
 }
 
-/* How much of the filter's result a sample gets, from 0 to 1. */
+/* Returns the weight of the filter's result in a sample, from 0 to 1. */
 INLINE float
 share_of_filter (Plane plane, Tile tile, int2 found, int sample, int y)
 {
@@ -94,7 +98,7 @@ share_of_filter (Plane plane, Tile tile, int2 found, int sample, int y)
                                     region.n_parts, cell, feather));
   }
 
-  /* A GPU's division need not give exactly 1. */
+  /* On a GPU, x / x need not be exactly 1. */
   const float outside = gap > feather + 0.9999f ? 1 : gap / (feather + 1);
   return INVERT_REGIONS ? outside : 1 - outside;
 }
@@ -132,8 +136,8 @@ mix_quad (Fetched input, Coded filtered, float4 shares)
 #endif
 }
 
-/* Outside the regions' boxes the filter has written nothing, so its result is
- * read only where it has a share. */
+/* The filter has written nothing outside the regions' bounding boxes, so its
+ * result is read only where its weight is not 0. */
 INLINE void
 blend_quad (PLANE_PARAMETERS, Tile tile, int2 found, int quad, int y)
 {

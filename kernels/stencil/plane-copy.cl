@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A launch that only copies: planes that a filter leaves alone, or what lies
- * outside the regions where the filter's own launch could not see to that. */
+/* One work-group copies one tile, except for the part that a filter was to
+ * change. This kernel copies the planes that a filter leaves unchanged, and the
+ * area outside the regions when the filter's own launch cannot. It is built
+ * with COPIES and INVERT_REGIONS: see stencil-copy.cl. */
 
 #define STENCIL_NAME plane_copy
 

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Puts a plane that is already on the device into an image, a tile to a
- * work-group and four samples of SAMPLE_SIZE bytes to a texel. The driver's own
- * copy is slower and cannot skip row padding.
- */
+/* Copies a plane from a device buffer into an image. One work-group copies one
+ * tile. Each texel holds four samples of SAMPLE_SIZE bytes. The driver's own
+ * copy is slower, and cannot skip row padding. */
 
 #define TEXELS (TILE_WIDTH * TILE_HEIGHT / GROUP_SIZE)
 #define AT_ONCE LESSER (TEXELS, CPU_FAMILY ? 1 : 4)
 
-/* Rows end on a word. In a last texel that goes further, that word repeats. */
+/* A row is a whole number of 32-bit words. If the last texel extends beyond the
+ * row, the last word is repeated. */
 INLINE uint4
 read_texel (global const uint *row, int x, int words)
 {

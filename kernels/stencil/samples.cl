@@ -1,16 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The values that stencils compute with, and how samples are coded in memory.
- * Nothing else in a stencil knows the type of a sample.
+/* The vector types that stencil kernels compute with, and decode() and
+ * encode(), which convert them from and to samples in memory. The filters
+ * themselves do not depend on the sample format.
  *
- * SOURCE_BITS is 8, 10, 16, or 32 for floats. SOURCE_SHIFT places ten bits in
- * their sixteen, and SOURCE_SWAP exchanges the bytes. TARGET_ has the same.
+ *   SOURCE_BITS     8, 10, 16, or 32 for floats
+ *   SOURCE_SHIFT    the position of a 10-bit sample in its 16-bit word
+ *   SOURCE_SWAP     the two bytes of a sample are swapped
+ *   SOURCE_PACKING  DENSE, TRIPLES or ALTERNATE, described below
+ *   TARGET_*        the same four for the output
+ *   RANKS           the filter only compares samples
+ *   PTX             an NVIDIA GPU's compute capability, such as 90, or 0
  *
- * Values are floats in code units. With RANKS they are unsigned integers in the
- * order of the samples, for filters that only compare. PTX is the compute
- * capability of an NVIDIA GPU, as in 90, or 0.
+ * Values are floats on the scale of the samples, such as 0 to 255. With RANKS
+ * they are unsigned integers that sort in the same order as the samples.
  */
 
-/* Four consecutive samples are a quad, and a vector is one quad or four. */
+/* A quad is four consecutive samples. A vector holds one quad, or four on a
+ * CPU, and each of its samples is a lane. */
 #if CPU_FAMILY && ITEM_WIDTH >= 4
 #define LANES 16
 #define REPEAT_QUAD(type, quad) ((VECTOR (type)) (quad, quad, quad, quad))
@@ -22,20 +28,24 @@
 #define VECTOR(type) PASTE (type, LANES)
 #define AS(type, value) PASTE (as_, type) (value)
 
-/* SOURCE_PACKING and TARGET_PACKING: every sample of a row belongs to the
- * plane; a quad is three bytes and a spare lane; or every second one does. */
+/* The values of SOURCE_PACKING and TARGET_PACKING:
+ *   DENSE      every sample of a row belongs to the plane
+ *   TRIPLES    a quad is three bytes in memory and one unused lane
+ *   ALTERNATE  every second sample of a row belongs to the plane
+ */
 #define DENSE 0
 #define TRIPLES 1
 #define ALTERNATE 2
 
-/* The sampler converts to float at no cost, where that is all it takes. */
+/* The sampler converts to float for free, if no other decoding is needed. */
 #define TEXELS_ARE_VALUES \
   (SAMPLE_IMAGE && !RANKS && SOURCE_PACKING == DENSE && !SOURCE_SWAP && \
       (SOURCE_BITS == 8 || SOURCE_BITS == 16))
 #define LOADED_BITS (TEXELS_ARE_VALUES ? 32 : SOURCE_BITS)
 
-/* A vector between memory and arithmetic. A narrow quad is kept as words, since
- * a GPU's compiler gives each lane of a uchar4 a register. */
+/* Fetched is a vector as it is loaded, and Coded one as it is stored. A quad of
+ * 8-bit or 16-bit samples is kept in 32-bit words, because GPU compilers give
+ * each lane of a uchar4 its own register. */
 #if LOADED_BITS == 8
 #define LOADED uchar
 #define LOADED_WORDS uint
@@ -95,7 +105,7 @@ typedef VECTOR (int) IntLanes;
 #define as_lanes(values) AS (LANES_TYPE, values)
 #define as_values(lanes) AS (VECTOR (VALUE), lanes)
 
-/* Vectors in a line of values, where processors do not keep them aligned. */
+/* Access to a vector in an array of values. On a CPU it may be unaligned. */
 #if LANES == 4
 #define LOAD_LANES(space, from) (*(const space Lanes *) (from))
 #define STORE_LANES(space, to, lanes) (*(space Lanes *) (to) = (lanes))
@@ -105,7 +115,8 @@ typedef VECTOR (int) IntLanes;
 #endif
 
 #if PTX && !CPU_FAMILY
-/* Each digit of @choice picks one of the eight bytes. */
+/* Each hex digit of @choice selects one of the eight bytes of @low and
+ * @high. */
 INLINE uint
 pick_bytes (uint low, uint high, uint choice)
 {
@@ -130,7 +141,8 @@ pick_bytes (uint low, uint high, uint choice)
 ON_PAIRS (lesser, "min.u16x2")
 ON_PAIRS (greater, "max.u16x2")
 #elif RANKS && !CPU_FAMILY
-/* To Intel's compiler a choice of vectors looks too long to unroll. */
+/* With a vector ?: here, Intel's compiler finds the loops too long to
+ * unroll. */
 #define lesser(a, b) min (a, b)
 #define greater(a, b) max (a, b)
 #else
@@ -147,7 +159,7 @@ greater (Lanes a, Lanes b)
 }
 #endif
 
-/* All bits set in the lanes whose place in their quad is a bit of @places. */
+/* Returns a mask of the lanes whose index in their quad is set in @places. */
 INLINE IntLanes
 lanes_at (int places)
 {
@@ -169,7 +181,7 @@ choose (IntLanes where, Lanes there, Lanes elsewhere)
 }
 
 #if LANES == 4
-/* The quad that starts @by samples into @a, and goes on in @b. */
+/* Returns the quad that starts @by samples into @a and continues in @b. */
 INLINE Lanes
 straddling (Lanes a, Lanes b, int by)
 {
@@ -181,7 +193,7 @@ straddling (Lanes a, Lanes b, int by)
       : by == 2  ? (Lanes) (a.y, b.x)
                  : (Lanes) (middle, pick_bytes (b.x, b.y, 0x5432));
 #else
-  /* Bit by bit, since Oclgrind gets a switch on two bits wrong. */
+  /* The bits are tested singly, as Oclgrind gets a switch on two bits wrong. */
   const Lanes even = by & 2 ? (Lanes) (a.zw, b.xy) : a;
 
   return by & 1 ? (Lanes) (even.yzw, by & 2 ? b.z : b.x) : even;
@@ -189,12 +201,12 @@ straddling (Lanes a, Lanes b, int by)
 }
 #endif
 
-/* The ranks of floats: their bits, with the negative ones turned around. */
+/* Maps the bits of floats to unsigned integers in the same order, and back. */
 #define SIGN_OF(bits) AS (VECTOR (uint), AS (VECTOR (int), bits) >> 31)
 #define RANK_OF(bits) ((bits) ^ (SIGN_OF (bits) | 0x80000000u))
 #define BITS_OF(rank) ((rank) ^ (~SIGN_OF (rank) | 0x80000000u))
 
-/* One quad of code values, in every quad of a vector. */
+/* Repeats one quad of sample values in every quad of a vector. */
 INLINE Lanes
 lanes_of (float4 codes)
 {
@@ -209,8 +221,8 @@ lanes_of (float4 codes)
 
 #define DECODES_BY_ADDING (LOADED_BITS == 8 && !RANKS && PTX && !CPU_FAMILY)
 #if DECODES_BY_ADDING
-/* Each byte becomes the end of 2^23. Conversions run at an eighth of the rate
- * of additions. */
+/* Puts each byte into the low mantissa bits of the float 2^23. Subtracting 2^23
+ * then converts it, and additions are eight times as fast as conversions. */
 INLINE Lanes
 codes_plus_2_to_the_23 (Fetched fetched)
 {

@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How stencils read a plane. Nothing else in them knows about images,
- * buffers or borders.
+/* Functions that read vectors from a plane. They hide from the filters whether
+ * the source is a buffer or an image, and how its borders are extended.
  *
- * A plane is rows of samples, one, two or four to a pixel. Tiles are measured
- * in quads. With SAMPLE_IMAGE the source is an image that has four of the
- * memory's samples in each RGBA texel, whatever the plane: that is the one
- * order every device has, and it takes a quarter of the fetches of CL_R.
+ * A plane consists of rows of samples, with one, two or four samples in a
+ * pixel. Tile widths are measured in quads: see samples.cl.
  *
- * FOLDS says that a window can be longer than the plane, and SOURCE_ALIGNED
- * that quads lie on multiples of their size. Otherwise they lie on words.
+ *   SAMPLE_IMAGE    the source is an image
+ *   SOURCE_ALIGNED  quads are aligned to their size, not just to 4 bytes
+ *   BORDER          CLAMP, MIRROR, WRAP or BLACK
+ *   FOLDS           the window's radius can exceed the plane's size
+ *   FIXED_WINDOW    the window's size is a compile-time constant
+ *   SHAPED          the window is only the taps whose weights are not 0
+ *
+ * An image has four consecutive samples in each RGBA texel, whatever the
+ * plane's format. Every device supports that channel order, and it needs a
+ * quarter of the fetches that CL_R does.
  */
 
 #define CLAMP 0
@@ -16,8 +22,8 @@
 #define WRAP 2
 #define BLACK 3
 
-/* The weights follow: a separable filter's horizontal and then its vertical
- * ones, a mask's rows. */
+/* The weights follow this struct in memory: the horizontal and then the
+ * vertical weights of a separable filter, or the rows of a mask. */
 typedef struct
 {
   float4 black;
@@ -27,26 +33,26 @@ typedef struct
 
 typedef struct
 {
-  /* These are constants where the kernel is compiled. The three sets have a bit
-   * for each place in a quad: samples that stay, samples that become black or
-   * neutral, and red, green and blue. */
+  /* These are compile-time constants. The three masks have one bit for each
+   * lane of a quad: @keep marks samples that are copied unchanged, @neutral
+   * those that become black or neutral chroma, and @rgb red, green and blue. */
   int channels;
   int keep;
   int neutral;
   int rgb;
-  /* Which of two alternate samples is the plane's. */
+  /* With ALTERNATE packing, which sample of each pair belongs to the plane. */
   int phase;
-  /* Constants too, with FIXED_WINDOW. */
+  /* The window's size, which is also constant with FIXED_WINDOW. */
   int taps_x;
   int taps_y;
 #if CPU_FAMILY
-  /* All that is read is known to be opaque, so alpha needs no weighting. Given
-   * this field, NVIDIA's compiler keeps the struct in memory, and a 7x7
-   * convolve takes two to six times as long. */
+  /* Every pixel that the tile reads is opaque, so weighting by alpha can be
+   * skipped. GPUs do without this field: with it, NVIDIA's compiler keeps the
+   * struct in memory, and a 7x7 convolve takes two to six times as long. */
   int is_opaque;
 #endif
 
-  /* Samples in a row, and rows. */
+  /* The number of samples in a row, and the number of rows. */
   int2 size;
   global const uchar *from;
   int from_stride;
@@ -54,7 +60,7 @@ typedef struct
   global uchar *to;
   int to_stride;
   global const Coefficients *coefficients;
-  /* For plane_point(). */
+  /* The plane's subsampling, as plane_point() uses it. */
   int2 shift;
   int2 rounding;
 } Plane;
@@ -63,7 +69,7 @@ typedef struct
 #define GAIN(plane) REPEAT_QUAD (float, (plane).coefficients->gain)
 #define BIAS(plane) REPEAT_QUAD (float, (plane).coefficients->bias)
 
-/* No struct can hold an image. */
+/* OpenCL C allows no image in a struct, so it is passed beside the Plane. */
 #if SAMPLE_IMAGE
 #define PLANE_PARAMETERS read_only image2d_t image, Plane plane
 #define PLANE image, plane
@@ -97,22 +103,23 @@ typedef struct
 #define FOR_TAPS_y(i, count) ROLLED FOR_ANY_TAPS (i, count)
 #endif
 
-/* With SHAPED, the window is only the taps whose weights are not 0. */
+/* Returns whether the tap at @x, @y is part of the window. */
 INLINE bool
 is_in_shape (Plane plane, int x, int y)
 {
   return !SHAPED || WEIGHTS (plane)[y * plane.taps_x + x] != 0;
 }
 
-/* The quads on each side of a tile that the window reaches. */
+/* Returns how many quads the window reaches beyond each side of a tile. */
 INLINE int
 halo_quads (Plane plane)
 {
   return (plane.taps_x / 2 * plane.channels + 3) / 4;
 }
 
-/* Where a pixel or row is taken from. It has no branch, which would keep loads
- * from being issued together. Beyond a window's reach any index will do. */
+/* Maps a column or row @index into the plane, according to BORDER. It has no
+ * branch, because one would keep loads from being issued together. An index
+ * that no window reaches may map to any valid one. */
 INLINE int
 border (int index, int count)
 {
@@ -141,7 +148,7 @@ border_sample (Plane plane, int sample)
       (sample & (plane.channels - 1));
 }
 
-/* Which of the row's samples in memory this one of the plane is. */
+/* Returns the index in memory, within the row, of a @sample of the plane. */
 INLINE int
 place_of (Plane plane, int packing, int sample)
 {
@@ -184,7 +191,7 @@ load_sample (PLANE_PARAMETERS, int sample, int y)
   return place & 1 ? pair.y : pair.x;
 }
 
-/* The samples in memory from quad @x on. */
+/* Loads the consecutive samples in memory that start at quad @x. */
 INLINE Fetched
 load_dense (PLANE_PARAMETERS, int x, int y)
 {
@@ -229,7 +236,8 @@ load_dense (Plane plane, int x, int y)
 
 #endif
 
-/* Read as one vector, a quad of shorts may stay in memory on Intel. */
+/* Packs samples into a vector. Given a vector load from the array, Intel's
+ * compiler may keep a quad of shorts in memory. */
 INLINE Fetched
 join_samples (const LOADED samples[LANES])
 {
@@ -241,7 +249,7 @@ join_samples (const LOADED samples[LANES])
 #endif
 }
 
-/* The vector that starts at @quad, all of which is in the plane. */
+/* Loads the vector that starts at @quad, which must lie inside the plane. */
 INLINE Fetched
 load (PLANE_PARAMETERS, int quad, int y)
 {
@@ -271,7 +279,7 @@ load (PLANE_PARAMETERS, int quad, int y)
 #endif
 }
 
-/* Whether the vectors over @quads can each be loaded in one piece. */
+/* Returns whether each vector in @quads quads can be loaded in one access. */
 INLINE bool
 is_whole (Plane plane, int quad, int quads)
 {
@@ -279,9 +287,9 @@ is_whole (Plane plane, int quad, int quads)
       (quad >= 0 && quad + quads <= plane.size.x / 4);
 }
 
-/* Any vector, in the plane or not, but for a black border. A caller that knows
- * it to be @whole says so with a constant, and then no code for single samples
- * is left. */
+/* Loads a vector inside or outside the plane. A black border is applied later,
+ * by values_of(). If the caller passes a constant true as @whole, the compiler
+ * removes the code that loads single samples. */
 INLINE Fetched
 fetch_coded (PLANE_PARAMETERS, int quad, int y, bool whole)
 {
@@ -309,9 +317,10 @@ samples_from (int quad)
 #endif
 }
 
-/* What a window holds of the vector that fetch_coded() gave for @quad and @y.
- * Where alpha is a weight, a black border keeps the edge's alpha: so it darkens
- * an opaque frame, and adds nothing to a transparent one. */
+/* Decodes the vector that fetch_coded() returned for @quad and @y into the form
+ * in which a window holds it. When colours are weighted by alpha, a black
+ * border takes the alpha of the edge. So it darkens an opaque frame, and adds
+ * nothing to a transparent one. */
 INLINE Lanes
 values_of (Plane plane, Fetched fetched, int quad, int y)
 {
@@ -348,7 +357,7 @@ fetch (PLANE_PARAMETERS, int quad, int y, bool whole)
   return values_of (plane, fetch_coded (PLANE, quad, y, whole), quad, y);
 }
 
-/* Has a processor load a quad of the plane while it computes something else. */
+/* Prefetches a quad of the plane into a CPU's cache. */
 INLINE void
 fetch_ahead (PLANE_PARAMETERS, int quad, int y)
 {

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Long windows without weights, at a cost that hardly grows with their length,
- * for both families. It filters columns and writes them as rows, so running it
- * twice filters a plane.
+/* Separable filters with long, unweighted windows, on GPUs and CPUs, at a cost
+ * that hardly grows with the window's length. One work-group filters the
+ * columns of one tile and writes them as rows, so two launches filter a plane.
  *
- * A work-group first merges each chunk of ITEM_HEIGHT rows into one total. The
- * windows of ITEM_HEIGHT outputs then have a middle in common, which is mostly
- * such totals, and differ by what one scan up and one scan down give. Nothing
- * is ever subtracted, so this serves minima as well as sums, and neither a
- * rounding error nor a NaN outlives its window.
+ * A chunk is ITEM_HEIGHT rows. The first phase merges each chunk into one total
+ * in local memory. In the second, a work-item computes ITEM_HEIGHT outputs.
+ * Their windows share a middle part, which consists mostly of those totals, and
+ * their ends come from one upward and one downward scan. Nothing is ever
+ * subtracted, so this works for minima as well as sums, and a rounding error or
+ * a NaN affects only the windows that contain it.
  *
- * The window is no shorter than a chunk. A separable filter's file comes before
- * this one.
+ * The window must be at least one chunk long. A separable filter's file comes
+ * before this one.
  */
 
 #define STENCIL_NAME separable_chunks
@@ -32,7 +33,8 @@ merge_rows (PLANE_PARAMETERS, int quad, int y, int count, bool whole,
   return total;
 }
 
-/* The windows that start in the chunk at @y. @totals is that chunk's. */
+/* Computes the totals of the windows that start in the chunk at row @y. @totals
+ * points to that chunk's total. */
 INLINE void
 merge_windows (PLANE_PARAMETERS, int quad, int y, bool whole,
     TILE_SPACE const Lanes *totals, Lanes windows[CHUNK])
@@ -73,7 +75,7 @@ move_pixel (const STORED *from, STORED *to, int channels)
   }
 }
 
-/* Each pixel of the vectors in @column becomes a piece of a row. */
+/* Stores @column transposed: each column of pixels becomes part of a row. */
 INLINE void
 store_turned (Plane plane, int quad, int y, const Coded column[CHUNK])
 {
@@ -109,8 +111,8 @@ store_turned (Plane plane, int quad, int y, const Coded column[CHUNK])
   }
 }
 
-/* Reading past the end of a row is harmless where its quads lie on words, since
- * columns do not mix. */
+/* Reading past the end of a row is harmless if the load is aligned, because
+ * columns are filtered independently. */
 INLINE bool
 can_load (Plane plane, int quad)
 {
@@ -127,7 +129,7 @@ total_chunks (PLANE_PARAMETERS, Tile tile, uint outputs,
   const int start = tile.top - plane.taps_y / 2;
   const uint chunks = outputs + plane.taps_y / CHUNK - 1;
 
-  /* The first chunk is never part of a middle. */
+  /* The first chunk is never in the shared middle part of any windows. */
   for (uint task = VECTORS_ACROSS + ITEM; task < chunks * VECTORS_ACROSS;
        task += GROUP_SIZE) {
     const int quad = tile.left + task % VECTORS_ACROSS * QUADS_PER_VECTOR;

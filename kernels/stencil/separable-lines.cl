@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Separable filters for processors. One work-item goes down its tile by
- * ITEM_HEIGHT rows: it filters the columns into that many lines of values,
- * which stay in the nearest caches, and filters each line into the target.
+/* Separable filters for CPUs. A work-group is one work-item, which goes down
+ * its tile ITEM_HEIGHT rows at a time. It filters vertically into that many
+ * line buffers, which stay in the CPU's nearest caches, and then filters each
+ * line horizontally into the target.
  *
- * Widening a sample costs more than a multiply-add, so the lines share each one
- * that is loaded. Along a line, weights are symmetric and taps are merged in
- * pairs, for ITEM_WIDTH quads at once to hide the latency.
+ * Converting a sample costs more than a multiply-add, so each loaded sample is
+ * shared by all the lines. The horizontal weights are symmetric, so taps are
+ * merged in pairs, for ITEM_WIDTH quads at once to hide the latency.
  *
  * A separable filter's file comes before this one.
  */
@@ -15,8 +16,8 @@
 
 #define VECTORS (ITEM_WIDTH / QUADS_PER_VECTOR)
 
-/* Gives the window's row @tap, counted for the first line, to the lines from
- * @first to @last. */
+/* Loads row @tap of the first line's window, and merges it into the totals of
+ * the lines from @first to @last. */
 INLINE void
 spread_row (PLANE_PARAMETERS, int quad, int y, int tap, int first, int last,
     Lanes totals[ITEM_HEIGHT])
@@ -32,9 +33,9 @@ spread_row (PLANE_PARAMETERS, int quad, int y, int tap, int first, int last,
 }
 
 #if FIXED_WINDOW && WEIGHTS_BY_ALPHA
-/* Premultiplying makes a load dearer still, so more lines share it. Each line
- * is stored as soon as its window is in, which leaves only that in registers.
- */
+/* Premultiplying makes a load more expensive, so more lines share each one. A
+ * line is stored as soon as its window is loaded, so that only one window has
+ * to stay in registers. */
 INLINE void
 filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
     int pitch)
@@ -62,7 +63,7 @@ filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
   }
 }
 #else
-/* A window has at least ITEM_HEIGHT - 1 rows. */
+/* The window must have at least ITEM_HEIGHT - 1 rows. */
 INLINE void
 filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
     int pitch)
@@ -93,7 +94,8 @@ filter_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
 }
 #endif
 
-/* The same for a vector at the edge, in little code. */
+/* Like filter_columns(), for a vector at the plane's edge. Its loops are not
+ * unrolled, to keep the code small. */
 INLINE void
 filter_edge_columns (PLANE_PARAMETERS, int quad, int y, TILE_SPACE VALUE *to,
     int pitch)
@@ -129,7 +131,8 @@ line_at (TILE_SPACE const VALUE *line, int at)
 }
 
 #if WEIGHTS_BY_ALPHA
-/* A weight needs one lane of its quad, so four vectors can share a division. */
+/* Returns the reciprocals of the weights. A weight needs only one lane of its
+ * quad, so four vectors share one division. */
 INLINE Lanes
 invert_weights_of (Plane plane, const Lanes totals[VECTORS])
 {
@@ -188,10 +191,12 @@ filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
   }
 }
 
-/* With these borders, the columns beyond the plane repeat ones in the line. */
+/* With these borders, columns outside the plane are copies of ones inside
+ * it. */
 #define COLUMNS_REPEAT (BORDER == CLAMP || BORDER == MIRROR)
 
-/* These two fill quads [first, last) of lines that are indexed as rows are. */
+/* The next two functions fill quads [@first, @last) of line buffers, which are
+ * indexed like the rows of the plane. */
 INLINE void
 fill_lines (PLANE_PARAMETERS, int first, int last, int y,
     TILE_SPACE VALUE *lines, int pitch)
@@ -201,7 +206,7 @@ fill_lines (PLANE_PARAMETERS, int first, int last, int y,
 
   for (int quad = COLUMNS_REPEAT ? GREATER (first, 0) : first; quad < end;) {
     if (quad >= 0 && quad <= last_whole) {
-      /* The last vector steps back rather than fall to the slow path. */
+      /* The last vector overlaps the one before it, to avoid the slow path. */
       for (; quad < last_whole + QUADS_PER_VECTOR; quad += QUADS_PER_VECTOR) {
         quad = LESSER (quad, last_whole);
         filter_columns (PLANE, quad, y, lines + quad * 4, pitch);
@@ -282,8 +287,8 @@ reads_only_opaque (Plane plane, Tile tile)
 #define reads_only_opaque(plane, tile) false
 #endif
 
-/* Most pictures are opaque, and to find that out costs far less than weighting.
- * The result is the same either way. */
+/* Most frames are opaque, and checking that costs far less than weighting by
+ * alpha. The result is the same either way. */
 INLINE void
 filter_tile (PLANE_PARAMETERS, Tile tile)
 {

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Separable filters for GPUs. A work-group filters its tile's columns, and
- * those of a halo on either side, from the source into local memory, and then
- * its rows from there into the target. Columns go first since they need no
- * neighbours: each sample is fetched and converted by one item.
+/* Separable filters for GPUs. One work-group filters its tile, and a halo on
+ * either side, vertically from the source into local memory. It then filters
+ * horizontally from there into the target. The vertical pass comes first
+ * because it needs no neighbouring columns, so each sample is loaded and
+ * converted by only one work-item.
  *
- * In both passes an item slides along a line of outputs, ITEM_HEIGHT down or
- * ITEM_WIDTH across, with its inputs in a ring of registers. One load then
- * feeds as many multiply-adds as the item has outputs, at any radius.
+ * In each pass a work-item computes a run of outputs, ITEM_HEIGHT down or
+ * ITEM_WIDTH across, and keeps its inputs in a ring buffer of registers. One
+ * load then feeds one multiply-add for each output, at any radius.
  *
  * A separable filter's file comes before this one.
  */
@@ -17,11 +18,12 @@
 #define STRIPS (TILE_HEIGHT / ITEM_HEIGHT)
 #define RUNS (TILE_WIDTH / ITEM_WIDTH)
 
-/* With several pixels to a quad, a run's window straddles one quad more. */
+/* If a quad holds several pixels, the inputs of a run span one more quad. */
 #define RING_QUADS (ITEM_WIDTH + (CHANNELS_0 < 4))
 
-/* A whole turn of a ring is unrolled, so that its indices are constants. Only
- * the last has to test each step, which would keep loads from going ahead. */
+/* A turn is one cycle through the ring buffer. It is unrolled, so that the
+ * ring's indices are constants. Only the last turn checks each step against the
+ * window's end, because such checks keep loads from being issued early. */
 #if FIXED_WINDOW
 #define FOR_EACH_TURN(start, end, step, call, count) \
   UNROLL \
@@ -42,7 +44,8 @@
   }
 #endif
 
-/* Takes the taps from @turn on. @y is the row that the first one brings in. */
+/* One turn of the vertical pass, from tap @turn on. @y is the first row that it
+ * loads. */
 INLINE void
 turn_down (PLANE_PARAMETERS, int quad, int y, bool whole, int turn, bool full,
     Lanes ring[ITEM_HEIGHT], Lanes totals[ITEM_HEIGHT])
@@ -89,8 +92,8 @@ filter_column (PLANE_PARAMETERS, int quad, int y, bool whole,
     to[i * pitch] = totals[i];
 }
 
-/* Takes the quads from @turn on. The window may start inside the very first
- * quad, and end inside the last but one. */
+/* One turn of the horizontal pass, from quad @turn on. The window may start
+ * partway through the first quad, and end partway through the last but one. */
 INLINE void
 turn_across (Plane plane, TILE_SPACE const Lanes *from, int turn, bool full,
     Lanes ring[RING_QUADS], Lanes totals[ITEM_WIDTH])
@@ -127,7 +130,7 @@ turn_across (Plane plane, TILE_SPACE const Lanes *from, int turn, bool full,
   }
 }
 
-/* @from is where the run's halo starts. */
+/* Filters one run horizontally. @from points to the start of its left halo. */
 INLINE void
 filter_run (Plane plane, TILE_SPACE const Lanes *from, Lanes totals[ITEM_WIDTH])
 {
@@ -203,8 +206,8 @@ INLINE void
 filter_tile (PLANE_PARAMETERS, Tile tile)
 {
   TILE_SPACE Lanes *lines = (TILE_SPACE Lanes *) tile.memory;
-  /* Neighbouring items take neighbouring rows, and an odd pitch puts those in
-   * different banks. */
+  /* Adjacent work-items take adjacent rows, and an odd pitch puts those in
+   * different banks of local memory. */
   const int pitch = (TILE_WIDTH + 2 * halo_quads (plane)) | 1;
 
   if (tile.phase == 0)

@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Copies a tile bit for bit, or the part of it that a filter was not to change.
- * Filters write whole tiles, and the input is then put back outside the
- * regions, or with INVERT_REGIONS inside them. So no filter knows of regions.
+/* Functions with which a work-group copies its tile bit for bit, or only the
+ * part that a filter was not to change. Filters write whole tiles and know
+ * nothing of regions. The input is restored afterwards: outside the regions, or
+ * with INVERT_REGIONS inside them.
  *
- * COPIES is set where this is needed, and then both sides have one coding.
+ * COPIES is set in the programs that need these functions. The source and the
+ * target then have the same sample format.
  */
 
 #if COPIES
 
 #define VECTORS_ACROSS_TILE (TILE_WIDTH / QUADS_PER_VECTOR)
 #define VECTORS_OF_ITEM (VECTORS_ACROSS_TILE * TILE_HEIGHT / GROUP_SIZE)
-/* A GPU's item has this many loads under way before it stores. */
+/* On a GPU, a work-item issues this many loads before its first store. */
 #define AT_ONCE LESSER (VECTORS_OF_ITEM, CPU_FAMILY ? 1 : 8)
 
-/* The quad and the row of the item's @nth vector. */
+/* Returns the quad and the row of the work-item's @nth vector. */
 INLINE int2
 item_vector (Tile tile, uint nth)
 {
@@ -26,7 +28,8 @@ item_vector (Tile tile, uint nth)
 INLINE void
 fetch_vectors (PLANE_PARAMETERS, Tile tile, uint first, Fetched held[AT_ONCE])
 {
-  /* An item's vectors are in one column if the group is as wide as the tile. */
+  /* If the work-group is as wide as the tile, all the vectors of a work-item
+   * are in one column. */
   const bool whole = AT_ONCE == 1 || GROUP_SIZE >= VECTORS_ACROSS_TILE
       ? is_whole (plane, item_vector (tile, first).x, QUADS_PER_VECTOR)
       : is_whole (plane, tile.left, TILE_WIDTH);
@@ -42,7 +45,7 @@ fetch_vectors (PLANE_PARAMETERS, Tile tile, uint first, Fetched held[AT_ONCE])
     FETCH_ALL (false);
 }
 
-/* In samples and rows. */
+/* Returns a region's box in samples and rows of the plane. */
 INLINE int4
 box_in_plane (Plane plane, Region region)
 {
@@ -51,8 +54,8 @@ box_in_plane (Plane plane, Region region)
       (int4) (plane.channels, 1, plane.channels, 1);
 }
 
-/* The regions that touch the tile are all from the first number up to the
- * second, which is 0 if there are none. */
+/* Returns a range of indices [x, y) that includes every region that overlaps
+ * the tile. If none does, y is 0. */
 INLINE int2
 find_regions (Plane plane, Tile tile)
 {
@@ -110,7 +113,8 @@ restore_tile (PLANE_PARAMETERS, Tile tile, int2 found)
 #define PIECES_OF_ITEM (BYTES_ACROSS_TILE / 16 * TILE_HEIGHT / GROUP_SIZE)
 #define PIECES_AT_ONCE GREATER (LESSER (PIECES_OF_ITEM, AT_ONCE), 1)
 
-/* In pieces of 16 bytes. Returns false where those do not fit. */
+/* Copies the tile in aligned 16-byte pieces. Returns false, having copied
+ * nothing, if the plane's layout does not allow that. */
 INLINE bool
 copy_pieces (Plane plane, Tile tile)
 {
@@ -167,7 +171,8 @@ copy_tile (PLANE_PARAMETERS, Tile tile)
   }
 }
 
-/* For any tile, whether a filter has written it or not. */
+/* Copies what the filter was not to change, whether or not it wrote the
+ * tile. */
 INLINE void
 copy_unselected (PLANE_PARAMETERS, Tile tile)
 {

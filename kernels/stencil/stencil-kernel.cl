@@ -1,22 +1,28 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The kernel of every stencil. A work-group finds its plane and its tile, and
- * filters that, or copies or fills it if the filter leaves the plane alone.
+/* The entry point of every stencil kernel, and the last file of its program.
+ * One work-group finds its plane and its tile, and calls filter_tile(). If the
+ * plane is to stay unchanged or become neutral, it copies or fills the tile
+ * instead.
  *
- * One launch serves up to three PLANES, whose rows of tiles follow each other:
- * at 4K a launch of its own takes longer than a plane of chroma. The first has
- * the constants that end in _0, and the others those that end in _1.
+ * One launch handles up to three PLANES, whose rows of tiles follow each other
+ * in the grid, because at 4K a separate launch costs more than filtering a
+ * chroma plane. CHANNELS_0, KEEP_0, NEUTRAL_0, RGB_0, PHASE_0, TAPS_X_0 and
+ * TAPS_Y_0 are the constant fields of the first Plane (see sampling.cl). The
+ * same names with _1 describe the other planes. SOURCE_TURNED or TARGET_TURNED
+ * says that this side is transposed: its rows are the frame's columns.
  *
- * The third dimension is the batch. If @placed is not 0, it is also that many
- * regions from @first_region on, and tiles count from the one that holds the
- * region's corner, less a margin. With SOURCE_TURNED or TARGET_TURNED, that
- * side has the frame's columns as its rows.
+ * The third dimension of the grid is the batch. If @placed is not 0, the launch
+ * covers only that many regions, from @first_region on, and the third dimension
+ * also selects the region. Tiles are then counted from the one that holds the
+ * region's top left corner, less a margin.
  *
- * With CONFINED, the launch covers the plane and sees to the regions itself.
- * Alone, a launch on a few of them would take 12 microseconds of mere latency.
+ * With CONFINED, the launch covers the whole plane, and itself restores the
+ * input where the filter does not apply. A separate launch for a few regions
+ * would cost 12 microseconds of latency.
  */
 
-/* Only these are restrict: Oclgrind cannot run inlined functions whose
- * parameters are. */
+/* Only the kernel's own parameters are restrict, because Oclgrind cannot run
+ * inlined functions with restrict parameters. */
 #if SAMPLE_IMAGE
 #define SOURCE_PARAMETER(n) read_only image2d_t image
 #define SOURCE_ARGUMENT(n) 0
@@ -41,10 +47,11 @@ typedef struct
   global const uchar *source;
   global uchar *target;
   long2 offsets;
-  /* Both strides, the size, the taps, where the coefficients start, and the
-   * first row of tiles. */
+  /* s0, s1: the source and target strides. s2, s3: the size. s4, s5: the taps.
+   * s6: the offset of the coefficients. s7: the plane's first row of tiles. */
   int8 shape;
-  /* Shift and rounding, for plane_point(), and the margin. */
+  /* s0, s1: the shift and s2, s3: the rounding for plane_point(). s4, s5: the
+   * margin around a region. */
   short8 grid;
 } PlaneArguments;
 
@@ -76,7 +83,8 @@ complete_plane (Plane plane, PlaneArguments given,
   return plane;
 }
 
-/* Returns whether there is anything for the tile to do. */
+/* Sets the position of the work-group's tile. Returns false if the tile lies
+ * outside the plane or its region. */
 INLINE bool
 place_tile (Plane plane, PlaneArguments given, Tile *tile)
 {

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a stencil's work-group is given.
+/* The Tile that one work-group of a stencil kernel works on, which is
+ * TILE_WIDTH quads by TILE_HEIGHT rows, and the Regions that limit a filter.
  *
- * An algorithm's file follows, and last stencil-kernel.cl. The algorithm
- * defines STENCIL_NAME and filter_tile(). If it works in the group's memory, it
- * defines PHASES too, and is called that often with barriers between. They are
- * not its own to place, as PoCL miscompiles barriers under conditions.
+ * An algorithm's file follows this one, and stencil-kernel.cl comes last. The
+ * algorithm defines STENCIL_NAME and filter_tile(). If it uses local memory, it
+ * also defines PHASES, and filter_tile() is called that many times with
+ * barriers in between. An algorithm must not place barriers itself, because
+ * PoCL miscompiles barriers in conditional code.
  */
 
-/* With SPILL, a group's own memory is its slice of a global buffer. */
+/* With SPILL, a slice of a global buffer takes the place of local memory. */
 #if SPILL
 #define TILE_SPACE global
 #define TILE_FENCE CLK_GLOBAL_MEM_FENCE
@@ -16,54 +18,56 @@
 #define TILE_FENCE CLK_LOCAL_MEM_FENCE
 #endif
 
-/* In luma pixels. A box is left, top, and just past right and bottom. */
+/* Coordinates are in luma pixels. A box is left, top, right and bottom, of
+ * which the last two are exclusive. */
 typedef struct
 {
-  /* What the filter writes. */
+  /* The area that the filter writes. */
   int4 box;
-  /* What pixelate cuts into blocks, from its corner. It holds the box. */
+  /* The area that pixelate divides into blocks, starting at its top left
+   * corner. It contains the box. */
   int4 grid;
-  /* The shape, unless that has parts. */
+  /* The region's shape, if n_parts is 0. */
   float2 ellipse_centre;
   float2 ellipse_radii;
   int block_size;
-  /* A last block that would be shorter joins the one before. */
+  /* A last block that would be shorter than this joins the one before it. */
   int least_block;
-  /* The entries of the table whose boxes make up the shape, from the top down.
-   */
+  /* The entries of the region table whose boxes make up the shape, sorted from
+   * top to bottom. */
   int first_part;
   int n_parts;
 } Region;
 
 typedef struct
 {
-  /* Counted in tiles, and in quads and rows. */
+  /* The tile's position: @index in tiles, @left in quads and @top in rows. */
   int2 index;
   int left;
   int top;
-  /* These two are for algorithms that define PHASES. */
+  /* The current phase and the local memory, if the algorithm defines PHASES. */
   int phase;
   TILE_SPACE VALUE *memory;
-  /* All regions, those that the launch is placed on, and of these the one that
-   * the tile is, or -1. */
+  /* The table of all regions, the range of them that the launch covers, and the
+   * one that this tile belongs to, or -1. */
   global const Region *regions;
   int n_regions;
   int first_placed;
   int n_placed;
   int own_region;
-  /* With CONFINED, what find_regions() gave. */
+  /* With CONFINED, the result of find_regions(). */
   int2 found;
 } Tile;
 
-/* The first pixel and row of the plane that are not before a point of the
- * frame. */
+/* Converts a @point of the frame to a pixel and a row of a subsampled plane,
+ * rounding up. */
 INLINE int2
 plane_point (Plane plane, int2 point)
 {
   return (point + plane.rounding) >> plane.shift;
 }
 
-/* Visits this item's share of the vectors that a tile has in the plane. */
+/* Loops over this work-item's share of the tile's vectors inside the plane. */
 #define FOR_EACH_VECTOR(tile, quad, y) \
   for (int index = ITEM, quad, y; quad = (tile).left + \
            index % (TILE_WIDTH / QUADS_PER_VECTOR) * QUADS_PER_VECTOR, \

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How stencils write a plane, whose quads lie on words. Follows sampling.cl. */
+/* Functions that write vectors to a plane, whose rows must be aligned to 4
+ * bytes. This file follows sampling.cl. The TARGET_ parameters are described in
+ * samples.cl. */
 
-/* A filter's result, but for the samples that it leaves alone. */
+/* Encodes a filter's result. The lanes in plane.keep get the input instead, and
+ * those in plane.neutral get black or neutral chroma. */
 INLINE Coded
 finish (Plane plane, Lanes filtered, Lanes centre)
 {
@@ -18,7 +21,7 @@ target_at (Plane plane, int sample, int y)
       (long) y * plane.to_stride);
 }
 
-/* Stores the lanes of a vector that are bits of @wanted, one by one. */
+/* Stores the lanes that are set in the bit mask @wanted, one by one. */
 INLINE void
 store_some (Plane plane, int quad, int y, Coded coded, uint wanted)
 {
@@ -36,7 +39,8 @@ store_some (Plane plane, int quad, int y, Coded coded, uint wanted)
 
 #define ALL_LANES ((1u << LANES) - 1)
 
-/* As bits, the lanes of the vector at @quad from sample @start up to @end. */
+/* Returns a bit mask of the lanes of the vector at @quad that lie in the
+ * samples [@start, @end). */
 INLINE uint
 lanes_between (int quad, int start, int end)
 {
@@ -69,7 +73,7 @@ store_whole (Plane plane, int quad, int y, Coded coded)
 #endif
 }
 
-/* Stores what of a vector lies in the plane. */
+/* Stores the part of a vector that lies inside the plane. */
 INLINE void
 store (Plane plane, int quad, int y, Coded coded)
 {
@@ -83,8 +87,9 @@ store (Plane plane, int quad, int y, Coded coded)
 
 typedef uint MAY_ALIAS AnyWord;
 
-/* Stores a block of a constant size, which starts at a multiple of its width.
- * Word by word, a GPU's items would each write a part of a sector. */
+/* Stores a block of constant size, which starts at a multiple of its width,
+ * with the widest stores possible. With 32-bit stores, each work-item of a GPU
+ * would write only part of a memory sector. */
 INLINE void
 store_block (Plane plane, int quad, int y, const Coded *block, int vectors,
     int rows)

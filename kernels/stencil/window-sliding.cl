@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Windows of up to 5x5, for GPUs. An item loads ITEM_WIDTH quads by ITEM_HEIGHT
- * rows and their halo into registers, all before it computes, and slides the
- * window over them. There is no local memory and no barrier; what neighbours
- * both load comes from the cache.
+/* Filters with windows of up to 5x5, for GPUs. One work-group filters one tile.
+ * Each work-item first loads ITEM_WIDTH quads by ITEM_HEIGHT rows, and their
+ * halo, into registers, and then slides the window over them. There is no local
+ * memory and no barrier: the cache serves the samples that adjacent work-items
+ * both load. It is built with FIXED_WINDOW.
  *
- * Everything is unrolled, so work that overlapping windows have in common is
- * done once. A separable filter's file comes before this one, and any other's
- * after it, with filter_window().
+ * Everything is unrolled, so the compiler computes what overlapping windows
+ * share only once. A separable filter's file comes before this one. Any other
+ * filter's file follows it, and defines filter_window().
  */
 
 #define STENCIL_NAME window_sliding
 
-/* Enough for any plane. What a plane does not need is never loaded. */
+/* These sizes suffice for every plane. The compiler removes unused loads. */
 #define REACH_X (TAPS_X_0 / 2)
 #define REACH_Y (TAPS_Y_0 / 2)
 #define HELD_ACROSS (ITEM_WIDTH + 2 * REACH_X)
@@ -22,13 +23,13 @@ typedef struct
 {
   const Lanes *centre;
   int channels;
-  /* The centre as it is in the plane, not premultiplied. */
+  /* The centre's value in the plane, not premultiplied. */
   Lanes own;
 } Window;
 
 INLINE Lanes filter_window (Window window, Plane plane);
 
-/* The vector @x pixels to the right of the centre and @y rows below it. */
+/* Returns the vector @x pixels right of the centre and @y rows below it. */
 INLINE Lanes
 tap (Window window, int x, int y)
 {

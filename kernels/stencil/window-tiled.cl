@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Filters that look at a whole window, for both families. A work-group decodes
- * its tile and the halo around it into local memory, once. Each item then
- * filters ITEM_HEIGHT vectors, one above the other, whose windows share most of
- * their loads. On a processor the group is one item.
+/* Non-separable filters, on GPUs and CPUs. One work-group decodes its tile and
+ * the halo around it into local memory, once. Each work-item then filters
+ * ITEM_HEIGHT vertically adjacent vectors, whose windows share most of their
+ * loads. On a CPU a work-group is one work-item.
  *
- * A filter file follows, with filter_window().
+ * A filter's file follows this one, and defines filter_window().
  */
 
 #define STENCIL_NAME window_tiled
@@ -12,7 +12,7 @@
 
 typedef struct
 {
-  /* The first lane's own sample. */
+  /* The centre sample of the vector's first lane. */
   TILE_SPACE const VALUE *centre;
   int pitch;
   int channels;
@@ -20,7 +20,7 @@ typedef struct
 
 INLINE Lanes filter_window (Window window, Plane plane);
 
-/* The vector @x pixels to the right of the centre and @y rows below it. */
+/* Returns the vector @x pixels right of the centre and @y rows below it. */
 INLINE Lanes
 tap (Window window, int x, int y)
 {
@@ -28,7 +28,8 @@ tap (Window window, int x, int y)
   const int by = x * window.channels;
 
 #if LANES == 4
-  /* Whole quads, since single values would be in a quarter of the banks. */
+  /* This loads whole quads, because loads of single values would use only a
+   * quarter of the local memory banks. */
   return straddling (LOAD_LANES (TILE_SPACE, row + (by & ~3)),
       LOAD_LANES (TILE_SPACE, row + ((by + 3) & ~3)), by & 3);
 #else

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A mean in which a tap counts by its nearness in space and in value. Weights
- * are the binary logarithms of the gaussian in space, and the gain turns a
- * difference of codes into the root of the other's. Follows a window kernel. */
+/* filter_window() returns a mean in which each tap is weighted by its distance
+ * from the centre and by its difference in value. The weights are the base-2
+ * logarithms of the spatial Gaussian. A difference times the gain, squared, is
+ * minus the base-2 logarithm of the range Gaussian. This file follows
+ * window-tiled.cl or window-sliding.cl. */
 
-/* Each lane gets the sum of its quad. */
+/* Returns the sum of each quad in all four of its lanes. */
 INLINE Lanes
 quad_sums (Lanes lanes)
 {
@@ -15,9 +17,9 @@ quad_sums (Lanes lanes)
 #endif
 }
 
-/* From the binary logarithm of a tap's weight. A transparent centre must take
- * the colour of its visible neighbours however far that is from its own, so no
- * weight may fall to that of a transparent pixel. */
+/* Returns a tap's weight, given its base-2 logarithm. A transparent centre must
+ * take the colour of its visible neighbours, however much that differs from its
+ * own. So no weight may become as small as a transparent pixel's. */
 INLINE Lanes
 weight_of_tap (Lanes power, Lanes pixels)
 {
@@ -48,7 +50,7 @@ filter_window (Window window, Plane plane)
     UNROLL_FEW
     for (int x = -radius.x; x <= radius.x; x++) {
       const Lanes pixels = tap (window, x, y);
-      /* Differences, so that flat areas stay exactly as they are. */
+      /* Averaging differences keeps flat areas exactly as they are. */
       const Lanes difference = pixels - centre;
       const Lanes own = (gain * difference) * (gain * difference);
       const Lanes weight = weight_of_tap (across[x] + down[y] -

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The window's mean, with one over its area as the gain. Separable. */
+/* The mean of the window, as a separable filter: see filter-gaussian.cl for the
+ * macros. The gain is the reciprocal of the window's area. */
 
 #define WEIGH(value, weight) (value)
 #define MERGE(a, b) ((a) + (b))

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Any mask, not flipped and anchored at half its size. The weights already
- * carry the scale and the normalisation. Follows a window kernel. */
+/* filter_window() applies an arbitrary mask, which is not flipped and is
+ * anchored at half its size. The weights already include the scale and the
+ * normalisation. This file follows window-tiled.cl or window-sliding.cl. */
 
 INLINE Lanes
 filter_window (Window window, Plane plane)

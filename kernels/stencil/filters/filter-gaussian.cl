@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The blur itself, which as a mean needs no saturation.
+/* The Gaussian blur. Its result is a mean, so it needs no saturation.
  *
- * Like every separable filter it is macros: what a tap contributes, how two
- * contributions merge, the total of none, and what becomes of the total. As
- * macros, the first two contract to a multiply-add. A filter that averages also
- * says what a total's mean is, and gets the factors that unpremultiply that.
+ * Every separable filter is defined by these macros:
+ *   WEIGH    the contribution of one tap
+ *   MERGE    how two contributions are combined
+ *   NOTHING  the identity of MERGE
+ *   MEAN     the mean of a total, only in filters that average
+ *   RESULT   the output for a total, given the factors that unpremultiply it
+ *
+ * They are macros so that WEIGH and MERGE contract to a multiply-add.
  */
 
 #define WEIGH(value, weight) ((value) * (weight))

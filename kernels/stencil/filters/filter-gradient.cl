@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The magnitude of the gradient by the masks [1,w,1] by [-1,0,1], where w is
- * the one weight: Sobel's, Scharr's and Prewitt's. Follows a window kernel. */
+/* filter_window() returns the magnitude of the gradient by the 3x3 masks
+ * [1,w,1] x [-1,0,1]. The only weight is w, which selects Sobel, Scharr or
+ * Prewitt. This file follows window-tiled.cl or window-sliding.cl. */
 
 INLINE Lanes
 filter_window (Window window, Plane plane)
 {
   const float middle = WEIGHTS (plane)[0];
-  /* Differences first, so that flat areas give exactly zero. */
+  /* Taking differences first makes flat areas give exactly zero. */
   const Lanes falling = tap (window, 1, 1) - tap (window, -1, -1);
   const Lanes rising = tap (window, 1, -1) - tap (window, -1, 1);
   const Lanes across =

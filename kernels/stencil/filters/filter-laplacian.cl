@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The size of the Laplacian over four neighbours. Follows a window kernel. */
+/* filter_window() returns the absolute value of the four-neighbour Laplacian.
+ * This file follows window-tiled.cl or window-sliding.cl. */
 
 INLINE Lanes
 filter_window (Window window, Plane plane)

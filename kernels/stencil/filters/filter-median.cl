@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The window's median, on ranks. With SHAPED, the gain is the number of taps in
- * the shape, and of two in the middle it takes the greater. Follows a window
- * kernel. */
+/* filter_window() returns the median of the window. It is built with RANKS.
+ * With SHAPED, the gain is the number of taps in the shape. If that is even,
+ * the result is the greater of the two middle values. This file follows
+ * window-tiled.cl or window-sliding.cl. */
 
 INLINE void
 order (Lanes *low, Lanes *high)
@@ -12,8 +13,8 @@ order (Lanes *low, Lanes *high)
   *low = least;
 }
 
-/* These two sort values that are @step apart. The compiler drops what the
- * caller does not read. */
+/* Sorting networks for values that are @step apart. The compiler removes the
+ * comparisons whose results the caller does not read. */
 #define ORDER(a, b) order (values + (a) *step, values + (b) *step)
 
 INLINE void
@@ -29,8 +30,8 @@ sort_5 (Lanes *values, int step)
   ORDER (0, 3), ORDER (0, 2), ORDER (1, 3), ORDER (1, 2);
 }
 
-/* None of these is a loop: ocloc 22.43 would leave it, or the one around it,
- * rolled, and the square in memory. */
+/* These are macros and not loops, because ocloc 22.43 would not unroll such a
+ * loop, or the one around it, and would then keep the array in memory. */
 #define ROW_OF_3(y) tap (window, -1, y), tap (window, 0, y), tap (window, 1, y)
 #define ROW_OF_5(y) tap (window, -2, y), ROW_OF_3 (y), tap (window, 2, y)
 #define SORT_3_LINES(sort, square, apart, step) \
@@ -40,8 +41,8 @@ sort_5 (Lanes *values, int step)
   SORT_3_LINES (sort, square, apart, step), \
       sort ((square) + 3 * (apart), step), sort ((square) + 4 * (apart), step)
 
-/* Sorts the window's rows, which windows one above the other share, then its
- * columns, and last its rising diagonal. */
+/* Sorts the window's rows, then its columns, and last its antidiagonal. The
+ * rows come first because vertically adjacent windows share them. */
 #define SORT_SQUARE(square, side) \
   SORT_##side##_LINES (sort_##side, square, side, 1); \
   SORT_##side##_LINES (sort_##side, square, 1, side); \
@@ -56,8 +57,8 @@ median_of_9 (Window window)
   return square[4];
 }
 
-/* It is in the middle of the diagonal, or the greatest just above that, or the
- * least just below. */
+/* The median is the middle value of the antidiagonal, the greatest value just
+ * above the antidiagonal, or the least just below it. */
 INLINE Lanes
 median_of_25 (Window window)
 {
@@ -100,7 +101,7 @@ median_by_bits (Window window, Plane plane)
         const Lanes value =
             tap (window, x - plane.taps_x / 2, y - plane.taps_y / 2);
 
-        /* 1 or 0, with no lane taken out of its register. */
+        /* This adds 1 if value >= guess, without unpacking the lanes. */
         if (is_in_shape (plane, x, y))
           row += lesser (value, at) - lesser (value, below);
       }

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Replaces each block of a region by its mean, for both families. A work-group
- * takes as many blocks side by side as TILE_WIDTH quads hold, and at least one.
- * It sums their columns into a line, turns the line into means, and writes it
- * to each row. The columns of a block that is wider than the line wrap around
- * it. Blocks are laid out in luma pixels, so those of all planes stay together.
+/* Replaces each block of a region by its mean, on GPUs and CPUs. One work-group
+ * handles as many adjacent blocks as fit in TILE_WIDTH quads, and at least one.
+ * In three phases it sums their columns into a line buffer, converts the sums
+ * to means, and writes the line to each row. If a block is wider than the line,
+ * its columns wrap around. Blocks are laid out in luma pixels, so they coincide
+ * in all planes. A work-item loads ITEM_HEIGHT rows at a time.
  *
- * In place of taps, a plane has the groups across and down that each region
- * gets. They fill its first rows of tiles. With COPIES, any further rows are
- * the plane's own tiles, and copy what no region covers.
+ * Here a plane's taps_x and taps_y hold the number of work-groups across and
+ * down that each region gets. These work-groups fill the plane's first rows of
+ * the grid. With COPIES, the remaining rows are ordinary tiles of the plane,
+ * and copy what no region covers.
  */
 
 #define STENCIL_NAME pixelate
@@ -16,8 +18,8 @@
 
 #define LINE (TILE_WIDTH * 4)
 
-/* Kahan's sum, since a block may be as large as the frame. An infinity has no
- * rounding error to make up for. */
+/* Kahan summation, because a block may be as large as the frame. An infinite
+ * sum has no rounding error to compensate. */
 #define ADD(type, sum, error, value) \
   do { \
     const type term = (value) - (error); \
@@ -26,7 +28,8 @@
     sum = next; \
   } while (0)
 
-/* The first sample and row at a @point of the frame, within the plane. */
+/* Converts a @point of the frame to a sample and a row, clamped to the
+ * plane. */
 INLINE int2
 sample_at (Plane plane, int2 point)
 {
@@ -44,15 +47,16 @@ block_corner (Plane plane, Region region, int2 block)
                                                               : point);
 }
 
-/* The first of the item's quads from @start on, which all share its @slot. */
+/* Returns the first quad from sample @start on that maps to @slot of the
+ * line. */
 INLINE int
 first_quad (int start, int slot)
 {
   return start / 4 + ((slot - start / 4) & (TILE_WIDTH - 1));
 }
 
-/* A few small regions take as long as one group waits for memory, so all these
- * loads are under way before the first is used. */
+/* With a few small regions, the kernel's time is the memory latency of one
+ * work-group. So all these loads are issued before the first is used. */
 INLINE void
 fetch_rows (PLANE_PARAMETERS, int quad, int y, bool whole,
     Fetched rows[ITEM_HEIGHT])
@@ -62,7 +66,7 @@ fetch_rows (PLANE_PARAMETERS, int quad, int y, bool whole,
     rows[i] = fetch_coded (PLANE, quad, y + i, whole);
 }
 
-/* Of the ITEM_HEIGHT rows from @y on, those before @end. */
+/* Sums ITEM_HEIGHT rows from @y on, leaving out those from @end on. */
 INLINE Lanes
 sum_rows (PLANE_PARAMETERS, int quad, int y, int end, bool whole)
 {
@@ -126,7 +130,8 @@ average_block (Plane plane, int2 start, int2 end, int channel,
     line[i & (LINE - 1)] = sum;
 }
 
-/* For a column of whole pixels, of which some component is kept. */
+/* Stores the means in a column of four-channel pixels, of which at least one
+ * channel keeps its input value. */
 INLINE void
 store_beside_kept (PLANE_PARAMETERS, int quad, int start, int end, Lanes means)
 {
@@ -181,7 +186,7 @@ filter_blocks (PLANE_PARAMETERS, Tile tile, Region region, int2 index)
       GREATER ((LINE / plane.channels - region.least_block + 1) / widest, 1);
   const int2 first = index * (int2) (across, 1);
 
-  /* Other regions of the launch may have many more, and smaller, blocks. */
+  /* The grid is sized for the region that has the most blocks. */
   if ((long) first.x * region.block_size >= region.grid.z - region.grid.x ||
       (long) first.y * region.block_size >= region.grid.w - region.grid.y)
     return;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The magnitude of Roberts' cross. Follows a window kernel. */
+/* filter_window() returns the magnitude of the gradient by the Roberts cross.
+ * This file follows window-tiled.cl or window-sliding.cl. */
 
 INLINE Lanes
 filter_window (Window window, Plane plane)

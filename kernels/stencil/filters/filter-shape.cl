@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The minimum or the maximum under a mask's non-zero entries. Follows a window
- * kernel, and then the macros of filter-erode.cl or filter-dilate.cl. */
+/* filter_window() returns the minimum or the maximum of the taps under a mask's
+ * non-zero entries. It is built with RANKS and SHAPED. This file follows
+ * window-tiled.cl or window-sliding.cl, and then filter-erode.cl or
+ * filter-dilate.cl, whose macros it uses. */
 
 INLINE Lanes
 filter_window (Window window, Plane plane)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Unsharp masking, with the amount as its gain. Separable. */
+/* Unsharp masking, as a separable filter: see filter-gaussian.cl for the
+ * macros. The gain is the amount of sharpening. */
 
 #define WEIGH(value, weight) ((value) * (weight))
 #define MERGE(a, b) ((a) + (b))
