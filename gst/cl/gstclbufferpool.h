@@ -14,6 +14,8 @@ G_BEGIN_DECLS
  * have GStreamer's default layout, unless the configuration has both
  * %GST_BUFFER_POOL_OPTION_VIDEO_META and
  * %GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT. The allocator in it is ignored.
+ *
+ * Since: 0.1
  */
 GST_CL_API
 G_DECLARE_FINAL_TYPE (GstCLBufferPool, gst_cl_buffer_pool, GST, CL_BUFFER_POOL,
@@ -24,6 +26,8 @@ G_DECLARE_FINAL_TYPE (GstCLBufferPool, gst_cl_buffer_pool, GST, CL_BUFFER_POOL,
  * @context: a #GstCLContext
  *
  * Returns: (transfer full): a #GstCLBufferPool, still to be configured
+ *
+ * Since: 0.1
  */
 GST_CL_API GstBufferPool *gst_cl_buffer_pool_new (GstCLContext *context);
 

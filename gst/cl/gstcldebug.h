@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A debug category for a file that is linked into both the library and the
- * plugin, and so has no one place to start up in. */
+/* Defines a file's default debug category, which is created on first use. The
+ * library has no init function that could do so. */
 #pragma once
 
 #include <gst/gst.h>

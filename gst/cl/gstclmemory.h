@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* CLMemory is a linear cl_mem buffer with a twin in pinned host memory.
+/* CLMemory is a linear cl_mem buffer with a copy in pinned host memory.
  *
- * Each side is allocated when first used, and copied to the other only when
- * that one is asked for and out of date. On a device that shares host memory,
- * the two are the same bytes.
+ * Each copy is allocated on first use, and is updated from the other only when
+ * it is accessed while out of date. On a device that shares host memory, both
+ * are the same bytes.
  *
- * The memory carries the events of its last writer and of its readers since, so
- * it can be passed on, or go back to its pool, while the device still uses it.
- * gst_memory_map() waits for what it must, and fails if the writer did.
+ * The memory carries the events of its last writer and of the readers since
+ * then, so it can be pushed, or return to its pool, while the device still uses
+ * it. gst_memory_map() waits for those events as needed, and fails if the
+ * writer failed.
  */
 #pragma once
 
@@ -19,6 +20,8 @@ G_BEGIN_DECLS
  * GST_CL_MEMORY_TYPE_NAME:
  *
  * The memory's type, for gst_memory_is_type().
+ *
+ * Since: 0.1
  */
 #define GST_CL_MEMORY_TYPE_NAME "CLMemory"
 
@@ -27,6 +30,8 @@ G_BEGIN_DECLS
  *
  * The caps feature that promises CLMemory. Buffers may hold it under plain caps
  * too, so test the memory.
+ *
+ * Since: 0.1
  */
 #define GST_CL_CAPS_FEATURE_MEMORY "memory:CLMemory"
 
@@ -35,6 +40,8 @@ G_BEGIN_DECLS
  * @memory: any #GstMemory
  *
  * Returns: whether @memory is CLMemory
+ *
+ * Since: 0.1
  */
 GST_CL_API gboolean gst_cl_is_memory (GstMemory *memory);
 
@@ -43,6 +50,8 @@ GST_CL_API gboolean gst_cl_is_memory (GstMemory *memory);
  * @memory: any #GstMemory
  *
  * Returns: (transfer none) (nullable): its context, if @memory is CLMemory
+ *
+ * Since: 0.1
  */
 GST_CL_API GstCLContext *gst_cl_memory_get_context (GstMemory *memory);
 
@@ -53,6 +62,8 @@ GST_CL_API GstCLContext *gst_cl_memory_get_context (GstMemory *memory);
  * Pinning host memory is slow, so take frames from a #GstCLBufferPool instead.
  *
  * Returns: (transfer full): an allocator of CLMemory
+ *
+ * Since: 0.1
  */
 GST_CL_API GstAllocator *gst_cl_allocator_new (GstCLContext *context);
 
@@ -62,13 +73,13 @@ GST_CL_API GstAllocator *gst_cl_allocator_new (GstCLContext *context);
  * @handle: an OpenCL buffer that kernels may read, which is retained
  * @offset: where in it the data starts
  * @size: the data's size, which is not 0
- * @ready: (nullable): an event that ends when the data is complete, which is
+ * @ready: (nullable): an event that signals that the data is complete, which is
  *   retained, and whose queue is flushed
  * @release: (nullable): called with @user_data once the memory is freed and its
  *   last reader on the device has finished. It may run on any thread, and must
  *   not change the state of the pipeline
  * @user_data: for @release
- * @error: where to say why @handle was refused
+ * @error: return location for an error
  *
  * Makes read-only CLMemory of the application's own buffer, without a copy. The
  * bytes must stay as they are until @release. For strides other than
@@ -78,6 +89,8 @@ GST_CL_API GstAllocator *gst_cl_allocator_new (GstCLContext *context);
  * not called.
  *
  * Returns: (transfer full): the memory, or %NULL with @error set
+ *
+ * Since: 0.1
  */
 GST_CL_API GstMemory *gst_cl_memory_new_wrapped (GstCLContext *context,
     cl_mem handle, gsize offset, gsize size, cl_event ready,
@@ -92,6 +105,8 @@ GST_CL_API GstMemory *gst_cl_memory_new_wrapped (GstCLContext *context,
  *
  * A CLMemory as the application's own commands see it. All of it is borrowed
  * until gst_cl_memory_end_access().
+ *
+ * Since: 0.1
  */
 typedef struct
 {
@@ -111,13 +126,15 @@ typedef struct
  * @flags: %GST_MAP_READ, %GST_MAP_READWRITE, or %GST_MAP_WRITE to replace all
  *   that the memory holds
  * @info: (out caller-allocates): filled in on success
- * @error: where to say what stood in the way
+ * @error: return location for an error
  *
- * The counterpart of gst_memory_map() for the device. It queues an upload if
- * one is due, and does not wait. It fails if @memory is not CLMemory, or is to
- * be written and is not writable.
+ * The counterpart of gst_memory_map() for the device. It enqueues an upload if
+ * one is needed, and does not wait. It fails if @memory is not CLMemory, or is
+ * to be written and is not writable.
  *
  * Returns: %TRUE on success, and gst_cl_memory_end_access() must then follow
+ *
+ * Since: 0.1
  */
 GST_CL_API gboolean gst_cl_memory_begin_access (GstMemory *memory,
     GstMapFlags flags, GstCLAccessInfo *info, GError **error);
@@ -129,8 +146,10 @@ GST_CL_API gboolean gst_cl_memory_begin_access (GstMemory *memory,
  * @done: (nullable): the event of the last command that uses the memory, which
  *   is retained, and whose queue is flushed; %NULL if all have finished
  *
- * Call this as soon as the commands are queued. Whoever uses the memory next
+ * Call this as soon as the commands are enqueued. Whoever uses the memory next
  * waits for @done.
+ *
+ * Since: 0.1
  */
 GST_CL_API void gst_cl_memory_end_access (GstMemory *memory,
     GstCLAccessInfo *info, cl_event done);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What every public header starts with. */
+/* Includes and macros that every public header needs. */
 #pragma once
 
 #include <CL/cl.h>
