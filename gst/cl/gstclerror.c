@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclerror.h"
 
-/* G_DEFINE_QUARK() keeps its value where threads race for it. */
+/* G_DEFINE_QUARK() caches the quark in a variable that threads race on. */
 GQuark
 gst_cl_error_quark (void)
 {

@@ -66,6 +66,7 @@ suites = {
   'matrix/matrix': [[matrix_dep], false],
   'matrix/matrixelements': [[], false],
   'library/memory': [[cl_dep], true],
+  'library/logging': [[], true],
   'transpose/transpose': [[], true],
   'transpose/tensors': [[], true],
   'base/tensorrules': [[], true],

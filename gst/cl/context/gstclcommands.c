@@ -26,7 +26,7 @@ gst_cl_event_flush (cl_event event)
   cl_command_queue queue = NULL;
   cl_int state;
 
-  /* The queue of an event that has left it may be gone. */
+  /* Once a command has been submitted, its queue may have been released. */
   if (event != NULL && gst_cl_event_get_state (event, &state) &&
       state == CL_QUEUED)
     clGetEventInfo (event, CL_EVENT_COMMAND_QUEUE, sizeof queue, &queue, NULL);
@@ -107,7 +107,7 @@ gst_cl_commands_flush (GstCLCommands *commands, GError **error)
   if (gst_cl_check (clFlush (commands->queue), "start its work", error))
     return TRUE;
 
-  /* Else whoever polls one of its events might do so for ever. */
+  /* Without this, a thread that polls one of the events might never stop. */
   clFinish (commands->queue);
   return FALSE;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A run of commands on one in-order queue, and the counters they feed. */
+/* A sequence of commands on one in-order queue, and helpers for events. */
 #pragma once
 
 #include <stdatomic.h>
@@ -7,8 +7,8 @@
 #include "gstclerrorsink.h"
 #include "gstclfence.h"
 
-/* What an element reports as its stats. Reference-counted, since a memory
- * charges a late download to the element that wrote it. */
+/* The counters behind an element's stats property. They are reference-counted
+ * because a memory counts a later download for the element that wrote it. */
 typedef struct
 {
   atomic_ullong buffers;
@@ -21,8 +21,8 @@ typedef struct
 #define gst_cl_stats_ref(stats) g_atomic_rc_box_acquire (stats)
 #define gst_cl_stats_unref g_atomic_rc_box_release
 
-/* The first command waits for @waits, and the run has ended when @last has.
- * For one thread at a time. */
+/* The next command waits for the events in @waits, and the sequence has
+ * finished when @last has. Not thread-safe. */
 typedef struct
 {
   cl_command_queue queue;
@@ -30,9 +30,10 @@ typedef struct
   GPtrArray *waits;
   cl_event last;
   GstCLFence *fence;
-  /* For the memory that the run writes. Borrowed, and may be NULL. */
+  /* Receives map failures of the memory that these commands write. Borrowed,
+   * and may be NULL. */
   GstCLErrorSink *error_sink;
-  /* No result will be read, so a launch may leave out most of its grid. */
+  /* No result will be read, so a launch may skip most of its grid. */
   gboolean is_warm_up;
 } GstCLCommands;
 
@@ -41,7 +42,7 @@ void gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,
 void gst_cl_commands_clear (GstCLCommands *commands);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLCommands, gst_cl_commands_clear)
 
-/* Holds the next command back until @event, which may be NULL, has ended. */
+/* Adds @event, which may be NULL, to the wait list of the next command. */
 void gst_cl_commands_wait_for (GstCLCommands *commands, cl_event event);
 
 /* The wait list of the next command, as two arguments of a clEnqueue call. */
@@ -50,21 +51,22 @@ void gst_cl_commands_wait_for (GstCLCommands *commands, cl_event event);
       (commands)->waits->len > 0 ? (const cl_event *) (commands)->waits->pdata \
                                  : NULL
 
-/* Takes the results of a clEnqueue call. @action is for gst_cl_check(). */
+/* Records the status and the event of a clEnqueue call, and takes ownership of
+ * @event. @action is passed to gst_cl_check(). */
 gboolean gst_cl_commands_record (GstCLCommands *commands, cl_int status,
     cl_event event, const gchar *action, GError **error);
 
-/* Sends the run to the device, so that others can wait for its last event. */
+/* Flushes the queue, so that other queues and threads can wait for @last. */
 gboolean gst_cl_commands_flush (GstCLCommands *commands, GError **error);
 
-/* @state is positive while pending, then CL_COMPLETE or an error. If the driver
- * does not tell, this fails and @state is the reason. */
+/* @state is positive while the command is pending, then CL_COMPLETE or an
+ * error. If the query fails, this returns FALSE and @state is its status. */
 gboolean gst_cl_event_get_state (cl_event event, cl_int *state);
 
-/* Whether @event is known to have ended, well or not. */
+/* Whether @event is known to have finished, successfully or not. */
 gboolean gst_cl_event_has_ended (cl_event event);
 
-/* Flushes the queue of @event, if there is either. */
+/* Flushes the queue of @event. Does nothing for NULL or a user event. */
 void gst_cl_event_flush (cl_event event);
 
 /* Makes @slot hold a reference to @event. Either may be NULL. */

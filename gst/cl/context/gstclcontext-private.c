@@ -3,8 +3,9 @@
 
 #include "gstclcommands.h"
 
-/* A driver that has lost its device may leave a command running for ever. */
-#define GRACE_MS 5000
+/* Bounds the polling after clWaitForEvents() has failed: a driver that has lost
+ * its device may report a command as running for ever. */
+#define MAX_POLL_MS 5000
 
 cl_mem
 gst_cl_context_new_buffer (GstCLContext *context, gsize size, GError **error)
@@ -44,11 +45,11 @@ gst_cl_context_await (GstCLContext *context, cl_event event)
   if (context->device.kind < GST_CL_DEVICE_CPU)
     gst_cl_event_poller_sleep_until (&context->poller, event);
 
-  /* If only the wait has failed, the command is still using its memory. */
+  /* If only the wait failed, the command is still using its memory. */
   const cl_int waited = clWaitForEvents (1, &event);
-  for (guint naps = 0; gst_cl_event_get_state (event, &state) &&
-       state > CL_COMPLETE && waited != CL_SUCCESS && naps < GRACE_MS;
-       naps++)
+  for (guint polls = 0; gst_cl_event_get_state (event, &state) &&
+       state > CL_COMPLETE && waited != CL_SUCCESS && polls < MAX_POLL_MS;
+       polls++)
     g_usleep (1000);
   return state < 0 ? state : waited;
 }

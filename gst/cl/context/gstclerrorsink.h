@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How a memory that cannot be mapped tells the element that wrote it. Whoever
- * maps gets no reason from GStreamer, and may even carry on. Thread-safe. */
+/* Reports a failed map to the element that wrote the memory. GStreamer gives
+ * the caller of gst_memory_map() no reason, and that caller may even ignore the
+ * failure. Thread-safe. */
 #pragma once
 
 #include <glib-object.h>
@@ -18,7 +19,8 @@ GstCLErrorSink *gst_cl_error_sink_new (gpointer owner, GstCLErrorSinkFunc func,
 void gst_cl_error_sink_replace (GstCLErrorSink **slot,
     GstCLErrorSink *error_sink);
 
-/* Memories outlive the run that made them, and must not disturb the next. */
+/* Drops all later errors. Memories can outlive the stream that produced them,
+ * and must not post errors into the next one. */
 void gst_cl_error_sink_disconnect (GstCLErrorSink *error_sink);
 
 void gst_cl_error_sink_post (GstCLErrorSink *error_sink, const GError *error);

@@ -3,19 +3,20 @@
 
 #include "gstclcommands.h"
 
-/* A wait is overrun by this part of itself, within these bounds. */
-#define OVERRUN_DIVISOR 32
-#define SHORTEST_NAP_US 20
-#define LONGEST_NAP_US 1000
-/* A newcomer cuts short a nap that is longer than this. */
-#define LONG_NAP_US 100
+/* The polling interval is the time waited so far divided by this, within the
+ * bounds below. */
+#define INTERVAL_DIVISOR 32
+#define MIN_INTERVAL_US 20
+#define MAX_INTERVAL_US 1000
+/* A new waiter interrupts a polling interval that is longer than this. */
+#define LONG_INTERVAL_US 100
 
 typedef struct
 {
   GList link;
   cl_event event;
   gint64 since;
-  gint64 nap;
+  gint64 interval;
   gboolean has_ended;
   GCond wake;
 } Waiter;
@@ -34,14 +35,14 @@ gst_cl_event_poller_clear (GstCLEventPoller *poller)
 }
 
 static void
-nap (GstCLEventPoller *self, Waiter *oldest)
+sleep_one_interval (GstCLEventPoller *self, Waiter *oldest)
 {
   const Waiter *newest = g_queue_peek_tail (&self->waiters);
   const gint64 now = g_get_monotonic_time ();
 
-  oldest->nap = CLAMP ((now - newest->since) / OVERRUN_DIVISOR, SHORTEST_NAP_US,
-      LONGEST_NAP_US);
-  g_cond_wait_until (&oldest->wake, &self->lock, now + oldest->nap);
+  oldest->interval = CLAMP ((now - newest->since) / INTERVAL_DIVISOR,
+      MIN_INTERVAL_US, MAX_INTERVAL_US);
+  g_cond_wait_until (&oldest->wake, &self->lock, now + oldest->interval);
 }
 
 static gboolean
@@ -53,7 +54,7 @@ is_pending (cl_event event)
 }
 
 static void
-wake_those_ended (GstCLEventPoller *self)
+wake_finished_waiters (GstCLEventPoller *self)
 {
   for (GList *link = self->waiters.head; link != NULL;) {
     Waiter *waiter = link->data;
@@ -71,13 +72,13 @@ static void
 poll_for_all (GstCLEventPoller *self, Waiter *oldest)
 {
   while (!oldest->has_ended) {
-    nap (self, oldest);
-    wake_those_ended (self);
+    sleep_one_interval (self, oldest);
+    wake_finished_waiters (self);
   }
 
-  Waiter *heir = g_queue_peek_head (&self->waiters);
-  if (heir != NULL)
-    g_cond_signal (&heir->wake);
+  Waiter *next_poller = g_queue_peek_head (&self->waiters);
+  if (next_poller != NULL)
+    g_cond_signal (&next_poller->wake);
 }
 
 void
@@ -93,7 +94,7 @@ gst_cl_event_poller_sleep_until (GstCLEventPoller *poller, cl_event event)
   g_mutex_lock (&poller->lock);
   g_queue_push_tail_link (&poller->waiters, &waiter.link);
   Waiter *oldest = g_queue_peek_head (&poller->waiters);
-  if (oldest->nap > LONG_NAP_US)
+  if (oldest->interval > LONG_INTERVAL_US)
     g_cond_signal (&oldest->wake);
 
   while (!waiter.has_ended && poller->waiters.head != &waiter.link)

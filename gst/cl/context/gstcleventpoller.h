@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Waiting for a GPU without spinning a core. Thread-safe.
+/* Waits for a GPU without spinning a CPU core. Thread-safe.
  *
- * GPU drivers spin inside clWaitForEvents(), and NVIDIA's also while a callback
- * is pending, which then comes milliseconds late. So events are polled: by one
- * of the waiting threads for all of them, and less often the longer it takes.
+ * GPU drivers spin inside clWaitForEvents(). NVIDIA's also spins while an event
+ * callback is pending, and then calls it milliseconds late. So one of the
+ * waiting threads polls the events of all of them, less often the longer the
+ * wait lasts.
  */
 #pragma once
 
@@ -12,12 +13,13 @@
 typedef struct
 {
   GMutex lock;
-  /* Oldest first. That one polls. */
+  /* Oldest first. The thread at the head does the polling. */
   GQueue waiters;
 } GstCLEventPoller;
 
 void gst_cl_event_poller_init (GstCLEventPoller *poller);
 void gst_cl_event_poller_clear (GstCLEventPoller *poller);
 
-/* Returns once @event has ended, well or not, or the driver does not tell. */
+/* Returns once @event has finished, successfully or not, or cannot be
+ * queried. */
 void gst_cl_event_poller_sleep_until (GstCLEventPoller *poller, cl_event event);

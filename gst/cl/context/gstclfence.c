@@ -12,12 +12,12 @@ typedef struct
   const gchar *action;
 } Command;
 
-/* Only what has not yet ended is kept, so chains stay short. */
+/* Finished commands and dependencies are dropped, so chains stay short. */
 struct _GstCLFence
 {
   atomic_uint references;
   GMutex lock;
-  GPtrArray *sources;
+  GPtrArray *dependencies;
   GArray *commands;
   GError *failure;
 };
@@ -35,7 +35,7 @@ gst_cl_fence_new (void)
 
   self->references = 1;
   g_mutex_init (&self->lock);
-  self->sources =
+  self->dependencies =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_fence_unref);
   self->commands = g_array_new (FALSE, FALSE, sizeof (Command));
   g_array_set_clear_func (self->commands, command_clear);
@@ -55,7 +55,7 @@ gst_cl_fence_unref (GstCLFence *fence)
   if (--fence->references > 0)
     return;
 
-  g_ptr_array_unref (fence->sources);
+  g_ptr_array_unref (fence->dependencies);
   g_array_unref (fence->commands);
   g_clear_error (&fence->failure);
   g_mutex_clear (&fence->lock);
@@ -84,45 +84,49 @@ gst_cl_fence_add_command (GstCLFence *fence, cl_event event,
 }
 
 void
-gst_cl_fence_add_dependency (GstCLFence *fence, GstCLFence *source)
+gst_cl_fence_add_dependency (GstCLFence *fence, GstCLFence *dependency)
 {
   g_mutex_lock (&fence->lock);
-  if (source != NULL && !g_ptr_array_find (fence->sources, source, NULL))
-    g_ptr_array_add (fence->sources, gst_cl_fence_ref (source));
+  if (dependency != NULL &&
+      !g_ptr_array_find (fence->dependencies, dependency, NULL))
+    g_ptr_array_add (fence->dependencies, gst_cl_fence_ref (dependency));
   g_mutex_unlock (&fence->lock);
 }
 
-/* Nobody else can reach @source, so it needs no lock. */
+/* Moves the contents of @dependency, the only dependency, into @self. No other
+ * thread can reach @dependency, so it needs no lock. */
 static void
-absorb (GstCLFence *self, GstCLFence *source)
+merge_dependency (GstCLFence *self, GstCLFence *dependency)
 {
-  GPtrArray *sources = self->sources;
+  GPtrArray *dependencies = self->dependencies;
   GArray *commands = self->commands;
 
-  g_array_append_vals (source->commands, commands->data, commands->len);
+  g_array_append_vals (dependency->commands, commands->data, commands->len);
   g_array_set_clear_func (commands, NULL);
-  self->commands = source->commands;
-  source->commands = commands;
-  self->sources = source->sources;
-  source->sources = g_ptr_array_new ();
+  self->commands = dependency->commands;
+  dependency->commands = commands;
+  self->dependencies = dependency->dependencies;
+  dependency->dependencies = g_ptr_array_new ();
   if (self->failure == NULL)
-    self->failure = g_steal_pointer (&source->failure);
-  g_ptr_array_unref (sources);
+    self->failure = g_steal_pointer (&dependency->failure);
+  g_ptr_array_unref (dependencies);
 }
 
 void
 gst_cl_fence_flatten (GstCLFence *fence)
 {
   g_mutex_lock (&fence->lock);
-  GstCLFence *only = fence->sources->len == 1 ? fence->sources->pdata[0] : NULL;
+  GstCLFence *only =
+      fence->dependencies->len == 1 ? fence->dependencies->pdata[0] : NULL;
   if (only != NULL && only->references == 1)
-    absorb (fence, only);
+    merge_dependency (fence, only);
   g_mutex_unlock (&fence->lock);
 }
 
-/* Returns whether @command has ended. It is waited for if there is @context. */
+/* Returns whether @command has finished. Waits for it unless @context is
+ * NULL. */
 static gboolean
-settle_command (const Command *command, GstCLContext *context, GError **error)
+update_command (const Command *command, GstCLContext *context, GError **error)
 {
   cl_int state;
 
@@ -141,64 +145,59 @@ first_failure (GstCLFence *self)
   return self->failure == NULL ? &self->failure : NULL;
 }
 
-/* Returns whether all has ended. Locks are taken from the newer to the
- * older, and the recursion is as deep as there are jobs in flight. */
+/* Drops what has finished, and returns whether everything has. Waits unless
+ * @context is NULL. Newer fences are locked before older ones, and the
+ * recursion is as deep as there are jobs in flight. */
 static gboolean
-settle (GstCLFence *self, /* NOLINT(misc-no-recursion) */
+update (GstCLFence *self, /* NOLINT(misc-no-recursion) */
     GstCLContext *context, GError **error)
 {
-  GPtrArray *sources = self->sources;
+  GPtrArray *dependencies = self->dependencies;
   GArray *commands = self->commands;
   guint ended = 0;
 
-  /* Whoever holds the lock may be waiting. */
+  /* The lock's holder may be waiting, so a poll must not block on it. */
   if (context != NULL)
     g_mutex_lock (&self->lock);
   else if (!g_mutex_trylock (&self->lock))
     return FALSE;
 
-  while (sources->len > 0 &&
-      settle (sources->pdata[0], context, first_failure (self)))
-    g_ptr_array_remove_index (sources, 0);
-  while (sources->len == 0 && ended < commands->len &&
-      settle_command (&g_array_index (commands, Command, ended), context,
+  while (dependencies->len > 0 &&
+      update (dependencies->pdata[0], context, first_failure (self)))
+    g_ptr_array_remove_index (dependencies, 0);
+  while (dependencies->len == 0 && ended < commands->len &&
+      update_command (&g_array_index (commands, Command, ended), context,
           first_failure (self)))
     ended++;
   g_array_remove_range (commands, 0, ended);
 
   if (self->failure != NULL)
     g_propagate_error (error, g_error_copy (self->failure));
-  const gboolean is_known = sources->len == 0 && commands->len == 0;
+  const gboolean is_signaled = dependencies->len == 0 && commands->len == 0;
   g_mutex_unlock (&self->lock);
-  return is_known;
+  return is_signaled;
 }
 
 gboolean
 gst_cl_fence_is_signaled (GstCLFence *fence)
 {
-  return settle (fence, NULL, NULL);
+  return update (fence, NULL, NULL);
 }
 
-static gboolean
-check (GstCLFence *fence, GstCLContext *context, GError **error)
+gboolean
+gst_cl_fence_wait (GstCLFence *fence, GstCLContext *context, GError **error)
 {
   GError *failure = NULL;
 
   if (fence != NULL)
-    settle (fence, context, &failure);
+    update (fence, context, &failure);
   if (failure != NULL)
     g_propagate_error (error, failure);
   return failure == NULL;
 }
 
 gboolean
-gst_cl_fence_wait (GstCLFence *fence, GstCLContext *context, GError **error)
-{
-  return check (fence, context, error);
-}
-
-gboolean
 gst_cl_fence_peek (GstCLFence *fence, GError **error)
 {
-  return check (fence, NULL, error);
+  return gst_cl_fence_wait (fence, NULL, error);
 }

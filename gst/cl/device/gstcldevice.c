@@ -6,13 +6,14 @@
 
 #define INTEL_VENDOR_ID 0x8086
 #define NVIDIA_VENDOR_ID 0x10de
-/* Of cl_nv_device_attribute_query. */
+/* Queries of the cl_nv_device_attribute_query extension. */
 #define COMPUTE_CAPABILITY_MAJOR 0x4000
 #define COMPUTE_CAPABILITY_MINOR 0x4001
 
-/* Keeps the first status that says more than "there is no such thing". */
+/* Returns whether @status is CL_SUCCESS. Stores the first real failure in
+ * @failure; a status that only means "there is no such thing" is not one. */
 static gboolean
-note (cl_int status, cl_int *failure)
+record_status (cl_int status, cl_int *failure)
 {
   if (*failure == CL_SUCCESS && status != CL_INVALID_VALUE &&
       status != CL_DEVICE_NOT_FOUND && status != CL_PLATFORM_NOT_FOUND_KHR)
@@ -24,20 +25,21 @@ typedef struct
 {
   cl_device_id id;
   cl_int failure;
-} Inquiry;
+} DeviceQuery;
 
 static gboolean
-ask (Inquiry *device, cl_device_info name, gsize size, gpointer answer,
-    size_t *answer_size)
+query_info (DeviceQuery *device, cl_device_info name, gsize size,
+    gpointer answer, size_t *answer_size)
 {
-  return note (clGetDeviceInfo (device->id, name, size, answer, answer_size),
+  return record_status (clGetDeviceInfo (device->id, name, size, answer,
+                            answer_size),
       &device->failure);
 }
 
-/* A figure that the driver does not know reads as 0. Drivers answer with four
- * or eight bytes, by the figure and by the width of their size_t. */
+/* Returns 0 for a value that the driver does not know. Drivers answer with four
+ * or eight bytes, depending on the query and on the width of their size_t. */
 static guint64
-query (Inquiry *device, cl_device_info name)
+query_uint (DeviceQuery *device, cl_device_info name)
 {
   union
   {
@@ -46,7 +48,7 @@ query (Inquiry *device, cl_device_info name)
   } value = { 0 };
   size_t size = 0;
 
-  if (!ask (device, name, sizeof value, &value, &size))
+  if (!query_info (device, name, sizeof value, &value, &size))
     return 0;
   return size == sizeof value.narrow ? value.narrow : value.wide;
 }
@@ -71,9 +73,10 @@ contains (const gchar *name, const gchar *part)
   return strstr (lower_name, lower_part) != NULL;
 }
 
-/* OpenCL has no query for this. Intel's work-items have 128 at most, of which
- * addresses and messages take about a quarter. AMD keeps those apart and allows
- * 256, but beyond 128 gfx9 has no second wave to hide a wait. */
+/* OpenCL has no query for the register count. Intel's work-items have at most
+ * 128, of which addresses and messages take about a quarter. AMD keeps those
+ * separately and allows 256, but above 128 gfx9 cannot run a second wavefront
+ * to hide latency. */
 static guint
 register_budget (cl_uint vendor)
 {
@@ -83,44 +86,47 @@ register_budget (cl_uint vendor)
 }
 
 static void
-read_limits (Inquiry *device, cl_device_type type, GstCLLimits *limits)
+read_limits (DeviceQuery *device, cl_device_type type, GstCLLimits *limits)
 {
   gchar name[1024] = "";
   size_t work_items[16] = { 0 };
-  const cl_uint compute_units = query (device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  const cl_uint compute_units =
+      query_uint (device, CL_DEVICE_MAX_COMPUTE_UNITS);
   const cl_uint cache_line =
-      query (device, CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
+      query_uint (device, CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
   const cl_device_local_mem_type local_type =
-      query (device, CL_DEVICE_LOCAL_MEM_TYPE);
+      query_uint (device, CL_DEVICE_LOCAL_MEM_TYPE);
 
-  ask (device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof work_items, work_items,
-      NULL);
-  ask (device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
+  query_info (device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof work_items,
+      work_items, NULL);
+  query_info (device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
   *limits = (GstCLLimits){
     /* Simulators claim every type at once. */
     .family = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU)
         ? GST_CL_FAMILY_CPU
         : GST_CL_FAMILY_GPU,
     .compute_units = MAX (compute_units, 1),
-    .vector_width = query (device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
-    .item_registers = register_budget (query (device, CL_DEVICE_VENDOR_ID)),
+    .vector_width = query_uint (device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+    .item_registers =
+        register_budget (query_uint (device, CL_DEVICE_VENDOR_ID)),
     /* Devices without a cache report 0. */
     .cache_line = 1U << (g_bit_storage (CLAMP (cache_line, 64, 256)) - 1),
-    .local_memory = query (device, CL_DEVICE_LOCAL_MEM_SIZE),
+    .local_memory = query_uint (device, CL_DEVICE_LOCAL_MEM_SIZE),
     .local_memory_dedicated = local_type == CL_LOCAL,
-    .work_group_size = query (device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+    .work_group_size = query_uint (device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
     .work_items_across = work_items[0],
-    .max_alloc = query (device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-    .host_alignment = query (device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
-    .unified_memory = query (device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-    .images = query (device, CL_DEVICE_IMAGE_SUPPORT) != 0,
-    .image_width = query (device, CL_DEVICE_IMAGE2D_MAX_WIDTH),
-    .image_height = query (device, CL_DEVICE_IMAGE2D_MAX_HEIGHT),
-    .fp64 = query (device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+    .max_alloc = query_uint (device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+    .host_alignment = query_uint (device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+    .unified_memory = query_uint (device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+    .images = query_uint (device, CL_DEVICE_IMAGE_SUPPORT) != 0,
+    .image_width = query_uint (device, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+    .image_height = query_uint (device, CL_DEVICE_IMAGE2D_MAX_HEIGHT),
+    .fp64 = query_uint (device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
   };
-  if (query (device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID)
-    limits->compute_capability = 10 * query (device, COMPUTE_CAPABILITY_MAJOR) +
-        query (device, COMPUTE_CAPABILITY_MINOR);
+  if (query_uint (device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID)
+    limits->compute_capability =
+        10 * query_uint (device, COMPUTE_CAPABILITY_MAJOR) +
+        query_uint (device, COMPUTE_CAPABILITY_MINOR);
   store_name (limits->name, sizeof limits->name, name);
 }
 
@@ -141,7 +147,7 @@ gst_cl_device_classify (cl_device_type type, const GstCLLimits *limits)
                                    : GST_CL_DEVICE_ACCELERATOR;
 }
 
-/* A device that is only partly known is left out. */
+/* A device is skipped if any query about it fails. */
 static void
 list_platform (GArray *devices, cl_platform_id platform, guint platform_index,
     cl_int *failure)
@@ -149,23 +155,25 @@ list_platform (GArray *devices, cl_platform_id platform, guint platform_index,
   gchar name[1024] = "";
   cl_uint count = 0;
 
-  if (!note (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count),
+  if (!record_status (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 0, NULL,
+                          &count),
           failure))
     return;
 
   g_autofree cl_device_id *ids = g_new (cl_device_id, count);
-  if (!note (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, count, ids, NULL),
+  if (!record_status (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, count, ids,
+                          NULL),
           failure) ||
-      !note (clGetPlatformInfo (platform, CL_PLATFORM_NAME, sizeof name - 1,
-                 name, NULL),
+      !record_status (clGetPlatformInfo (platform, CL_PLATFORM_NAME,
+                          sizeof name - 1, name, NULL),
           failure))
     return;
 
   for (guint i = 0; i < count; i++) {
-    Inquiry inquiry = { .id = ids[i] };
-    const cl_device_type type = query (&inquiry, CL_DEVICE_TYPE);
-    const gboolean is_usable = query (&inquiry, CL_DEVICE_AVAILABLE) &&
-        query (&inquiry, CL_DEVICE_COMPILER_AVAILABLE);
+    DeviceQuery query = { .id = ids[i] };
+    const cl_device_type type = query_uint (&query, CL_DEVICE_TYPE);
+    const gboolean is_usable = query_uint (&query, CL_DEVICE_AVAILABLE) &&
+        query_uint (&query, CL_DEVICE_COMPILER_AVAILABLE);
     GstCLDevice device = {
       .platform = platform,
       .id = ids[i],
@@ -175,9 +183,9 @@ list_platform (GArray *devices, cl_platform_id platform, guint platform_index,
 
     store_name (device.platform_name, sizeof device.platform_name, name);
     if (is_usable)
-      read_limits (&inquiry, type, &device.limits);
+      read_limits (&query, type, &device.limits);
     device.kind = gst_cl_device_classify (type, &device.limits);
-    if (note (inquiry.failure, failure) && is_usable)
+    if (record_status (query.failure, failure) && is_usable)
       g_array_append_val (devices, device);
   }
 }
@@ -185,17 +193,19 @@ list_platform (GArray *devices, cl_platform_id platform, guint platform_index,
 GArray *
 gst_cl_device_list (GError **error)
 {
-  /* Drivers start up inside these calls, and not all survive two at once. */
+  /* Drivers initialise inside these calls, and some crash if two threads do
+   * that at once. */
   static GMutex lock;
   GArray *devices = g_array_new (FALSE, FALSE, sizeof (GstCLDevice));
   cl_int failure = CL_SUCCESS;
   cl_uint count = 0;
 
   g_mutex_lock (&lock);
-  if (note (clGetPlatformIDs (0, NULL, &count), &failure) && count > 0) {
+  if (record_status (clGetPlatformIDs (0, NULL, &count), &failure) &&
+      count > 0) {
     g_autofree cl_platform_id *platforms = g_new (cl_platform_id, count);
 
-    if (note (clGetPlatformIDs (count, platforms, NULL), &failure)) {
+    if (record_status (clGetPlatformIDs (count, platforms, NULL), &failure)) {
       for (guint i = 0; i < count; i++)
         list_platform (devices, platforms[i], i, &failure);
     }
@@ -206,7 +216,7 @@ gst_cl_device_list (GError **error)
 }
 
 static cl_device_id
-root_of (cl_device_id id)
+get_root_device (cl_device_id id)
 {
   cl_device_id parent = NULL;
 
@@ -222,15 +232,16 @@ gst_cl_device_describe (GstCLDevice *device, cl_device_id id, GError **error)
 {
   g_autoptr (GError) failure = NULL;
   g_autoptr (GArray) devices = gst_cl_device_list (&failure);
-  cl_device_id root = root_of (id);
-  Inquiry inquiry = { .id = id };
+  cl_device_id root = get_root_device (id);
+  DeviceQuery query = { .id = id };
 
   for (guint i = 0; i < devices->len; i++) {
     *device = g_array_index (devices, GstCLDevice, i);
     if (device->id == root) {
       device->id = id;
-      read_limits (&inquiry, query (&inquiry, CL_DEVICE_TYPE), &device->limits);
-      return gst_cl_check (inquiry.failure, "describe the device", error);
+      read_limits (&query, query_uint (&query, CL_DEVICE_TYPE),
+          &device->limits);
+      return gst_cl_check (query.failure, "describe the device", error);
     }
   }
   if (failure != NULL) {

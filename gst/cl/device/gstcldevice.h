@@ -5,7 +5,7 @@
 #include "gstclstatus.h"
 #include "gstcllimits.h"
 
-/* Best first. */
+/* In order of preference. */
 typedef enum
 {
   GST_CL_DEVICE_DISCRETE_GPU,
@@ -30,14 +30,15 @@ typedef struct
  * fails, @error is set and the others' devices are still returned. */
 GArray *gst_cl_device_list (GError **error);
 
-/* Describes @id. A sub-device gets the indices of the device that it is of. */
+/* Describes @id. A sub-device gets the indices of its root device. */
 gboolean gst_cl_device_describe (GstCLDevice *device, cl_device_id id,
     GError **error);
 
 GstCLDeviceKind gst_cl_device_classify (cl_device_type type,
     const GstCLLimits *limits);
 
-/* Whether @choice, in the syntax of the device property, leaves it to us. */
+/* Whether @choice, a value of the device property, asks for automatic
+ * selection. */
 gboolean gst_cl_device_choice_is_auto (const gchar *choice);
 
 gboolean gst_cl_device_matches (const GstCLDevice *device, const gchar *choice);

@@ -3,7 +3,7 @@
 
 #include "gstclstatus.h"
 
-#define LONGEST_QUOTE 60
+#define MAX_QUOTE_LENGTH 60
 
 const gchar *
 gst_cl_family_name (GstCLKernelFamily family)
@@ -12,13 +12,13 @@ gst_cl_family_name (GstCLKernelFamily family)
 }
 
 static gboolean
-lower_size (guint64 *limit, const gchar *value, guint64 least)
+lower_size (guint64 *limit, const gchar *value, guint64 minimum)
 {
   guint64 number;
 
-  /* GLib would take a sign that follows a vertical tab. */
+  /* GLib would accept a sign that follows a vertical tab. */
   if (!g_ascii_isdigit (value[0]) ||
-      !g_ascii_string_to_unsigned (value, 10, least, G_MAXUINT64, &number,
+      !g_ascii_string_to_unsigned (value, 10, minimum, G_MAXUINT64, &number,
           NULL))
     return FALSE;
   *limit = MIN (*limit, number);
@@ -73,7 +73,7 @@ gst_cl_limits_lower (GstCLLimits *limits, const gchar *text, GError **error)
       continue;
     if (pair[1] == NULL ||
         !lower_one (limits, g_strstrip (pair[0]), g_strstrip (pair[1]))) {
-      g_autofree gchar *start = g_strndup (entries[i], LONGEST_QUOTE);
+      g_autofree gchar *start = g_strndup (entries[i], MAX_QUOTE_LENGTH);
       g_autofree gchar *entry =
           g_utf8_make_valid (g_strdelimit (start, "\n", ' '), -1);
 

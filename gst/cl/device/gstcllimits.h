@@ -1,22 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a device can do, as plain data.
+/* The limits and features of a device, as plain data.
  *
- * Every decision about tiles is made from this struct alone, so a test can
- * make up a device.
+ * Every tiling decision is made from this struct alone, so a test can describe
+ * a device that it does not have.
  */
 #pragma once
 
 #include <glib.h>
 
-/* The least that a GPU's memory reads or writes, in bytes. */
+/* The smallest transaction of a GPU's global memory, in bytes. */
 #define GST_CL_SECTOR_SIZE 32
 
-/* No kernel has a use for more in one work-item. */
+/* No kernel can use more registers than this in one work-item. */
 #define GST_CL_MAX_REGISTERS 256
 
 typedef enum
 {
-  /* Work-groups cooperate through local tiles. */
+  /* The work-items of a work-group share a tile in local memory. */
   GST_CL_FAMILY_GPU,
   /* One work-item owns a cache-sized tile and uses wide vectors. */
   GST_CL_FAMILY_CPU,
@@ -34,10 +34,11 @@ typedef struct
   guint cache_line;
 
   guint64 local_memory;
-  /* Local memory is a store of its own, which resident groups divide. */
+  /* Local memory is on-chip, and is divided among the resident work-groups. */
   gboolean local_memory_dedicated;
   guint64 work_group_size;
-  /* Every kernel's groups are one row of items, so one dimension matters. */
+  /* The maximum work-item size in dimension 0. All our work-groups are
+   * one-dimensional. */
   guint64 work_items_across;
 
   guint64 max_alloc;
@@ -49,7 +50,8 @@ typedef struct
   guint64 image_width;
   guint64 image_height;
   gboolean fp64;
-  /* NVIDIA's compute capability, as in 90, for inline PTX. 0 elsewhere. */
+  /* NVIDIA's compute capability, such as 90, for inline PTX. 0 on other
+   * devices. */
   guint compute_capability;
 } GstCLLimits;
 
@@ -61,8 +63,8 @@ gboolean gst_cl_limits_lower (GstCLLimits *limits, const gchar *text,
 gboolean gst_cl_limits_check_alloc (const GstCLLimits *limits, guint64 size,
     const gchar *what, GError **error);
 
-/* Fails if there can be no image of @size. @who needs it, and @advice is the
- * sentence that says what to do. */
+/* Fails if the device cannot create an image of @size. In the message, @who
+ * names what needs the image and @advice says what to do. */
 gboolean gst_cl_limits_check_image (const GstCLLimits *limits,
     const gsize size[2], const gchar *who, const gchar *advice, GError **error);
 

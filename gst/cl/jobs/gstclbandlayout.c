@@ -6,10 +6,11 @@
 #include <sys/sysinfo.h>
 #endif
 
-/* Two bands each way are staged on the host. Larger ones are no faster. */
-#define BEST_BAND_SIZE ((guint64) 32 << 20)
-/* Bands of video start on a chroma sample of the first field. */
-#define VIDEO_GRAIN 4
+/* Two input and two output bands are staged on the host, and larger bands are
+ * no faster. */
+#define MAX_BAND_SIZE ((guint64) 32 << 20)
+/* Video bands start on a chroma sample of the first field. */
+#define VIDEO_ALIGNMENT 4
 
 static gboolean
 is_video (const GstCLBandLayout *band_layout)
@@ -18,40 +19,41 @@ is_video (const GstCLBandLayout *band_layout)
 }
 
 static guint64
-grain_of (gboolean video)
+band_alignment (gboolean video)
 {
-  return video ? VIDEO_GRAIN : 1;
+  return video ? VIDEO_ALIGNMENT : 1;
 }
 
 static guint64
-halo_of (const GstCLBandAxis *axis, gboolean video)
+aligned_halo (const GstCLBandAxis *axis, gboolean video)
 {
-  return gst_cl_round_up (axis->halo, grain_of (video));
+  return gst_cl_round_up (axis->halo, band_alignment (video));
 }
 
 static guint64
-step_of (const GstCLBandAxis *axis, gboolean video)
+band_step (const GstCLBandAxis *axis, gboolean video)
 {
-  return axis->length - axis->size % grain_of (video) -
-      2 * halo_of (axis, video);
+  return axis->length - axis->size % band_alignment (video) -
+      2 * aligned_halo (axis, video);
 }
 
-/* How far the bands of an axis that is cut reach past each end. */
+/* How far the bands of a wrapping axis reach past each of its ends. */
 static guint64
-overhang_of (const GstCLBandAxis *axis, gboolean video)
+wrap_overhang (const GstCLBandAxis *axis, gboolean video)
 {
-  return axis->wraps && axis->length < axis->size ? halo_of (axis, video) : 0;
+  return axis->wraps && axis->length < axis->size ? aligned_halo (axis, video)
+                                                  : 0;
 }
 
 gint64
 gst_cl_band_axis_start (const GstCLBandAxis *axis, guint64 index,
     gboolean is_video, guint64 *halo)
 {
-  const guint64 overhang = overhang_of (axis, is_video);
+  const guint64 overhang = wrap_overhang (axis, is_video);
 
-  *halo = index > 0 ? halo_of (axis, is_video) : overhang;
+  *halo = index > 0 ? aligned_halo (axis, is_video) : overhang;
   return (gint64) (index + 1 < axis->count
-          ? index * step_of (axis, is_video) - overhang
+          ? index * band_step (axis, is_video) - overhang
           : axis->size - axis->length + overhang);
 }
 
@@ -66,7 +68,7 @@ gst_cl_band_layout_element_size (const GstCLBandLayout *band_layout,
   return size;
 }
 
-/* Interlacing can only add a row of chroma. */
+/* Assumes interlacing, which can only add a row of chroma. */
 static guint64
 frame_size (GstVideoFormat format, guint width, guint height)
 {
@@ -78,7 +80,7 @@ frame_size (GstVideoFormat format, guint width, guint height)
       : G_MAXUINT64;
 }
 
-/* Of the larger side. */
+/* The size of a band's input or of its output, whichever is larger. */
 static guint64
 band_size (const GstCLBandLayout *band_layout)
 {
@@ -98,7 +100,7 @@ band_size (const GstCLBandLayout *band_layout)
   return size;
 }
 
-/* Of what the operation allocates itself. */
+/* The size of the largest buffer that the operation allocates itself. */
 static guint64
 scratch_size (const GstCLBandLayout *band_layout)
 {
@@ -112,26 +114,26 @@ scratch_size (const GstCLBandLayout *band_layout)
       band_layout->scratch_factor;
 }
 
-/* The length of a band if there were twice as many. It leaves the remainder
- * that the axis has, so that a band is as odd as the frame; and no less is kept
- * of it than one halo. */
+/* Returns the length of a band if there were twice as many. The length keeps
+ * the axis's remainder modulo the alignment, so that chroma is rounded as in
+ * the whole frame, and at least one halo's worth of each band is output. */
 static guint64
-halved (const GstCLBandAxis *axis, gboolean video)
+halved_length (const GstCLBandAxis *axis, gboolean video)
 {
-  const guint64 grain = grain_of (video);
-  const guint64 halo = halo_of (axis, video);
-  const guint64 fixed = 2 * halo + axis->size % grain;
+  const guint64 alignment = band_alignment (video);
+  const guint64 halo = aligned_halo (axis, video);
+  const guint64 fixed = 2 * halo + axis->size % alignment;
 
   if (axis->length <= fixed)
     return axis->length;
 
   const guint64 step =
-      gst_cl_round_up (gst_cl_div_up (axis->length - fixed, 2), grain);
+      gst_cl_round_up (gst_cl_div_up (axis->length - fixed, 2), alignment);
   return MIN (fixed + MAX (step, halo), axis->length);
 }
 
-/* The longest, sparing those along which either side is contiguous, so that the
- * host copies long runs. */
+/* Returns the longest axis that can be halved. Axes that are contiguous in the
+ * input or the output come last, so that the host copies long runs. */
 static GstCLBandAxis *
 axis_to_halve (GstCLBandLayout *band_layout)
 {
@@ -142,7 +144,7 @@ axis_to_halve (GstCLBandLayout *band_layout)
     GstCLBandAxis *axis = &band_layout->axes[i];
     const gboolean is_outer = i != 0 && axis->source != 0;
 
-    if (halved (axis, is_video (band_layout)) < axis->length &&
+    if (halved_length (axis, is_video (band_layout)) < axis->length &&
         (best == NULL || is_outer > best_is_outer ||
             (is_outer == best_is_outer && axis->length >= best->length))) {
       best = axis;
@@ -153,7 +155,7 @@ axis_to_halve (GstCLBandLayout *band_layout)
 }
 
 static guint64
-host_memory (void)
+host_memory_size (void)
 {
 #if defined(__linux__)
   struct sysinfo info;
@@ -170,13 +172,13 @@ host_memory (void)
 static gboolean
 check_host (const GstCLBandLayout *band_layout, GError **error)
 {
-  if (band_layout->output.size <= host_memory ())
+  if (band_layout->output.size <= host_memory_size ())
     return TRUE;
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
       "The output needs %" G_GSIZE_FORMAT " bytes, but the host's memory is "
       "%" G_GUINT64_FORMAT ". Use smaller data.",
-      band_layout->output.size, host_memory ());
+      band_layout->output.size, host_memory_size ());
   return FALSE;
 }
 
@@ -201,18 +203,18 @@ gst_cl_band_layout_fit (GstCLBandLayout *band_layout, const GstCLLimits *limits,
   if (!check_host (band_layout, error))
     return FALSE;
 
-  while (band_size (band_layout) > MIN (limits->max_alloc, BEST_BAND_SIZE) ||
+  while (band_size (band_layout) > MIN (limits->max_alloc, MAX_BAND_SIZE) ||
       scratch_size (band_layout) > limits->max_alloc) {
     GstCLBandAxis *axis = axis_to_halve (band_layout);
 
     if (axis == NULL)
       break;
-    axis->length = halved (axis, is_video (band_layout));
+    axis->length = halved_length (axis, is_video (band_layout));
     band_layout->n_bands /= axis->count;
     axis->count = 1 +
         gst_cl_div_up (axis->size - axis->length +
-                2 * overhang_of (axis, is_video (band_layout)),
-            step_of (axis, is_video (band_layout)));
+                2 * wrap_overhang (axis, is_video (band_layout)),
+            band_step (axis, is_video (band_layout)));
     band_layout->n_bands *= axis->count;
   }
 

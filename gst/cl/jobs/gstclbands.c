@@ -3,22 +3,26 @@
 
 #include <string.h>
 
+#include "gst/cl/gstcldebug.h"
 #include "gst/cl/memory/gstclrowcopy.h"
 #include "gst/cl/memory/gstclbuffermap.h"
 #include "gst/cl/memory/gstclstorage.h"
 
-/* One band on one side, along that side's own axes. */
+GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+
+/* The position of one band in the input or the output, along the axes of that
+ * side. */
 typedef struct
 {
   guint64 size[GST_CL_MAX_AXES];
   gint64 start[GST_CL_MAX_AXES];
   guint64 length[GST_CL_MAX_AXES];
-  /* This much at the start is not copied. */
+  /* The halo at the start, which is not copied. */
   guint64 skip[GST_CL_MAX_AXES];
-} Window;
+} BandPosition;
 
-/* Runs of bytes that lie in a whole plane, counted from its first row, and in a
- * band. */
+/* A strided copy of runs of bytes between a band and the whole plane. @whole is
+ * an offset from the plane's first row. */
 typedef struct
 {
   gssize whole;
@@ -28,10 +32,11 @@ typedef struct
   guint64 counts[GST_CL_MAX_AXES];
   gssize whole_steps[GST_CL_MAX_AXES];
   gssize band_steps[GST_CL_MAX_AXES];
-  /* Where rows wrap, they are the first axis, and start at this one. */
+  /* If rows wrap, they are the first axis, and start at this row. */
   gint64 first_row;
 } Box;
 
+/* The input or the output. */
 typedef struct
 {
   const GstCLBandLayout *band_layout;
@@ -65,6 +70,7 @@ gst_cl_buffer_needs_bands (GstBuffer *input, const GstCLLayout *layout)
       gst_buffer_n_memory (input) > 1;
 }
 
+/* Whether the buffer is read with gst_buffer_extract() instead of mapped. */
 static gboolean
 is_unmapped (const Side *side)
 {
@@ -72,57 +78,58 @@ is_unmapped (const Side *side)
       gst_cl_buffer_needs_bands (side->mapping.buffer, side->whole);
 }
 
-static Window
-window_of (const Side *side, guint64 band)
+static BandPosition
+locate_band (const Side *side, guint64 band)
 {
-  Window window = { 0 };
+  BandPosition position = { 0 };
 
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
     const GstCLBandAxis *axis = &side->band_layout->axes[i];
-    const guint own = side->is_output ? i : axis->source;
+    const guint side_axis = side->is_output ? i : axis->source;
     guint64 halo;
     const gint64 start = gst_cl_band_axis_start (axis, band % axis->count,
         side->whole->format != GST_VIDEO_FORMAT_UNKNOWN, &halo);
 
     band /= axis->count;
-    window.size[own] = axis->size;
-    window.length[own] = axis->length;
-    window.start[own] = axis->reversed && !side->is_output
+    position.size[side_axis] = axis->size;
+    position.length[side_axis] = axis->length;
+    position.start[side_axis] = axis->reversed && !side->is_output
         ? (gint64) (axis->size - axis->length) - start
         : start;
-    window.skip[own] = side->is_output ? halo : 0;
+    position.skip[side_axis] = side->is_output ? halo : 0;
   }
 
   if (!side->is_output && side->band_layout->input_depth != 0) {
     for (guint i = GST_CL_MAX_AXES - 1; i > 1; i--) {
-      window.size[i] = window.size[i - 1];
-      window.start[i] = window.start[i - 1];
-      window.length[i] = window.length[i - 1];
+      position.size[i] = position.size[i - 1];
+      position.start[i] = position.start[i - 1];
+      position.length[i] = position.length[i - 1];
     }
-    window.size[1] = window.length[1] = side->band_layout->input_depth;
-    window.start[1] = 0;
+    position.size[1] = position.length[1] = side->band_layout->input_depth;
+    position.start[1] = 0;
   }
-  return window;
+  return position;
 }
 
 static Box
-box_of_plane (const Side *side, const Window *window, guint plane, guint8 *band)
+box_of_plane (const Side *side, const BandPosition *position, guint plane,
+    guint8 *band)
 {
   const GstCLPlaneLayout *layout = &side->band->planes[plane];
-  const GstCLPlaneSpan *region = &side->mapping.regions[plane];
+  const GstCLPlaneSpan *span = &side->mapping.regions[plane];
   const gssize size = layout->element_size;
-  const gssize left = window->skip[0] >> layout->x_shift;
-  const gssize top = window->skip[1] >> layout->y_shift;
-  const gssize x = left + (window->start[0] >> layout->x_shift);
-  const gssize y = top + (window->start[1] >> layout->y_shift);
+  const gssize left = position->skip[0] >> layout->x_shift;
+  const gssize top = position->skip[1] >> layout->y_shift;
+  const gssize x = left + (position->start[0] >> layout->x_shift);
+  const gssize y = top + (position->start[1] >> layout->y_shift);
 
   return (Box){
-    .whole = y * region->stride + x * size,
+    .whole = y * span->stride + x * size,
     .band = band + layout->offset + top * layout->stride + left * size,
     .run = (layout->width - left) * size,
     .rank = 1,
     .counts = { layout->height - top },
-    .whole_steps = { region->stride },
+    .whole_steps = { span->stride },
     .band_steps = { (gssize) layout->stride },
     .first_row = y,
   };
@@ -136,22 +143,22 @@ has_wrapping_rows (const Side *side)
 }
 
 static Box
-box_of_matrix (const Side *side, const Window *window, guint8 *band)
+box_of_matrix (const Side *side, const BandPosition *position, guint8 *band)
 {
   Box box = {
     .band = band,
     .run = gst_cl_band_layout_element_size (side->band_layout, side->whole) /
         (side->is_output ? 1 : MAX (side->band_layout->input_depth, 1)),
-    .first_row = window->start[1] + (gint64) window->skip[1],
+    .first_row = position->start[1] + (gint64) position->skip[1],
   };
   gssize whole_step = (gssize) box.run;
   gssize band_step = whole_step;
 
   for (guint i = 0; i < GST_CL_MAX_AXES; i++) {
-    const gssize skip = (gssize) window->skip[i];
-    const guint64 length = window->length[i] - skip;
+    const gssize skip = (gssize) position->skip[i];
+    const guint64 length = position->length[i] - skip;
 
-    box.whole += (window->start[i] + skip) * whole_step;
+    box.whole += (position->start[i] + skip) * whole_step;
     box.band += skip * band_step;
     if (box.rank == 0 && box.run == (gsize) whole_step &&
         !(i == 1 && has_wrapping_rows (side))) {
@@ -161,13 +168,13 @@ box_of_matrix (const Side *side, const Window *window, guint8 *band)
       box.whole_steps[box.rank] = whole_step;
       box.band_steps[box.rank++] = band_step;
     }
-    whole_step *= (gssize) window->size[i];
-    band_step *= (gssize) window->length[i];
+    whole_step *= (gssize) position->size[i];
+    band_step *= (gssize) position->length[i];
   }
   return box;
 }
 
-/* Takes the first axis out of @box, as the rows of one copy. */
+/* Removes the first axis from @box, and returns it as the rows of one copy. */
 static GstCLRowCopy
 take_rows (const Side *side, Box *box)
 {
@@ -218,7 +225,7 @@ copy_box (const Side *side, guint plane, Box box)
   return TRUE;
 }
 
-/* Rows beyond the plane come from its other end, and go nowhere. */
+/* Rows outside the plane are read from its other end, and are not written. */
 static gboolean
 copy_wrapping_box (const Side *side, guint plane, Box box)
 {
@@ -244,7 +251,7 @@ copy_wrapping_box (const Side *side, guint plane, Box box)
 static gboolean
 copy_band (const Side *side, guint64 band, GstBuffer *staged, GError **error)
 {
-  const Window window = window_of (side, band);
+  const BandPosition position = locate_band (side, band);
   GstMemory *memory = gst_buffer_peek_memory (staged, 0);
   GstMapInfo map;
 
@@ -252,11 +259,15 @@ copy_band (const Side *side, guint64 band, GstBuffer *staged, GError **error)
           side->is_output ? GST_MAP_READ : GST_MAP_WRITE, error))
     return FALSE;
 
+  GST_LOG ("%s buffer %p: copying band %" G_GUINT64_FORMAT " %s buffer %p",
+      side->is_output ? "output" : "input", (gpointer) side->mapping.buffer,
+      band, side->is_output ? "from" : "to", (gpointer) staged);
+
   gboolean copied = TRUE;
   for (guint plane = 0; copied && plane < side->band->n_planes; plane++) {
     const Box box = side->band->format == GST_VIDEO_FORMAT_UNKNOWN
-        ? box_of_matrix (side, &window, map.data)
-        : box_of_plane (side, &window, plane, map.data);
+        ? box_of_matrix (side, &position, map.data)
+        : box_of_plane (side, &position, plane, map.data);
 
     copied = has_wrapping_rows (side) ? copy_wrapping_box (side, plane, box)
                                       : copy_box (side, plane, box);
@@ -298,14 +309,18 @@ gst_cl_run_in_bands (GstCLBandBuffers *bands, GstCLJobQueue *job_queue,
   g_auto (Side) to = { band_layout, TRUE, &band_layout->output,
     &op->output.layout, { 0 } };
 
+  GST_LOG ("input buffer %p, pts %" GST_TIME_FORMAT ": %" G_GUINT64_FORMAT
+           " bands, %" G_GSIZE_FORMAT " bytes, into output buffer %p",
+      (gpointer) input, GST_TIME_ARGS (GST_BUFFER_PTS (input)),
+      band_layout->n_bands, band_layout->input.size, (gpointer) output);
   if (!open_side (&from, input, bands->inputs, context, error) ||
       !open_side (&to, output, bands->outputs, context, error))
     return FALSE;
 
   for (guint64 i = 0; i <= band_layout->n_bands; i++) {
-    const Window window = window_of (&to, i);
+    const BandPosition position = locate_band (&to, i);
 
-    memcpy (op->band_start, window.start, sizeof op->band_start);
+    memcpy (op->band_start, position.start, sizeof op->band_start);
     if (i < band_layout->n_bands &&
         !(copy_band (&from, i, bands->inputs[i % 2], error) &&
             gst_cl_job_queue_run (job_queue, op, bands->inputs[i % 2],
@@ -317,7 +332,7 @@ gst_cl_run_in_bands (GstCLBandBuffers *bands, GstCLJobQueue *job_queue,
 
   gst_cl_buffer_map_fill_spare_rows (&to.mapping);
 
-  /* Elsewhere the transfers over the link are the copies that count. */
+  /* Without unified memory, the transfers over PCIe are counted instead. */
   if (context->device.limits.unified_memory) {
     stats->bytes_uploaded += band_layout->n_bands * from.band->size;
     stats->bytes_downloaded += band_layout->n_bands * to.band->size;

@@ -1,17 +1,23 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclbinding.h"
 
+#include "gst/cl/gstcldebug.h"
 #include "gst/cl/memory/gstclrowcopy.h"
 #include "gst/cl/memory/gstclzerocopy.h"
 #include "gst/cl/memory/gstclbuffermap.h"
 
+GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+
 typedef enum
 {
   ROUTE_RESIDENT,
-  ROUTE_WRAPPED,
-  ROUTE_RELAYED,
+  ROUTE_ZERO_COPY,
+  ROUTE_CHUNKED,
   ROUTE_STAGED,
 } Route;
+
+static const gchar *const route_names[] = { "resident", "zero-copy", "chunked",
+  "staged" };
 
 struct _GstCLBinding
 {
@@ -24,9 +30,10 @@ struct _GstCLBinding
   GstMemory *staged;
   GstCLChunkedTransfer *chunked;
 
-  /* What each plane is in, unless it is relayed. The memories are borrowed. */
+  /* The memory (borrowed) or the zero-copy buffer that holds each plane. A
+   * chunked transfer has neither. */
   GstMemory *memories[GST_VIDEO_MAX_PLANES];
-  cl_mem own_buffers[GST_VIDEO_MAX_PLANES];
+  cl_mem zero_copy_buffers[GST_VIDEO_MAX_PLANES];
   GstCLPlane planes[GST_VIDEO_MAX_PLANES];
 };
 
@@ -71,36 +78,37 @@ is_huge_matrix (const GstCLBinding *self)
   return gst_cl_layout_is_huge_matrix (&self->operand.layout);
 }
 
-/* The span, with the last row rounded up as GstCLOperand promises. */
+/* The size of @span, with its last row rounded up as GstCLOperand
+ * promises. */
 static gsize
-aligned_span (const GstCLBinding *self, const GstCLPlaneSpan *region)
+aligned_size (const GstCLBinding *self, const GstCLPlaneSpan *span)
 {
-  return gst_cl_round_up (region->span, self->operand.alignment);
+  return gst_cl_round_up (span->size, self->operand.alignment);
 }
 
 static gboolean
-has_usable_rows (const GstCLBinding *self, const GstCLPlaneSpan *region)
+has_usable_rows (const GstCLBinding *self, const GstCLPlaneSpan *span)
 {
-  const gboolean as_planned =
+  const gboolean is_matrix =
       self->operand.layout.format == GST_VIDEO_FORMAT_UNKNOWN;
 
-  return region->stride >= (gssize) region->row_size &&
-      (as_planned || region->stride % self->operand.alignment == 0) &&
-      aligned_span (self, region) <= region->room;
+  return span->stride >= (gssize) span->row_size &&
+      (is_matrix || span->stride % self->operand.alignment == 0) &&
+      aligned_size (self, span) <= span->room;
 }
 
 static gboolean
 is_resident (const GstCLBinding *self)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *region = &self->mapping.regions[i];
+    const GstCLPlaneSpan *span = &self->mapping.regions[i];
     GstMemory *memory =
-        gst_buffer_peek_memory (self->mapping.buffer, region->index);
+        gst_buffer_peek_memory (self->mapping.buffer, span->index);
 
-    if (region->n_memories != 1 ||
-        !gst_cl_memory_is_accessible (memory, self->context, region->skip,
+    if (span->n_memories != 1 ||
+        !gst_cl_memory_is_accessible (memory, self->context, span->offset,
             self->operand.alignment) ||
-        !has_usable_rows (self, region) ||
+        !has_usable_rows (self, span) ||
         (is_output (self) && !gst_memory_is_writable (memory)))
       return FALSE;
   }
@@ -134,110 +142,107 @@ static gboolean
 bind_resident (GstCLBinding *self, GstCLCommands *commands, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *region = &self->mapping.regions[i];
+    const GstCLPlaneSpan *span = &self->mapping.regions[i];
     GstMemory *memory =
-        gst_buffer_peek_memory (self->mapping.buffer, region->index);
+        gst_buffer_peek_memory (self->mapping.buffer, span->index);
 
     if (gst_cl_memory_is_external (memory))
       hold_buffer (self);
-    if (!use_memory (self, i, memory, region->skip, region->stride, commands,
+    if (!use_memory (self, i, memory, span->offset, span->stride, commands,
             error))
       return FALSE;
   }
   return TRUE;
 }
 
-/* How far the plane starts behind an address that the driver can share. */
+/* The distance from the last address that the driver can share to the plane. */
 static gsize
-misalignment (const GstCLBinding *self, const GstCLPlaneSpan *region)
+misalignment (const GstCLBinding *self, const GstCLPlaneSpan *span)
 {
-  return (guintptr) gst_cl_plane_span_lowest_byte (region) %
+  return (guintptr) gst_cl_plane_span_lowest_byte (span) %
       gst_cl_host_alignment (&self->context->device);
 }
 
-/* Input may be wrapped from a little earlier in its memory, and a huge one from
- * earlier in its page. Output may not: handing it back would overwrite what
- * lies before. */
+/* How far before the plane a zero-copy buffer may start. Input may start
+ * earlier in its memory, and a huge matrix earlier in its page. Output may not,
+ * because reading it back would overwrite the bytes before it. */
 static gsize
-longest_lead (const GstCLBinding *self, const GstCLPlaneSpan *region)
+max_misalignment (const GstCLBinding *self, const GstCLPlaneSpan *span)
 {
   if (is_output (self))
     return 0;
   return is_huge_matrix (self)
-      ? (guintptr) gst_cl_plane_span_lowest_byte (region) %
-          GST_CL_HOST_PAGE_SIZE
-      : region->skip;
+      ? (guintptr) gst_cl_plane_span_lowest_byte (span) % GST_CL_HOST_PAGE_SIZE
+      : span->offset;
 }
 
 static gboolean
-can_wrap (const GstCLBinding *self)
+can_zero_copy (const GstCLBinding *self)
 {
   const GstCLLimits *limits = &self->context->device.limits;
 
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *region = &self->mapping.regions[i];
-    const gsize lead = misalignment (self, region);
+    const GstCLPlaneSpan *span = &self->mapping.regions[i];
+    const gsize offset = misalignment (self, span);
 
-    if (!has_usable_rows (self, region) ||
-        lead % self->operand.alignment != 0 ||
-        lead > longest_lead (self, region) ||
-        lead + aligned_span (self, region) > limits->max_alloc)
+    if (!has_usable_rows (self, span) ||
+        offset % self->operand.alignment != 0 ||
+        offset > max_misalignment (self, span) ||
+        offset + aligned_size (self, span) > limits->max_alloc)
       return FALSE;
   }
   return limits->unified_memory;
 }
 
 static gboolean
-bind_wrapped (GstCLBinding *self, GError **error)
+bind_zero_copy (GstCLBinding *self, GError **error)
 {
   const cl_mem_flags flags = CL_MEM_USE_HOST_PTR |
       (is_output (self) ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
 
-  self->route = ROUTE_WRAPPED;
   hold_buffer (self);
 
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *region = &self->mapping.regions[i];
-    const gsize lead = misalignment (self, region);
-    const gsize size = lead + aligned_span (self, region);
+    const GstCLPlaneSpan *span = &self->mapping.regions[i];
+    const gsize offset = misalignment (self, span);
+    const gsize size = offset + aligned_size (self, span);
     cl_int status;
 
-    self->own_buffers[i] = clCreateBuffer (self->context->handle, flags,
+    self->zero_copy_buffers[i] = clCreateBuffer (self->context->handle, flags,
         is_output (self) ? size : GST_ROUND_UP_4 (size),
-        gst_cl_plane_span_lowest_byte (region) - lead, &status);
+        gst_cl_plane_span_lowest_byte (span) - offset, &status);
     if (!gst_cl_check (status, "share host memory", error))
       return FALSE;
     self->planes[i] = (GstCLPlane){
-      .buffer = self->own_buffers[i],
-      .offset = lead,
-      .stride = region->stride,
+      .buffer = self->zero_copy_buffers[i],
+      .offset = offset,
+      .stride = span->stride,
     };
   }
   return TRUE;
 }
 
-/* Being in the kernels' queue is what puts the upload before them. */
+/* The upload uses the kernel queue, which orders it before the kernels. */
 static gboolean
 bind_chunked (GstCLBinding *self, GstCLChunkedTransfer *chunked,
     GstCLCommands *commands, GError **error)
 {
-  const GstCLPlaneSpan *region = &self->mapping.regions[0];
+  const GstCLPlaneSpan *span = &self->mapping.regions[0];
 
-  self->route = ROUTE_RELAYED;
   self->chunked = chunked;
-  if (!gst_cl_chunked_transfer_reserve (chunked, self->context, region->span,
+  if (!gst_cl_chunked_transfer_reserve (chunked, self->context, span->size,
           error))
     return FALSE;
   self->planes[0] =
-      (GstCLPlane){ .buffer = chunked->buffer, .stride = region->stride };
+      (GstCLPlane){ .buffer = chunked->buffer, .stride = span->stride };
 
   if (is_output (self)) {
-    commands->stats->bytes_downloaded += region->span;
+    commands->stats->bytes_downloaded += span->size;
     return TRUE;
   }
-  commands->stats->bytes_uploaded += region->span;
+  commands->stats->bytes_uploaded += span->size;
   return gst_cl_chunked_transfer_upload (chunked, self->context, commands,
-      gst_cl_plane_span_lowest_byte (region), error);
+      gst_cl_plane_span_lowest_byte (span), error);
 }
 
 /* Copies input into the staging memory, or output out of it. */
@@ -252,20 +257,20 @@ copy_staged (GstCLBinding *self, GstCLStats *stats, GError **error)
     return FALSE;
 
   for (guint i = 0; i < layout->n_planes; i++) {
-    const GstCLPlaneSpan *region = &self->mapping.regions[i];
-    guint8 *theirs = gst_cl_plane_span_first_row (region);
-    guint8 *ours = map.data + layout->planes[i].offset;
+    const GstCLPlaneSpan *span = &self->mapping.regions[i];
+    guint8 *buffer_rows = gst_cl_plane_span_first_row (span);
+    guint8 *staged_rows = map.data + layout->planes[i].offset;
     const gssize stride = (gssize) layout->planes[i].stride;
 
     gst_cl_copy_rows (is_output (self)
-            ? (GstCLRowCopy){ theirs, region->stride, ours, stride,
-                  region->row_size, region->rows }
-            : (GstCLRowCopy){ ours, stride, theirs, region->stride,
-                  region->row_size, region->rows });
+            ? (GstCLRowCopy){ buffer_rows, span->stride, staged_rows, stride,
+                  span->row_size, span->rows }
+            : (GstCLRowCopy){ staged_rows, stride, buffer_rows, span->stride,
+                  span->row_size, span->rows });
   }
   gst_memory_unmap (self->staged, &map);
 
-  /* Elsewhere the transfer over the link is the copy that counts. */
+  /* Without unified memory, the transfer over PCIe is counted instead. */
   if (self->context->device.limits.unified_memory)
     *(is_output (self) ? &stats->bytes_downloaded : &stats->bytes_uploaded) +=
         layout->size;
@@ -273,13 +278,10 @@ copy_staged (GstCLBinding *self, GstCLStats *stats, GError **error)
 }
 
 static gboolean
-bind_staged (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
-    GError **error)
+bind_staged (GstCLBinding *self, GstCLCommands *commands, GError **error)
 {
   const GstCLLayout *layout = &self->operand.layout;
 
-  self->route = ROUTE_STAGED;
-  self->staged = staging_take (staging, &self->operand, !is_output (self));
   if (!is_output (self) && !copy_staged (self, commands->stats, error))
     return FALSE;
 
@@ -291,20 +293,54 @@ bind_staged (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
   return TRUE;
 }
 
+/* Names the memory of the first plane as its storage does in later lines. */
+static gpointer
+logged_memory (const GstCLBinding *self)
+{
+  GstMemory *memory = self->staged != NULL
+      ? self->staged
+      : gst_buffer_peek_memory (self->mapping.buffer,
+            self->mapping.regions[0].index);
+
+  return memory->parent != NULL ? memory->parent : memory;
+}
+
 static gboolean
 bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
     GError **error)
 {
-  if (is_resident (self))
-    return bind_resident (self, commands, error);
-  if (!gst_cl_buffer_map_map (&self->mapping,
-          is_output (self) ? GST_MAP_WRITE : GST_MAP_READ, error))
+  if (is_resident (self)) {
+    self->route = ROUTE_RESIDENT;
+  } else if (!gst_cl_buffer_map_map (&self->mapping,
+                 is_output (self) ? GST_MAP_WRITE : GST_MAP_READ, error)) {
     return FALSE;
-  if (can_wrap (self))
-    return bind_wrapped (self, error);
-  if (is_huge_matrix (self))
-    return bind_chunked (self, &staging->chunked, commands, error);
-  return bind_staged (self, staging, commands, error);
+  } else if (can_zero_copy (self)) {
+    self->route = ROUTE_ZERO_COPY;
+  } else if (is_huge_matrix (self)) {
+    self->route = ROUTE_CHUNKED;
+  } else {
+    self->route = ROUTE_STAGED;
+    self->staged = staging_take (staging, &self->operand, !is_output (self));
+  }
+
+  GST_LOG ("job %p: %s buffer %p, pts %" GST_TIME_FORMAT
+           ": %s, %" G_GSIZE_FORMAT " bytes in memory %p",
+      (gpointer) commands->fence, is_output (self) ? "output" : "input",
+      (gpointer) self->mapping.buffer,
+      GST_TIME_ARGS (GST_BUFFER_PTS (self->mapping.buffer)),
+      route_names[self->route], self->operand.layout.size,
+      logged_memory (self));
+
+  switch (self->route) {
+    case ROUTE_RESIDENT:
+      return bind_resident (self, commands, error);
+    case ROUTE_ZERO_COPY:
+      return bind_zero_copy (self, error);
+    case ROUTE_CHUNKED:
+      return bind_chunked (self, &staging->chunked, commands, error);
+    default:
+      return bind_staged (self, commands, error);
+  }
 }
 
 GstCLBinding *
@@ -343,24 +379,23 @@ gst_cl_binding_is_huge (GstCLBinding *binding)
 }
 
 gboolean
-gst_cl_binding_complete (GstCLBinding *binding, GstCLCommands *commands,
+gst_cl_binding_fill_spare_rows (GstCLBinding *binding, GstCLCommands *commands,
     GError **error)
 {
   for (guint i = 0;
        binding->route == ROUTE_RESIDENT && i < binding->mapping.n_planes; i++) {
-    const GstCLPlaneSpan *region = &binding->mapping.regions[i];
+    const GstCLPlaneSpan *span = &binding->mapping.regions[i];
     const GstCLPlane *plane = &binding->planes[i];
     cl_event event = NULL;
 
-    if (!region->has_spare_row)
+    if (!span->has_spare_row)
       continue;
 
-    const cl_int status =
-        clEnqueueCopyBuffer (commands->queue, plane->buffer, plane->buffer,
-            plane->offset +
-                gst_cl_plane_span_row_to_repeat (region) * plane->stride,
-            plane->offset + region->rows * plane->stride, region->row_size,
-            GST_CL_WAIT_LIST (commands), &event);
+    const cl_int status = clEnqueueCopyBuffer (commands->queue, plane->buffer,
+        plane->buffer,
+        plane->offset + gst_cl_plane_span_row_to_repeat (span) * plane->stride,
+        plane->offset + span->rows * plane->stride, span->row_size,
+        GST_CL_WAIT_LIST (commands), &event);
     if (!gst_cl_commands_record (commands, status, event, "copy a row", error))
       return FALSE;
   }
@@ -376,17 +411,17 @@ gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands)
   }
 }
 
-/* Reading a wrapper to its own host pointer hands it back without a copy. */
+/* Reading a CL_MEM_USE_HOST_PTR buffer to its own host pointer synchronises it
+ * without a copy. */
 static gboolean
-read_own_buffers (GstCLBinding *self, cl_command_queue queue, GError **error)
+read_back_zero_copy (GstCLBinding *self, cl_command_queue queue, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *region = &self->mapping.regions[i];
+    const GstCLPlaneSpan *span = &self->mapping.regions[i];
 
-    if (!gst_cl_check (clEnqueueReadBuffer (queue, self->own_buffers[i],
-                           CL_TRUE, 0, region->span,
-                           gst_cl_plane_span_lowest_byte (region), 0, NULL,
-                           NULL),
+    if (!gst_cl_check (clEnqueueReadBuffer (queue, self->zero_copy_buffers[i],
+                           CL_TRUE, 0, span->size,
+                           gst_cl_plane_span_lowest_byte (span), 0, NULL, NULL),
             "download", error))
       return FALSE;
   }
@@ -394,7 +429,7 @@ read_own_buffers (GstCLBinding *self, cl_command_queue queue, GError **error)
 }
 
 static gboolean
-bring_to_host (GstCLBinding *self, GstCLCommands *commands, GstCLFence *job,
+read_back (GstCLBinding *self, GstCLCommands *commands, GstCLFence *job,
     GError **error)
 {
   cl_command_queue queue = self->context->express_queue;
@@ -403,23 +438,25 @@ bring_to_host (GstCLBinding *self, GstCLCommands *commands, GstCLFence *job,
     return gst_cl_memory_download (self->staged, commands, job, error) &&
         copy_staged (self, commands->stats, error);
 
-  /* A blocking read would do this waiting, but might spin. */
+  /* A blocking read would wait too, but the driver might spin in it. */
   if (!gst_cl_fence_wait (commands->fence, self->context, error))
     return FALSE;
-  if (self->route == ROUTE_WRAPPED)
-    return read_own_buffers (self, queue, error);
+  if (self->route == ROUTE_ZERO_COPY)
+    return read_back_zero_copy (self, queue, error);
   return gst_cl_chunked_transfer_download (self->chunked, self->context, queue,
       gst_cl_plane_span_lowest_byte (&self->mapping.regions[0]), error);
 }
 
 gboolean
-gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
+gst_cl_binding_finish_output (GstCLBinding *binding, GstCLCommands *commands,
     gboolean download, GstCLFence *job, GError **error)
 {
   if (binding->route != ROUTE_RESIDENT) {
-    if (!bring_to_host (binding, commands, job, error))
+    if (!read_back (binding, commands, job, error))
       return FALSE;
     gst_cl_buffer_map_fill_spare_rows (&binding->mapping);
+    GST_LOG ("job %p: output buffer %p is complete on the host",
+        (gpointer) commands->fence, (gpointer) binding->mapping.buffer);
     return TRUE;
   }
 
@@ -434,7 +471,7 @@ void
 gst_cl_binding_free (GstCLBinding *binding)
 {
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
-    g_clear_pointer (&binding->own_buffers[i], clReleaseMemObject);
+    g_clear_pointer (&binding->zero_copy_buffers[i], clReleaseMemObject);
   gst_cl_buffer_map_clear (&binding->mapping);
   if (binding->holds_buffer)
     gst_buffer_unref (binding->mapping.buffer);

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Brings one GstBuffer within reach of kernels, by the cheapest route:
+/* Makes one GstBuffer accessible to kernels, by the cheapest route:
  *
- * - resident: it is CLMemory of this context, and is used where it lies;
- * - wrapped: the device shares host memory, and uses the mapped bytes;
- * - relayed: it is a huge matrix, which goes to or from the device in pieces,
- *   so that the host holds no second copy;
+ * - resident: it is CLMemory of this context, and is used in place;
+ * - zero-copy: the device shares host memory, and uses the mapped bytes;
+ * - chunked: it is a huge matrix, which is transferred in chunks so that the
+ *   host holds no second copy;
  * - staged: its rows are copied to or from a CLMemory.
  *
- * The last route takes anything: other contexts' memory, planes that span
- * memories, and strides that are odd or negative.
+ * Staging handles everything else: memory of other contexts, planes that span
+ * several memories, and unaligned or negative strides.
  */
 #pragma once
 
@@ -16,8 +16,9 @@
 #include "gstclop.h"
 #include "gst/cl/memory/gstclchunkedtransfer.h"
 
-/* What is kept for the last two routes. There are two memories, so that the
- * host fills one while the device reads the other. */
+/* The allocations of the chunked and staged routes, reused between buffers.
+ * There are two memories, so that the host fills one while the device reads the
+ * other. */
 typedef struct
 {
   GstCLContext *context;
@@ -30,28 +31,30 @@ void gst_cl_staging_clear (GstCLStaging *staging);
 
 typedef struct _GstCLBinding GstCLBinding;
 
-/* @staging names the context, and must outlive the binding. */
+/* @staging provides the context, and must outlive the binding. */
 GstCLBinding *gst_cl_binding_new (GstBuffer *buffer,
     const GstCLOperand *operand, GstCLAccess access, GstCLStaging *staging,
     GstCLCommands *commands, GError **error);
 
 const GstCLPlane *gst_cl_binding_get_planes (GstCLBinding *binding);
 
-/* Queues what an output needs after its kernels: its spare rows. */
-gboolean gst_cl_binding_complete (GstCLBinding *binding,
+/* Enqueues the copies that fill an output's spare rows, after its kernels. */
+gboolean gst_cl_binding_fill_spare_rows (GstCLBinding *binding,
     GstCLCommands *commands, GError **error);
 
-/* Tells the memories that @commands use them. */
+/* Records @commands as users of the bound memories. */
 void gst_cl_binding_end (GstCLBinding *binding, GstCLCommands *commands);
 
-/* Sees that an output reaches its buffer. CLMemory needs no waiting: its
- * download is queued if @download is set, and then becomes a source of @job.
- * Any other memory has its bytes when this returns. */
-gboolean gst_cl_binding_deliver (GstCLBinding *binding, GstCLCommands *commands,
-    gboolean download, GstCLFence *job, GError **error);
+/* Gets an output into its buffer. For resident memory this does not wait: if
+ * @download is set, it enqueues the download and makes @job depend on it. Any
+ * other memory is complete when this returns. */
+gboolean gst_cl_binding_finish_output (GstCLBinding *binding,
+    GstCLCommands *commands, gboolean download, GstCLFence *job,
+    GError **error);
 
-/* Whether an input is another's memory, read where it lies. Then the binding
- * holds its buffer, and must be kept until its commands have finished. */
+/* Whether the device reads the input in place from memory that we do not own.
+ * The binding then references the buffer, and must be kept until its commands
+ * have finished. */
 gboolean gst_cl_binding_holds_buffer (GstCLBinding *binding);
 
 /* Whether it holds so much memory that no second job should be in flight. */

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstcljobqueue.h"
 
+#include "gst/cl/gstcldebug.h"
 #include "gstclbinding.h"
 
-/* One each in upload, kernel and download, and one being queued. */
+GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+
+/* One job each in upload, kernel and download, and one being enqueued. */
 #define MAX_JOBS_IN_FLIGHT 4
 
-/* Input that the device reads in place until @read. */
+/* An input that the device reads in place until the event @read completes. */
 typedef struct
 {
   GstCLBinding *binding;
@@ -22,11 +25,11 @@ struct _GstCLJobQueue
   GstCLStaging output_staging;
   GThreadPool *releaser;
 
-  /* Of all runs so far. An operation keeps tables and matrices on the device,
-   * so each run counts on those before it. */
+  /* The fence of all jobs so far. An operation keeps constants and matrices on
+   * the device, so each job depends on those before it. */
   GstCLFence *history;
 
-  /* A ring, of runs with their downloads. */
+  /* A ring buffer of the fences of the jobs in flight, downloads included. */
   GstCLFence *jobs[MAX_JOBS_IN_FLIGHT];
   guint oldest;
   guint in_flight;
@@ -49,6 +52,8 @@ gst_cl_job_queue_new (GstCLContext *context, GstCLStats *stats,
 {
   GstCLJobQueue *self = g_new0 (GstCLJobQueue, 1);
 
+  /* Registers the category, so that an application can enable it by name. */
+  debug_category ();
   self->context = gst_object_ref (context);
   self->stats = gst_cl_stats_ref (stats);
   gst_cl_error_sink_replace (&self->error_sink, error_sink);
@@ -104,7 +109,7 @@ retire_oldest (GstCLJobQueue *self, GError **error)
   return gst_cl_fence_wait (job, self->context, error);
 }
 
-/* A failure is told as early as it is known. */
+/* Also retires finished jobs, so that a failure is reported early. */
 static gboolean
 make_room (GstCLJobQueue *self, GError **error)
 {
@@ -120,11 +125,11 @@ make_room (GstCLJobQueue *self, GError **error)
 gboolean
 gst_cl_job_queue_drain (GstCLJobQueue *job_queue, GError **error)
 {
-  gboolean good = TRUE;
+  gboolean succeeded = TRUE;
 
   while (job_queue->in_flight > 0)
-    good &= retire_oldest (job_queue, good ? error : NULL);
-  return good;
+    succeeded &= retire_oldest (job_queue, succeeded ? error : NULL);
+  return succeeded;
 }
 
 gboolean
@@ -148,7 +153,7 @@ begin_job (GstCLJobQueue *self, GstCLCommands *commands, GError **error)
   return make_room (self, error);
 }
 
-/* Takes @binding. */
+/* Takes ownership of @binding. */
 static void
 release_when_read (GstCLJobQueue *self, GstCLBinding *binding, cl_event read)
 {
@@ -191,20 +196,23 @@ gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
   const gboolean queued =
       op->enqueue (op, &commands, gst_cl_binding_get_planes (from),
           to != NULL ? gst_cl_binding_get_planes (to) : NULL, error) &&
-      (to == NULL || gst_cl_binding_complete (to, &commands, error)) &&
+      (to == NULL || gst_cl_binding_fill_spare_rows (to, &commands, error)) &&
       gst_cl_commands_flush (&commands, error);
   gst_cl_binding_end (from, &commands);
   if (to != NULL)
     gst_cl_binding_end (to, &commands);
 
   gst_cl_fence_replace (&job_queue->history, commands.fence);
+  GST_LOG ("job %p: %s, behind %u in flight", (gpointer) commands.fence,
+      queued ? "submitted" : "failed", job_queue->in_flight);
 
   g_autoptr (GstCLFence) job = gst_cl_fence_new ();
   gst_cl_fence_add_dependency (job, commands.fence);
   if (!queued ||
       (to != NULL &&
-          !gst_cl_binding_deliver (to, &commands, download, job, error))) {
-    /* What did get queued still uses both buffers. */
+          !gst_cl_binding_finish_output (to, &commands, download, job,
+              error))) {
+    /* The commands that were enqueued still use both buffers. */
     clFinish (commands.queue);
     if (commands.last != NULL)
       gst_cl_context_await (job_queue->context, commands.last);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclwarmup.h"
 
-/* Device memory for an operand. It is never filled, so the host commits only
- * the few pages that the kernels touch. */
+/* Device memory for an operand. It is never initialised, so the host commits
+ * only the few pages that the kernels touch. */
 typedef struct
 {
   cl_mem buffer;
@@ -33,7 +33,7 @@ scratch_init (Scratch *scratch, const GstCLLayout *layout,
 
 static gboolean
 run_on_scratch (GstCLOp *op, gboolean has_output, GstCLContext *context,
-    GstCLCommands *commands, GError **error)
+    cl_command_queue queue, GError **error)
 {
   g_auto (Scratch) input = { 0 };
   g_auto (Scratch) output = { 0 };
@@ -43,32 +43,23 @@ run_on_scratch (GstCLOp *op, gboolean has_output, GstCLContext *context,
           !scratch_init (&output, &op->output.layout, context, error)))
     return FALSE;
 
-  op->is_warming_up = TRUE;
-  const gboolean finished = op->enqueue (op, commands, input.planes,
-                                has_output ? output.planes : NULL, error) &&
-      gst_cl_commands_flush (commands, error) &&
-      gst_cl_fence_wait (commands->fence, context, error);
-  op->is_warming_up = FALSE;
-
-  /* After a failure, what did get queued may still be running. */
-  if (!finished)
-    clFinish (commands->queue);
-  return finished;
-}
-
-static gboolean
-run_alone (GstCLOp *op, gboolean has_output, GstCLContext *context,
-    cl_command_queue queue, GError **error)
-{
-  GstCLStats *unseen = gst_cl_stats_new ();
+  GstCLStats *discarded_stats = gst_cl_stats_new ();
   GstCLCommands commands;
 
-  gst_cl_commands_init (&commands, queue, unseen);
+  gst_cl_commands_init (&commands, queue, discarded_stats);
   commands.is_warm_up = TRUE;
-  const gboolean finished =
-      run_on_scratch (op, has_output, context, &commands, error);
+  op->is_warming_up = TRUE;
+  const gboolean finished = op->enqueue (op, &commands, input.planes,
+                                has_output ? output.planes : NULL, error) &&
+      gst_cl_commands_flush (&commands, error) &&
+      gst_cl_fence_wait (commands.fence, context, error);
+  op->is_warming_up = FALSE;
+
+  /* After a failure, the commands that were enqueued may still be running. */
+  if (!finished)
+    clFinish (queue);
   gst_cl_commands_clear (&commands);
-  gst_cl_stats_unref (unseen);
+  gst_cl_stats_unref (discarded_stats);
   return finished;
 }
 
@@ -84,8 +75,8 @@ gst_cl_op_warm_up (GstCLOp *op, GstCLContext *context, GError **error)
 
   const gboolean finished =
       (op->loader == NULL ||
-          run_alone (op->loader, FALSE, context, queue, error)) &&
-      run_alone (op, TRUE, context, queue, error);
+          run_on_scratch (op->loader, FALSE, context, queue, error)) &&
+      run_on_scratch (op, TRUE, context, queue, error);
   clReleaseCommandQueue (queue);
   return finished;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The application's own commands on CLMemory. */
+/* Access to CLMemory by the application's own OpenCL commands. */
 
 #include "gstclstorage.h"
 
@@ -18,7 +18,8 @@ access_free (Access *access, GstMemory *memory)
 }
 
 static gboolean
-begin (Access *access, GstMemory *memory, GstCLPlane *plane, GError **error)
+prepare_access (Access *access, GstMemory *memory, GstCLPlane *plane,
+    GError **error)
 {
   return (!(access->flags & GST_LOCK_FLAG_READ) ||
              gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &access->commands,
@@ -54,7 +55,7 @@ gst_cl_memory_begin_access (GstMemory *memory, GstMapFlags flags,
   Access *access = g_new0 (Access, 1);
   access->flags = lock;
   gst_cl_commands_init (&access->commands, NULL, NULL);
-  if (!begin (access, memory, &plane, error)) {
+  if (!prepare_access (access, memory, &plane, error)) {
     access_free (access, memory);
     return FALSE;
   }

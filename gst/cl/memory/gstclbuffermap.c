@@ -42,51 +42,51 @@ locate_plane (GstCLBufferMap *self, const GstCLLayout *layout, guint plane,
             layout->height)
       : NULL;
   const gsize size = gst_buffer_get_size (self->buffer);
-  GstCLPlaneSpan *region = &self->regions[plane];
+  GstCLPlaneSpan *span = &self->regions[plane];
   gsize start = meta != NULL ? meta->offset[plane] : geometry->offset;
 
-  region->row_size = (gsize) geometry->width * geometry->element_size;
-  region->rows = geometry->height * layout->batch;
-  region->stride =
-      meta != NULL ? meta->stride[plane] : (gssize) geometry->stride;
+  span->row_size = (gsize) geometry->width * geometry->element_size;
+  span->rows = geometry->height * layout->batch;
+  span->stride = meta != NULL ? meta->stride[plane] : (gssize) geometry->stride;
   if (crop != NULL)
-    start += (gsize) (crop->y >> geometry->y_shift) * region->stride +
+    start += (gsize) (crop->y >> geometry->y_shift) * span->stride +
         (gsize) (crop->x >> geometry->x_shift) * geometry->element_size;
 
-  const gsize to_last_row = (region->rows - 1) * ABS (region->stride);
-  if (region->stride < 0)
+  const gsize to_last_row = (span->rows - 1) * ABS (span->stride);
+  if (span->stride < 0)
     start -= to_last_row;
-  region->span = to_last_row + region->row_size;
+  span->size = to_last_row + span->row_size;
 
-  if (start > size || region->span > size - start)
+  if (start > size || span->size > size - start)
     return FALSE;
 
-  /* GStreamer's search counts in 32 bits, and a matrix fills its buffer. */
-  if (region->span == size)
-    region->n_memories = gst_buffer_n_memory (self->buffer);
-  else if (!gst_buffer_find_memory (self->buffer, start, region->span,
-               &region->index, &region->n_memories, &region->skip))
+  /* gst_buffer_find_memory() counts in 32 bits, which a matrix can exceed. A
+   * matrix always fills its buffer, so it needs no search. */
+  if (span->size == size)
+    span->n_memories = gst_buffer_n_memory (self->buffer);
+  else if (!gst_buffer_find_memory (self->buffer, start, span->size,
+               &span->index, &span->n_memories, &span->offset))
     return FALSE;
 
-  region->room = gst_buffer_get_sizes_range (self->buffer, region->index,
-                     (gint) region->n_memories, NULL, NULL) -
-      region->skip;
+  span->room = gst_buffer_get_sizes_range (self->buffer, span->index,
+                   (gint) span->n_memories, NULL, NULL) -
+      span->offset;
   return TRUE;
 }
 
 static gboolean
-has_room_for_a_row (const GstCLBufferMap *self, const GstCLPlaneSpan *region)
+has_room_for_a_row (const GstCLBufferMap *self, const GstCLPlaneSpan *span)
 {
-  const gsize span = region->span + region->stride;
+  const gsize size = span->size + span->stride;
 
   for (guint i = 0; i < self->n_planes; i++) {
     const GstCLPlaneSpan *other = &self->regions[i];
 
-    if (other->index == region->index && other->skip > region->skip &&
-        other->skip < region->skip + span)
+    if (other->index == span->index && other->offset > span->offset &&
+        other->offset < span->offset + size)
       return FALSE;
   }
-  return region->stride >= (gssize) region->row_size && span <= region->room;
+  return span->stride >= (gssize) span->row_size && size <= span->room;
 }
 
 gboolean
@@ -146,16 +146,16 @@ gst_cl_map_memory (GstMemory *memory, GstMapInfo *map, GstMapFlags flags,
   return gst_cl_fail_to_map (error);
 }
 
-/* Maps memories, not the buffer: mapping a range of a writable buffer would
- * merge its memories under the planes that are already located. */
+/* Maps the memories rather than the buffer: mapping a range of a writable
+ * buffer would merge its memories, and invalidate the planes' locations. */
 gboolean
 gst_cl_buffer_map_map (GstCLBufferMap *mapping, GstMapFlags flags,
     GError **error)
 {
   for (guint i = 0; i < mapping->n_planes; i++) {
-    GstCLPlaneSpan *region = &mapping->regions[i];
+    GstCLPlaneSpan *span = &mapping->regions[i];
 
-    if ((flags & GST_MAP_WRITE) && region->n_memories != 1) {
+    if ((flags & GST_MAP_WRITE) && span->n_memories != 1) {
       g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
           "Downstream's pool splits a plane over several memories. Put a "
           "videoconvert before that element.");
@@ -163,12 +163,12 @@ gst_cl_buffer_map_map (GstCLBufferMap *mapping, GstMapFlags flags,
     }
 
     GstMemory *memory = gst_buffer_get_memory_range (mapping->buffer,
-        region->index, (gint) region->n_memories);
+        span->index, (gint) span->n_memories);
     if (memory == NULL)
       return gst_cl_fail_to_map (error);
-    if (!gst_cl_map_memory (memory, &region->map, flags, error)) {
+    if (!gst_cl_map_memory (memory, &span->map, flags, error)) {
       gst_memory_unref (memory);
-      region->map.memory = NULL;
+      span->map.memory = NULL;
       return FALSE;
     }
   }
@@ -190,28 +190,28 @@ gst_cl_buffer_map_clear (GstCLBufferMap *mapping)
 }
 
 guint8 *
-gst_cl_plane_span_lowest_byte (const GstCLPlaneSpan *region)
+gst_cl_plane_span_lowest_byte (const GstCLPlaneSpan *span)
 {
-  return region->map.data + region->skip;
+  return span->map.data + span->offset;
 }
 
 guint8 *
-gst_cl_plane_span_first_row (const GstCLPlaneSpan *region)
+gst_cl_plane_span_first_row (const GstCLPlaneSpan *span)
 {
-  return gst_cl_plane_span_lowest_byte (region) +
-      (region->stride < 0 ? region->span - region->row_size : 0);
+  return gst_cl_plane_span_lowest_byte (span) +
+      (span->stride < 0 ? span->size - span->row_size : 0);
 }
 
 void
 gst_cl_buffer_map_fill_spare_rows (const GstCLBufferMap *mapping)
 {
   for (guint i = 0; i < mapping->n_planes; i++) {
-    const GstCLPlaneSpan *region = &mapping->regions[i];
-    guint8 *rows = gst_cl_plane_span_first_row (region);
+    const GstCLPlaneSpan *span = &mapping->regions[i];
+    guint8 *rows = gst_cl_plane_span_first_row (span);
 
-    if (region->has_spare_row)
-      memcpy (rows + region->rows * region->stride,
-          rows + gst_cl_plane_span_row_to_repeat (region) * region->stride,
-          region->row_size);
+    if (span->has_spare_row)
+      memcpy (rows + span->rows * span->stride,
+          rows + gst_cl_plane_span_row_to_repeat (span) * span->stride,
+          span->row_size);
   }
 }

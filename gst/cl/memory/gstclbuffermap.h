@@ -1,24 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where the planes of a frame or a matrix lie in one GstBuffer, checked against
- * its size, and their bytes on the host. */
+/* Locates the planes of a frame or a matrix in a GstBuffer, checks them against
+ * its size, and maps them on the host. */
 #pragma once
 
 #include "gst/cl/device/gstclstatus.h"
 #include "gstcllayout.h"
 
+/* The bytes of one plane in a buffer. */
 typedef struct
 {
   gsize row_size;
   gsize rows;
   gssize stride;
-  /* From the lowest byte to the highest. */
-  gsize span;
+  /* The size from the lowest byte to the highest. */
+  gsize size;
 
-  /* The memories that hold it, where in the first it starts, and how many
-   * bytes they have from there on. */
+  /* The range of memories that hold the plane, its offset in the first of them,
+   * and their size from that offset on. */
   guint index;
   guint n_memories;
-  gsize skip;
+  gsize offset;
   gsize room;
   /* The layout has a spare row, and the buffer has room for it. */
   gboolean has_spare_row;
@@ -42,31 +43,35 @@ gboolean gst_cl_buffer_map_map (GstCLBufferMap *mapping, GstMapFlags flags,
 void gst_cl_buffer_map_clear (GstCLBufferMap *mapping);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLBufferMap, gst_cl_buffer_map_clear)
 
-/* These two are for a mapped region. They differ where rows run upwards. */
-guint8 *gst_cl_plane_span_lowest_byte (const GstCLPlaneSpan *region);
-guint8 *gst_cl_plane_span_first_row (const GstCLPlaneSpan *region);
+/* Both need a mapped span. They differ when the stride is negative. */
+guint8 *gst_cl_plane_span_lowest_byte (const GstCLPlaneSpan *span);
+guint8 *gst_cl_plane_span_first_row (const GstCLPlaneSpan *span);
 
-/* The row that a spare one is to repeat: the last of its field, if any. */
+/* The row that is copied into the spare row: the last one of the same field, if
+ * there is one. */
 static inline gsize
-gst_cl_plane_span_row_to_repeat (const GstCLPlaneSpan *region)
+gst_cl_plane_span_row_to_repeat (const GstCLPlaneSpan *span)
 {
-  return region->rows - MIN (region->rows, 2);
+  return span->rows - MIN (span->rows, 2);
 }
 
-/* For a mapping that is mapped and written. */
+/* Call this after writing the planes, while they are still mapped. */
 void gst_cl_buffer_map_fill_spare_rows (const GstCLBufferMap *mapping);
 
-/* The crop of a @buffer that holds more than the @width by @height of its caps,
- * which then describe the cropped picture and are located so. Else NULL. */
+/* Returns the crop meta of @buffer if the crop has not been applied yet: the
+ * caps' @width and @height are then those of the crop, and the buffer holds the
+ * whole frame. gst_cl_buffer_map_locate() applies such a crop. Otherwise
+ * returns NULL. */
 const GstVideoCropMeta *gst_cl_buffer_get_pending_crop (GstBuffer *buffer,
     guint width, guint height);
 
-/* As that, and sets @corner to where the picture starts in the uncropped frame:
- * 0,0 without a pending crop. A crop never splits a pixel pair of YUY2. */
+/* Like gst_cl_buffer_get_pending_crop(), and sets @corner to the crop's origin
+ * in the whole frame, or to 0,0 without one. The origin is rounded down so that
+ * it never splits a pixel pair of YUY2. */
 const GstVideoCropMeta *gst_cl_buffer_get_crop_corner (GstBuffer *buffer,
     const GstCLLayout *layout, guint corner[2]);
 
-/* As gst_memory_map(), with the reason if it fails. */
+/* Like gst_memory_map(), but reports why it failed. */
 gboolean gst_cl_map_memory (GstMemory *memory, GstMapInfo *map,
     GstMapFlags flags, GError **error);
 

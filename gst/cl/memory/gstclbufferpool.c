@@ -27,7 +27,7 @@ gst_cl_buffer_pool_get_options (GstBufferPool *pool)
   return options;
 }
 
-/* Many elements switch GstVideoMeta on and then ignore its strides, so rows are
+/* Many elements enable GstVideoMeta and then ignore its strides, so rows are
  * padded only on request. */
 static gboolean
 align_rows (GstCLBufferPool *self, GstStructure *config)

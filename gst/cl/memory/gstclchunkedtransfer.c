@@ -4,17 +4,17 @@
 #include "gstclrowcopy.h"
 #include "gstcllayout.h"
 
-#define PIECE_SIZE ((gsize) 16 << 20)
+#define CHUNK_SIZE ((gsize) 16 << 20)
 
 static gboolean
-finish_copy (GstCLChunkedTransfer *self, GstCLContext *context, guint slot,
+wait_for_chunk (GstCLChunkedTransfer *self, GstCLContext *context, guint slot,
     GError **error)
 {
-  const gboolean finished = self->copies[slot] == NULL ||
-      gst_cl_check (gst_cl_context_await (context, self->copies[slot]),
+  const gboolean finished = self->events[slot] == NULL ||
+      gst_cl_check (gst_cl_context_await (context, self->events[slot]),
           "copy a matrix", error);
 
-  gst_cl_event_replace (&self->copies[slot], NULL);
+  gst_cl_event_replace (&self->events[slot], NULL);
   return finished;
 }
 
@@ -23,13 +23,13 @@ gst_cl_chunked_transfer_clear (GstCLChunkedTransfer *chunked,
     GstCLContext *context)
 {
   for (guint slot = 0; slot < 2; slot++) {
-    finish_copy (chunked, context, slot, NULL);
-    gst_cl_host_buffer_clear (&chunked->pieces[slot], context);
+    wait_for_chunk (chunked, context, slot, NULL);
+    gst_cl_host_buffer_clear (&chunked->chunks[slot], context);
   }
   g_clear_pointer (&chunked->buffer, clReleaseMemObject);
 }
 
-/* Then the driver's own copy is the only one. */
+/* With unified memory, the driver's own copy is the only one needed. */
 static gboolean
 is_direct (const GstCLContext *context)
 {
@@ -41,9 +41,9 @@ gst_cl_chunked_transfer_reserve (GstCLChunkedTransfer *chunked,
     GstCLContext *context, gsize size, GError **error)
 {
   for (guint slot = 0; slot < 2 && !is_direct (context); slot++) {
-    if (chunked->pieces[slot].data == NULL &&
-        !gst_cl_host_buffer_allocate (&chunked->pieces[slot], context,
-            PIECE_SIZE, error))
+    if (chunked->chunks[slot].data == NULL &&
+        !gst_cl_host_buffer_allocate (&chunked->chunks[slot], context,
+            CHUNK_SIZE, error))
       return FALSE;
   }
   if (chunked->buffer != NULL && chunked->size == size)
@@ -56,13 +56,14 @@ gst_cl_chunked_transfer_reserve (GstCLChunkedTransfer *chunked,
 }
 
 static gsize
-size_of_piece (const GstCLChunkedTransfer *self, gsize piece)
+chunk_size (const GstCLChunkedTransfer *self, gsize chunk)
 {
-  return MIN (PIECE_SIZE, self->size - piece * PIECE_SIZE);
+  return MIN (CHUNK_SIZE, self->size - chunk * CHUNK_SIZE);
 }
 
+/* Checks the status of a clEnqueue call, and flushes its queue. */
 static gboolean
-started (cl_int status, cl_command_queue queue, const gchar *action,
+check_and_flush (cl_int status, cl_command_queue queue, const gchar *action,
     GError **error)
 {
   return gst_cl_check (status, action, error) &&
@@ -81,32 +82,33 @@ gst_cl_chunked_transfer_upload (GstCLChunkedTransfer *chunked,
                              0, chunked->size, from, 0, NULL, NULL),
         "upload", error);
 
-  for (gsize i = 0; i < gst_cl_div_up (chunked->size, PIECE_SIZE); i++) {
-    guint8 *piece = chunked->pieces[i % 2].data;
-    const gsize size = size_of_piece (chunked, i);
+  for (gsize i = 0; i < gst_cl_div_up (chunked->size, CHUNK_SIZE); i++) {
+    guint8 *chunk = chunked->chunks[i % 2].data;
+    const gsize size = chunk_size (chunked, i);
 
-    if (!finish_copy (chunked, context, i % 2, error))
+    if (!wait_for_chunk (chunked, context, i % 2, error))
       return FALSE;
-    gst_cl_copy_bytes (piece, from + i * PIECE_SIZE, size);
-    if (!started (clEnqueueWriteBuffer (queue, chunked->buffer, CL_FALSE,
-                      i * PIECE_SIZE, size, piece, 0, NULL,
-                      &chunked->copies[i % 2]),
+    gst_cl_copy_bytes (chunk, from + i * CHUNK_SIZE, size);
+    if (!check_and_flush (clEnqueueWriteBuffer (queue, chunked->buffer,
+                              CL_FALSE, i * CHUNK_SIZE, size, chunk, 0, NULL,
+                              &chunked->events[i % 2]),
             queue, "upload", error))
       return FALSE;
-    gst_cl_fence_add_command (commands->fence, chunked->copies[i % 2],
+    gst_cl_fence_add_command (commands->fence, chunked->events[i % 2],
         "upload");
   }
   return TRUE;
 }
 
 static gboolean
-ask_for_piece (GstCLChunkedTransfer *self, GstCLContext *context,
+enqueue_chunk_download (GstCLChunkedTransfer *self, GstCLContext *context,
     cl_command_queue queue, gsize i, GError **error)
 {
-  return finish_copy (self, context, i % 2, error) &&
-      started (clEnqueueReadBuffer (queue, self->buffer, CL_FALSE,
-                   i * PIECE_SIZE, size_of_piece (self, i),
-                   self->pieces[i % 2].data, 0, NULL, &self->copies[i % 2]),
+  return wait_for_chunk (self, context, i % 2, error) &&
+      check_and_flush (clEnqueueReadBuffer (queue, self->buffer, CL_FALSE,
+                           i * CHUNK_SIZE, chunk_size (self, i),
+                           self->chunks[i % 2].data, 0, NULL,
+                           &self->events[i % 2]),
           queue, "download", error);
 }
 
@@ -114,22 +116,22 @@ gboolean
 gst_cl_chunked_transfer_download (GstCLChunkedTransfer *chunked,
     GstCLContext *context, cl_command_queue queue, guint8 *to, GError **error)
 {
-  const gsize count = gst_cl_div_up (chunked->size, PIECE_SIZE);
+  const gsize count = gst_cl_div_up (chunked->size, CHUNK_SIZE);
 
   if (is_direct (context))
     return gst_cl_check (clEnqueueReadBuffer (queue, chunked->buffer, CL_TRUE,
                              0, chunked->size, to, 0, NULL, NULL),
         "download", error);
 
-  if (!ask_for_piece (chunked, context, queue, 0, error))
+  if (!enqueue_chunk_download (chunked, context, queue, 0, error))
     return FALSE;
   for (gsize i = 0; i < count; i++) {
     if ((i + 1 < count &&
-            !ask_for_piece (chunked, context, queue, i + 1, error)) ||
-        !finish_copy (chunked, context, i % 2, error))
+            !enqueue_chunk_download (chunked, context, queue, i + 1, error)) ||
+        !wait_for_chunk (chunked, context, i % 2, error))
       return FALSE;
-    gst_cl_copy_bytes (to + i * PIECE_SIZE, chunked->pieces[i % 2].data,
-        size_of_piece (chunked, i));
+    gst_cl_copy_bytes (to + i * CHUNK_SIZE, chunked->chunks[i % 2].data,
+        chunk_size (chunked, i));
   }
   return TRUE;
 }

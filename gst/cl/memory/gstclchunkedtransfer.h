@@ -1,30 +1,31 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Moves a huge matrix between pageable memory and the device, in pieces: the
- * host copies one into or out of pinned memory while the link moves another.
- * The driver's own way is one thread's copy. For one thread and one queue. */
+/* Transfers a huge matrix between pageable memory and the device in chunks. The
+ * CPU copies one chunk into or out of pinned memory while another crosses PCIe.
+ * Left to itself, the driver would do that copy on a single thread. Use from
+ * one thread, with one queue. */
 #pragma once
 
 #include "gst/cl/context/gstclcommands.h"
 #include "gstclhostbuffer.h"
 
-/* Starts as all zeros, and keeps its memory from one matrix to the next. */
+/* Initialise with zeros. The allocations are reused for the next matrix. */
 typedef struct
 {
   cl_mem buffer;
   gsize size;
-  GstCLHostBuffer pieces[2];
-  /* The last copy that uses each piece. */
-  cl_event copies[2];
+  GstCLHostBuffer chunks[2];
+  /* The last transfer that uses each chunk. */
+  cl_event events[2];
 } GstCLChunkedTransfer;
 
 void gst_cl_chunked_transfer_clear (GstCLChunkedTransfer *chunked,
     GstCLContext *context);
 
-/* Makes the relay's buffer one of @size bytes. */
+/* Ensures that the device buffer has @size bytes. */
 gboolean gst_cl_chunked_transfer_reserve (GstCLChunkedTransfer *chunked,
     GstCLContext *context, gsize size, GError **error);
 
-/* Both have done with the host's bytes when they return. */
+/* Both have finished with the host memory when they return. */
 gboolean gst_cl_chunked_transfer_upload (GstCLChunkedTransfer *chunked,
     GstCLContext *context, GstCLCommands *commands, const guint8 *from,
     GError **error);

@@ -3,107 +3,108 @@
 
 #include <string.h>
 
-/* As many as there are jobs in flight, so that no write is waited for. */
+/* One host copy for each job in flight, so that an update never waits. */
 #define N_COPIES 4
 
-#define LEAST_SIZE 1024
+#define MIN_SIZE 1024
 
-/* The driver reads @bytes until @written. */
+/* The driver reads @bytes until the event @written completes. */
 typedef struct
 {
   GByteArray *bytes;
   cl_event written;
-} Copy;
+} HostCopy;
 
 struct _GstCLConstantBuffer
 {
   GstCLContext *context;
   cl_mem buffer;
   gsize size;
-  Copy copies[N_COPIES];
+  HostCopy copies[N_COPIES];
   guint latest;
 };
 
 GstCLConstantBuffer *
 gst_cl_constant_buffer_new (GstCLContext *context)
 {
-  GstCLConstantBuffer *table = g_rc_box_new0 (GstCLConstantBuffer);
+  GstCLConstantBuffer *constants = g_rc_box_new0 (GstCLConstantBuffer);
 
-  table->context = gst_object_ref (context);
+  constants->context = gst_object_ref (context);
   for (guint i = 0; i < N_COPIES; i++)
-    table->copies[i].bytes = g_byte_array_new ();
-  return table;
+    constants->copies[i].bytes = g_byte_array_new ();
+  return constants;
 }
 
 GstCLConstantBuffer *
-gst_cl_constant_buffer_ref (GstCLConstantBuffer *table)
+gst_cl_constant_buffer_ref (GstCLConstantBuffer *constants)
 {
-  return g_rc_box_acquire (table);
+  return g_rc_box_acquire (constants);
 }
 
-/* A write that failed is reported by the outcome of its run. */
+/* Waits until @copy can be reused. A failed write is reported by the fence of
+ * its job. */
 static void
-empty_copy (GstCLConstantBuffer *table, Copy *copy)
+reset_copy (GstCLConstantBuffer *constants, HostCopy *copy)
 {
   if (copy->written != NULL) {
     gst_cl_event_flush (copy->written);
-    gst_cl_context_await (table->context, copy->written);
+    gst_cl_context_await (constants->context, copy->written);
   }
   gst_cl_event_replace (&copy->written, NULL);
   g_byte_array_set_size (copy->bytes, 0);
 }
 
 static void
-table_clear (gpointer data)
+constant_buffer_clear (gpointer data)
 {
-  GstCLConstantBuffer *table = data;
+  GstCLConstantBuffer *constants = data;
 
   for (guint i = 0; i < N_COPIES; i++) {
-    empty_copy (table, &table->copies[i]);
-    g_byte_array_unref (table->copies[i].bytes);
+    reset_copy (constants, &constants->copies[i]);
+    g_byte_array_unref (constants->copies[i].bytes);
   }
-  g_clear_pointer (&table->buffer, clReleaseMemObject);
-  gst_object_unref (table->context);
+  g_clear_pointer (&constants->buffer, clReleaseMemObject);
+  gst_object_unref (constants->context);
 }
 
 void
-gst_cl_constant_buffer_unref (GstCLConstantBuffer *table)
+gst_cl_constant_buffer_unref (GstCLConstantBuffer *constants)
 {
-  g_rc_box_release_full (table, table_clear);
+  g_rc_box_release_full (constants, constant_buffer_clear);
 }
 
 cl_mem
-gst_cl_constant_buffer_update (GstCLConstantBuffer *table, gconstpointer data,
-    gsize size, GstCLCommands *commands, GError **error)
+gst_cl_constant_buffer_update (GstCLConstantBuffer *constants,
+    gconstpointer data, gsize size, GstCLCommands *commands, GError **error)
 {
-  Copy *copy = &table->copies[table->latest];
+  HostCopy *copy = &constants->copies[constants->latest];
   cl_event event = NULL;
 
   if (copy->written != NULL && copy->bytes->len == size &&
       memcmp (copy->bytes->data, data, size) == 0)
-    return table->buffer;
+    return constants->buffer;
 
-  table->latest = (table->latest + 1) % N_COPIES;
-  copy = &table->copies[table->latest];
-  empty_copy (table, copy);
-  if (table->buffer == NULL || size > table->size) {
-    g_clear_pointer (&table->buffer, clReleaseMemObject);
-    table->size = MAX ((gsize) 1 << g_bit_storage (size - 1), LEAST_SIZE);
-    if (table->size > table->context->device.limits.max_alloc)
-      table->size = size;
-    table->buffer =
-        gst_cl_context_new_buffer (table->context, table->size, error);
-    if (table->buffer == NULL)
+  constants->latest = (constants->latest + 1) % N_COPIES;
+  copy = &constants->copies[constants->latest];
+  reset_copy (constants, copy);
+  if (constants->buffer == NULL || size > constants->size) {
+    g_clear_pointer (&constants->buffer, clReleaseMemObject);
+    constants->size = MAX ((gsize) 1 << g_bit_storage (size - 1), MIN_SIZE);
+    if (constants->size > constants->context->device.limits.max_alloc)
+      constants->size = size;
+    constants->buffer =
+        gst_cl_context_new_buffer (constants->context, constants->size, error);
+    if (constants->buffer == NULL)
       return NULL;
   }
 
   g_byte_array_append (copy->bytes, data, size);
   const cl_int status =
-      clEnqueueWriteBuffer (commands->queue, table->buffer, CL_FALSE, 0, size,
-          copy->bytes->data, GST_CL_WAIT_LIST (commands), &event);
+      clEnqueueWriteBuffer (commands->queue, constants->buffer, CL_FALSE, 0,
+          size, copy->bytes->data, GST_CL_WAIT_LIST (commands), &event);
   if (!gst_cl_commands_record (commands, status, event, "upload a table",
           error))
     return NULL;
   gst_cl_event_replace (&copy->written, commands->last);
-  return table->buffer;
+  return constants->buffer;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A little data for kernels that may change with any buffer, such as
- * coefficients. It is rewritten in the queue's order, so a change neither
- * allocates nor waits. For one thread and one queue. */
+/* A small device buffer for kernel data that may change with any frame, such as
+ * coefficients. Updates are enqueued in order with the kernels, so they neither
+ * allocate nor wait. Use from one thread, with one queue. */
 #pragma once
 
 #include "gst/cl/context/gstclcommands.h"
@@ -11,10 +11,11 @@
 typedef struct _GstCLConstantBuffer GstCLConstantBuffer;
 
 GstCLConstantBuffer *gst_cl_constant_buffer_new (GstCLContext *context);
-GstCLConstantBuffer *gst_cl_constant_buffer_ref (GstCLConstantBuffer *table);
-void gst_cl_constant_buffer_unref (GstCLConstantBuffer *table);
+GstCLConstantBuffer *gst_cl_constant_buffer_ref (
+    GstCLConstantBuffer *constants);
+void gst_cl_constant_buffer_unref (GstCLConstantBuffer *constants);
 
-/* Returns a buffer in which later @commands find @data, of at least one byte.
- * It is written only if that has changed. */
-cl_mem gst_cl_constant_buffer_update (GstCLConstantBuffer *table,
+/* Returns a buffer that holds @data for the later @commands. @size is at least
+ * 1. The data is uploaded only if it has changed. */
+cl_mem gst_cl_constant_buffer_update (GstCLConstantBuffer *constants,
     gconstpointer data, gsize size, GstCLCommands *commands, GError **error);

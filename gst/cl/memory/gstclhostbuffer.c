@@ -48,7 +48,7 @@ allocate_pageable (GstCLHostBuffer *self, gsize size)
   self->data = (guint8 *) self->pageable +
       (-(guintptr) self->pageable & (alignment - 1));
 #ifdef MADV_HUGEPAGE
-  /* Walking down a column touches a new small page with every row. */
+  /* With small pages, reading down a column touches a new page on every row. */
   if (alignment == HUGE_PAGE_SIZE)
     madvise (self->data, size, MADV_HUGEPAGE);
 #endif
@@ -56,15 +56,15 @@ allocate_pageable (GstCLHostBuffer *self, gsize size)
 }
 
 gboolean
-gst_cl_host_buffer_allocate (GstCLHostBuffer *block, GstCLContext *context,
+gst_cl_host_buffer_allocate (GstCLHostBuffer *host, GstCLContext *context,
     gsize size, GError **error)
 {
   const GstCLLimits *limits = &context->device.limits;
   const gboolean can_upload =
       !limits->unified_memory && size <= limits->max_alloc;
 
-  if ((can_upload && allocate_pinned (block, context, size)) ||
-      allocate_pageable (block, size))
+  if ((can_upload && allocate_pinned (host, context, size)) ||
+      allocate_pageable (host, size))
     return TRUE;
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_NO_MEMORY,
@@ -75,14 +75,14 @@ gst_cl_host_buffer_allocate (GstCLHostBuffer *block, GstCLContext *context,
 }
 
 void
-gst_cl_host_buffer_clear (GstCLHostBuffer *block, GstCLContext *context)
+gst_cl_host_buffer_clear (GstCLHostBuffer *host, GstCLContext *context)
 {
-  if (block->pinned != NULL) {
-    clEnqueueUnmapMemObject (context->express_queue, block->pinned, block->data,
+  if (host->pinned != NULL) {
+    clEnqueueUnmapMemObject (context->express_queue, host->pinned, host->data,
         0, NULL, NULL);
     clFinish (context->express_queue);
-    clReleaseMemObject (block->pinned);
+    clReleaseMemObject (host->pinned);
   }
-  g_free (block->pageable);
-  *block = (GstCLHostBuffer){ 0 };
+  g_free (host->pageable);
+  *host = (GstCLHostBuffer){ 0 };
 }

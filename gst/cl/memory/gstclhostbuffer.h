@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Host memory that the device copies to and from at the link's full rate. */
+/* Pinned host memory, which the device copies at the full rate of PCIe. */
 #pragma once
 
 #include "gst/cl/context/gstclcontext-private.h"
@@ -8,15 +8,15 @@
 
 typedef struct
 {
-  /* Points into one of the other two, or at memory that is not ours to free. */
+  /* Points into @pinned or @pageable, or at memory that someone else owns. */
   guint8 *data;
   cl_mem pinned;
   gpointer pageable;
 } GstCLHostBuffer;
 
-/* Settles for pageable memory where pinning fails, or is of no use. */
-gboolean gst_cl_host_buffer_allocate (GstCLHostBuffer *block,
+/* Falls back to pageable memory if pinning fails or would not help. */
+gboolean gst_cl_host_buffer_allocate (GstCLHostBuffer *host,
     GstCLContext *context, gsize size, GError **error);
 
-/* No command may still use it. */
-void gst_cl_host_buffer_clear (GstCLHostBuffer *block, GstCLContext *context);
+/* No command may still be using the memory. */
+void gst_cl_host_buffer_clear (GstCLHostBuffer *host, GstCLContext *context);

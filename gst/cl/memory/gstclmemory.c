@@ -6,7 +6,7 @@
 GST_DEBUG_CATEGORY_STATIC (memory_debug);
 #define GST_CAT_DEFAULT memory_debug
 
-/* What any kernel argument needs. */
+/* The alignment that every kernel's buffer arguments need. */
 #define ARGUMENT_ALIGNMENT 16
 
 G_DECLARE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST, CL_ALLOCATOR,
@@ -20,17 +20,12 @@ struct _GstCLAllocator
 
 G_DEFINE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST_TYPE_ALLOCATOR)
 
-static GstCLStorage *
-storage_of (GstMemory *memory)
-{
-  return ((GstCLMemory *) memory)->storage;
-}
-
 static gpointer
 memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
 {
   g_autoptr (GError) error = NULL;
-  gpointer data = gst_cl_storage_map (storage_of (memory), info->flags, &error);
+  gpointer data = gst_cl_storage_map (gst_cl_memory_get_storage (memory),
+      info->flags, &error);
 
   if (error != NULL)
     GST_ERROR ("cannot map %p: %s", (gpointer) memory, error->message);
@@ -40,11 +35,11 @@ memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
 static void
 memory_unmap (GstMemory *memory, GstMapInfo *info)
 {
-  gst_cl_storage_unmap (storage_of (memory), info->flags);
+  gst_cl_storage_unmap (gst_cl_memory_get_storage (memory), info->flags);
 }
 
 static gsize
-size_from (GstMemory *memory, gssize offset, gssize size)
+resolve_size (GstMemory *memory, gssize offset, gssize size)
 {
   return size >= 0 ? (gsize) size
                    : (gsize) MAX ((gssize) memory->size - offset, 0);
@@ -59,17 +54,17 @@ memory_share (GstMemory *memory, gssize offset, gssize size)
   gst_memory_init (GST_MEMORY_CAST (shared),
       GST_MINI_OBJECT_FLAGS (owner) | GST_MINI_OBJECT_FLAG_LOCK_READONLY,
       memory->allocator, owner, memory->maxsize, memory->align,
-      memory->offset + offset, size_from (memory, offset, size));
-  shared->storage = storage_of (memory);
+      memory->offset + offset, resolve_size (memory, offset, size));
+  shared->storage = gst_cl_memory_get_storage (memory);
   return GST_MEMORY_CAST (shared);
 }
 
-/* Whoever copies is about to write on the host, and pinning is slow, so the
- * copy is system memory. */
+/* The caller is about to write to the copy on the host, and pinning is slow, so
+ * the copy is system memory. */
 static GstMemory *
 memory_copy (GstMemory *memory, gssize offset, gssize size)
 {
-  const gsize length = size_from (memory, offset, size);
+  const gsize length = resolve_size (memory, offset, size);
   GstAllocationParams params = { .align = memory->align };
   GstMapInfo from;
   GstMapInfo to;
@@ -105,7 +100,7 @@ new_memory (GstAllocator *allocator, gsize size,
           ~(GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED),
       allocator, NULL, maxsize, params->align, params->prefix, size);
   memory->storage = gst_cl_storage_new (GST_CL_ALLOCATOR (allocator)->context,
-      maxsize, external);
+      GST_MEMORY_CAST (memory), maxsize, external);
   return GST_MEMORY_CAST (memory);
 }
 
@@ -120,7 +115,7 @@ static void
 allocator_free (GstAllocator *allocator, GstMemory *memory)
 {
   if (memory->parent == NULL)
-    gst_cl_storage_free (storage_of (memory));
+    gst_cl_storage_free (gst_cl_memory_get_storage (memory));
   g_free (memory);
 }
 
@@ -186,27 +181,27 @@ refuse_external (const gchar *reason, GError **error)
   return FALSE;
 }
 
-#define ASK(handle, name, answer, status) \
+#define QUERY(handle, name, answer, status) \
   (((status) = clGetMemObjectInfo (handle, name, sizeof (answer), &(answer), \
         NULL)) == CL_SUCCESS)
 
 static gboolean
-examine_external (GstCLExternalBuffer *external, GstCLContext *context,
+inspect_external (GstCLExternalBuffer *external, GstCLContext *context,
     gsize size, GError **error)
 {
   cl_mem_object_type type;
   cl_mem_flags flags;
   cl_context owner;
-  size_t whole;
+  size_t total_size;
   gpointer host;
   cl_int status = CL_INVALID_MEM_OBJECT;
 
   if (external->handle == NULL ||
-      !ASK (external->handle, CL_MEM_TYPE, type, status) ||
-      !ASK (external->handle, CL_MEM_FLAGS, flags, status) ||
-      !ASK (external->handle, CL_MEM_CONTEXT, owner, status) ||
-      !ASK (external->handle, CL_MEM_SIZE, whole, status) ||
-      !ASK (external->handle, CL_MEM_HOST_PTR, host, status))
+      !QUERY (external->handle, CL_MEM_TYPE, type, status) ||
+      !QUERY (external->handle, CL_MEM_FLAGS, flags, status) ||
+      !QUERY (external->handle, CL_MEM_CONTEXT, owner, status) ||
+      !QUERY (external->handle, CL_MEM_SIZE, total_size, status) ||
+      !QUERY (external->handle, CL_MEM_HOST_PTR, host, status))
     return status == CL_INVALID_MEM_OBJECT
         ? refuse_external ("it is not a memory object", error)
         : gst_cl_check (status, "describe a buffer", error);
@@ -221,13 +216,13 @@ examine_external (GstCLExternalBuffer *external, GstCLContext *context,
     return refuse_external ("kernels may not read it. Create it without "
                             "CL_MEM_WRITE_ONLY",
         error);
-  if (size == 0 || external->offset > whole ||
-      size > whole - external->offset) {
+  if (size == 0 || external->offset > total_size ||
+      size > total_size - external->offset) {
     g_autofree gchar *reason = g_strdup_printf ("it has %" G_GSIZE_FORMAT
                                                 " bytes, and %" G_GSIZE_FORMAT
                                                 " from offset %" G_GSIZE_FORMAT
                                                 " are not a part of them",
-        whole, size, external->offset);
+        total_size, size, external->offset);
 
     return refuse_external (reason, error);
   }
@@ -238,9 +233,10 @@ examine_external (GstCLExternalBuffer *external, GstCLContext *context,
     return refuse_external ("its ready event is not of the same context",
         error);
 
-  external->bars_host =
+  external->no_host_access =
       (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) != 0;
-  external->is_ragged = GST_ROUND_UP_4 (external->offset + size) > whole ||
+  external->is_unaligned =
+      GST_ROUND_UP_4 (external->offset + size) > total_size ||
       (guintptr) host % ARGUMENT_ALIGNMENT != 0;
   return TRUE;
 }
@@ -258,7 +254,7 @@ gst_cl_memory_new_wrapped (GstCLContext *context, cl_mem handle, gsize offset,
     .user_data = user_data };
 
   g_return_val_if_fail (GST_IS_CL_CONTEXT (context), NULL);
-  if (!examine_external (&external, context, size, error))
+  if (!inspect_external (&external, context, size, error))
     return NULL;
 
   g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (context);

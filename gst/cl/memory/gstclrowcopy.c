@@ -7,17 +7,18 @@
 #include <emmintrin.h>
 #endif
 
-/* A smaller copy may well stay in the cache, and is over before a helper wakes.
- */
-#define LARGE_COPY ((gsize) 2 << 20)
-/* Threads take the work in pieces, so that a late one holds up nobody. */
-#define PIECE_SIZE ((gsize) 256 << 10)
+/* Smaller copies use one thread: they may well stay in the cache, and finish
+ * before a worker would wake. */
+#define MIN_PARALLEL_SIZE ((gsize) 2 << 20)
+/* Threads take the work in chunks, so that a late thread delays no other. */
+#define CHUNK_SIZE ((gsize) 256 << 10)
 #define BYTES_PER_THREAD ((gsize) 1 << 20)
-/* More only wait for the memory. */
+/* More threads would only wait for memory. */
 #define MAX_THREADS 8
 
-#define LINE 64
-/* Prefetchers follow a stream in each page, and one stream leaves them idle. */
+#define CACHE_LINE 64
+/* Hardware prefetchers follow one stream in each page, so several are read at
+ * once to keep them busy. */
 #define STREAMS 8
 #define PREFETCH_DISTANCE 512
 
@@ -37,66 +38,66 @@ static inline void
 stream_line (guint8 *to, const guint8 *from)
 {
   __builtin_prefetch (from + PREFETCH_DISTANCE, 0, 2);
-  for (guint i = 0; i < LINE / sizeof (__m128i); i++)
+  for (guint i = 0; i < CACHE_LINE / sizeof (__m128i); i++)
     _mm_stream_si128 ((__m128i *) to + i,
         _mm_loadu_si128 ((const __m128i *) from + i));
 }
 
-/* Writes past the cache, which spares reading each line before it is written.
- */
+/* Uses non-temporal stores, which avoid reading each cache line before it is
+ * written. */
 static void
-copy_run (guint8 *to, const guint8 *from, gsize size)
+copy_streaming (guint8 *to, const guint8 *from, gsize size)
 {
-  const gsize head = MIN (-(guintptr) to % LINE, size);
-  const gsize part = (size - head) / STREAMS / LINE * LINE;
+  const gsize head = MIN (-(guintptr) to % CACHE_LINE, size);
+  const gsize part = (size - head) / STREAMS / CACHE_LINE * CACHE_LINE;
   const gsize tail = head + STREAMS * part;
 
   memcpy (to, from, head);
-  for (gsize at = head; at < head + part; at += LINE) {
+  for (gsize at = head; at < head + part; at += CACHE_LINE) {
     for (guint i = 0; i < STREAMS; i++)
       stream_line (to + at + i * part, from + at + i * part);
   }
   memcpy (to + tail, from + tail, size - tail);
 }
 
-#define publish_writes _mm_sfence
+#define store_fence _mm_sfence
 #else
-#define copy_run memcpy
-#define publish_writes() \
+#define copy_streaming memcpy
+#define store_fence() \
   G_STMT_START \
   { \
   } \
   G_STMT_END
 #endif
 
-/* @start and @end count the bytes of all rows. */
+/* @start and @end are byte positions in the concatenation of all rows. */
 static void
-copy_piece (const GstCLRowCopy *copy, gsize start, gsize end)
+copy_chunk (const GstCLRowCopy *copy, gsize start, gsize end)
 {
   gssize row = (gssize) (start / copy->row_size);
 
   for (gsize skip = start % copy->row_size; start < end; row++, skip = 0) {
     const gsize size = MIN (copy->row_size - skip, end - start);
 
-    copy_run (copy->to + row * copy->to_stride + skip,
+    copy_streaming (copy->to + row * copy->to_stride + skip,
         copy->from + row * copy->from_stride + skip, size);
     start += size;
   }
 }
 
 static void
-work (Job *job)
+copy_chunks (Job *job)
 {
   gsize copied = 0;
   gsize start;
 
-  while ((start = atomic_fetch_add (&job->taken, PIECE_SIZE)) < job->size) {
-    const gsize end = MIN (start + PIECE_SIZE, job->size);
+  while ((start = atomic_fetch_add (&job->taken, CHUNK_SIZE)) < job->size) {
+    const gsize end = MIN (start + CHUNK_SIZE, job->size);
 
-    copy_piece (&job->copy, start, end);
+    copy_chunk (&job->copy, start, end);
     copied += end - start;
   }
-  publish_writes ();
+  store_fence ();
 
   g_mutex_lock (&job->lock);
   job->copied += copied;
@@ -115,41 +116,41 @@ job_clear (gpointer data)
 }
 
 static void
-help (gpointer job, gpointer unused)
+worker_func (gpointer job, gpointer unused)
 {
-  work (job);
+  copy_chunks (job);
   g_atomic_rc_box_release_full (job, job_clear);
 }
 
-/* One set for the process, however many pipelines it has. */
+/* All pipelines of the process share one thread pool. */
 static GThreadPool *
-get_helpers (void)
+get_workers (void)
 {
-  static GThreadPool *helpers;
+  static GThreadPool *workers;
 
-  if (g_once_init_enter (&helpers))
-    g_once_init_leave (&helpers,
-        g_thread_pool_new (help, NULL,
+  if (g_once_init_enter (&workers))
+    g_once_init_leave (&workers,
+        g_thread_pool_new (worker_func, NULL,
             (gint) MIN (g_get_num_processors (), MAX_THREADS) - 1, FALSE,
             NULL));
-  return helpers;
+  return workers;
 }
 
 static void
-copy_together (const GstCLRowCopy *copy, gsize size)
+copy_in_parallel (const GstCLRowCopy *copy, gsize size)
 {
-  GThreadPool *helpers = get_helpers ();
-  const gsize n_helpers = MIN (size / BYTES_PER_THREAD - 1,
-      (gsize) g_thread_pool_get_max_threads (helpers));
+  GThreadPool *workers = get_workers ();
+  const gsize n_workers = MIN (size / BYTES_PER_THREAD - 1,
+      (gsize) g_thread_pool_get_max_threads (workers));
   Job *job = g_atomic_rc_box_new0 (Job);
 
   job->copy = *copy;
   job->size = size;
   g_mutex_init (&job->lock);
   g_cond_init (&job->finished);
-  for (gsize i = 0; i < n_helpers; i++)
-    g_thread_pool_push (helpers, g_atomic_rc_box_acquire (job), NULL);
-  work (job);
+  for (gsize i = 0; i < n_workers; i++)
+    g_thread_pool_push (workers, g_atomic_rc_box_acquire (job), NULL);
+  copy_chunks (job);
 
   g_mutex_lock (&job->lock);
   while (job->copied < size)
@@ -168,8 +169,8 @@ gst_cl_copy_rows (GstCLRowCopy copy)
     copy.row_size = size;
     copy.rows = 1;
   }
-  if (size >= LARGE_COPY) {
-    copy_together (&copy, size);
+  if (size >= MIN_PARALLEL_SIZE) {
+    copy_in_parallel (&copy, size);
     return;
   }
   for (gssize row = 0; row < (gssize) copy.rows; row++)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Copies on the host, as fast as its memory allows. One core moves a fraction
- * of what the link to a GPU does, so threads share a large copy. Thread-safe.
- */
+/* Copies rows on the host at full memory bandwidth. One core reaches only a
+ * fraction of the rate of PCIe, so large copies use several threads.
+ * Thread-safe. */
 #pragma once
 
 #include <glib.h>
@@ -16,7 +16,7 @@ typedef struct
   gsize rows;
 } GstCLRowCopy;
 
-/* Writes nothing between the rows. */
+/* Leaves the padding between rows untouched. */
 void gst_cl_copy_rows (GstCLRowCopy copy);
 
 static inline void

@@ -1,55 +1,57 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclstorage.h"
 
+#include "gst/cl/gstcldebug.h"
+
+GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+
 struct _GstCLStorage
 {
   GstCLContext *context;
+  /* Identifies the storage in the log. */
+  gpointer memory;
   gsize size;
-  /* All zero unless the device side is the application's. */
+  /* All zero unless the device buffer belongs to the application. */
   GstCLExternalBuffer external;
-  /* The two sides are the same bytes. */
+  /* The host copy and the device copy are the same bytes. */
   gboolean is_unified;
 
   GMutex lock;
   cl_mem device;
   GstCLHostBuffer host;
 
-  /* Neither is set until someone writes. */
+  /* Which copies are up to date. Neither is until the first write. */
   gboolean device_current;
   gboolean host_current;
 
-  /* The kernel or upload that last wrote the device side, and what has read
-   * that side since. */
+  /* The kernel or upload that last wrote the device copy, and the commands that
+   * have read it since. */
   cl_event writer;
   cl_event download;
   GPtrArray *readers;
-  /* Uploads, whether to the device side or to an image. */
+  /* The uploads that read the host copy, into the device copy or an image. */
   GPtrArray *host_readers;
-  /* Of the device side, and of the host side while there is a download. */
+  /* The fence of the device copy, and that of the host copy if it was
+   * downloaded. */
   GstCLFence *written;
   GstCLFence *downloaded;
-  /* Why the latest map failed, until someone writes. */
+  /* Why the last map failed. The next write clears it. */
   GError *map_failure;
 
-  /* Who pays for a download that a map brings about, and who is told if that
+  /* The element that counts a download caused by a map, and is told if it
    * fails. Either may be NULL. */
-  GstCLStats *writer_counters;
+  GstCLStats *writer_stats;
   GstCLErrorSink *error_sink;
 };
 
-static GstCLStorage *
-storage_of (GstMemory *memory)
-{
-  return ((GstCLMemory *) memory)->storage;
-}
-
 GstCLStorage *
-gst_cl_storage_new (GstCLContext *context, gsize size,
+gst_cl_storage_new (GstCLContext *context, GstMemory *memory, gsize size,
     const GstCLExternalBuffer *external)
 {
   GstCLStorage *self = g_new0 (GstCLStorage, 1);
 
   self->context = context;
+  self->memory = memory;
   self->size = size;
   self->is_unified = external == NULL && context->device.limits.unified_memory;
   self->readers = gst_cl_event_array_new ();
@@ -107,7 +109,8 @@ gst_cl_storage_free (GstCLStorage *storage)
 {
   const GstCLExternalBuffer external = storage->external;
 
-  /* A loan's own writer is the application's business, and may never end. */
+  /* The ready event of an external buffer is the application's, and may never
+   * complete, so do not wait for it. */
   if (external.handle != NULL)
     gst_cl_event_replace (&storage->writer, NULL);
   finish_host_users (storage);
@@ -116,7 +119,7 @@ gst_cl_storage_free (GstCLStorage *storage)
   g_ptr_array_unref (storage->host_readers);
   gst_cl_fence_replace (&storage->written, NULL);
   g_clear_error (&storage->map_failure);
-  g_clear_pointer (&storage->writer_counters, gst_cl_stats_unref);
+  g_clear_pointer (&storage->writer_stats, gst_cl_stats_unref);
   gst_cl_error_sink_replace (&storage->error_sink, NULL);
 
   g_clear_pointer (&storage->device, clReleaseMemObject);
@@ -163,7 +166,8 @@ wait_for_users (GstCLStorage *self, GstCLCommands *commands)
     gst_cl_commands_wait_for (commands, self->readers->pdata[i]);
 }
 
-/* Some drivers never end a command that is queued behind a failed one. */
+/* Fails if the writer did. Some drivers never complete a command that waits for
+ * a failed one. */
 static gboolean
 check_writer (GstCLStorage *self, GError **error)
 {
@@ -194,11 +198,10 @@ add_event (GPtrArray *events, cl_event event)
   g_ptr_array_add (events, event);
 }
 
-/* With unified memory this and the download name the buffer's own host
- * pointer, which OpenCL defines as handing the bytes over. Nothing is copied.
- */
+/* With unified memory, the upload and the download pass the buffer's own host
+ * pointer. OpenCL defines that as a synchronisation, and nothing is copied. */
 static gboolean
-queue_upload (GstCLStorage *self, GstCLStats *stats, GError **error)
+enqueue_upload (GstCLStorage *self, GstCLStats *stats, GError **error)
 {
   g_auto (GstCLCommands) upload = { 0 };
   cl_event event = NULL;
@@ -212,6 +215,8 @@ queue_upload (GstCLStorage *self, GstCLStats *stats, GError **error)
   if (!gst_cl_commands_record (&upload, status, event, "upload", error))
     return FALSE;
 
+  GST_LOG ("memory %p: upload enqueued, %" G_GSIZE_FORMAT " bytes%s",
+      self->memory, self->size, self->is_unified ? ", no copy" : "");
   gst_cl_event_replace (&self->writer, upload.last);
   gst_cl_fence_replace (&self->written, upload.fence);
   add_event (self->host_readers, upload.last);
@@ -228,7 +233,7 @@ needs_download (const GstCLStorage *self)
 }
 
 static gboolean
-read_from (GstCLStorage *self, cl_mem buffer, gsize offset,
+enqueue_read (GstCLStorage *self, cl_mem buffer, gsize offset,
     GstCLCommands *commands, GError **error)
 {
   cl_event event = NULL;
@@ -239,7 +244,7 @@ read_from (GstCLStorage *self, cl_mem buffer, gsize offset,
 }
 
 static gboolean
-read_through_a_copy (GstCLStorage *self, GstCLCommands *commands,
+enqueue_read_via_copy (GstCLStorage *self, GstCLCommands *commands,
     GError **error)
 {
   cl_mem copy = gst_cl_context_new_buffer (self->context, self->size, error);
@@ -253,13 +258,13 @@ read_through_a_copy (GstCLStorage *self, GstCLCommands *commands,
       &event);
   const gboolean queued = gst_cl_commands_record (commands, status, event,
                               "copy a buffer", error) &&
-      read_from (self, copy, 0, commands, error);
+      enqueue_read (self, copy, 0, commands, error);
   clReleaseMemObject (copy);
   return queued;
 }
 
 static gboolean
-queue_download (GstCLStorage *self, cl_command_queue queue, GstCLStats *stats,
+enqueue_download (GstCLStorage *self, cl_command_queue queue, GstCLStats *stats,
     GError **error)
 {
   g_auto (GstCLCommands) download = { 0 };
@@ -279,11 +284,14 @@ queue_download (GstCLStorage *self, cl_command_queue queue, GstCLStats *stats,
   if (!check_writer (self, error))
     return FALSE;
 
-  if (self->external.bars_host ? !read_through_a_copy (self, &download, error)
-                               : !read_from (self, self->device,
-                                     self->external.offset, &download, error))
+  if (self->external.no_host_access
+          ? !enqueue_read_via_copy (self, &download, error)
+          : !enqueue_read (self, self->device, self->external.offset, &download,
+                error))
     return FALSE;
 
+  GST_LOG ("memory %p: download enqueued, %" G_GSIZE_FORMAT " bytes%s",
+      self->memory, self->size, self->is_unified ? ", no copy" : "");
   gst_cl_event_replace (&self->download, download.last);
   gst_cl_fence_replace (&self->downloaded, download.fence);
   self->host_current = TRUE;
@@ -292,15 +300,16 @@ queue_download (GstCLStorage *self, cl_command_queue queue, GstCLStats *stats,
   return gst_cl_commands_flush (&download, error);
 }
 
-/* A map for writing downloads too, since it may change only some bytes. Its
- * writer is waited for here, to keep the express queue clear. */
+/* A map for writing also downloads, since the caller may change only some
+ * bytes. The writer is awaited on the host, so that the download does not block
+ * the express queue. */
 static gboolean
 map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
 {
   if (needs_download (self) && self->writer != NULL)
     gst_cl_context_await (self->context, self->writer);
-  if (!queue_download (self, self->context->express_queue,
-          self->writer_counters, error))
+  if (!enqueue_download (self, self->context->express_queue, self->writer_stats,
+          error))
     return FALSE;
   if (!gst_cl_fence_wait (self->downloaded, self->context, error))
     return FALSE;
@@ -312,6 +321,8 @@ map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
     self->host_current = TRUE;
     self->device_current = FALSE;
   }
+  GST_LOG ("memory %p: mapped for %s", self->memory,
+      flags & GST_MAP_WRITE ? "writing" : "reading");
   return TRUE;
 }
 
@@ -350,16 +361,16 @@ check_latest_map (GstCLStorage *self, GError **error)
 gboolean
 gst_cl_memory_check_latest_map (GstMemory *memory, GError **error)
 {
-  GstCLStorage *storage = storage_of (memory);
+  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
 
   g_mutex_lock (&storage->lock);
-  const gboolean was_good = check_latest_map (storage, error);
+  const gboolean succeeded = check_latest_map (storage, error);
   g_mutex_unlock (&storage->lock);
-  return was_good;
+  return succeeded;
 }
 
-/* Decoders push frames that they keep mapped, so there may have been an upload
- * since the map. */
+/* Decoders push frames that they keep mapped, so an upload may have happened
+ * since the map, and is out of date now. */
 void
 gst_cl_storage_unmap (GstCLStorage *storage, GstMapFlags flags)
 {
@@ -378,8 +389,8 @@ gst_cl_memory_is_accessible (GstMemory *memory, GstCLContext *context,
   if (gst_cl_memory_get_context (memory) != context)
     return FALSE;
 
-  const GstCLStorage *storage = storage_of (memory);
-  return !storage->external.is_ragged &&
+  const GstCLStorage *storage = gst_cl_memory_get_storage (memory);
+  return !storage->external.is_unaligned &&
       (storage->external.offset + memory->offset + skip) % alignment == 0 &&
       storage->size <= context->device.limits.max_alloc;
 }
@@ -387,14 +398,14 @@ gst_cl_memory_is_accessible (GstMemory *memory, GstCLContext *context,
 gboolean
 gst_cl_memory_is_external (GstMemory *memory)
 {
-  return storage_of (memory)->external.handle != NULL;
+  return gst_cl_memory_get_storage (memory)->external.handle != NULL;
 }
 
 void
 gst_cl_memory_adopt_host (GstMemory *memory, guint8 *data)
 {
-  storage_of (memory)->host.data = data;
-  storage_of (memory)->host_current = TRUE;
+  gst_cl_memory_get_storage (memory)->host.data = data;
+  gst_cl_memory_get_storage (memory)->host_current = TRUE;
 }
 
 static gboolean
@@ -415,11 +426,11 @@ begin_locked (GstCLStorage *self, GstCLAccess access, GstCLCommands *commands,
     wait_for_users (self, commands);
     return TRUE;
   }
-  /* Sources that cannot map a buffer push it all the same. */
+  /* Some sources push a buffer even though they failed to map it. */
   if (!self->host_current && !self->device_current &&
       !check_latest_map (self, error))
     return FALSE;
-  if (host_only && !queue_upload (self, commands->stats, error))
+  if (host_only && !enqueue_upload (self, commands->stats, error))
     return FALSE;
   gst_cl_fence_add_dependency (commands->fence, self->written);
   gst_cl_commands_wait_for (commands, self->writer);
@@ -432,7 +443,7 @@ gboolean
 gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
     GstCLCommands *commands, GstCLPlane *plane, GError **error)
 {
-  GstCLStorage *storage = storage_of (memory);
+  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
 
   *plane = (GstCLPlane){ .offset = storage->external.offset + memory->offset };
   g_mutex_lock (&storage->lock);
@@ -444,7 +455,7 @@ gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
 static void
 set_writer (GstCLStorage *self, GstCLCommands *commands)
 {
-  /* The writer waited for all of these, so it stands in for them. */
+  /* The writer waited for all earlier users, so its event replaces theirs. */
   gst_cl_event_replace (&self->writer, commands->last);
   gst_cl_event_replace (&self->download, NULL);
   g_ptr_array_set_size (self->readers, 0);
@@ -453,9 +464,9 @@ set_writer (GstCLStorage *self, GstCLCommands *commands)
   g_clear_error (&self->map_failure);
   gst_cl_error_sink_replace (&self->error_sink, commands->error_sink);
 
-  g_clear_pointer (&self->writer_counters, gst_cl_stats_unref);
+  g_clear_pointer (&self->writer_stats, gst_cl_stats_unref);
   if (commands->stats != NULL)
-    self->writer_counters = gst_cl_stats_ref (commands->stats);
+    self->writer_stats = gst_cl_stats_ref (commands->stats);
   self->device_current = TRUE;
   self->host_current = FALSE;
 }
@@ -464,7 +475,7 @@ void
 gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
     GstCLCommands *commands)
 {
-  GstCLStorage *storage = storage_of (memory);
+  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
 
   if (commands->last == NULL)
     return;
@@ -483,7 +494,7 @@ void
 gst_cl_memory_mark_written (GstMemory *memory, GstCLCommands *commands,
     gboolean has_read)
 {
-  GstCLStorage *storage = storage_of (memory);
+  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
 
   g_mutex_lock (&storage->lock);
   if (commands->last == NULL) {
@@ -500,10 +511,10 @@ gboolean
 gst_cl_memory_download (GstMemory *memory, GstCLCommands *commands,
     GstCLFence *fence, GError **error)
 {
-  GstCLStorage *storage = storage_of (memory);
+  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
 
   g_mutex_lock (&storage->lock);
-  const gboolean queued = queue_download (storage,
+  const gboolean queued = enqueue_download (storage,
       storage->context->download_queue, commands->stats, error);
   gst_cl_fence_add_dependency (fence, storage->downloaded);
   if (storage->error_sink == NULL)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The bytes behind a CLMemory and all memories shared from it, and who uses
- * them. gstclmemory.h describes the model. Thread-safe. */
+/* The host and device copies behind a CLMemory and the memories shared from it,
+ * and the commands that use them. gstclmemory.h describes the model.
+ * Thread-safe. */
 #pragma once
 
 #include "gst/cl/context/gstclcommands.h"
@@ -17,80 +18,88 @@ typedef struct
   GstCLStorage *storage;
 } GstCLMemory;
 
+static inline GstCLStorage *
+gst_cl_memory_get_storage (GstMemory *memory)
+{
+  return ((GstCLMemory *) memory)->storage;
+}
+
 typedef enum
 {
   GST_CL_ACCESS_READ,
-  /* Reads from the host side if only that is up to date. */
+  /* Reads the host copy, without an upload, if only that is up to date. */
   GST_CL_ACCESS_READ_ANYWHERE,
   /* Replaces the whole content. */
   GST_CL_ACCESS_WRITE,
 } GstCLAccess;
 
-/* Part of an application's buffer. */
+/* A range of a cl_mem that the application owns. */
 typedef struct
 {
   cl_mem handle;
   gsize offset;
-  /* The buffer lacks the whole words or the alignment that kernels count on. */
-  gboolean is_ragged;
-  /* Only the device may read it. */
-  gboolean bars_host;
+  /* The buffer lacks the alignment, or the padding to whole words, that kernels
+   * rely on. */
+  gboolean is_unaligned;
+  /* It was created with flags that forbid the host to read it. */
+  gboolean no_host_access;
   cl_event ready;
   GDestroyNotify release;
   gpointer user_data;
 } GstCLExternalBuffer;
 
-/* @context must outlive the storage. @external may be NULL. */
-GstCLStorage *gst_cl_storage_new (GstCLContext *context, gsize size,
-    const GstCLExternalBuffer *external);
+/* @context must outlive the storage. @memory is its owner, and only identifies
+ * it in the log. @external may be NULL. */
+GstCLStorage *gst_cl_storage_new (GstCLContext *context, GstMemory *memory,
+    gsize size, const GstCLExternalBuffer *external);
 
-/* Waits until the device has let go. */
+/* Waits for all commands that use the storage. */
 void gst_cl_storage_free (GstCLStorage *storage);
 
 gpointer gst_cl_storage_map (GstCLStorage *storage, GstMapFlags flags,
     GError **error);
 void gst_cl_storage_unmap (GstCLStorage *storage, GstMapFlags flags);
 
-/* Whether a memory of @have bytes is worth keeping where sizes vary. Pinning a
- * new one is slow, but all of a memory is copied, however little is used. */
+/* Whether a memory of @have bytes should be reused for @need bytes when sizes
+ * vary. Pinning a new one is slow, but a transfer copies the whole memory,
+ * however little of it is used. */
 static inline gboolean
 gst_cl_memory_size_suits (gsize have, gsize need)
 {
   return need <= have && (have <= (gsize) 256 << 10 || have / 16 <= need);
 }
 
-/* Whether @memory is CLMemory in which kernels of @context can find data @skip
- * bytes in, that must start on a multiple of @alignment. */
+/* Whether @memory is CLMemory that kernels of @context can use directly, for
+ * data that starts @skip bytes in and must be aligned to @alignment. */
 gboolean gst_cl_memory_is_accessible (GstMemory *memory, GstCLContext *context,
     gsize skip, gsize alignment);
 
-/* The rest takes only CLMemory. */
+/* The remaining functions accept only CLMemory. */
 
 gboolean gst_cl_memory_is_external (GstMemory *memory);
 
-/* Tells a new loan that its bytes are also at @data, for as long as it lives.
- */
+/* Tells a newly wrapped memory that its bytes are also at @data on the host,
+ * for as long as it lives. */
 void gst_cl_memory_adopt_host (GstMemory *memory, guint8 *data);
 
-/* Prepares @memory for the next of @commands: queues an upload if one is due,
- * adds the events to wait for, and points @plane at the memory's first byte.
- * Once the commands are queued, gst_cl_memory_end() must follow. */
+/* Prepares @memory for the next of @commands: enqueues an upload if one is
+ * needed, extends the wait list, and points @plane at the memory's first byte.
+ * Call gst_cl_memory_end() once the commands are enqueued. */
 gboolean gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
     GstCLCommands *commands, GstCLPlane *plane, GError **error);
 void gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
     GstCLCommands *commands);
 
-/* In place of gst_cl_memory_end(), for a write by the application. That may
- * have no event to show, as it has finished or was never queued. If it
- * @has_read what an element wrote, a failed map is still that element's to
- * report. */
+/* Replaces gst_cl_memory_end() for a write by the application, which has no
+ * event if it has already finished or was never enqueued. If the application
+ * @has_read what an element wrote, that element still reports a failed map. */
 void gst_cl_memory_mark_written (GstMemory *memory, GstCLCommands *commands,
     gboolean has_read);
 
-/* Queues the download that a later map would need, on behalf of @commands and
- * without waiting. One that is under way becomes a source of @fence. */
+/* Enqueues the download that a later map would need, without waiting, and
+ * counts it in the stats of @commands. @fence then depends on the download. */
 gboolean gst_cl_memory_download (GstMemory *memory, GstCLCommands *commands,
     GstCLFence *fence, GError **error);
 
-/* Fails with the reason why the latest map did. */
+/* If the last map of @memory failed, fails with the same error. */
 gboolean gst_cl_memory_check_latest_map (GstMemory *memory, GError **error);

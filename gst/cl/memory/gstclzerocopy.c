@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclzerocopy.h"
 
-/* What malloc() gives, and what any kernel argument needs. A processor has no
- * use for the wider alignment that its driver reports. */
+/* The alignment that malloc() gives and every kernel's arguments need. A CPU
+ * does not need the larger one that its driver reports. */
 #define CPU_HOST_ALIGNMENT 16
 
 typedef struct
 {
   GstBuffer *buffer;
   GstMapInfo map;
-} Borrowed;
+} MappedBuffer;
 
 guint
 gst_cl_host_alignment (const GstCLDevice *device)
@@ -20,19 +20,19 @@ gst_cl_host_alignment (const GstCLDevice *device)
 }
 
 static void
-give_back (gpointer data)
+mapped_buffer_free (gpointer data)
 {
-  Borrowed *borrowed = data;
+  MappedBuffer *mapped = data;
 
-  gst_memory_unmap (borrowed->map.memory, &borrowed->map);
-  gst_buffer_unref (borrowed->buffer);
-  g_free (borrowed);
+  gst_memory_unmap (mapped->map.memory, &mapped->map);
+  gst_buffer_unref (mapped->buffer);
+  g_free (mapped);
 }
 
 static GstMemory *
-wrap (GstCLContext *context, Borrowed *borrowed)
+wrap (GstCLContext *context, MappedBuffer *mapped)
 {
-  const GstMapInfo *map = &borrowed->map;
+  const GstMapInfo *map = &mapped->map;
 
   if ((guintptr) map->data % gst_cl_host_alignment (&context->device) != 0)
     return NULL;
@@ -44,7 +44,7 @@ wrap (GstCLContext *context, Borrowed *borrowed)
     return NULL;
 
   GstMemory *memory = gst_cl_memory_new_wrapped (context, handle, 0, map->size,
-      NULL, give_back, borrowed, NULL);
+      NULL, mapped_buffer_free, mapped, NULL);
   clReleaseMemObject (handle);
   if (memory != NULL)
     gst_cl_memory_adopt_host (memory, map->data);
@@ -61,11 +61,11 @@ gst_cl_memory_wrap_host_buffer (GstCLContext *context, GstBuffer *buffer)
       !gst_memory_map (gst_buffer_peek_memory (buffer, 0), &map, GST_MAP_READ))
     return NULL;
 
-  Borrowed *borrowed = g_new (Borrowed, 1);
-  *borrowed = (Borrowed){ gst_buffer_ref (buffer), map };
+  MappedBuffer *mapped = g_new (MappedBuffer, 1);
+  *mapped = (MappedBuffer){ gst_buffer_ref (buffer), map };
 
-  GstMemory *memory = wrap (context, borrowed);
+  GstMemory *memory = wrap (context, mapped);
   if (memory == NULL)
-    give_back (borrowed);
+    mapped_buffer_free (mapped);
   return memory;
 }

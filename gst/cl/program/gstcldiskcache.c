@@ -42,7 +42,7 @@ gst_cl_disk_cache_clear (GstCLDiskCache *cache)
   g_clear_pointer (&cache->folder, g_free);
 }
 
-/* The files are code that will run, so only the user's own count. */
+/* The files hold code that will run, so only the user's own are trusted. */
 static gboolean
 is_own_file (const gchar *path, GStatBuf *status)
 {
@@ -104,7 +104,7 @@ typedef struct
 {
   gchar *path;
   guint64 size;
-  gint64 used;
+  gint64 last_used;
 } File;
 
 static void
@@ -116,12 +116,13 @@ file_clear (gpointer file)
 static gint
 newest_first (gconstpointer a, gconstpointer b)
 {
-  const gint64 lead = ((const File *) a)->used - ((const File *) b)->used;
+  const gint64 difference =
+      ((const File *) a)->last_used - ((const File *) b)->last_used;
 
-  return (lead < 0) - (lead > 0);
+  return (difference < 0) - (difference > 0);
 }
 
-/* Also finds what a writer that was killed has left, under a longer name. */
+/* Also lists the temporary files of killed writers, which have longer names. */
 static GArray *
 list_files (const gchar *folder)
 {
@@ -145,9 +146,10 @@ list_files (const gchar *folder)
   return files;
 }
 
-/* @newest stays, whatever the clocks say. */
+/* Deletes the least recently used files until the cache fits its limit. The
+ * file @newest, of @size bytes, is kept whatever the timestamps say. */
 static void
-trim (const GstCLDiskCache *cache, const gchar *newest, guint64 size)
+evict (const GstCLDiskCache *cache, const gchar *newest, guint64 size)
 {
   g_autoptr (GArray) files = list_files (cache->folder);
 
@@ -191,7 +193,7 @@ gst_cl_disk_cache_store (const GstCLDiskCache *cache, const gchar *key,
   if (g_file_set_contents_full (path, (const gchar *) contents, (gssize) size,
           G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
           0600, &error))
-    trim (cache, path, size);
+    evict (cache, path, size);
   else
     GST_INFO ("not kept: %s", error->message);
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Bytes kept under a name in the user's cache folder, for any number of threads
- * and processes at once. Nothing here fails: what cannot be stored is dropped,
- * and what cannot be trusted is not found.
+/* A key-value cache in the user's cache folder, which any number of threads and
+ * processes may use at once. Loads and stores report no errors: data that
+ * cannot be stored is dropped, and a file that cannot be trusted is a miss.
  *
- * A file is the SHA-256 of its name and its bytes, and then the bytes. It is
- * written aside and renamed into place. Those used longest ago make room.
+ * A file holds the SHA-256 of its name and its data, followed by the data. It
+ * is written under a temporary name and then renamed. The least recently used
+ * files are evicted first.
  */
 #pragma once
 
@@ -21,7 +22,7 @@ typedef struct
 gboolean gst_cl_disk_cache_init (GstCLDiskCache *cache, GError **error);
 void gst_cl_disk_cache_clear (GstCLDiskCache *cache);
 
-/* Whether storing is worth the trouble of making the bytes. */
+/* Whether a store can succeed, so that its data is worth producing. */
 gboolean gst_cl_disk_cache_is_writable (const GstCLDiskCache *cache);
 
 /* A @key is text of any length. */
