@@ -13,7 +13,7 @@ import numpy as np
 from launching import Launching
 from shown import runs
 
-PAGE = "docs/devices.md"
+PAGE = "docs/pipelines.md"
 
 # Runs the command here, in a folder named after the host.
 SSH = """#!/bin/sh

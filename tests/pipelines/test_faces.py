@@ -64,7 +64,7 @@ class Faces(Launching):
         with self.assertRaises(AssertionError):
             self.assert_hidden(self.frames_of("clip.mp4"))
 
-    @runs("docs/redact.md", "hidden.mp4")
+    @runs("docs/imagefilter.md", "hidden.mp4")
     def test_manuals_line_hides_the_face_in_each_frame_of_a_clip(self, line):
         self.make_clip("clip.mp4", "crop=480:380:0:0")
         self.run_shown(line)
@@ -73,13 +73,13 @@ class Faces(Launching):
         self.assert_hidden(frames)
         self.assert_rest_kept(frames, self.frames_of("clip.mp4")[0])
 
-    @runs("docs/redact.md", "hidden.png")
+    @runs("docs/imagefilter.md", "hidden.png")
     def test_manuals_line_hides_the_face_in_a_photo_of_odd_width(self, line):
         self.make_photo("photo.png")
         self.run_shown(line)
         self.assert_hidden(self.frames_of("hidden.png"))
 
-    @runs("docs/redact.md", "videocrop")
+    @runs("docs/imagefilter.md", "videocrop")
     def test_manuals_order_of_elements_works(self, line):
         self.make_clip("clip.mp4", "null")
         self.run_shown(line)

@@ -165,7 +165,7 @@ class Lines(Launching):
                           np.rot90(luma("plain.jpg").reshape(240, 320), -1),
                           0.02)
 
-    @runs("docs/imagefilter.md", "roi-type=face")
+    @runs("docs/imagefilter.md", "region-margin=0.15")
     def test_face_is_hidden_with_its_margin(self, line):
         frame = self.random.integers(0, 256, (240, 320, 4), np.uint8)
         self.shown_lines_run.add(line)

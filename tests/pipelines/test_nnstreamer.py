@@ -165,7 +165,7 @@ class NNStreamer(Launching):
                        f"{after} ! cltranspose ! tensor_converter ! {SINK}",
                        frame)
 
-    @runs("docs/nnstreamer.md", "tensor_converter")
+    @runs("docs/matrices.md", "tensor_converter")
     def test_manual(self, line):
         self.run_shown(line, ("num-buffers=30", "num-buffers=1"))
         self.launch("videotestsrc num-buffers=1 ! video/x-raw,format=RGB,"
