@@ -15,7 +15,7 @@ from gi.repository import Gst  # noqa: E402
 
 
 class Pipeline:
-    """Arrays of any shape go through `elements`, one for one."""
+    """Each call sends one array of any shape through `elements`."""
 
     def __init__(self, elements: str) -> None:
         self.pipeline = Gst.parse_launch(
@@ -62,7 +62,7 @@ def main() -> None:
         a = random.standard_normal((4, columns), np.float32)
         product = pipeline(a)
         np.testing.assert_allclose(product, a.T @ b, atol=1e-4)
-        print(f"{a.shape} became {product.shape}, as NumPy has it")
+        print(f"{a.shape} became {product.shape}, and matches NumPy")
     pipeline.close()
 
 

@@ -8,8 +8,8 @@
 #include <gst/app/app.h>
 #include <stdlib.h>
 
-/* Dimensions are columns first. Each 3x2 matrix is transposed, and multiplied
- * by a B of 3x2. */
+/* Tensor caps list the columns first. Each 3x2 matrix is transposed, and then
+ * multiplied by a 3x2 matrix B. */
 #define PIPELINE \
   "appsrc name=in ! other/tensors,format=static,num_tensors=1,types=float32," \
   "dimensions=(string)2:3,framerate=0/1 ! cltranspose ! " \
@@ -24,7 +24,7 @@ report_failure (GstElement *pipeline)
 
   if (message != NULL)
     gst_message_parse_error (message, &error, NULL);
-  g_printerr ("%s\n", error != NULL ? error->message : "No result came.");
+  g_printerr ("%s\n", error != NULL ? error->message : "No result arrived.");
   gst_element_set_state (pipeline, GST_STATE_NULL);
   return EXIT_FAILURE;
 }

@@ -35,15 +35,17 @@ UPRIGHT = "videoconvert ! cltranspose video-direction=auto"
 PAD = "videoconvert ! video/x-raw,format=RGB ! videobox name=border"
 DETECT = ("facedetect name=detector{} display=false scale-factor=1.1 "
           "min-neighbors={}")
-# By quarter turns. Few faces lie on their side, so those need more evidence.
+# Indexed by clockwise quarter turns. Few faces are not upright, so those need
+# more evidence.
 LEAST_HITS = 4, 10, 10, 10
-# Its boxes end at the brow and cheeks. The margin adds hair, ears and chin.
+# Detected boxes end at the brow and cheeks. The margin adds hair, ears and
+# chin.
 HIDE = ("climagefilter name=hider filter=pixelate roi-type=face "
         "region-margin=0.25")
 ENCODE_VIDEO = ("videocrop name=trim ! queue ! videoconvert ! "
                 "video/x-raw,format=I420 ! x264enc pass=qual quantizer=20 "
                 "vbv-buf-capacity=0 speed-preset=veryfast")
-# The sound waits here, without a limit, while x264enc looks ahead.
+# Audio waits in this unlimited queue while x264enc looks ahead.
 ENCODE_SOUND = ("audioconvert ! audioresample ! avenc_aac bitrate=192000 ! "
                 "queue max-size-buffers=0 max-size-bytes=0 max-size-time=0")
 
@@ -52,8 +54,8 @@ Box = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Search:
-    """The detector knows only upright faces, so the picture goes past it on
-    each of its sides. cltranspose takes the faces that are found along."""
+    """The detector finds only upright faces, so the picture is searched in
+    each of its rotations. cltranspose moves the detections with it."""
     cascade: Path | None
     sides: int
 
@@ -66,11 +68,11 @@ class Search:
 
 
 class Failure(Exception):
-    """Its text is for the user."""
+    """An error whose message is shown to the user."""
 
 
 def parse(line: str, source: Path) -> Any:
-    """The file's name is no part of the line, where it could be syntax."""
+    """The file name is set as a property, so it is never parsed as syntax."""
     try:
         pipeline = Gst.parse_launch_full(f"filesrc name=in ! {line}", None,
                                          Gst.ParseFlags.FATAL_ERRORS)
@@ -121,7 +123,8 @@ def faces_in(report: Any) -> list[Box]:
 
 
 def turn_back(box: Box, turns: int, width: int, height: int) -> Box:
-    """From a picture of that size, after it was turned clockwise."""
+    """Maps a box back to the picture of that size, from the picture as it was
+    after `turns` clockwise quarter turns."""
     for turn in reversed(range(turns)):
         x, y, across, down = box
         box = y, (height, width)[turn % 2] - x - across, down, across
@@ -129,7 +132,7 @@ def turn_back(box: Box, turns: int, width: int, height: int) -> Box:
 
 
 def drop_metadata(pad: Any) -> None:
-    """Tags hold the place, the camera, and thumbnails that show the faces."""
+    """Tags hold the location, the camera, and thumbnails with the faces."""
     def check(_pad: Any, info: Any) -> Any:
         if info.get_event().type in (Gst.EventType.TAG, Gst.EventType.TOC):
             return Gst.PadProbeReturn.DROP
@@ -198,7 +201,7 @@ def count(number: int, noun: str) -> str:
 def redact_photo(source: Path, media_type: str, target: Path,
                  search: Search) -> str | None:
     """Returns what it hid. The faces are found in an RGB copy and hidden in a
-    second pass, so that the photograph keeps its alpha and its depth."""
+    second pass, so that the photograph keeps its alpha and bit depth."""
     # Only jpegparse reads the orientation from EXIF. Previews may follow the
     # photograph in its file, and imagefreeze leaves those out.
     decoder = ("jpegparse ! jpegdec" if media_type == "image/jpeg"
@@ -245,12 +248,12 @@ def on_caps(element: Any, callback: Any) -> None:
 
 
 def post_error(element: Any, text: str) -> None:
-    """How a callback in a streaming thread ends play()."""
+    """Lets a callback in a streaming thread end play() with an error."""
     element.post_message(Gst.Message.new_error(element, GLib.Error(text), ""))
 
 
 def link_tracks(pipeline: Any) -> None:
-    """Takes the first track of video and all tracks of sound."""
+    """Links the first video track and all audio tracks."""
     decoder = pipeline.get_by_name("decoder")
     picture = pipeline.get_by_name("picture").get_static_pad("sink")
 
@@ -266,7 +269,7 @@ def link_tracks(pipeline: Any) -> None:
             drop_metadata(sound.get_static_pad("sink"))
             pipeline.add(sound)
             if not sound.link(pipeline.get_by_name("muxer")):
-                return post_error(decoder, "a track of sound starts too late.")
+                return post_error(decoder, "an audio track starts too late.")
             sound.sync_state_with_parent()
             pad.link(sound.get_static_pad("sink"))
 
@@ -285,8 +288,8 @@ def link_tracks(pipeline: Any) -> None:
 
 
 def show_progress(pipeline: Any, frames: int, shown: int) -> int:
-    """Rewrites one line on a terminal, and else writes one for each tenth.
-    Takes and returns the last tenth that was written."""
+    """On a terminal, updates one line. Otherwise prints a line for each tenth
+    of the video. Takes and returns the last tenth that was printed."""
     pad = pipeline.get_by_name("detector0").get_static_pad("src")
     has_position, position = pad.query_position(Gst.Format.TIME)
     has_duration, duration = pad.query_duration(Gst.Format.TIME)
@@ -312,8 +315,8 @@ def redact_video(source: Path, target: Path, search: Search) -> str | None:
     set_up_search(pipeline, search)
     link_tracks(pipeline)
     write_to(pipeline, target)
-    # The border goes again. H.264 in 4:2:0 has no odd sizes, so a last odd row
-    # or column goes with it.
+    # Crop the border off again. H.264 in 4:2:0 allows no odd sizes, so a last
+    # odd row or column is cropped too.
     trim = pipeline.get_by_name("trim")
     on_caps(pipeline.get_by_name("border"), lambda info: trim.set_properties(
         right=-info.width % 4 + info.width % 2,
@@ -379,7 +382,7 @@ def main() -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     # facedetect reports in a GValueArray, which is deprecated.
     warnings.simplefilter("ignore", DeprecationWarning)
-    # Through an exception, the unfinished file is removed.
+    # Exit through an exception, so that the unfinished file is removed.
     for stop in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         signal.signal(stop, lambda number, _frame: sys.exit(128 + number))
     Gst.init([])

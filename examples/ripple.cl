@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Waves that run down the picture, for clkernel. @depth is a part of the width,
- * so that all planes move alike. */
+/* A kernel for clkernel: waves that run down the picture. @depth is a fraction
+ * of the width, so that subsampled planes move with the others. */
 
 kernel void
 ripple (write_only image2d_t dst, unsigned int index, read_only image2d_t src,

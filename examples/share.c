@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Shares the application's own OpenCL context and frames with a pipeline. One
- * kernel draws each frame, the pipeline turns it, and another kernel reads the
- * result. No pixel leaves the device, and the host waits only for the answer.
+ * kernel draws each frame, the pipeline rotates it, and another kernel checks
+ * the result. No pixel leaves the device, and the host waits only for the final
+ * count of correct pixels.
  *
  *   cc share.c $(pkg-config --cflags --libs gstreamer-cl-1.0 gstreamer-app-1.0)
  */
@@ -22,7 +23,7 @@
   "height=360,framerate=0/1 ! cltranspose name=turn video-direction=90r ! " \
   "video/x-raw(memory:CLMemory) ! appsink name=out sync=false"
 
-/* Each pixel is a number of its own. A turned frame is 360 wide. */
+/* Each pixel holds a distinct number. A rotated frame is 360 pixels wide. */
 static const char *source =
     "kernel void draw (global uint *frame, uint first) {"
     "  frame[get_global_id (0)] = first + get_global_id (0); }"
@@ -36,7 +37,7 @@ static cl_command_queue queue;
 static cl_kernel draw;
 static cl_kernel check;
 
-/* The frames that are ours to draw in. */
+/* The frames that the pipeline has released, and that may be drawn in. */
 static GAsyncQueue *idle_frames;
 
 static void
@@ -48,7 +49,7 @@ require (gboolean success, const GError *error)
   }
 }
 
-/* What an application has anyway. */
+/* The OpenCL setup that an application would have without GStreamer too. */
 static cl_context
 set_up_opencl (cl_device_id device)
 {
