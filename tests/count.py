@@ -1,42 +1,55 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Prints "N passed, N failed" for the single tests in Meson's testlog.json,
-and fails unless some ran and all passed."""
+"""Counts the single tests in Meson's testlog.json. Lists each skip with its
+reason, ends with "N passed, N failed, N skipped", and fails if a test did or
+there was none."""
 
 import json
 import re
 import sys
 from pathlib import Path
 
+# From skip_unless() in C, and from run_unittest.py.
+SKIP = re.compile(r"^SKIPPED (.+?): (.+)$", re.M)
+CHECK_TOTALS = re.compile(r"Checks: (\d+), Failures: (\d+), Errors: (\d+)")
+CHECK_FAILURE = re.compile(r":[FE]:\w+:(\w+:\d+):")
+UNITTEST_TOTALS = re.compile(r"^Passes: (\d+), Failures: (\d+)$", re.M)
+
 
 def count(suite):
-    """Returns how many tests ran, and how many of those failed."""
-    output = suite.get("stdout", "") + suite.get("stderr", "")
-    check = re.search(r"Checks: (\d+), Failures: (\d+), Errors: (\d+)", output)
-    unittest = re.search(r"^Ran (\d+) test", output, re.M)
-    ran, failed = 0, 0
-    if check:
-        ran, failed = int(check[1]), int(check[2]) + int(check[3])
-    elif unittest:
-        ran = int(unittest[1])
-        failed = len(re.findall(r"^(?:FAIL|ERROR): test_", output, re.M))
+    """Returns how many tests passed and failed, and a line for each skip."""
+    output = suite.get("stdout", "") + "\n" + suite.get("stderr", "")
+    # A test can still fail after its skip, of a leak for example.
+    failures = CHECK_FAILURE.findall(output)
+    skips = [f"{suite['name']}: {test}: {reason}"
+             for test, reason in SKIP.findall(output) if test not in failures]
+    passed, failed = 0, 0
+    if totals := UNITTEST_TOTALS.search(output):
+        passed, failed = map(int, totals.groups())
+    elif totals := CHECK_TOTALS.search(output):
+        # Check takes a skipped test for one that passed.
+        failed = int(totals[2]) + int(totals[3])
+        passed = int(totals[1]) - failed - len(skips)
 
-    # A suite that crashed or timed out has no count of its own.
-    if suite["result"] not in ("OK", "SKIP"):
+    if suite["result"] == "SKIP":
+        skips = skips or [f"{suite['name']}: it gave no reason"]
+    elif suite["result"] != "OK":
+        # A suite that crashed or timed out has no totals of its own.
         failed = max(failed, 1)
-    return max(ran, failed), failed
+    return passed, failed, skips
 
 
 def main():
     log = Path(sys.argv[1])
     lines = log.read_text().splitlines() if log.exists() else []
-    suites = [json.loads(line) for line in lines]
-    counts = [count(suite) for suite in suites] or [(1, 1)]
-    skipped = [suite["name"] for suite in suites if suite["result"] == "SKIP"]
-    ran, failed = map(sum, zip(*counts))
-    for name in skipped:
-        print(f"skipped: {name}")
-    print(f"{ran - failed} passed, {failed} failed")
-    sys.exit((ran == 0 and not skipped) or failed > 0)
+    counts = [count(json.loads(line)) for line in lines] or [(0, 1, [])]
+    passed = sum(one[0] for one in counts)
+    failed = sum(one[1] for one in counts)
+    skips = [skip for one in counts for skip in one[2]]
+
+    for skip in skips:
+        print(f"skipped: {skip}")
+    print(f"{passed} passed, {failed} failed, {len(skips)} skipped")
+    sys.exit(failed > 0 or not (passed or skips))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
+test_python = find_program('./python')
+run_unittest = files('run_unittest.py')
+
 subdir('check')
 subdir('trust')
 subdir('vendors')

@@ -25,12 +25,11 @@ glib_sync = get_option('b_sanitize') == 'thread' ? files('support/glibsync.c') :
 
 # The locale tests need one with a decimal comma, which few systems have ready.
 localedef = find_program('localedef', required: false)
-locale_args = []
 locale = []
-if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
+has_locale = localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
+if has_locale
   locale = custom_target(output: 'de_DE.UTF-8',
     command: [localedef, '-i', 'de_DE', '-f', 'UTF-8', '@OUTPUT@'])
-  locale_args = ['-DCOMMA_LOCALE="de_DE.UTF-8"']
 endif
 
 test_env = {
@@ -103,12 +102,19 @@ suites = {
 
 if analytics_dep.found() and analytics_dep.version().version_compare('>= 1.26')
   suites += {'base/analytics': [[], true]}
+else
+  reason = 'it needs the analytics library of GStreamer 1.26'
+  foreach family : families.keys()
+    test('analytics', find_program('sh'),
+      args: ['-c', 'echo "SKIPPED all: @0@"; exit 77'.format(reason)],
+      suite: family)
+  endforeach
 endif
 
 foreach path, suite : suites
   name = path.split('/')[1]
   program = executable(name, path + '.c', glib_sync,
-    c_args: locale_args,
+    c_args: '-DHAVE_COMMA_LOCALE=@0@'.format(has_locale.to_int()),
     dependencies: [support] + suite[0],
     # For those that stand in for a library's functions.
     export_dynamic: true)
@@ -136,8 +142,8 @@ endforeach
 reference = shared_module('filterreference', 'support/filterreference.c',
   c_args: '-fvisibility=default',
   dependencies: check_deps)
-test('reference', find_program('../python'),
-  args: files('imagefilter/test_reference.py'),
+test('reference', test_python,
+  args: run_unittest + files('imagefilter/test_reference.py'),
   suite: 'host',
   env: {'FILTER_REFERENCE': reference.full_path()},
   depends: reference)

@@ -8,8 +8,8 @@ foreach name : ['textfiles', 'sizes']
     timeout: 300)
 endforeach
 
-test('numpyfiles', find_program('../python'),
-  args: files('test_numpy.py'),
+test('numpyfiles', test_python,
+  args: run_unittest + files('test_numpy.py'),
   suite: 'host',
   env: test_env + {'PYTHONPATH': meson.current_source_dir() / '../pipelines'},
   depends: plugin,

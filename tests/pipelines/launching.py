@@ -15,6 +15,12 @@ def is_told_to_lack(feature):
     return f"{feature}=0" in os.environ.get("GST_CL_LIMITS", "")
 
 
+def skip_case(test, case, reason):
+    """Reports one case of a test as skipped. The test goes on."""
+    with test.subTest(case):
+        test.skipTest(reason)
+
+
 # PoCL 3.1 aborts if it has to choose a work-group itself, and may have only 1.
 ROOM_TO_CHOOSE = {"POCL_MAX_WORK_GROUP_SIZE": "256"}
 

@@ -38,8 +38,8 @@ foreach name, suite : pipeline_suites
     else
       env.set('GST_CL_LIMITS', '')
     endif
-    test(name, find_program('../python'),
-      args: files(suite[0]),
+    test(name, test_python,
+      args: run_unittest + files(suite[0]),
       suite: family,
       env: env,
       depends: [plugin, examples, cl_gir, locale],

@@ -67,7 +67,8 @@ class Examples(Launching):
         output = self.run_tool(f"{sys.executable} '{ROOT}/examples/arrays.py'")
         self.assertIn("(4, 500) became (500, 2)", output)
 
-    @unittest.skipUnless(os.environ.get("GI_TYPELIB_PATH"), "not built")
+    @unittest.skipUnless(os.environ.get("GI_TYPELIB_PATH"),
+                         "the typelib was not built")
     def test_introspection(self):
         (self.folder / "use.py").write_text(INTROSPECTION)
         self.assertEqual(self.run_tool(f"{sys.executable} use.py").split(),

@@ -27,14 +27,13 @@ __kernel void swirl(__write_only image2d_t dst, unsigned int index,
 }
 """
 
-# FFmpeg's name, and the bits of a pixel. It takes only the formats that the
-# device has images for, so the last two not on PoCL.
+# FFmpeg's name, and the bits of a pixel.
 FORMATS = {
     "RGBA": ("rgba", 32), "BGRA": ("bgra", 32), "ARGB": ("argb", 32),
     "RGBA64_LE": ("rgba64le", 64), "GRAY8": ("gray", 8),
     "GRAY16_LE": ("gray16le", 16), "I420": ("yuv420p", 12),
-    "NV12": ("nv12", 12), "P010_10LE": ("p010le", 24),
 }
+SEMI_PLANAR_FORMATS = {"NV12": ("nv12", 12), "P010_10LE": ("p010le", 24)}
 WIDTH, HEIGHT, FRAMES = 96, 40, 3
 
 
@@ -50,12 +49,9 @@ class Kernel(Launching):
             self.run_tool("gst-device-monitor-1.0 Compute/OpenCL"),
             re.S).groups()
 
-    def test_agrees_with_ffmpeg(self):
-        device, kind = self.device()
+    def compare_with_ffmpeg(self, device, formats):
         (self.folder / "swirl.cl").write_text(KERNEL)
-        for ours, (theirs, bits) in FORMATS.items():
-            if kind == "cpu" and theirs in ("nv12", "p010le"):
-                continue
+        for ours, (theirs, bits) in formats.items():
             with self.subTest(ours):
                 self.random.integers(
                     0, 256, FRAMES * WIDTH * HEIGHT * bits // 8,
@@ -76,6 +72,15 @@ class Kernel(Launching):
                                  self.bytes_of("in").size)
                 np.testing.assert_array_equal(self.bytes_of("ours"),
                                               self.bytes_of("theirs"))
+
+    def test_agrees_with_ffmpeg(self):
+        self.compare_with_ffmpeg(self.device()[0], FORMATS)
+
+    def test_agrees_with_ffmpeg_on_semi_planar_formats(self):
+        device, kind = self.device()
+        if kind == "cpu":
+            self.skipTest("FFmpeg needs two-channel images, which PoCL lacks")
+        self.compare_with_ffmpeg(device, SEMI_PLANAR_FORMATS)
 
     @runs("docs/kernel.md", "ripple.avi")
     def test_line_of_the_page_ripples(self, line):

@@ -4,7 +4,6 @@ plugin and its headers are installed."""
 
 import itertools
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -19,7 +18,6 @@ from shown import runs
 gi.require_version("Gst", "1.0")
 from gi.repository import GLib, Gst  # noqa: E402
 
-SKIPPED = 77
 SHAPE = (1, 1, 5, 7)
 B = np.arange(21, dtype="f4").reshape(7, 3) - 9
 SOURCE = "filesrc location=in.npy ! matrixparse framerate=10/1"
@@ -53,6 +51,9 @@ def build_model(folder):
 class NNStreamer(Launching):
     @classmethod
     def setUpClass(cls):
+        if (subprocess.call(["gst-inspect-1.0", "--exists", "tensor_filter"])
+                or subprocess.call(["pkg-config", "--exists", "nnstreamer"])):
+            raise unittest.SkipTest("NNStreamer is not installed")
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.filter = ("tensor_filter framework=custom "
@@ -194,8 +195,4 @@ class NNStreamer(Launching):
 
 
 if __name__ == "__main__":
-    if (subprocess.call(["gst-inspect-1.0", "--exists", "tensor_filter"])
-            or subprocess.call(["pkg-config", "--exists", "nnstreamer"])):
-        print("NNStreamer is not installed.")
-        sys.exit(SKIPPED)
     unittest.main()

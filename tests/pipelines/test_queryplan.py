@@ -95,9 +95,10 @@ class QueryPlan(unittest.TestCase):
 
     def test_stream_compiles_nothing(self):
         for part, caps, size in CASES:
-            if part != RIPPLE or not is_told_to_lack("images"):
-                with self.subTest(part):
-                    self.check(part, caps, size)
+            with self.subTest(part):
+                if part == RIPPLE and is_told_to_lack("images"):
+                    self.skipTest("the device has no images")
+                self.check(part, caps, size)
 
 
 if __name__ == "__main__":

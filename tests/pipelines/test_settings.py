@@ -143,7 +143,7 @@ class Settings(Launching):
             for spec in embedded.own_properties(element)
             if embedded.is_writable(spec)})
 
-    @unittest.skipUnless(COMMA_LOCALE in locales(), "it was not built")
+    @unittest.skipUnless(COMMA_LOCALE in locales(), "the locale was not built")
     def test_other_locale_has_a_decimal_comma(self):
         locale.setlocale(locale.LC_ALL, COMMA_LOCALE)
         self.assertEqual(locale.str(1.5), "1,5")

@@ -10,8 +10,8 @@ test('everykernel', everykernel,
   depends: plugin,
   timeout: 3600)
 
-test('oclgrind', find_program('../python'),
-  args: files('test_oclgrind.py'),
+test('oclgrind', test_python,
+  args: run_unittest + files('test_oclgrind.py'),
   suite: 'simulated',
   env: test_env + {'EVERY_KERNEL': everykernel.full_path()},
   depends: [plugin, everykernel],

@@ -325,6 +325,12 @@ GST_START_TEST (test_other_metas_get_the_matrix_transform)
   fail_unless (x == point[0] && y == point[1]);
 }
 GST_END_TEST;
+#else
+GST_START_TEST (test_other_metas_get_the_matrix_transform)
+{
+  skip_unless (FALSE, "the matrix transform needs GStreamer 1.28");
+}
+GST_END_TEST;
 #endif
 
 static Suite *
@@ -339,9 +345,7 @@ analytics_suite (void)
   add_table_test (tcase, test_a_doubtful_mask_gives_the_rectangle, mask_faults);
   tcase_add_loop_test (tcase,
       test_moving_keeps_ids_classes_tracks_and_relations, 0, N_DIRECTIONS);
-#if GST_CHECK_VERSION(1, 28, 0)
   tcase_add_test (tcase, test_other_metas_get_the_matrix_transform);
-#endif
   return suite;
 }
 

@@ -271,7 +271,6 @@ GST_START_TEST (test_boxes_at_the_ends_of_the_integers_are_clipped)
 }
 GST_END_TEST;
 
-#if !HAVE_ANALYTICS
 static gboolean
 init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
 {
@@ -282,6 +281,8 @@ init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
 GST_START_TEST (test_unreadable_detections_hide_the_whole_frame)
 {
   static const gchar *tags[] = { "video", "size", "orientation", NULL };
+
+  skip_unless (!HAVE_ANALYTICS, "this build can read GstAnalyticsRelationMeta");
   const GstMetaInfo *relation = gst_meta_register (
       gst_meta_api_type_register ("GstAnalyticsRelationMetaAPI", tags),
       "GstAnalyticsRelationMeta", sizeof (GstMeta), init_meta, NULL, NULL);
@@ -301,7 +302,6 @@ GST_START_TEST (test_unreadable_detections_hide_the_whole_frame)
         0);
 }
 GST_END_TEST;
-#endif
 
 #define add_test_for_kinds(tcase, test) \
   tcase_add_loop_test (tcase, test, 0, N_META_KINDS)
@@ -327,9 +327,7 @@ detections_suite (void)
       test_a_malformed_box_hides_the_whole_frame_with_one_warning);
   add_test_for_kinds (tcase,
       test_boxes_at_the_ends_of_the_integers_are_clipped);
-#if !HAVE_ANALYTICS
   tcase_add_test (tcase, test_unreadable_detections_hide_the_whole_frame);
-#endif
   return suite;
 }
 

@@ -140,8 +140,7 @@ static const struct
 
 GST_START_TEST (test_nothing_is_allocated_or_compiled_per_buffer)
 {
-  if (is_beyond_device (steady[__i__].line))
-    return;
+  skip_if_beyond_device (steady[__i__].line);
 
   g_autoptr (Rig) rig = rig_new ("%s", steady[__i__].line);
 
@@ -285,32 +284,29 @@ GST_START_TEST (test_threads_wait_for_a_gpu_outside_its_driver)
 }
 GST_END_TEST;
 
+static const gchar *const single_elements[] = { "cltranspose", "climagefilter",
+  "clmatmul matrix=1,0,0;0,1,0;0,0,1", "clupload", "cldownload",
+  "clkernel arguments=args,g=1 source=\"" COPY_KERNEL "\"" };
+
 GST_START_TEST (test_no_frame_is_held_back_and_no_latency_is_added)
 {
-  static const gchar *const lines[] = { "cltranspose", "climagefilter",
-    "clmatmul matrix=1,0,0;0,1,0;0,0,1", "clupload", "cldownload",
-    "clkernel arguments=args,g=1 source=\"" COPY_KERNEL "\"" };
+  skip_if_beyond_device (single_elements[__i__]);
 
-  for (guint i = 0; i < G_N_ELEMENTS (lines); i++) {
-    if (is_beyond_device (lines[i]))
-      continue;
+  g_autoptr (Rig) rig = rig_new ("%s", single_elements[__i__]);
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  GstBuffer *input = random_buffer (FRAME_SIZE);
+  GstClockTime least;
+  gboolean live;
 
-    g_autoptr (Rig) rig = rig_new ("%s", lines[i]);
-    g_autoptr (GstQuery) query = gst_query_new_latency ();
-    GstBuffer *input = random_buffer (FRAME_SIZE);
-    GstClockTime least;
-    gboolean live;
+  gst_harness_set_upstream_latency (rig->harness, 7 * GST_MSECOND);
+  gst_harness_set_src_caps_str (rig->harness, FRAMES);
+  GST_BUFFER_PTS (input) = 0;
+  read_and_drop (rig_process (rig, input));
 
-    gst_harness_set_upstream_latency (rig->harness, 7 * GST_MSECOND);
-    gst_harness_set_src_caps_str (rig->harness, FRAMES);
-    GST_BUFFER_PTS (input) = 0;
-    read_and_drop (rig_process (rig, input));
-
-    fail_unless (gst_pad_peer_query (rig->harness->sinkpad, query));
-    gst_query_parse_latency (query, &live, &least, NULL);
-    fail_unless (live);
-    assert_equals_uint64 (least, 7 * GST_MSECOND);
-  }
+  fail_unless (gst_pad_peer_query (rig->harness->sinkpad, query));
+  gst_query_parse_latency (query, &live, &least, NULL);
+  fail_unless (live);
+  assert_equals_uint64 (least, 7 * GST_MSECOND);
 }
 GST_END_TEST;
 
@@ -327,7 +323,8 @@ flow_suite (void)
   tcase_add_loop_test (tcase,
       test_work_in_flight_is_bounded_though_nothing_maps_it, 0, 2);
   tcase_add_test (tcase, test_threads_wait_for_a_gpu_outside_its_driver);
-  tcase_add_test (tcase, test_no_frame_is_held_back_and_no_latency_is_added);
+  add_table_test (tcase, test_no_frame_is_held_back_and_no_latency_is_added,
+      single_elements);
   return suite;
 }
 

@@ -309,8 +309,6 @@ try_scene (const Scene *scene, guint part, guint parts)
 {
   Trial trial;
 
-  if (is_beyond_device (scene->line))
-    return;
   /* So that a buffer that nothing wrote is not right by chance. */
   mallopt (M_PERTURB, 0xa5);
   if (scene->limits != NULL)
@@ -332,6 +330,7 @@ try_scene (const Scene *scene, guint part, guint parts)
 
 GST_START_TEST (test_each_call_fails_in_turn)
 {
+  skip_if_beyond_device (scenes[__i__].line);
   try_scene (&scenes[__i__], 0, 1);
 }
 GST_END_TEST;
@@ -341,6 +340,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_each_call_of_opening_fails_in_turn)
 {
+  skip_if_beyond_device (opening.line);
   try_scene (&opening, __i__, OPENING_PARTS);
 }
 GST_END_TEST;

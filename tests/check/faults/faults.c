@@ -101,8 +101,7 @@ GST_START_TEST (test_smaller_plan_gives_the_same_result)
   static const Filter blur = { .sigma = 2 };
 
   /* These faults are made for the usual plans. */
-  if (!has_usual_groups ())
-    return;
+  skip_without_usual_groups ();
 
   faults = survivable[__i__].faults;
   lower_limits ("family=gpu");
@@ -149,8 +148,7 @@ GST_START_TEST (test_tensor_cores_that_do_not_build_give_way_to_portable_code)
 
   check_product (pair,
       (Product){ .m = 130, .k = 259, .n = 137, .precision = "split" });
-  if (!has_usual_groups ())
-    return;
+  skip_without_usual_groups ();
   fail_unless (spoilt_builds > 0);
   assert_equals_string (plan_string (pair->a->element, "kernel"),
       "matmul_tiled");

@@ -155,8 +155,7 @@ GST_START_TEST (test_source_is_built_again_after_the_driver_failed)
 {
   guint call = 1;
 
-  if (!has_images ())
-    return;
+  skip_without_images ();
   /* The plugin's own kernels are built first, if the context is new. */
   for (let_device_close (); fail_build_and_restart (call, restarts[__i__]);
        call++)

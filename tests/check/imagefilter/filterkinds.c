@@ -44,8 +44,7 @@ GST_END_TEST;
 /* Rows of whole texels go straight into the image, and others by a kernel. */
 GST_START_TEST (test_images_carry_every_coding)
 {
-  if (!has_images ())
-    return;
+  skip_without_images ();
 
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=image");
 
@@ -150,8 +149,7 @@ GST_END_TEST;
 GST_START_TEST (test_tensors_are_neither_rounded_nor_saturated)
 {
   static const Filter sobel = { .name = "sobel", .scale = 3 };
-  if (is_beyond_device (samplings[__i__]))
-    return;
+  skip_if_beyond_device (samplings[__i__]);
 
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 

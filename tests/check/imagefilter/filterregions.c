@@ -84,8 +84,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_regions_in_fields_and_packed_formats)
 {
-  if (is_beyond_device (samplings[__i__]))
-    return;
+  skip_if_beyond_device (samplings[__i__]);
 
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 

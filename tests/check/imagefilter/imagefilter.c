@@ -15,8 +15,7 @@ static const Filter each_filter[] = {
 
 GST_START_TEST (test_linear_filters_on_common_formats)
 {
-  if (is_beyond_device (samplings[__i__]))
-    return;
+  skip_if_beyond_device (samplings[__i__]);
 
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
@@ -32,8 +31,7 @@ GST_END_TEST;
 /* Wide enough for tiles that touch no border, on either family. */
 GST_START_TEST (test_frames_of_many_tiles)
 {
-  if (is_beyond_device (samplings[__i__]))
-    return;
+  skip_if_beyond_device (samplings[__i__]);
 
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
@@ -48,8 +46,7 @@ GST_START_TEST (test_frames_smaller_than_the_window)
 {
   static const guint sizes[][2] = { { 1, 1 }, { 2, 9 }, { 7, 1 } };
   static const Filter filters[] = { { .sigma = 3.5 }, { LOPSIDED } };
-  if (is_beyond_device (samplings[__i__]))
-    return;
+  skip_if_beyond_device (samplings[__i__]);
 
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
@@ -63,8 +60,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_layout_belongs_to_each_buffer)
 {
-  if (is_beyond_device (samplings[__i__]))
-    return;
+  skip_if_beyond_device (samplings[__i__]);
 
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
@@ -80,8 +76,7 @@ GST_END_TEST;
 GST_START_TEST (test_interlaced_frames_are_filtered_by_field)
 {
   static const gchar *const modes[] = { "interleaved", "mixed" };
-  if (is_beyond_device (samplings[__i__]))
-    return;
+  skip_if_beyond_device (samplings[__i__]);
 
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
@@ -318,8 +313,7 @@ GST_END_TEST;
 GST_START_TEST (test_frames_past_the_largest_allocation_go_in_bands)
 {
   lower_limits ("max-alloc=6000");
-  if (is_beyond_device (samplings[__i__]))
-    return;
+  skip_if_beyond_device (samplings[__i__]);
 
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s", samplings[__i__]);
 
@@ -353,9 +347,9 @@ GST_START_TEST (test_timestamps_and_regions_pass_through)
 }
 GST_END_TEST;
 
-#ifdef COMMA_LOCALE
 GST_START_TEST (test_decimal_comma_locale_changes_nothing)
 {
+  skip_without_comma_locale ();
   fail_unless (setlocale (LC_ALL, COMMA_LOCALE) != NULL);
   g_autoptr (Rig) rig = rig_new ("climagefilter");
 
@@ -363,7 +357,6 @@ GST_START_TEST (test_decimal_comma_locale_changes_nothing)
     check_filter (rig, &each_filter[filter], "RGBA", 133, 37);
 }
 GST_END_TEST;
-#endif
 
 static Suite *
 imagefilter_suite (void)
@@ -391,9 +384,7 @@ imagefilter_suite (void)
       test_bad_change_while_playing_keeps_the_last_good_value);
   tcase_add_test (tcase, test_bad_setting_at_the_start_is_an_error);
   tcase_add_test (tcase, test_timestamps_and_regions_pass_through);
-#ifdef COMMA_LOCALE
   tcase_add_test (tcase, test_decimal_comma_locale_changes_nothing);
-#endif
   add_table_test (tcase, test_frames_past_the_largest_allocation_go_in_bands,
       samplings);
   return suite;

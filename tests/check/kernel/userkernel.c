@@ -91,6 +91,8 @@ check_marked (Rig *rig, const gchar *format, guint width, guint height,
 
 GST_START_TEST (test_every_format_shows_its_components_in_order)
 {
+  skip_without_images ();
+
   g_autoptr (Rig) rig = rig_for (MARK, "");
   g_autoptr (GstCaps) caps = gst_pad_template_get_caps (
       gst_element_get_pad_template (rig->element, "sink"));
@@ -106,6 +108,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_any_size_and_layout)
 {
+  skip_without_images ();
+
   g_autoptr (Rig) rig = rig_for (MARK, "");
 
   offer_pool (rig, NULL);
@@ -134,6 +138,8 @@ paint (Rig *rig)
 
 GST_START_TEST (test_index_counts_frames_across_changes)
 {
+  skip_without_images ();
+
   g_autoptr (Rig) rig = rig_for (PAINT ("k", ", int base", index + base),
       "arguments=args,base=0");
 
@@ -148,6 +154,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_scalars_of_every_type_arrive_by_name)
 {
+  skip_without_images ();
+
   g_autoptr (Rig) rig = rig_for (
       PAINT ("k",
           ", char a, uchar b, short c, unsigned short d, const int e, "
@@ -165,6 +173,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_last_good_program_stays)
 {
+  skip_without_images ();
+
   g_autoptr (Rig) rig = rig_for (PAINT ("k", "", 1), "");
 
   assert_equals_int (paint (rig), 1);
@@ -184,6 +194,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_arguments_go_on_while_a_source_is_refused)
 {
+  skip_without_images ();
+
   let_device_close ();
   g_autoptr (Rig) rig =
       rig_for (PAINT ("k", ", int v", v), "arguments=args,v=0");
@@ -205,6 +217,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_file_is_read_again_when_set_again)
 {
+  skip_without_images ();
+
   let_device_close ();
   g_autofree gchar *path =
       write_temporary ("\xef\xbb\xbf" PAINT ("a", "", 1) PAINT ("b", "", 2),
@@ -235,39 +249,44 @@ GST_END_TEST;
 #define GROUP_SIDES \
   PAINT ("k", "", get_local_size (0) * 10 + get_local_size (1))
 
+static const struct
+{
+  const gchar *source;
+  const gchar *properties;
+  const gchar *limits;
+  guint sides;
+  const gchar *limited_by;
+} groups[] = {
+  { GROUP_SIDES, "", "", 44, "shape" },
+  { GROUP_SIDES, "tile-size=2", "", 22, "request" },
+  { GROUP_SIDES, "", "work-group-size=5", 41, "work-group-size" },
+  { "__attribute__ ((reqd_work_group_size (1, 2, 1))) " GROUP_SIDES, "", "", 12,
+      "request" },
+};
+
 GST_START_TEST (test_groups_are_as_asked_for_and_within_limits)
 {
-  static const struct
-  {
-    const gchar *source;
-    const gchar *properties;
-    const gchar *limits;
-    guint sides;
-    const gchar *limited_by;
-  } cases[] = {
-    { GROUP_SIDES, "", "", 44, "shape" },
-    { GROUP_SIDES, "tile-size=2", "", 22, "request" },
-    { GROUP_SIDES, "", "work-group-size=5", 41, "work-group-size" },
-    { "__attribute__ ((reqd_work_group_size (1, 2, 1))) " GROUP_SIDES, "", "",
-        12, "request" },
-  };
+  skip_without_images ();
 
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    if (cases[i].sides / 10 * (cases[i].sides % 10) > work_group_limit ())
-      continue;
+  const guint sides = groups[__i__].sides;
 
-    lower_limits (cases[i].limits);
-    g_autoptr (Rig) rig = rig_for (cases[i].source, cases[i].properties);
+  skip_unless (sides / 10 * (sides % 10) <= work_group_limit (),
+      "the device's work-groups are too small");
 
-    assert_equals_int (paint (rig), cases[i].sides);
-    assert_equals_string (plan_string (rig->element, "limited-by"),
-        cases[i].limited_by);
-  }
+  lower_limits (groups[__i__].limits);
+  g_autoptr (Rig) rig =
+      rig_for (groups[__i__].source, groups[__i__].properties);
+
+  assert_equals_int (paint (rig), sides);
+  assert_equals_string (plan_string (rig->element, "limited-by"),
+      groups[__i__].limited_by);
 }
 GST_END_TEST;
 
 GST_START_TEST (test_unwritten_pixels_are_zero_in_every_frame)
 {
+  skip_without_images ();
+
   g_autoptr (Rig) rig =
       rig_for (HEAD ("k",
                    "") "if (index & 1) write_imagef (dst, p, (float4) (1)); }",
@@ -312,6 +331,8 @@ static const gchar *const faults[][3] = {
 
 GST_START_TEST (test_tile_that_does_not_divide_the_frame_is_named)
 {
+  skip_without_images ();
+
   const guint limit = work_group_limit ();
   g_autofree gchar *advice = g_strdup_printf ("Use %d or less",
       limit >= 16      ? 4
@@ -335,6 +356,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_faults_are_named)
 {
+  skip_without_images ();
+
   lower_limits (faults[__i__][1]);
   expect_launch_error (faults[__i__][2],
       "videotestsrc ! video/x-raw,format=GRAY8,width=4,height=4 ! clkernel %s "
@@ -346,16 +369,10 @@ GST_END_TEST;
 static Suite *
 userkernel_suite (void)
 {
-  const gchar *limits = g_getenv ("GST_CL_LIMITS");
   Suite *suite;
   TCase *tcase = new_kernel_suite ("userkernel", &suite);
 
   tcase_add_test (tcase, test_device_without_images_is_named);
-  /* The device cannot be asked here, as its threads would not survive a fork.
-   */
-  if (limits != NULL && strstr (limits, "images=0") != NULL)
-    return suite;
-
   tcase_add_test (tcase, test_tile_that_does_not_divide_the_frame_is_named);
   tcase_add_test (tcase, test_every_format_shows_its_components_in_order);
   tcase_add_test (tcase, test_any_size_and_layout);
@@ -364,7 +381,8 @@ userkernel_suite (void)
   tcase_add_test (tcase, test_last_good_program_stays);
   tcase_add_test (tcase, test_arguments_go_on_while_a_source_is_refused);
   tcase_add_test (tcase, test_file_is_read_again_when_set_again);
-  tcase_add_test (tcase, test_groups_are_as_asked_for_and_within_limits);
+  add_table_test (tcase, test_groups_are_as_asked_for_and_within_limits,
+      groups);
   tcase_add_test (tcase, test_unwritten_pixels_are_zero_in_every_frame);
   add_table_test (tcase, test_faults_are_named, faults);
   return suite;

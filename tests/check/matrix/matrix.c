@@ -227,14 +227,13 @@ GST_START_TEST (test_csv_reads_back_to_the_same_bits)
 }
 GST_END_TEST;
 
-#ifdef COMMA_LOCALE
 GST_START_TEST (test_decimal_comma_locale_changes_nothing)
 {
+  skip_without_comma_locale ();
   fail_unless (setlocale (LC_ALL, COMMA_LOCALE) != NULL);
   check_round_trip (GST_MATRIX_TYPE_FLOAT32);
 }
 GST_END_TEST;
-#endif
 
 static Suite *
 matrix_suite (void)
@@ -249,9 +248,7 @@ matrix_suite (void)
   tcase_add_test (tcase, test_damaged_npy_is_refused);
   tcase_add_test (tcase, test_conversion_rounds_and_saturates);
   tcase_add_test (tcase, test_csv_reads_back_to_the_same_bits);
-#ifdef COMMA_LOCALE
   tcase_add_test (tcase, test_decimal_comma_locale_changes_nothing);
-#endif
   return suite;
 }
 

@@ -348,6 +348,14 @@ is_beyond_device (const gchar *text)
       !has_images ();
 }
 
+/* Check knows only passes and failures, and a test may have a process of its
+ * own. So a skip is a line of output, which names the test as Check does. */
+void
+report_skip (const gchar *test, gint iteration, const gchar *reason)
+{
+  g_print ("SKIPPED %s:%d: %s\n", test, iteration, reason);
+}
+
 gchar *
 write_temporary (gconstpointer data, gssize size)
 {

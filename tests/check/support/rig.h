@@ -71,6 +71,32 @@ guint work_group_limit (void);
  * the device has none. The refusals have tests of their own. */
 gboolean is_beyond_device (const gchar *text);
 
+/* Unless @condition holds, ends the test, which tests/count.py then counts as
+ * skipped for @reason. Only for the body of a test, not for its helpers. */
+#define skip_unless(condition, reason) \
+  G_STMT_START \
+  { \
+    if (!(condition)) { \
+      report_skip (__func__, __i__, reason); \
+      return; \
+    } \
+  } \
+  G_STMT_END
+
+void report_skip (const gchar *test, gint iteration, const gchar *reason);
+
+#define skip_without_images() \
+  skip_unless (has_images (), "the device has no images")
+#define skip_if_beyond_device(text) \
+  skip_unless (!is_beyond_device (text), "the device has no images")
+#define skip_without_usual_groups() \
+  skip_unless (has_usual_groups (), "work-groups have fewer than 256 items")
+
+/* The build makes this locale if the system has its sources. */
+#define COMMA_LOCALE "de_DE.UTF-8"
+#define skip_without_comma_locale() \
+  skip_unless (HAVE_COMMA_LOCALE, "the locale " COMMA_LOCALE " was not built")
+
 /* Whether LONG_TESTS asks for the full number of rounds. */
 gboolean is_long_form (void);
 
