@@ -9,3 +9,7 @@ subdir('files')
 subdir('fuzz')
 subdir('pipelines')
 subdir('benchmarks')
+
+test('tools', test_python,
+  args: run_unittest + files('test_tools.py'),
+  suite: 'host')
