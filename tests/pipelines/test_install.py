@@ -16,6 +16,8 @@ from shown import ROOT
 JOB = ("gst-launch-1.0 filesrc location=a.npy ! matrixparse ! cltranspose ! "
        "clmatmul matrix-location=b.npy ! matrixenc ! filesink location=c.npy")
 QUICKLY = "-Ddebug=false -Doptimization=0"
+PUBLIC_HEADERS = ["cl.h", "gstclbufferpool.h", "gstclcontext.h",
+                  "gstclerror.h", "gstclmemory.h", "gstclprelude.h"]
 
 APPLICATION = """
 project('application', 'c')
@@ -32,6 +34,14 @@ def project_files():
     unpacked = (path.relative_to(ROOT) for path in ROOT.rglob("*")
                 if not path.relative_to(ROOT).parts[0].startswith("build"))
     return [name for name in listed or unpacked if (ROOT / name).is_file()]
+
+
+def functions_in(header):
+    """Those that it declares and that start with gst_cl_."""
+    code = re.sub(r"/\*.*?\*/", "", header, flags=re.S)
+    types = re.findall(r"G_DECLARE_\w+ \(\w+,\s+(gst_cl_\w+)", code)
+    return {*re.findall(r"\b(gst_cl_\w+) \(", code),
+            *(f"{name}_get_type" for name in types)}
 
 
 class Install(Launching):
@@ -81,16 +91,39 @@ class Install(Launching):
                       f"-Wl,-rpath,{self.prefix}/lib "
                       + os.environ.get("LDFLAGS", ""))
         self.run_tool("./a.out", **self.installed())
+        self.check_headers()
         self.check_symbols()
 
+    def check_headers(self):
+        folder = self.prefix / "include/gstreamer-1.0/gst/cl"
+        self.assertEqual(set(self.prefix.rglob("*.h")),
+                         {folder / name for name in PUBLIC_HEADERS})
+
+    def symbols_of(self, library, options=""):
+        """Those that it defines, apart from the toolchain's."""
+        return set(re.findall(r" [A-Za-z] ([^_\W]\w+)$", self.run_tool(
+            f"nm {options} --defined-only {self.prefix}/lib/{library}"), re.M))
+
     def check_symbols(self):
-        """Exactly those that the installed headers document."""
-        headers = "".join(h.read_text() for h in self.prefix.rglob("*.h"))
-        documented = set(re.findall(r"^ \* (gst_cl_\w+):", headers, re.M))
-        exported = set(re.findall(r" [A-Z] ([^_]\w+)", self.run_tool(
-            f"nm -D --defined-only {self.prefix}/lib/libgstcl-1.0.so")))
-        self.assertEqual(exported, documented | {
-            "gst_cl_context_get_type", "gst_cl_buffer_pool_get_type"})
+        """The library exports the documented functions for applications, and
+        those of its private headers for the plugin, which has no copy."""
+        public = "".join(h.read_text() for h in self.prefix.rglob("*.h"))
+        documented = set(re.findall(r"^ \* (gst_cl_\w+):", public, re.M)) | {
+            "gst_cl_context_get_type", "gst_cl_buffer_pool_get_type"}
+        private = set()
+        for path in set(ROOT.glob("gst/cl/**/*.h")) - {
+                ROOT / "gst/cl" / name for name in PUBLIC_HEADERS}:
+            private |= functions_in(path.read_text("utf-8"))
+        exported = self.symbols_of("libgstcl-1.0.so", "--dynamic")
+        # The plugin's are hidden, so only its full table would show a copy.
+        in_plugin = self.symbols_of("gstreamer-1.0/libgstopencl.so")
+
+        self.assertIn("gst_cl_context_new", documented)
+        self.assertEqual(functions_in(public) - documented, set())
+        self.assertEqual(documented - exported, set())
+        self.assertEqual(exported - documented - private, set())
+        self.assertIn("plugin_init", in_plugin)
+        self.assertEqual(in_plugin & exported, set())
 
     def test_from_an_archive(self):
         self.run_tool("meson setup packing origin -Dtests=disabled")
