@@ -61,6 +61,17 @@ class NumpyFiles(Launching):
             data += written(np.lib.format.write_array, arrays[-1], version)
         self.assert_gives(data, arrays)
 
+    def test_fractions_in_every_kind_of_array(self):
+        arrays = [
+            np.array(self.random.uniform(0, 100, shape), order + code,
+                     order=layout)
+            for code in TYPES for order in "<>" for layout in "CF"
+            for shape in [(3, 5), (2, 3, 4), (7,), (), (1, 1, 2, 1)]]
+        arrays.append(np.array([[True, False]]))
+        self.assert_gives(b"".join(
+            written(np.lib.format.write_array, array, (1 + i % 3, 0))
+            for i, array in enumerate(arrays)), arrays)
+
     def test_rank_is_kept_through_our_elements(self):
         batch = self.random.integers(0, 99, (1, 3, 8, 6)).astype("f4")
         vector = batch[0, 0, 0]

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Every property is explained, by gst-inspect-1.0 and in the manual."""
+"""Every property is explained, by gst-inspect-1.0 and in the manual. Neither
+needs a driver."""
 
 import re
 import unittest
@@ -55,6 +56,13 @@ class Inspect(Launching):
                 for word in [name, *re.findall(r"\(\d+\): (\S+)", entry)]:
                     self.assertTrue(re.search(rf"`{word}[`=]", pages),
                                     f"the manual lacks `{word}`")
+
+    def test_without_a_driver_it_is_inspected_and_says_what_to_do(self):
+        hidden = {"OCL_ICD_VENDORS": str(self.folder), "OCL_ICD_FILENAMES": ""}
+        self.assertIn("tile-size", self.run_tool(
+            "gst-inspect-1.0 climagefilter", **hidden))
+        self.assertIn("Install your GPU's OpenCL driver", self.launch(
+            "videotestsrc ! cltranspose ! fakesink", status=1, **hidden))
 
 
 if __name__ == "__main__":

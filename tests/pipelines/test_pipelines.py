@@ -11,7 +11,6 @@ import numpy as np
 from launching import Launching
 from shown import ROOT, runs
 
-TYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]
 FLIPS = ["180", "horiz", "vert"]
 QUARTER_TURNS = ["90r", "90l", "ul-lr", "ur-ll"]
 
@@ -136,28 +135,6 @@ class Pipelines(Launching):
             np.testing.assert_array_equal(self.load(f"{i}.npy"),
                                           array.transpose(axes))
 
-    def test_every_kind_of_npy_reads_as_numpy_reads_it(self):
-        arrays = [
-            np.array(self.random.uniform(0, 100, shape), order + kind,
-                     order=layout)
-            for kind in TYPES for order in "<>" for layout in "CF"
-            for shape in [(3, 5), (2, 3, 4), (7,), (), (1, 1, 2, 1)]]
-        arrays.append(np.array([[True, False]]))
-        with open(self.folder / "in.npy", "wb") as file:
-            for i, array in enumerate(arrays):
-                np.lib.format.write_array(file, array, (1 + i % 3, 0))
-
-        self.launch("filesrc location=in.npy ! matrixparse ! matrixenc ! "
-                    "filesink location=out.npy")
-        with open(self.folder / "out.npy", "rb") as file:
-            for array in arrays:
-                expected = np.atleast_1d(array)
-                got = np.load(file)
-                self.assertEqual(got.shape, expected.shape)
-                self.assertEqual(got.itemsize, expected.itemsize)
-                np.testing.assert_array_equal(got, expected)
-            self.assertEqual(file.read(), b"")
-
     def test_csv_round_trip_through_numpy(self):
         matrix = self.random.standard_normal((400, 300))
         np.savetxt(self.folder / "in.csv", matrix, delimiter=",", header="a")
@@ -179,13 +156,6 @@ class Pipelines(Launching):
         self.assertRegex(
             self.launch("-v videotestsrc num-buffers=1 ! cltranspose ! "
                         "fakesink"), "plan = .*tile-width")
-
-    def test_without_a_driver_it_is_inspected_and_says_what_to_do(self):
-        hidden = {"OCL_ICD_VENDORS": str(self.folder), "OCL_ICD_FILENAMES": ""}
-        self.assertIn("tile-size", self.run_tool(
-            "gst-inspect-1.0 climagefilter", **hidden))
-        self.assertIn("Install your GPU's OpenCL driver", self.launch(
-            "videotestsrc ! cltranspose ! fakesink", status=1, **hidden))
 
 
 if __name__ == "__main__":
