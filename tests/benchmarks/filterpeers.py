@@ -19,7 +19,7 @@ def opencv_for(product):
     if product.is_cpu():
         return optional_module("cv2")
 
-    # Without these, it may silently use the processor.
+    # Without these, it may silently use the CPU.
     maps = Path("/proc/self/maps")
     loader = maps.exists() and re.search(r"/\S*/libOpenCL\S*",
                                          maps.read_text())
@@ -44,7 +44,7 @@ def opencv(product, frame, spec, sets):
     def blur(a, b):
         if product.is_cpu():
             return cv2.GaussianBlur(a, square.shape, spec.sigma, b, **edge)
-        # That function would take bytes back to the processor.
+        # That function would take bytes back to the CPU.
         weights = cv2.getGaussianKernel(side, spec.sigma, cv2.CV_32F)
         return cv2.sepFilter2D(a, -1, weights, weights, b, **edge)
 

@@ -94,7 +94,7 @@ def clblast(product, a, b, like, sets):
 
 
 def openblas(product, a, b):
-    """Once for each set of kernels that this processor can run, since the one
+    """Once for each set of kernels that this CPU can run, since the one
     that OpenBLAS picks, or is told to, is not always its best."""
     if not product.is_cpu() or not ctypes.util.find_library("openblas"):
         return []

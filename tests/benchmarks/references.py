@@ -76,13 +76,13 @@ def pixelated(plane):
     return blocks.mean((1, 3)).repeat(side, 0).repeat(side, 1)
 
 
-def turn_yuy2(frame):
+def rotate_yuy2(frame):
     """Clockwise. The last axis is a pixel's luma, and U or V in turn."""
-    turned = np.rot90(frame, -1).copy()
+    rotated = np.rot90(frame, -1).copy()
     for odd in 0, 1:
         chroma = np.rot90(frame[:, odd::2, 1].repeat(2, 1), -1).astype(int)
-        turned[:, odd::2, 1] = (chroma[:, 0::2] + chroma[:, 1::2] + 1) >> 1
-    return turned
+        rotated[:, odd::2, 1] = (chroma[:, 0::2] + chroma[:, 1::2] + 1) >> 1
+    return rotated
 
 
 def is_exact(result, expected):

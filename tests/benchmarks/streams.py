@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The cases of whole pipelines, beside the host link and OpenGL."""
+"""The cases of whole pipelines, beside plain PCIe copies and OpenGL."""
 
 import itertools
 import os
@@ -96,7 +96,7 @@ def frame_rate(product):
     if not product.is_cpu() and has_gl(product):
         contenders += [pipeline("OpenGL", GL, "", 50),
                        pipeline("OpenGL from its own pool", GL, "--pool", 100)]
-    # On a shared host, the link's rate moves by a tenth from run to run.
+    # On a shared host, PCIe's rate moves by a tenth from run to run.
     return Case(contenders, transposed, references.is_exact, 1, "frames/s",
                 rounds=7 if product.is_cpu() else 21)
 
@@ -152,7 +152,7 @@ def many_pipelines(product):
                 references.is_exact, 1, "frames/s")
 
 
-def processor_time(product):
+def cpu_time(product):
     frame, transposed = frame_and_transposed()
     ways = [("ours", TRANSPOSE, "--pool"),
             ("from pageable memory", TRANSPOSE, "")]
@@ -160,7 +160,7 @@ def processor_time(product):
         ways += [("OpenGL", GL, "")]
     return Case([product.pipeline(name, elements, RGBA, frame, transposed,
                                   f"--pace 60 --readers 0 {pool}",
-                                  lambda _: 40, "processor")
+                                  lambda _: 40, "cpu")
                  for name, elements, pool in ways],
                 transposed, references.is_exact, 1, "frames/s")
 
@@ -209,6 +209,6 @@ def cases_for(product):
         "streams of 1080p NV12, 16 at once": (
             many_pipelines, on_gpu({"link, both ways": 0.8})),
         "stream of 4K RGBA at 60 frames/s, processor time": (
-            processor_time, {}),
+            cpu_time, {}),
         "stream of 4K RGBA, time to the first frame": (first_frame, {}),
     }

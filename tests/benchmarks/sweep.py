@@ -83,7 +83,7 @@ def sectors(product, side, passes):
 
 
 def cases_for(product):
-    """Sides are for a cache of 50 MB on a GPU, and 16 MB on a processor."""
+    """Sides are for a cache of 50 MB on a GPU, and 16 MB on a CPU."""
     inside, beyond = (1024, 4096) if product.is_cpu() else (2048, 8192)
     within_five_percent = dict.fromkeys(
         ["forced", "untiled", "tiled", "padded"], 0.95)

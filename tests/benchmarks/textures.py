@@ -55,7 +55,7 @@ def kernels(product, spec):
 
 
 def cases_for(product):
-    """A processor has no texture unit, so there is nothing to show."""
+    """A CPU has no texture unit, so there is nothing to show."""
     return {f"textures {GAUSSIANS[radius]} 4K": (
         partial(kernels, spec=GAUSSIANS[radius]), {})
         for radius in ([] if product.is_cpu() else [1, 2, 4, 7])}

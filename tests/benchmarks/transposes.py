@@ -31,7 +31,7 @@ def permute(product, shape, itemsize, axes=(1, 0)):
                       array.transpose(axes))
 
 
-def frame_and_turned(name, direction):
+def frame_and_rotated(name, direction):
     planes = [random_array((HEIGHT // step, WIDTH // step, size))
               for step, size in FORMATS[name]]
     return (np.concatenate([plane.ravel() for plane in planes]),
@@ -39,19 +39,19 @@ def frame_and_turned(name, direction):
                             for plane in planes]))
 
 
-def turn(product, name, direction="90r"):
+def rotate(product, name, direction="90r"):
     op = product.turn(name.encode(), WIDTH, HEIGHT, DIRECTIONS[direction])
-    return exact_case(product, op, *frame_and_turned(name, direction))
+    return exact_case(product, op, *frame_and_rotated(name, direction))
 
 
-def turn_yuy2(product):
+def rotate_yuy2(product):
     frame = random_array((HEIGHT, WIDTH, 2))
     op = product.turn(b"YUY2", WIDTH, HEIGHT, DIRECTIONS["90r"])
-    return exact_case(product, op, frame, references.turn_yuy2(frame))
+    return exact_case(product, op, frame, references.rotate_yuy2(frame))
 
 
-def turn_pipeline(product, name):
-    frame, expected = frame_and_turned(name, "90r")
+def rotate_pipeline(product, name):
+    frame, expected = frame_and_rotated(name, "90r")
     caps = (f"video/x-raw,format={name},width={WIDTH},height={HEIGHT},"
             "framerate=30/1")
     return Case(
@@ -94,14 +94,14 @@ def cases_for(product):
         tensor("uint8", 1, (HEIGHT, WIDTH, 3), (2, 0, 1)),
         tensor("float32", 4, (2000000, 3, 3), (0, 2, 1)),
         *((f"quarter turn 4K {name}", (
-            partial(turn, name=name),
+            partial(rotate, name=name),
             of_copy(0.88 if name == "RGBA" else 0.7))) for name in FORMATS),
-        ("quarter turn 4K YUY2", (turn_yuy2, {})),
+        ("quarter turn 4K YUY2", (rotate_yuy2, {})),
         *((f"half turn 4K {name}", (
-            partial(turn, name=name, direction="180"), {}))
+            partial(rotate, name=name, direction="180"), {}))
           for name in ["RGBA", "NV12"]),
         *((f"quarter turn 4K {name}, whole pipeline", (
-            partial(turn_pipeline, name=name),
+            partial(rotate_pipeline, name=name),
             {"videoflip": multiple} if cpu else {}))
           for name, multiple in [("RGBA", 5), ("NV12", 3)]),
     ])

@@ -65,7 +65,7 @@ check_dimensions (const gchar *text)
   guint64 bytes = sizeof (gfloat);
   const gboolean taken = gst_matrix_info_from_caps (&info, caps, &error);
 
-  assert_outcome (taken, error);
+  assert_error_matches_result (taken, error);
   g_assert_cmpint (taken, ==,
       expect_dimensions (text, expected.dimensions, &bytes));
   gst_matrix_structure_respell (gst_caps_get_structure (caps, 0),
@@ -93,7 +93,7 @@ check_axes (const gchar *text)
   const gboolean taken = gst_cl_permutation_parse (&permutation, text, &error);
   guint seen = 0;
 
-  assert_outcome (taken, error);
+  assert_error_matches_result (taken, error);
   if (!taken)
     return;
   for (guint i = 0; i < GST_CL_PERMUTED_AXES; i++) {

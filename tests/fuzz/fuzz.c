@@ -13,7 +13,7 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
 }
 
 void
-assert_outcome (gboolean succeeded, const GError *error)
+assert_error_matches_result (gboolean succeeded, const GError *error)
 {
   g_assert_true (succeeded == (error == NULL));
   if (error == NULL)

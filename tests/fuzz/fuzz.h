@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 
 /* Whether a call has @succeeded, it must have set @error if and only if not, to
  * a short sentence that can go on the bus. */
-void assert_outcome (gboolean succeeded, const GError *error);
+void assert_error_matches_result (gboolean succeeded, const GError *error);
 
 /* Reads all of [@start, @end), less blanks around it, as decimal digits. */
 gboolean read_whole_number (const gchar *start, const gchar *end,

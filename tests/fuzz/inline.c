@@ -73,7 +73,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   g_autoptr (GstMatrix) matrix = gst_matrix_parse_inline (text, &error);
   g_autoptr (GPtrArray) words = g_ptr_array_new ();
 
-  assert_outcome (matrix != NULL, error);
+  assert_error_matches_result (matrix != NULL, error);
   if (matrix == NULL) {
     assert_points_into (error, data, size);
     return 0;

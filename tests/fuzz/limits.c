@@ -89,7 +89,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   const gboolean taken = gst_cl_limits_lower (got, text, &error);
   gboolean valid = TRUE;
 
-  assert_outcome (taken, error);
+  assert_error_matches_result (taken, error);
   for (gchar *rest = text; rest != NULL && valid;)
     valid = expect_entry (expected, g_strstrip (strsep (&rest, ",")));
   g_assert_cmpint (taken, ==, valid);

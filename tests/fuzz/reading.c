@@ -18,7 +18,7 @@ read_in_pieces (gconstpointer bytes, gsize size, gsize step,
     good = gst_matrix_reader_push (reader, (const guint8 *) bytes + at,
         MIN (step, size - at), error);
   good = good && gst_matrix_reader_finish (reader, error);
-  assert_outcome (good, *error);
+  assert_error_matches_result (good, *error);
 
   while ((matrix = gst_matrix_reader_pop (reader)) != NULL)
     g_ptr_array_add (matrices, matrix);

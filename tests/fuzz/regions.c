@@ -107,7 +107,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   const gboolean taken = matrix != NULL &&
       gst_cl_regions_check (matrix->data, matrix->info.dimensions[0],
           matrix->info.dimensions[1], &error);
-  assert_outcome (taken, error);
+  assert_error_matches_result (taken, error);
   if (!taken)
     return 0;
 

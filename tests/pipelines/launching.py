@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 
-def is_told_to_lack(feature):
+def limits_rule_out(feature):
     return f"{feature}=0" in os.environ.get("GST_CL_LIMITS", "")
 
 

@@ -6,7 +6,7 @@ import unittest
 
 import numpy as np
 
-from launching import ROOM_TO_CHOOSE, Launching, is_told_to_lack
+from launching import ROOM_TO_CHOOSE, Launching, limits_rule_out
 from shown import ROOT, runs
 
 # It uses the index, a sampler past the edges, and each channel in its own way.
@@ -37,7 +37,7 @@ SEMI_PLANAR_FORMATS = {"NV12": ("nv12", 12), "P010_10LE": ("p010le", 24)}
 WIDTH, HEIGHT, FRAMES = 96, 40, 3
 
 
-@unittest.skipIf(is_told_to_lack("images"), "clkernel needs images")
+@unittest.skipIf(limits_rule_out("images"), "clkernel needs images")
 class Kernel(Launching):
     def device(self):
         """The indices of the device that the elements take, and its kind."""

@@ -9,7 +9,7 @@ import numpy as np
 import scipy.fft
 import scipy.io.wavfile
 
-from launching import Launching, is_told_to_lack, skip_case
+from launching import Launching, limits_rule_out, skip_case
 from shown import runs
 
 PAGE = "docs/matmul.md"
@@ -26,7 +26,7 @@ class Matmul(Launching):
     @runs(PAGE, "location=c.npy")
     def test_two_files(self, line):
         for dtype, bound in ("f2", 1e-3), ("f4", 2e-6), ("f8", 1e-14):
-            if dtype == "f8" and is_told_to_lack("fp64"):
+            if dtype == "f8" and limits_rule_out("fp64"):
                 skip_case(self, dtype, "the device has no float64")
                 continue
             a = self.random.standard_normal((2, 127, 131)).astype(dtype)
@@ -116,7 +116,7 @@ class Matmul(Launching):
                                  for row in matrix)
         for name, dtype, bound in [("F32", "f4", 1e-6), ("F64", "f8", 1e-15),
                                    ("S16", "i2", 1), ("S32", "i4", 1)]:
-            if name in ("F64", "S32") and is_told_to_lack("fp64"):
+            if name in ("F64", "S32") and limits_rule_out("fp64"):
                 skip_case(self, name, "the device has no float64")
                 continue
             self.launch(

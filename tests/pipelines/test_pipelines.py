@@ -12,7 +12,7 @@ from launching import Launching
 from shown import ROOT, runs
 
 FLIPS = ["180", "horiz", "vert"]
-QUARTER_TURNS = ["90r", "90l", "ul-lr", "ur-ll"]
+AXIS_SWAPS = ["90r", "90l", "ul-lr", "ur-ll"]
 
 
 class Pipelines(Launching):
@@ -75,7 +75,7 @@ class Pipelines(Launching):
         self.assertLess(np.abs(difference).mean(), 1)
 
     def test_agrees_with_videoflip(self):
-        """Except in quarter turns of 4:2:2, whose chroma it does not round."""
+        """Except where 4:2:2 swaps axes, as it does not round the chroma."""
         listed = self.run_tool("gst-inspect-1.0 videoflip")
         names = set(re.findall(r"\(string\)(\w+)", listed)) & set(re.findall(
             r"\(string\)(\w+)", self.run_tool("gst-inspect-1.0 cltranspose")))
@@ -83,7 +83,7 @@ class Pipelines(Launching):
 
         for name in sorted(names - {"IYUV"}):
             is_422 = re.match("I422|Y42B|NV16|YUY2|YVYU|UYVY", name)
-            directions = FLIPS if is_422 else FLIPS + QUARTER_TURNS
+            directions = FLIPS if is_422 else FLIPS + AXIS_SWAPS
             self.launch(
                 "videotestsrc num-buffers=1 pattern=colors ! video/x-raw,"
                 "format=AYUV64,width=200,height=136 ! videoconvert ! "

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from embedded import Gst, GstVideo
-from launching import is_told_to_lack
+from launching import limits_rule_out
 from shown import ROOT
 
 
@@ -96,7 +96,7 @@ class QueryPlan(unittest.TestCase):
     def test_stream_compiles_nothing(self):
         for part, caps, size in CASES:
             with self.subTest(part):
-                if part == RIPPLE and is_told_to_lack("images"):
+                if part == RIPPLE and limits_rule_out("images"):
                     self.skipTest("the device has no images")
                 self.check(part, caps, size)
 

@@ -29,8 +29,8 @@ def orders(items):
     ways round."""
     if len(items) <= 3:
         return list(itertools.permutations(items))
-    turned = [items[i:] + items[:i] for i in range(len(items))]
-    return turned + [items[::-1]]
+    rotated = [items[i:] + items[:i] for i in range(len(items))]
+    return rotated + [items[::-1]]
 
 
 def locales():

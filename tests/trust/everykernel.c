@@ -58,7 +58,7 @@ static const struct
   GstVideoOrientationMethod direction;
   guint tile_size;
   gboolean is_long;
-} turns[] = {
+} rotations[] = {
   { "NV12", 133, 67, GST_VIDEO_ORIENTATION_90R, 0, FALSE },
   { "RGB", 67, 35, GST_VIDEO_ORIENTATION_180, 0, FALSE },
   { "YUY2", 70, 34, GST_VIDEO_ORIENTATION_90L, 0, FALSE },
@@ -74,15 +74,16 @@ static const struct
   { "I420", 1, 1, GST_VIDEO_ORIENTATION_VERT, 0, TRUE },
 };
 
-GST_START_TEST (test_turn)
+GST_START_TEST (test_rotation)
 {
   g_autoptr (Rig) rig =
-      rig_new ("cltranspose tile-size=%u", turns[__i__].tile_size);
-  const GstVideoInfo info = set_video_caps (rig, turns[__i__].format,
-      turns[__i__].width, turns[__i__].height);
+      rig_new ("cltranspose tile-size=%u", rotations[__i__].tile_size);
+  const GstVideoInfo info = set_video_caps (rig, rotations[__i__].format,
+      rotations[__i__].width, rotations[__i__].height);
 
-  g_object_set (rig->element, "video-direction", turns[__i__].direction, NULL);
-  check_turn (rig, &info, LAYOUT_PLAIN, turns[__i__].direction);
+  g_object_set (rig->element, "video-direction", rotations[__i__].direction,
+      NULL);
+  check_rotation (rig, &info, LAYOUT_PLAIN, rotations[__i__].direction);
 }
 GST_END_TEST;
 
@@ -219,7 +220,7 @@ everykernel_suite (void)
   Suite *suite;
   TCase *tcase = new_suite ("everykernel", &suite);
 
-  ADD_CASES (tcase, test_turn, turns)
+  ADD_CASES (tcase, test_rotation, rotations)
   ADD_CASES (tcase, test_filter, filters)
   ADD_CASES (tcase, test_product, products)
   tcase_add_test (tcase, test_channels);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Reads all of a frame. One core reads more slowly than the host link delivers,
+/* Reads all of a frame. One core reads more slowly than PCIe delivers,
  * so several threads may share the work. */
 #pragma once
 

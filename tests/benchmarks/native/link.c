@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The host link's own rate, for product.py: plain OpenCL copies between pinned
+/* The rate of PCIe itself, for product.py: plain OpenCL copies between pinned
  * memory and the device, with none of the product's code. */
 
 #include <CL/cl.h>
@@ -30,7 +30,7 @@ static void
 require (cl_int status)
 {
   if (status != CL_SUCCESS)
-    g_error ("OpenCL failed on the host link, with %d.", status);
+    g_error ("OpenCL failed on a copy over PCIe, with %d.", status);
 }
 
 static void

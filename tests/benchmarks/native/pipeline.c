@@ -40,7 +40,7 @@ typedef struct
   gint64 pushed;
   gint64 mapped;
   gint64 read;
-  gint64 processor;
+  gint64 cpu;
   guint64 sum;
 } Frame;
 
@@ -99,7 +99,7 @@ read_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Stream *stream)
   frame->mapped = g_get_monotonic_time ();
   frame->sum = checksum (map.data, n_readers > 0 ? map.size : 128, n_readers);
   frame->read = g_get_monotonic_time ();
-  frame->processor = (gint64) clock () * G_USEC_PER_SEC / CLOCKS_PER_SEC;
+  frame->cpu = (gint64) clock () * G_USEC_PER_SEC / CLOCKS_PER_SEC;
 
   if (++stream->seen == stream->n_frames && stream->output != NULL &&
       !g_file_set_contents_full (stream->output, (const gchar *) map.data,
@@ -199,11 +199,10 @@ report (const Stream *streams, gint64 launched)
     end = MAX (end, streams[i].frames[last].read);
   }
   g_print ("{\"frame\": %" G_GINT64_FORMAT "e-9, \"delay\": %" G_GINT64_FORMAT
-           "e-6, \"processor\": %" G_GINT64_FORMAT
-           "e-6, \"first\": %" G_GINT64_FORMAT "e-6}\n",
+           "e-6, \"cpu\": %" G_GINT64_FORMAT "e-6, \"first\": %" G_GINT64_FORMAT
+           "e-6}\n",
       (end - start) * 1000 / timed, median_delay (streams),
-      (frames[last].processor - frames[warm_up].processor) /
-          MAX (last - warm_up, 1),
+      (frames[last].cpu - frames[warm_up].cpu) / MAX (last - warm_up, 1),
       frames[0].mapped - launched);
 }
 

@@ -31,7 +31,7 @@ GST_START_TEST (test_frames_in_every_layout)
       GST_VIDEO_META_API_TYPE, NULL);
   const GstVideoInfo info = set_video_caps (rig, "I420", 141, 75);
   for (Layout layout = 0; layout < N_LAYOUTS; layout++)
-    check_turn (rig, &info, layout, GST_VIDEO_ORIENTATION_90R);
+    check_rotation (rig, &info, layout, GST_VIDEO_ORIENTATION_90R);
 }
 GST_END_TEST;
 
@@ -62,11 +62,11 @@ GST_START_TEST (test_chain_in_bands)
   const GstVideoInfo info = set_video_caps (rig, "RGBA", 203, 150);
 
   for (guint i = 0; i < 3; i++)
-    check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_UL_LR);
+    check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_UL_LR);
 }
 GST_END_TEST;
 
-GST_START_TEST (test_what_cannot_run_is_foretold_and_refused_alike)
+GST_START_TEST (test_what_cannot_run_is_refused_by_query_and_stream)
 {
   static const gchar *const cases[][3] = {
     { "max-alloc=7", TENSOR_CAPS ("float64", "3:2"),
@@ -104,7 +104,7 @@ bands_suite (void)
   tcase_add_test (tcase, test_frames_in_every_layout);
   tcase_add_test (tcase, test_tensors);
   tcase_add_test (tcase, test_chain_in_bands);
-  tcase_add_test (tcase, test_what_cannot_run_is_foretold_and_refused_alike);
+  tcase_add_test (tcase, test_what_cannot_run_is_refused_by_query_and_stream);
   return suite;
 }
 

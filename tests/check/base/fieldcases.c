@@ -103,7 +103,7 @@ clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel,
   "read_only image2d_t s) { int2 p = (int2) (get_global_id (0), " \
   "get_global_id (1)); write_imagef (d, p, read_imagef (s, p)); }\""
 
-/* Each runs a kernel. Without a filter, the result is a turned frame. */
+/* Each runs a kernel. Without a filter, the result is a rotated frame. */
 static const struct
 {
   const gchar *line;
@@ -126,7 +126,7 @@ run_element (Rig *rig, guint index, const GstVideoInfo *info)
   if (elements[index].filter != NULL)
     assert_filtered (input, info, output, elements[index].filter);
   else
-    assert_turned (input, info, output, elements[index].direction);
+    assert_rotated (input, info, output, elements[index].direction);
   return output;
 }
 
@@ -168,9 +168,10 @@ GST_START_TEST (test_each_element_fills_the_pool_of_downstream)
 }
 GST_END_TEST;
 
-/* Nothing else holds the input, and the caps stay the same, so a turn in place
- * would be allowed. With a shared pool, both buffers come from one place. */
-GST_START_TEST (test_turn_never_writes_to_its_input)
+/* Nothing else holds the input, and the caps stay the same, so a rotation in
+ * place would be allowed. With a shared pool, both buffers come from one place.
+ */
+GST_START_TEST (test_rotation_never_writes_to_its_input)
 {
   g_autoptr (Rig) rig = rig_new ("cltranspose");
   const GstVideoInfo info = set_video_caps (rig, "RGBA", WIDTH, WIDTH);
@@ -192,7 +193,7 @@ GST_START_TEST (test_turn_never_writes_to_its_input)
 
     g_object_set (rig->element, "video-direction", direction, NULL);
     g_autoptr (GstBuffer) output = rig_process (rig, input);
-    assert_turned (frame, &info, output, direction);
+    assert_rotated (frame, &info, output, direction);
     fail_unless (gst_buffer_map (output, &map, GST_MAP_READ));
     fail_unless (map.data != place);
     gst_buffer_unmap (output, &map);
@@ -201,7 +202,7 @@ GST_START_TEST (test_turn_never_writes_to_its_input)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_both_branches_of_a_tee_turn_their_pixels)
+GST_START_TEST (test_both_branches_of_a_tee_rotate_their_pixels)
 {
   g_autoptr (GstElement) pipeline = run_launch (
       "videotestsrc num-buffers=1 ! video/x-raw,format=RGBA,width=%d,height=%d "
@@ -223,7 +224,7 @@ GST_START_TEST (test_both_branches_of_a_tee_turn_their_pixels)
   fail_unless (
       gst_video_info_from_caps (&info, gst_sample_get_caps (samples[0])));
   for (guint i = 1; i < 3; i++)
-    assert_turned (gst_sample_get_buffer (samples[0]), &info,
+    assert_rotated (gst_sample_get_buffer (samples[0]), &info,
         gst_sample_get_buffer (samples[i]), GST_VIDEO_ORIENTATION_90R);
   for (guint i = 0; i < 3; i++)
     gst_sample_unref (samples[i]);
@@ -282,7 +283,7 @@ GST_START_TEST (test_kernel_of_the_user_gets_smaller_groups)
   g_autoptr (Rig) rig = rig_new (COPY_KERNEL);
   const GstVideoInfo info = set_video_caps (rig, "RGBA", WIDTH, WIDTH);
 
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
   fail_unless (plan_uint (rig->element, "work-group-size") <= 20);
   fail_unless (largest_group <= 20);
 }
@@ -373,8 +374,8 @@ fieldcases_suite (void)
       test_programs_are_built_once_and_before_the_first_buffer, elements);
   add_table_test (tcase, test_each_element_fills_the_pool_of_downstream,
       elements);
-  tcase_add_loop_test (tcase, test_turn_never_writes_to_its_input, 0, 2);
-  tcase_add_test (tcase, test_both_branches_of_a_tee_turn_their_pixels);
+  tcase_add_loop_test (tcase, test_rotation_never_writes_to_its_input, 0, 2);
+  tcase_add_test (tcase, test_both_branches_of_a_tee_rotate_their_pixels);
   tcase_add_test (tcase, test_waiting_thread_sleeps_between_its_questions);
   tcase_add_test (tcase, test_product_keeps_within_the_limit_of_its_kernel);
   tcase_add_loop_test (tcase, test_kernel_of_the_user_gets_smaller_groups, 0,

@@ -251,12 +251,12 @@ GST_START_TEST (test_work_in_flight_is_bounded_though_nothing_maps_it)
 GST_END_TEST;
 
 static gpointer
-turn_one_frame (gpointer rig)
+transpose_one_frame (gpointer rig)
 {
   GstVideoInfo info;
 
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_RGBA, 128, 64);
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_UL_LR);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_UL_LR);
   return rig;
 }
 
@@ -269,12 +269,12 @@ GST_START_TEST (test_threads_wait_for_a_gpu_outside_its_driver)
   for (guint i = 0; i < G_N_ELEMENTS (rigs); i++) {
     rigs[i] = rig_new ("cltranspose");
     set_video_caps (rigs[i], "RGBA", 128, 64);
-    turn_one_frame (rigs[i]);
+    transpose_one_frame (rigs[i]);
   }
 
   close_gate ();
   for (guint i = 0; i < G_N_ELEMENTS (rigs); i++) {
-    threads[i] = g_thread_new (NULL, turn_one_frame, rigs[i]);
+    threads[i] = g_thread_new (NULL, transpose_one_frame, rigs[i]);
     g_usleep (G_USEC_PER_SEC / 50);
   }
   open_gate ();

@@ -15,7 +15,7 @@ typedef struct
   guint rows;
   guint columns;
   /* In place of the transpose. */
-  gboolean half_turn;
+  gboolean rotates_180;
   gboolean in_two_memories;
 } Case;
 
@@ -68,8 +68,8 @@ visit (gpointer data)
 
   for (guint64 i = share->first; i < share->end; i++) {
     const guint32 value = value_of (!share->is_output ? i
-            : shape->half_turn                        ? last - i
-                               : row * shape->columns + column);
+            : shape->rotates_180                      ? last - i
+                                 : row * shape->columns + column);
 
     if (!share->is_output && shape->element_size == 1)
       share->data[i] = value;
@@ -151,7 +151,7 @@ watch_memory (gpointer peak)
   return NULL;
 }
 
-/* Its buffers are the host's memory too, where a processor plays a device that
+/* Its buffers are the host's memory too, where a CPU plays a device that
  * has memory of its own. */
 static gboolean
 device_memory_is_the_hosts (void)
@@ -159,9 +159,9 @@ device_memory_is_the_hosts (void)
   g_autofree gchar *limits = g_strdup (g_getenv ("GST_CL_LIMITS"));
 
   g_setenv ("GST_CL_LIMITS", "", TRUE);
-  const gboolean is_processor = !is_gpu_family ();
+  const gboolean is_cpu = !is_gpu_family ();
   g_setenv ("GST_CL_LIMITS", limits, TRUE);
-  return is_processor && strstr (limits, "unified-memory=0") != NULL &&
+  return is_cpu && strstr (limits, "unified-memory=0") != NULL &&
       strstr (limits, "max-alloc") == NULL;
 }
 
@@ -173,7 +173,7 @@ GST_START_TEST (test_exact_within_the_memory_of_input_and_output)
 
   lower_limits (shape->limits);
   g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=%s",
-      shape->half_turn ? "180" : "ul-lr");
+      shape->rotates_180 ? "180" : "ul-lr");
   const guint64 allowed = 2.2 * size + CONSTANT_MEMORY +
       (device_memory_is_the_hosts () ? 2 * size : 0);
   set_tensor_caps (rig, shape->element_size == 1 ? "uint8" : "float32",

@@ -102,7 +102,7 @@ static const struct
   const gchar *property;
   const gchar *values[2];
 } settings[] = {
-  { "turn", "video-direction", { "90r", "180" } },
+  { "rotate", "video-direction", { "90r", "180" } },
   { "move", "mask", { "0,0,1", "0,1,0" } },
   { "swap", "matrix", { "0,0,1;0,1,0;1,0,0", "1,0,0;0,1,0;0,0,1" } },
   { "move", "regions", { "", "0,0,9999,9999" } },

@@ -15,7 +15,7 @@
   "! video/x-raw,format=" format "," more " ! "
 #define SMALL "width=64,height=32"
 #define NO_POOL "identity drop-allocation=true ! "
-#define TURN_COLORS "clmatmul matrix=0,1,0;0,0,1;1,0,0 bias=0,0,0.2"
+#define ROTATE_COLORS "clmatmul matrix=0,1,0;0,0,1;1,0,0 bias=0,0,0.2"
 
 typedef struct
 {
@@ -47,7 +47,7 @@ static const Scene scenes[] = {
       "sampling=image",
       .buffers = 0 },
   { VIDEO ("RGBA", SMALL) NO_POOL "clupload ! cltranspose ! climagefilter "
-                                  "filter=open ! queue ! " TURN_COLORS
+                                  "filter=open ! queue ! " ROTATE_COLORS
                                   " ! cldownload",
       .buffers = 0 },
   { VIDEO ("GRAY8", "width=32,height=64") "matrixparse type=float32 ! "

@@ -105,27 +105,27 @@ GST_START_TEST (test_smaller_plan_gives_the_same_result)
 
   faults = survivable[__i__].faults;
   lower_limits ("family=gpu");
-  g_autoptr (Rig) turner = rig_new ("cltranspose");
+  g_autoptr (Rig) rotator = rig_new ("cltranspose");
   g_autoptr (Rig) filter = rig_new ("climagefilter");
-  const GstVideoInfo info = set_video_caps (turner, "RGBA", 133, 70);
+  const GstVideoInfo info = set_video_caps (rotator, "RGBA", 133, 70);
   g_autoptr (GstBuffer) input = random_buffer (info.size);
 
   set_video_caps (filter, "RGBA", 133, 70);
-  g_autoptr (GstBuffer) turned = rig_process (turner, gst_buffer_ref (input));
+  g_autoptr (GstBuffer) rotated = rig_process (rotator, gst_buffer_ref (input));
   g_autoptr (GstBuffer) blurred = rig_process (filter, gst_buffer_ref (input));
-  assert_turned (input, &info, turned, GST_VIDEO_ORIENTATION_UL_LR);
+  assert_rotated (input, &info, rotated, GST_VIDEO_ORIENTATION_UL_LR);
   assert_filtered (input, &info, blurred, &blur);
 
-  assert_equals_string (plan_string (turner->element, "limited-by"),
+  assert_equals_string (plan_string (rotator->element, "limited-by"),
       survivable[__i__].limited_by);
-  fail_unless (plan_uint (turner->element, "work-group-size") <=
+  fail_unless (plan_uint (rotator->element, "work-group-size") <=
       survivable[__i__].most_items);
   fail_unless (plan_uint (filter->element, "work-group-size") <=
       survivable[__i__].most_items);
 }
 GST_END_TEST;
 
-GST_START_TEST (test_ptx_that_does_not_build_gives_way_to_portable_code)
+GST_START_TEST (test_ptx_that_does_not_build_falls_back_to_portable_code)
 {
   faults =
       (Faults){ .claims_to_be_hopper = TRUE, .unbuildable_option = "PTX=9" };
@@ -139,7 +139,7 @@ GST_START_TEST (test_ptx_that_does_not_build_gives_way_to_portable_code)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_tensor_cores_that_do_not_build_give_way_to_portable_code)
+GST_START_TEST (test_tensor_cores_that_do_not_build_fall_back_to_portable_code)
 {
   faults =
       (Faults){ .claims_to_be_hopper = TRUE, .unbuildable_option = "PTX=9" };
@@ -205,9 +205,9 @@ faults_suite (void)
 
   add_table_test (tcase, test_smaller_plan_gives_the_same_result, survivable);
   tcase_add_test (tcase,
-      test_ptx_that_does_not_build_gives_way_to_portable_code);
+      test_ptx_that_does_not_build_falls_back_to_portable_code);
   tcase_add_test (tcase,
-      test_tensor_cores_that_do_not_build_give_way_to_portable_code);
+      test_tensor_cores_that_do_not_build_fall_back_to_portable_code);
   tcase_add_test (tcase, test_refused_launch_of_a_product_keeps_its_b);
   tcase_add_test (tcase, test_launch_that_always_fails_is_named);
   tcase_add_test (tcase, test_build_log_is_in_the_debug_text);

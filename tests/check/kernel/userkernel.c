@@ -10,8 +10,8 @@
   "read_only image2d_t src" more ") { const int2 p = (int2) (get_global_id " \
   "(0), get_global_id (1)); "
 
-/* Turns by half, and tells the channels apart: it inverts the first, leaves the
- * second and fourth, and zeroes the third. */
+/* Rotates by 180 degrees, and tells the channels apart: it inverts the first,
+ * leaves the second and fourth, and zeroes the third. */
 #define MARK \
   HEAD ("mark", "") \
   "const int2 size = (int2) (get_global_size (0), get_global_size (1)); " \

@@ -166,7 +166,7 @@ GST_START_TEST (test_frames_go_in_and_out_on_the_device)
   assert_equals_pointer (gst_cl_memory_get_context (
                              gst_buffer_peek_memory (output, 0)),
       context);
-  assert_turned (frame, &info, result, GST_VIDEO_ORIENTATION_UL_LR);
+  assert_rotated (frame, &info, result, GST_VIDEO_ORIENTATION_UL_LR);
   assert_equals_int (stat_of (rig->element, "bytes-uploaded") > 0,
       loans[__i__].is_copied);
   assert_equals_uint64 (stat_of (rig->element, "bytes-downloaded"), 0);
@@ -197,7 +197,7 @@ GST_START_TEST (test_release_waits_for_ready_and_for_the_last_reader)
   assert_equals_int (releases, 0);
   assert_cl (clSetUserEventStatus (gate, CL_COMPLETE));
   await_releases (1);
-  assert_turned (frame, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
+  assert_rotated (frame, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
   clReleaseEvent (gate);
 }
 GST_END_TEST;
@@ -333,7 +333,7 @@ GST_START_TEST (test_pool_of_the_application_is_filled_on_the_device)
 
   assert_equals_pointer (output->pool, pool);
   assert_equals_uint64 (stat_of (rig->element, "bytes-downloaded"), 0);
-  assert_turned (frame, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
+  assert_rotated (frame, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
 }
 GST_END_TEST;
 

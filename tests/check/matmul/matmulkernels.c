@@ -88,7 +88,7 @@ GST_START_TEST (test_any_shape)
 }
 GST_END_TEST;
 
-/* A processor would take minutes in the kernels of a GPU. */
+/* A CPU would take minutes in the kernels of a GPU. */
 GST_START_TEST (test_large_product_needs_no_tuning)
 {
   g_autoptr (Pair) pair = pair_new ("");

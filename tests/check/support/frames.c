@@ -127,7 +127,7 @@ lay_out (GstBuffer *frame, const GstVideoInfo *info, Layout layout)
 }
 
 gboolean
-is_quarter_turn (GstVideoOrientationMethod direction)
+swaps_axes (GstVideoOrientationMethod direction)
 {
   return direction == GST_VIDEO_ORIENTATION_90R ||
       direction == GST_VIDEO_ORIENTATION_90L ||
@@ -185,13 +185,13 @@ sample_at (const GstVideoFrame *frame, guint component, gssize x, gssize y)
 }
 
 static guint64
-turned_sample (const GstVideoFrame *from, guint component, guint x, guint y,
+rotated_sample (const GstVideoFrame *from, guint component, guint x, guint y,
     GstVideoOrientationMethod direction)
 {
   const GstVideoFormatInfo *format = from->info.finfo;
   guint64 sum = 1;
 
-  if (!is_quarter_turn (direction) ||
+  if (!swaps_axes (direction) ||
       format->w_sub[component] == format->h_sub[component]) {
     source_of (direction, GST_VIDEO_FRAME_COMP_WIDTH (from, component),
         GST_VIDEO_FRAME_COMP_HEIGHT (from, component), &x, &y);
@@ -211,19 +211,19 @@ turned_sample (const GstVideoFrame *from, guint component, guint x, guint y,
 }
 
 void
-assert_turned (GstBuffer *input, const GstVideoInfo *info, GstBuffer *output,
+assert_rotated (GstBuffer *input, const GstVideoInfo *info, GstBuffer *output,
     GstVideoOrientationMethod direction)
 {
-  const gboolean swap = is_quarter_turn (direction);
-  GstVideoInfo turned = *info;
+  const gboolean swap = swaps_axes (direction);
+  GstVideoInfo rotated = *info;
   GstVideoFrame from;
   GstVideoFrame to;
 
   if (swap)
-    gst_video_info_set_format (&turned, GST_VIDEO_INFO_FORMAT (info),
+    gst_video_info_set_format (&rotated, GST_VIDEO_INFO_FORMAT (info),
         info->height, info->width);
   fail_unless (gst_video_frame_map (&from, info, input, GST_MAP_READ));
-  fail_unless (gst_video_frame_map (&to, &turned, output, GST_MAP_READ));
+  fail_unless (gst_video_frame_map (&to, &rotated, output, GST_MAP_READ));
 
   const guint components =
       has_whole_pixels (&to) ? 1 : GST_VIDEO_INFO_N_COMPONENTS (info);
@@ -231,7 +231,7 @@ assert_turned (GstBuffer *input, const GstVideoInfo *info, GstBuffer *output,
     for (gint y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT (&to, i); y++) {
       for (gint x = 0; x < GST_VIDEO_FRAME_COMP_WIDTH (&to, i); x++) {
         if (sample_at (&to, i, x, y) !=
-            turned_sample (&from, i, x, y, direction))
+            rotated_sample (&from, i, x, y, direction))
           ck_abort_msg ("%s %dx%d, direction %d: component %u differs at %d,%d",
               GST_VIDEO_INFO_NAME (info), info->width, info->height, direction,
               i, x, y);
@@ -243,16 +243,16 @@ assert_turned (GstBuffer *input, const GstVideoInfo *info, GstBuffer *output,
 }
 
 void
-check_turn (Rig *rig, const GstVideoInfo *info, Layout layout,
+check_rotation (Rig *rig, const GstVideoInfo *info, Layout layout,
     GstVideoOrientationMethod direction)
 {
   g_autoptr (GstBuffer) input = random_buffer (info->size);
   g_autoptr (GstBuffer) output =
       rig_process (rig, lay_out (input, info, layout));
 
-  assert_turned (input, info, output, direction);
+  assert_rotated (input, info, output, direction);
   assert_equals_int (output_info (rig).width,
-      is_quarter_turn (direction) ? info->height : info->width);
+      swaps_axes (direction) ? info->height : info->width);
 }
 
 void
@@ -262,6 +262,6 @@ check_all_directions (Rig *rig, const gchar *format, guint width, guint height)
 
   for (guint direction = 0; direction < N_DIRECTIONS; direction++) {
     g_object_set (rig->element, "video-direction", direction, NULL);
-    check_turn (rig, &info, LAYOUT_PLAIN, direction);
+    check_rotation (rig, &info, LAYOUT_PLAIN, direction);
   }
 }

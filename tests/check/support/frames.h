@@ -32,20 +32,22 @@ typedef enum
 /* Returns the plain frame @frame in @layout. */
 GstBuffer *lay_out (GstBuffer *frame, const GstVideoInfo *info, Layout layout);
 
-gboolean is_quarter_turn (GstVideoOrientationMethod direction);
+gboolean swaps_axes (GstVideoOrientationMethod direction);
 
-/* Where the element at (@x, @y) of a turned @width by @height plane is from. */
+/* Where the element at (@x, @y) of a rotated @width by @height plane is from.
+ */
 void source_of (GstVideoOrientationMethod direction, guint width, guint height,
     guint *x, guint *y);
 
-/* Fails unless @output is exactly @input, turned. */
-void assert_turned (GstBuffer *input, const GstVideoInfo *info,
+/* Fails unless @output is exactly @input, rotated. */
+void assert_rotated (GstBuffer *input, const GstVideoInfo *info,
     GstBuffer *output, GstVideoOrientationMethod direction);
+#define assert_turned assert_rotated
 
 #define N_DIRECTIONS 8
 
-/* Puts a random frame through the rig, and expects it turned. */
-void check_turn (Rig *rig, const GstVideoInfo *info, Layout layout,
+/* Puts a random frame through the rig, and expects it rotated. */
+void check_rotation (Rig *rig, const GstVideoInfo *info, Layout layout,
     GstVideoOrientationMethod direction);
 
 /* Sets the caps, and then each direction in turn. */

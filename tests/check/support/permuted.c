@@ -122,7 +122,7 @@ check_direction (Rig *rig, const gchar *type, Shape shape,
   g_autofree gchar *what = g_strdup_printf ("direction %d", direction);
   Shape result = shape;
 
-  if (is_quarter_turn (direction)) {
+  if (swaps_axes (direction)) {
     result.sizes[rank - 2] = columns;
     result.sizes[rank - 1] = rows;
   }

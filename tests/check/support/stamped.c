@@ -45,9 +45,9 @@ paint_stamp (GstBuffer *buffer, Stamp stamp)
 gboolean
 is_stamp_through (GstBuffer *buffer, Stamp stamp, Chain chain)
 {
-  const gboolean by_half = (chain & OTHER_TURN) != 0;
-  const guint width = by_half ? stamp.width : stamp.height;
-  const guint height = by_half ? stamp.height : stamp.width;
+  const gboolean is_180 = (chain & OTHER_ROTATION) != 0;
+  const guint width = is_180 ? stamp.width : stamp.height;
+  const guint height = is_180 ? stamp.height : stamp.width;
   gboolean is_right = TRUE;
   GstVideoFrame frame;
 
@@ -59,8 +59,8 @@ is_stamp_through (GstBuffer *buffer, Stamp stamp, Chain chain)
 
     for (guint channel = 0; channel < 3; channel++)
       is_right &= pixel_of (&frame, i % width, y)[channel] ==
-          sample_at (stamp, by_half ? width - 1 - x : y,
-              by_half ? height - 1 - y : width - 1 - x,
+          sample_at (stamp, is_180 ? width - 1 - x : y,
+              is_180 ? height - 1 - y : width - 1 - x,
               chain & OTHER_SWAP ? channel : 2 - channel);
   }
   gst_video_frame_unmap (&frame);

@@ -8,9 +8,9 @@
 
 #include "rig.h"
 
-/* Turns to the right, moves a pixel to the left, and swaps red and blue. */
+/* Rotates clockwise, moves a pixel to the left, and swaps red and blue. */
 #define CHAIN \
-  "cltranspose name=turn video-direction=90r ! " \
+  "cltranspose name=rotate video-direction=90r ! " \
   "climagefilter name=move filter=convolve mask=0,0,1 ! " \
   "clmatmul name=swap matrix=0,0,1;0,1,0;1,0,0"
 
@@ -24,11 +24,11 @@ typedef struct
 /* Fills an RGBx frame. */
 void paint_stamp (GstBuffer *buffer, Stamp stamp);
 
-/* Which parts of the chain are not as above. Then it turns by half, does not
- * move, or does not swap. */
+/* Which parts of the chain are not as above. Then it rotates by 180 degrees,
+ * does not move, or does not swap. */
 typedef enum
 {
-  OTHER_TURN = 1,
+  OTHER_ROTATION = 1,
   OTHER_MOVE = 2,
   OTHER_SWAP = 4,
   N_CHAINS = 8,

@@ -49,7 +49,7 @@ GST_START_TEST (test_copies_happen_where_they_are_placed)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_upload_borrows_memory_that_the_device_shares)
+GST_START_TEST (test_upload_wraps_memory_that_the_device_shares)
 {
   g_autoptr (Rig) rig = rig_new ("clupload");
   const GstVideoInfo info = set_video_caps (rig, "RGBA", 256, 128);
@@ -84,7 +84,7 @@ GST_START_TEST (test_any_layout_comes_out_as_downstream_can_read_it)
           rig_process (rig, lay_out (frame, &info, layout));
 
       fail_unless (understood || gst_buffer_get_video_meta (output) == NULL);
-      assert_turned (frame, &info, output, GST_VIDEO_ORIENTATION_IDENTITY);
+      assert_rotated (frame, &info, output, GST_VIDEO_ORIENTATION_IDENTITY);
     }
   }
 }
@@ -211,7 +211,7 @@ GST_START_TEST (test_downstream_pool_is_used_as_given)
   assert_equals_pointer (output->pool, pool);
   assert_equals_int (holds_cl_memory (output), pools[__i__].plain);
   fail_unless (gst_buffer_get_video_meta (output)->stride[0] > 2052);
-  assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_180);
+  assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_180);
 }
 GST_END_TEST;
 
@@ -225,19 +225,19 @@ GST_START_TEST (test_pool_that_upstream_stops_is_taken_up_again)
 
   offer_pool (rig, pool);
   const GstVideoInfo info = set_video_caps (rig, "GRAY8", 64, 48);
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
 
   g_object_set (rig->element, "video-direction", GST_VIDEO_ORIENTATION_IDENTITY,
       NULL);
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
   fail_if (gst_buffer_pool_is_active (pool));
   gst_buffer_pool_set_active (pool, TRUE);
 
   g_object_set (rig->element, "video-direction", GST_VIDEO_ORIENTATION_180,
       NULL);
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
   gst_buffer_pool_set_active (pool, FALSE);
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
 
   g_autoptr (GstBuffer) output = rig_process (rig, random_buffer (info.size));
   assert_equals_pointer (output->pool, pool);
@@ -250,7 +250,7 @@ GST_START_TEST (test_large_frame_is_staged_from_any_layout)
   const GstVideoInfo info = set_video_caps (rig, "RGBA", 1001, 703);
 
   for (Layout layout = 0; layout < N_LAYOUTS; layout++)
-    check_turn (rig, &info, layout, GST_VIDEO_ORIENTATION_UL_LR);
+    check_rotation (rig, &info, layout, GST_VIDEO_ORIENTATION_UL_LR);
 }
 GST_END_TEST;
 
@@ -273,7 +273,7 @@ GST_START_TEST (test_offered_pool_can_be_refilled_at_once)
   for (guint i = 0; i < G_N_ELEMENTS (frames); i++) {
     g_autoptr (GstBuffer) output = gst_harness_pull (rig->harness);
 
-    assert_turned (frames[i], &info, output, GST_VIDEO_ORIENTATION_UL_LR);
+    assert_rotated (frames[i], &info, output, GST_VIDEO_ORIENTATION_UL_LR);
     gst_buffer_unref (frames[i]);
   }
   gst_buffer_pool_set_active (pool, FALSE);
@@ -287,7 +287,7 @@ transfers_suite (void)
   TCase *tcase = new_suite ("transfers", &suite);
 
   add_table_test (tcase, test_copies_happen_where_they_are_placed, placed);
-  tcase_add_test (tcase, test_upload_borrows_memory_that_the_device_shares);
+  tcase_add_test (tcase, test_upload_wraps_memory_that_the_device_shares);
   add_table_test (tcase, test_any_layout_comes_out_as_downstream_can_read_it,
       movers);
   tcase_add_test (tcase, test_every_format_survives_the_round_trip);

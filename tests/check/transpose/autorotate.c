@@ -51,7 +51,7 @@ GST_START_TEST (test_each_tag_is_obeyed_and_passed_on_as_upright)
 
   for (guint direction = 0; direction < N_DIRECTIONS; direction++) {
     push_tags (rig, GST_TAG_SCOPE_STREAM, tags[direction]);
-    check_turn (rig, &info, LAYOUT_PLAIN, direction);
+    check_rotation (rig, &info, LAYOUT_PLAIN, direction);
     assert_equals_string (orientation_at (rig->harness->sinkpad), "rotate-0");
     assert_equals_string (orientation_at (rig->harness->srcpad),
         tags[direction]);
@@ -66,14 +66,14 @@ GST_START_TEST (test_stream_tag_goes_before_global_until_a_new_stream)
 
   push_tags (rig, GST_TAG_SCOPE_STREAM, "rotate-90");
   push_tags (rig, GST_TAG_SCOPE_GLOBAL, "rotate-180");
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
   push_tags (rig, GST_TAG_SCOPE_STREAM, NULL);
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
 
   push_tags (rig, GST_TAG_SCOPE_STREAM, "rotate-90");
   gst_harness_push_event (rig->harness,
       gst_event_new_stream_start ("untagged"));
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
 }
 GST_END_TEST;
 
@@ -86,30 +86,31 @@ GST_START_TEST (test_bitrate_report_does_not_end_an_injected_orientation)
   push_tags (rig, GST_TAG_SCOPE_STREAM, "rotate-90");
   gst_harness_push_event (rig->harness,
       gst_event_new_tag (gst_tag_list_copy (report)));
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
 
   /* With a tag of the oriented list, it is that list's successor. */
   gst_tag_list_add (report, GST_TAG_MERGE_APPEND, GST_TAG_TITLE, "next", NULL);
   gst_harness_push_event (rig->harness, gst_event_new_tag (report));
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
 }
 GST_END_TEST;
 
 /* The output's caps stay the same while the input's change. */
-GST_START_TEST (test_pictures_lying_and_standing_all_come_out_standing)
+GST_START_TEST (test_landscape_and_portrait_all_come_out_portrait)
 {
   g_autoptr (Rig) rig = rig_new (AUTO);
 
   gst_harness_set_sink_caps_str (rig->harness,
       "video/x-raw,width=70,height=90");
   for (guint i = 0; i < 6; i++) {
-    const gboolean lying = i % 3 != 1;
-    const GstVideoInfo info =
-        set_video_caps (rig, "RGBA", lying ? 90 : 70, lying ? 70 : 90);
+    const gboolean is_landscape = i % 3 != 1;
+    const GstVideoInfo info = set_video_caps (rig, "RGBA",
+        is_landscape ? 90 : 70, is_landscape ? 70 : 90);
 
-    push_tags (rig, GST_TAG_SCOPE_STREAM, lying ? "rotate-270" : NULL);
-    check_turn (rig, &info, LAYOUT_PLAIN,
-        lying ? GST_VIDEO_ORIENTATION_90L : GST_VIDEO_ORIENTATION_IDENTITY);
+    push_tags (rig, GST_TAG_SCOPE_STREAM, is_landscape ? "rotate-270" : NULL);
+    check_rotation (rig, &info, LAYOUT_PLAIN,
+        is_landscape ? GST_VIDEO_ORIENTATION_90L
+                     : GST_VIDEO_ORIENTATION_IDENTITY);
     gst_harness_push_event (rig->harness, gst_event_new_stream_start ("next"));
   }
 }
@@ -138,7 +139,7 @@ GST_START_TEST (test_caps_wait_for_the_first_buffer_and_keep_their_place)
       gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
           gst_structure_new_empty ("mark")));
   expect_events (rig, "stream-start");
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
   expect_events (rig, "caps segment tag custom-downstream");
 }
 GST_END_TEST;
@@ -167,7 +168,7 @@ GST_START_TEST (test_gap_does_not_overtake_caps_that_need_their_tag)
   fail_unless (
       gst_harness_push_event (rig->harness, gst_event_new_gap (0, GST_SECOND)));
   push_tags (rig, GST_TAG_SCOPE_STREAM, "rotate-90");
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
   expect_events (rig, "stream-start caps segment tag");
 }
 GST_END_TEST;
@@ -183,7 +184,7 @@ GST_START_TEST (test_flush_before_the_first_buffer_keeps_caps_and_tag)
   gst_harness_push_event (rig->harness, gst_event_new_flush_start ());
   gst_harness_push_event (rig->harness, gst_event_new_flush_stop (TRUE));
   gst_harness_push_event (rig->harness, gst_event_new_segment (&segment));
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_90R);
   expect_events (rig, "stream-start flush-start flush-stop caps tag segment");
 }
 GST_END_TEST;
@@ -198,7 +199,7 @@ GST_START_TEST (test_tag_downstream_follows_a_change_to_and_from_auto)
     g_object_set (rig->element, "video-direction",
         i == 1 ? GST_VIDEO_ORIENTATION_AUTO : GST_VIDEO_ORIENTATION_HORIZ,
         NULL);
-    check_turn (rig, &info, LAYOUT_PLAIN,
+    check_rotation (rig, &info, LAYOUT_PLAIN,
         i == 1 ? GST_VIDEO_ORIENTATION_90R : GST_VIDEO_ORIENTATION_HORIZ);
     assert_equals_string (orientation_at (rig->harness->sinkpad),
         i == 1 ? "rotate-0" : "rotate-90");
@@ -206,7 +207,7 @@ GST_START_TEST (test_tag_downstream_follows_a_change_to_and_from_auto)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_both_branches_of_a_tee_turn)
+GST_START_TEST (test_both_branches_of_a_tee_rotate)
 {
   g_autoptr (GstElement) pipeline = gst_parse_launch (SOURCE
       " ! taginject tags=image-orientation=rotate-90,title=title ! tee name=t "
@@ -246,7 +247,7 @@ GST_START_TEST (test_untagged_frames_reach_downstream_without_padding)
   g_autoptr (GstBuffer) output =
       rig_process (rig, lay_out (input, &info, LAYOUT_PADDED));
   fail_unless (gst_buffer_get_video_meta (output) == NULL);
-  assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_IDENTITY);
+  assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_IDENTITY);
 }
 GST_END_TEST;
 
@@ -260,7 +261,7 @@ GST_START_TEST (test_orientation_that_downstream_cannot_take_is_named)
   gst_harness_set_sink_caps_str (rig->harness,
       "video/x-raw,width=90,height=70");
   const GstVideoInfo info = set_video_caps (rig, "RGBA", 90, 70);
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_IDENTITY);
   push_tags (rig, GST_TAG_SCOPE_STREAM, "rotate-90");
   assert_equals_int (gst_harness_push (rig->harness, random_buffer (info.size)),
       GST_FLOW_NOT_NEGOTIATED);
@@ -269,21 +270,20 @@ GST_START_TEST (test_orientation_that_downstream_cannot_take_is_named)
 GST_END_TEST;
 
 static Suite *
-autoturn_suite (void)
+autorotate_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("autoturn", &suite);
+  TCase *tcase = new_suite ("autorotate", &suite);
 
   tcase_add_test (tcase, test_each_tag_is_obeyed_and_passed_on_as_upright);
   tcase_add_test (tcase, test_stream_tag_goes_before_global_until_a_new_stream);
-  tcase_add_test (tcase,
-      test_pictures_lying_and_standing_all_come_out_standing);
+  tcase_add_test (tcase, test_landscape_and_portrait_all_come_out_portrait);
   tcase_add_test (tcase,
       test_caps_wait_for_the_first_buffer_and_keep_their_place);
   tcase_add_loop_test (tcase, test_gap_and_end_bring_out_the_caps, 0, 2);
   tcase_add_test (tcase, test_flush_before_the_first_buffer_keeps_caps_and_tag);
   tcase_add_test (tcase, test_tag_downstream_follows_a_change_to_and_from_auto);
-  tcase_add_test (tcase, test_both_branches_of_a_tee_turn);
+  tcase_add_test (tcase, test_both_branches_of_a_tee_rotate);
   tcase_add_test (tcase, test_untagged_frames_reach_downstream_without_padding);
   tcase_add_test (tcase, test_orientation_that_downstream_cannot_take_is_named);
   tcase_add_test (tcase,
@@ -292,4 +292,4 @@ autoturn_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (autoturn)
+GST_CHECK_MAIN (autorotate)

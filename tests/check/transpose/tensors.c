@@ -141,7 +141,7 @@ GST_START_TEST (test_tensor_that_starts_inside_a_word)
   g_autoptr (GstBuffer) input =
       gst_buffer_copy_region (whole, GST_BUFFER_COPY_MEMORY, 1, info.size);
   g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
-  assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
+  assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
 }
 GST_END_TEST;
 

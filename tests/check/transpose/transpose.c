@@ -41,7 +41,7 @@ GST_START_TEST (test_iyuv_is_i420)
       "video/x-raw,format=IYUV,width=131,height=70,framerate=1/1");
   g_autoptr (GstBuffer) input = random_buffer (info.size);
   g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
-  assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
+  assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
 }
 GST_END_TEST;
 
@@ -69,7 +69,7 @@ GST_START_TEST (test_layout_belongs_to_each_buffer)
     const GstVideoInfo info = set_video_caps (rig, names[i], 141, 75);
 
     for (Layout layout = 0; layout < N_LAYOUTS; layout++)
-      check_turn (rig, &info, layout, GST_VIDEO_ORIENTATION_90R);
+      check_rotation (rig, &info, layout, GST_VIDEO_ORIENTATION_90R);
   }
 }
 GST_END_TEST;
@@ -86,7 +86,7 @@ GST_START_TEST (test_each_plane_in_a_memory_of_its_own)
         GST_BUFFER_COPY_MEMORY | GST_BUFFER_COPY_DEEP, info.offset[i],
         (i < 3 ? info.offset[i + 1] : info.size) - info.offset[i]);
   g_autoptr (GstBuffer) output = rig_process (rig, planes);
-  assert_turned (whole, &info, output, GST_VIDEO_ORIENTATION_90L);
+  assert_rotated (whole, &info, output, GST_VIDEO_ORIENTATION_90L);
 }
 GST_END_TEST;
 
@@ -138,12 +138,12 @@ GST_START_TEST (test_identity_is_passthrough)
 }
 GST_END_TEST;
 
-static gint keep_turning;
+static gint keep_changing;
 
 static gpointer
-turn_all_the_time (gpointer element)
+change_direction_all_the_time (gpointer element)
 {
-  for (guint i = 0; g_atomic_int_get (&keep_turning); i++) {
+  for (guint i = 0; g_atomic_int_get (&keep_changing); i++) {
     g_object_set (element, "video-direction",
         i % 2 ? GST_VIDEO_ORIENTATION_90R : GST_VIDEO_ORIENTATION_180, NULL);
     g_usleep (100);
@@ -157,29 +157,31 @@ GST_START_TEST (test_direction_changed_from_another_thread_gives_whole_frames)
   const GstVideoInfo info = set_video_caps (rig, "RGBA", 96, 70);
   guint seen[2] = { 0 };
 
-  g_atomic_int_set (&keep_turning, TRUE);
-  GThread *turner = g_thread_new (NULL, turn_all_the_time, rig->element);
+  g_atomic_int_set (&keep_changing, TRUE);
+  GThread *rotator =
+      g_thread_new (NULL, change_direction_all_the_time, rig->element);
   while (MIN (seen[0], seen[1]) < 50) {
     g_autoptr (GstBuffer) input = random_buffer (info.size);
     g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
-    const gboolean turned = output_info (rig).width == info.height;
+    const gboolean rotated = output_info (rig).width == info.height;
 
-    assert_turned (input, &info, output,
-        turned ? GST_VIDEO_ORIENTATION_90R : GST_VIDEO_ORIENTATION_180);
-    seen[turned]++;
+    assert_rotated (input, &info, output,
+        rotated ? GST_VIDEO_ORIENTATION_90R : GST_VIDEO_ORIENTATION_180);
+    seen[rotated]++;
   }
-  g_atomic_int_set (&keep_turning, FALSE);
-  g_thread_join (turner);
+  g_atomic_int_set (&keep_changing, FALSE);
+  g_thread_join (rotator);
 }
 GST_END_TEST;
 
 static GstPadProbeReturn
-turn_during_query (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+change_direction_during_query (GstPad *pad, GstPadProbeInfo *info,
+    gpointer data)
 {
   Rig *rig = data;
 
   if (GST_QUERY_TYPE (GST_PAD_PROBE_INFO_QUERY (info)) != GST_QUERY_CAPS ||
-      !g_atomic_int_compare_and_exchange (&keep_turning, TRUE, FALSE))
+      !g_atomic_int_compare_and_exchange (&keep_changing, TRUE, FALSE))
     return GST_PAD_PROBE_OK;
   g_object_set (rig->element, "video-direction", GST_VIDEO_ORIENTATION_90R,
       NULL);
@@ -193,9 +195,9 @@ GST_START_TEST (test_change_in_the_middle_of_a_caps_query)
   const GstVideoInfo info = set_video_caps (rig, "RGBA", 96, 70);
   g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
 
-  g_atomic_int_set (&keep_turning, TRUE);
+  g_atomic_int_set (&keep_changing, TRUE);
   gst_pad_add_probe (rig->harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
-      turn_during_query, rig, NULL);
+      change_direction_during_query, rig, NULL);
   g_autoptr (GstCaps) answer =
       gst_pad_peer_query_caps (rig->harness->srcpad, caps);
   assert_equals_int (output_info (rig).width, 70);

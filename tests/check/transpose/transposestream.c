@@ -40,7 +40,7 @@ GST_END_TEST;
 #define FLAGS(hex) "multiview-flags=(GstVideoMultiviewFlagsSet)" hex ":ffffffff"
 #define INTERLACED "format=I420,interlace-mode=interleaved,width=64,"
 
-GST_START_TEST (test_output_caps_describe_the_turned_picture)
+GST_START_TEST (test_output_caps_describe_the_rotated_picture)
 {
   /* The direction, the input, what downstream takes, and a field expected. */
   static const gchar *const cases[][4] = {
@@ -175,7 +175,7 @@ GST_START_TEST (test_flips_keep_the_earlier_field_first)
     g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
     fail_unless (GST_BUFFER_FLAG_IS_SET (output, TFF) == cases[i].top_first,
         "case %u", i);
-    assert_turned (input, &info, output, cases[i].direction);
+    assert_rotated (input, &info, output, cases[i].direction);
   }
 }
 GST_END_TEST;
@@ -183,12 +183,12 @@ GST_END_TEST;
 /* The rectangle must hold just the pixels from 10,5 to 39,24 of the input. */
 static void
 assert_covers_the_same_pixels (GstVideoOrientationMethod direction,
-    GstVideoRectangle turned)
+    GstVideoRectangle rotated)
 {
-  assert_equals_int (turned.w * turned.h, 30 * 20);
+  assert_equals_int (rotated.w * rotated.h, 30 * 20);
   for (guint corner = 0; corner < 2; corner++) {
-    guint x = turned.x + corner * (turned.w - 1);
-    guint y = turned.y + corner * (turned.h - 1);
+    guint x = rotated.x + corner * (rotated.w - 1);
+    guint y = rotated.y + corner * (rotated.h - 1);
 
     source_of (direction, 96, 70, &x, &y);
     fail_unless ((x == 10 || x == 39) && (y == 5 || y == 24));
@@ -265,7 +265,7 @@ GST_START_TEST (test_crop_that_the_caps_already_count_is_applied)
   gst_buffer_add_video_meta_full (cropped, 0, GST_VIDEO_FORMAT_GRAY8, 96, 70, 1,
       (gsize[4]){ 4 * 128 + 9 }, (gint[4]){ 128 });
   g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
-  assert_turned (cropped, &info, output, GST_VIDEO_ORIENTATION_90R);
+  assert_rotated (cropped, &info, output, GST_VIDEO_ORIENTATION_90R);
   fail_unless (gst_buffer_get_video_crop_meta (output) == NULL);
 }
 GST_END_TEST;
@@ -332,7 +332,7 @@ GST_START_TEST (test_change_that_downstream_cannot_take_is_refused)
       NULL);
   if (__i__ == 1)
     set_caps (rig, "format=RGBA,width=96,height=70");
-  check_turn (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
+  check_rotation (rig, &info, LAYOUT_PLAIN, GST_VIDEO_ORIENTATION_180);
   expect_message (rig->bus, GST_MESSAGE_WARNING, "downstream does not take");
   g_object_get (rig->element, "video-direction", &direction, NULL);
   assert_equals_int (direction, GST_VIDEO_ORIENTATION_180);
@@ -358,9 +358,9 @@ GST_START_TEST (test_crop_is_not_left_to_a_passthrough_that_may_end)
   fail_unless (gst_buffer_get_video_crop_meta (upright) == NULL);
 
   g_object_set (element, "video-direction", GST_VIDEO_ORIENTATION_90R, NULL);
-  g_autoptr (GstBuffer) turned = rig_process (rig, gst_buffer_copy (input));
+  g_autoptr (GstBuffer) rotated = rig_process (rig, gst_buffer_copy (input));
   gst_video_info_set_format (&cropped, GST_VIDEO_FORMAT_RGBA, 32, 70);
-  assert_turned (upright, &cropped, turned, GST_VIDEO_ORIENTATION_90R);
+  assert_rotated (upright, &cropped, rotated, GST_VIDEO_ORIENTATION_90R);
 }
 GST_END_TEST;
 
@@ -381,7 +381,7 @@ GST_START_TEST (test_interlaced_frame_of_a_mixed_stream_is_refused)
 GST_END_TEST;
 
 /* A square frame keeps its caps. */
-GST_START_TEST (test_change_to_a_quarter_turn_of_fields_is_an_error)
+GST_START_TEST (test_change_to_rotating_fields_by_90_degrees_is_an_error)
 {
   g_autoptr (Rig) rig = rig_new ("cltranspose video-direction=horiz");
   const GstVideoInfo info = set_caps (rig,
@@ -398,7 +398,7 @@ GST_START_TEST (test_change_to_a_quarter_turn_of_fields_is_an_error)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_what_cannot_be_turned_is_refused)
+GST_START_TEST (test_what_cannot_be_rotated_is_refused)
 {
   expect_launch_error ("deinterlace",
       "videotestsrc ! video/x-raw,interlace-mode=interleaved ! cltranspose ! "
@@ -439,13 +439,13 @@ GST_START_TEST (test_method_has_the_names_of_videoflip)
 GST_END_TEST;
 
 static Suite *
-turnstream_suite (void)
+transposestream_suite (void)
 {
   Suite *suite;
-  TCase *tcase = new_suite ("turnstream", &suite);
+  TCase *tcase = new_suite ("transposestream", &suite);
 
   tcase_add_test (tcase, test_default_transposes_and_inverts_the_aspect_ratio);
-  tcase_add_test (tcase, test_output_caps_describe_the_turned_picture);
+  tcase_add_test (tcase, test_output_caps_describe_the_rotated_picture);
   tcase_add_test (tcase, test_ranges_and_lists_swap_in_a_query);
   tcase_add_test (tcase, test_flips_keep_the_earlier_field_first);
   tcase_add_test (tcase, test_regions_and_crop_move_with_the_picture);
@@ -456,12 +456,12 @@ turnstream_suite (void)
   tcase_add_loop_test (tcase,
       test_change_that_downstream_cannot_take_is_refused, 0, 2);
   tcase_add_loop_test (tcase,
-      test_change_to_a_quarter_turn_of_fields_is_an_error, 0, 2);
+      test_change_to_rotating_fields_by_90_degrees_is_an_error, 0, 2);
   tcase_add_test (tcase, test_crop_is_not_left_to_a_passthrough_that_may_end);
   tcase_add_test (tcase, test_interlaced_frame_of_a_mixed_stream_is_refused);
-  tcase_add_test (tcase, test_what_cannot_be_turned_is_refused);
+  tcase_add_test (tcase, test_what_cannot_be_rotated_is_refused);
   tcase_add_test (tcase, test_method_has_the_names_of_videoflip);
   return suite;
 }
 
-GST_CHECK_MAIN (turnstream)
+GST_CHECK_MAIN (transposestream)
