@@ -2,6 +2,20 @@
 test_python = find_program('./python')
 run_unittest = files('run_unittest.py')
 
+# What tests/run runs without arguments: every element on both kernel families,
+# the library, files, launch lines and faults. Most of its time goes to PoCL's
+# compiler, so measure a change to it with an empty POCL_CACHE_DIR.
+quick = {
+  'cpu': ['autorotate', 'detections', 'examples', 'filteralpha', 'filtershapes',
+    'hiding', 'matmul', 'matmullines', 'matmulpairing', 'transfers', 'transpose',
+    'userkernel'],
+  'gpu': ['bands', 'element', 'filteralpha', 'filtershapes', 'flow', 'library',
+    'matmul', 'matmulmedia', 'memory', 'neighbours', 'recovery', 'tensortypes',
+    'transfers', 'transposestream', 'userkernel'],
+  'host': ['anydevice', 'device', 'inspect', 'lines', 'matrix', 'matrixelements',
+    'matrixlines', 'numpyfiles', 'planner', 'textfiles', 'troubleshooting'],
+}
+
 subdir('check')
 subdir('trust')
 subdir('vendors')

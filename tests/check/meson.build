@@ -122,7 +122,7 @@ foreach path, suite : suites
 
   foreach family : suite[1] ? families.keys() : ['host']
     test(name, program,
-      suite: family,
+      suite: [family, name in quick[family] ? 'quick' : []],
       env: family_envs[family],
       depends: [plugin, locale],
       priority: family_priorities[family] + (is_long ? long_priority : 0),
