@@ -91,15 +91,15 @@ to_half (gdouble value)
   if (magnitude >= 65520)
     return sign | 0x7c00;
 
-  /* The leading bit of a normal number, and any carry from rounding, add
-   * themselves to the exponent. */
+  /* The leading bit of a normal number, and any carry from rounding, overflow
+   * into the exponent field, as they should. */
   const gint exponent = magnitude < 0x1p-14 ? -14 : ilogb (magnitude);
   return sign |
       (((exponent + 14) << 10) +
           (guint) rint (ldexp (magnitude, 10 - exponent)));
 }
 
-/* Constant sizes, so that each becomes one move. */
+/* The sizes are constants, so that each memcpy compiles to one move. */
 static void
 copy_element (gpointer to, gconstpointer from, guint size)
 {
@@ -150,15 +150,15 @@ gst_matrix_element (GstMatrixType type, gconstpointer data, gsize index)
 static guint64
 to_integer (long double value, const GstMatrixTypeInfo *type)
 {
-  const guint64 largest = G_MAXUINT64 >> (64 - type->precision);
-  const gint64 least = type->kind == 'i' ? -(gint64) largest - 1 : 0;
+  const guint64 maximum = G_MAXUINT64 >> (64 - type->precision);
+  const gint64 minimum = type->kind == 'i' ? -(gint64) maximum - 1 : 0;
 
   if (isnan (value))
     return 0;
-  if (value >= largest)
-    return largest;
-  if (value <= least)
-    return least;
+  if (value >= maximum)
+    return maximum;
+  if (value <= minimum)
+    return minimum;
   return value < 0 ? (guint64) (gint64) rintl (value) : (guint64) rintl (value);
 }
 
@@ -182,7 +182,8 @@ to_element (long double value, const GstMatrixTypeInfo *type)
   return (Element){ .uint64 = bits };
 }
 
-/* Video takes these two for every sample, so they have loops of their own. */
+/* Video needs this conversion and the next for every sample, so they have their
+ * own loops. */
 static void
 bytes_to_floats (guint8 *to, const guint8 *from, gsize count, gdouble scale,
     gdouble offset)
@@ -209,7 +210,7 @@ floats_to_bytes (guint8 *to, const guint8 *from, gsize count)
   }
 }
 
-/* As do the float64 files that meet a float32 stream. */
+/* A float64 file in a float32 stream is common enough for its own loop too. */
 static void
 doubles_to_floats (guint8 *to, const guint8 *from, gsize count)
 {

@@ -24,12 +24,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMatrix, gst_matrix_unref)
 GstMatrix *gst_matrix_convert (GstMatrix *matrix, GstMatrixType type,
     gdouble scale, gdouble offset, GError **error);
 
-/* The same for @count elements. Neither side need be aligned. */
+/* The same for @count elements. Neither pointer needs to be aligned. */
 void gst_matrix_convert_elements (gpointer to, GstMatrixType to_type,
     gconstpointer from, GstMatrixType from_type, gsize count, gdouble scale,
     gdouble offset);
 
-/* Element @index of @data, which need not be aligned. A long double holds
- * 64-bit integers whole where the platform has one that wide. */
+/* Returns element @index of @data, which need not be aligned. A long double
+ * holds 64-bit integers exactly on platforms where it is wide enough. */
 long double gst_matrix_element (GstMatrixType type, gconstpointer data,
     gsize index);

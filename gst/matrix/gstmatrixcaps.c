@@ -18,7 +18,7 @@ parse_dimensions (GstMatrixInfo *info, const gchar *text)
   for (guint i = 0; parts[i] != NULL; i++) {
     guint64 dimension;
 
-    /* GLib would take a sign that follows a vertical tab. */
+    /* GLib would accept a sign that follows a vertical tab. */
     if (!g_ascii_isdigit (g_strstrip (parts[i])[0]) ||
         !g_ascii_string_to_unsigned (parts[i], 10, 1, G_MAXUINT, &dimension,
             NULL))
@@ -102,7 +102,8 @@ append_spellings (GValue *list, const GstMatrixInfo *info)
   }
 }
 
-/* Takes @caps. */
+/* Takes ownership of @caps, and returns a structure for each value of
+ * @field. */
 static GstCaps *
 unfold_field (GstCaps *caps, const gchar *field)
 {
@@ -189,7 +190,8 @@ gst_matrix_structure_respell (GstStructure *structure, const guint *order,
     append_respelled (&spellings, given, order, n);
   }
 
-  /* Nonsense is let through, to be refused by name once caps are set. */
+  /* Invalid dimensions are let through, so that they are refused with a clear
+   * message once the caps are set. */
   if (gst_value_list_get_size (&spellings) == 0)
     gst_structure_remove_field (structure, "dimensions");
   else

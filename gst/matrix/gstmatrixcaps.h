@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Matrices as NNStreamer's static tensors.
+/* Caps for matrices, which are NNStreamer's static tensors.
  *
- * Their dimensions are a string, and "3:2" and "3:2:1:1" are the same shape but
- * different strings. So a shape is offered in every spelling, that of its own
- * rank first, and intersecting that with the peer's caps adopts the peer's.
+ * Their dimensions are a string, and "3:2" and "3:2:1:1" are two spellings of
+ * the same shape. So a shape is offered in every spelling, that of its own rank
+ * first, and intersecting those with the peer's caps adopts the peer's
+ * spelling.
  *
- * NNStreamer reads types and dimensions as plain strings even in a query. Caps
- * that leave an element therefore have no list in those fields.
+ * NNStreamer reads types and dimensions as plain strings, even in a query. Caps
+ * that leave an element therefore have no lists in those fields.
  */
 #pragma once
 
@@ -16,7 +17,7 @@
 
 #define GST_MATRIX_MEDIA_TYPE "other/tensors"
 
-/* Of any type. @features is "" or a list in parentheses. */
+/* Caps for any element type. @features is "" or a list in parentheses. */
 #define GST_MATRIX_CAPS_MAKE(features) \
   GST_MATRIX_MEDIA_TYPE features \
       ", format = (string) static, num_tensors = (int) 1, " \
@@ -33,29 +34,30 @@ gboolean gst_matrix_info_from_caps (GstMatrixInfo *info, const GstCaps *caps,
 GstCaps *gst_matrix_info_to_caps (const GstMatrixInfo *info,
     const GValue *framerate);
 
-/* Takes @caps, and gives each listed type and spelling a structure of its own.
- */
+/* Takes ownership of @caps, and gives each listed type and spelling its own
+ * structure. */
 GstCaps *gst_matrix_caps_unfold (GstCaps *caps);
 
-/* Replaces each shape in @structure with a list of its spellings, after
- * dimension @order[i] has become dimension i for the first @n of them. */
+/* Permutes each shape in @structure, so that dimension @order[i] becomes
+ * dimension i for i below @n, and replaces it with a list of its spellings. */
 void gst_matrix_structure_respell (GstStructure *structure, const guint *order,
     guint n);
 
-/* Returns @caps for tensors of any shape. Spellings multiply with each element
- * that a query passes, so a filter goes on without them. */
+/* Returns @caps without dimensions. Spellings multiply with each element that a
+ * query passes through, so a filter is forwarded without them. */
 GstCaps *gst_matrix_caps_drop_shapes (const GstCaps *caps);
 
-/* What @taken allows of the first structure of @offer that it allows at all. */
+/* Returns the first structure of @offer that intersects @taken, intersected
+ * with it. */
 GstCaps *gst_matrix_caps_choose (const GstCaps *offer, GstCaps *taken);
 
 /* Fails if the peer of @pad has dimensions that are not strings. Such caps are
  * never fixed, so they would not arrive, and negotiation would just fail. */
 gboolean gst_matrix_check_peer (GstPad *pad, GError **error);
 
-/* Returns the first of @offer that the peer of @pad takes, fixed. */
+/* Returns the first caps in @offer that the peer of @pad accepts, fixated. */
 GstCaps *gst_matrix_caps_agree (GstPad *pad, GstCaps *offer, GError **error);
 
-/* Fails, naming both sizes, unless @buffer holds exactly one @info. */
+/* Fails, naming both sizes, unless @buffer has exactly the size of @info. */
 gboolean gst_matrix_check_buffer (const GstMatrixInfo *info, GstBuffer *buffer,
     GError **error);

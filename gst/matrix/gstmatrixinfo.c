@@ -40,11 +40,11 @@ gst_matrix_info_init (GstMatrixInfo *info, GstMatrixType type, guint columns,
 }
 
 guint
-gst_matrix_info_count_dimensions (const GstMatrixInfo *info, guint least)
+gst_matrix_info_count_dimensions (const GstMatrixInfo *info, guint min_rank)
 {
   guint rank = GST_MATRIX_MAX_RANK;
 
-  while (rank > least && info->dimensions[rank - 1] == 1)
+  while (rank > min_rank && info->dimensions[rank - 1] == 1)
     rank--;
   return rank;
 }

@@ -54,22 +54,25 @@ typedef struct
   GstMatrixType type;
   /* Innermost first: columns, rows, then the batch. Unused ones are 1. */
   guint dimensions[GST_MATRIX_MAX_RANK];
-  /* How many of them a file or caps gave, 1s included. */
+  /* How many dimensions the file or the caps gave, including those of size
+   * 1. */
   guint stated_rank;
 } GstMatrixInfo;
 
-/* Two dimensions. */
+/* Describes a two-dimensional matrix. */
 void gst_matrix_info_init (GstMatrixInfo *info, GstMatrixType type,
     guint columns, guint rows);
 
-/* The dimensions up to the last that is not 1, and at least @least. */
-guint gst_matrix_info_count_dimensions (const GstMatrixInfo *info, guint least);
+/* Counts the dimensions up to the last that is not 1, but at least @min_rank.
+ */
+guint gst_matrix_info_count_dimensions (const GstMatrixInfo *info,
+    guint min_rank);
 
-/* The stated rank, unless the dimensions have come to need more. */
+/* The stated rank, or more if a later dimension is no longer 1. */
 guint gst_matrix_info_get_rank (const GstMatrixInfo *info);
 
-/* Fails if the size in bytes could not be addressed. The three functions below
- * are for an @info that has passed. */
+/* Fails if the size in bytes is too large to address. The three functions below
+ * need an @info that has passed this check. */
 gboolean gst_matrix_info_check_size (const GstMatrixInfo *info, GError **error);
 gsize gst_matrix_info_get_count (const GstMatrixInfo *info);
 gsize gst_matrix_info_get_batch (const GstMatrixInfo *info);

@@ -21,7 +21,7 @@ limit_of (GstMatrixType type)
   }
 }
 
-/* Most that can overflow is float64, which must not cost a call each. */
+/* Most data that can overflow is float64, so that avoids a call per element. */
 static inline gdouble
 element_of (GstMatrixType type, const guint8 *data, gsize index)
 {

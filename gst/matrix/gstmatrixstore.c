@@ -2,7 +2,7 @@
 #include "gstmatrixstore.h"
 
 gboolean
-gst_matrix_store_reserve (GstMatrixStore *store, gsize more, gsize most,
+gst_matrix_store_reserve (GstMatrixStore *store, gsize more, gsize max_size,
     GError **error)
 {
   gsize needed;
@@ -12,7 +12,7 @@ gst_matrix_store_reserve (GstMatrixStore *store, gsize more, gsize most,
 
   if (g_size_checked_add (&needed, store->size, more)) {
     const gsize doubled =
-        store->capacity > most / 2 ? most : store->capacity * 2;
+        store->capacity > max_size / 2 ? max_size : store->capacity * 2;
     const gsize capacity = MAX (needed, doubled);
     guint8 *grown = g_try_realloc (store->data, capacity);
 

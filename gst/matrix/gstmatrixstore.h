@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Bytes that grow as input arrives. Unlike GLib's arrays, a store may pass
- * 4 GiB, and running out of memory is an error and not an abort. */
+/* A growable byte array. Unlike GLib's arrays, it may exceed 4 GiB, and running
+ * out of memory is an error rather than an abort. */
 #pragma once
 
 #include "gstmatrixinfo.h"
@@ -14,11 +14,11 @@ typedef struct
 } GstMatrixStore;
 
 /* Makes room for @more bytes after the present ones. It doubles the capacity,
- * but sets nothing aside beyond @most bytes in all. */
+ * but does not allocate ahead beyond a total of @max_size bytes. */
 gboolean gst_matrix_store_reserve (GstMatrixStore *store, gsize more,
-    gsize most, GError **error);
+    gsize max_size, GError **error);
 
-/* Returns the bytes, without room to spare, and leaves @store empty. */
+/* Returns the bytes, shrunk to their size, and leaves @store empty. */
 gpointer gst_matrix_store_steal (GstMatrixStore *store);
 
 void gst_matrix_store_clear (GstMatrixStore *store);

@@ -12,7 +12,7 @@
 
 typedef enum
 {
-  /* Every byte of a pixel, padding too, as it lies in memory. */
+  /* Every byte of a pixel, including padding, in memory order. */
   GST_MATRIX_CHANNELS_AS_STORED,
   /* R, G, B, and A if the format has it. */
   GST_MATRIX_CHANNELS_RGB,

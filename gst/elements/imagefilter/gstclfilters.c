@@ -5,37 +5,38 @@
 
 #include "gstclsources.h"
 
-#define LARGEST_RADIUS 512
+#define MAX_RADIUS 512
 
 typedef struct _Definition Definition;
 
-/* What a filter's coefficients are made from. */
+/* The inputs from which one plane's coefficients are computed. */
 typedef struct
 {
   const Definition *definition;
   const GstCLFilterSettings *settings;
   const GstCLSamplePlane *plane;
-  /* Luma pixels to one of the plane's own, across and down. */
-  guint steps[2];
-} Job;
+  /* The subsampling: luma pixels for each pixel of this plane, in x and y. */
+  guint subsampling[2];
+} PlaneParams;
 
 struct _Definition
 {
   const gchar *nick;
   const gchar *blurb;
-  /* The properties that it reads, besides components. */
+  /* The properties that the filter uses, besides components. */
   const gchar *const *parameters;
   GstCLFilterCode code;
-  void (*describe) (GstCLPlaneFilter *filter, const Job *job);
-  /* 0 if that is LARGEST_RADIUS. */
-  guint largest_radius;
-  /* A gradient's mask is these, the first on both sides. */
+  void (*describe) (GstCLPlaneFilter *filter, const PlaneParams *params);
+  /* 0 stands for MAX_RADIUS. */
+  guint max_radius;
+  /* A gradient's smoothing weights: that of both outer taps, then the
+   * centre's. */
   gdouble smoothing[2];
   /* components=auto includes alpha. */
   gboolean blurs_alpha;
   /* On YUV, components=auto means luma. */
   gboolean prefers_luma;
-  /* The same, and on luma alone chroma becomes neutral. */
+  /* Like @prefers_luma, and chroma that is not filtered becomes neutral. */
   gboolean finds_edges;
 };
 
@@ -45,7 +46,7 @@ has_parameter (const Definition *definition, const gchar *name)
   return g_strv_contains (definition->parameters, name);
 }
 
-/* Whether a mask takes the place of the radius. */
+/* Whether a mask gives the window's shape, in place of the radius. */
 static gboolean
 has_shape (const Definition *definition, const GstCLFilterSettings *settings)
 {
@@ -53,7 +54,7 @@ has_shape (const Definition *definition, const GstCLFilterSettings *settings)
 }
 
 static guint
-count_shape (const GstCLFilterSettings *settings)
+count_shape_taps (const GstCLFilterSettings *settings)
 {
   guint count = 0;
 
@@ -68,7 +69,7 @@ is_full_square (const GstCLFilterSettings *settings)
   const guint side = settings->mask_width;
 
   return side == settings->mask_height && side >= 3 && side % 2 == 1 &&
-      count_shape (settings) == side * side;
+      count_shape_taps (settings) == side * side;
 }
 
 static void
@@ -76,7 +77,7 @@ set_coefficient (GstCLPlaneFilter *filter, guint index, gdouble value)
 {
   if (index >= filter->coefficients->len)
     g_array_set_size (filter->coefficients, index + 1);
-  /* Sums of products with these must stay finite. */
+  /* The clamp keeps the kernel's sums of products finite. */
   g_array_index (filter->coefficients, gfloat, index) =
       (gfloat) CLAMP (value, -1e30, 1e30);
 }
@@ -88,24 +89,25 @@ set_gain (GstCLPlaneFilter *filter, gdouble gain)
     set_coefficient (filter, GST_CL_COEFFICIENT_GAIN + i, gain);
 }
 
-/* For a filter of codes that gives @response times the code of flat black. */
+/* The filter runs on raw sample values and multiplies flat black by @response.
+ * The bias restores the black level, and adds the offset property. */
 static void
-set_bias (GstCLPlaneFilter *filter, const Job *job, gdouble response)
+set_bias (GstCLPlaneFilter *filter, const PlaneParams *params, gdouble response)
 {
-  const GstCLSamplePlane *plane = job->plane;
+  const GstCLSamplePlane *plane = params->plane;
 
   for (guint i = 0; i < 4; i++) {
-    const gboolean is_light = plane->roles[i] == GST_CL_ROLE_LUMA ||
+    const gboolean is_luma_or_rgb = plane->roles[i] == GST_CL_ROLE_LUMA ||
         plane->roles[i] == GST_CL_ROLE_RGB;
 
     set_coefficient (filter, GST_CL_COEFFICIENT_BIAS + i,
         plane->black[i] * (1 - response) +
-            (is_light ? job->settings->offset * plane->range[i] : 0));
+            (is_luma_or_rgb ? params->settings->offset * plane->range[i] : 0));
   }
 }
 
 static gdouble
-radius_of (const Definition *definition, const GstCLFilterSettings *settings)
+get_radius (const Definition *definition, const GstCLFilterSettings *settings)
 {
   if (settings->radius != 0)
     return settings->radius;
@@ -113,24 +115,25 @@ radius_of (const Definition *definition, const GstCLFilterSettings *settings)
 }
 
 static void
-describe_square (GstCLPlaneFilter *filter, const Job *job)
+describe_square (GstCLPlaneFilter *filter, const PlaneParams *params)
 {
-  const gdouble radius = radius_of (job->definition, job->settings);
+  const gdouble radius = get_radius (params->definition, params->settings);
 
   for (guint axis = 0; axis < 2; axis++)
-    filter->taps[axis] = 2 * (guint) ceil (radius / job->steps[axis]) + 1;
+    filter->taps[axis] =
+        2 * (guint) ceil (radius / params->subsampling[axis]) + 1;
 }
 
-/* An even side gets a last row or column of zeros. That puts the anchor in the
- * middle, where reflecting the window leaves it. */
+/* An even side is padded with a last row or column of zeros. That centres the
+ * anchor, so that reflecting the window does not move it. */
 static void
-describe_shape (GstCLPlaneFilter *filter, const Job *job)
+describe_shape (GstCLPlaneFilter *filter, const PlaneParams *params)
 {
-  const GstCLFilterSettings *settings = job->settings;
+  const GstCLFilterSettings *settings = params->settings;
   const guint width = settings->mask_width;
 
   if (settings->mask == NULL) {
-    describe_square (filter, job);
+    describe_square (filter, params);
     return;
   }
   filter->taps[0] = width | 1;
@@ -141,23 +144,24 @@ describe_shape (GstCLPlaneFilter *filter, const Job *job)
     set_coefficient (filter,
         GST_CL_COEFFICIENT_WEIGHTS + i / width * filter->taps[0] + i % width,
         settings->mask[i] != 0);
-  set_gain (filter, count_shape (settings));
+  set_gain (filter, count_shape_taps (settings));
 }
 
 static void
-describe_box (GstCLPlaneFilter *filter, const Job *job)
+describe_box (GstCLPlaneFilter *filter, const PlaneParams *params)
 {
-  describe_square (filter, job);
+  describe_square (filter, params);
   set_gain (filter, 1.0 / (filter->taps[0] * filter->taps[1]));
 }
 
 /* The natural logarithm of the gaussian at a tap. */
 static gdouble
-log_bell (const GstCLPlaneFilter *filter, const Job *job, guint axis, guint tap)
+log_gaussian (const GstCLPlaneFilter *filter, const PlaneParams *params,
+    guint axis, guint tap)
 {
   const gint pixels = (gint) tap - (gint) (filter->taps[axis] / 2);
   const gdouble sigmas =
-      (gdouble) pixels * job->steps[axis] / job->settings->sigma;
+      (gdouble) pixels * params->subsampling[axis] / params->settings->sigma;
 
   return -0.5 * sigmas * sigmas;
 }
@@ -169,32 +173,33 @@ weight_index (const GstCLPlaneFilter *filter, guint axis, guint tap)
 }
 
 static void
-describe_gaussian (GstCLPlaneFilter *filter, const Job *job)
+describe_gaussian (GstCLPlaneFilter *filter, const PlaneParams *params)
 {
-  describe_square (filter, job);
-  set_gain (filter, job->settings->amount);
+  describe_square (filter, params);
+  set_gain (filter, params->settings->amount);
   for (guint axis = 0; axis < 2; axis++) {
     gdouble sum = 0;
 
     for (guint i = 0; i < filter->taps[axis]; i++)
-      sum += exp (log_bell (filter, job, axis, i));
+      sum += exp (log_gaussian (filter, params, axis, i));
     for (guint i = 0; i < filter->taps[axis]; i++)
       set_coefficient (filter, weight_index (filter, axis, i),
-          exp (log_bell (filter, job, axis, i)) / sum);
+          exp (log_gaussian (filter, params, axis, i)) / sum);
   }
 }
 
 static void
-describe_bilateral (GstCLPlaneFilter *filter, const Job *job)
+describe_bilateral (GstCLPlaneFilter *filter, const PlaneParams *params)
 {
-  describe_square (filter, job);
+  describe_square (filter, params);
   for (guint axis = 0; axis < 2; axis++) {
     for (guint i = 0; i < filter->taps[axis]; i++)
       set_coefficient (filter, weight_index (filter, axis, i),
-          log_bell (filter, job, axis, i) / G_LN2);
+          log_gaussian (filter, params, axis, i) / G_LN2);
   }
   for (guint i = 0; i < 4; i++) {
-    const gdouble sigma = job->settings->sigma_color * job->plane->range[i];
+    const gdouble sigma =
+        params->settings->sigma_color * params->plane->range[i];
 
     set_coefficient (filter, GST_CL_COEFFICIENT_GAIN + i,
         sqrt (0.5 / G_LN2) / MAX (sigma, G_MINDOUBLE));
@@ -202,25 +207,25 @@ describe_bilateral (GstCLPlaneFilter *filter, const Job *job)
 }
 
 static void
-describe_edges (GstCLPlaneFilter *filter, const Job *job)
+describe_edges (GstCLPlaneFilter *filter, const PlaneParams *params)
 {
   filter->taps[0] = filter->taps[1] = 3;
-  set_gain (filter, job->settings->scale);
-  set_bias (filter, job, 0);
+  set_gain (filter, params->settings->scale);
+  set_bias (filter, params, 0);
 }
 
 static void
-describe_gradient (GstCLPlaneFilter *filter, const Job *job)
+describe_gradient (GstCLPlaneFilter *filter, const PlaneParams *params)
 {
-  const gdouble *smoothing = job->definition->smoothing;
+  const gdouble *smoothing = params->definition->smoothing;
 
-  describe_edges (filter, job);
-  set_gain (filter, job->settings->scale * smoothing[0]);
+  describe_edges (filter, params);
+  set_gain (filter, params->settings->scale * smoothing[0]);
   set_coefficient (filter, GST_CL_COEFFICIENT_WEIGHTS,
       smoothing[1] / smoothing[0]);
 }
 
-/* What each weight is multiplied by. The sum of the mask goes to @sum. */
+/* Returns the factor on each weight, and sets @sum to the sum of the mask. */
 static gdouble
 mask_factor (const GstCLFilterSettings *settings, gdouble *sum)
 {
@@ -255,9 +260,9 @@ check_weights (const GstCLFilterSettings *settings, GError **error)
 }
 
 static void
-describe_mask (GstCLPlaneFilter *filter, const Job *job)
+describe_mask (GstCLPlaneFilter *filter, const PlaneParams *params)
 {
-  const GstCLFilterSettings *settings = job->settings;
+  const GstCLFilterSettings *settings = params->settings;
   const guint count = settings->mask_width * settings->mask_height;
   gdouble sum;
   const gdouble factor = mask_factor (settings, &sum);
@@ -267,7 +272,7 @@ describe_mask (GstCLPlaneFilter *filter, const Job *job)
   for (guint i = 0; i < count; i++)
     set_coefficient (filter, GST_CL_COEFFICIENT_WEIGHTS + i,
         factor * settings->mask[i]);
-  set_bias (filter, job, factor * sum);
+  set_bias (filter, params, factor * sum);
 }
 
 #define SOURCE(name) gst_cl_source_filter_##name
@@ -276,7 +281,7 @@ describe_mask (GstCLPlaneFilter *filter, const Job *job)
 #define EDGE_PARAMETERS PARAMETERS ("scale", "offset", "border")
 #define SHAPE_PARAMETERS PARAMETERS ("radius", "mask", "border")
 
-/* New filters go at the end. */
+/* Add new filters at the end: the index is the public value of the enum. */
 static const Definition definitions[] = {
   { "gaussian", "Gaussian blur", PARAMETERS ("sigma", "radius", "border"),
       { GST_CL_FILTER_KIND_WEIGHTED, { SOURCE (gaussian) }, .averages = TRUE },
@@ -309,7 +314,7 @@ static const Definition definitions[] = {
       .describe = describe_mask },
   { "median", "Median of a square or a mask's shape", SHAPE_PARAMETERS,
       { GST_CL_FILTER_KIND_WINDOW, { SOURCE (median) }, .ranks = TRUE },
-      describe_shape, .largest_radius = 15 },
+      describe_shape, .max_radius = 15 },
   { "erode", "Minimum of a square or a mask's shape", SHAPE_PARAMETERS,
       { GST_CL_FILTER_KIND_UNWEIGHTED, { SOURCE (erode) }, .ranks = TRUE },
       describe_shape, .prefers_luma = TRUE },
@@ -327,7 +332,7 @@ static const Definition definitions[] = {
   { "bilateral", "Blur that keeps edges",
       PARAMETERS ("sigma", "sigma-color", "radius", "border"),
       { GST_CL_FILTER_KIND_LOOPS, { SOURCE (bilateral) }, .averages = TRUE },
-      describe_bilateral, .largest_radius = 32 },
+      describe_bilateral, .max_radius = 32 },
   { "pixelate", "Means of blocks", PARAMETERS ("block-size"),
       { GST_CL_FILTER_KIND_BLOCKS, { SOURCE (pixelate) }, .averages = TRUE },
       .blurs_alpha = TRUE },
@@ -379,22 +384,21 @@ gst_cl_filter_uses (const GstCLFilterSettings *settings, const gchar *parameter)
 }
 
 static gboolean
-check_shape (const GstCLFilterSettings *settings, guint largest_side,
+check_shape (const GstCLFilterSettings *settings, guint max_side,
     GError **error)
 {
   const gchar *nick = gst_cl_filter_get_nick (settings->filter);
 
-  if (count_shape (settings) == 0)
+  if (count_shape_taps (settings) == 0)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "The mask has only zeros, and filter=%s takes its other entries as the "
         "shape.",
         nick);
-  else if (MAX (settings->mask_width, settings->mask_height) > largest_side)
+  else if (MAX (settings->mask_width, settings->mask_height) > max_side)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "The mask is %ux%u, past the limit of %ux%u for filter=%s. Use a "
         "smaller one.",
-        settings->mask_height, settings->mask_width, largest_side, largest_side,
-        nick);
+        settings->mask_height, settings->mask_width, max_side, max_side, nick);
   else
     return TRUE;
   return FALSE;
@@ -404,9 +408,8 @@ gboolean
 gst_cl_filter_check (const GstCLFilterSettings *settings, GError **error)
 {
   const Definition *definition = &definitions[settings->filter];
-  const guint limit = definition->largest_radius != 0
-      ? definition->largest_radius
-      : LARGEST_RADIUS;
+  const guint limit =
+      definition->max_radius != 0 ? definition->max_radius : MAX_RADIUS;
   gchar sigma[G_ASCII_DTOSTR_BUF_SIZE];
 
   if (has_shape (definition, settings))
@@ -420,7 +423,7 @@ gst_cl_filter_check (const GstCLFilterSettings *settings, GError **error)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "radius=%u is past the limit of %u for filter=%s. Use a smaller one.",
         settings->radius, limit, definition->nick);
-  else if (radius_of (definition, settings) > limit)
+  else if (get_radius (definition, settings) > limit)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "sigma=%s calls for a radius of three times that, past the limit of "
         "%u for filter=%s. Use a smaller sigma, or set radius.",
@@ -461,11 +464,12 @@ gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
     const GstCLFilterSettings *settings, const GstCLSampleLayout *sample_layout,
     guint plane)
 {
-  const Job job = {
+  const PlaneParams params = {
     .definition = &definitions[settings->filter],
     .settings = settings,
     .plane = &sample_layout->planes[plane],
-    .steps = { 1U << gst_cl_sample_layout_field_shift (sample_layout, plane, 0),
+    .subsampling = { 1U << gst_cl_sample_layout_field_shift (sample_layout,
+                         plane, 0),
         1U << gst_cl_sample_layout_field_shift (sample_layout, plane, 1) },
   };
 
@@ -476,19 +480,21 @@ gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
   g_array_set_size (filter->coefficients, GST_CL_COEFFICIENT_WEIGHTS);
 
   for (guint i = 0; i < 4; i++) {
-    const GstCLComponentRole role = job.plane->roles[i];
+    const GstCLComponentRole role = params.plane->roles[i];
 
-    set_coefficient (filter, GST_CL_COEFFICIENT_BLACK + i, job.plane->black[i]);
+    set_coefficient (filter, GST_CL_COEFFICIENT_BLACK + i,
+        params.plane->black[i]);
     if (is_filtered (settings, role))
       filter->rgb |= (guint) (role == GST_CL_ROLE_RGB) << i;
-    else if (role == GST_CL_ROLE_CHROMA && job.definition->finds_edges)
+    else if (role == GST_CL_ROLE_CHROMA && params.definition->finds_edges)
       filter->neutral |= 1U << i;
     else
       filter->keep |= 1U << i;
   }
 
-  if (!gst_cl_plane_filter_is_idle (filter) && job.definition->describe != NULL)
-    job.definition->describe (filter, &job);
+  if (!gst_cl_plane_filter_is_idle (filter) &&
+      params.definition->describe != NULL)
+    params.definition->describe (filter, &params);
 }
 
 void

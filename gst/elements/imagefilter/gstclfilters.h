@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What each filter means: its kernel, its window and its coefficients on one
- * plane. Pure. A new filter is a file in kernels/ and a row of the table here.
- */
+/* Defines each filter: its kernel source, and its window and coefficients on
+ * one plane. Makes no OpenCL calls. A new filter needs a file in kernels/ and a
+ * row in the table in gstclfilters.c. */
 #pragma once
 
 #include "gst/cl/device/gstclstatus.h"
@@ -9,7 +9,7 @@
 
 #define GST_CL_MAX_MASK_SIZE 63
 
-/* A filter's number, which is public, is its row in the table. */
+/* The filter's index in that table, which is also its public enum value. */
 typedef gint GstCLFilter;
 #define GST_CL_FILTER_DEFAULT 0
 
@@ -33,7 +33,8 @@ typedef enum
   GST_CL_BORDER_BLACK,
 } GstCLBorder;
 
-/* The properties of climagefilter that decide the result, but for regions. */
+/* The properties of climagefilter that affect the result, except the
+ * regions. */
 typedef struct
 {
   GstCLFilter filter;
@@ -53,39 +54,40 @@ typedef struct
   guint mask_height;
 } GstCLFilterSettings;
 
-/* What a filter's file has to offer, and so which kernels can run it. */
+/* What a filter's source file defines, which decides the kernels that can run
+ * it. */
 typedef enum
 {
-  /* The macros of filter-gaussian.cl. */
+  /* The macros of a separable filter, as in filter-gaussian.cl. */
   GST_CL_FILTER_KIND_WEIGHTED,
-  /* The same, where WEIGH ignores the weight. */
+  /* The same macros, but WEIGH ignores the weight. */
   GST_CL_FILTER_KIND_UNWEIGHTED,
   /* filter_window(), which unrolls a window of a fixed size. */
   GST_CL_FILTER_KIND_WINDOW,
   /* filter_window(), which always loops. */
   GST_CL_FILTER_KIND_LOOPS,
-  /* An algorithm of its own, on the blocks of regions. */
+  /* A whole algorithm, which works on the blocks of regions. */
   GST_CL_FILTER_KIND_BLOCKS,
 } GstCLFilterKind;
 
 typedef struct
 {
   GstCLFilterKind form;
-  /* Applied one after the other; the second may be NULL. */
+  /* The filters to apply, in order. The second may be NULL. */
   const gchar *sources[2];
-  /* It only compares samples. */
+  /* The filter only compares samples. */
   gboolean ranks;
-  /* It averages colours, and so weights them by alpha. */
+  /* The filter averages colours, and so weights them by alpha. */
   gboolean averages;
-  /* Its window is the shape of a mask that is not a full square. The second
-   * source then takes that shape reflected. */
+  /* The window has the shape of a mask that is not a full square. The second
+   * filter then uses that shape reflected. */
   gboolean is_shaped;
-  /* What follows each of @sources, or NULL. */
+  /* A source that is compiled after each of @sources, or NULL. */
   const gchar *shape_source;
 } GstCLFilterCode;
 
 /* Indices into the Coefficients of kernels/stencil/sampling.cl. The first three
- * have an entry for each place in a quad. */
+ * have an entry for each lane of a quad. */
 enum
 {
   GST_CL_COEFFICIENT_BLACK = 0,
@@ -94,19 +96,21 @@ enum
   GST_CL_COEFFICIENT_WEIGHTS = 12,
 };
 
-/* One plane's work, in the terms of kernels/stencil/sampling.cl. */
+/* The filter on one plane, as kernels/stencil/sampling.cl describes it. */
 typedef struct
 {
-  /* Across and down. */
+  /* The window's width and height. */
   guint taps[2];
+  /* Masks with a bit for each lane of a quad: the samples that are copied
+   * unchanged, those that become neutral, and those that are R, G or B. */
   guint keep;
   guint neutral;
   guint rgb;
-  /* Floats. */
+  /* An array of gfloat. */
   GArray *coefficients;
 } GstCLPlaneFilter;
 
-/* Fails if @settings cannot run on any frame. */
+/* Fails if @settings are invalid for every frame. */
 gboolean gst_cl_filter_check (const GstCLFilterSettings *settings,
     GError **error);
 
@@ -120,14 +124,15 @@ const gchar *gst_cl_filter_get_nick (GstCLFilter filter);
 gboolean gst_cl_filter_uses (const GstCLFilterSettings *settings,
     const gchar *parameter);
 
-/* Describes checked @settings on @plane of @sample_layout. */
+/* Computes the filter for @plane of @sample_layout, from @settings that have
+ * passed gst_cl_filter_check(). */
 void gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
     const GstCLFilterSettings *settings, const GstCLSampleLayout *sample_layout,
     guint plane);
 void gst_cl_plane_filter_clear (GstCLPlaneFilter *filter);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLPlaneFilter, gst_cl_plane_filter_clear)
 
-/* Whether the plane is only copied, or filled. */
+/* Whether the plane is only copied or filled with a constant. */
 static inline gboolean
 gst_cl_plane_filter_is_idle (const GstCLPlaneFilter *filter)
 {

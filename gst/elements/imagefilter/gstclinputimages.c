@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclinputimages.h"
 
+#include "gst/cl/gstcldebug.h"
 #include "gstclstenciltiling.h"
 #include "gstclsources.h"
+
+GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
 
 typedef struct
 {
   cl_mem handle;
-  /* Texels across and down, and the words of four bytes in a row. */
+  /* The width and height in texels, and the number of 32-bit words in a row. */
   gsize size[2];
   gsize words;
 } Image;
@@ -32,10 +35,10 @@ gst_cl_input_images_free (GstCLInputImages *images)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLInputImages, gst_cl_input_images_free)
 
 static gboolean
-allocate (Image *image, guint sample_size, GstCLContext *context,
+allocate_image (Image *image, guint sample_size, GstCLContext *context,
     const Image *previous, GError **error)
 {
-  /* Floats go as integers, since a sampler may flush the smallest to zero. */
+  /* Floats are stored as integers, because a sampler may flush denormals. */
   const cl_image_format format = { CL_RGBA,
     sample_size == 1       ? CL_UNORM_INT8
         : sample_size == 2 ? CL_UNORM_INT16
@@ -103,10 +106,10 @@ gst_cl_input_images_new (GstCLOp *op, const GstCLPlanParams *target,
     image->size[0] = gst_cl_div_up (image->words, self->sample_size);
     image->size[1] = sample_layout->batch *
         gst_cl_sample_layout_field_rows (sample_layout, rows->height, field);
-    /* The driver uploads whole texels, and rows end on words. */
+    /* The driver uploads whole texels, but rows are only padded to words. */
     op->reads_host &= image->words % self->sample_size == 0;
     if (image->size[1] > 0 &&
-        !allocate (image, self->sample_size, target->context,
+        !allocate_image (image, self->sample_size, target->context,
             previous != NULL ? &previous->images[plane][field] : NULL, error))
       return NULL;
   }
@@ -115,8 +118,8 @@ gst_cl_input_images_new (GstCLOp *op, const GstCLPlanParams *target,
 }
 
 static gboolean
-copy (GstCLInputImages *self, const Image *image, const GstCLPlane *plane,
-    GstCLCommands *commands, GError **error)
+copy_to_image (GstCLInputImages *self, const Image *image,
+    const GstCLPlane *plane, GstCLCommands *commands, GError **error)
 {
   const GstCLPlan *plan = &self->copy->plan;
   const GstCLKernelArg arguments[] = {
@@ -137,8 +140,8 @@ copy (GstCLInputImages *self, const Image *image, const GstCLPlane *plane,
 }
 
 static gboolean
-upload (const Image *image, const GstCLPlane *plane, GstCLCommands *commands,
-    GError **error)
+upload_to_image (const Image *image, const GstCLPlane *plane,
+    GstCLCommands *commands, GError **error)
 {
   const size_t origin[3] = { 0 };
   const size_t region[3] = { image->size[0], image->size[1], 1 };
@@ -146,8 +149,11 @@ upload (const Image *image, const GstCLPlane *plane, GstCLCommands *commands,
   const cl_int status = clEnqueueWriteImage (commands->queue, image->handle,
       CL_FALSE, origin, region, plane->stride, 0, plane->host + plane->offset,
       GST_CL_WAIT_LIST (commands), &event);
+  const gsize size = image->words * 4 * image->size[1];
 
-  commands->stats->bytes_uploaded += image->words * 4 * image->size[1];
+  GST_LOG ("job %p: upload to an image enqueued, %" G_GSIZE_FORMAT " bytes",
+      (gpointer) commands->fence, size);
+  commands->stats->bytes_uploaded += size;
   return gst_cl_commands_record (commands, status, event, "upload an image",
       error);
 }
@@ -161,8 +167,8 @@ gst_cl_input_images_fill (GstCLInputImages *images, GstCLCommands *commands,
 
     if (image->handle != NULL &&
         !(planes[i].host != NULL
-                ? upload (image, &planes[i], commands, error)
-                : copy (images, image, &planes[i], commands, error)))
+                ? upload_to_image (image, &planes[i], commands, error)
+                : copy_to_image (images, image, &planes[i], commands, error)))
       return FALSE;
     planes[i] = (GstCLPlane){ .buffer = image->handle };
   }

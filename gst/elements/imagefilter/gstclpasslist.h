@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Which passes compute a filter on a picture, and between which memories. Pure.
- */
+/* Lists the passes that compute a filter, and the buffers that each reads and
+ * writes. Makes no OpenCL calls. */
 #pragma once
 
 #include "gstclstencilpass.h"
@@ -9,7 +9,7 @@ typedef enum
 {
   GST_CL_PASS_BUFFER_INPUT,
   GST_CL_PASS_BUFFER_OUTPUT,
-  /* The operation's own: between two filters, and between two axes. */
+  /* Intermediate buffers: between two filters, and between two axes. */
   GST_CL_PASS_BUFFER_BETWEEN,
   GST_CL_PASS_BUFFER_TRANSPOSED,
   GST_CL_N_PASS_BUFFERS,
@@ -21,7 +21,7 @@ typedef struct
   GstCLPassBuffer from;
   GstCLPassBuffer to;
 
-  /* Its result is read or kept anywhere, whatever the regions. */
+  /* The pass must run on the whole frame, whatever the regions. */
   gboolean needed_everywhere;
 } GstCLPassListEntry;
 
@@ -31,11 +31,11 @@ typedef struct
   const GstCLFilterSettings *settings;
   GstCLKernelFamily family;
   gboolean sample_image;
-  /* The window's size is changing, and is not to be compiled in. */
+  /* The window's size is being animated, so it should not be compiled in. */
   gboolean sweeping;
   /* NULL for the whole frame. */
   const GstCLSelection *selection;
 } GstCLPassListParams;
 
-/* Returns the GstCLSteps in their order. */
+/* Returns an array of GstCLPassListEntry, in the order in which they run. */
 GArray *gst_cl_pass_list_new (const GstCLPassListParams *params);

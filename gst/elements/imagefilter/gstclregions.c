@@ -5,14 +5,14 @@
 
 #include "gst/cl/gstclerror.h"
 
-#define BLOCK_IN_FRAME 16
+#define DEFAULT_BLOCK_SIZE 16
 #define BLOCKS_ALONG_REGION 8
-/* The mean of fewer pixels than this, on a side, would still show detail. */
-#define LEAST_AUTOMATIC_BLOCK 8
-/* Keeps the search for overlaps linear. */
-#define MOST_APART 64
+/* Blocks with a shorter side than this would still show detail. */
+#define MIN_AUTOMATIC_BLOCK 8
+/* This limit keeps the search for overlaps linear in the number of regions. */
+#define MAX_DISJOINT_REGIONS 64
 
-/* Rounding outward would turn such a list into one pixel in the corner. */
+/* Fractions of the frame would round outward to one pixel in the corner. */
 static gboolean
 looks_normalized (const gdouble *numbers, guint count)
 {
@@ -47,13 +47,13 @@ gst_cl_regions_check (const gdouble *numbers, guint columns, guint rows,
     return FALSE;
   }
   for (guint i = 0; i < rows * 4; i++) {
-    const gdouble least = i % 4 < 2 ? -(gdouble) G_MAXUINT32 : 0;
+    const gdouble minimum = i % 4 < 2 ? -(gdouble) G_MAXUINT32 : 0;
 
-    if (!(numbers[i] >= least && numbers[i] <= G_MAXUINT32)) {
+    if (!(numbers[i] >= minimum && numbers[i] <= G_MAXUINT32)) {
       g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
           "The %s of region %u must be a number of pixels, from %.0f to "
           "%u.",
-          names[i % 4], i / 4 + 1, least, G_MAXUINT32);
+          names[i % 4], i / 4 + 1, minimum, G_MAXUINT32);
       return FALSE;
     }
   }
@@ -66,29 +66,29 @@ gst_cl_regions_check (const gdouble *numbers, guint columns, guint rows,
   return TRUE;
 }
 
-/* Whole luma pixels of the frame. */
+/* A rectangle of the frame, in whole luma pixels. */
 typedef struct
 {
   gint64 start[2];
   gint64 end[2];
-} Span;
+} FrameBox;
 
-/* A list that is being filled. */
+/* The state of gst_cl_region_list_fill(). */
 typedef struct
 {
   const GstCLSelection *selection;
   const GstCLBand *band;
   guint block_size;
-  /* All of GstCLFilterRegion. Blocks in the feathers come before all others, so
-   * that a feather changes nothing inside a shape. */
+  /* Arrays of GstCLFilterRegion. The blocks of the feathered edges are painted
+   * first, so that feathering changes nothing inside a shape. */
   GArray *selected;
   GArray *feathers;
   GArray *gridded;
   GArray *parts;
-} Filling;
+} ListBuilder;
 
 static guint
-limited_block (const GstCLSampleLayout *frame, guint block_size)
+clamp_block_size (const GstCLSampleLayout *frame, guint block_size)
 {
   const guint *size = frame->planes[0].size;
 
@@ -96,15 +96,16 @@ limited_block (const GstCLSampleLayout *frame, guint block_size)
 }
 
 static guint
-automatic_block (gint64 longer_side)
+automatic_block_size (gint64 longer_side)
 {
   return MAX (gst_cl_div_up (longer_side, BLOCKS_ALONG_REGION),
-      LEAST_AUTOMATIC_BLOCK);
+      MIN_AUTOMATIC_BLOCK);
 }
 
-/* A chroma sample of a field belongs to every second row. */
+/* The luma pixels that share a chroma sample along @axis. In a field, those are
+ * every second row. */
 static guint
-grain_of (const GstCLSampleLayout *frame, guint axis)
+chroma_alignment (const GstCLSampleLayout *frame, guint axis)
 {
   const guint last = frame->n_planes - 1;
 
@@ -113,47 +114,48 @@ grain_of (const GstCLSampleLayout *frame, guint axis)
       : 1U << gst_cl_sample_layout_field_shift (frame, last, axis);
 }
 
-/* Rounds @part of @box outward, and adds the margin that goes with @box. */
-static Span
-span_of (const Filling *self, const GstCLRectangle *box,
+/* Rounds @part of @box outward, and adds a margin in proportion to @box. */
+static FrameBox
+round_outward (const ListBuilder *self, const GstCLRectangle *box,
     const GstCLRectangle *part)
 {
-  /* A tenth of 30 is 3, though not in binary. */
-  const gdouble slack = 1e-6;
-  Span span;
+  /* Absorbs rounding errors: 0.1 * 30 must count as exactly 3. */
+  const gdouble epsilon = 1e-6;
+  FrameBox rect;
 
   for (guint axis = 0; axis < 2; axis++) {
     const gdouble length = box->length[axis];
-    const gdouble margin = ceil (self->selection->margin * length - slack);
+    const gdouble margin = ceil (self->selection->margin * length - epsilon);
     const gdouble start = box->start[axis] + part->start[axis] * length;
     const gdouble end = start + part->length[axis] * length;
 
-    span.start[axis] = (gint64) (floor (start + slack) - margin);
-    span.end[axis] =
-        length > 0 ? (gint64) (ceil (end - slack) + margin) : span.start[axis];
+    rect.start[axis] = (gint64) (floor (start + epsilon) - margin);
+    rect.end[axis] = length > 0 ? (gint64) (ceil (end - epsilon) + margin)
+                                : rect.start[axis];
   }
-  return span;
+  return rect;
 }
 
-/* Grows @span by @more, clips it, and grows it to whole chroma samples. */
-static Span
-fit_span (const GstCLSampleLayout *frame, Span span, gint64 more)
+/* Grows @rect by @more, clips it, and grows it to whole chroma samples. */
+static FrameBox
+clip_and_align (const GstCLSampleLayout *frame, FrameBox rect, gint64 more)
 {
   for (guint axis = 0; axis < 2; axis++) {
     const gint64 size = frame->planes[0].size[axis];
-    const gint64 grain = grain_of (frame, axis);
-    const gint64 start = CLAMP (span.start[axis] - more, 0, size);
-    const gint64 end = CLAMP (span.end[axis] + more, 0, size);
+    const gint64 alignment = chroma_alignment (frame, axis);
+    const gint64 start = CLAMP (rect.start[axis] - more, 0, size);
+    const gint64 end = CLAMP (rect.end[axis] + more, 0, size);
 
-    span.start[axis] = start < end ? start - start % grain : end;
-    span.end[axis] =
-        start < end ? MIN ((gint64) gst_cl_round_up (end, grain), size) : end;
+    rect.start[axis] = start < end ? start - start % alignment : end;
+    rect.end[axis] = start < end
+        ? MIN ((gint64) gst_cl_round_up (end, alignment), size)
+        : end;
   }
-  return span;
+  return rect;
 }
 
 static GstCLPixelBox
-box_in_band (const GstCLBand *band, Span span)
+box_in_band (const GstCLBand *band, FrameBox rect)
 {
   GstCLPixelBox box;
 
@@ -161,9 +163,9 @@ box_in_band (const GstCLBand *band, Span span)
     const gint64 length = band->length[axis];
 
     box.start[axis] =
-        (cl_int) CLAMP (span.start[axis] - band->start[axis], 0, length);
+        (cl_int) CLAMP (rect.start[axis] - band->start[axis], 0, length);
     box.end[axis] =
-        (cl_int) CLAMP (span.end[axis] - band->start[axis], 0, length);
+        (cl_int) CLAMP (rect.end[axis] - band->start[axis], 0, length);
   }
   return box;
 }
@@ -174,15 +176,15 @@ is_empty (GstCLPixelBox box)
   return box.start[0] >= box.end[0] || box.start[1] >= box.end[1];
 }
 
-/* Paints @painted with the blocks of @grid. */
+/* Appends a region that fills @painted with the blocks of @grid. */
 static void
-add_blocks (GArray *regions, const GstCLBand *band, Span painted, Span grid,
-    guint block_size, guint least_block)
+add_blocks (GArray *regions, const GstCLBand *band, FrameBox painted,
+    FrameBox grid, guint block_size, guint least_block)
 {
   GstCLFilterRegion region = {
     .box = box_in_band (band, painted),
     .grid = box_in_band (band, grid),
-    .block_size = (cl_int) limited_block (band->frame, block_size),
+    .block_size = (cl_int) clamp_block_size (band->frame, block_size),
     .least_block = (cl_int) least_block,
   };
 
@@ -197,32 +199,33 @@ add_blocks (GArray *regions, const GstCLBand *band, Span painted, Span grid,
     g_array_append_val (regions, region);
 }
 
-/* A tiny region takes the mean of its surroundings. */
-static Span
-grow_to_a_block (const GstCLSampleLayout *frame, Span span)
+/* Grows a tiny region's grid, so that it takes the mean of its surroundings. */
+static FrameBox
+grow_to_a_block (const GstCLSampleLayout *frame, FrameBox rect)
 {
   for (guint axis = 0; axis < 2; axis++) {
     const gint64 size = frame->planes[0].size[axis];
 
-    span.start[axis] = MIN (span.start[axis], size - LEAST_AUTOMATIC_BLOCK);
-    span.end[axis] =
-        MAX (span.end[axis], span.start[axis] + LEAST_AUTOMATIC_BLOCK);
+    rect.start[axis] = MIN (rect.start[axis], size - MIN_AUTOMATIC_BLOCK);
+    rect.end[axis] =
+        MAX (rect.end[axis], rect.start[axis] + MIN_AUTOMATIC_BLOCK);
   }
-  return fit_span (frame, span, 0);
+  return clip_and_align (frame, rect, 0);
 }
 
 static void
-add_grids (Filling *self, Span inner, Span outer)
+add_grids (ListBuilder *self, FrameBox inner, FrameBox outer)
 {
   const gboolean is_automatic = self->block_size == 0;
-  const guint least = is_automatic ? LEAST_AUTOMATIC_BLOCK : 1;
-  Span grid = is_automatic ? grow_to_a_block (self->band->frame, inner) : inner;
-  const guint block = limited_block (self->band->frame,
-      is_automatic ? automatic_block (MAX (inner.end[0] - inner.start[0],
+  const guint minimum = is_automatic ? MIN_AUTOMATIC_BLOCK : 1;
+  FrameBox grid =
+      is_automatic ? grow_to_a_block (self->band->frame, inner) : inner;
+  const guint block = clamp_block_size (self->band->frame,
+      is_automatic ? automatic_block_size (MAX (inner.end[0] - inner.start[0],
                          inner.end[1] - inner.start[1]))
                    : self->block_size);
 
-  add_blocks (self->gridded, self->band, inner, grid, block, least);
+  add_blocks (self->gridded, self->band, inner, grid, block, minimum);
   if (self->selection->feather == 0)
     return;
 
@@ -232,12 +235,13 @@ add_grids (Filling *self, Span inner, Span outer)
             block);
     grid.end[axis] = MAX (grid.end[axis], outer.end[axis]);
   }
-  add_blocks (self->feathers, self->band, outer, grid, block, least);
+  add_blocks (self->feathers, self->band, outer, grid, block, minimum);
 }
 
-/* A part is not clipped to the band, which its feather may still reach. */
+/* A part is not clipped to the band, since its feathered edge may reach into
+ * the band from outside. */
 static void
-add_part (Filling *self, Span span)
+add_part (ListBuilder *self, FrameBox rect)
 {
   const gint64 far = 1 << 28;
   GstCLFilterRegion part = { 0 };
@@ -246,14 +250,14 @@ add_part (Filling *self, Span span)
     const gint64 corner = self->band->start[axis];
 
     part.box.start[axis] =
-        (cl_int) CLAMP (span.start[axis] - corner, -far, far);
-    part.box.end[axis] = (cl_int) CLAMP (span.end[axis] - corner, -far, far);
+        (cl_int) CLAMP (rect.start[axis] - corner, -far, far);
+    part.box.end[axis] = (cl_int) CLAMP (rect.end[axis] - corner, -far, far);
   }
   g_array_append_val (self->parts, part);
 }
 
 static void
-add_shape (Filling *self, const GstCLRoi *area, Span whole,
+add_shape (ListBuilder *self, const GstCLRoi *area, FrameBox whole,
     GstCLFilterRegion *region)
 {
   const GstCLRegionShape shape = self->selection->shape;
@@ -271,22 +275,23 @@ add_shape (Filling *self, const GstCLRoi *area, Span whole,
   } else if (shape == GST_CL_REGION_SHAPE_SEGMENT && area->segment != NULL) {
     for (guint i = 0; i < area->segment->len; i++)
       add_part (self,
-          span_of (self, &area->box,
+          round_outward (self, &area->box,
               &g_array_index (area->segment, GstCLRectangle, i)));
   } else {
-    add_part (self, fit_span (self->band->frame, whole, 0));
+    add_part (self, clip_and_align (self->band->frame, whole, 0));
   }
   region->n_parts = (cl_int) self->parts->len - region->first_part;
 }
 
 static void
-add_area (Filling *self, const GstCLRoi *area, gboolean has_blocks)
+add_area (ListBuilder *self, const GstCLRoi *area, gboolean has_blocks)
 {
   const GstCLSampleLayout *frame = self->band->frame;
-  const Span whole =
-      span_of (self, &area->box, &(GstCLRectangle){ .length = { 1, 1 } });
-  const Span inner = fit_span (frame, whole, 0);
-  const Span outer = fit_span (frame, inner, self->selection->feather);
+  const FrameBox whole =
+      round_outward (self, &area->box, &(GstCLRectangle){ .length = { 1, 1 } });
+  const FrameBox inner = clip_and_align (frame, whole, 0);
+  const FrameBox outer =
+      clip_and_align (frame, inner, self->selection->feather);
   GstCLFilterRegion region = { .box = box_in_band (self->band, outer) };
 
   if (inner.start[0] == inner.end[0] || inner.start[1] == inner.end[1] ||
@@ -299,8 +304,8 @@ add_area (Filling *self, const GstCLRoi *area, gboolean has_blocks)
     add_grids (self, inner, outer);
 }
 
-/* A tile goes through all regions from the first that touches it to the last,
- * for each of its pixels, so those must lie close together. */
+/* For each pixel, a tile scans from the first region that touches it to the
+ * last, so regions that are close in the frame must be close in the table. */
 static gint
 compare_tops (gconstpointer a, gconstpointer b)
 {
@@ -328,11 +333,11 @@ gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
 {
   const gboolean is_confined = selection != NULL && !selection->invert;
   const guint *size = band->frame->planes[0].size;
-  const Span frame = { .end = { size[0], size[1] } };
+  const FrameBox frame = { .end = { size[0], size[1] } };
   g_autoptr (GArray) feathers = new_regions ();
   g_autoptr (GArray) gridded = new_regions ();
   g_autoptr (GArray) parts = new_regions ();
-  Filling self = { selection, band, block_size,
+  ListBuilder self = { selection, band, block_size,
     g_array_set_size (list->entries, 0), feathers, gridded, parts };
 
   for (guint i = 0; selection != NULL && i < selection->areas->len; i++)
@@ -340,7 +345,7 @@ gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
         has_blocks && is_confined);
   if (has_blocks && !is_confined)
     add_blocks (gridded, band, frame, frame,
-        block_size != 0 ? block_size : BLOCK_IN_FRAME, 1);
+        block_size != 0 ? block_size : DEFAULT_BLOCK_SIZE, 1);
   g_array_sort (list->entries, compare_tops);
   g_array_sort (feathers, compare_blocks);
   g_array_sort (gridded, compare_blocks);
@@ -360,9 +365,10 @@ gst_cl_regions_largest_block (const GstCLSampleLayout *frame,
     gboolean in_regions, guint block_size)
 {
   if (block_size == 0 && in_regions)
-    return automatic_block (limited_block (frame, G_MAXUINT)) +
-        LEAST_AUTOMATIC_BLOCK - 1;
-  return limited_block (frame, block_size != 0 ? block_size : BLOCK_IN_FRAME);
+    return automatic_block_size (clamp_block_size (frame, G_MAXUINT)) +
+        MIN_AUTOMATIC_BLOCK - 1;
+  return clamp_block_size (frame,
+      block_size != 0 ? block_size : DEFAULT_BLOCK_SIZE);
 }
 
 static gboolean
@@ -375,7 +381,7 @@ overlap (const GstCLPixelBox *a, const GstCLPixelBox *b)
 guint
 gst_cl_regions_count_apart (const GstCLFilterRegion *regions, guint count)
 {
-  count = MIN (count, MOST_APART);
+  count = MIN (count, MAX_DISJOINT_REGIONS);
   for (guint later = 1; later < count; later++) {
     for (guint earlier = 0; earlier < later; earlier++) {
       if (overlap (&regions[earlier].box, &regions[later].box))

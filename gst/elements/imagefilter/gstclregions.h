@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The regions of a frame that a filter is confined to: from what was asked for
- * to the table that kernels read. Pure. */
+/* Turns the regions that a filter is limited to into the table that the kernels
+ * read. Makes no OpenCL calls. */
 #pragma once
 
 #include "gst/elements/base/meta/gstclroi.h"
 #include "gstclsamplelayout.h"
 
-/* In one frame. Every tile looks at every region. */
+/* The limit for one frame. Every tile tests every region. */
 #define GST_CL_MAX_REGIONS 65536
 
 typedef enum
@@ -18,24 +18,25 @@ typedef enum
 
 typedef struct
 {
-  /* Of GstCLRoi. */
+  /* An array of GstCLRoi. */
   GArray *areas;
   /* Added on each side, as a fraction of the length. */
   gdouble margin;
   gboolean invert;
   GstCLRegionShape shape;
-  /* The pixels beyond a shape over which the filter fades out. */
+  /* The width in pixels, outside a shape, over which the filter fades out. */
   guint feather;
 } GstCLSelection;
 
-/* Luma pixels, from the corner of a band. */
+/* In luma pixels, relative to the corner of a band. */
 typedef struct
 {
   cl_int start[2];
   cl_int end[2];
 } GstCLPixelBox;
 
-/* As Region in kernels/stencil/stencil-tile.cl, which explains the members. */
+/* Matches Region in kernels/stencil/stencil-tile.cl, which explains the
+ * members. */
 typedef struct
 {
   GstCLPixelBox box;
@@ -58,15 +59,15 @@ typedef struct
 
 typedef struct
 {
-  /* Of GstCLFilterRegion: the selected regions from the top down, then what
-   * pixelate cuts into blocks, in the order of painting, and last the parts of
+  /* An array of GstCLFilterRegion: first the selected regions from top to
+   * bottom, then the grids of pixelate in painting order, and last the parts of
    * shapes. */
   GArray *entries;
   guint n_selected;
   guint n_gridded;
 } GstCLRegionList;
 
-/* Whether the edges of @selection are more than those of its rectangles. */
+/* Whether @selection has other edges than sharp rectangles. */
 static inline gboolean
 gst_cl_selection_needs_blending (const GstCLSelection *selection)
 {
@@ -75,21 +76,22 @@ gst_cl_selection_needs_blending (const GstCLSelection *selection)
 }
 
 /* Fails unless each of the @rows of @numbers is an x, y, width and height in
- * pixels, and there are no more than a frame may have. */
+ * pixels, and there are at most GST_CL_MAX_REGIONS rows. */
 gboolean gst_cl_regions_check (const gdouble *numbers, guint columns,
     guint rows, GError **error);
 
-/* Replaces the entries of @list with what @selection has in @band. Without a
- * @selection, blocks cover the frame. */
+/* Replaces the entries of @list with the regions of @selection that touch
+ * @band. Without a @selection, blocks cover the whole frame. */
 void gst_cl_region_list_fill (GstCLRegionList *list,
     const GstCLSelection *selection, const GstCLBand *band, gboolean has_blocks,
     guint block_size);
 
-/* The side of the largest block that @frame can have, @in_regions or not. */
+/* The side of the largest block that pixelate can use on @frame, with regions
+ * if @in_regions is set. */
 guint gst_cl_regions_largest_block (const GstCLSampleLayout *frame,
     gboolean in_regions, guint block_size);
 
-/* How many of the @count @regions, from the first on, overlap no other of them.
- */
+/* Returns how many of the first @count @regions, counted from the start, do not
+ * overlap each other. */
 guint gst_cl_regions_count_apart (const GstCLFilterRegion *regions,
     guint count);

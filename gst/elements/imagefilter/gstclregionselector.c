@@ -56,7 +56,7 @@ gst_cl_region_selector_get_selection (GstCLRegionSelector *selector,
 static gboolean
 keep_wanted (GArray *detections, const GstCLRegionSpec *roi_type)
 {
-  gboolean are_sound = TRUE;
+  gboolean are_valid = TRUE;
 
   for (guint i = detections->len; i-- > 0;) {
     const GstCLDetection *detection =
@@ -65,15 +65,15 @@ keep_wanted (GArray *detections, const GstCLRegionSpec *roi_type)
     const gboolean is_wanted =
         gst_cl_region_spec_has_type (roi_type, detection->type);
 
-    are_sound &= !(is_wanted && detection->is_malformed);
+    are_valid &= !(is_wanted && detection->is_malformed);
     if (!is_wanted || detection->is_malformed || length[0] * length[1] == 0)
       g_array_remove_index (detections, i);
   }
-  return are_sound;
+  return are_valid;
 }
 
-/* Appends the detections of @frame that count. Returns FALSE, after a warning,
- * if there may be others. */
+/* Appends the detections of @frame that roi-type names. Returns FALSE, with a
+ * warning the first time, if some could not be read. */
 static gboolean
 read_detections (GstCLRegionSelector *self, const GstCLRegionRules *rules,
     GstBuffer *frame, GArray *detections)
@@ -115,7 +115,7 @@ get_running_time (GstBuffer *frame, const GstSegment *segment,
   return sign != 0;
 }
 
-/* The area is so large that even its ellipse covers the frame. */
+/* Selects an area so large that even its inscribed ellipse covers the frame. */
 static void
 select_whole_frame (GstCLRegionSelector *self, const GstCLRegionRules *rules,
     const GstCLLayout *layout)
@@ -140,7 +140,8 @@ select_listed (GstCLRegionSelector *self, const GstMatrix *listed, guint count)
   }
 }
 
-/* Some may have been held for an earlier value of roi-type. */
+/* The types are checked again, because the history may date from an earlier
+ * value of roi-type. */
 static void
 select_detected (GstCLRegionSelector *self, const GstCLRegionSpec *roi_type,
     const GstCLGeometry *geometry)
@@ -170,7 +171,7 @@ gst_cl_region_selector_select (GstCLRegionSelector *selector,
       read_detections (selector, rules, frame, current);
   GstClockTimeDiff time;
 
-  /* To leave some out would show what was to be hidden. */
+  /* Dropping regions would reveal what they were meant to hide. */
   if (n_listed + current->len > GST_CL_MAX_REGIONS) {
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
         "With its metas of roi-type=%s, a frame has more regions than the "
@@ -179,7 +180,7 @@ gst_cl_region_selector_select (GstCLRegionSelector *selector,
     return FALSE;
   }
 
-  /* With invert-regions, a held detection would show more, not less. */
+  /* With invert-regions, a held detection would reveal more of the frame. */
   if (!get_running_time (frame, segment, &time) || options->hold == 0 ||
       options->invert)
     gst_cl_detection_history_forget (&selector->hold);

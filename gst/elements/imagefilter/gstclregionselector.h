@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finds the areas of each frame that climagefilter works on: the listed
- * regions, the frame's detections, and those that are held from earlier frames.
- * Where it cannot tell, it selects the whole frame. For the streaming thread.
- */
+ * regions, the frame's detections, and detections held from earlier frames.
+ * When in doubt, it selects the whole frame. Use from the streaming thread. */
 #pragma once
 
 #include "gst/elements/base/meta/gstcldetectionhistory.h"
@@ -26,15 +25,15 @@ typedef struct
   GstCLRegionOptions options;
 } GstCLRegionRules;
 
-/* Fails if regions or roi-type could not be read. */
+/* Fails if regions or roi-type could not be parsed. */
 gboolean gst_cl_region_rules_check (const GstCLRegionRules *rules,
     GError **error);
 
 typedef struct
 {
-  /* Borrowed, for messages. */
+  /* Posts the warnings. Borrowed. */
   GstElement *element;
-  /* Of GstCLRoi, for the frame at hand. Their segments belong to @hold. */
+  /* The GstCLRois of the current frame. @hold owns their segments. */
   GArray *areas;
   GstCLDetectionHistory hold;
   gboolean has_warned;
@@ -44,10 +43,10 @@ void gst_cl_region_selector_init (GstCLRegionSelector *selector,
     GstElement *element);
 void gst_cl_region_selector_clear (GstCLRegionSelector *selector);
 
-/* Ends the hold, for a flush or a new stream. */
+/* Drops the held detections, after a flush or for a new stream. */
 void gst_cl_region_selector_forget (GstCLRegionSelector *selector);
 
-/* Fills in @selection, and returns FALSE if @rules call for none. */
+/* Fills in @selection. Returns FALSE if @rules do not limit the filter. */
 gboolean gst_cl_region_selector_get_selection (GstCLRegionSelector *selector,
     const GstCLRegionRules *rules, GstCLSelection *selection);
 

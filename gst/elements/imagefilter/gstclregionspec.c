@@ -86,7 +86,7 @@ gst_cl_region_spec_new_types (const gchar *text)
   if (!gst_cl_region_spec_is_set (spec))
     return spec;
 
-  /* Each of these faults would match nothing, and so hide nothing. */
+  /* A faulty list would match nothing, and so silently hide nothing. */
   g_auto (GStrv) names = split_names (text);
   if (names[0] != NULL && strchr (text, ';') == NULL &&
       g_utf8_validate (text, -1, NULL))

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The text of the regions or the roi-type property, with what it says. Text
- * that cannot be read is kept too, since frames are then filtered whole. Pure
- * and immutable. */
+/* The value of the regions or the roi-type property, as text and parsed. Text
+ * that cannot be parsed is kept with its error, and frames are then filtered
+ * whole. Immutable. */
 #pragma once
 
 #include "gst/matrix/gstmatrix.h"
@@ -26,5 +26,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLRegionSpec, gst_cl_region_spec_unref)
 
 gboolean gst_cl_region_spec_is_set (const GstCLRegionSpec *spec);
 
-/* Whether @spec names the detections of @type, which may be 0. */
+/* Whether @spec matches detections of @type, which may be 0. */
 gboolean gst_cl_region_spec_has_type (const GstCLRegionSpec *spec, GQuark type);

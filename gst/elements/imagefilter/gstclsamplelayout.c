@@ -2,7 +2,7 @@
 #include "gstclsamplelayout.h"
 
 static GstCLSampleFormat
-coding_of (const GstVideoFormatInfo *format)
+get_sample_format (const GstVideoFormatInfo *format)
 {
   const gboolean is_little = GST_VIDEO_FORMAT_INFO_IS_LE (format);
 
@@ -19,7 +19,7 @@ coding_of (const GstVideoFormatInfo *format)
 }
 
 static GstCLComponentRole
-role_of (const GstVideoFormatInfo *format, guint component)
+get_role (const GstVideoFormatInfo *format, guint component)
 {
   if (component == GST_VIDEO_COMP_A)
     return GST_CL_ROLE_ALPHA;
@@ -55,13 +55,13 @@ add_component (GstCLSampleLayout *sample_layout, const GstCLLayout *layout,
 
   gst_video_color_range_offsets (range, format, blacks, ranges);
   /* P010 gives the offset of V as 1, which is in samples and not in bytes. */
-  for (guint place = alternate
+  for (guint lane = alternate
            ? format->poffset[component] / step
            : gst_cl_div_up (format->poffset[component], step);
-       place < 4; place += plane->channels) {
-    plane->roles[place] = role_of (format, component);
-    plane->black[place] = blacks[component];
-    plane->range[place] = ranges[component];
+       lane < 4; lane += plane->channels) {
+    plane->roles[lane] = get_role (format, component);
+    plane->black[lane] = blacks[component];
+    plane->range[lane] = ranges[component];
   }
 }
 
@@ -79,25 +79,25 @@ gst_cl_sample_layout_init (GstCLSampleLayout *sample_layout,
     sample_layout->n_planes = 1;
     *plane = (GstCLSamplePlane){ .channels = 1,
       .size = { layout->width, layout->height } };
-    for (guint place = 0; place < 4; place++) {
-      plane->roles[place] = GST_CL_ROLE_LUMA;
-      plane->range[place] = 1;
+    for (guint lane = 0; lane < 4; lane++) {
+      plane->roles[lane] = GST_CL_ROLE_LUMA;
+      plane->range[lane] = 1;
     }
     return;
   }
 
   const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
-  sample_layout->coding = coding_of (format);
+  sample_layout->coding = get_sample_format (format);
   for (guint i = 0; i < format->n_components; i++)
     add_component (sample_layout, layout, range, i);
 }
 
 gint
-gst_cl_sample_layout_alpha_place (const GstCLSampleLayout *sample_layout)
+gst_cl_sample_layout_alpha_lane (const GstCLSampleLayout *sample_layout)
 {
-  for (gint place = 0; place < 4; place++) {
-    if (sample_layout->planes[0].roles[place] == GST_CL_ROLE_ALPHA)
-      return place;
+  for (gint lane = 0; lane < 4; lane++) {
+    if (sample_layout->planes[0].roles[lane] == GST_CL_ROLE_ALPHA)
+      return lane;
   }
   return -1;
 }

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A frame or a batch of matrices as stencils see it: planes of samples, each
- * with one subsampling. All that they know of formats is here. Pure. */
+/* Describes a frame or a batch of matrices as stencils see it: as planes of
+ * samples, each with one subsampling. Stencils know nothing else about
+ * formats. */
 #pragma once
 
 #include "gst/cl/memory/gstcllayout.h"
 
 #define GST_CL_MAX_SAMPLE_PLANES 3
 
-/* These two are explained in kernels/stencil/samples.cl, which has the same
+/* kernels/stencil/samples.cl explains these two types, and has the same
  * numbers. */
 typedef enum
 {
@@ -27,7 +28,7 @@ typedef struct
 typedef enum
 {
   GST_CL_ROLE_PADDING,
-  /* Grey too. */
+  /* Also used for grey formats and matrices. */
   GST_CL_ROLE_LUMA,
   GST_CL_ROLE_CHROMA,
   GST_CL_ROLE_RGB,
@@ -36,16 +37,20 @@ typedef enum
 
 typedef struct
 {
-  /* The layout's plane that holds it. That of YUY2 holds two, in turns. */
+  /* The plane of the GstCLLayout that holds these samples. In YUY2, luma and
+   * chroma alternate in one plane, and @phase says which of each pair this
+   * is. */
   guint home;
   guint phase;
   /* Samples in a pixel: 1, 2 or 4. */
   guint channels;
-  /* Across and down: pixels, and the power of two that gives luma pixels. */
+  /* In x and y: the size in pixels, and the base 2 logarithm of the
+   * subsampling. */
   guint size[2];
   guint shift[2];
 
-  /* For each place in a quad of samples. v is (code - black) / range. */
+  /* For each lane of a quad of samples. The normalised value of a sample is
+   * (sample - black) / range. */
   GstCLComponentRole roles[4];
   gdouble black[4];
   gdouble range[4];
@@ -54,7 +59,7 @@ typedef struct
 typedef struct
 {
   GstCLSampleFormat coding;
-  /* Luma comes first, and the others differ in nothing but their home. */
+  /* Luma comes first, and the other planes differ only in where they lie. */
   guint n_planes;
   GstCLSamplePlane planes[GST_CL_MAX_SAMPLE_PLANES];
   /* 2 for interleaved fields, else 1. */
@@ -62,14 +67,14 @@ typedef struct
   gsize batch;
 } GstCLSampleLayout;
 
-/* Matrices are taken as float32. */
+/* Matrices are assumed to be float32. */
 void gst_cl_sample_layout_init (GstCLSampleLayout *sample_layout,
     const GstCLLayout *layout, GstVideoColorRange range, gboolean fields);
 
-/* The place of alpha in a quad of the first plane, or -1 if there is none. */
-gint gst_cl_sample_layout_alpha_place (const GstCLSampleLayout *sample_layout);
+/* The lane of alpha in a quad of the first plane, or -1 if there is none. */
+gint gst_cl_sample_layout_alpha_lane (const GstCLSampleLayout *sample_layout);
 
-/* Of @rows that alternate between the fields, those in @field. */
+/* How many of a frame's @rows belong to @field. */
 static inline guint
 gst_cl_sample_layout_field_rows (const GstCLSampleLayout *sample_layout,
     guint rows, guint field)
@@ -77,8 +82,8 @@ gst_cl_sample_layout_field_rows (const GstCLSampleLayout *sample_layout,
   return (rows + sample_layout->n_fields - 1 - field) / sample_layout->n_fields;
 }
 
-/* The power of two that gives luma pixels of the frame from those of a field of
- * @plane, along @axis. */
+/* The base 2 logarithm of the subsampling of one field of @plane along @axis,
+ * relative to the luma of the whole frame. */
 static inline guint
 gst_cl_sample_layout_field_shift (const GstCLSampleLayout *sample_layout,
     guint plane, guint axis)

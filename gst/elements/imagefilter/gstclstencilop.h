@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Filters a frame, or each matrix of a batch, read through an image or through
- * its buffer. */
+/* The operation that filters a frame, or each matrix of a batch. It reads its
+ * input through an image or through a buffer. */
 #pragma once
 
 #include "gst/cl/jobs/gstclop.h"
@@ -21,16 +21,16 @@ typedef struct
   GstVideoColorRange range;
   /* Frames are two interleaved fields. */
   gboolean fields;
-  /* Already checked. */
+  /* These must have passed gst_cl_filter_check(). */
   const GstCLFilterSettings *settings;
   GstCLSampling sampling;
   /* NULL for the whole frame. The operation keeps a reference to the array of
-   * areas, and reads it anew for each frame. */
+   * areas, and reads it again for each frame. */
   const GstCLSelection *selection;
   /* The stencil operation that this one replaces, or NULL. Its images and
-   * scratch memory are taken over. If its window was another, the window is
-   * being swept, and the kernels for any size are used in place of the faster
-   * ones that are compiled for each. */
+   * scratch memory are reused. If its window had another size, the size is
+   * assumed to be animated: kernels for any size are then used instead of the
+   * faster ones that are compiled for each size. */
   GstCLOp *previous;
 } GstCLStencilParams;
 

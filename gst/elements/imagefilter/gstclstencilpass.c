@@ -8,16 +8,16 @@
 
 struct _GstCLStencilPass
 {
-  /* Without its coefficients. */
+  /* The spec's coefficients are NULL: @coefficients has those of all planes. */
   GstCLPassSpec spec;
   GstCLTiledKernel *kernel;
   GArray *coefficients;
   GstCLConstantBuffer *table;
-  /* Where those of each plane start, in quads. */
+  /* Where each plane's coefficients start, in quads. */
   guint coefficient_starts[GST_CL_MAX_SAMPLE_PLANES];
 };
 
-/* A field of a plane, along the source's axes. */
+/* The geometry of one field of a plane, along the axes of the pass's source. */
 typedef struct
 {
   guint channels;
@@ -25,9 +25,9 @@ typedef struct
   /* A point of the frame is at (point + rounding) >> shift. */
   gint shift[2];
   gint rounding[2];
-} Geometry;
+} FieldGeometry;
 
-/* As in kernels/stencil/stencil-kernel.cl. */
+/* Matches the arguments in kernels/stencil/stencil-kernel.cl. */
 typedef struct
 {
   cl_long2 offsets;
@@ -46,14 +46,14 @@ gst_cl_stencil_pass_free (GstCLStencilPass *pass)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLStencilPass, gst_cl_stencil_pass_free)
 
-static Geometry
-geometry_of (const GstCLPassSpec *spec, guint index, guint field)
+static FieldGeometry
+get_geometry (const GstCLPassSpec *spec, guint index, guint field)
 {
   const GstCLSampleLayout *sample_layout = spec->sample_layout;
   const GstCLSamplePlane *plane = &sample_layout->planes[index];
   const guint across = spec->from.turned;
   const guint down = !spec->from.turned;
-  Geometry geometry = { .channels = plane->channels };
+  FieldGeometry geometry = { .channels = plane->channels };
 
   geometry.size[across] = (gint) plane->size[0];
   geometry.size[down] = (gint) gst_cl_sample_layout_field_rows (sample_layout,
@@ -73,17 +73,18 @@ end_plane (const GstCLPassSpec *spec)
   return spec->first_plane + spec->n_planes;
 }
 
-/* Whether a window can reach further than one reflection or repetition. */
+/* Whether a window can reach past the first mirrored or wrapped copy of a
+ * plane. */
 static gboolean
-folds (const GstCLPassSpec *spec)
+exceeds_plane (const GstCLPassSpec *spec)
 {
   if (spec->border != GST_CL_BORDER_MIRROR &&
       spec->border != GST_CL_BORDER_WRAP)
     return FALSE;
 
   for (guint i = spec->first_plane; i < end_plane (spec); i++) {
-    const Geometry smallest =
-        geometry_of (spec, i, spec->sample_layout->n_fields - 1);
+    const FieldGeometry smallest =
+        get_geometry (spec, i, spec->sample_layout->n_fields - 1);
 
     for (guint axis = 0; axis < 2; axis++) {
       if ((gint) spec->filters[i].taps[axis] / 2 >= smallest.size[axis])
@@ -94,7 +95,8 @@ folds (const GstCLPassSpec *spec)
 }
 
 static void
-add_coding (GString *options, const gchar *side, const GstCLPassSide *spec)
+add_format_options (GString *options, const gchar *side,
+    const GstCLPassSide *spec)
 {
   g_string_append_printf (options,
       " -D%s_BITS=%u -D%s_SHIFT=%u -D%s_SWAP=%d -D%s_PACKING=%d -D%s_TURNED=%d",
@@ -103,11 +105,11 @@ add_coding (GString *options, const gchar *side, const GstCLPassSide *spec)
 }
 
 static gchar *
-options_of (const GstCLPassSpec *spec, guint ptx)
+build_options (const GstCLPassSpec *spec, guint ptx)
 {
   GString *options = g_string_new (NULL);
   gboolean copies = spec->kind == GST_CL_STENCIL_COPY || spec->restores;
-  /* These three restore in ways of their own. */
+  /* These three kinds handle regions in their own way. */
   const gboolean confined = spec->restores &&
       spec->kind != GST_CL_STENCIL_COPY && spec->kind != GST_CL_STENCIL_BLEND &&
       spec->kind != GST_CL_STENCIL_BLOCKS;
@@ -131,23 +133,23 @@ options_of (const GstCLPassSpec *spec, guint ptx)
       "-DFIXED_WINDOW=%d -DBORDER=%d -DFOLDS=%d -DSAMPLE_IMAGE=%d "
       "-DSOURCE_ALIGNED=%d",
       spec->n_planes, copies, confined, spec->restores && spec->invert_regions,
-      spec->ranks, ptx, spec->fixed, spec->border, folds (spec),
+      spec->ranks, ptx, spec->fixed, spec->border, exceeds_plane (spec),
       spec->from.is_image, spec->from.aligned);
   g_string_append_printf (options,
       " -DIS_SEPARABLE=%d -DSHAPED=%d -DALPHA_PLACE=%d", spec->is_separable,
       spec->is_shaped,
-      spec->uses_alpha ? gst_cl_sample_layout_alpha_place (spec->sample_layout)
+      spec->uses_alpha ? gst_cl_sample_layout_alpha_lane (spec->sample_layout)
                        : -1);
-  add_coding (options, "SOURCE", &spec->from);
-  add_coding (options, "TARGET", &spec->to);
+  add_format_options (options, "SOURCE", &spec->from);
+  add_format_options (options, "TARGET", &spec->to);
   return g_string_free (options, FALSE);
 }
 
-/* The first plane's is the largest, in its rows and in its window. */
+/* The first plane has the longest rows and the largest window. */
 static GstCLStencilShape
-shape_of (const GstCLPassSpec *spec)
+get_shape (const GstCLPassSpec *spec)
 {
-  const Geometry geometry = geometry_of (spec, spec->first_plane, 0);
+  const FieldGeometry geometry = get_geometry (spec, spec->first_plane, 0);
   GstCLStencilShape shape = {
     .kind = spec->kind,
     .width = geometry.size[0] * geometry.channels,
@@ -163,7 +165,7 @@ shape_of (const GstCLPassSpec *spec)
     .scatters = spec->to.coding.packing == GST_CL_PACKING_ALTERNATE,
   };
 
-  /* Chroma in pairs can reach further than luma, in samples. */
+  /* Interleaved chroma can reach further than luma, counted in samples. */
   for (guint i = spec->first_plane; i < end_plane (spec); i++) {
     const guint *taps = spec->filters[i].taps;
 
@@ -179,10 +181,10 @@ static GstCLTiledKernel *
 new_kernel (GstCLOp *op, const GstCLPlanParams *target,
     const GstCLPassSpec *spec, guint ptx, GError **error)
 {
-  const GstCLStencilShape shape = shape_of (spec);
+  const GstCLStencilShape shape = get_shape (spec);
   const GstCLTiling tiling =
       gst_cl_stencil_tiling (&shape, &target->context->device.limits);
-  g_autofree gchar *options = options_of (spec, ptx);
+  g_autofree gchar *options = build_options (spec, ptx);
   const GstCLProgramSources parts = {
     .before = { gst_cl_source_common, gst_cl_source_samples,
         gst_cl_source_arithmetic, gst_cl_source_alpha, gst_cl_source_sampling,
@@ -237,7 +239,8 @@ gst_cl_stencil_pass_new (GstCLOp *op, const GstCLPlanParams *target,
 
 /* The pixels that a tile spans along @axis. */
 static gint
-span_of (const GstCLStencilPass *self, const Geometry *geometry, guint axis)
+tile_extent (const GstCLStencilPass *self, const FieldGeometry *geometry,
+    guint axis)
 {
   const GstCLPlan *plan = &self->kernel->plan;
 
@@ -245,14 +248,14 @@ span_of (const GstCLStencilPass *self, const Geometry *geometry, guint axis)
                            : plan->tile_height);
 }
 
-/* These two count as the kernels do. */
+/* This function and the next must count tiles exactly as the kernels do. */
 static gsize
 tiles_on_region (const GstCLStencilPass *self, guint plane,
-    const Geometry *geometry, const GstCLFilterRegion *region, guint axis)
+    const FieldGeometry *geometry, const GstCLFilterRegion *region, guint axis)
 {
   const guint in_frame = axis ^ self->spec.from.turned;
   const gint margin = (gint) self->spec.margins[plane][axis];
-  const gint span = span_of (self, geometry, axis);
+  const gint span = tile_extent (self, geometry, axis);
   const gint start = (region->box.start[in_frame] + geometry->rounding[axis]) >>
       geometry->shift[axis];
   const gint end = (region->box.end[in_frame] + geometry->rounding[axis]) >>
@@ -263,7 +266,7 @@ tiles_on_region (const GstCLStencilPass *self, guint plane,
 }
 
 static gsize
-tiles_of_blocks (const GstCLStencilPass *self, const Geometry *geometry,
+tiles_of_blocks (const GstCLStencilPass *self, const FieldGeometry *geometry,
     const GstCLFilterRegion *region, guint axis)
 {
   const gint widest = ((region->block_size - 1) >> geometry->shift[0]) + 1;
@@ -272,28 +275,30 @@ tiles_of_blocks (const GstCLStencilPass *self, const Geometry *geometry,
           region->block_size);
 
   return gst_cl_div_up (blocks,
-      axis == 0 ? MAX ((span_of (self, geometry, 0) - region->least_block + 1) /
-                          widest,
-                      1)
-                : 1);
+      axis == 0
+          ? MAX ((tile_extent (self, geometry, 0) - region->least_block + 1) /
+                    widest,
+                1)
+          : 1);
 }
 
 /* The tiles of a launch. */
 typedef struct
 {
-  /* How many regions they are placed on, or 0 for the whole frame. */
+  /* The number of regions that the tiles are placed on, or 0 if they cover the
+   * whole frame. */
   guint placed;
-  /* For each plane, the most that any of those regions has. */
+  /* For each plane, the maximum number of tiles on one region, in x and y. */
   guint on_region[GST_CL_MAX_SAMPLE_PLANES][2];
   gsize first_rows[GST_CL_MAX_SAMPLE_PLANES];
   gsize groups[3];
 } Tiles;
 
 static guint
-most_on_a_region (const GstCLStencilPass *self, const GstCLPassRun *run,
-    guint plane, const Geometry *geometry, guint axis)
+max_tiles_on_region (const GstCLStencilPass *self, const GstCLPassRun *run,
+    guint plane, const FieldGeometry *geometry, guint axis)
 {
-  gsize most = 0;
+  gsize maximum = 0;
 
   for (guint i = 0; i < run->n_needed; i++) {
     const GstCLFilterRegion *region = &run->regions[run->first_needed + i];
@@ -301,9 +306,9 @@ most_on_a_region (const GstCLStencilPass *self, const GstCLPassRun *run,
         ? tiles_of_blocks (self, geometry, region, axis)
         : tiles_on_region (self, plane, geometry, region, axis);
 
-    most = MAX (most, count);
+    maximum = MAX (maximum, count);
   }
-  return most;
+  return maximum;
 }
 
 static Tiles
@@ -317,7 +322,7 @@ count_tiles (const GstCLStencilPass *self, const GstCLPassRun *run,
   tiles.groups[2] =
       spec->sample_layout->batch * (place && !has_blocks ? run->n_needed : 1);
   for (guint i = spec->first_plane; i < end_plane (spec); i++) {
-    const Geometry geometry = geometry_of (spec, i, run->field);
+    const FieldGeometry geometry = get_geometry (spec, i, run->field);
     guint *on_region = tiles.on_region[i];
     gsize counts[2];
 
@@ -326,11 +331,11 @@ count_tiles (const GstCLStencilPass *self, const GstCLPassRun *run,
       continue;
     for (guint axis = 0; axis < 2; axis++) {
       on_region[axis] =
-          place ? most_on_a_region (self, run, i, &geometry, axis) : 0;
+          place ? max_tiles_on_region (self, run, i, &geometry, axis) : 0;
       counts[axis] = place && !has_blocks
           ? on_region[axis]
           : gst_cl_div_up (geometry.size[axis],
-                span_of (self, &geometry, axis));
+                tile_extent (self, &geometry, axis));
     }
     if (place && has_blocks)
       counts[1] =
@@ -346,13 +351,14 @@ count_tiles (const GstCLStencilPass *self, const GstCLPassRun *run,
 }
 
 static guint64
-total_of (const Tiles *tiles)
+count_groups (const Tiles *tiles)
 {
   return (guint64) tiles->groups[0] * tiles->groups[1] * tiles->groups[2];
 }
 
-/* Where regions overlap, their tiles are filtered twice, to the same result. So
- * many or large regions cost less as the whole frame. */
+/* Where regions overlap, their tiles are filtered twice, with the same result.
+ * With many or large regions, filtering the whole frame is therefore
+ * cheaper. */
 static Tiles
 choose_tiles (const GstCLStencilPass *self, const GstCLPassRun *run)
 {
@@ -360,7 +366,7 @@ choose_tiles (const GstCLStencilPass *self, const GstCLPassRun *run)
   const Tiles whole = count_tiles (self, run, FALSE);
 
   return self->spec.kind == GST_CL_STENCIL_BLOCKS ||
-          total_of (&placed) < total_of (&whole)
+          count_groups (&placed) < count_groups (&whole)
       ? placed
       : whole;
 }
@@ -371,7 +377,7 @@ gst_cl_stencil_pass_get_spill_size (const GstCLStencilPass *pass,
 {
   const guint64 tile = pass->kernel->plan.spill_memory;
   const Tiles tiles = count_tiles (pass, &(GstCLPassRun){ 0 }, FALSE);
-  const guint64 count = total_of (&tiles);
+  const guint64 count = count_groups (&tiles);
 
   return tile == 0 ? 0 : tile * CLAMP (budget / tile, 1, MAX (count, 1));
 }
@@ -399,10 +405,10 @@ group_cost (const GstCLStencilPass *self, const GstCLPassRun *run)
 }
 
 static PlaneArguments
-arguments_of (const GstCLStencilPass *self, const GstCLPassRun *run,
+get_plane_arguments (const GstCLStencilPass *self, const GstCLPassRun *run,
     guint plane, const Tiles *tiles)
 {
-  const Geometry geometry = geometry_of (&self->spec, plane, run->field);
+  const FieldGeometry geometry = get_geometry (&self->spec, plane, run->field);
   const guint *taps = self->spec.kind == GST_CL_STENCIL_BLOCKS
       ? tiles->on_region[plane]
       : self->spec.filters[plane].taps;
@@ -443,7 +449,7 @@ gst_cl_stencil_pass_run (GstCLStencilPass *pass, GstCLCommands *commands,
   PlaneArguments planes[GST_CL_MAX_SAMPLE_PLANES];
   guint count = 0;
 
-  if (total_of (&tiles) == 0)
+  if (count_groups (&tiles) == 0)
     return TRUE;
 
   cl_mem coefficients =
@@ -453,7 +459,7 @@ gst_cl_stencil_pass_run (GstCLStencilPass *pass, GstCLCommands *commands,
     return FALSE;
 
   for (guint i = pass->spec.first_plane; i < end_plane (&pass->spec); i++) {
-    planes[i] = arguments_of (pass, run, i, &tiles);
+    planes[i] = get_plane_arguments (pass, run, i, &tiles);
     ADD_ARGUMENT (run->from[i].buffer);
     ADD_ARGUMENT (run->to[i].buffer);
     ADD_ARGUMENT (planes[i].offsets);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One kernel of a stencil, on up to three planes: how it is compiled, and its
- * launches. This is the host's side of kernels/stencil/stencil-kernel.cl. */
+/* Builds and launches one stencil kernel, which works on up to three planes.
+ * This is the host's side of kernels/stencil/stencil-kernel.cl. */
 #pragma once
 
 #include "gst/cl/jobs/gstclop.h"
@@ -9,13 +9,13 @@
 #include "gstclregions.h"
 #include "gstclstenciltiling.h"
 
-/* What a pass reads or writes. */
+/* The source or the target of a pass. */
 typedef struct
 {
   GstCLSampleFormat coding;
-  /* It has the frame's columns as its rows. */
+  /* The data is transposed: its rows are the frame's columns. */
   gboolean turned;
-  /* It is the operation's own memory, whose quads are aligned. */
+  /* It is an intermediate buffer, whose quads are aligned. */
   gboolean aligned;
   gboolean is_image;
 } GstCLPassSide;
@@ -28,44 +28,47 @@ typedef struct
   guint n_planes;
 
   GstCLStencilKind kind;
-  /* The filter's files. Any may be NULL, and a separable filter has one. */
+  /* The filter's source files. Any may be NULL, and a separable filter has
+   * one. */
   const gchar *sources[2];
   gboolean is_separable;
   gboolean ranks;
   /* The window is only the taps whose weights are not 0. */
   gboolean is_shaped;
-  /* The kernel treats alpha apart from the colours, if the picture has any. */
+  /* The kernel treats alpha separately from the colours, if there is alpha. */
   gboolean uses_alpha;
   /* The window's size is compiled in. */
   gboolean fixed;
   GstCLBorder border;
-  /* It covers the planes, and leaves the input wherever the regions, or with
-   * @invert_regions all else, are not. */
+  /* The pass covers the whole planes, and copies the input outside the regions,
+   * or inside them with @invert_regions. */
   gboolean restores;
   gboolean invert_regions;
   GstCLPassSide from;
   GstCLPassSide to;
 
-  /* These two are by plane of the picture, and along the source's axes. The
-   * margin is how far beyond a region later passes read, in pixels. */
+  /* Both are indexed by the plane of @sample_layout, and follow the source's
+   * axes. The margin is how far beyond a region later passes read, in
+   * pixels. */
   GstCLPlaneFilter filters[GST_CL_MAX_SAMPLE_PLANES];
   guint margins[GST_CL_MAX_SAMPLE_PLANES][2];
 } GstCLPassSpec;
 
-/* One run of a pass. */
+/* The arguments of one run of a pass. */
 typedef struct
 {
   guint field;
-  /* By plane of the picture, with the rows of that field. */
+  /* Indexed by the plane of the sample layout, with the rows of that field. */
   const GstCLPlane *from;
   const GstCLPlane *to;
-  /* Stands in for local memory. */
+  /* The global buffer that replaces local memory, if the plan spills. */
   cl_mem spill;
   guint64 spill_size;
 
-  /* The regions, on both sides. A pass may leave out the tiles that touch none
-   * of the @n_needed from @first_needed on; if that is 0, it runs all. Blocks
-   * are made in just those regions, and restored around only with the first. */
+  /* The region table, on the host and on the device. A pass may skip the tiles
+   * that touch none of the @n_needed regions from @first_needed on; if
+   * @n_needed is 0, it runs all tiles. Pixelate makes blocks in just those
+   * regions, and restores the input around them only in its first run. */
   const GstCLFilterRegion *regions;
   cl_mem table;
   guint n_regions;
@@ -82,7 +85,8 @@ GstCLStencilPass *gst_cl_stencil_pass_new (GstCLOp *op,
     const GstCLStencilPass *previous, GError **error);
 void gst_cl_stencil_pass_free (GstCLStencilPass *pass);
 
-/* The size of spill memory that the pass wants, if it may have @budget. */
+/* The size of the spill buffer that the pass wants, within @budget if
+ * possible. */
 guint64 gst_cl_stencil_pass_get_spill_size (const GstCLStencilPass *pass,
     guint64 budget);
 

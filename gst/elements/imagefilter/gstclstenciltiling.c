@@ -4,8 +4,8 @@
 #include "gst/cl/memory/gstcllayout.h"
 #include "gstclsources.h"
 
-#define CHUNK 8
-#define TALLEST_UNROLLED_WINDOW 7
+#define CHUNK_ROWS 8
+#define MAX_UNROLLED_ROWS 7
 
 static guint
 halo_quads (const GstCLStencilShape *shape)
@@ -19,14 +19,15 @@ is_cpu (const GstCLTileCandidate *candidate)
   return candidate->limits->family == GST_CL_FAMILY_CPU;
 }
 
-/* With fewer registers than a 5x5 window takes, all blocks have to be small. */
+/* With fewer registers than a 5x5 window needs, a work-item's block must be
+ * small. */
 static gboolean
 has_few_registers (const GstCLLimits *limits)
 {
   return limits->item_registers < 128;
 }
 
-/* Of four values, as kernels/stencil/samples.cl chooses them. */
+/* The size of four values, in the type that kernels/stencil/samples.cl uses. */
 static guint
 quad_size (const GstCLStencilShape *shape, const GstCLTileCandidate *candidate)
 {
@@ -35,10 +36,12 @@ quad_size (const GstCLStencilShape *shape, const GstCLTileCandidate *candidate)
   return 4 * MAX (shape->sample_size, is_cpu (candidate) ? 1 : 2);
 }
 
-/* Places a tile of @quads, which would be @bare_quads without its halo. */
+/* Reserves local or spill memory for a tile of @quads, which would be
+ * @bare_quads without its halo. */
 static void
-place_tile (const GstCLStencilShape *shape, const GstCLTileCandidate *candidate,
-    guint64 quads, guint64 bare_quads, GstCLPlan *plan)
+reserve_tile_memory (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, guint64 quads, guint64 bare_quads,
+    GstCLPlan *plan)
 {
   const guint size = quad_size (shape, candidate);
   const guint64 bytes = gst_cl_round_up (quads * size, 4 * sizeof (gfloat));
@@ -60,9 +63,10 @@ prefer_height (const GstCLTileCandidate *candidate, guint height,
     plan->tile_height = height;
 }
 
-/* On a GPU, an item for each piece of the tile that has this many quads. */
+/* On a GPU, sizes the work-group so that each work-item gets @quads quads. */
 static void
-share_tile (const GstCLTileCandidate *candidate, guint quads, GstCLPlan *plan)
+set_group_size (const GstCLTileCandidate *candidate, guint quads,
+    GstCLPlan *plan)
 {
   if (!is_cpu (candidate))
     plan->group_size =
@@ -70,17 +74,18 @@ share_tile (const GstCLTileCandidate *candidate, guint quads, GstCLPlan *plan)
             candidate->max_group_size);
 }
 
-/* Processors take four quads at a time. */
+/* On a CPU, a work-item processes four quads at a time. */
 static void
 use_vectors (const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->item_width = is_cpu (candidate) && plan->tile_width >= 4 ? 4 : 1;
 }
 
-/* Longer runs load less for each output, but neighbouring items then store
- * single samples to different sectors. */
+/* The quads in a row that one work-item computes. Longer runs load less for
+ * each output, but where samples are stored singly, neighbouring work-items
+ * would then write to different memory sectors. */
 static guint
-best_run (const GstCLStencilShape *shape, const GstCLLimits *limits)
+best_item_width (const GstCLStencilShape *shape, const GstCLLimits *limits)
 {
   if (shape->scatters)
     return 1;
@@ -98,13 +103,13 @@ describe_separable_gpu (const GstCLStencilShape *shape,
 
   plan->kernel = "separable_tiled";
   plan->source = gst_cl_source_separable_tiled;
-  /* Only the halo beside a tile is stored, so tiles are wide and low. In global
-   * memory they are wider still, as the window then is. */
+  /* Only the left and right halo is stored, so tiles are wide and short. Tiles
+   * in global memory are wider still, because their window is too. */
   if (!candidate->forced && !candidate->use_local)
     plan->tile_width *= 4;
   prefer_height (candidate, MIN (candidate->size, 8), plan);
-  /* With a narrow halo, two strips share more of the rows that they read. That
-   * pays for longer where each has to be premultiplied. */
+  /* With a narrow halo, a tile of two strips shares more of the rows that it
+   * reads. That pays up to a wider halo if each row must be premultiplied. */
   if (!candidate->forced && shape->fixed && plan->tile_width == 128 &&
       halo_quads (shape) <= (shape->premultiplies ? 11 : 8) &&
       (shape->from_image || shape->rows >= 9)) {
@@ -112,11 +117,11 @@ describe_separable_gpu (const GstCLStencilShape *shape,
     plan->tile_height *= 2;
   }
   plan->item_width =
-      MIN (plan->tile_width, best_run (shape, candidate->limits));
+      MIN (plan->tile_width, best_item_width (shape, candidate->limits));
   plan->item_height = MIN (plan->tile_height,
       has_few_registers (candidate->limits) && may_be_small ? 4 : 8);
-  share_tile (candidate, plan->item_height, plan);
-  place_tile (shape, candidate,
+  set_group_size (candidate, plan->item_height, plan);
+  reserve_tile_memory (shape, candidate,
       (guint64) ((plan->tile_width + 2 * halo_quads (shape)) | 1) *
           plan->tile_height,
       (guint64) plan->tile_width * plan->tile_height, plan);
@@ -131,7 +136,8 @@ describe_separable (const GstCLStencilShape *shape,
     return;
   }
 
-  /* The lines that share a load. Sixteen fit the cache at half the length. */
+  /* The number of rows that share each load. Sixteen only fit the cache at half
+   * the width. */
   const guint lines = !shape->premultiplies || !shape->fixed || shape->rows <= 3
       ? 4
       : shape->rows <= 5 ? 8
@@ -139,14 +145,15 @@ describe_separable (const GstCLStencilShape *shape,
 
   plan->kernel = "separable_lines";
   plan->source = gst_cl_source_separable_lines;
-  /* Whole rows stream best, but a tile that touches a region is filtered. */
+  /* Whole rows stream best, but every tile that touches a region is filtered,
+   * so regions need narrower tiles. */
   if (!candidate->forced && (shape->has_regions || lines == 16))
     plan->tile_width = MIN (candidate->size, shape->has_regions ? 256 : 2048);
   prefer_height (candidate, MIN (candidate->size, 16), plan);
   plan->item_width = MIN (plan->tile_width,
       candidate->limits->vector_width >= 16 || shape->ranks ? 16 : 8);
   plan->item_height = MIN (plan->tile_height, lines);
-  place_tile (shape, candidate,
+  reserve_tile_memory (shape, candidate,
       (guint64) (plan->tile_width + 2 * halo_quads (shape)) * plan->item_height,
       (guint64) plan->tile_width * plan->item_height, plan);
 }
@@ -159,11 +166,11 @@ describe_chunks (const GstCLStencilShape *shape,
   plan->source = gst_cl_source_separable_chunks;
   prefer_height (candidate, 256, plan);
   use_vectors (candidate, plan);
-  plan->item_height = MIN (plan->tile_height, CHUNK);
-  share_tile (candidate, plan->item_height, plan);
+  plan->item_height = MIN (plan->tile_height, CHUNK_ROWS);
+  set_group_size (candidate, plan->item_height, plan);
 
   const guint64 chunks = plan->tile_height / plan->item_height;
-  place_tile (shape, candidate,
+  reserve_tile_memory (shape, candidate,
       (chunks + shape->rows / plan->item_height) * plan->tile_width,
       chunks * plan->tile_width, plan);
 }
@@ -172,9 +179,9 @@ static void
 describe_window (const GstCLStencilShape *shape,
     const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  /* An item's windows share their loads only if their rows are unrolled. */
+  /* A work-item's windows share their loads only if their rows are unrolled. */
   const gboolean shares_loads = !is_cpu (candidate) && shape->fixed &&
-      !shape->ranks && shape->rows <= TALLEST_UNROLLED_WINDOW;
+      !shape->ranks && shape->rows <= MAX_UNROLLED_ROWS;
   const gboolean is_tall =
       shares_loads && !has_few_registers (candidate->limits);
 
@@ -187,12 +194,13 @@ describe_window (const GstCLStencilShape *shape,
       is_tall                                  ? 8
           : shares_loads || is_cpu (candidate) ? 2
                                                : 1);
-  share_tile (candidate, plan->item_height, plan);
+  set_group_size (candidate, plan->item_height, plan);
 
   const guint64 quads =
       gst_cl_round_up (plan->tile_width + 2 * halo_quads (shape),
           plan->item_width);
-  place_tile (shape, candidate, quads * (plan->tile_height + shape->rows - 1),
+  reserve_tile_memory (shape, candidate,
+      quads * (plan->tile_height + shape->rows - 1),
       (guint64) plan->tile_width * plan->tile_height, plan);
 }
 
@@ -202,25 +210,26 @@ describe_sliding (const GstCLStencilShape *shape,
 {
   plan->kernel = "window_sliding";
   plan->source = gst_cl_source_window_sliding;
-  /* Larger items load and convert less halo, until registers run out. */
-  const gboolean is_roomy =
+  /* Larger blocks load and convert less halo, until the registers run out. */
+  const gboolean has_spare_registers =
       candidate->limits->item_registers >= GST_CL_MAX_REGISTERS &&
       shape->sample_size < 4;
   guint width = shape->channels < 4 ? 1 : shape->rows <= 3 ? 4 : 2;
 
-  /* The texture cache holds squares, where the others hold lines. */
+  /* The texture cache holds 2D blocks, whereas other caches hold lines. */
   if (shape->from_image)
     width = MIN (width, shape->rows <= 3 ? 2 : 1);
   if (!candidate->forced)
     plan->tile_width =
         MIN (candidate->size, (shape->from_image ? 16 : 64) * width);
   prefer_height (candidate, shape->from_image ? 64 : width == 4 ? 8 : 16, plan);
-  plan->item_width = MIN (plan->tile_width, is_roomy ? width : 1);
-  plan->item_height = MIN (plan->tile_height, is_roomy && width < 4 ? 8 : 4);
-  share_tile (candidate, plan->item_width * plan->item_height, plan);
+  plan->item_width = MIN (plan->tile_width, has_spare_registers ? width : 1);
+  plan->item_height =
+      MIN (plan->tile_height, has_spare_registers && width < 4 ? 8 : 4);
+  set_group_size (candidate, plan->item_width * plan->item_height, plan);
 }
 
-/* Its source is the filter's file. */
+/* The kernel's source is the filter's own file. */
 static void
 describe_blocks (const GstCLStencilShape *shape,
     const GstCLTileCandidate *candidate, GstCLPlan *plan)
@@ -228,8 +237,9 @@ describe_blocks (const GstCLStencilShape *shape,
   plan->kernel = "pixelate";
   prefer_height (candidate, MIN (candidate->size, 8), plan);
   plan->item_height = 8;
-  share_tile (candidate, plan->tile_height, plan);
-  place_tile (shape, candidate, plan->tile_width, plan->tile_width, plan);
+  set_group_size (candidate, plan->tile_height, plan);
+  reserve_tile_memory (shape, candidate, plan->tile_width, plan->tile_width,
+      plan);
 }
 
 static void
@@ -240,7 +250,7 @@ describe_copy (const GstCLStencilShape *shape,
   plan->source = gst_cl_source_plane_copy;
   prefer_height (candidate, MIN (candidate->size, 8), plan);
   use_vectors (candidate, plan);
-  share_tile (candidate, 8, plan);
+  set_group_size (candidate, 8, plan);
 }
 
 static void
@@ -250,7 +260,7 @@ describe_copy_alpha (const GstCLStencilShape *shape,
   plan->kernel = "plane_alpha";
   plan->source = gst_cl_source_plane_alpha;
   prefer_height (candidate, MIN (candidate->size, 8), plan);
-  share_tile (candidate, 4, plan);
+  set_group_size (candidate, 4, plan);
 }
 
 static void
@@ -260,7 +270,7 @@ describe_blend (const GstCLStencilShape *shape,
   plan->kernel = "plane_blend";
   plan->source = gst_cl_source_plane_blend;
   prefer_height (candidate, MIN (candidate->size, 16), plan);
-  share_tile (candidate, 4, plan);
+  set_group_size (candidate, 4, plan);
 }
 
 static void
@@ -270,14 +280,14 @@ describe_to_image (const GstCLStencilShape *shape,
   plan->kernel = "plane_to_image";
   plan->source = gst_cl_source_plane_to_image;
   prefer_height (candidate, MIN (candidate->size, 16), plan);
-  share_tile (candidate, 4, plan);
+  set_group_size (candidate, 4, plan);
 }
 
 static const struct
 {
   void (*describe) (const GstCLStencilShape *shape,
       const GstCLTileCandidate *candidate, GstCLPlan *plan);
-  /* The preferred width for each family. */
+  /* The preferred tile width for each kernel family. */
   guint gpu_size;
   guint cpu_size;
   /* The narrowest tile worth local memory, or 0 if it uses none. */
@@ -294,9 +304,9 @@ static const struct
   [GST_CL_STENCIL_TO_IMAGE] = { describe_to_image, 64, 128, 0 },
 };
 
-/* A window that is too large for the registers slides over local memory. */
+/* A window that is too large for the registers uses local memory instead. */
 static GstCLStencilKind
-kind_on (const GstCLStencilShape *shape, const GstCLLimits *limits)
+kind_for_device (const GstCLStencilShape *shape, const GstCLLimits *limits)
 {
   if (shape->kind != GST_CL_STENCIL_SLIDING || !has_few_registers (limits) ||
       MAX (shape->columns, shape->rows) <= 3)
@@ -310,7 +320,8 @@ describe (gconstpointer problem, const GstCLTileCandidate *candidate,
 {
   const GstCLStencilShape *shape = problem;
 
-  kinds[kind_on (shape, candidate->limits)].describe (shape, candidate, plan);
+  kinds[kind_for_device (shape, candidate->limits)].describe (shape, candidate,
+      plan);
 }
 
 GstCLTiling
@@ -318,7 +329,7 @@ gst_cl_stencil_tiling (const GstCLStencilShape *shape,
     const GstCLLimits *limits)
 {
   const gboolean cpu = limits->family == GST_CL_FAMILY_CPU;
-  const GstCLStencilKind kind = kind_on (shape, limits);
+  const GstCLStencilKind kind = kind_for_device (shape, limits);
 
   return (GstCLTiling){
     .describe = describe,

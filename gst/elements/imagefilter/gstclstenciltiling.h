@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The tiles that a stencil can run with, for the planner. Pure. A tiling
- * points to its shape, which must outlive it. */
+/* Describes a stencil's possible tiles to the planner. Makes no OpenCL calls. A
+ * tiling points to its shape, which must outlive it. */
 #pragma once
 
 #include "gst/cl/memory/gstcllayout.h"
@@ -20,25 +20,25 @@ typedef enum
   GST_CL_STENCIL_TO_IMAGE,
 } GstCLStencilKind;
 
-/* Tiles are in rows, and in quads of four samples. */
+/* Tile heights are in rows, and tile widths in quads of four samples. */
 typedef struct
 {
   GstCLStencilKind kind;
-  /* Samples in a row, and rows. */
+  /* The samples in a row, and the number of rows. */
   guint width;
   guint height;
   /* Samples in a pixel, and bytes in a sample. */
   guint channels;
   guint sample_size;
-  /* The window: samples to each side, columns and rows. */
+  /* The window: its horizontal radius in samples, and its size in pixels. */
   guint reach;
   guint columns;
   guint rows;
-  /* If not, the window is an argument, and its size is to change the tile as
-   * seldom as can be. */
+  /* The window's size is compiled in. Otherwise it is a kernel argument, and
+   * should change the tile as rarely as possible. */
   gboolean fixed;
   gboolean is_separable;
-  /* Values are integers, and not floats. */
+  /* Values are integers rather than floats. */
   gboolean ranks;
   /* Each pixel that is loaded is multiplied by its alpha. */
   gboolean premultiplies;

@@ -22,9 +22,9 @@
 #define NPY_MEDIA_TYPE "application/x-npy"
 #define CSV_MEDIA_TYPE "text/csv"
 
-/* The most that Linux writes in one call. After a call that writes only part of
- * a buffer, filesink 1.22 starts again, until the disk is full. */
-#define LARGEST_WRITE ((gsize) 0x7ffff000)
+/* The most that Linux writes in one call. After a partial write, filesink 1.22
+ * starts the buffer again, until the disk is full. */
+#define MAX_WRITE_SIZE ((gsize) 0x7ffff000)
 
 typedef enum
 {
@@ -55,10 +55,10 @@ struct _GstMatrixEnc
 
   GstPad *sinkpad;
   GstPad *srcpad;
-  /* Atomic. */
+  /* Accessed atomically. */
   gint format;
 
-  /* What the current caps say. */
+  /* These follow the current caps. */
   GstMatrixInfo info;
   Format negotiated_format;
   GstVideoInfo video;
@@ -75,7 +75,8 @@ encode_npy (GstMatrixEnc *self, GstBuffer *input)
   GstBuffer *output = gst_buffer_new_wrapped_bytes (header);
 
   gst_buffer_copy_into (output, input, GST_BUFFER_COPY_MEMORY, 0, -1);
-  /* Its memory must not go back to a pool while the output shares it. */
+  /* The input must not return to its pool while the output shares its
+   * memory. */
   gst_buffer_add_parent_buffer_meta (output, input);
   return output;
 }
@@ -93,20 +94,20 @@ encode (GstMatrixEnc *self, GstBuffer *input, gconstpointer data)
 }
 
 static GstFlowReturn
-push_in_pieces (GstMatrixEnc *self, GstBuffer *whole)
+push_in_chunks (GstMatrixEnc *self, GstBuffer *whole)
 {
   const gsize size = gst_buffer_get_size (whole);
   GstFlowReturn flow = GST_FLOW_OK;
 
-  for (gsize at = 0; flow == GST_FLOW_OK && at < size; at += LARGEST_WRITE) {
-    GstBuffer *piece = gst_buffer_copy_region (whole,
+  for (gsize at = 0; flow == GST_FLOW_OK && at < size; at += MAX_WRITE_SIZE) {
+    GstBuffer *chunk = gst_buffer_copy_region (whole,
         GST_BUFFER_COPY_MEMORY | GST_BUFFER_COPY_TIMESTAMPS, at,
-        MIN (size - at, LARGEST_WRITE));
+        MIN (size - at, MAX_WRITE_SIZE));
 
-    gst_buffer_add_parent_buffer_meta (piece, whole);
+    gst_buffer_add_parent_buffer_meta (chunk, whole);
     if (at > 0)
-      GST_BUFFER_FLAG_SET (piece, GST_BUFFER_FLAG_DELTA_UNIT);
-    flow = gst_pad_push (self->srcpad, piece);
+      GST_BUFFER_FLAG_SET (chunk, GST_BUFFER_FLAG_DELTA_UNIT);
+    flow = gst_pad_push (self->srcpad, chunk);
   }
   gst_buffer_unref (whole);
   return flow;
@@ -127,7 +128,8 @@ gst_matrix_enc_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
     return GST_FLOW_ERROR;
   }
 
-  /* Also for .npy: a header must not be written for data that never comes. */
+  /* The input is mapped even for .npy, so that no header is written for data
+   * that cannot be read. */
   if (!gst_buffer_map (input, &map, GST_MAP_READ)) {
     GST_ELEMENT_ERROR (self, RESOURCE, READ, ("A matrix could not be mapped."),
         (NULL));
@@ -140,8 +142,8 @@ gst_matrix_enc_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GST_BUFFER_DTS (output) = GST_BUFFER_DTS (input);
   GST_BUFFER_DURATION (output) = GST_BUFFER_DURATION (input);
   if (self->negotiated_format != FORMAT_VIDEO &&
-      gst_buffer_get_size (output) > LARGEST_WRITE)
-    return push_in_pieces (self, output);
+      gst_buffer_get_size (output) > MAX_WRITE_SIZE)
+    return push_in_chunks (self, output);
   return gst_pad_push (self->srcpad, output);
 }
 

@@ -21,9 +21,9 @@
 #include "gst/elements/base/gstclmessages.h"
 
 #define PULL_SIZE (1 << 20)
-/* gst-launch 1.22 prints an error that comes before its main loop runs, and
- * then never exits. A small file fails that soon. */
-#define EARLIEST_ERROR (100 * G_TIME_SPAN_MILLISECOND)
+/* gst-launch 1.22 never exits after an error that is posted before its main
+ * loop runs. A small file can fail that early, so errors are delayed. */
+#define MIN_ERROR_DELAY (100 * G_TIME_SPAN_MILLISECOND)
 
 enum
 {
@@ -67,19 +67,19 @@ struct _GstMatrixParse
   /* Guarded by the object lock. */
   Settings properties;
 
-  /* For the streaming thread. @settings are those of the start. */
+  /* For the streaming thread. @settings are the properties at the start. */
   Settings settings;
   gint64 start_time;
   GstMatrixReader *reader;
   gboolean failed;
   guint64 bytes_read;
   guint64 matrices;
-  /* What the current caps were made for, and the type that they have. */
+  /* The input that the current caps were negotiated for, and their type. */
   GstMatrixInfo stored;
   GstMatrixType output_type;
   gboolean warned_of_overflow;
   gboolean sent_segment;
-  /* Atomic. The input is frames of @video, not bytes. */
+  /* Accessed atomically. The input is frames of @video rather than bytes. */
   gint is_video;
   GstVideoInfo video;
   GstMatrixChannelOrder channel_order;
@@ -94,7 +94,7 @@ static GstFlowReturn
 fail (GstMatrixParse *self, const GError *error)
 {
   const gint64 wait =
-      self->start_time + EARLIEST_ERROR - g_get_monotonic_time ();
+      self->start_time + MIN_ERROR_DELAY - g_get_monotonic_time ();
 
   if (wait > 0)
     g_usleep (wait);
@@ -125,7 +125,7 @@ offer_caps (GstMatrixParse *self, GstMatrixInfo info)
   return offer;
 }
 
-/* For a type that the user did not ask for. */
+/* Warns if an automatically chosen type loses information. */
 static void
 warn_of_loss (GstMatrixParse *self, GstMatrixType stored, GstMatrixType output)
 {
@@ -163,12 +163,12 @@ negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
 
   self->stored = *stored;
   self->output_type = agreed.type;
-  /* A refusal comes back as the flow of the buffer. */
+  /* If downstream refuses the caps, pushing the buffer reports that. */
   gst_pad_set_caps (self->srcpad, caps);
   return TRUE;
 }
 
-/* Infinities are an error, unless the user has named the type. */
+/* Overflow to infinity is an error, or a warning if the user chose the type. */
 static gboolean
 check_range (GstMatrixParse *self, const GstMatrix *stored, GError **error)
 {
@@ -191,13 +191,13 @@ check_range (GstMatrixParse *self, const GstMatrix *stored, GError **error)
 }
 
 static GstClockTime
-time_of (const GstMatrixParse *self, guint64 index)
+get_timestamp (const GstMatrixParse *self, guint64 index)
 {
   return gst_util_uint64_scale (index, self->settings.fps_d * GST_SECOND,
       self->settings.fps_n);
 }
 
-/* @frame is the video frame that @stored was, or NULL. */
+/* @frame is the video frame that @stored was made from, or NULL. */
 static GstFlowReturn
 push_matrix (GstMatrixParse *self, GstMatrix *stored, GstBuffer *frame)
 {
@@ -230,15 +230,15 @@ push_matrix (GstMatrixParse *self, GstMatrix *stored, GstBuffer *frame)
     gst_buffer_copy_into (buffer, frame,
         GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
   } else if (self->settings.fps_n != 0) {
-    GST_BUFFER_PTS (buffer) = time_of (self, self->matrices);
+    GST_BUFFER_PTS (buffer) = get_timestamp (self, self->matrices);
     GST_BUFFER_DURATION (buffer) =
-        time_of (self, self->matrices + 1) - GST_BUFFER_PTS (buffer);
+        get_timestamp (self, self->matrices + 1) - GST_BUFFER_PTS (buffer);
   }
   self->matrices++;
   return gst_pad_push (self->srcpad, buffer);
 }
 
-/* Pushes what is complete, and only then reports @error, if there is one. */
+/* Pushes the complete matrices, and only then reports @error, if it is set. */
 static GstFlowReturn
 push_ready (GstMatrixParse *self, const GError *error)
 {
@@ -302,7 +302,8 @@ report_flow (GstMatrixParse *self, GstFlowReturn flow)
     GST_ELEMENT_FLOW_ERROR (self, flow);
 }
 
-/* No buffer is left whose flow could carry a failure upstream. */
+/* Failures are posted here, since no buffer is left whose flow return could
+ * carry them upstream. */
 static void
 finish_stream (GstMatrixParse *self)
 {
@@ -322,9 +323,9 @@ is_video (const GstCaps *caps)
       gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw");
 }
 
-/* If upstream could as well have sent RGB or RGBA, then nobody asked for the
- * format that came. It is not for the CAPS query to rule the others out, as
- * another branch of a tee may need one of them. */
+/* If upstream could also have sent RGB or RGBA, nobody asked for the format
+ * that arrived, so it is reordered. The CAPS query must not rule the other
+ * formats out, because another branch of a tee may need one of them. */
 static GstMatrixChannelOrder
 choose_channel_order (GstMatrixParse *self)
 {
@@ -338,7 +339,7 @@ choose_channel_order (GstMatrixParse *self)
 }
 
 static gboolean
-take_caps (GstMatrixParse *self, GstEvent *event)
+handle_caps_event (GstMatrixParse *self, GstEvent *event)
 {
   g_autoptr (GError) error = NULL;
   GstMatrixInfo info;
@@ -346,11 +347,11 @@ take_caps (GstMatrixParse *self, GstEvent *event)
 
   gst_event_parse_caps (event, &caps);
   g_atomic_int_set (&self->is_video, is_video (caps));
-  const gboolean good =
+  const gboolean ok =
       !self->is_video || gst_video_info_from_caps (&self->video, caps);
   gst_event_unref (event);
-  if (!good || !self->is_video)
-    return good;
+  if (!ok || !self->is_video)
+    return ok;
 
   self->channel_order = choose_channel_order (self);
   gst_matrix_info_from_video (&info, &self->video, self->channel_order);
@@ -367,7 +368,7 @@ gst_matrix_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
-      return take_caps (self, event);
+      return handle_caps_event (self, event);
     case GST_EVENT_SEGMENT:
     case GST_EVENT_TAG:
     case GST_EVENT_GAP:
@@ -375,7 +376,7 @@ gst_matrix_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
         self->sent_segment |= GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT;
         break;
       }
-      /* These are about the bytes. */
+      /* These events describe the byte stream, not the matrices. */
       gst_event_unref (event);
       return TRUE;
     case GST_EVENT_STREAM_START:
@@ -420,7 +421,7 @@ gst_matrix_parse_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return TRUE;
 }
 
-/* Pulling is what gets large blocks out of filesrc. */
+/* Pull mode is used because it gets large blocks out of filesrc. */
 static void
 pull_loop (gpointer data)
 {
@@ -460,7 +461,7 @@ gst_matrix_parse_activate (GstPad *pad, GstObject *parent)
 {
   g_autoptr (GstQuery) query = gst_query_new_scheduling ();
   g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (pad, NULL);
-  /* Video needs its caps, which only pushing brings. */
+  /* Video needs its caps, which only arrive in push mode. */
   const gboolean pull = !is_video (caps) && gst_pad_peer_query (pad, query) &&
       gst_query_has_scheduling_mode_with_flags (query, GST_PAD_MODE_PULL,
           GST_SCHEDULING_FLAG_SEEKABLE);

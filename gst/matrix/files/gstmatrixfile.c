@@ -40,7 +40,7 @@ get_size (gint file, guint64 *size, GError **error)
   return FALSE;
 }
 
-/* Moves the matrix that is ready, if any, to @only. */
+/* Moves the finished matrix, if any, to @only. Fails if there is a second. */
 static gboolean
 take_only (GstMatrixReader *reader, GstMatrix **only, GError **error)
 {
@@ -83,7 +83,7 @@ read_file (gint file, GstMatrix **matrix, GError **error)
 GstMatrix *
 gst_matrix_load (const gchar *path, GError **error)
 {
-  /* Opening a pipe would else wait for a writer. */
+  /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
   const gint file =
       g_open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0);
   g_autoptr (GstMatrix) matrix = NULL;
@@ -93,7 +93,7 @@ gst_matrix_load (const gchar *path, GError **error)
     return NULL;
   }
 
-  const gboolean good = read_file (file, &matrix, error);
+  const gboolean ok = read_file (file, &matrix, error);
   g_close (file, NULL);
-  return good ? g_steal_pointer (&matrix) : NULL;
+  return ok ? g_steal_pointer (&matrix) : NULL;
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The file of a -location property. */
+/* Loads the matrix file that a *-location property names. */
 #pragma once
 
 #include "gst/matrix/gstmatrix.h"
 
-/* Reads a plain file, .npy or text, that holds one matrix. Anything else could
- * hold up a state change for ever, and could not be read again. */
+/* Reads a regular file, .npy or text, that holds one matrix. Pipes and devices
+ * are refused: they could block a state change for ever, and cannot be read
+ * twice. */
 GstMatrix *gst_matrix_load (const gchar *path, GError **error);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 /* NumPy itself refuses headers of more than 10000 bytes. */
-#define LARGEST_HEADER 65536
-#define LONGEST_STRING 32
+#define MAX_HEADER_SIZE 65536
+#define MAX_STRING_LENGTH 32
 #define DATA_ALIGNMENT 64
 #define HOST_ORDER (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '<' : '>')
 
@@ -45,19 +45,19 @@ gst_matrix_npy_header_size (const guint8 *prefix, GError **error)
         "This is version %u of .npy, and only 1 to 3 are "
         "known. Save it with numpy.save.",
         version);
-  if (length < 4 || length > LARGEST_HEADER)
+  if (length < 4 || length > MAX_HEADER_SIZE)
     return fail (error,
         "A .npy header claims %" G_GSIZE_FORMAT " bytes, "
         "outside the limits of 4 and %d. The array is structured, or the file "
         "is damaged. Save plain numbers with numpy.save.",
-        length, LARGEST_HEADER);
+        length, MAX_HEADER_SIZE);
   return preamble_size (prefix) + length;
 }
 
-/* The header is a Python literal. These take a token off it, if it comes next.
- */
+/* The header is a Python literal. This function and the next consume a token of
+ * it, if that token comes next. */
 static gboolean
-take (const gchar **at, const gchar *token)
+consume (const gchar **at, const gchar *token)
 {
   *at += strspn (*at, " \t\r\n");
   if (strncmp (*at, token, strlen (token)) != 0)
@@ -67,17 +67,17 @@ take (const gchar **at, const gchar *token)
 }
 
 static gboolean
-take_string (const gchar **at, gchar string[LONGEST_STRING + 1])
+consume_string (const gchar **at, gchar string[MAX_STRING_LENGTH + 1])
 {
   /* Python 2 may mark it as Unicode. */
-  take (at, "u");
-  if (!take (at, "'") && !take (at, "\""))
+  consume (at, "u");
+  if (!consume (at, "'") && !consume (at, "\""))
     return FALSE;
 
   const gchar quote = (*at)[-1];
   gsize length = 0;
   for (; **at != quote; (*at)++) {
-    if (length == LONGEST_STRING || !g_ascii_isgraph (**at))
+    if (length == MAX_STRING_LENGTH || !g_ascii_isgraph (**at))
       return FALSE;
     string[length++] = **at;
   }
@@ -122,13 +122,13 @@ name_of_type (const gchar *code)
 static gboolean
 parse_type (GstMatrixNpyHeader *header, const gchar **at, GError **error)
 {
-  gchar text[LONGEST_STRING + 1];
+  gchar text[MAX_STRING_LENGTH + 1];
 
-  if (take (at, "["))
+  if (consume (at, "["))
     return fail (error,
         "The .npy array is structured. Save each field as an "
         "array of its own.");
-  if (!take_string (at, text) || text[0] == '\0')
+  if (!consume_string (at, text) || text[0] == '\0')
     return fail_on_syntax (error);
 
   const gchar *name = strchr ("<>|=", text[0]) != NULL ? text + 1 : text;
@@ -155,14 +155,15 @@ parse_type (GstMatrixNpyHeader *header, const gchar **at, GError **error)
 static gboolean
 parse_order (GstMatrixNpyHeader *header, const gchar **at, GError **error)
 {
-  header->fortran_order = take (at, "True");
-  return header->fortran_order || take (at, "False") || fail_on_syntax (error);
+  header->fortran_order = consume (at, "True");
+  return header->fortran_order || consume (at, "False") ||
+      fail_on_syntax (error);
 }
 
 static gboolean
 parse_dimension (guint *dimension, const gchar **at, GError **error)
 {
-  const gboolean is_negative = take (at, "-");
+  const gboolean is_negative = consume (at, "-");
   gchar *end;
 
   if (!g_ascii_isdigit (**at))
@@ -174,7 +175,7 @@ parse_dimension (guint *dimension, const gchar **at, GError **error)
         "The .npy array %s: its shape has %s%.*s, but each dimension must be "
         "from 1 to %u.",
         number == 0 ? "is empty" : "cannot be a tensor", is_negative ? "-" : "",
-        (gint) MIN (end - *at, LONGEST_STRING), *at, G_MAXUINT);
+        (gint) MIN (end - *at, MAX_STRING_LENGTH), *at, G_MAXUINT);
 
   *dimension = number;
   /* Python 2 wrote long integers with an L. */
@@ -188,9 +189,10 @@ parse_shape (GstMatrixNpyHeader *header, const gchar **at, GError **error)
   guint shape[GST_MATRIX_MAX_RANK] = { 0 };
   guint rank = 0;
 
-  if (!take (at, "("))
+  if (!consume (at, "("))
     return fail_on_syntax (error);
-  for (gboolean may_go_on = TRUE; !take (at, ")"); may_go_on = take (at, ",")) {
+  for (gboolean may_go_on = TRUE; !consume (at, ")");
+       may_go_on = consume (at, ",")) {
     if (!may_go_on)
       return fail_on_syntax (error);
     if (!parse_dimension (&shape[rank++ % GST_MATRIX_MAX_RANK], at, error))
@@ -204,7 +206,7 @@ parse_shape (GstMatrixNpyHeader *header, const gchar **at, GError **error)
 
   for (guint i = 0; i < rank; i++)
     header->info.dimensions[rank - 1 - i] = shape[i];
-  /* Caps cannot spell a scalar. */
+  /* Caps cannot describe a scalar, so it gets one dimension. */
   header->info.stated_rank = MAX (rank, 1);
   return TRUE;
 }
@@ -221,11 +223,11 @@ parse_dictionary (GstMatrixNpyHeader *header, const gchar **at, GError **error)
     { "shape", parse_shape } };
 
   for (guint left = G_N_ELEMENTS (missing); left > 0; left--) {
-    gchar key[LONGEST_STRING + 1];
+    gchar key[MAX_STRING_LENGTH + 1];
     guint i = 0;
 
-    if (!take (at, left == G_N_ELEMENTS (missing) ? "{" : ",") ||
-        !take_string (at, key) || !take (at, ":"))
+    if (!consume (at, left == G_N_ELEMENTS (missing) ? "{" : ",") ||
+        !consume_string (at, key) || !consume (at, ":"))
       return fail_on_syntax (error);
     while (i < left && !g_str_equal (key, missing[i].key))
       i++;
@@ -235,8 +237,8 @@ parse_dictionary (GstMatrixNpyHeader *header, const gchar **at, GError **error)
       return FALSE;
     missing[i] = missing[left - 1];
   }
-  take (at, ",");
-  return take (at, "}") || fail_on_syntax (error);
+  consume (at, ",");
+  return consume (at, "}") || fail_on_syntax (error);
 }
 
 gboolean
@@ -251,7 +253,8 @@ gst_matrix_npy_parse_header (GstMatrixNpyHeader *header, const guint8 *bytes,
   gst_matrix_info_init (&header->info, GST_MATRIX_TYPE_UNKNOWN, 1, 1);
   if (!parse_dictionary (header, &at, error))
     return FALSE;
-  /* Else the length is wrong, and the data would be read from a wrong place. */
+  /* Trailing bytes mean that the header's length is wrong, and the data would
+   * be read from the wrong offset. */
   if (at[strspn (at, " \t\r\n")] != '\0')
     return fail_on_syntax (error);
   return gst_matrix_info_check_size (&header->info, error);
@@ -285,7 +288,8 @@ swap_bytes (GstMatrix *matrix)
   }
 }
 
-/* Walks @to in order, counting up an index that is read backwards in @from. */
+/* Converts Fortran order: writes @to sequentially, and reads @from with the
+ * indices reversed. */
 static void
 reverse_axes (GstMatrix *to, const GstMatrix *from, guint rank)
 {

@@ -6,7 +6,7 @@
 
 #define GST_MATRIX_NPY_MAGIC "\x93NUMPY"
 #define GST_MATRIX_NPY_MAGIC_SIZE 6
-/* Enough of a header to tell its size. */
+/* The number of bytes needed to find a header's size. */
 #define GST_MATRIX_NPY_PREFIX_SIZE 12
 
 typedef struct
@@ -24,8 +24,8 @@ gsize gst_matrix_npy_header_size (const guint8 *prefix, GError **error);
 gboolean gst_matrix_npy_parse_header (GstMatrixNpyHeader *header,
     const guint8 *bytes, gsize size, GError **error);
 
-/* Takes @stored, whose data are the bytes that followed @header, and returns it
- * row-major and in the host's byte order. */
+/* Takes ownership of @stored, whose data are the bytes that followed @header,
+ * and returns the matrix row-major and in the host's byte order. */
 GstMatrix *gst_matrix_npy_decode (const GstMatrixNpyHeader *header,
     GstMatrix *stored, GError **error);
 

@@ -21,12 +21,12 @@ typedef enum
 struct _GstMatrixReader
 {
   GstMatrixTextOptions options;
-  /* Of the stream, or 0 if that is not known. */
+  /* The size of the stream, or 0 if it is unknown. */
   guint64 size;
   guint64 position;
 
   Stage stage;
-  /* What has come of the stage, and the size that completes it. */
+  /* The bytes received for this stage, and the number that completes it. */
   GstMatrixStore pending;
   gsize wanted;
 
@@ -93,7 +93,7 @@ fail_on_surplus (GError **error)
   return FALSE;
 }
 
-/* Whether the bytes so far are those of the magic. */
+/* Whether the bytes so far match the .npy magic. */
 static gboolean
 may_be_npy (const GstMatrixReader *reader)
 {
@@ -134,8 +134,8 @@ check_fits_memory (const GstMatrixReader *reader, GError **error)
   return FALSE;
 }
 
-/* A header's word is not taken for the size: memory is set aside only for bytes
- * that have come, or are known to be in the file. */
+/* The size in a header is not trusted: memory is allocated only for bytes that
+ * have arrived, or are known to be in the file. */
 static gboolean
 start_data (GstMatrixReader *reader, GError **error)
 {
@@ -156,7 +156,7 @@ start_data (GstMatrixReader *reader, GError **error)
               reader->wanted, error));
 }
 
-/* Acts on @pending once it has the size that its stage wanted. */
+/* Processes @pending once its stage is complete. */
 static gboolean
 next_stage (GstMatrixReader *reader, GError **error)
 {

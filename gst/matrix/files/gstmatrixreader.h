@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns a stream of bytes, .npy or text, into matrices. A .npy stream may hold
- * several, each ready once its last byte has come; text is one, ready at the
- * end. After an error the reader can only be freed. */
+/* Parses a byte stream, .npy or text, into matrices. A .npy stream may hold
+ * several, and each is ready when its last byte arrives. Text is one matrix,
+ * ready at the end. After an error the reader can only be freed. */
 #pragma once
 
 #include "gst/matrix/text/gstmatrixtext.h"
@@ -12,8 +12,8 @@ GstMatrixReader *gst_matrix_reader_new (const GstMatrixTextOptions *options);
 void gst_matrix_reader_free (GstMatrixReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMatrixReader, gst_matrix_reader_free)
 
-/* Tells the size of the whole stream before it starts, so that what cannot end
- * well is refused without being read. */
+/* Sets the size of the whole stream before it starts, so that a truncated or
+ * oversized file is refused without being read. */
 void gst_matrix_reader_set_size (GstMatrixReader *reader, guint64 size);
 
 gboolean gst_matrix_reader_push (GstMatrixReader *reader, const guint8 *bytes,

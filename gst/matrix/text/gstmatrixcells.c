@@ -3,14 +3,14 @@
 
 #include <string.h>
 
-/* What spreadsheets write in a cell: #DIV/0!, #N/A, #YOK, any capitals before a
- * number, and ##### for a narrow column. As comments, they would take the rest
- * of their row with them. */
+/* Matches the errors that spreadsheets write in a cell: #DIV/0!, #N/A, #YOK,
+ * any capitals before a number, and ##### for a narrow column. Read as
+ * comments, they would hide the rest of their row. */
 #define ERROR_CELL \
   "^#(?:[\\p{Lu}/0_¡¿]+[!?]|\\p{Lu}/\\p{Lu}(?!\\p{Lu})|" \
   "(?:NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|GETTING_DATA)\\b|" \
   "\\p{Lu}[\\p{Lu}/0_]+[,;\\t][-\\d]|#+[,;\\t]|##+ +[-#\\d][-+#\\d.,E ]*$)"
-#define LONGEST_ERROR_CELL 32
+#define MAX_ERROR_CELL_LENGTH 32
 
 gboolean
 gst_matrix_fail_at (const gchar *text, const gchar *position, GError **error,
@@ -50,7 +50,7 @@ gst_matrix_span_trim (GstMatrixSpan span, gchar separator)
   return span;
 }
 
-/* Not the inches of 5", say. */
+/* A quote that follows a letter or digit, as in 5", does not open a string. */
 static gboolean
 opens_quote (const gchar *line, const gchar *at)
 {
@@ -74,9 +74,9 @@ starts_comment (const gchar *line, const gchar *at)
 {
   static GRegex *error_cell;
   const gchar before = at > line ? at[-1] : '\n';
-  gchar start[LONGEST_ERROR_CELL * 4 + 1];
+  gchar start[MAX_ERROR_CELL_LENGTH * 4 + 1];
 
-  /* A later cell, or the 1.#INF of Microsoft's printf. */
+  /* These are a later cell, or the 1.#INF of Microsoft's printf. */
   if (((before == ',' || before == ';') && at[1] != ' ') ||
       (before == '\t' && strncmp (at, "###", 3) == 0) ||
       (before == '.' && g_ascii_isupper (at[1])))
@@ -86,7 +86,7 @@ starts_comment (const gchar *line, const gchar *at)
         g_regex_new (ERROR_CELL, G_REGEX_MULTILINE, G_REGEX_MATCH_ANCHORED,
             NULL));
   return !g_regex_match (error_cell,
-      g_utf8_strncpy (start, at, LONGEST_ERROR_CELL), 0, NULL);
+      g_utf8_strncpy (start, at, MAX_ERROR_CELL_LENGTH), 0, NULL);
 }
 
 /* Python's csv module writes CR CR LF on Windows, unless it is told not to. */
@@ -109,7 +109,7 @@ gst_matrix_line_read (GstMatrixSpan *line, const gchar *text,
     if (opens_quote (start, at)) {
       const gchar *close = find_closing_quote (at);
 
-      /* A stray quote must not swallow the rows up to the next. */
+      /* A stray quote must not swallow the rows up to the next quote. */
       if (close == NULL ||
           (strchr (",;\t |\r\n", close[1]) == NULL &&
               (memchr (at, '\n', close - at) != NULL ||

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Cuts UTF-8 text into lines and cells: quotes, comments and separators. */
+/* Splits UTF-8 text into lines and cells, handling quotes, comments and
+ * separators. */
 #pragma once
 
 #include "gst/matrix/gstmatrixinfo.h"
@@ -15,15 +16,15 @@ typedef struct
 gboolean gst_matrix_fail_at (const gchar *text, const gchar *position,
     GError **error, const gchar *format, ...) G_GNUC_PRINTF (4, 5);
 
-/* Finds the @line that begins at @start, without its comment. In quotes it may
- * have line breaks. Fails on an open quote. */
+/* Finds the @line that begins at @start, without its comment. It may contain
+ * quoted line breaks. Fails if a quote is not closed. */
 gboolean gst_matrix_line_read (GstMatrixSpan *line, const gchar *text,
     const gchar *start, GError **error);
 
 /* Returns what follows the first line break from @at on, even in quotes. */
 const gchar *gst_matrix_line_skip (const gchar *at);
 
-/* Takes the blanks off both ends. Tabs are blank unless they separate. */
+/* Trims blanks from both ends. A tab is a blank unless it is the @separator. */
 GstMatrixSpan gst_matrix_span_trim (GstMatrixSpan span, gchar separator);
 
 /* The first of semicolon, tab and comma that @line has outside quotes, or else
@@ -35,7 +36,7 @@ typedef struct
   /* The current cell, without its quotes and the blanks around it. */
   GstMatrixSpan cell;
   gboolean is_quoted;
-  /* One of the skipped cells held something. */
+  /* One of the skipped cells was not empty. */
   gboolean has_label;
 
   gchar separator;
@@ -43,7 +44,8 @@ typedef struct
   GstMatrixSpan rest;
 } GstMatrixCells;
 
-/* Stands before the cells of @line that follow the first @skip. */
+/* Returns an iterator over the cells of @line that follow the first @skip. Call
+ * gst_matrix_cells_next() to reach the first of them. */
 GstMatrixCells gst_matrix_cells_of (GstMatrixSpan line, gchar separator,
     guint skip);
 gboolean gst_matrix_cells_next (GstMatrixCells *cells);

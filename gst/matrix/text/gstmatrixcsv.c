@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* Tries ever more digits, so that 0.1 is written as 0.1. */
+/* Uses the fewest digits that read back exactly, so 0.1 is written as 0.1. */
 static void
 append_float (GString *text, gdouble value, guint size)
 {

@@ -5,8 +5,8 @@
 
 #include "gstmatrixcells.h"
 
-#define MOST_BYTES ((gsize) GST_MATRIX_MAX_TEXT_MIB << 20)
-#define LONGEST_LINE ((gsize) GST_MATRIX_MAX_LINE_MIB << 20)
+#define MAX_SIZE ((gsize) GST_MATRIX_MAX_TEXT_MIB << 20)
+#define MAX_LINE_LENGTH ((gsize) GST_MATRIX_MAX_LINE_MIB << 20)
 
 static gboolean
 fail_as_no_text (GError **error)
@@ -23,14 +23,14 @@ gst_matrix_decoder_push (GstMatrixDecoder *decoder, const guint8 *bytes,
 {
   GstMatrixStore *store = &decoder->bytes;
 
-  if (file_size > MOST_BYTES || size > MOST_BYTES - store->size) {
+  if (file_size > MAX_SIZE || size > MAX_SIZE - store->size) {
     g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
         "The data is no .npy array, and longer than the limit of %d MiB for "
         "text. Save it with numpy.save.",
         GST_MATRIX_MAX_TEXT_MIB);
     return FALSE;
   }
-  if (!gst_matrix_store_reserve (store, size + 1, MOST_BYTES + 1, error))
+  if (!gst_matrix_store_reserve (store, size + 1, MAX_SIZE + 1, error))
     return FALSE;
 
   gchar *text = (gchar *) store->data;
@@ -43,7 +43,7 @@ gst_matrix_decoder_push (GstMatrixDecoder *decoder, const guint8 *bytes,
       decoder->line_start = i + 1;
     else if (text[i] == '\0' && i % 2 == 1 && text[i - 1] == '\0')
       return fail_as_no_text (error);
-    else if (i - decoder->line_start >= LONGEST_LINE)
+    else if (i - decoder->line_start >= MAX_LINE_LENGTH)
       return gst_matrix_fail_at (text, text + decoder->line_start, error,
           "this line is longer than the limit of %d MiB. Save the matrix as "
           ".npy.",
@@ -53,8 +53,9 @@ gst_matrix_decoder_push (GstMatrixDecoder *decoder, const guint8 *bytes,
   return TRUE;
 }
 
-/* Latin-1 stands for every code page: it takes any title, and they agree on
- * what a number can hold. R writes UTF-16 without a byte order mark. */
+/* Latin-1 stands in for every code page: it accepts any title, and code pages
+ * agree on the characters of numbers. R writes UTF-16 without a byte order
+ * mark. */
 static const gchar *
 charset_of (const gchar *bytes, gsize size)
 {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Collects the bytes of a text file, within the limits, and gives UTF-8. */
+/* Collects the bytes of a text file, within the limits, and converts them to
+ * UTF-8. */
 #pragma once
 
 #include "gst/matrix/gstmatrixstore.h"
@@ -7,7 +8,7 @@
 #define GST_MATRIX_MAX_TEXT_MIB 1024
 #define GST_MATRIX_MAX_LINE_MIB 64
 
-/* Starts out zeroed. */
+/* Initialise with zeros. */
 typedef struct
 {
   GstMatrixStore bytes;

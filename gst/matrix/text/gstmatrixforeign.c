@@ -6,7 +6,8 @@
 #define MATRIX_MARKET \
   "^\\s*%+\\h*(?:Matrix ?Market|\\S+ matrix (?:coordinate|array))"
 
-/* The line that starts a variable. A group matches unless its rows follow. */
+/* Matches the line that starts a variable. A capture group matches unless the
+ * variable is a plain matrix whose rows follow. */
 #define OCTAVE_TYPE \
   "^\\h*[#%]\\h*type:\\h*(?:global )?" \
   "(?:(?:float |bool |u?int\\d+ )?(?:matrix|scalar|bool)|" \

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Recognises the formats that are not read, and says how to convert them. */
+/* Recognises unsupported file formats, and says how to convert them. */
 #pragma once
 
 #include "gst/matrix/gstmatrixinfo.h"
 
-/* Takes a file's first bytes: four or more, unless it has fewer. */
+/* Checks a file's first bytes, which must be at least four unless the file is
+ * shorter. */
 gboolean gst_matrix_check_signature (const guint8 *bytes, gsize size,
     GError **error);
 

@@ -3,66 +3,67 @@
 
 #include <string.h>
 
-/* Excel's "sep=;", which may be quoted or padded. */
-#define DECLARATION "^\"?sep=[,;\\t |:][\",;\\t |:]*(?:\\R|$)"
+/* Matches Excel's "sep=;" line, which may be quoted or padded. */
+#define SEPARATOR_LINE "^\"?sep=[,;\\t |:][\",;\\t |:]*(?:\\R|$)"
 
-/* Of a cell that is no number, the first group that matches says what it is:
- * what programs write for a missing value; a number with a slip, a unit or a
- * format, as 12%, O.5, CHF 1.50 and R$ 5, but not x1; or a word. */
-#define WORDING \
+/* Classifies a cell that is not a number, by the first group that matches: a
+ * placeholder for a missing value; a number with a typo, a unit or a format,
+ * such as 12%, O.5, CHF 1.50 and R$ 5, but not x1; or a word. */
+#define NON_NUMBER \
   "^(?:(#.*|Err:.*|--?|[–—?]|N/?A|n/" \
   "a|<NA>|NULL|null|None|TRUE|FALSE|True|False)$|" \
   "(\\PL*\\d|(?=.*\\p{Sc})(?:\\PL*\\pL){1,3}\\PL*\\d|(?:\\PL*\\pL){1,3}\\PL*[" \
   ".,]\\d)|" \
   "(.*\\pL{3}))"
 
+/* Counts of the kinds of cell in a line. */
 typedef struct
 {
-  GstMatrixOutline outline;
+  GstMatrixCellCounts counts;
   gsize placeholders;
   gsize near_numbers;
   gsize words;
   /* The first cell that is neither empty nor a number. */
-  GstMatrixSpan odd_one;
-} Census;
+  GstMatrixSpan first_non_number;
+} LineStats;
 
-/* With @wording NULL, it stops at the odd one. */
-static Census
-take_census (GstMatrixSpan line, gchar separator, guint skip,
-    const GRegex *wording)
+/* If @non_number is NULL, this stops at the first cell that is not a number. */
+static LineStats
+classify_cells (GstMatrixSpan line, gchar separator, guint skip,
+    const GRegex *non_number)
 {
-  Census census = { .outline.start = line.start };
+  LineStats stats = { .counts.start = line.start };
   GstMatrixCells cells = gst_matrix_cells_of (line, separator, skip);
-  GstMatrixOutline *outline = &census.outline;
+  GstMatrixCellCounts *counts = &stats.counts;
   GstMatrixNumber number;
 
-  for (; gst_matrix_cells_next (&cells); outline->cells++) {
+  for (; gst_matrix_cells_next (&cells); counts->cells++) {
     g_autoptr (GMatchInfo) match = NULL;
 
     if (cells.cell.start == cells.cell.end) {
-      outline->leading_empty += outline->filled == 0;
+      counts->leading_empty += counts->filled == 0;
       continue;
     }
-    outline->filled++;
+    counts->filled++;
     if (gst_matrix_cells_get_number (&cells, &number)) {
-      outline->numbers++;
+      counts->numbers++;
       continue;
     }
-    if (census.odd_one.start == NULL)
-      census.odd_one = cells.cell;
-    if (wording == NULL)
+    if (stats.first_non_number.start == NULL)
+      stats.first_non_number = cells.cell;
+    if (non_number == NULL)
       break;
 
     g_autofree gchar *start = gst_matrix_span_quote (cells.cell);
-    const gint group = g_regex_match (wording, start, 0, &match)
+    const gint group = g_regex_match (non_number, start, 0, &match)
         ? g_match_info_get_match_count (match) - 1
         : 0;
-    census.placeholders += group == 1;
-    census.near_numbers += group == 2;
-    census.words += group == 3 ||
+    stats.placeholders += group == 1;
+    stats.near_numbers += group == 2;
+    stats.words += group == 3 ||
         (group == 2 && g_regex_match_simple ("\\pL{3}", start, 0, 0));
   }
-  return census;
+  return stats;
 }
 
 static gchar
@@ -72,64 +73,66 @@ separator_of (const GstMatrixHeading *heading, GstMatrixSpan line)
                               : gst_matrix_line_guess_separator (line);
 }
 
-/* Makes @line the first row, if it has numbers and nothing else. Returns
- * whether it holds anything. */
+/* Makes @line the first row if it holds only numbers. Returns whether it has
+ * any non-empty cell. */
 static gboolean
 try_as_first_row (GstMatrixHeading *heading, GstMatrixSpan line, guint skip)
 {
   gchar separator = separator_of (heading, line);
-  Census census = take_census (line, separator, skip, NULL);
+  LineStats stats = classify_cells (line, separator, skip, NULL);
 
-  /* As in 1,5 2,5. */
-  if (census.odd_one.start != NULL && separator == ',' &&
+  /* The commas may be decimal commas, as in "1,5 2,5". */
+  if (stats.first_non_number.start != NULL && separator == ',' &&
       !heading->is_declared) {
     separator = ' ';
-    census = take_census (line, separator, skip, NULL);
+    stats = classify_cells (line, separator, skip, NULL);
   }
-  /* Below a header with tabs, one beside a lone number is no indentation. */
-  if (separator == ' ' && census.outline.numbers == 1 &&
-      census.odd_one.start == NULL && heading->separator == '\t') {
+  /* Below a header with tabs, a tab beside a lone number is a separator rather
+   * than indentation. */
+  if (separator == ' ' && stats.counts.numbers == 1 &&
+      stats.first_non_number.start == NULL && heading->separator == '\t') {
     separator = '\t';
-    census = take_census (line, separator, skip, NULL);
+    stats = classify_cells (line, separator, skip, NULL);
   }
-  if (census.outline.numbers > 0 && census.odd_one.start == NULL)
-    heading->first_row = census.outline;
-  if (census.outline.filled > 0)
+  if (stats.counts.numbers > 0 && stats.first_non_number.start == NULL)
+    heading->first_row = stats.counts;
+  if (stats.counts.filled > 0)
     heading->separator = separator;
-  return census.outline.filled > 0;
+  return stats.counts.filled > 0;
 }
 
-/* A line with anything like a number in it is a title only if no one slip could
- * have made it from a row of @columns. */
+/* A line that contains anything like a number is a title only if a single typo
+ * could not have made it from a row of @columns numbers. */
 static gboolean
-check_is_title (const gchar *text, const Census *census, gsize columns,
+check_is_title (const gchar *text, const LineStats *stats, gsize columns,
     GError **error)
 {
-  const gsize filled = census->outline.filled;
-  const gsize numbers = census->outline.numbers;
+  const gsize filled = stats->counts.filled;
+  const gsize numbers = stats->counts.numbers;
   const gboolean has_no_numbers =
-      numbers + census->near_numbers == 0 && census->placeholders < filled;
-  /* "Gaussian 3x3 kernel". */
-  const gboolean is_mostly_text = numbers == 0 && census->words > 0 &&
-      2 * (census->near_numbers + census->placeholders) < filled;
-  /* "Run 3", above three columns. */
+      numbers + stats->near_numbers == 0 && stats->placeholders < filled;
+  /* For example "Gaussian 3x3 kernel". */
+  const gboolean is_mostly_text = numbers == 0 && stats->words > 0 &&
+      2 * (stats->near_numbers + stats->placeholders) < filled;
+  /* For example "Run 3" above three columns. */
   const gboolean is_other_width = filled != columns &&
-      (columns > 0 || numbers == 0) && 2 * census->words >= filled;
+      (columns > 0 || numbers == 0) && 2 * stats->words >= filled;
 
-  return census->odd_one.start == NULL || has_no_numbers || is_mostly_text ||
-      is_other_width ||
-      gst_matrix_fail_on_cell (text, census->odd_one,
+  return stats->first_non_number.start == NULL || has_no_numbers ||
+      is_mostly_text || is_other_width ||
+      gst_matrix_fail_on_cell (text, stats->first_non_number,
           " If this is a title, a header or a label, remove it, or pass over "
           "it with matrixparse's skip-rows or skip-columns.",
           error);
 }
 
-/* Each is split both as it suggests and as the rows are. */
+/* Checks each line twice: split at its own separator, and at that of the
+ * rows. */
 static gboolean
 check_titles (GstMatrixHeading *heading, const gchar *text, const gchar *end,
     guint skip, GError **error)
 {
-  g_autoptr (GRegex) wording = g_regex_new (WORDING, 0, 0, NULL);
+  g_autoptr (GRegex) non_number = g_regex_new (NON_NUMBER, 0, 0, NULL);
   const gsize columns = heading->first_row.filled;
   GstMatrixSpan line;
 
@@ -139,15 +142,15 @@ check_titles (GstMatrixHeading *heading, const gchar *text, const gchar *end,
 
     const gchar own = separator_of (heading, line);
     const gchar common = columns > 0 ? heading->separator : own;
-    const Census alone =
-        take_census (line, own != ' ' ? own : common, skip, wording);
-    const Census census = take_census (line, common, skip, wording);
+    const LineStats alone =
+        classify_cells (line, own != ' ' ? own : common, skip, non_number);
+    const LineStats stats = classify_cells (line, common, skip, non_number);
 
     if (!check_is_title (text, &alone, columns, error) ||
-        !check_is_title (text, &census, columns, error))
+        !check_is_title (text, &stats, columns, error))
       return FALSE;
-    if (census.outline.filled > 0) {
-      heading->header = census.outline;
+    if (stats.counts.filled > 0) {
+      heading->header = stats.counts;
       heading->body = gst_matrix_line_skip (line.end);
     }
   }
@@ -163,7 +166,7 @@ gst_matrix_heading_read (GstMatrixHeading *heading, const gchar *text,
   GstMatrixSpan line;
 
   *heading =
-      (GstMatrixHeading){ .is_declared = g_regex_match_simple (DECLARATION,
+      (GstMatrixHeading){ .is_declared = g_regex_match_simple (SEPARATOR_LINE,
                               text, G_REGEX_CASELESS | G_REGEX_RAW, 0) };
   if (heading->is_declared)
     heading->separator = strchr (text, '=')[1];

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What stands above the numbers of a text file: a sep= line, titles and a
- * header. A line is passed over only if it cannot be a row with a fault. */
+/* Parses what precedes the numbers of a text file: a sep= line, titles and a
+ * header. A line is skipped only if it cannot be a mistyped row. */
 #pragma once
 
 #include "gstmatrixnumber.h"
@@ -9,7 +9,7 @@
 /* Comments, empty lines and skipped rows do not count. */
 #define GST_MATRIX_MAX_HEADING_LINES 1000
 
-/* How the cells of a line are filled. */
+/* Counts of the cells in a line. */
 typedef struct
 {
   const gchar *start;
@@ -17,20 +17,21 @@ typedef struct
   gsize leading_empty;
   gsize filled;
   gsize numbers;
-} GstMatrixOutline;
+} GstMatrixCellCounts;
 
 typedef struct
 {
   gchar separator;
-  /* A sep= line named it. */
+  /* A sep= line named the separator. */
   gboolean is_declared;
-  /* The last line of words, whose start is NULL if there is none. */
-  GstMatrixOutline header;
+  /* The last line of text above the numbers. Its start is NULL if there is
+   * none. */
+  GstMatrixCellCounts header;
   /* What follows that line. */
   const gchar *body;
-  GstMatrixOutline first_row;
+  GstMatrixCellCounts first_row;
 } GstMatrixHeading;
 
-/* Fails if @text has no row of numbers, or something doubtful above it. */
+/* Fails if @text has no row of numbers, or an ambiguous line above it. */
 gboolean gst_matrix_heading_read (GstMatrixHeading *heading, const gchar *text,
     const GstMatrixTextOptions *options, GError **error);

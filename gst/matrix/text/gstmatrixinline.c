@@ -5,7 +5,7 @@
 
 #include "gstmatrixtable.h"
 
-#define MOST_BYTES ((gsize) GST_MATRIX_MAX_INLINE_MIB << 20)
+#define MAX_SIZE ((gsize) GST_MATRIX_MAX_INLINE_MIB << 20)
 #define BLANKS " \t"
 
 typedef struct
@@ -14,7 +14,7 @@ typedef struct
   /* The brackets that are still to close, innermost last. */
   gchar closers[2];
   guint depth;
-  /* A number or a closing bracket came last; a comma came last. */
+  /* Whether the last token was a number or a closing bracket, or a comma. */
   gboolean after_item;
   gboolean after_comma;
 } Inline;
@@ -81,7 +81,7 @@ is_type_name (const gchar *name, gsize length)
   return FALSE;
 }
 
-/* Passes over a type such as "(double)", if a number or a bracket follows. */
+/* Skips a type such as "(double)", if a number or a bracket follows it. */
 static const gchar *
 skip_type (const gchar *at)
 {
@@ -105,9 +105,9 @@ gst_matrix_parse_inline (const gchar *text, GError **error)
   Inline state = { .table = &table };
   const gchar *at = text;
   const gchar *invalid;
-  gboolean good = TRUE;
+  gboolean ok = TRUE;
 
-  if (strnlen (text, MOST_BYTES + 1) > MOST_BYTES) {
+  if (strnlen (text, MAX_SIZE + 1) > MAX_SIZE) {
     g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
         "The text is longer than the limit of %d MiB. Put a large matrix in a "
         ".npy file.",
@@ -116,28 +116,28 @@ gst_matrix_parse_inline (const gchar *text, GError **error)
   }
 
   if (!g_utf8_validate (text, -1, &invalid))
-    good = gst_matrix_fail_at (text, invalid, error, "this is not UTF-8.");
+    ok = gst_matrix_fail_at (text, invalid, error, "this is not UTF-8.");
 
-  while (good && *at != '\0') {
+  while (ok && *at != '\0') {
     at = skip_type (at);
 
     const gsize length = strcspn (at, "[]<>,;\r\n" BLANKS);
     if (length > 0) {
-      good = parse_number (&state, (GstMatrixSpan){ at, at + length }, error);
+      ok = parse_number (&state, (GstMatrixSpan){ at, at + length }, error);
     } else if (*at == '\n' || *at == '\r') {
       /* Outside brackets, a line is a row. */
-      good = state.depth > 0 || state.after_comma ||
+      ok = state.depth > 0 || state.after_comma ||
           end_open_row (&table, at, error);
     } else if (!g_ascii_isspace (*at)) {
-      good = parse_mark (&state, at, error);
+      ok = parse_mark (&state, at, error);
     }
     at += MAX (length, 1);
   }
 
-  if (good && (state.depth > 0 || state.after_comma))
-    good = gst_matrix_fail_at (text, at, error, "%s is missing.",
+  if (ok && (state.depth > 0 || state.after_comma))
+    ok = gst_matrix_fail_at (text, at, error, "%s is missing.",
         state.after_comma ? "a number" : "a closing bracket");
-  return good && end_open_row (&table, at, error)
+  return ok && end_open_row (&table, at, error)
       ? gst_matrix_table_finish (&table, at, error)
       : NULL;
 }

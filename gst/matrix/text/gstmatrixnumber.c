@@ -6,14 +6,15 @@
 #include <string.h>
 
 /* The largest float64 has 309 digits. */
-#define LONGEST_LOCAL_NUMBER 512
-#define LONGEST_QUOTE 24
+#define MAX_LOCALISED_LENGTH 512
+#define MAX_QUOTE_LENGTH 24
 
-/* What stands between thousands: also the no-break, thin and narrow spaces, the
- * Arabic mark, and the apostrophe of Unicode and of Windows-1252. */
-static const gchar group_marks[] = ".,' \u00a0\u2009\u202f\u066c\u2019\xc2\x92";
+/* The thousands separators. They include the no-break, thin and narrow spaces,
+ * the Arabic separator, and the apostrophes of Unicode and Windows-1252. */
+static const gchar thousands_separators[] =
+    ".,' \u00a0\u2009\u202f\u066c\u2019\xc2\x92";
 
-/* As C writes it. */
+/* Parses a number in the syntax of the C locale. */
 static gboolean
 parse_plain (GstMatrixNumber *number, const gchar *start, const gchar *end)
 {
@@ -43,8 +44,9 @@ find_decimal_mark (GstMatrixSpan cell)
   return NULL;
 }
 
-/* Whether @group can follow the digits in @plain, which have had the mark
- * @before. Groups are threes, or as in India twos before the last three. */
+/* Whether the separator @group can follow the digits in @plain, whose previous
+ * separator was @before. Groups have three digits, or in India two before the
+ * last three. */
 static gboolean
 is_well_grouped (const gchar *plain, gunichar before, gunichar group,
     const gchar *after)
@@ -60,16 +62,16 @@ is_well_grouped (const gchar *plain, gunichar before, gunichar group,
               (before == 0 || after[-4] == ',')));
 }
 
-/* Rewrites @cell as C would have it. */
+/* Parses a localised number, by rewriting it in the syntax of the C locale. */
 static gboolean
-parse_local (GstMatrixNumber *number, GstMatrixSpan cell)
+parse_localised (GstMatrixNumber *number, GstMatrixSpan cell)
 {
-  gchar plain[LONGEST_LOCAL_NUMBER + 1] = "";
+  gchar plain[MAX_LOCALISED_LENGTH + 1] = "";
   gchar *end = plain;
   const gchar *mark = find_decimal_mark (cell);
   gboolean wants_group = FALSE;
 
-  if (cell.end - cell.start > LONGEST_LOCAL_NUMBER ||
+  if (cell.end - cell.start > MAX_LOCALISED_LENGTH ||
       (mark != NULL && *mark == ',' &&
           (mark == cell.start || mark + 1 == cell.end ||
               !g_ascii_isdigit (mark[-1]) || !g_ascii_isdigit (mark[1]))))
@@ -82,14 +84,14 @@ parse_local (GstMatrixNumber *number, GstMatrixSpan cell)
     if (at == mark || character == u'\u066b') {
       *end++ = '.';
     } else if (!g_ascii_isdigit (*at) &&
-        g_utf8_strchr (group_marks, -1, character) != NULL) {
+        g_utf8_strchr (thousands_separators, -1, character) != NULL) {
       if (!is_well_grouped (plain, number->group, character,
               g_utf8_next_char (at)))
         return FALSE;
       number->group = character;
       wants_group = strspn (g_utf8_next_char (at), "0123456789") == 2;
     } else {
-      /* The first byte of any other character is part of no number. */
+      /* Any other multi-byte character leaves a byte that no number has. */
       *end++ = character == u'−' ? '-' : *at;
     }
     *end = '\0';
@@ -110,14 +112,15 @@ gst_matrix_number_parse (GstMatrixNumber *number, GstMatrixSpan cell)
 {
   *number = (GstMatrixNumber){ 0 };
   if (!parse_plain (number, cell.start, cell.end))
-    return parse_local (number, cell);
+    return parse_localised (number, cell);
 
   if (memchr (cell.start, '.', cell.end - cell.start) != NULL)
     number->mark = '.';
   return TRUE;
 }
 
-/* Among tabs and commas, a plain space may well be a separator too. */
+/* With tabs or commas as separators, an unquoted space may be one too, so it is
+ * not accepted between thousands. */
 gboolean
 gst_matrix_cells_get_number (const GstMatrixCells *cells,
     GstMatrixNumber *number)
@@ -131,7 +134,7 @@ gst_matrix_span_quote (GstMatrixSpan span)
 {
   GString *quote = g_string_new (NULL);
 
-  for (guint i = 0; i < LONGEST_QUOTE && span.start < span.end; i++) {
+  for (guint i = 0; i < MAX_QUOTE_LENGTH && span.start < span.end; i++) {
     const gunichar character = g_utf8_get_char (span.start);
 
     g_string_append_unichar (quote,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One number, as any locale writes it. */
+/* Parses one number, as any locale writes it. */
 #pragma once
 
 #include "gstmatrixcells.h"
@@ -8,12 +8,13 @@ typedef struct
 {
   gdouble value;
   gboolean overflows;
-  /* The decimal mark that it has, or that its groups imply: '.', ',' or 0. */
+  /* The decimal mark that it has, or that its thousands separator implies: '.',
+   * ',' or 0. */
   gchar mark;
-  /* What is between its groups of thousands, or 0. */
+  /* Its thousands separator, or 0. */
   gunichar group;
-  /* As in 1,234: @mark could also be between thousands. @value is for a decimal
-   * mark. */
+  /* @mark could also be a thousands separator, as in 1,234. @value assumes that
+   * it is a decimal mark. */
   gboolean is_ambiguous;
 } GstMatrixNumber;
 
@@ -22,9 +23,10 @@ gboolean gst_matrix_number_parse (GstMatrixNumber *number, GstMatrixSpan cell);
 gboolean gst_matrix_cells_get_number (const GstMatrixCells *cells,
     GstMatrixNumber *number);
 
-/* The start of @span, as one line for a message. */
+/* Returns the start of @span as one line, to be quoted in a message. */
 gchar *gst_matrix_span_quote (GstMatrixSpan span);
 
-/* Says that @cell of @text is no number, and then @advice. Returns FALSE. */
+/* Sets @error to say that @cell of @text is not a number, followed by @advice.
+ * Returns FALSE. */
 gboolean gst_matrix_fail_on_cell (const gchar *text, GstMatrixSpan cell,
     const gchar *advice, GError **error);

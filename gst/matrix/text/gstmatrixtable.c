@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define MOST_BYTES (GST_MATRIX_MAX_TEXT_NUMBERS * sizeof (gdouble))
+#define MAX_SIZE (GST_MATRIX_MAX_TEXT_NUMBERS * sizeof (gdouble))
 
 void
 gst_matrix_table_clear (GstMatrixTable *table)
@@ -23,11 +23,11 @@ gst_matrix_table_add (GstMatrixTable *table, const GstMatrixNumber *number,
     return gst_matrix_fail_at (table->text, cell.start, error,
         "%s is too large for float64. Write inf if that is meant.", quote);
   }
-  if (values->size == MOST_BYTES)
+  if (values->size == MAX_SIZE)
     return gst_matrix_fail_at (table->text, cell.start, error,
         "the text has more numbers than the limit of %d. Save it as .npy.",
         GST_MATRIX_MAX_TEXT_NUMBERS);
-  if (!gst_matrix_store_reserve (values, sizeof (gdouble), MOST_BYTES, error))
+  if (!gst_matrix_store_reserve (values, sizeof (gdouble), MAX_SIZE, error))
     return FALSE;
 
   memcpy (values->data + values->size, &number->value, sizeof (gdouble));

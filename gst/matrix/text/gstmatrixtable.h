@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The numbers of a text as they are collected, row by row. */
+/* Collects the numbers of a text, row by row. */
 #pragma once
 
 #include "gst/matrix/gstmatrix.h"
@@ -11,7 +11,7 @@
 
 typedef struct
 {
-  /* What errors point into. */
+  /* The whole text, for the line and column of errors. */
   const gchar *text;
   GstMatrixStore values;
   guint columns;
@@ -27,8 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstMatrixTable, gst_matrix_table_clear)
 gboolean gst_matrix_table_add (GstMatrixTable *table,
     const GstMatrixNumber *number, GstMatrixSpan cell, GError **error);
 
-/* Fails if the row is empty, or not as long as the first. @advice ends the
- * message for that. */
+/* Fails if the row is empty, or differs in length from the first. @advice is
+ * appended to the message about the length. */
 gboolean gst_matrix_table_end_row (GstMatrixTable *table, const gchar *position,
     const gchar *advice, GError **error);
 

@@ -14,13 +14,14 @@
   "as pandas and R write them, save without the header and the labels, or " \
   "set skip-rows=1 skip-columns=1 on matrixparse."
 
-/* Lines without numbers, by how likely each is a row that has lost them. */
+/* Lines without numbers, in order of how likely each is a row of missing
+ * values. */
 typedef enum
 {
   GAP_NONE,
   /* In one column, a spreadsheet's empty cell is a blank line. */
   GAP_BLANK,
-  /* Separators alone, for another number of columns or for that of a row. */
+  /* Only separators: for a different number of columns, or for a whole row. */
   GAP_PADDING,
   GAP_ROW,
   /* In one column, pandas' "" or a spreadsheet's #####. */
@@ -39,20 +40,19 @@ typedef struct
   guint skip_columns;
   GstMatrixHeading heading;
   GstMatrixTable *table;
-  /* What 1,234 and 1.234 have between thousands, from an earlier pass, or 0. */
+  /* The thousands separator in 1,234 or 1.234, from an earlier pass, or 0. */
   gunichar thousands;
 
-  /* The decimal mark of the numbers so far, and what they have between groups.
-   */
+  /* The decimal mark and the thousands separator of the numbers so far. */
   gchar mark;
   gunichar group;
   /* The first number like 1.234, and the first like 1,234. */
   GstMatrixSpan ambiguous[2];
   gboolean has_groups;
   gboolean has_integers;
-  /* Each row so far is also one number, as 1,5 is. */
+  /* Each row so far can also be read as one number, as 1,5 can. */
   gboolean may_be_one_column;
-  /* Above the first row, and since the last. */
+  /* The gap above the first row, and the gap since the last row. */
   Gap above;
   Gap gap;
   gboolean after_comment;
@@ -100,11 +100,11 @@ read_cell (Parser *self, const GstMatrixCells *cells, GError **error)
   return gst_matrix_table_add (self->table, &number, cell, error);
 }
 
-/* Blank lines and rules of # beside a comment are part of it. */
+/* Blank lines and lines of # next to a comment belong to that comment. */
 static void
 note_gap (Parser *self, GstMatrixSpan line, gsize cells)
 {
-  const GstMatrixOutline *first = &self->heading.first_row;
+  const GstMatrixCellCounts *first = &self->heading.first_row;
   const gsize hashes = strspn (line.end, "#");
   const gboolean is_rule = hashes >= 3 && strchr ("\r\n", line.end[hashes]);
   Gap gap = { cells == first->filled ? GAP_ROW : GAP_PADDING, line.start };
@@ -141,7 +141,7 @@ fail_on_gap (const Parser *self, Gap gap, GError **error)
 static gboolean
 read_row (Parser *self, GstMatrixSpan line, GError **error)
 {
-  const GstMatrixOutline *first = &self->heading.first_row;
+  const GstMatrixCellCounts *first = &self->heading.first_row;
   const gboolean all_are_named = self->heading.header.filled == first->cells;
   const gsize margin = all_are_named ? 0 : first->leading_empty;
   GstMatrixCells cells =
@@ -194,11 +194,11 @@ read_row (Parser *self, GstMatrixSpan line, GError **error)
 }
 
 /* A spreadsheet may have empty rows around its numbers. But pandas writes a row
- * of NaN so too, and then has no integers. */
+ * of NaN the same way, and its files then contain no integers. */
 static gboolean
 check_outer_gaps (const Parser *self, GError **error)
 {
-  const GstMatrixOutline *header = &self->heading.header;
+  const GstMatrixCellCounts *header = &self->heading.header;
   const GapKind above = self->above.kind;
 
   if (above == GAP_CELL ||
@@ -212,8 +212,9 @@ check_outer_gaps (const Parser *self, GError **error)
   return TRUE;
 }
 
-/* A point is a decimal point, except where spreadsheets put it between
- * thousands. Anything else must be shown by another number. */
+/* A point is a decimal point, except in files where a spreadsheet may use it
+ * between thousands. Other ambiguous marks must be settled by another
+ * number. */
 static gboolean
 check_marks (const Parser *self, gboolean was_utf16, GError **error)
 {
@@ -235,8 +236,9 @@ check_marks (const Parser *self, gboolean was_utf16, GError **error)
   return TRUE;
 }
 
+/* Whether the first column counts up from 0 or 1, as row labels do. */
 static gboolean
-first_column_counts (const GstMatrixTable *table)
+first_column_is_index (const GstMatrixTable *table)
 {
   const gdouble *values = (const gdouble *) table->values.data;
 
@@ -251,10 +253,10 @@ static gboolean
 check_columns (const Parser *self, gboolean was_utf16, GError **error)
 {
   const GstMatrixHeading *heading = &self->heading;
-  const GstMatrixOutline *header = &heading->header;
+  const GstMatrixCellCounts *header = &heading->header;
 
-  /* A spreadsheet would pad a title to the width of the rows, and its UTF-16
-   * has tabs between them. */
+  /* A spreadsheet would pad a title to the width of the rows, and would
+   * separate the cells of its UTF-16 with tabs. */
   if (self->may_be_one_column &&
       (heading->separator == ','
               ? header->cells == 1 || was_utf16 || self->has_groups
@@ -267,7 +269,7 @@ check_columns (const Parser *self, gboolean was_utf16, GError **error)
   if (header->start != NULL && header->filled + 1 == self->table->columns &&
       (header->leading_empty == heading->first_row.leading_empty + 1 ||
           ((header->filled > 1 || *header->start == '"') &&
-              first_column_counts (self->table))))
+              first_column_is_index (self->table))))
     return gst_matrix_fail_at (self->text, header->start, error,
         "the header names every column but the first, which is thus ambiguous. "
         "Name it if it is part of the matrix. If it holds row "
@@ -309,7 +311,7 @@ gst_matrix_parse_text (const gchar *text, gboolean was_utf16,
   Parser self = fresh;
   if (!read_rows (&self, error))
     return NULL;
-  /* A number such as 1,234.5 has shown what 1,234 was. */
+  /* A number such as 1,234.5 has settled what 1,234 means, so parse again. */
   if (self.group != 0 && self.ambiguous[self.group == ','].start != NULL) {
     fresh.thousands = self.group;
     self = fresh;

@@ -90,8 +90,8 @@ are_related (const GstAnalyticsMtd *a, const GstAnalyticsMtd *b)
                  a->id)) != GST_ANALYTICS_REL_TYPE_NONE;
 }
 
-/* The shape is in doubt if @object has several masks, or if the id of the
- * mask's only region is 0, which is otherwise the background. */
+/* Returns NULL if the shape is uncertain: if @object has several masks, or if
+ * the mask's only region has the id 0, which otherwise means background. */
 static GArray *
 read_segment (const GstAnalyticsMtd *object, const GstCLRectangle *box)
 {
@@ -163,7 +163,7 @@ gst_cl_analytics_read (GstMeta *meta, GArray *detections,
   return TRUE;
 }
 
-/* A rotated box cannot be clipped, and a malformed one must stay so. */
+/* A rotated box cannot be clipped, and a malformed one must stay malformed. */
 static gboolean
 move_object (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
     GstAnalyticsMtd *moved)
@@ -205,7 +205,7 @@ copy_entry (GstAnalyticsMtd *mtd, const GstAnalyticsMtdImpl *impl,
 }
 
 static gboolean
-ask_to_move (const GstCLGeometry *geometry, const GstAnalyticsMtdImpl *impl,
+call_transform (const GstCLGeometry *geometry, const GstAnalyticsMtdImpl *impl,
     GstAnalyticsMtd *copy, GstBuffer *input, GstBuffer *output)
 {
   if (gst_cl_geometry_is_identity (geometry))
@@ -224,9 +224,9 @@ ask_to_move (const GstCLGeometry *geometry, const GstAnalyticsMtdImpl *impl,
 #endif
 }
 
-/* For classes, tracks and kinds that are not known here. An entry cannot be
- * removed again, so one that may refuse to move is first tried in a scratch
- * meta, under a type that frees nothing. */
+/* Transforms classifications, tracks and unknown kinds of entry. An entry
+ * cannot be removed once added, so one whose transform may fail is first tried
+ * in a scratch meta, under a type that frees nothing. */
 static gboolean
 move_other (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
     GstAnalyticsMtd *moved, GstBuffer *input, GstBuffer *output)
@@ -235,7 +235,7 @@ move_other (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
   const GstAnalyticsMtdImpl *impl =
       GSIZE_TO_POINTER (gst_analytics_mtd_get_mtd_type (mtd));
 
-  /* An element upstream has failed to transform it. */
+  /* An element upstream has failed to transform this entry. */
   if (impl == NULL)
     return FALSE;
   if (impl->mtd_meta_transform == NULL)
@@ -245,7 +245,7 @@ move_other (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
   GstAnalyticsMtd trial = { .meta = gst_buffer_add_analytics_relation_meta (
                                 scratch) };
   return copy_entry (mtd, &bytes, &trial) &&
-      ask_to_move (geometry, impl, &trial, input, output) &&
+      call_transform (geometry, impl, &trial, input, output) &&
       copy_entry (&trial, impl, moved);
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The part of gstcldetections.h that is about GstAnalyticsRelationMeta. Both
- * functions fail in a build without the analytics library. */
+/* Implements gstcldetections.h for GstAnalyticsRelationMeta. Both functions
+ * fail in a build without the analytics library. */
 #pragma once
 
 #include "gstcldetections.h"
@@ -11,7 +11,8 @@
 gboolean gst_cl_analytics_read (GstMeta *meta, GArray *detections,
     gboolean with_segments);
 
-/* Gives @output the entries of @meta, moved, and the relations between them. */
+/* Adds the entries of @meta to @output, transformed by @geometry, together with
+ * the relations between them. */
 gboolean gst_cl_analytics_move (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output);
 

@@ -2,36 +2,36 @@
 #include "gstcldetectionhistory.h"
 
 void
-gst_cl_detection_history_init (GstCLDetectionHistory *hold)
+gst_cl_detection_history_init (GstCLDetectionHistory *history)
 {
-  *hold = (GstCLDetectionHistory){
+  *history = (GstCLDetectionHistory){
     .detections = gst_cl_detections_new (),
     .times = g_array_new (FALSE, FALSE, sizeof (GstClockTimeDiff)),
   };
 }
 
 void
-gst_cl_detection_history_clear (GstCLDetectionHistory *hold)
+gst_cl_detection_history_clear (GstCLDetectionHistory *history)
 {
-  g_clear_pointer (&hold->detections, g_array_unref);
-  g_clear_pointer (&hold->times, g_array_unref);
+  g_clear_pointer (&history->detections, g_array_unref);
+  g_clear_pointer (&history->times, g_array_unref);
 }
 
 void
-gst_cl_detection_history_forget (GstCLDetectionHistory *hold)
+gst_cl_detection_history_forget (GstCLDetectionHistory *history)
 {
-  g_array_set_size (hold->detections, 0);
-  g_array_set_size (hold->times, 0);
+  g_array_set_size (history->detections, 0);
+  g_array_set_size (history->times, 0);
 }
 
 static void
-keep (GstCLDetectionHistory *hold, GstCLDetection detection,
+add_detection (GstCLDetectionHistory *history, GstCLDetection detection,
     GstClockTimeDiff time)
 {
   if (detection.area.segment != NULL)
     g_array_ref (detection.area.segment);
-  g_array_append_val (hold->detections, detection);
-  g_array_append_val (hold->times, time);
+  g_array_append_val (history->detections, detection);
+  g_array_append_val (history->times, time);
 }
 
 static gboolean
@@ -71,7 +71,7 @@ rescale (GstCLRectangle *box, const guint from[2], const guint to[2])
   }
 }
 
-/* Timestamps may also step back, as in a stream of reordered frames. */
+/* Timestamps may also go backwards, as in a stream of reordered frames. */
 static GstClockTime
 time_between (GstClockTimeDiff a, GstClockTimeDiff b)
 {
@@ -79,17 +79,17 @@ time_between (GstClockTimeDiff a, GstClockTimeDiff b)
 }
 
 void
-gst_cl_detection_history_update (GstCLDetectionHistory *hold,
+gst_cl_detection_history_update (GstCLDetectionHistory *history,
     const GArray *current, const guint size[2], GstClockTimeDiff time,
     GstClockTime duration)
 {
-  GstCLDetectionHistory before = *hold;
+  GstCLDetectionHistory before = *history;
 
-  gst_cl_detection_history_init (hold);
-  hold->size[0] = size[0];
-  hold->size[1] = size[1];
+  gst_cl_detection_history_init (history);
+  history->size[0] = size[0];
+  history->size[1] = size[1];
   for (guint i = 0; i < current->len; i++)
-    keep (hold, g_array_index (current, GstCLDetection, i), time);
+    add_detection (history, g_array_index (current, GstCLDetection, i), time);
 
   for (guint i = 0; i < before.detections->len; i++) {
     GstCLDetection old = g_array_index (before.detections, GstCLDetection, i);
@@ -99,7 +99,7 @@ gst_cl_detection_history_update (GstCLDetectionHistory *hold,
     rescale (&old.area.box, before.size, size);
     if (time_between (seen, time) <= duration &&
         !is_seen_again (&old, current, i))
-      keep (hold, old, seen);
+      add_detection (history, old, seen);
   }
   gst_cl_detection_history_clear (&before);
 }

@@ -3,7 +3,8 @@
 
 #include "gstclanalytics.h"
 
-/* It has no tags, so that every element passes it on. */
+/* Marks a frame that has lost detections. The meta has no tags, so that every
+ * element passes it on. */
 #define LOST_META_NAME "GstCLLostDetectionsMeta"
 
 static void
@@ -28,7 +29,8 @@ is_region (const GstMeta *meta)
   return meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
 }
 
-/* By name, since a build without the analytics library can still meet one. */
+/* Compares names, since a build without the analytics library can still receive
+ * this meta. */
 static gboolean
 is_analytics (const GstMeta *meta)
 {
@@ -53,7 +55,7 @@ get_lost_meta_info (void)
   return g_once (&once, register_lost_meta, NULL);
 }
 
-/* Detectors store a corner left of or above the frame as it wraps. */
+/* Detectors store negative coordinates in the unsigned fields, wrapped. */
 static GstCLDetection
 read_region (const GstVideoRegionOfInterestMeta *region)
 {
@@ -87,7 +89,7 @@ gst_cl_detections_read (GArray *detections, GstBuffer *frame,
   return has_read_all;
 }
 
-/* A malformed region stays so, or clipping would make it look sound. */
+/* A malformed region is not clipped, which would make it look valid. */
 static void
 move_region (const GstCLGeometry *geometry,
     const GstVideoRegionOfInterestMeta *given, GstBuffer *output)
@@ -119,8 +121,8 @@ gst_cl_detections_move (const GstCLGeometry *geometry, GstMeta *meta,
   if (!is_analytics (meta))
     return FALSE;
 
-  /* Also for the identity, as a copy by GStreamer 1.28.1 loses the relations.
-   */
+  /* Even the identity is done here, because GStreamer 1.28.1 loses the
+   * relations when it copies the meta. */
   if (gst_cl_analytics_move (geometry, meta, input, output))
     return TRUE;
   if (gst_cl_geometry_is_identity (geometry))

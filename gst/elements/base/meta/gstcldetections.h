@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What detectors say about a frame: its GstVideoRegionOfInterestMetas, and the
- * object detections in its GstAnalyticsRelationMeta. Every element reads and
- * moves both kinds through these functions. */
+/* Reads and transforms the detections of a frame: its
+ * GstVideoRegionOfInterestMetas, and the object detections in its
+ * GstAnalyticsRelationMeta. All elements use these functions for both kinds. */
 #pragma once
 
 #include "gstclroi.h"
@@ -9,16 +9,16 @@
 
 typedef struct
 {
-  /* 0 if it has none. */
+  /* The label, or 0 if there is none. */
   GQuark type;
-  /* The meta's numbers make no box, so the object may be anywhere. */
+  /* The meta's numbers are not a valid box, so the object may be anywhere. */
   gboolean is_malformed;
   /* In the frame before any crop meta is applied. For a rotated box, this is
    * its bounding box. */
   GstCLRoi area;
 } GstCLDetection;
 
-/* An array of GstCLDetection, which unreferences their segments. */
+/* Returns an array of GstCLDetection that owns their segments. */
 GArray *gst_cl_detections_new (void);
 
 /* Appends the detections of @frame, with segments only if @with_segments.
@@ -26,8 +26,8 @@ GArray *gst_cl_detections_new (void);
 gboolean gst_cl_detections_read (GArray *detections, GstBuffer *frame,
     gboolean with_segments);
 
-/* If @meta of @input holds detections, gives them to @output at their new
- * places and returns TRUE. Those that cannot be moved leave a mark on @output,
- * which makes gst_cl_detections_read() fail. */
+/* If @meta of @input holds detections, adds them to @output, transformed by
+ * @geometry, and returns TRUE. If they cannot be transformed, @output gets a
+ * marker that makes gst_cl_detections_read() fail. */
 gboolean gst_cl_detections_move (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output);

@@ -8,7 +8,7 @@
 GstCLPermutation
 gst_cl_permutation_from_direction (GstVideoOrientationMethod direction)
 {
-  /* Whether the axes swap, and the output's x and y run backwards. */
+  /* Whether the axes swap, and whether the output's x and y are flipped. */
   static const gboolean steps[][3] = {
     [GST_VIDEO_ORIENTATION_IDENTITY] = { FALSE, FALSE, FALSE },
     [GST_VIDEO_ORIENTATION_HORIZ] = { FALSE, TRUE, FALSE },

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* An order and a direction for the axes of a frame or a tensor. Pure. */
+/* A permutation of the axes of a frame or a tensor, with optional flips. */
 #pragma once
 
 #include <gst/video/video.h>
 
 #define GST_CL_PERMUTED_AXES 4
 
-/* Axes count from the innermost: x, then y. For each of the output's, this has
- * the input's that it comes from, and whether that is taken backwards. */
+/* Axes are numbered from the innermost: x, then y. For each output axis, this
+ * gives the input axis that it comes from, and whether it is flipped. */
 typedef struct
 {
   guint source[GST_CL_PERMUTED_AXES];
@@ -18,7 +18,7 @@ typedef struct
 GstCLPermutation gst_cl_permutation_from_direction (
     GstVideoOrientationMethod direction);
 
-/* Reads axes as numpy.transpose takes them, outermost first: "2,0,1". */
+/* Parses axes as numpy.transpose takes them, outermost first: "2,0,1". */
 gboolean gst_cl_permutation_parse (GstCLPermutation *permutation,
     const gchar *text, GError **error);
 
@@ -28,7 +28,7 @@ gboolean gst_cl_permutation_equal (const GstCLPermutation *a,
     const GstCLPermutation *b);
 gboolean gst_cl_permutation_is_identity (const GstCLPermutation *permutation);
 
-/* For frames: rows become columns. */
+/* Whether a frame's rows become columns. */
 static inline gboolean
 gst_cl_permutation_swaps_axes (const GstCLPermutation *permutation)
 {

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* Across and down. */
+/* Index 0 is x, and index 1 is y. */
 typedef struct
 {
   gdouble start[2];
@@ -13,9 +13,9 @@ typedef struct
 
 typedef struct
 {
-  /* In luma pixels. It may leave the frame, and fractions round outward. */
+  /* In luma pixels. It may extend beyond the frame, and is rounded outward. */
   GstCLRectangle box;
   /* NULL, or the GstCLRectangles of a segmentation mask, in fractions of the
-   * box. Neither their tops nor their bottoms ever decrease. */
+   * box. They are sorted by both their top and their bottom edges. */
   GArray *segment;
 } GstCLRoi;

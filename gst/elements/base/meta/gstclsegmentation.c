@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-/* Each takes 64 bytes of the table that goes to the device with every frame. */
-#define MOST_RUNS 16384
+/* Each run takes 64 bytes of the region table, which is uploaded every
+ * frame. */
+#define MAX_RUNS 16384
 
 typedef struct
 {
@@ -108,7 +109,8 @@ add_run (GArray *runs, const Mask *mask, const guint first[2],
 
     run.start[axis] = MAX (origin + first[axis] * step, 0);
     run.length[axis] = MIN (origin + end[axis] * step, 1) - run.start[axis];
-    /* Less is the rounding error of a run that ends where the box begins. */
+    /* A shorter length is the rounding error of a run that ends where the box
+     * begins. */
     if (!(run.length[axis] > 1e-12))
       return;
   }
@@ -125,7 +127,7 @@ gst_cl_segmentation_from_mask (GstBuffer *mask, const GstCLRectangle *place,
   if (!mask_map (&ids, mask))
     return NULL;
 
-  for (guint y = 0; y < ids.size[1] && runs->len <= MOST_RUNS; y++) {
+  for (guint y = 0; y < ids.size[1] && runs->len <= MAX_RUNS; y++) {
     for (guint x = 0; x < ids.size[0]; x++) {
       const guint first[2] = { x, y };
 
@@ -135,8 +137,8 @@ gst_cl_segmentation_from_mask (GstBuffer *mask, const GstCLRectangle *place,
         add_run (runs, &ids, first, (const guint[]){ x, y + 1 }, place, box);
     }
   }
-  return runs->len > 0 && runs->len <= MOST_RUNS ? g_steal_pointer (&runs)
-                                                 : NULL;
+  return runs->len > 0 && runs->len <= MAX_RUNS ? g_steal_pointer (&runs)
+                                                : NULL;
 }
 
 GstBuffer *

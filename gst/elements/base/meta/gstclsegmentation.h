@@ -6,9 +6,9 @@
 
 #include "gstclgeometry.h"
 
-/* Returns the segment of a GstCLRoi with @box: what the non-zero ids of @mask,
- * which covers @place, take up within it. Returns NULL if that is nothing or
- * too intricate, or if the mask cannot be read. */
+/* Returns the segment of a GstCLRoi with @box: the part of it where @mask,
+ * which covers the rectangle @place, has non-zero ids. Returns NULL if that
+ * part is empty or has too many runs, or if the mask cannot be read. */
 GArray *gst_cl_segmentation_from_mask (GstBuffer *mask,
     const GstCLRectangle *place, const GstCLRectangle *box);
 
