@@ -7,6 +7,19 @@ gst_matrix_error_quark (void)
   return g_quark_from_static_string ("gst_matrix_error");
 }
 
+gboolean
+gst_matrix_fail (GError **error, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error,
+      g_error_new_valist (GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE, format,
+          arguments));
+  va_end (arguments);
+  return FALSE;
+}
+
 const GstMatrixTypeInfo *
 gst_matrix_type_get_info (GstMatrixType type)
 {

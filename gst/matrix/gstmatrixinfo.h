@@ -19,6 +19,10 @@ typedef enum
 
 GQuark gst_matrix_error_quark (void);
 
+/* Sets @error to a GST_MATRIX_ERROR_PARSE, and returns FALSE. */
+gboolean gst_matrix_fail (GError **error, const gchar *format, ...)
+    G_GNUC_PRINTF (2, 3);
+
 /* The numbers are public, as values of matrixparse's type property. */
 typedef enum
 {

@@ -93,7 +93,7 @@ gst_cl_fence_add_dependency (GstCLFence *fence, GstCLFence *dependency)
   g_mutex_unlock (&fence->lock);
 }
 
-/* Moves the contents of @dependency, the only dependency, into @self. No other
+/* Moves the contents of the only @dependency of @self into @self. No other
  * thread can reach @dependency, so it needs no lock. */
 static void
 merge_dependency (GstCLFence *self, GstCLFence *dependency)

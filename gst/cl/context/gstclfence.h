@@ -38,8 +38,8 @@ void gst_cl_fence_flatten (GstCLFence *fence);
 gboolean gst_cl_fence_is_signaled (GstCLFence *fence);
 
 /* Both report the earliest failure, and succeed for a NULL @fence. The first
- * waits for all commands; the second, which is the first without a @context,
- * ignores those that are still pending. */
+ * waits for all commands, unless @context is NULL. The second never waits, and
+ * ignores the commands that are still pending. */
 gboolean gst_cl_fence_wait (GstCLFence *fence, GstCLContext *context,
     GError **error);
 gboolean gst_cl_fence_peek (GstCLFence *fence, GError **error);

@@ -63,11 +63,7 @@ copy_streaming (guint8 *to, const guint8 *from, gsize size)
 #define store_fence _mm_sfence
 #else
 #define copy_streaming memcpy
-#define store_fence() \
-  G_STMT_START \
-  { \
-  } \
-  G_STMT_END
+#define store_fence() ((void) 0)
 #endif
 
 /* @start and @end are byte positions in the concatenation of all rows. */

@@ -48,11 +48,10 @@ take_only (GstMatrixReader *reader, GstMatrix **only, GError **error)
     *only = gst_matrix_reader_pop (reader);
 
   g_autoptr (GstMatrix) second = gst_matrix_reader_pop (reader);
-  if (second != NULL)
-    g_set_error_literal (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
-        "The file holds several arrays where one is wanted. Save that one "
-        "alone.");
-  return second == NULL;
+  return second == NULL ||
+      gst_matrix_fail (error,
+          "The file holds several arrays where one is wanted. Save that one "
+          "alone.");
 }
 
 static gboolean

@@ -10,22 +10,6 @@
 #define DATA_ALIGNMENT 64
 #define HOST_ORDER (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '<' : '>')
 
-static gboolean fail (GError **error, const gchar *format, ...)
-    G_GNUC_PRINTF (2, 3);
-
-static gboolean
-fail (GError **error, const gchar *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_propagate_error (error,
-      g_error_new_valist (GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE, format,
-          arguments));
-  va_end (arguments);
-  return FALSE;
-}
-
 /* The magic, the version, and a length of two or four bytes. */
 static gsize
 preamble_size (const guint8 *prefix)
@@ -41,12 +25,12 @@ gst_matrix_npy_header_size (const guint8 *prefix, GError **error)
                                     : GST_READ_UINT32_LE (prefix + 8);
 
   if (version < 1 || version > 3)
-    return fail (error,
+    return gst_matrix_fail (error,
         "This is version %u of .npy, and only 1 to 3 are "
         "known. Save it with numpy.save.",
         version);
   if (length < 4 || length > MAX_HEADER_SIZE)
-    return fail (error,
+    return gst_matrix_fail (error,
         "A .npy header claims %" G_GSIZE_FORMAT " bytes, "
         "outside the limits of 4 and %d. The array is structured, or the file "
         "is damaged. Save plain numbers with numpy.save.",
@@ -89,7 +73,7 @@ consume_string (const gchar **at, gchar string[MAX_STRING_LENGTH + 1])
 static gboolean
 fail_on_syntax (GError **error)
 {
-  return fail (error,
+  return gst_matrix_fail (error,
       "A .npy header lacks its descr, fortran_order or shape, or has something "
       "else. The file is damaged.");
 }
@@ -125,7 +109,7 @@ parse_type (GstMatrixNpyHeader *header, const gchar **at, GError **error)
   gchar text[MAX_STRING_LENGTH + 1];
 
   if (consume (at, "["))
-    return fail (error,
+    return gst_matrix_fail (error,
         "The .npy array is structured. Save each field as an "
         "array of its own.");
   if (!consume_string (at, text) || text[0] == '\0')
@@ -146,7 +130,7 @@ parse_type (GstMatrixNpyHeader *header, const gchar **at, GError **error)
       return TRUE;
     }
   }
-  return fail (error,
+  return gst_matrix_fail (error,
       "The .npy array holds %s ('%s'). Save it as plain "
       "numbers, for instance with astype(numpy.float64).",
       name_of_type (name), text);
@@ -171,7 +155,7 @@ parse_dimension (guint *dimension, const gchar **at, GError **error)
 
   const guint64 number = g_ascii_strtoull (*at, &end, 10);
   if (is_negative || number == 0 || number > G_MAXUINT)
-    return fail (error,
+    return gst_matrix_fail (error,
         "The .npy array %s: its shape has %s%.*s, but each dimension must be "
         "from 1 to %u.",
         number == 0 ? "is empty" : "cannot be a tensor", is_negative ? "-" : "",
@@ -199,7 +183,7 @@ parse_shape (GstMatrixNpyHeader *header, const gchar **at, GError **error)
       return FALSE;
   }
   if (rank > GST_MATRIX_MAX_RANK)
-    return fail (error,
+    return gst_matrix_fail (error,
         "The .npy array has %u dimensions, and tensors have at "
         "most %d. Reshape it.",
         rank, GST_MATRIX_MAX_RANK);

@@ -77,20 +77,18 @@ add_ready (GstMatrixReader *reader, GstMatrix *matrix)
 static gboolean
 fail_cut_short (const GstMatrixReader *reader, guint64 present, GError **error)
 {
-  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+  return gst_matrix_fail (error,
       "A .npy array ends after %" G_GUINT64_FORMAT " of its %" G_GSIZE_FORMAT
       " bytes. The file is cut short.",
       present, reader->wanted);
-  return FALSE;
 }
 
 static gboolean
 fail_on_surplus (GError **error)
 {
-  g_set_error_literal (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+  return gst_matrix_fail (error,
       "A .npy array is followed by bytes that are not another array. The file "
       "is damaged.");
-  return FALSE;
 }
 
 /* Whether the bytes so far match the .npy magic. */
@@ -237,7 +235,6 @@ gst_matrix_reader_finish (GstMatrixReader *reader, GError **error)
   if (!may_be_npy (reader))
     return fail_on_surplus (error);
 
-  g_set_error_literal (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+  return gst_matrix_fail (error,
       "The data ends inside a .npy header. The file is cut short.");
-  return FALSE;
 }

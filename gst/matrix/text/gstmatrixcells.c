@@ -32,10 +32,8 @@ gst_matrix_fail_at (const gchar *text, const gchar *position, GError **error,
   g_autofree gchar *cause = g_strdup_vprintf (format, arguments);
   va_end (arguments);
 
-  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
-      "At line %" G_GSIZE_FORMAT ", column %ld: %s", line,
-      g_utf8_strlen (line_start, position - line_start) + 1, cause);
-  return FALSE;
+  return gst_matrix_fail (error, "At line %" G_GSIZE_FORMAT ", column %ld: %s",
+      line, g_utf8_strlen (line_start, position - line_start) + 1, cause);
 }
 
 GstMatrixSpan

@@ -11,10 +11,9 @@
 static gboolean
 fail_as_no_text (GError **error)
 {
-  g_set_error_literal (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+  return gst_matrix_fail (error,
       "The data is neither a .npy array nor text: it is binary, UTF-32, or "
       "UTF-16 that is cut short. Save it with numpy.save, or as CSV in UTF-8.");
-  return FALSE;
 }
 
 gboolean
@@ -23,13 +22,11 @@ gst_matrix_decoder_push (GstMatrixDecoder *decoder, const guint8 *bytes,
 {
   GstMatrixStore *store = &decoder->bytes;
 
-  if (file_size > MAX_SIZE || size > MAX_SIZE - store->size) {
-    g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
+  if (file_size > MAX_SIZE || size > MAX_SIZE - store->size)
+    return gst_matrix_fail (error,
         "The data is no .npy array, and longer than the limit of %d MiB for "
         "text. Save it with numpy.save.",
         GST_MATRIX_MAX_TEXT_MIB);
-    return FALSE;
-  }
   if (!gst_matrix_store_reserve (store, size + 1, MAX_SIZE + 1, error))
     return FALSE;
 

@@ -19,9 +19,7 @@
 static gboolean
 refuse (const gchar *what, GError **error)
 {
-  g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_PARSE,
-      "The data is %s.", what);
-  return FALSE;
+  return gst_matrix_fail (error, "The data is %s.", what);
 }
 
 gboolean
