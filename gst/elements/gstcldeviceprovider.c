@@ -134,11 +134,9 @@ new_listed_device (GstCLDevice device)
 static GList *
 gst_cl_device_provider_probe (GstDeviceProvider *provider)
 {
-  GstCLContextClass *library = g_type_class_ref (GST_TYPE_CL_CONTEXT);
-  g_autoptr (GArray) devices = library->list_devices (NULL);
+  g_autoptr (GArray) devices = gst_cl_device_list (NULL);
   GList *listed = NULL;
 
-  g_type_class_unref (library);
   for (guint i = 0; i < devices->len; i++)
     listed = g_list_append (listed,
         new_listed_device (g_array_index (devices, GstCLDevice, i)));

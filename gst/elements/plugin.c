@@ -2,18 +2,16 @@
 #include "gst/cl/context/gstclcontext-private.h"
 #include "gst/elements/base/gstclelements.h"
 
-/* The two share private structures. */
 static gboolean
 matches_library (void)
 {
-  GstCLContextClass *library = g_type_class_ref (GST_TYPE_CL_CONTEXT);
-  const gboolean matches = g_str_equal (library->version, VERSION);
+  const gchar *version = gst_cl_get_library_version ();
+  const gboolean matches = g_str_equal (version, VERSION);
 
   if (!matches)
     g_warning ("The opencl plugin is version %s, but libgstcl-1.0 is %s. "
                "Install them together.",
-        VERSION, library->version);
-  g_type_class_unref (library);
+        VERSION, version);
   return matches;
 }
 

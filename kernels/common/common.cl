@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Opens every program.
  *
- * The plan supplies TILE_WIDTH, TILE_HEIGHT, TILE_DEPTH, TILE_OVERLAP,
- * ITEM_WIDTH, ITEM_HEIGHT, GROUP_SIZE, SPILL and CPU_FAMILY. A work-group is
- * always one row of GROUP_SIZE items, which kernels fold as they need, so that
- * devices with limits like 1024x1x1 run the same code.
+ * The plan supplies TILE_WIDTH, TILE_HEIGHT, ITEM_WIDTH, ITEM_HEIGHT,
+ * GROUP_SIZE, SPILL and CPU_FAMILY, and each operation adds macros of its own.
+ * A work-group is always one row of GROUP_SIZE work-items, which kernels fold
+ * as they need, so that devices with limits like 1024x1x1 run the same code.
  */
 
 #define KERNEL \
@@ -15,7 +15,7 @@
 #define UNROLL_SOME _Pragma ("unroll 16")
 #define ROLLED _Pragma ("unroll 1")
 /* A GPU keeps an array in registers only if its indices are constants. On a
- * processor, the loop costs little and compiles much faster. */
+ * CPU, the loop costs little and compiles much faster. */
 #if CPU_FAMILY
 #define UNROLL_ON_GPU ROLLED
 #else

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A colour matrix on packed RGB. A work-group takes one tile, and its items
- * runs of ITEM_WIDTH pixels.
+/* A colour matrix on packed RGB. A work-group takes one tile, and its
+ * work-items runs of ITEM_WIDTH pixels.
  *
  * A pixel is CHANNELS samples of type SAMPLE, whose three colours start at
  * FIRST; any other sample is copied. With @reversed, blue comes first. b is 3

@@ -1,23 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A large a times a few columns, which takes as long as reading a. n is
- * TILE_WIDTH, and b is packed column after column, each padded to TILE_DEPTH.
+ * TILE_WIDTH, and b is packed column after column, each padded to K_STEP.
  *
- * A work-group takes TILE_HEIGHT rows. ITEM_WIDTH items share a row, taking its
- * quads in turn, and add their sums through local memory.
+ * A work-group takes TILE_HEIGHT rows. ROW_LANES work-items share a row, taking
+ * its quads in turn, and add their sums through local memory.
  */
 
-#define LANES ITEM_WIDTH
-/* Loads that an item has in flight. */
+/* Loads that a work-item has in flight. */
 #define AHEAD 4
 
 #if TRANSPOSE_A
 /* Neighbours then take neighbouring rows. */
-#define LANE (ITEM / (GROUP_SIZE / LANES))
-#define OWN_ROW (ITEM % (GROUP_SIZE / LANES))
-#define LANE_STEP (GROUP_SIZE / LANES)
+#define LANE (ITEM / (GROUP_SIZE / ROW_LANES))
+#define OWN_ROW (ITEM % (GROUP_SIZE / ROW_LANES))
+#define LANE_STEP (GROUP_SIZE / ROW_LANES)
 #else
-#define LANE (ITEM % LANES)
-#define OWN_ROW (ITEM / LANES)
+#define LANE (ITEM % ROW_LANES)
+#define OWN_ROW (ITEM / ROW_LANES)
 #define LANE_STEP 1
 #endif
 
@@ -32,7 +31,7 @@ read_along (global const DATA *from, long step)
 #endif
 }
 
-/* This item's share of the sums of one row. */
+/* This work-item's share of the sums of one row. */
 INLINE void
 sum_row (const Product *product, global const DATA *from, long step,
     long column_step, Sum totals[TILE_WIDTH])
@@ -46,12 +45,13 @@ sum_row (const Product *product, global const DATA *from, long step,
   for (int x = 0; x < TILE_WIDTH; x++)
     sums[x] = 0;
 
-  for (; depth + (AHEAD - 1) * LANES * 4 < whole; depth += AHEAD * LANES * 4) {
+  for (; depth + (AHEAD - 1) * ROW_LANES * 4 < whole;
+       depth += AHEAD * ROW_LANES * 4) {
     Sum4 values[AHEAD];
 
     UNROLL
     for (int i = 0; i < AHEAD; i++)
-      values[i] = read_along (from + (depth + i * LANES * 4) * step, step);
+      values[i] = read_along (from + (depth + i * ROW_LANES * 4) * step, step);
     UNROLL
     for (int x = 0; x < TILE_WIDTH; x++) {
       Sum4 part = 0;
@@ -59,11 +59,12 @@ sum_row (const Product *product, global const DATA *from, long step,
       UNROLL
       for (int i = 0; i < AHEAD; i++)
         part += values[i] *
-            read_weights (weights + x * column_step + depth + i * LANES * 4);
+            read_weights (
+                weights + x * column_step + depth + i * ROW_LANES * 4);
       sums[x] += part;
     }
   }
-  for (; depth < whole; depth += LANES * 4) {
+  for (; depth < whole; depth += ROW_LANES * 4) {
     const Sum4 values = read_along (from + depth * step, step);
 
     UNROLL
@@ -74,7 +75,7 @@ sum_row (const Product *product, global const DATA *from, long step,
   UNROLL
   for (int x = 0; x < TILE_WIDTH; x++) {
     totals[x] = (sums[x].x + sums[x].y) + (sums[x].z + sums[x].w);
-    for (long i = whole + LANE; i < product->depth; i += LANES)
+    for (long i = whole + LANE; i < product->depth; i += ROW_LANES)
       totals[x] += read_one (from + i * step) *
           read_weight (weights + x * column_step + i);
   }
@@ -88,7 +89,7 @@ matmul_dots (MATMUL_PARAMETERS)
   global const DATA *from = product.a + product.start * A_ACROSS;
   Sum totals[TILE_WIDTH];
 
-#if LANES == 1
+#if ROW_LANES == 1
   for (long row = top + ITEM; row < min (top + TILE_HEIGHT, m);
        row += GROUP_SIZE) {
     sum_row (&product, from + row * A_DOWN, A_ACROSS, PADDED_K, totals);
@@ -107,11 +108,11 @@ matmul_dots (MATMUL_PARAMETERS)
     shares[x][ITEM] = totals[x];
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  for (int x = LANE; x < TILE_WIDTH && row < m; x += LANES) {
+  for (int x = LANE; x < TILE_WIDTH && row < m; x += ROW_LANES) {
     Sum sum = 0;
 
     UNROLL_SOME
-    for (int i = 0; i < LANES; i++)
+    for (int i = 0; i < ROW_LANES; i++)
       sum += shares[x][ITEM + (i - LANE) * LANE_STEP];
     finish_one (&product, row, x, sum);
   }

@@ -3,8 +3,8 @@
  * float64, tf32 or, with SPLIT_FLOATS, as three products of tf32.
  */
 
-#define ROW_BLOCKS (ITEM_HEIGHT / 8)
-#define COLUMN_BLOCKS (ITEM_WIDTH / 16)
+#define ROW_BLOCKS (WARP_HEIGHT / 8)
+#define COLUMN_BLOCKS (WARP_WIDTH / 16)
 
 #if SUM_IS_DOUBLE
 #define KERNEL_NAME matmul_tensor_float64

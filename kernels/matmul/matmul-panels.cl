@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A product for processors. One work-item computes one tile of c, walking along
- * k in slabs of TILE_DEPTH. It copies the slab of a to local memory, since rows
+/* A product for CPUs. One work-item computes one tile of c, walking along
+ * k in slabs of K_STEP. It copies the slab of a to local memory, since rows
  * a power of two apart would evict each other. b is packed in panels of
  * ITEM_WIDTH columns, of which a slab fits the first-level cache. ITEM_HEIGHT
  * by ITEM_WIDTH sums stay in vector registers, and between slabs in local
@@ -18,7 +18,7 @@ typedef PASTE (SUM, LANES) Vector;
 #define VECTORS (ITEM_WIDTH / LANES)
 #define A_ROWS ((TILE_HEIGHT + ITEM_HEIGHT - 1) / ITEM_HEIGHT * ITEM_HEIGHT)
 /* A spare cache line keeps the rows of a block in different cache sets. */
-#define A_PITCH (TILE_DEPTH + LANES)
+#define A_PITCH (K_STEP + LANES)
 
 /* The first block to use a panel would wait for all of it. So while the panel
  * before is multiplied, each block there asks for a share, which OpenCL's own
@@ -28,7 +28,7 @@ prefetch_share (global const Sum *panel, int block)
 {
 #if defined(__x86_64__) || defined(__aarch64__)
   const int blocks = A_ROWS / ITEM_HEIGHT;
-  const int lines = (TILE_DEPTH * VECTORS + blocks - 1) / blocks;
+  const int lines = (K_STEP * VECTORS + blocks - 1) / blocks;
 
   for (int i = block * lines; i < (block + 1) * lines; i++)
     __builtin_prefetch ((const void *) (size_t) (panel + i * LANES), 0, 2);
@@ -129,8 +129,8 @@ matmul_panels (MATMUL_PARAMETERS)
   const int rows = min (m - top, (long) TILE_HEIGHT);
   const int columns = min (n - left, (uint) TILE_WIDTH);
 
-  for (long start = 0; start < k; start += TILE_DEPTH) {
-    const int depth = min (k - start, (long) TILE_DEPTH);
+  for (long start = 0; start < k; start += K_STEP) {
+    const int depth = min (k - start, (long) K_STEP);
 
     copy_slab ((local Sum *) a_slab,
         product.a + top * A_DOWN + start * A_ACROSS, A_DOWN, A_ACROSS, rows,
@@ -145,7 +145,7 @@ matmul_panels (MATMUL_PARAMETERS)
       for (int y = 0; y < rows; y += ITEM_HEIGHT) {
         /* With a single slab, one block serves them all. */
         local Vector (*block)[VECTORS] =
-            k > TILE_DEPTH ? totals[x / ITEM_WIDTH] + y : totals[0];
+            k > K_STEP ? totals[x / ITEM_WIDTH] + y : totals[0];
 
         prefetch_share (next_panel, y / ITEM_HEIGHT);
         multiply ((local const Sum *) a_slab + y * A_PITCH, panel, depth,

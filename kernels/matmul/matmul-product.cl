@@ -52,7 +52,7 @@ typedef struct
 #define A_ACROSS (TRANSPOSE_A ? m : 1)
 
 /* k, as the panels of a kernel that walks in slabs have it. */
-#define PADDED_K (((long) k + TILE_DEPTH - 1) / TILE_DEPTH * TILE_DEPTH)
+#define PADDED_K (((long) k + K_STEP - 1) / K_STEP * K_STEP)
 
 INLINE void
 write_sum (global TARGET *to, Sum sum, Sum alpha, Sum bias)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A product on NVIDIA's tensor cores, in inline PTX for sm_80 and later. A
- * work-group computes one tile of c, and each warp ITEM_HEIGHT by ITEM_WIDTH of
+ * work-group computes one tile of c, and each warp WARP_HEIGHT by WARP_WIDTH of
  * it. They walk along k in slabs of 64 bytes, which arrive in a ring of
- * TILE_OVERLAP stages without passing through registers.
+ * STAGES stages without passing through registers.
  *
  * An instruction multiplies 16 rows by 8 columns. It is given b as its rows and
  * a as its columns, so that a needs no shuffling: in a sum, k may come in any
@@ -14,8 +14,7 @@
  * Rows of a are whole words. The arithmetic is in matmul-mma.cl.
  */
 
-#define STAGES TILE_OVERLAP
-#define WORD (TILE_DEPTH / 4)
+#define WORD (K_STEP / 4)
 #define A_WORDS (TILE_HEIGHT * 4)
 #define B_WORDS (TILE_WIDTH * 4)
 #define A_LOADS (A_WORDS / GROUP_SIZE)
@@ -53,7 +52,7 @@ typedef struct
 {
   global const DATA *a[A_LOADS];
   global const uint4 *b;
-  /* Of k, from this item's word of a on. */
+  /* Of k, from this work-item's word of a on. */
   long depth;
   int slabs;
 } Feed;
@@ -66,7 +65,7 @@ feed_stage (Feed *feed, local Stage *stage)
     for (int i = 0; i < A_LOADS; i++) {
       copy_word (&stage->a[ITEM + i * GROUP_SIZE], feed->a[i],
           feed->depth > 0 ? 16 : 0);
-      feed->a[i] += TILE_DEPTH;
+      feed->a[i] += K_STEP;
     }
 #if STAGES_B
     UNROLL
@@ -76,7 +75,7 @@ feed_stage (Feed *feed, local Stage *stage)
 #endif
   }
   feed->b += B_WORDS;
-  feed->depth -= TILE_DEPTH;
+  feed->depth -= K_STEP;
   feed->slabs--;
   asm volatile("cp.async.commit_group;" ::: "memory");
 }
@@ -89,9 +88,9 @@ KERNEL_NAME (MATMUL_PARAMETERS)
   const long top = (long) TILE_ROW * TILE_HEIGHT;
   const int rows = min (m - top, (long) TILE_HEIGHT);
   const uint lane = ITEM % 32;
-  const uint warp_left = ITEM / 32 % (TILE_WIDTH / ITEM_WIDTH) * ITEM_WIDTH;
-  const uint warp_top = ITEM / 32 / (TILE_WIDTH / ITEM_WIDTH) * ITEM_HEIGHT;
-  const int slabs = (product.depth - 1) / TILE_DEPTH + 1;
+  const uint warp_left = ITEM / 32 % (TILE_WIDTH / WARP_WIDTH) * WARP_WIDTH;
+  const uint warp_top = ITEM / 32 / (TILE_WIDTH / WARP_WIDTH) * WARP_HEIGHT;
+  const int slabs = (product.depth - 1) / K_STEP + 1;
   global const uint4 *panel = (global const uint4 *) (product.b +
       (TILE_COLUMN * PADDED_K + product.start) * TILE_WIDTH);
   Feed feed = { .b = panel + ITEM,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A product for GPUs. A work-group computes one tile of c, walking along k in
- * slabs of TILE_DEPTH. While it multiplies one pair of slabs out of local
- * memory, the next pair is on its way from global memory. Each item keeps
+ * slabs of K_STEP. While it multiplies one pair of slabs out of local
+ * memory, the next pair is on its way from global memory. Each work-item keeps
  * ITEM_HEIGHT by ITEM_WIDTH sums in registers, as blocks of 4 by 4 spread over
  * the tile, so that neighbours read neighbouring quads.
  *
@@ -11,8 +11,8 @@
 #define ITEMS_ACROSS (TILE_WIDTH / ITEM_WIDTH)
 #define ITEMS_DOWN (TILE_HEIGHT / ITEM_HEIGHT)
 
-/* Items that run in step form a patch, not a row: a patch of 8 by 4 reads 12
- * different quads of local memory where a row of 32 would read 33. */
+/* Work-items that run in step form a patch, not a row: a patch of 8 by 4 reads
+ * 12 different quads of local memory where a row of 32 would read 33. */
 #define PATCH_WIDTH LESSER (ITEMS_ACROSS, 8)
 
 /* Slabs of a are stored with their rows across. The spare quad spreads those
@@ -20,10 +20,10 @@
 #define A_PITCH (TILE_HEIGHT / 4 + 1)
 #define B_PITCH (TILE_WIDTH / 4)
 
-/* The quads of a slab that one item fetches. Where a slab has fewer than there
- * are items, the rest fetch them again and store nothing. */
-#define A_QUADS (TILE_HEIGHT * TILE_DEPTH / 4)
-#define B_QUADS (TILE_WIDTH * TILE_DEPTH / 4)
+/* The quads of a slab that one work-item fetches. Where a slab has fewer than
+ * there are work-items, the rest fetch them again and store nothing. */
+#define A_QUADS (TILE_HEIGHT * K_STEP / 4)
+#define B_QUADS (TILE_WIDTH * K_STEP / 4)
 #define A_LOADS ((A_QUADS + GROUP_SIZE - 1) / GROUP_SIZE)
 #define B_LOADS ((B_QUADS + GROUP_SIZE - 1) / GROUP_SIZE)
 #define QUAD(load, quads) \
@@ -32,8 +32,8 @@
 #define A_ROW(load) (QUAD (load, A_QUADS) % (TILE_HEIGHT / 4) * 4)
 #define A_DEPTH(load) (QUAD (load, A_QUADS) / (TILE_HEIGHT / 4))
 #else
-#define A_ROW(load) (QUAD (load, A_QUADS) / (TILE_DEPTH / 4))
-#define A_DEPTH(load) (QUAD (load, A_QUADS) % (TILE_DEPTH / 4) * 4)
+#define A_ROW(load) (QUAD (load, A_QUADS) / (K_STEP / 4))
+#define A_DEPTH(load) (QUAD (load, A_QUADS) % (K_STEP / 4) * 4)
 #endif
 
 /* Given all of a slab's steps, AMD's compiler reads their operands at once, and
@@ -46,8 +46,8 @@
 
 typedef struct
 {
-  Sum4 a[TILE_DEPTH][A_PITCH];
-  Sum4 b[TILE_DEPTH * B_PITCH];
+  Sum4 a[K_STEP][A_PITCH];
+  Sum4 b[K_STEP * B_PITCH];
 } Slabs;
 
 typedef struct
@@ -89,7 +89,7 @@ stash (local Slabs *slabs, const Fetched *fetched)
   }
 }
 
-/* An item's operands for one step along k. */
+/* A work-item's operands for one step along k. */
 typedef struct
 {
   Sum4 a[ITEM_HEIGHT / 4];
@@ -125,9 +125,9 @@ multiply (const Step *step, Sum4 sums[ITEM_HEIGHT][ITEM_WIDTH / 4])
   }
 }
 
-/* Where an item's first slabs are, and how far along k the next ones start. The
- * pointers stay fixed: ocloc 22.43 crashes on an array of them that advances
- * under a condition. */
+/* Where a work-item's first slabs are, and how far along k the next ones start.
+ * The pointers stay fixed: ocloc 22.43 crashes on an array of them that
+ * advances under a condition. */
 typedef struct
 {
   global const DATA *a[A_LOADS];
@@ -150,7 +150,7 @@ fetch (Fetched *fetched, Feed *feed, long across)
         : read_four (from);
   }
   fetch_weights (fetched, feed->b + start * TILE_WIDTH);
-  feed->start += TILE_DEPTH;
+  feed->start += K_STEP;
 }
 
 KERNEL
@@ -167,8 +167,8 @@ matmul_tiled (MATMUL_PARAMETERS)
   /* The last slab may be short. It goes first, which keeps its tests out of
    * the loop. Rows past the edge repeat the last ones, and their sums are never
    * stored. */
-  const uint whole_slabs = (product.depth - 1) / TILE_DEPTH;
-  const long last_start = whole_slabs * TILE_DEPTH;
+  const uint whole_slabs = (product.depth - 1) / K_STEP;
+  const long last_start = whole_slabs * K_STEP;
   const int last_depth = product.depth - last_start;
   Feed feed = { .b = product.b +
         (TILE_COLUMN * PADDED_K + product.start) * TILE_WIDTH };
@@ -206,13 +206,13 @@ matmul_tiled (MATMUL_PARAMETERS)
   }
 
   /* Each step's operands are read during the one before, also across the
-   * barrier. A fetch is a whole turn ahead of its use, since a compiler would
-   * move it down to that use within a turn. */
+   * barrier. A fetch is a whole iteration ahead of its use, since a compiler
+   * would move it down to that use within an iteration. */
   Step step = read_step (&slabs[0], 0, x, y);
   ROLLED
   for (uint slab = 0; slab <= whole_slabs; slab++) {
     UNROLL_STEPS
-    for (int depth = 1; depth < TILE_DEPTH; depth++) {
+    for (int depth = 1; depth < K_STEP; depth++) {
       const Step next = read_step (&slabs[slab % 2], depth, x, y);
 
       multiply (&step, sums);

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A few rows times a large b, which takes as long as reading b. That is packed
  * in panels of TILE_WIDTH columns, so a work-group reads one run of memory. Its
- * items take rows of the panel in turn, a quad each, and then add their sums
- * through local memory, one row of the TILE_HEIGHT after the other.
+ * work-items take rows of the panel in turn, a quad each, and then add their
+ * sums through local memory, one row of the TILE_HEIGHT after the other.
  */
 
 #define ITEMS_ACROSS (TILE_WIDTH / 4)
 #define ITEMS_DOWN (GROUP_SIZE / ITEMS_ACROSS)
-/* Loads that an item has in flight. */
-#define AHEAD TILE_DEPTH
 
 KERNEL
 matmul_vector (MATMUL_PARAMETERS)
@@ -30,16 +28,16 @@ matmul_vector (MATMUL_PARAMETERS)
     sums[y] = 0;
 
   /* Rows past the edge repeat the last one. */
-  for (; depth + (AHEAD - 1) * ITEMS_DOWN < product.depth;
-       depth += AHEAD * ITEMS_DOWN) {
-    Sum4 weights[AHEAD];
+  for (; depth + (LOADS_AHEAD - 1) * ITEMS_DOWN < product.depth;
+       depth += LOADS_AHEAD * ITEMS_DOWN) {
+    Sum4 weights[LOADS_AHEAD];
 
     UNROLL
-    for (int i = 0; i < AHEAD; i++)
+    for (int i = 0; i < LOADS_AHEAD; i++)
       weights[i] =
           read_weights (from_b + (depth + i * ITEMS_DOWN) * TILE_WIDTH);
     UNROLL
-    for (int i = 0; i < AHEAD; i++) {
+    for (int i = 0; i < LOADS_AHEAD; i++) {
       UNROLL
       for (int y = 0; y < TILE_HEIGHT; y++)
         sums[y] += weights[i] *

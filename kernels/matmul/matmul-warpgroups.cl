@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A product on Hopper's tensor cores, in float16, tf32 or, with SPLIT_FLOATS,
- * as three products of tf32. A work-group is two warpgroups of 128 items, and
- * computes a tile of 128 columns. Each takes blocks of 64 rows.
+ * as three products of tf32. A work-group is two warpgroups of 128 work-items,
+ * and computes a tile of 128 columns. Each takes blocks of 64 rows.
  *
  * They walk along k in slabs of 64 bytes. a goes straight to registers,
- * TILE_DEPTH numbers ahead. In a sum k may come in any order, so a lane simply
+ * K_STEP numbers ahead. In a sum k may come in any order, so a lane simply
  * takes one 16-byte word of a row. b is packed to match, as the instruction
  * reads it from local memory: four chunks, each with a word for every column,
  * whose part i belongs with lane i. Its columns interleave so that a lane ends
  * with quads of c. Split floats have a slab of low parts after each slab.
  *
- * The copy engine brings those slabs into a ring of TILE_OVERLAP stages. The
+ * The copy engine brings those slabs into a ring of STAGES stages. The
  * warps never wait for each other: the last to leave a stage refills it. Rows
  * of a are whole words.
  */
@@ -19,12 +19,11 @@
  * comments, and the host builds the program again without this mark. */
 #define SM_90A "//sm_90a "
 
-#define STAGES TILE_OVERLAP
 #define BLOCKS (TILE_HEIGHT / 128)
 #define WARPS (GROUP_SIZE / 32)
 #define WORD (16 / (int) sizeof (DATA))
 #define SLAB (4 * WORD)
-#define AHEAD (TILE_DEPTH / SLAB)
+#define AHEAD (K_STEP / SLAB)
 #define CHUNK_SIZE (TILE_WIDTH * 16)
 #define STAGE_SIZE (4 * CHUNK_SIZE * (1 + SPLIT_FLOATS))
 
@@ -200,9 +199,9 @@ KERNEL_NAME (MATMUL_PARAMETERS)
   const Product product = THIS_PRODUCT;
   const long top = (long) TILE_ROW * TILE_HEIGHT;
   const int rows = min (m - top, (long) TILE_HEIGHT);
-  /* The item's rows are this one and that 8 below, in each block. */
+  /* The work-item's rows are this one and that 8 below, in each block. */
   const int own_top = ITEM / 32 * 16 + ITEM % 32 / 4;
-  const int slabs = ((product.depth - 1) / TILE_DEPTH + 1) * AHEAD;
+  const int slabs = ((product.depth - 1) / K_STEP + 1) * AHEAD;
   global const uchar *panel = (global const uchar *) product.b +
       (TILE_COLUMN * PADDED_K + product.start) / SLAB * STAGE_SIZE;
 
@@ -245,7 +244,7 @@ KERNEL_NAME (MATMUL_PARAMETERS)
     UNROLL
     for (int j = 0; j < AHEAD; j++, depth += SLAB) {
       const uint weights = ADDRESS (ring.stages[stage]);
-      const uint next = min (depth + TILE_DEPTH, last_word);
+      const uint next = min (depth + K_STEP, last_word);
       uint mask = depth <= last_word ? ~0U : 0;
 
       PIN_WORD (mask);

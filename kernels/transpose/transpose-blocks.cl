@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One work-item transposes a cache-sized tile, in square blocks that it turns
- * in vector registers.
+/* One work-item transposes a cache-sized tile, in square blocks that it
+ * transposes in vector registers.
  *
  * ITEM_WIDTH is the side of a block: 4, 8 or 16. An element is one UNIT, or
  * three bytes that are widened to four in a block of 4.

@@ -3,7 +3,7 @@
  * rows, such as the channels of a picture. On the side where the channels are
  * interleaved there is no gap between pixels, so that side is one long row.
  *
- * An item takes the pixels that give it whole words of each channel.
+ * A work-item takes the pixels that give it whole words of each channel.
  */
 
 #define PIXELS RUN (ELEMENT_SIZE)

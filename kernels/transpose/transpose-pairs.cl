@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* One work-group gives a tile of 4:2:2 chroma a quarter turn. Two rows of the
+/* One work-group rotates a tile of 4:2:2 chroma by 90 degrees. Two rows of the
  * source become one column of the output, and one column becomes two rows.
  *
- * An item averages the rows of a block a word at a time, and then transposes it
- * as transpose_tiled does.
+ * A work-item averages the rows of a block a word at a time, and then
+ * transposes it as transpose_tiled does.
  */
 
 #define SIDE RUN (ELEMENT_SIZE)

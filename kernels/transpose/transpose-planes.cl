@@ -116,8 +116,9 @@ with_luma (uint pair, uchar left, uchar right)
                             : (uchar4) (bytes.s0, left, bytes.s2, right));
 }
 
-/* After a quarter turn the pixels of a pair come from two rows, so their chroma
- * is averaged. They are the @odd ones, or the even ones, of @a and @b. */
+/* After a rotation by 90 degrees the pixels of a pair come from two rows, so
+ * their chroma is averaged. They are the @odd ones, or the even ones, of @a and
+ * @b. */
 INLINE uint
 turn_pairs (uint a, uint b, bool odd)
 {

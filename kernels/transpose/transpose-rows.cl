@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* One work-item writes a tile row by row: in wide vectors where the source's
  * rows are copied or mirrored, and otherwise element by element. The tile spans
- * TILE_DEPTH entries of a batch.
+ * MATRICES_PER_TILE entries of a batch.
  */
 
 #define UNITS (ELEMENT_SIZE / sizeof (UNIT))
@@ -38,9 +38,10 @@ transpose_rows (TRANSPOSE_PARAMETERS)
 {
   const long left = (long) TILE_COLUMN * TILE_WIDTH;
   const long top = (long) TILE_ROW * TILE_HEIGHT;
-  const long first = BATCH_ENTRY * TILE_DEPTH;
-  const long entries =
-      TILE_DEPTH == 1 ? 1 : min (batch_sizes.s3 - first, (long) TILE_DEPTH);
+  const long first = BATCH_ENTRY * MATRICES_PER_TILE;
+  const long entries = MATRICES_PER_TILE == 1
+      ? 1
+      : min (batch_sizes.s3 - first, (long) MATRICES_PER_TILE);
 
   for (long entry = first; entry < first + entries; entry++) {
     const Plane plane = PLANE_AT (entry);

@@ -2,7 +2,7 @@
 /* One work-group transposes a tile through local memory, so that both sides of
  * global memory see whole cache lines.
  *
- * An item reads a square block whose rows are whole words (4x4 bytes, 2x2
+ * A work-item reads a square block whose rows are whole words (4x4 bytes, 2x2
  * shorts, 4x4 RGB pixels, one float) and transposes it in registers.
  */
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How GPU kernels reach global memory: in whole, aligned words, however narrow
- * the elements are, so that the accesses of neighbouring items fill sectors.
+ * the elements are, so that the accesses of neighbouring work-items fill
+ * sectors.
  *
  * A kernel gathers words, rearranges them in registers, and builds its tile of
  * the output in local memory. scatter() then writes that out row by row.
@@ -11,7 +12,7 @@
  *
  * A sector that two groups each write part of is slow. So where the output's
  * rows start inside sectors, tiles share TILE_OVERLAP columns, a sector's
- * worth, and each row changes hands at the boundary within those.
+ * worth, and the two tiles split each row at the sector boundary within those.
  */
 
 #if WORD_SIZE == 8
@@ -31,8 +32,8 @@ typedef uint Word;
 #define OVERLAP_BYTES (TILE_OVERLAP * ELEMENT_SIZE)
 #define ROW_WORDS (TILE_WIDTH * ELEMENT_SIZE / WORD_SIZE)
 
-/* Neighbouring items fill rows that are @run apart. A spare word after that
- * many rows puts their words in different banks. */
+/* Neighbouring work-items fill rows that are @run apart. A spare word after
+ * that many rows puts their words in different banks. */
 #define ROW_START(row, row_words, run) ((row) * (row_words) + (row) / (run))
 
 /* Job @step * GROUP_SIZE + ITEM of a grid that is @across wide, in a form that
@@ -55,8 +56,8 @@ job_y (uint step, uint across)
   return (step * GROUP_SIZE + (across % GROUP_SIZE == 0 ? 0 : ITEM)) / across;
 }
 
-/* Shares such a grid among the items. The steps are unrolled and have no
- * branch, so that all of an item's loads are in flight together. */
+/* Shares such a grid among the work-items. The steps are unrolled and have no
+ * branch, so that all of a work-item's loads are in flight together. */
 #define FOR_EACH_JOB(x, y, across, down) \
   UNROLL_SOME \
   for (int step = 0, x = job_x (0, across), y = job_y (0, across); \

@@ -26,14 +26,18 @@ gst_cl_context_class_init (GstCLContextClass *klass)
 {
   GST_DEBUG_CATEGORY_INIT (context_debug, "clcontext", 0, "OpenCL contexts");
   G_OBJECT_CLASS (klass)->finalize = gst_cl_context_finalize;
-  klass->version = VERSION;
-  klass->list_devices = gst_cl_device_list;
 }
 
 static void
 gst_cl_context_init (GstCLContext *self)
 {
   gst_cl_event_poller_init (&self->poller);
+}
+
+const gchar *
+gst_cl_get_library_version (void)
+{
+  return VERSION;
 }
 
 static const gchar *

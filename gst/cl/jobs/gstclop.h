@@ -42,13 +42,13 @@ struct _GstCLOp
   const GstCLPlan *plan;
   /* The largest work-group of any of its kernels. */
   guint max_group_size;
-  /* "image" or "buffer" for stencils, else NULL. */
-  const gchar *sampling;
 
   /* @input and @output have one entry for each plane, and never overlap. An
    * operation that keeps its result gets no @output. */
   gboolean (*enqueue) (GstCLOp *op, GstCLCommands *commands,
       const GstCLPlane *input, const GstCLPlane *output, GError **error);
+  /* Optional: adds fields of its own to the element's plan property. */
+  void (*describe) (const GstCLOp *op, GstStructure *plan);
   void (*free) (GstCLOp *op);
 };
 

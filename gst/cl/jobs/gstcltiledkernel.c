@@ -51,24 +51,26 @@ join_sources (const GstCLPlan *plan, const GstCLProgramSources *parts)
 
 static gboolean
 compile (GstCLTiledKernel *kernel, const GstCLPlanParams *target,
-    const GstCLProgramSources *parts, GError **error)
+    const GstCLTiling *tiling, const GstCLProgramSources *parts, GError **error)
 {
   const GstCLPlan *plan = &kernel->plan;
   g_autoptr (GPtrArray) sources = join_sources (plan, parts);
+  g_autofree gchar *op_options =
+      tiling->get_options != NULL ? tiling->get_options (plan) : NULL;
   /* Some drivers print warnings on the application's stderr, hence -w. */
   g_autofree gchar *options = g_strdup_printf (
-      "-w -DTILE_WIDTH=%u -DTILE_HEIGHT=%u -DTILE_DEPTH=%u -DTILE_OVERLAP=%u "
-      "-DITEM_WIDTH=%u -DITEM_HEIGHT=%u -DGROUP_SIZE=%u -DSPILL=%d "
-      "-DSPLIT_K=%d -DCPU_FAMILY=%d %s",
-      plan->tile_width, plan->tile_height, plan->tile_depth, plan->tile_overlap,
-      plan->item_width, plan->item_height, plan->group_size,
-      plan->spill_memory != 0, plan->splits > 1,
+      "-w -DTILE_WIDTH=%u -DTILE_HEIGHT=%u -DITEM_WIDTH=%u -DITEM_HEIGHT=%u "
+      "-DGROUP_SIZE=%u -DSPILL=%d -DCPU_FAMILY=%d %s %s",
+      plan->tile_width, plan->tile_height, plan->item_width, plan->item_height,
+      plan->group_size, plan->spill_memory != 0,
       target->context->device.limits.family == GST_CL_FAMILY_CPU,
-      parts->options);
+      op_options != NULL ? op_options : "",
+      parts->options != NULL ? parts->options : "");
   gboolean built;
   cl_int status;
   cl_program program = gst_cl_program_cache_get (target->context->programs,
-      (const gchar **) sources->pdata, options, &built, error);
+      (const gchar **) sources->pdata, options, parts->patch_binary, &built,
+      error);
 
   if (program == NULL)
     return FALSE;
@@ -159,7 +161,7 @@ gst_cl_tiled_kernel_new (const GstCLPlanParams *target,
         plan->tile_width, plan->tile_height);
 
     g_clear_error (&failure);
-    if (compile (kernel, target, parts, &failure) &&
+    if (compile (kernel, target, tiling, parts, &failure) &&
         check_compiled (kernel, device, &why, &failure))
       return g_steal_pointer (&kernel);
     GST_INFO ("stepping down from %s: %s", plan->kernel, failure->message);

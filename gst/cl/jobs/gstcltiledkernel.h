@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A plan, compiled and checked, and its launches. For one thread at a time. */
+/* An OpenCL kernel, compiled for the best tile that the device can run, and its
+ * launches. For one thread at a time. */
 #pragma once
 
 #include "gst/cl/context/gstclcommands.h"
 #include "gst/cl/context/gstclcontext-private.h"
 #include "gst/cl/program/gstclplanner.h"
 
-/* Where, how and on whose account an operation is planned. */
+/* What an operation is planned for, and whose statistics count its builds. */
 typedef struct
 {
   GstCLContext *context;
@@ -14,13 +15,14 @@ typedef struct
   GstCLTileConstraints request;
 } GstCLPlanParams;
 
-/* What is compiled with a plan's own source, and its macros. Any of the
- * sources may be NULL. */
+/* What is compiled before and after a plan's own source, and further compiler
+ * options. Any member may be NULL. */
 typedef struct
 {
   const gchar *before[9];
   const gchar *after[3];
   const gchar *options;
+  GstCLPatchFunc patch_binary;
 } GstCLProgramSources;
 
 typedef struct
@@ -75,8 +77,8 @@ gboolean gst_cl_tiled_kernel_launch (GstCLTiledKernel *kernel,
     GstCLCommands *commands, const GstCLKernelArg *arguments, guint n_arguments,
     const GstCLGrid *grid, GError **error);
 
-/* The two ends of a launch, for one that has a grid of its own. The second
- * takes the outcome of clEnqueueNDRangeKernel(). */
+/* For a caller that calls clEnqueueNDRangeKernel() itself: what comes before
+ * that call, and what takes its results. */
 gboolean gst_cl_set_arguments (cl_kernel handle,
     const GstCLKernelArg *arguments, guint n_arguments, GError **error);
 gboolean gst_cl_record_launch (GstCLCommands *commands, const GstCLPlan *plan,

@@ -60,15 +60,13 @@ describe (const Planner *planner, const GstCLTileCandidate *candidate)
   GstCLPlan plan = {
     .tile_width = candidate->size,
     .tile_height = candidate->size,
-    .tile_depth = 1,
     .item_width = 1,
     .item_height = 1,
     .group_size = 1,
-    .splits = 1,
     .group_size_limit = planner->group_limit,
   };
 
-  planner->tiling->describe (planner->tiling->problem, candidate, &plan);
+  planner->tiling->describe (planner->tiling->shape, candidate, &plan);
   return plan;
 }
 
@@ -157,7 +155,8 @@ check_registers (const Planner *planner, GstCLTileCandidate candidate,
   candidate.limits = &roomy;
 
   const GstCLPlan wanted = describe (planner, &candidate);
-  if (wanted.source != plan.source || wanted.item_width != plan.item_width ||
+  if (!g_str_equal (wanted.kernel, plan.kernel) ||
+      wanted.item_width != plan.item_width ||
       wanted.item_height != plan.item_height)
     gst_cl_plan_explain (why, GST_CL_LIMITED_BY_REGISTERS,
         "With %ux%u results for each work-item, %s needs more than the "

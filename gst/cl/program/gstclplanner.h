@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The tile planner: from a device's limits and an operation's tiling to
- * candidate plans, best first. Pure; it calls no OpenCL.
+/* The tile planner: from a device's limits and an operation's tiling to a list
+ * of plans, best first. It calls no OpenCL.
  *
- * An operation describes a ladder of tiles, one for each power of two, with
- * what each would need. The planner starts at the operation's preferred size
- * and walks down past the rungs that the device cannot hold. Each further
- * candidate asks for less than the one before, and the last for one work-item
- * and no local memory, so gst_cl_tiled_kernel_new() always has somewhere to go.
+ * An operation describes one candidate tile for each power of two, with the
+ * resources that it needs. The planner starts at the operation's preferred size
+ * and halves it until the device can hold the tile. Each further plan needs
+ * less than the one before, and the last needs one work-item and no local
+ * memory, so gst_cl_tiled_kernel_new() always has a plan to fall back on.
  */
 #pragma once
 
@@ -35,21 +35,18 @@ typedef struct
   const gchar *kernel;
   const gchar *source;
 
-  /* What one work-group covers. The kernel is built with these seven, as
-   * macros in upper case; depth, overlap and item mean what its file says. */
+  /* The block of the output that one work-group computes, and the block that
+   * one work-item computes at a time. The kernel is built with these five as
+   * macros in upper case. */
   guint tile_width;
   guint tile_height;
-  guint tile_depth;
-  guint tile_overlap;
   guint item_width;
   guint item_height;
   guint group_size;
-  /* A product's k is cut into this many spans, with groups of their own. The
-   * macro SPLIT_K says whether that is more than one. */
-  guint splits;
-
+  /* Room for a struct of the operation's own parameters, zeroed at first. */
+  guint op_params[8];
   guint64 local_memory;
-  /* The part of @local_memory that a stencil's window adds. */
+  /* The part of @local_memory that holds the tile's halo. */
   guint64 halo_memory;
   /* Local memory is an argument of the kernel, not declared inside it. */
   gboolean local_is_argument;
@@ -62,18 +59,23 @@ typedef struct
   gchar reason[384];
 } GstCLPlan;
 
-/* What the element asks of the planner. */
+/* The op_params of @plan as a pointer to @type, a struct of guints or enums. */
+#define GST_CL_PLAN_PARAMS(type, plan) \
+  (G_STATIC_ASSERT_EXPR (sizeof (type) <= sizeof (plan)->op_params), \
+      (type *) (plan)->op_params)
+
+/* What the element requires of a plan. */
 typedef struct
 {
   /* The tile-size property. */
   guint tile_size;
   /* Set after the driver has refused a launch. 0 is no limit. */
   guint max_group_size;
-  /* Set after input has come that only bands can take without a whole copy. */
+  /* Set for input that would have to be copied whole unless run in bands. */
   gboolean in_bands;
 } GstCLTileConstraints;
 
-/* What the planner asks of an operation. */
+/* A tile size that the planner asks an operation to describe. */
 typedef struct
 {
   const GstCLLimits *limits;
@@ -87,12 +89,15 @@ typedef struct
   guint max_group_size;
 } GstCLTileCandidate;
 
+/* The tiles that an operation can run with. */
 typedef struct
 {
-  void (*describe) (gconstpointer problem, const GstCLTileCandidate *candidate,
+  /* Fills in @plan, which starts as a square tile with one work-item. */
+  void (*describe) (gconstpointer shape, const GstCLTileCandidate *candidate,
       GstCLPlan *plan);
-  gconstpointer problem;
-
+  /* Optional: returns the compiler options for the op_params of @plan. */
+  gchar *(*get_options) (const GstCLPlan *plan);
+  gconstpointer shape;
   guint preferred_size;
   /* Why a tile larger than the preferred one is slower. */
   const gchar *preference;
@@ -100,7 +105,8 @@ typedef struct
   guint64 useful_size;
   /* The smallest tile worth local memory; 0 if the kernel never uses any. */
   guint smallest_local_size;
-  /* The kernel has a twin to fall back on, and no plan without local memory. */
+  /* The operation uses another kernel if this one fails, so the tiling needs
+   * no plan without local memory. */
   gboolean has_fallback_kernel;
   /* A compute unit has several times the local memory that one group may take,
    * so a group may take all of that. */

@@ -1,12 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclprogram.h"
 
-#include <string.h>
-
-/* NVIDIA's compiler cannot be asked for that target, and refuses its
- * instructions. So a source hides them in PTX comments that start like this. */
-#define SM_90A_MARK "//sm_90a "
-
 static gchar *
 build_log (cl_program program, cl_device_id device)
 {
@@ -105,29 +99,4 @@ gst_cl_program_get_binary (cl_program program, const GstCLDevice *device)
       return g_bytes_new_take (g_ptr_array_steal_index (owned, i), sizes[i]);
   }
   return NULL;
-}
-
-/* NVIDIA's binaries are PTX text, which names its target. */
-cl_program
-gst_cl_program_uncover (cl_context context, const GstCLDevice *device,
-    const gchar **sources, cl_program program, GError **error)
-{
-  while (*sources != NULL && strstr (*sources, SM_90A_MARK) == NULL)
-    sources++;
-  if (*sources == NULL)
-    return program;
-
-  g_autoptr (GBytes) binary = gst_cl_program_get_binary (program, device);
-  g_autoptr (GString) text =
-      g_string_new (binary != NULL ? g_bytes_get_data (binary, NULL) : "");
-
-  clReleaseProgram (program);
-  if (g_string_replace (text, SM_90A_MARK, "", 0) == 0 ||
-      g_string_replace (text, ".target sm_90", ".target sm_90a", 1) == 0) {
-    gst_cl_check (CL_INVALID_BINARY, "create a program for sm_90a", error);
-    return NULL;
-  }
-
-  g_autoptr (GBytes) uncovered = g_bytes_new (text->str, text->len + 1);
-  return gst_cl_program_load (context, device, uncovered, error);
 }

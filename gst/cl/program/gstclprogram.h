@@ -15,9 +15,3 @@ cl_program gst_cl_program_load (cl_context context, const GstCLDevice *device,
 /* Returns NULL if the driver has none to give. A zero follows the bytes. */
 GBytes *gst_cl_program_get_binary (cl_program program,
     const GstCLDevice *device);
-
-/* Takes @program, built from @sources, and returns it with the instructions
- * that they hide from NVIDIA's compiler, if there are any. */
-cl_program gst_cl_program_uncover (cl_context context,
-    const GstCLDevice *device, const gchar **sources, cl_program program,
-    GError **error);

@@ -109,14 +109,22 @@ store (GstCLProgramCache *cache, const gchar *key, cl_program program)
 
 static cl_program
 build (GstCLProgramCache *cache, const gchar **sources, const gchar *options,
-    GError **error)
+    GstCLPatchFunc patch, GError **error)
 {
   cl_program program = gst_cl_program_build (cache->context, cache->device,
       sources, options, error);
 
-  return program != NULL ? gst_cl_program_uncover (cache->context,
-                               cache->device, sources, program, error)
-                         : NULL;
+  if (program == NULL || patch == NULL)
+    return program;
+
+  g_autoptr (GBytes) binary =
+      gst_cl_program_get_binary (program, cache->device);
+  g_autoptr (GBytes) patched = patch (binary, error);
+
+  clReleaseProgram (program);
+  return patched != NULL
+      ? gst_cl_program_load (cache->context, cache->device, patched, error)
+      : NULL;
 }
 
 static Entry *
@@ -135,7 +143,7 @@ find_entry (GstCLProgramCache *cache, const gchar *key)
 
 cl_program
 gst_cl_program_cache_get (GstCLProgramCache *cache, const gchar **sources,
-    const gchar *options, gboolean *built, GError **error)
+    const gchar *options, GstCLPatchFunc patch, gboolean *built, GError **error)
 {
   g_autofree gchar *text = g_strjoinv (NULL, (gchar **) sources);
   g_autofree gchar *key =
@@ -150,7 +158,7 @@ gst_cl_program_cache_get (GstCLProgramCache *cache, const gchar **sources,
     entry->program = load (cache, key);
     *built = entry->program == NULL;
     if (*built)
-      entry->program = build (cache, sources, options, error);
+      entry->program = build (cache, sources, options, patch, error);
     if (*built && entry->program != NULL)
       store (cache, key, entry->program);
     GST_INFO ("%s in %" G_GINT64_FORMAT " ms: %s",

@@ -8,12 +8,16 @@
 
 typedef struct _GstCLProgramCache GstCLProgramCache;
 
+/* Returns the binary to use in place of the compiler's @binary. That is NULL if
+ * the driver gave none, and otherwise followed by a zero byte. */
+typedef GBytes *(*GstCLPatchFunc) (GBytes *binary, GError **error);
+
 GstCLProgramCache *gst_cl_program_cache_new (cl_context context,
     const GstCLDevice *device, GError **error);
 void gst_cl_program_cache_free (GstCLProgramCache *cache);
 
 /* Returns the program made of the NULL-terminated @sources, which the cache
- * owns. @built tells whether this call ran the compiler. */
+ * owns. @patch may be NULL. @built tells whether this call ran the compiler. */
 cl_program gst_cl_program_cache_get (GstCLProgramCache *cache,
-    const gchar **sources, const gchar *options, gboolean *built,
-    GError **error);
+    const gchar **sources, const gchar *options, GstCLPatchFunc patch,
+    gboolean *built, GError **error);

@@ -141,11 +141,8 @@ describe_plan (const GstCLContext *context, const GstCLOp *op)
       gst_cl_limited_by_name (plan->limited_by), "reason", G_TYPE_STRING,
       plan->reason, NULL);
 
-  if (op != NULL && op->sampling != NULL)
-    gst_structure_set (structure, "sampling", G_TYPE_STRING, op->sampling,
-        NULL);
-  if (plan->splits > 1)
-    gst_structure_set (structure, "splits", G_TYPE_UINT, plan->splits, NULL);
+  if (op != NULL && op->describe != NULL)
+    op->describe (op, structure);
   if (op != NULL && op->band_layout.n_bands > 1)
     gst_structure_set (structure, "bands", G_TYPE_UINT,
         (guint) MIN (op->band_layout.n_bands, G_MAXUINT), NULL);

@@ -25,13 +25,13 @@ typedef struct
   guint taps_across;
   gboolean sweeping;
 
-  /* Each of the GstCLSteps has its GstCLStencilPass. */
+  /* Each of the GstCLPassListEntry has its GstCLStencilPass. */
   GArray *steps;
   GPtrArray *passes;
   /* NULL when sampling buffers. */
   GstCLInputImages *images;
   Scratch spill;
-  /* These two are for the places of the operation's own. */
+  /* The intermediate buffers between passes, and their planes. */
   Scratch scratch[GST_CL_N_PASS_BUFFERS][GST_CL_MAX_SAMPLE_PLANES];
   GstCLPlane places[GST_CL_N_PASS_BUFFERS][GST_CL_MAX_SAMPLE_PLANES];
 
@@ -166,6 +166,13 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     }
   }
   return TRUE;
+}
+
+static void
+describe (const GstCLOp *op, GstStructure *plan)
+{
+  gst_structure_set (plan, "sampling", G_TYPE_STRING,
+      ((const StencilOp *) op)->images != NULL ? "image" : "buffer", NULL);
 }
 
 static void
@@ -384,6 +391,7 @@ gst_cl_stencil_op_new (const GstCLPlanParams *target,
   g_autoptr (GstCLOp) op = &self->op;
 
   op->enqueue = enqueue;
+  op->describe = describe;
   op->free = stencil_op_free;
   op->band_layout.input = op->band_layout.output = *params->layout;
   self->filter = params->settings->filter;
@@ -415,7 +423,6 @@ gst_cl_stencil_op_new (const GstCLPlanParams *target,
     .sweeping = self->sweeping,
     .selection = params->selection,
   };
-  op->sampling = pass_list.sample_image ? "image" : "buffer";
   if (!check_sides (params->layout, error) ||
       !cut_into_bands (self, &pass_list, target, error))
     return NULL;

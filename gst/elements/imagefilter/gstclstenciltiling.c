@@ -315,10 +315,10 @@ kind_for_device (const GstCLStencilShape *shape, const GstCLLimits *limits)
 }
 
 static void
-describe (gconstpointer problem, const GstCLTileCandidate *candidate,
+describe (gconstpointer data, const GstCLTileCandidate *candidate,
     GstCLPlan *plan)
 {
-  const GstCLStencilShape *shape = problem;
+  const GstCLStencilShape *shape = data;
 
   kinds[kind_for_device (shape, candidate->limits)].describe (shape, candidate,
       plan);
@@ -333,7 +333,7 @@ gst_cl_stencil_tiling (const GstCLStencilShape *shape,
 
   return (GstCLTiling){
     .describe = describe,
-    .problem = shape,
+    .shape = shape,
     .preferred_size = cpu ? kinds[kind].cpu_size : kinds[kind].gpu_size,
     .preference = cpu ? "A larger tile would fall out of the nearest caches."
                       : "A larger tile keeps fewer work-groups resident.",

@@ -110,7 +110,7 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
     GstCLPlanParams target, GError **error)
 {
   const GstCLTiling tiling = { .describe = describe_copy,
-    .problem = name,
+    .shape = name,
     .preferred_size = 1,
     .preference = "" };
   g_autofree gchar *options = g_strdup_printf (

@@ -57,6 +57,12 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
 }
 
 static void
+describe (const GstCLOp *op, GstStructure *plan)
+{
+  gst_structure_set (plan, "sampling", G_TYPE_STRING, "image", NULL);
+}
+
+static void
 user_op_free (GstCLOp *op)
 {
   UserOp *self = (UserOp *) op;
@@ -158,7 +164,7 @@ gst_cl_user_op_new (const GstCLPlanParams *target,
 
   op->enqueue = enqueue;
   op->free = user_op_free;
-  op->sampling = "image";
+  op->describe = describe;
   op->band_layout =
       (GstCLBandLayout){ .input = *layout, .output = *layout, .n_bands = 1 };
   op->input = op->output = (GstCLOperand){ .layout = *layout,

@@ -136,6 +136,8 @@ plan_kernel (GstCLGemm *self, const GstCLPlanParams *target, Units units,
         gst_cl_source_matmul_product,
         units == UNITS_TENSOR ? gst_cl_source_matmul_mma : NULL },
     .options = options,
+    .patch_binary =
+        units == UNITS_WARPGROUPS ? gst_cl_matmul_patch_for_sm_90a : NULL,
   };
 
   gst_cl_gemm_clear (self);
@@ -194,7 +196,6 @@ static gboolean
 plan_reduction (GstCLGemm *self, const GstCLPlanParams *target,
     const GstCLPackShape *b, GError **error)
 {
-  const GstCLTiling tiling = gst_cl_matmul_reduce_tiling ();
   g_autofree gchar *options = describe_numbers (self, b, FALSE);
   const GstCLProgramSources parts = {
     .before = { gst_cl_source_common, gst_cl_source_matmul_numbers },
@@ -203,7 +204,8 @@ plan_reduction (GstCLGemm *self, const GstCLPlanParams *target,
   GstCLPlanParams any_tile = *target;
 
   any_tile.request.tile_size = 0;
-  self->reduce = gst_cl_tiled_kernel_new (&any_tile, &tiling, &parts, error);
+  self->reduce = gst_cl_tiled_kernel_new (&any_tile,
+      &gst_cl_matmul_reduce_tiling, &parts, error);
   return self->reduce != NULL;
 }
 
@@ -214,7 +216,7 @@ gst_cl_gemm_plan (GstCLGemm *product, const GstCLPlanParams *target,
   if (!plan_on_tensor_cores (product, target, precision, b) &&
       !plan_portably (product, target, b, error))
     return FALSE;
-  return product->kernel->plan.splits == 1 ||
+  return GST_CL_MATMUL_PLAN (&product->kernel->plan)->splits == 1 ||
       plan_reduction (product, target, b, error);
 }
 
@@ -281,7 +283,7 @@ grid_of (const GstCLGemm *self, guint splits, guint span)
         (guint64) plan->tile_width * plan->tile_height * span * weight,
   };
 
-  if (plan->source == gst_cl_source_matmul_thin)
+  if (GST_CL_MATMUL_PLAN (plan)->algorithm == GST_CL_MATMUL_THIN)
     return gst_cl_grid_fold (gst_cl_div_up (shape->m * shape->batch,
                                  plan->tile_height),
         grid.group_cost);
@@ -298,7 +300,9 @@ gst_cl_gemm_enqueue (GstCLGemm *product, GstCLCommands *commands,
   const gboolean is_split = product->reduce != NULL;
   const guint k = copies_a ? product->a_copy.shape.packing.width : shape->k;
   const guint span = is_split
-      ? gst_cl_round_up (gst_cl_div_up (k, product->kernel->plan.splits),
+      ? gst_cl_round_up (gst_cl_div_up (k,
+                             GST_CL_MATMUL_PLAN (&product->kernel->plan)
+                                 ->splits),
             SPAN_GRAIN)
       : k;
   const guint splits = gst_cl_div_up (k, span);

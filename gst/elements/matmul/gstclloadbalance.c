@@ -48,7 +48,7 @@ gst_cl_split_k (const GstCLMatmulShape *shape, const GstCLLimits *limits,
   const guint64 wanted = (guint64) resident * limits->compute_units /
       gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height);
 
-  plan->splits =
+  GST_CL_MATMUL_PLAN (plan)->splits =
       CLAMP (wanted, 1, gst_cl_most_splits (shape, limits, shortest_span));
 }
 
@@ -69,12 +69,10 @@ gst_cl_fit_tile (const GstCLMatmulShape *shape,
  * through memory, and a launch. */
 static gdouble
 estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
-    const GstCLPlan *plan, const GstCLCostModel *costs)
+    guint width, guint height, guint splits, const GstCLCostModel *costs)
 {
-  const guint64 groups =
-      gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height) *
-      plan->splits;
-  const guint area = plan->tile_width * plan->tile_height;
+  const guint64 groups = gst_cl_count_tiles (shape, width, height) * splits;
+  const guint area = width * height;
   const guint resident = area > 128 * 64 ? 2
       : area > 64 * 64                   ? 3
                                          : MOST_RESIDENT;
@@ -83,9 +81,9 @@ estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
   const guint64 turns =
       each > resident ? gst_cl_round_up (each, resident) : each;
   const gdouble work = ((gdouble) turns + costs->waits) * area;
-  const gdouble trip = plan->splits > 1 ? costs->shortest_span / 2.0 : 0;
+  const gdouble trip = splits > 1 ? costs->shortest_span / 2.0 : 0;
 
-  return work * ((gdouble) shape->k / plan->splits + trip) +
+  return work * ((gdouble) shape->k / splits + trip) +
       trip * GST_CL_BEST_GPU_TILE * GST_CL_BEST_GPU_TILE / 2;
 }
 
@@ -100,21 +98,27 @@ gst_cl_balance_load (const GstCLMatmulShape *shape,
   const guint most =
       MIN (gst_cl_most_splits (shape, limits, costs->shortest_span),
           MOST_RESIDENT * (guint64) limits->compute_units / tiles);
-  GstCLPlan other = *plan;
-  gdouble best = estimate_time (shape, limits, plan, costs);
+  const guint width = plan->tile_width;
+  const guint height = plan->tile_height;
+  guint best_splits = 1;
+  gdouble best = estimate_time (shape, limits, width, height, 1, costs);
 
-  for (other.splits = 2; other.splits <= most; other.splits++) {
-    if (estimate_time (shape, limits, &other, costs) < best) {
-      best = estimate_time (shape, limits, &other, costs);
-      plan->splits = other.splits;
+  for (guint splits = 2; splits <= most; splits++) {
+    const gdouble time =
+        estimate_time (shape, limits, width, height, splits, costs);
+
+    if (time < best) {
+      best = time;
+      best_splits = splits;
     }
   }
 
-  other.splits = 1;
-  other.tile_height /= 2;
-  if (!candidate->forced && other.tile_height >= 32 &&
-      estimate_time (shape, limits, &other, costs) < best * SPEED_OF_HALF_TILE)
-    *plan = other;
+  if (!candidate->forced && height / 2 >= 32 &&
+      estimate_time (shape, limits, width, height / 2, 1, costs) <
+          best * SPEED_OF_HALF_TILE)
+    plan->tile_height /= 2;
+  else
+    GST_CL_MATMUL_PLAN (plan)->splits = best_splits;
 }
 
 guint

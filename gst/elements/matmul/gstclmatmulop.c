@@ -100,6 +100,15 @@ enqueue_load (GstCLOp *loader, GstCLCommands *commands, const GstCLPlane *input,
 }
 
 static void
+describe (const GstCLOp *op, GstStructure *plan)
+{
+  const guint splits = GST_CL_MATMUL_PLAN (op->plan)->splits;
+
+  if (splits > 1)
+    gst_structure_set (plan, "splits", G_TYPE_UINT, splits, NULL);
+}
+
+static void
 matmul_op_free (GstCLOp *op)
 {
   MatmulOp *self = (MatmulOp *) op;
@@ -275,6 +284,7 @@ gst_cl_matmul_op_new (const GstCLPlanParams *target,
   MatmulOp *self = g_new0 (MatmulOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
+  op->describe = describe;
   op->free = matmul_op_free;
   op->loader = &self->loader;
   op->band_layout.input = *params->input;

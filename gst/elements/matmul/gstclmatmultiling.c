@@ -4,8 +4,8 @@
 
 #define SMALLEST_LOCAL_TILE 16
 #define BEST_CPU_TILE 256
-/* The kernels for special shapes have one tile. Their rungs differ only in the
- * number of items. */
+/* The kernels for special shapes have one tile. Their candidates differ only in
+ * the number of items. */
 #define SPECIAL_SIZE 64
 
 #define LARGEST_THIN_SIDE 16
@@ -55,11 +55,47 @@ gst_cl_matmul_is_general (const GstCLMatmulShape *shape,
   return kind_of (shape, limits) == KIND_GENERAL;
 }
 
+GstCLMatmulPlan *
+gst_cl_matmul_plan_init (GstCLPlan *plan, GstCLMatmulAlgorithm algorithm)
+{
+  static const gchar *const kernels[][2] = {
+    [GST_CL_MATMUL_DIRECT] = { "matmul_direct", gst_cl_source_matmul_direct },
+    [GST_CL_MATMUL_THIN] = { "matmul_thin", gst_cl_source_matmul_thin },
+    [GST_CL_MATMUL_DOTS] = { "matmul_dots", gst_cl_source_matmul_dots },
+    [GST_CL_MATMUL_VECTOR] = { "matmul_vector", gst_cl_source_matmul_vector },
+    [GST_CL_MATMUL_TILED] = { "matmul_tiled", gst_cl_source_matmul_tiled },
+    [GST_CL_MATMUL_PANELS] = { "matmul_panels", gst_cl_source_matmul_panels },
+    /* These two have a kernel for each type. */
+    [GST_CL_MATMUL_TENSOR] = { NULL, gst_cl_source_matmul_tensor },
+    [GST_CL_MATMUL_WARPGROUPS] = { NULL, gst_cl_source_matmul_warpgroups },
+  };
+  GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (plan);
+
+  plan->kernel = kernels[algorithm][0];
+  plan->source = kernels[algorithm][1];
+  *own = (GstCLMatmulPlan){ .algorithm = algorithm,
+    .k_step = 1,
+    .splits = 1,
+    .row_lanes = 1 };
+  return own;
+}
+
+gchar *
+gst_cl_matmul_plan_get_options (const GstCLPlan *plan)
+{
+  const GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (plan);
+
+  return g_strdup_printf ("-DK_STEP=%u -DSPLIT_K=%d -DROW_LANES=%u "
+                          "-DLOADS_AHEAD=%u -DSTAGES=%u -DWARP_WIDTH=%u "
+                          "-DWARP_HEIGHT=%u",
+      own->k_step, own->splits > 1, own->row_lanes, own->loads_ahead,
+      own->stages, own->warp_width, own->warp_height);
+}
+
 static void
 describe_direct (const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  plan->kernel = "matmul_direct";
-  plan->source = gst_cl_source_matmul_direct;
+  gst_cl_matmul_plan_init (plan, GST_CL_MATMUL_DIRECT);
   if (!candidate->forced)
     plan->tile_width = plan->tile_height = MIN (candidate->size, 16);
   if (!is_cpu (candidate->limits))
@@ -71,10 +107,10 @@ static void
 describe_thin (const GstCLMatmulShape *shape,
     const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  plan->kernel = "matmul_thin";
-  plan->source = gst_cl_source_matmul_thin;
+  GstCLMatmulPlan *own = gst_cl_matmul_plan_init (plan, GST_CL_MATMUL_THIN);
+
   plan->tile_width = shape->n;
-  plan->tile_depth = shape->k;
+  own->k_step = shape->k;
   if (is_cpu (candidate->limits)) {
     plan->item_width = shape->n;
     plan->tile_height = 4096;
@@ -89,10 +125,10 @@ static void
 describe_dots (const GstCLMatmulShape *shape,
     const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  plan->kernel = "matmul_dots";
-  plan->source = gst_cl_source_matmul_dots;
+  GstCLMatmulPlan *own = gst_cl_matmul_plan_init (plan, GST_CL_MATMUL_DOTS);
+
   plan->tile_width = shape->n;
-  plan->tile_depth = 4;
+  own->k_step = 4;
   if (is_cpu (candidate->limits)) {
     plan->tile_height = 64;
     gst_cl_split_k (shape, candidate->limits, 2, 1 << 16, plan);
@@ -108,11 +144,11 @@ describe_dots (const GstCLMatmulShape *shape,
       gst_cl_covering_power_of_two (shape->k / 16, 1, MAX (items / rows, 1));
 
   plan->group_size = items;
-  plan->item_width = candidate->use_local ? lanes : 1;
-  plan->tile_height = items / plan->item_width;
-  if (plan->item_width > 1)
+  own->row_lanes = candidate->use_local ? lanes : 1;
+  plan->tile_height = items / own->row_lanes;
+  if (own->row_lanes > 1)
     plan->local_memory = (guint64) items * shape->n * shape->sum_size;
-  gst_cl_split_k (shape, candidate->limits, 8, 16 * MAX (plan->item_width, 16),
+  gst_cl_split_k (shape, candidate->limits, 8, 16 * MAX (own->row_lanes, 16),
       plan);
 }
 
@@ -120,12 +156,12 @@ static void
 describe_vector (const GstCLMatmulShape *shape,
     const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  plan->kernel = "matmul_vector";
-  plan->source = gst_cl_source_matmul_vector;
+  GstCLMatmulPlan *own = gst_cl_matmul_plan_init (plan, GST_CL_MATMUL_VECTOR);
+
   plan->tile_width = 16;
   plan->tile_height =
       gst_cl_covering_power_of_two (shape->m, 1, MOST_VECTOR_ROWS);
-  plan->tile_depth = plan->tile_height > 2 ? 4 : 8;
+  own->loads_ahead = plan->tile_height > 2 ? 4 : 8;
   plan->group_size = MAX (candidate->max_group_size, plan->tile_width);
   plan->local_memory = (guint64) plan->group_size * 4 * shape->sum_size;
   gst_cl_split_k (shape, candidate->limits, 2, 2048, plan);
@@ -135,7 +171,7 @@ describe_vector (const GstCLMatmulShape *shape,
 static guint64
 size_of_slabs (const GstCLMatmulShape *shape, const GstCLPlan *plan)
 {
-  return 2 * (guint64) plan->tile_depth *
+  return 2 * (guint64) GST_CL_MATMUL_PLAN (plan)->k_step *
       (plan->tile_width + plan->tile_height + 4) * shape->sum_size;
 }
 
@@ -143,8 +179,9 @@ size_of_slabs (const GstCLMatmulShape *shape, const GstCLPlan *plan)
 static guint
 registers_in_flight (const GstCLMatmulShape *shape, const GstCLPlan *plan)
 {
-  return plan->tile_depth * (plan->tile_width + plan->tile_height) /
-      plan->group_size * shape->sum_size / 4;
+  return GST_CL_MATMUL_PLAN (plan)->k_step *
+      (plan->tile_width + plan->tile_height) / plan->group_size *
+      shape->sum_size / 4;
 }
 
 /* Whether half of the registers of the largest work-group hold a tile. */
@@ -190,9 +227,8 @@ describe_tiled (const GstCLMatmulShape *shape,
     const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   const GstCLLimits *limits = candidate->limits;
+  GstCLMatmulPlan *own = gst_cl_matmul_plan_init (plan, GST_CL_MATMUL_TILED);
 
-  plan->kernel = "matmul_tiled";
-  plan->source = gst_cl_source_matmul_tiled;
   gst_cl_fit_tile (shape, candidate, SMALLEST_LOCAL_TILE, plan);
   while (!candidate->forced && plan->tile_height > SMALLEST_LOCAL_TILE &&
       !has_room_for_sums (shape, limits, plan))
@@ -203,11 +239,11 @@ describe_tiled (const GstCLMatmulShape *shape,
   const guint shallowest = candidate->size > SMALLEST_LOCAL_TILE ? 8 : 4;
   const guint64 room =
       limits->local_memory / (has_spare_local_memory (limits) ? 1 : 2);
-  plan->tile_depth = 16;
-  while (plan->tile_depth > shallowest &&
+  own->k_step = 16;
+  while (own->k_step > shallowest &&
       (size_of_slabs (shape, plan) > room ||
           registers_in_flight (shape, plan) > limits->item_registers / 6))
-    plan->tile_depth /= 2;
+    own->k_step /= 2;
   plan->local_memory = size_of_slabs (shape, plan);
 }
 
@@ -218,9 +254,8 @@ describe_panels (const GstCLMatmulShape *shape,
   const guint vector_width = candidate->limits->vector_width;
   /* The numbers in a cache line. */
   const guint line = 64 / shape->sum_size;
+  GstCLMatmulPlan *own = gst_cl_matmul_plan_init (plan, GST_CL_MATMUL_PANELS);
 
-  plan->kernel = "matmul_panels";
-  plan->source = gst_cl_source_matmul_panels;
   /* The sums take three quarters of the registers: 24 of AVX-512's 32, and 12
    * of the 16 that narrower units have. */
   plan->item_width = vector_width >= 16
@@ -229,7 +264,7 @@ describe_panels (const GstCLMatmulShape *shape,
       : line;
   plan->item_height = vector_width >= 8 ? 6 : 3;
   /* A slab of a panel takes at most 32 KiB, and stays in the nearest caches. */
-  plan->tile_depth = CLAMP (candidate->size / 2, 16, 128);
+  own->k_step = CLAMP (candidate->size / 2, 16, 128);
   if (!candidate->forced) {
     const guint rows = candidate->size * 4 / shape->sum_size;
 
@@ -238,14 +273,14 @@ describe_panels (const GstCLMatmulShape *shape,
 
   const guint64 rows = gst_cl_round_up (plan->tile_height, plan->item_height);
   plan->local_memory =
-      rows * (plan->tile_depth + line + plan->tile_width) * shape->sum_size;
+      rows * (own->k_step + line + plan->tile_width) * shape->sum_size;
 }
 
 static void
-describe (gconstpointer problem, const GstCLTileCandidate *candidate,
+describe (gconstpointer data, const GstCLTileCandidate *candidate,
     GstCLPlan *plan)
 {
-  const GstCLMatmulShape *shape = problem;
+  const GstCLMatmulShape *shape = data;
   const Kind kind =
       candidate->forced ? KIND_GENERAL : kind_of (shape, candidate->limits);
 
@@ -275,7 +310,8 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
   const Kind kind = kind_of (shape, limits);
   GstCLTiling tiling = {
     .describe = describe,
-    .problem = shape,
+    .get_options = gst_cl_matmul_plan_get_options,
+    .shape = shape,
     .preferred_size = SPECIAL_SIZE,
     .preference = special[kind],
     .useful_size = SPECIAL_SIZE,
@@ -298,34 +334,41 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
 GstCLPanelLayout
 gst_cl_matmul_panels (const GstCLMatmulShape *shape, const GstCLPlan *plan)
 {
-  const gchar *source = plan->source;
+  const GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (plan);
   GstCLPanelLayout panels = { .width = plan->tile_width,
-    .depth = gst_cl_round_up (shape->k, plan->tile_depth) };
+    .depth = gst_cl_round_up (shape->k, own->k_step) };
 
-  if (source == gst_cl_source_matmul_warpgroups) {
-    panels.order = GST_CL_PANEL_ORDER_WARPGROUPS;
-    panels.tf32_parts = shape->split_floats ? 2 : shape->data_size == 4;
-    panels.depth *= MAX (panels.tf32_parts, 1);
-  } else if (source == gst_cl_source_matmul_tensor) {
-    panels.order = GST_CL_PANEL_ORDER_TENSOR;
-    panels.tf32_parts = shape->data_size == 4 && !shape->split_floats;
-  } else if (source == gst_cl_source_matmul_dots) {
-    panels.width = 1;
-  } else if (source != gst_cl_source_matmul_tiled) {
-    panels.depth = shape->k;
-    if (source == gst_cl_source_matmul_panels)
+  switch (own->algorithm) {
+    case GST_CL_MATMUL_WARPGROUPS:
+      panels.order = GST_CL_PANEL_ORDER_WARPGROUPS;
+      panels.tf32_parts = shape->split_floats ? 2 : shape->data_size == 4;
+      panels.depth *= MAX (panels.tf32_parts, 1);
+      break;
+    case GST_CL_MATMUL_TENSOR:
+      panels.order = GST_CL_PANEL_ORDER_TENSOR;
+      panels.tf32_parts = shape->data_size == 4 && !shape->split_floats;
+      break;
+    case GST_CL_MATMUL_DOTS:
+      panels.width = 1;
+      break;
+    case GST_CL_MATMUL_PANELS:
       panels.width = plan->item_width;
-    else if (source == gst_cl_source_matmul_direct)
+      panels.depth = shape->k;
+      break;
+    case GST_CL_MATMUL_DIRECT:
       panels.width = shape->n;
+      break;
+    default:
+      break;
   }
   return panels;
 }
 
 static void
-describe_color (gconstpointer problem, const GstCLTileCandidate *candidate,
+describe_color (gconstpointer data, const GstCLTileCandidate *candidate,
     GstCLPlan *plan)
 {
-  const GstCLLayout *layout = problem;
+  const GstCLLayout *layout = data;
   const gboolean cpu = is_cpu (candidate->limits);
 
   plan->kernel = "matmul_color";
@@ -345,42 +388,41 @@ gst_cl_matmul_color_tiling (const GstCLLayout *layout)
 {
   return (GstCLTiling){
     .describe = describe_color,
-    .problem = layout,
+    .shape = layout,
     .preferred_size = 1,
     .preference = "Memory sets the speed, and a larger tile gains nothing.",
   };
 }
 
 static void
-describe_run (gconstpointer problem, const GstCLTileCandidate *candidate,
-    GstCLPlan *plan)
+describe_run (const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  const gboolean packs = problem == gst_cl_source_matmul_pack;
-
-  plan->kernel = packs ? "matmul_pack" : "matmul_reduce";
-  plan->source = problem;
   plan->tile_width = is_cpu (candidate->limits) ? 4096 : 256;
   if (!is_cpu (candidate->limits))
     plan->group_size = candidate->max_group_size;
 }
 
-static GstCLTiling
-run_tiling (const gchar *source)
+static void
+describe_pack (gconstpointer unused, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
-  return (GstCLTiling){ .describe = describe_run,
-    .problem = source,
-    .preferred_size = 1,
-    .preference = "" };
+  plan->kernel = "matmul_pack";
+  plan->source = gst_cl_source_matmul_pack;
+  describe_run (candidate, plan);
 }
 
-GstCLTiling
-gst_cl_matmul_pack_tiling (void)
+static void
+describe_reduce (gconstpointer unused, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
-  return run_tiling (gst_cl_source_matmul_pack);
+  plan->kernel = "matmul_reduce";
+  plan->source = gst_cl_source_matmul_reduce;
+  describe_run (candidate, plan);
 }
 
-GstCLTiling
-gst_cl_matmul_reduce_tiling (void)
-{
-  return run_tiling (gst_cl_source_matmul_reduce);
-}
+const GstCLTiling gst_cl_matmul_pack_tiling = { .describe = describe_pack,
+  .preferred_size = 1,
+  .preference = "" };
+const GstCLTiling gst_cl_matmul_reduce_tiling = { .describe = describe_reduce,
+  .preferred_size = 1,
+  .preference = "" };

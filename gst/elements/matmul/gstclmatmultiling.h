@@ -46,6 +46,46 @@ typedef struct
   guint tf32_parts;
 } GstCLPanelLayout;
 
+/* Each has a file in kernels/matmul/. */
+typedef enum
+{
+  GST_CL_MATMUL_DIRECT,
+  GST_CL_MATMUL_THIN,
+  GST_CL_MATMUL_DOTS,
+  GST_CL_MATMUL_VECTOR,
+  GST_CL_MATMUL_TILED,
+  GST_CL_MATMUL_PANELS,
+  GST_CL_MATMUL_TENSOR,
+  GST_CL_MATMUL_WARPGROUPS,
+} GstCLMatmulAlgorithm;
+
+/* The op_params of a product's plan. */
+typedef struct
+{
+  GstCLMatmulAlgorithm algorithm;
+  /* A work-group advances along k in steps of this many numbers. */
+  guint k_step;
+  /* Split-K: k is divided among this many work-groups, whose partial sums a
+   * second kernel adds. */
+  guint splits;
+  /* matmul_dots: the work-items that share one row of A. */
+  guint row_lanes;
+  /* matmul_vector: the loads that a work-item has in flight. */
+  guint loads_ahead;
+  /* Tensor cores: the pipeline stages in local memory, and the block of the
+   * product that one warp computes. */
+  guint stages;
+  guint warp_width;
+  guint warp_height;
+} GstCLMatmulPlan;
+
+#define GST_CL_MATMUL_PLAN(plan) GST_CL_PLAN_PARAMS (GstCLMatmulPlan, plan)
+
+/* For tilings: gives @plan its kernel, and returns its op_params. */
+GstCLMatmulPlan *gst_cl_matmul_plan_init (GstCLPlan *plan,
+    GstCLMatmulAlgorithm algorithm);
+gchar *gst_cl_matmul_plan_get_options (const GstCLPlan *plan);
+
 GstCLTiling gst_cl_matmul_tiling (const GstCLMatmulShape *shape,
     const GstCLLimits *limits);
 
@@ -65,7 +105,12 @@ gboolean gst_cl_matmul_suits_warpgroups (const GstCLMatmulShape *shape,
     const GstCLLimits *limits);
 GstCLTiling gst_cl_matmul_warpgroup_tiling (const GstCLMatmulShape *shape);
 
-/* For a @plan of any of these. */
+/* NVIDIA's compiler cannot be asked for the target sm_90a, and refuses its
+ * instructions, so that kernel has them in PTX comments. This GstCLPatchFunc
+ * uncomments them in the binary, which is PTX text, and changes its target. */
+GBytes *gst_cl_matmul_patch_for_sm_90a (GBytes *binary, GError **error);
+
+/* How B is packed for a @plan of any of these tilings. */
 GstCLPanelLayout gst_cl_matmul_panels (const GstCLMatmulShape *shape,
     const GstCLPlan *plan);
 
@@ -73,5 +118,5 @@ GstCLPanelLayout gst_cl_matmul_panels (const GstCLMatmulShape *shape,
 GstCLTiling gst_cl_matmul_color_tiling (const GstCLLayout *layout);
 
 /* For the kernels around a product, whose tile is a run of TILE_WIDTH steps. */
-GstCLTiling gst_cl_matmul_pack_tiling (void);
-GstCLTiling gst_cl_matmul_reduce_tiling (void);
+extern const GstCLTiling gst_cl_matmul_pack_tiling;
+extern const GstCLTiling gst_cl_matmul_reduce_tiling;

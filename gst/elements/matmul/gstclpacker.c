@@ -39,7 +39,6 @@ gboolean
 gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *target,
     const GstCLPackShape *shape, GError **error)
 {
-  const GstCLTiling tiling = gst_cl_matmul_pack_tiling ();
   g_autofree gchar *options =
       g_strdup_printf ("-DBITS=%s -DWIDEN=%d -DORDER=%d -DTF32_PARTS=%u",
           shape->number_size == 2       ? "ushort"
@@ -56,7 +55,8 @@ gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *target,
   *packer = (GstCLPacker){
     .context = target->context,
     .shape = *shape,
-    .kernel = gst_cl_tiled_kernel_new (&any_tile, &tiling, &parts, error),
+    .kernel = gst_cl_tiled_kernel_new (&any_tile, &gst_cl_matmul_pack_tiling,
+        &parts, error),
   };
   return packer->kernel != NULL;
 }

@@ -72,12 +72,13 @@ static GstCLGrid
 grid_of (const TransposeOp *self, const Pass *pass)
 {
   const GstCLPlan *plan = &pass->kernel->plan;
+  const GstCLTransposePlan *own = GST_CL_TRANSPOSE_PLAN (plan);
   const GstCLTransposeShape *first = &self->moves[pass->first_plane].shape;
   GstCLGrid grid = {
     .groups[2] =
-        pass->n_planes * gst_cl_div_up (first->batch, plan->tile_depth),
+        pass->n_planes * gst_cl_div_up (first->batch, own->matrices_per_tile),
     .group_cost = (guint64) plan->tile_width * plan->tile_height *
-        plan->tile_depth * first->element_size * BYTE_COST,
+        own->matrices_per_tile * first->element_size * BYTE_COST,
   };
 
   for (guint i = 0; i < pass->n_planes; i++) {
@@ -87,8 +88,7 @@ grid_of (const TransposeOp *self, const Pass *pass)
         MAX (plan->tile_width * first->element_size / shape->element_size, 1);
 
     grid.groups[0] = MAX (grid.groups[0],
-        gst_cl_div_up (shape->width - plan->tile_overlap,
-            tile_width - plan->tile_overlap));
+        gst_cl_div_up (shape->width - own->overlap, tile_width - own->overlap));
     grid.groups[1] =
         MAX (grid.groups[1], gst_cl_div_up (shape->height, plan->tile_height));
   }

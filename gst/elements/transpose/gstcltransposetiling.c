@@ -77,7 +77,7 @@ shape_plain_tile (const GstCLTransposeShape *shape,
   if (is_batch_of_small_matrices (shape)) {
     plan->tile_width = shape->width;
     plan->tile_height = shape->height;
-    plan->tile_depth =
+    GST_CL_TRANSPOSE_PLAN (plan)->matrices_per_tile =
         gst_cl_div_up (SMALL_MATRIX_TILE, shape->width * shape->height);
   } else {
     stretch (shape, 1, 1, plan);
@@ -115,7 +115,7 @@ overlap (const GstCLTransposeShape *shape, GstCLPlan *plan)
       shape->width < (guint64) 4 * plan->tile_width)
     return;
 
-  plan->tile_overlap = GST_CL_SECTOR_SIZE / size;
+  GST_CL_TRANSPOSE_PLAN (plan)->overlap = GST_CL_SECTOR_SIZE / size;
   if (plan->tile_width * size < 8 * GST_CL_SECTOR_SIZE)
     plan->tile_width *= 2;
   if (plan->tile_width * plan->tile_height * size > BEST_TILE_BYTES)
@@ -168,10 +168,9 @@ describe_local (const GstCLTransposeShape *shape,
 }
 
 static void
-describe_gpu (gconstpointer problem, const GstCLTileCandidate *candidate,
-    GstCLPlan *plan)
+describe_gpu (const GstCLTransposeShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  const GstCLTransposeShape *shape = problem;
   const guint word_size = gst_cl_transpose_word_size (shape);
 
   if (!candidate->use_local) {
@@ -179,7 +178,8 @@ describe_gpu (gconstpointer problem, const GstCLTileCandidate *candidate,
     shape_plain_tile (shape, candidate, plan);
     plan->group_size =
         MIN (power_of_two_below (plan->tile_width * plan->tile_height *
-                 plan->tile_depth / BEST_WORDS_PER_ITEM),
+                 GST_CL_TRANSPOSE_PLAN (plan)->matrices_per_tile /
+                 BEST_WORDS_PER_ITEM),
             candidate->max_group_size);
     return;
   }
@@ -213,10 +213,9 @@ block_side (const GstCLTransposeShape *shape, const GstCLLimits *limits)
 }
 
 static void
-describe_cpu (gconstpointer problem, const GstCLTileCandidate *candidate,
-    GstCLPlan *plan)
+describe_cpu (const GstCLTransposeShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  const GstCLTransposeShape *shape = problem;
   const guint side = block_side (shape, candidate->limits);
 
   if (side != 0) {
@@ -234,6 +233,26 @@ describe_cpu (gconstpointer problem, const GstCLTileCandidate *candidate,
   shape_plain_tile (shape, candidate, plan);
 }
 
+static void
+describe (gconstpointer shape, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
+{
+  GST_CL_TRANSPOSE_PLAN (plan)->matrices_per_tile = 1;
+  if (candidate->limits->family == GST_CL_FAMILY_CPU)
+    describe_cpu (shape, candidate, plan);
+  else
+    describe_gpu (shape, candidate, plan);
+}
+
+static gchar *
+get_options (const GstCLPlan *plan)
+{
+  const GstCLTransposePlan *own = GST_CL_TRANSPOSE_PLAN (plan);
+
+  return g_strdup_printf ("-DMATRICES_PER_TILE=%u -DTILE_OVERLAP=%u",
+      own->matrices_per_tile, own->overlap);
+}
+
 static guint
 preferred_gpu_size (const GstCLTransposeShape *shape)
 {
@@ -249,12 +268,13 @@ gst_cl_transpose_tiling (const GstCLTransposeShape *shape,
     const GstCLLimits *limits)
 {
   GstCLTiling tiling = {
-    .problem = shape,
+    .describe = describe,
+    .get_options = get_options,
+    .shape = shape,
     .useful_size = MAX (shape->width, shape->height),
   };
 
   if (limits->family == GST_CL_FAMILY_CPU) {
-    tiling.describe = describe_cpu;
     tiling.preferred_size = shape->element_size <= 4 ? 256 : 128;
     tiling.preference =
         "A larger tile would fall out of the second-level cache.";
@@ -264,7 +284,6 @@ gst_cl_transpose_tiling (const GstCLTransposeShape *shape,
     return tiling;
   }
 
-  tiling.describe = describe_gpu;
   tiling.preferred_size = preferred_gpu_size (shape);
   tiling.preference = "Rows of this tile already fill whole sectors, and a "
                       "larger one keeps fewer loads in flight.";

@@ -26,6 +26,19 @@ typedef struct
   gboolean ragged_target;
 } GstCLTransposeShape;
 
+/* The op_params of a transpose's plan. */
+typedef struct
+{
+  /* How many small matrices of a batch share one tile. */
+  guint matrices_per_tile;
+  /* The columns that a tile shares with the next, so that each row can be split
+   * between them at a sector boundary. */
+  guint overlap;
+} GstCLTransposePlan;
+
+#define GST_CL_TRANSPOSE_PLAN(plan) \
+  GST_CL_PLAN_PARAMS (GstCLTransposePlan, plan)
+
 /* The bytes that kernels of the gpu family read and write at a time. */
 guint gst_cl_transpose_word_size (const GstCLTransposeShape *shape);
 

@@ -303,10 +303,16 @@ EXPORT (void, bridge_load, (GstCLOp * op, cl_mem b))
 EXPORT (void, bridge_describe, (const GstCLOp *op, gchar *text, gsize size))
 {
   const GstCLPlan *plan = op->plan;
-  g_autofree gchar *splits = g_strdup_printf (", k in %u", plan->splits);
+  g_autoptr (GstStructure) fields = gst_structure_new_empty ("cl-plan");
+  guint count = 1;
+
+  if (op->describe != NULL)
+    op->describe (op, fields);
+  gst_structure_get_uint (fields, "splits", &count);
+  g_autofree gchar *splits = g_strdup_printf (", k in %u", count);
 
   g_snprintf (text, size, "%s %ux%u%s", plan->kernel, plan->tile_width,
-      plan->tile_height, plan->splits > 1 ? splits : "");
+      plan->tile_height, count > 1 ? splits : "");
 }
 
 static void
@@ -402,7 +408,7 @@ EXPORT (cl_kernel, bridge_build,
   gboolean built;
   cl_int status;
   cl_program program = gst_cl_program_cache_get (target.context->programs,
-      sources, options, &built, &failure);
+      sources, options, NULL, &built, &failure);
 
   require (program != NULL);
   cl_kernel kernel = clCreateKernel (program, name, &status);

@@ -113,8 +113,8 @@ plan_product (void)
   shape.unpadded = below (8) == 0;
   shape.split_floats = shape.data_size == 4 && below (2);
   check_plans (gst_cl_matmul_tiling (&shape, &made_up));
-  check_plans (gst_cl_matmul_pack_tiling ());
-  check_plans (gst_cl_matmul_reduce_tiling ());
+  check_plans (gst_cl_matmul_pack_tiling);
+  check_plans (gst_cl_matmul_reduce_tiling);
   if (gst_cl_matmul_suits_tensor_cores (&shape, &made_up))
     check_plans (gst_cl_matmul_tensor_tiling (&shape, &made_up));
   if (gst_cl_matmul_suits_warpgroups (&shape, &made_up))

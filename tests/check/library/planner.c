@@ -74,6 +74,12 @@ best_transpose (guint device, guint tile_size)
       gst_cl_transpose_tiling (&matrix, &devices[device]), tile_size);
 }
 
+static guint
+overlap_of (GstCLPlan transpose)
+{
+  return GST_CL_TRANSPOSE_PLAN (&transpose)->overlap;
+}
+
 static GstCLPlan
 best_product (guint device)
 {
@@ -380,12 +386,12 @@ GST_START_TEST (test_only_ragged_rows_get_tiles_that_overlap)
   const GstCLLimits *limits = &devices[NVIDIA];
 
   ragged.ragged_target = TRUE;
-  assert_equals_int (best_transpose (NVIDIA, 0).tile_overlap, 0);
-  assert_equals_int (best (limits, gst_cl_transpose_tiling (&ragged, limits), 0)
-                         .tile_overlap,
+  assert_equals_int (overlap_of (best_transpose (NVIDIA, 0)), 0);
+  assert_equals_int (overlap_of (best (limits,
+                         gst_cl_transpose_tiling (&ragged, limits), 0)),
       8);
-  assert_equals_int (
-      best (limits, gst_cl_transpose_tiling (&ragged, limits), 64).tile_overlap,
+  assert_equals_int (overlap_of (best (limits,
+                         gst_cl_transpose_tiling (&ragged, limits), 64)),
       0);
 }
 GST_END_TEST;
