@@ -77,6 +77,7 @@ struct _GstCLDeviceProvider
 G_DEFINE_FINAL_TYPE (GstCLDeviceProvider, gst_cl_device_provider,
     GST_TYPE_DEVICE_PROVIDER)
 /* Monitors leave out any lower rank. */
+GST_DEVICE_PROVIDER_REGISTER_DECLARE (cldeviceprovider);
 GST_DEVICE_PROVIDER_REGISTER_DEFINE (cldeviceprovider, "cldeviceprovider",
     GST_RANK_MARGINAL, gst_cl_device_provider_get_type ())
 

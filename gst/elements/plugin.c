@@ -1,6 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/cl/context/gstclcontext-private.h"
-#include "gst/elements/base/gstclelements.h"
+
+GST_DEVICE_PROVIDER_REGISTER_DECLARE (cldeviceprovider);
+GST_ELEMENT_REGISTER_DECLARE (cldownload);
+GST_ELEMENT_REGISTER_DECLARE (climagefilter);
+GST_ELEMENT_REGISTER_DECLARE (clkernel);
+GST_ELEMENT_REGISTER_DECLARE (clmatmul);
+GST_ELEMENT_REGISTER_DECLARE (cltranspose);
+GST_ELEMENT_REGISTER_DECLARE (clupload);
+GST_ELEMENT_REGISTER_DECLARE (matrixenc);
+GST_ELEMENT_REGISTER_DECLARE (matrixparse);
 
 static gboolean
 matches_library (void)

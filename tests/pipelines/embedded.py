@@ -9,7 +9,7 @@ from gi.repository import GLib, GObject, Gst, GstVideo  # noqa: E402, F401
 
 Gst.init([])
 
-BASE_CLASSES = "GstObject", "GstElement", "GstBaseTransform", "GstAggregator"
+BASE_CLASSES = "GstObject", "GstElement", "GstBaseTransform"
 
 
 def elements():

@@ -136,7 +136,7 @@ gst_cl_tiled_kernel_new (const GstCLPlanParams *target,
 {
   const GstCLDevice *device = &target->context->device;
   g_autoptr (GArray) plans =
-      gst_cl_plan_tiles (&device->limits, tiling, &target->request, error);
+      gst_cl_plan_tiles (&device->limits, tiling, &target->constraints, error);
   g_autoptr (GError) failure = NULL;
   GstCLPlan why;
 

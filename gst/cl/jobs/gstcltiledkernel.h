@@ -12,7 +12,7 @@ typedef struct
 {
   GstCLContext *context;
   GstCLStats *stats;
-  GstCLTileConstraints request;
+  GstCLTileConstraints constraints;
 } GstCLPlanParams;
 
 /* What is compiled before and after a plan's own source, and further compiler

@@ -1,276 +1,117 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstclbasetransform.h"
+/* The class itself: properties, states, and the path of a buffer. The other
+ * parts are listed in gstclbasetransform-private.h. */
 
-#include "gstclallocationmeta.h"
-#include "gstclbuffercopy.h"
 #include "gst/elements/base/meta/gstclmovemeta.h"
+#include "gstclbasetransform-private.h"
+#include "gstclbuffercopy.h"
+
+GST_DEBUG_CATEGORY (gst_cl_element_debug);
+
+enum
+{
+  PROP_DEVICE = 1,
+  PROP_TILE_SIZE,
+  PROP_PLAN,
+  PROP_STATS,
+  PROP_LATENCY,
+};
+
+G_STATIC_ASSERT (PROP_LATENCY < GST_CL_FIRST_SUBCLASS_PROPERTY);
 
 #define gst_cl_base_transform_parent_class parent_class
-G_DEFINE_ABSTRACT_TYPE (GstCLBaseTransform, gst_cl_base_transform,
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GstCLBaseTransform, gst_cl_base_transform,
     GST_TYPE_BASE_TRANSFORM)
 
-#define CLASS_OF(self) GST_CL_BASE_TRANSFORM_CLASS (G_OBJECT_GET_CLASS (self))
-#define RUNNER_OF(self) (&GST_CL_BASE_TRANSFORM (self)->runner)
-
-static gboolean
-is_idle (GstCLBaseTransform *self)
-{
-  return self->runner.op == NULL && !CLASS_OF (self)->moves_data;
-}
-
-/* Downstream's pool is then for upstream to set up. */
-static void
-update_passthrough (GstCLBaseTransform *self)
-{
-  gst_base_transform_set_passthrough (GST_BASE_TRANSFORM (self),
-      is_idle (self));
-  if (is_idle (self))
-    gst_cl_output_pool_clear (&self->runner.output);
-}
-
-static gboolean
-choose (GstCLBaseTransform *self, const GstCaps *caps)
-{
-  return CLASS_OF (self)->choose == NULL ||
-      CLASS_OF (self)->choose (self, caps);
-}
-
-static gboolean
-latch (GstCLBaseTransform *self)
-{
-  g_mutex_lock (&self->latch_lock);
-  const gboolean changed =
-      CLASS_OF (self)->latch != NULL && CLASS_OF (self)->latch (self);
-  self->latch_count += changed;
-  g_mutex_unlock (&self->latch_lock);
-  return changed;
-}
-
-static guint
-get_latch_count (GstCLBaseTransform *self)
-{
-  g_mutex_lock (&self->latch_lock);
-  const guint count = self->latch_count;
-  g_mutex_unlock (&self->latch_lock);
-  return count;
-}
-
-/* The two sides may spell a tensor's dimensions differently. */
-static GstCaps *
-keep_caps (const GstCaps *caps)
-{
-  GstCaps *kept = gst_caps_copy (caps);
-
-  for (guint i = 0; i < gst_caps_get_size (kept); i++)
-    gst_matrix_structure_respell (gst_caps_get_structure (kept, i), NULL, 0);
-  return kept;
-}
-
-static GstCaps *
-gst_cl_base_transform_transform_caps (GstBaseTransform *base,
-    GstPadDirection direction, GstCaps *caps, GstCaps *filter)
-{
-  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-  g_autoptr (GstCaps) given = gst_caps_is_any (caps)
-      ? gst_pad_get_pad_template_caps (base->sinkpad)
-      : gst_caps_ref (caps);
-  g_autoptr (GstCaps) mapped = CLASS_OF (self)->map_caps != NULL
-      ? CLASS_OF (self)->map_caps (self, direction, given)
-      : keep_caps (given);
-
-  /* A link that fails cannot say why, so shapes are compared only later. */
-  for (guint i = 0;
-       GST_STATE (self) == GST_STATE_NULL && i < gst_caps_get_size (mapped);
-       i++)
-    gst_structure_remove_field (gst_caps_get_structure (mapped, i),
-        "dimensions");
-
-  g_autoptr (GstCaps) both = gst_cl_caps_in_both_memories (mapped);
-  return filter != NULL
-      ? gst_caps_intersect_full (filter, both, GST_CAPS_INTERSECT_FIRST)
-      : g_steal_pointer (&both);
-}
-
-static GstCaps *
-gst_cl_base_transform_fixate_caps (GstBaseTransform *base,
-    GstPadDirection direction, GstCaps *caps, GstCaps *other)
-{
-  /* A tensor keeps its rank, whatever order downstream has answered in. */
-  if (gst_matrix_caps_is_matrix (caps)) {
-    g_autoptr (GstCaps) taken = other;
-    g_autoptr (GstCaps) offer =
-        gst_cl_base_transform_transform_caps (base, direction, caps, NULL);
-
-    other = gst_matrix_caps_choose (offer, taken);
-  }
-
-  for (guint i = 0; i < gst_caps_get_size (other); i++) {
-    if (!gst_cl_caps_have_feature (other, i)) {
-      GstCaps *plain = gst_caps_copy_nth (other, i);
-
-      gst_caps_unref (other);
-      return gst_caps_fixate (plain);
-    }
-  }
-  return gst_caps_is_empty (other) ? other : gst_caps_fixate (other);
-}
-
-/* Faults in tensor caps are for set_caps to name. */
-static gboolean
-gst_cl_base_transform_accept_caps (GstBaseTransform *base,
-    GstPadDirection direction, GstCaps *caps)
-{
-  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (base->sinkpad);
-
-  if (gst_matrix_caps_is_matrix (caps))
-    return gst_caps_can_intersect (caps, template);
-  return GST_BASE_TRANSFORM_CLASS (parent_class)
-      ->accept_caps (base, direction, caps);
-}
-
-static gboolean
-gst_cl_base_transform_set_caps (GstBaseTransform *base, GstCaps *input,
-    GstCaps *output)
-{
-  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-
-  self->stale = FALSE;
-  self->relatched = FALSE;
-  if (!gst_cl_runner_configure (&self->runner, input, output))
-    return FALSE;
-  /* Formats that only clupload and cldownload take may have none. */
-  if (!gst_cl_layout_from_caps (&self->layout, input, NULL))
-    self->layout = (GstCLLayout){ 0 };
-  update_passthrough (self);
-  return TRUE;
-}
-
-static gboolean
-check_matrix_caps (GstBaseTransform *base, GstCaps *caps)
-{
-  g_autoptr (GError) error = NULL;
-  GstMatrixInfo info;
-
-  if (!gst_matrix_caps_is_matrix (caps))
-    return TRUE;
-
-  g_autoptr (GstCaps) offer =
-      gst_cl_base_transform_transform_caps (base, GST_PAD_SINK, caps, NULL);
-  g_autoptr (GstCaps) agreed = gst_matrix_info_from_caps (&info, caps, &error)
-      ? gst_matrix_caps_agree (base->srcpad, offer, &error)
-      : NULL;
-  if (agreed == NULL)
-    GST_CL_POST_ERROR (base, error);
-  return agreed != NULL;
-}
-
-static gboolean
-prepare_for_caps (GstCLBaseTransform *self, GstEvent *event)
-{
-  GstCaps *caps;
-
-  gst_event_parse_caps (event, &caps);
-  self->stale |= gst_cl_runner_take_changed (&self->runner);
-  if (!choose (self, caps))
-    return FALSE;
-  self->relatched |= latch (self);
-  return check_matrix_caps (GST_BASE_TRANSFORM (self), caps);
-}
-
-static gboolean
-gst_cl_base_transform_sink_event (GstBaseTransform *base, GstEvent *event)
-{
-  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-  gboolean good = TRUE;
-
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
-    good = prepare_for_caps (self, event);
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
-    good = gst_cl_runner_drain (&self->runner);
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
-    gst_cl_runner_flush (&self->runner);
-  }
-
-  if (good)
-    return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (base, event);
-  gst_event_unref (event);
-  return FALSE;
-}
-
-/* The sink pad has had these caps since the event came. So if the output's stay
- * as they were, the base class sees no change and leaves out set_caps. */
 gboolean
-gst_cl_base_transform_set_late_caps (GstCLBaseTransform *self, GstEvent *event)
+gst_cl_base_transform_is_started (GstCLBaseTransform *self)
 {
-  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
-  GstCaps *input;
-
-  gst_event_parse_caps (event, &input);
-  if (!gst_cl_base_transform_sink_event (base, gst_event_ref (event)))
-    return FALSE;
-  if (self->runner.caps != NULL && gst_caps_is_equal (self->runner.caps, input))
-    return TRUE;
-
-  g_autoptr (GstCaps) output = gst_pad_get_current_caps (base->srcpad);
-  gst_base_transform_reconfigure_src (base);
-  return output != NULL && gst_cl_base_transform_set_caps (base, input, output);
+  return g_atomic_int_get (&self->priv->started);
 }
 
-/* The base class calls set_caps only for caps that differ, which a change from
- * 90r to 90l, say, does not bring. */
-static GstFlowReturn
-apply_changes (GstCLBaseTransform *self)
+void
+gst_cl_base_transform_mark_changed (GstCLBaseTransform *self)
 {
-  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
-  const gboolean was_passthrough = gst_base_transform_is_passthrough (base);
+  g_atomic_int_set (&self->priv->changed, TRUE);
+}
 
-  if (!choose (self, self->runner.caps))
+GstClockTime
+gst_cl_base_transform_get_latency (GstCLBaseTransform *self)
+{
+  GST_OBJECT_LOCK (self);
+  const GstClockTime latency = self->priv->latency;
+  GST_OBJECT_UNLOCK (self);
+  return latency;
+}
+
+void
+gst_cl_base_transform_post_error (GstCLBaseTransform *self, const GError *error)
+{
+  const gboolean is_device_failure = error->domain == GST_CL_ERROR &&
+      (error->code == GST_CL_ERROR_DRIVER ||
+          error->code == GST_CL_ERROR_LAUNCH ||
+          error->code == GST_CL_ERROR_NO_MEMORY);
+
+  if (!is_device_failure ||
+      g_atomic_int_compare_and_exchange (&self->priv->has_failed, FALSE, TRUE))
+    GST_CL_POST_ERROR (self, error);
+}
+
+static void
+sync_controllers (GstBaseTransform *base, GstBuffer *buffer)
+{
+  if (base->segment.format != GST_FORMAT_TIME)
+    return;
+
+  const GstClockTime time = gst_segment_to_stream_time (&base->segment,
+      GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
+  if (GST_CLOCK_TIME_IS_VALID (time))
+    gst_object_sync_values (GST_OBJECT (base), time);
+}
+
+static GstFlowReturn
+get_ready_for (GstCLBaseTransform *self, GstBuffer *input)
+{
+  GstCLBaseTransformPrivate *priv = self->priv;
+
+  if (!gst_cl_negotiation_check_has_caps (self))
     return GST_FLOW_NOT_NEGOTIATED;
-  if (latch (self)) {
-    self->relatched = TRUE;
-    gst_base_transform_reconfigure_src (base);
-    if (!gst_base_transform_reconfigure (base))
-      return GST_PAD_IS_FLUSHING (base->srcpad) ? GST_FLOW_FLUSHING
-                                                : GST_FLOW_NOT_NEGOTIATED;
-  }
-  /* What is latched cannot be taken back, so its operation must not fail. */
-  if (self->relatched) {
-    g_autoptr (GstCaps) input = gst_caps_ref (self->runner.caps);
-    g_autoptr (GstCaps) output = gst_pad_get_current_caps (base->srcpad);
 
-    if (output == NULL || !gst_cl_base_transform_set_caps (base, input, output))
-      return GST_FLOW_NOT_NEGOTIATED;
-  }
-  if (self->stale)
-    gst_cl_runner_update (&self->runner);
-  self->stale = FALSE;
-
-  if (was_passthrough != is_idle (self)) {
-    update_passthrough (self);
-    gst_base_transform_reconfigure_src (base);
-    gst_base_transform_reconfigure_sink (base);
-  }
-  return GST_FLOW_OK;
+  const GstFlowReturn flow = priv->side_pads != NULL
+      ? gst_cl_side_pads_pair (priv->side_pads, GST_BUFFER_PTS (input),
+            GST_BUFFER_DURATION (input), FALSE)
+      : GST_FLOW_OK;
+  if (flow != GST_FLOW_OK)
+    return flow;
+  sync_controllers (GST_BASE_TRANSFORM (self), input);
+  return gst_cl_negotiation_update (self);
 }
 
 static GstFlowReturn
-gst_cl_base_transform_submit_input_buffer (GstBaseTransform *base,
-    gboolean discont, GstBuffer *input)
+submit_input_buffer (GstBaseTransform *base, gboolean discont, GstBuffer *input)
 {
-  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-  GstFlowReturn flow = GST_FLOW_OK;
+  GST_LOG_OBJECT (base, "received buffer %p, pts %" GST_TIME_FORMAT,
+      (gpointer) input, GST_TIME_ARGS (GST_BUFFER_PTS (input)));
 
-  gst_cl_runner_sync_values (&self->runner, &base->segment, input);
-  self->stale |= gst_cl_runner_take_changed (&self->runner);
-  if (self->runner.caps == NULL)
-    flow = GST_FLOW_NOT_NEGOTIATED;
-  else if (self->stale)
-    flow = apply_changes (self);
+  const GstFlowReturn flow =
+      get_ready_for (GST_CL_BASE_TRANSFORM (base), input);
+  if (flow == GST_FLOW_OK)
+    return PARENT_CLASS->submit_input_buffer (base, discont, input);
+  gst_buffer_unref (input);
+  return flow;
+}
+
+GstFlowReturn
+gst_cl_base_transform_acquire_output (GstCLBaseTransform *self,
+    GstBuffer *input, gsize size, GstBuffer **output)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  const GstFlowReturn flow = size != 0
+      ? gst_cl_output_pool_acquire_sized (&self->pool, size, output)
+      : gst_cl_output_pool_acquire (&self->pool, output);
 
   if (flow == GST_FLOW_OK)
-    return GST_BASE_TRANSFORM_CLASS (parent_class)
-        ->submit_input_buffer (base, discont, input);
-  gst_buffer_unref (input);
+    GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, input, *output);
   return flow;
 }
 
@@ -279,245 +120,374 @@ gst_cl_base_transform_submit_input_buffer (GstBaseTransform *base,
 static GstFlowReturn
 pass_through (GstCLBaseTransform *self, GstBuffer *input, GstBuffer **output)
 {
-  const GstCaps *caps = self->runner.caps;
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
   g_autoptr (GError) error = NULL;
-  GstCLLayout layout;
 
-  self->runner.stats->buffers++;
+  GST_LOG_OBJECT (self, "passing buffer %p through", (gpointer) input);
+  self->stats->buffers++;
   *output = input;
-  if (!self->hides_padding || gst_cl_buffer_has_plain_layout (input, caps))
+  if (!self->priv->hides_padding ||
+      gst_cl_buffer_has_plain_layout (input, self->input.caps))
     return GST_FLOW_OK;
 
-  if (gst_cl_layout_from_caps (&layout, caps, &error)) {
-    *output = gst_buffer_new_allocate (NULL, layout.size, NULL);
-    if (gst_cl_buffer_copy_data (*output, input, caps, &error))
-      return GST_FLOW_OK;
-    gst_clear_buffer (output);
+  *output = gst_buffer_new_allocate (NULL, self->input.layout.size, NULL);
+  if (gst_cl_buffer_copy_data (*output, input, self->input.caps, &error)) {
+    GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, input, *output);
+    return GST_FLOW_OK;
   }
+  gst_clear_buffer (output);
   GST_CL_POST_ERROR (self, error);
   return GST_FLOW_ERROR;
 }
 
 static GstFlowReturn
-gst_cl_base_transform_prepare_output_buffer (GstBaseTransform *base,
-    GstBuffer *input, GstBuffer **output)
+prepare_output_buffer (GstBaseTransform *base, GstBuffer *input,
+    GstBuffer **output)
 {
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-  const GstFlowReturn flow = self->runner.op == NULL
-      ? pass_through (self, input, output)
-      : gst_cl_output_pool_acquire (&self->runner.output, output);
 
-  if (flow == GST_FLOW_OK && *output != input)
-    GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, input, *output);
+  return self->op != NULL
+      ? gst_cl_base_transform_acquire_output (self, input, 0, output)
+      : pass_through (self, input, output);
+}
+
+static GstFlowReturn
+transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
+{
+  const GstFlowReturn flow =
+      gst_cl_base_op_run (GST_CL_BASE_TRANSFORM (base), input, output);
+
+  GST_LOG_OBJECT (base, "enqueued buffer %p into buffer %p: %s",
+      (gpointer) input, (gpointer) output, gst_flow_get_name (flow));
   return flow;
 }
 
 gboolean
-gst_cl_base_transform_move_meta (GstCLBaseTransform *self,
-    const GstCLPermutation *permutation, GstMeta *meta, GstBuffer *input,
-    GstBuffer *output)
+gst_cl_base_transform_move_meta (GstCLBaseTransform *self, GstMeta *meta,
+    GstBuffer *input, GstBuffer *output)
 {
-  GstCLGeometry geometry = gst_cl_geometry_of_frame (input, &self->layout);
+  GstCLGeometry geometry =
+      gst_cl_geometry_of_frame (input, &self->input.layout);
 
-  if (permutation != NULL)
-    geometry.permutation = *permutation;
+  gst_cl_geometry_set_output (&geometry, &self->permutation,
+      &self->output.layout);
   return gst_cl_move_meta (&geometry, meta, input, output);
 }
 
 static gboolean
-gst_cl_base_transform_transform_meta (GstBaseTransform *base, GstBuffer *output,
-    GstMeta *meta, GstBuffer *input)
+transform_meta (GstBaseTransform *base, GstBuffer *output, GstMeta *meta,
+    GstBuffer *input)
 {
-  const gboolean in_place =
-      CLASS_OF (base)->keeps_geometry || RUNNER_OF (base)->op == NULL;
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   const gchar *const *tags = gst_meta_api_type_get_tags (meta->info->api);
 
-  if (gst_cl_base_transform_move_meta (GST_CL_BASE_TRANSFORM (base), NULL, meta,
-          input, output))
+  if (gst_cl_base_transform_move_meta (self, meta, input, output))
     return FALSE;
 
   for (; tags != NULL && *tags != NULL; tags++) {
-    const gboolean geometric =
-        g_str_equal (*tags, GST_META_TAG_VIDEO_SIZE_STR) ||
-        g_str_equal (*tags, GST_META_TAG_VIDEO_ORIENTATION_STR);
+    const gboolean holds = g_str_equal (*tags, GST_META_TAG_VIDEO_SIZE_STR) ||
+            g_str_equal (*tags, GST_META_TAG_VIDEO_ORIENTATION_STR)
+        ? gst_cl_permutation_is_identity (&self->permutation)
+        : g_str_equal (*tags, GST_META_TAG_VIDEO_STR) ||
+            (g_str_equal (*tags, GST_META_TAG_VIDEO_COLORSPACE_STR) &&
+                self->input.layout.format == self->output.layout.format);
 
-    if (geometric ? !in_place
-                  : !g_str_equal (*tags, GST_META_TAG_VIDEO_STR) &&
-                !g_str_equal (*tags, GST_META_TAG_VIDEO_COLORSPACE_STR))
+    if (!holds)
       return FALSE;
   }
   return TRUE;
 }
 
-static GstFlowReturn
-gst_cl_base_transform_transform (GstBaseTransform *base, GstBuffer *input,
-    GstBuffer *output)
+void
+gst_cl_flush_items (GQueue *items)
 {
-  return gst_cl_runner_process (RUNNER_OF (base), input, output);
+  for (guint left = items->length; left > 0; left--) {
+    gpointer item = g_queue_pop_head (items);
+
+    if (GST_IS_EVENT (item) && GST_EVENT_IS_STICKY (item) &&
+        GST_EVENT_TYPE (item) != GST_EVENT_SEGMENT &&
+        GST_EVENT_TYPE (item) != GST_EVENT_STREAM_GROUP_DONE &&
+        GST_EVENT_TYPE (item) != GST_EVENT_EOS)
+      g_queue_push_tail (items, item);
+    else
+      gst_mini_object_unref (item);
+  }
+}
+
+/* Returns whether @event is to go on. */
+static gboolean
+pair_gap (GstCLBaseTransform *self, GstEvent *event)
+{
+  GstClockTime timestamp;
+  GstClockTime duration;
+
+  gst_event_parse_gap (event, &timestamp, &duration);
+  return gst_pad_has_current_caps (GST_BASE_TRANSFORM_SINK_PAD (self)) &&
+      gst_cl_side_pads_pair (self->priv->side_pads, timestamp, duration,
+          TRUE) == GST_FLOW_OK;
 }
 
 static gboolean
-gst_cl_base_transform_propose_allocation (GstBaseTransform *base,
-    GstQuery *decide_query, GstQuery *query)
-{
-  guint index;
-
-  if (!gst_base_transform_is_passthrough (base))
-    return gst_cl_runner_propose_allocation (RUNNER_OF (base), query);
-
-  /* Passthrough can end with any buffer, and kernels do not crop. */
-  const gboolean answered = gst_pad_peer_query (base->srcpad, query);
-  while (gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE,
-      &index))
-    gst_query_remove_nth_allocation_meta (query, index);
-  if (!gst_cl_allocation_meta_allows_padding (query, base->srcpad))
-    gst_cl_allocation_meta_forbid_padding (query);
-  if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
-    GST_CL_BASE_TRANSFORM (base)->hides_padding = FALSE;
-  return answered;
-}
-
-static gboolean
-gst_cl_base_transform_decide_allocation (GstBaseTransform *base,
-    GstQuery *query)
+sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-  const gboolean decided =
-      gst_cl_runner_decide_allocation (&self->runner, base->srcpad, query);
+  const GstEventType type = GST_EVENT_TYPE (event);
+  g_autoptr (GError) error = NULL;
 
-  self->hides_padding = !self->runner.output.takes_padding;
-  return decided;
-}
-
-static gboolean
-answer_query (GstBaseTransform *base, GstPadDirection direction,
-    GstQuery *query)
-{
-  GstBaseTransformClass *parent = GST_BASE_TRANSFORM_CLASS (parent_class);
-  GstCaps *filter = NULL;
-  GstCaps *result;
-
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
-    gst_query_parse_caps (query, &filter);
-  if (filter == NULL || !gst_matrix_caps_is_matrix (filter))
-    return parent->query (base, direction, query);
-
-  g_autoptr (GstCaps) shapeless = gst_matrix_caps_drop_shapes (filter);
-  g_autoptr (GstQuery) wider = gst_query_new_caps (shapeless);
-  if (!parent->query (base, direction, wider))
+  if (type == GST_EVENT_FLUSH_STOP)
+    gst_cl_base_op_flush (self);
+  /* The last jobs may still fail, and that must be known before EOS. */
+  if (type == GST_EVENT_EOS &&
+      !gst_cl_job_queue_drain (self->job_queue, &error)) {
+    gst_cl_base_transform_post_error (self, error);
+    gst_event_unref (event);
     return FALSE;
-
-  gst_query_parse_caps_result (wider, &result);
-  g_autoptr (GstCaps) within =
-      gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST);
-  gst_query_set_caps_result (query, within);
-  return TRUE;
-}
-
-static gboolean
-gst_cl_base_transform_query (GstBaseTransform *base, GstPadDirection direction,
-    GstQuery *query)
-{
-  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-  const gboolean about_caps = GST_QUERY_TYPE (query) == GST_QUERY_CAPS ||
-      GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS;
-  gboolean answered;
-  guint latch_count;
-
-  if (gst_cl_context_sharing_handle_query (&self->runner.sharing, query))
+  }
+  if (type == GST_EVENT_GAP && self->priv->side_pads != NULL &&
+      !pair_gap (self, event)) {
+    gst_event_unref (event);
     return TRUE;
-  /* It gets through to a pad that is no longer active, and would negotiate. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION &&
-      !gst_cl_runner_is_started (&self->runner))
-    return FALSE;
-
-  /* An answer maps caps there and back. If the streaming thread latches in
-   * between, the two do not match and the answer is empty. */
-  do {
-    latch_count = get_latch_count (self);
-    answered = answer_query (base, direction, query);
-  } while (about_caps && latch_count != get_latch_count (self));
-  return answered;
+  }
+  return gst_cl_negotiation_handle_event (self, event);
 }
 
 static gboolean
-gst_cl_base_transform_start (GstBaseTransform *base)
+start (GstBaseTransform *base)
 {
-  GST_CL_BASE_TRANSFORM (base)->hides_padding = FALSE;
-  gst_cl_runner_start (RUNNER_OF (base));
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+
+  self->stats->buffers = 0;
+  self->stats->bytes_uploaded = 0;
+  self->stats->bytes_downloaded = 0;
+  self->stats->programs_built = 0;
+  GST_OBJECT_LOCK (self);
+  gst_clear_structure (&self->priv->plan);
+  GST_OBJECT_UNLOCK (self);
+
+  gst_cl_base_op_start (self);
+  g_atomic_int_set (&self->priv->started, TRUE);
   return TRUE;
 }
 
-/* An ALLOCATION query may still be under way. */
 static gboolean
-gst_cl_base_transform_stop (GstBaseTransform *base)
+stop (GstBaseTransform *base)
 {
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+
+  /* An ALLOCATION query may still be under way. */
   GST_PAD_STREAM_LOCK (base->sinkpad);
-  gst_cl_runner_stop (RUNNER_OF (base));
+  g_atomic_int_set (&self->priv->started, FALSE);
+  gst_cl_base_op_stop (self);
+  gst_cl_negotiation_clear (self);
   GST_PAD_STREAM_UNLOCK (base->sinkpad);
   return TRUE;
 }
 
-static GstStateChangeReturn
-gst_cl_base_transform_change_state (GstElement *element,
-    GstStateChange transition)
+static gboolean
+check_peer (GstElement *element, GstPad *pad, gpointer error)
 {
-  return gst_cl_runner_change_state (RUNNER_OF (element), parent_class,
-      transition);
+  return gst_matrix_check_peer (pad, error);
+}
+
+/* Source pads are deactivated first. Caps that came in between could not be
+ * sent on, and upstream would post an error for it. */
+static gboolean
+refuse_further_input (GstElement *element, GstPad *pad, gpointer unused)
+{
+  GST_OBJECT_LOCK (pad);
+  GST_PAD_SET_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+  return TRUE;
+}
+
+static GstStateChangeReturn
+change_state (GstElement *element, GstStateChange transition)
+{
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (element);
+  g_autoptr (GError) error = NULL;
+
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY)
+    gst_cl_context_sharing_open (&self->sharing, &error);
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+    gst_element_foreach_pad (element, check_peer, &error);
+  /* There is now a clock to wait on. */
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING &&
+      self->priv->side_pads != NULL)
+    gst_cl_side_pads_wake (self->priv->side_pads);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    gst_element_foreach_sink_pad (element, refuse_further_input, NULL);
+  if (error != NULL) {
+    GST_CL_POST_ERROR (self, error);
+    return GST_STATE_CHANGE_FAILURE;
+  }
+
+  const GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+    gst_cl_context_sharing_close (&self->sharing);
+  return result;
 }
 
 static void
-gst_cl_base_transform_set_context (GstElement *element, GstContext *context)
+set_context (GstElement *element, GstContext *context)
 {
-  gst_cl_context_sharing_set_context (&RUNNER_OF (element)->sharing, context);
+  gst_cl_context_sharing_set_context (&GST_CL_BASE_TRANSFORM (element)->sharing,
+      context);
   GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
 }
 
+static GstPad *
+request_new_pad (GstElement *element, GstPadTemplate *template,
+    const gchar *name, const GstCaps *caps)
+{
+  return gst_cl_side_pads_request (
+      GST_CL_BASE_TRANSFORM (element)->priv->side_pads, template);
+}
+
+static void
+release_pad (GstElement *element, GstPad *pad)
+{
+  gst_cl_side_pads_release (GST_CL_BASE_TRANSFORM (element)->priv->side_pads,
+      pad);
+}
+
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (object);
+
+  GST_OBJECT_LOCK (self);
+  if (id == PROP_DEVICE) {
+    g_free (self->sharing.device);
+    self->sharing.device = g_value_dup_string (value);
+  } else if (id == PROP_TILE_SIZE) {
+    self->priv->tile_size = g_value_get_uint (value);
+    gst_cl_base_transform_mark_changed (self);
+  } else if (id == PROP_LATENCY) {
+    self->priv->latency = g_value_get_uint64 (value);
+  } else {
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  }
+  GST_OBJECT_UNLOCK (self);
+
+  if (id == PROP_LATENCY) {
+    gst_cl_side_pads_wake (self->priv->side_pads);
+    gst_element_post_message (GST_ELEMENT (self),
+        gst_message_new_latency (GST_OBJECT (self)));
+  }
+}
+
 static GstStructure *
-gst_cl_base_transform_query_plan (GstElement *element, GstCaps *caps)
+describe_stats (GstCLStats *stats)
 {
-  return gst_cl_runner_query_plan (RUNNER_OF (element), caps);
+  return gst_structure_new ("cl-stats", "buffers", G_TYPE_UINT64,
+      (guint64) stats->buffers, "bytes-uploaded", G_TYPE_UINT64,
+      (guint64) stats->bytes_uploaded, "bytes-downloaded", G_TYPE_UINT64,
+      (guint64) stats->bytes_downloaded, "programs-built", G_TYPE_UINT64,
+      (guint64) stats->programs_built, NULL);
 }
 
 static void
-gst_cl_base_transform_set_property (GObject *object, guint id,
-    const GValue *value, GParamSpec *pspec)
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  gst_cl_runner_set_property (RUNNER_OF (object), id, value, pspec);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (object);
+
+  GST_OBJECT_LOCK (self);
+  if (id == PROP_DEVICE)
+    g_value_set_string (value, self->sharing.device);
+  else if (id == PROP_TILE_SIZE)
+    g_value_set_uint (value, self->priv->tile_size);
+  else if (id == PROP_PLAN)
+    g_value_set_boxed (value, self->priv->plan);
+  else if (id == PROP_STATS)
+    g_value_take_boxed (value, describe_stats (self->stats));
+  else if (id == PROP_LATENCY)
+    g_value_set_uint64 (value, self->priv->latency);
+  else
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  GST_OBJECT_UNLOCK (self);
 }
 
 static void
-gst_cl_base_transform_get_property (GObject *object, guint id, GValue *value,
-    GParamSpec *pspec)
+constructed (GObject *object)
 {
-  gst_cl_runner_get_property (RUNNER_OF (object), id, value, pspec);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (object);
+
+  G_OBJECT_CLASS (parent_class)->constructed (object);
+  if (CLASS_OF (self)->set_side_inputs != NULL) {
+    self->priv->side_pads = gst_cl_side_pads_new (self);
+    self->priv->input_queue = gst_cl_input_queue_new (self);
+  }
 }
 
 static void
-gst_cl_base_transform_finalize (GObject *object)
+finalize (GObject *object)
 {
-  gst_cl_runner_clear (RUNNER_OF (object));
-  g_mutex_clear (&GST_CL_BASE_TRANSFORM (object)->latch_lock);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (object);
+
+  g_clear_pointer (&self->priv->input_queue, gst_cl_input_queue_free);
+  g_clear_pointer (&self->priv->side_pads, gst_cl_side_pads_free);
+  gst_clear_structure (&self->priv->plan);
+  g_mutex_clear (&self->priv->commit_lock);
+  gst_cl_context_sharing_clear (&self->sharing);
+  gst_cl_stats_unref (self->stats);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
-static gboolean
-gst_cl_base_transform_new_op (GstElement *element,
-    const GstCLOpRequest *request, GstCLOp **op, GError **error)
-{
-  return CLASS_OF (element)->new_op (element, request, op, error);
-}
-
-void
-gst_cl_base_transform_class_add_pads (GstCLBaseTransformClass *klass,
-    const gchar *caps)
+static void
+add_template (GstCLBaseTransformClass *klass, const gchar *name,
+    GstPadDirection direction, GstPadPresence presence, const gchar *caps)
 {
   g_autoptr (GstCaps) parsed = gst_caps_from_string (caps);
 
   gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
-      gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, parsed));
-  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
-      gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, parsed));
+      gst_pad_template_new (name, direction, presence, parsed));
+}
+
+void
+gst_cl_base_transform_class_add_pads (GstCLBaseTransformClass *klass,
+    const gchar *sink_caps, const gchar *src_caps)
+{
+  add_template (klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, sink_caps);
+  add_template (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, src_caps);
+}
+
+void
+gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
+    const gchar *name, const gchar *caps)
+{
+  add_template (klass, name, GST_PAD_SINK, GST_PAD_REQUEST, caps);
+  GST_ELEMENT_CLASS (klass)->request_new_pad = request_new_pad;
+  GST_ELEMENT_CLASS (klass)->release_pad = release_pad;
+  g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_LATENCY,
+      g_param_spec_uint64 ("latency", "Latency",
+          "In a live pipeline, how much longer a buffer may wait for a side "
+          "input, in nanoseconds",
+          0, G_MAXINT64, 0, GST_CL_PARAM_LIVE));
+}
+
+static void
+install_properties (GObjectClass *klass)
+{
+  g_object_class_install_property (klass, PROP_DEVICE,
+      g_param_spec_string ("device", "Device",
+          "auto, gpu, cpu, PLATFORM.DEVICE as indices, or part of the name of "
+          "a device or platform. Read on the way to READY",
+          "auto", G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (klass, PROP_TILE_SIZE,
+      g_param_spec_uint ("tile-size", "Tile size",
+          "A power of two that forces the tile's width and height, or 0 to "
+          "negotiate them from the device's limits. No effect where no kernel "
+          "runs",
+          0, G_MAXUINT, 0, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_PLAN,
+      g_param_spec_boxed ("plan", "Plan",
+          "The device, kernel and tile that were negotiated, and why",
+          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (klass, PROP_STATS,
+      g_param_spec_boxed ("stats", "Statistics",
+          "Buffers processed, bytes copied and programs built since the start",
+          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void
@@ -527,29 +497,30 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->set_property = gst_cl_base_transform_set_property;
-  object_class->get_property = gst_cl_base_transform_get_property;
-  object_class->finalize = gst_cl_base_transform_finalize;
-  gst_cl_runner_class_init (object_class, gst_cl_base_transform_query_plan);
+  GST_DEBUG_CATEGORY_INIT (gst_cl_element_debug, "clelement", 0,
+      "OpenCL elements");
 
-  element_class->change_state = gst_cl_base_transform_change_state;
-  element_class->set_context = gst_cl_base_transform_set_context;
+  object_class->constructed = constructed;
+  object_class->finalize = finalize;
+  object_class->set_property = set_property;
+  object_class->get_property = get_property;
+  install_properties (object_class);
+  g_signal_new_class_handler ("query-plan", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION,
+      G_CALLBACK (gst_cl_plan_report_query), NULL, NULL, NULL,
+      GST_TYPE_STRUCTURE, 1, GST_TYPE_CAPS);
 
-  base_class->start = gst_cl_base_transform_start;
-  base_class->stop = gst_cl_base_transform_stop;
-  base_class->query = gst_cl_base_transform_query;
-  base_class->sink_event = gst_cl_base_transform_sink_event;
-  base_class->transform_caps = gst_cl_base_transform_transform_caps;
-  base_class->fixate_caps = gst_cl_base_transform_fixate_caps;
-  base_class->accept_caps = gst_cl_base_transform_accept_caps;
-  base_class->set_caps = gst_cl_base_transform_set_caps;
-  base_class->propose_allocation = gst_cl_base_transform_propose_allocation;
-  base_class->decide_allocation = gst_cl_base_transform_decide_allocation;
-  base_class->submit_input_buffer = gst_cl_base_transform_submit_input_buffer;
-  base_class->prepare_output_buffer =
-      gst_cl_base_transform_prepare_output_buffer;
-  base_class->transform_meta = gst_cl_base_transform_transform_meta;
-  base_class->transform = gst_cl_base_transform_transform;
+  element_class->change_state = change_state;
+  element_class->set_context = set_context;
+
+  base_class->start = start;
+  base_class->stop = stop;
+  base_class->sink_event = sink_event;
+  base_class->submit_input_buffer = submit_input_buffer;
+  base_class->prepare_output_buffer = prepare_output_buffer;
+  base_class->transform_meta = transform_meta;
+  base_class->transform = transform;
+  gst_cl_negotiation_class_init (base_class);
 
   gst_type_mark_as_plugin_api (GST_TYPE_CL_BASE_TRANSFORM, 0);
 }
@@ -557,8 +528,12 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
 static void
 gst_cl_base_transform_init (GstCLBaseTransform *self)
 {
-  gst_cl_runner_init (&self->runner, GST_ELEMENT (self),
-      gst_cl_base_transform_new_op);
-  g_mutex_init (&self->latch_lock);
+  self->priv = gst_cl_base_transform_get_instance_private (self);
+  self->sharing.element = GST_ELEMENT (self);
+  self->sharing.device = g_strdup ("auto");
+  self->stats = gst_cl_stats_new ();
+  self->permutation =
+      gst_cl_permutation_from_direction (GST_VIDEO_ORIENTATION_IDENTITY);
+  g_mutex_init (&self->priv->commit_lock);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

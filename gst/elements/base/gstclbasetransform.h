@@ -1,13 +1,33 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The base of OpenCL elements with one buffer out for each buffer in. A
- * subclass makes an operation; negotiation, memory, passthrough and live
- * changes are done here. */
+/* The base class of all OpenCL elements.
+ *
+ * A subclass makes a GstCLOp from its caps and properties. The base class does
+ * the rest: the device, tile-size, plan and stats properties, query-plan,
+ * negotiation, memory, passthrough, metas, changes while playing, and recovery
+ * from device errors. The output may differ from the input in size, format and
+ * media type.
+ *
+ * A subclass may also have side inputs: request pads beside the main "sink".
+ * Each buffer of the main input is then paired with one from each side input.
+ */
 #pragma once
 
 #include <gst/base/gstbasetransform.h>
 
+#include "gst/cl/jobs/gstclbands.h"
 #include "gst/elements/base/meta/gstclpermutation.h"
-#include "gstclbaseop.h"
+#include "gstclallocation.h"
+#include "gstclcontextsharing.h"
+#include "gstclelements.h"
+#include "gstclmessages.h"
+
+#define GST_CL_PARAM_LIVE \
+  (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
+#define GST_CL_PARAM_CONTROLLED (GST_CL_PARAM_LIVE | GST_PARAM_CONTROLLABLE)
+
+/* A subclass with side inputs numbers its properties from here, and chains up
+ * for lower ids. */
+#define GST_CL_FIRST_SUBCLASS_PROPERTY 8
 
 #define GST_TYPE_CL_BASE_TRANSFORM (gst_cl_base_transform_get_type ())
 #define GST_CL_BASE_TRANSFORM(object) \
@@ -17,60 +37,144 @@
   (G_TYPE_CHECK_CLASS_CAST (klass, GST_TYPE_CL_BASE_TRANSFORM, \
       GstCLBaseTransformClass))
 
+/* Fixed caps, and the layout of a buffer that has them. */
+typedef struct
+{
+  GstCaps *caps;
+  GstCLLayout layout;
+} GstCLFormat;
+
+typedef struct
+{
+  GstCLPlanParams params;
+  GstCLFormat input;
+  /* For a query, this is the first format that map_caps allows. */
+  GstCLFormat output;
+  /* For query-plan. The operation will only run on scratch data, and the caller
+   * may be any thread, so it must share nothing with the stream. */
+  gboolean is_query;
+  /* Passthrough is ruled out, because the output must be CLMemory or has
+   * already been allocated. */
+  gboolean must_run;
+  /* The operation that is being replaced, or NULL. With @can_keep_previous it
+   * was made for the same formats and tile, and may be returned again. */
+  GstCLOp *previous;
+  gboolean can_keep_previous;
+} GstCLOpRequest;
+
+/* What one side input has for a buffer of the main input. */
+typedef struct
+{
+  GstPad *pad;
+  /* NULL if nothing has come in time or, with @has_ended, at all. */
+  GstSample *sample;
+  gboolean has_ended;
+} GstCLSideInput;
+
+typedef struct _GstCLBaseTransformPrivate GstCLBaseTransformPrivate;
+
 typedef struct
 {
   GstBaseTransform parent;
-  GstCLRunner runner;
-  /* Of the input caps. */
-  GstCLLayout layout;
 
-  /* Counts the latches that changed something. */
-  GMutex latch_lock;
-  guint latch_count;
+  GstCLContextSharing sharing;
+  GstCLStats *stats;
 
-  /* The operation predates the last property change, and the last latch. */
-  gboolean stale;
-  gboolean relatched;
-  /* Upstream was told that it may pad rows, and downstream cannot read that. */
-  gboolean hides_padding;
+  /* The rest is for the streaming thread. The formats are those of @op, which
+   * is NULL before negotiation and in passthrough. */
+  GstCLFormat input;
+  GstCLFormat output;
+  GstCLOp *op;
+  GstCLJobQueue *job_queue;
+  GstCLOutputPool pool;
+  /* A subclass that rotates or flips sets this, so that metas follow. */
+  GstCLPermutation permutation;
+
+  GstCLBaseTransformPrivate *priv;
 } GstCLBaseTransform;
 
 typedef struct
 {
   GstBaseTransformClass parent_class;
 
-  GstCLOpFactory new_op;
-
-  /* Optional, for elements whose properties shape the caps. choose reads those
-   * properties, and may refuse a change that does not suit the input's @caps,
-   * or post an error and fail. latch then fixes its choice for the
-   * buffers to come, and returns whether that is a change. map_caps returns
-   * what @caps on the pad of @direction become by it. */
-  gboolean (*choose) (GstCLBaseTransform *self, const GstCaps *caps);
-  gboolean (*latch) (GstCLBaseTransform *self);
+  /* Makes the operation. It is called for new caps, after a property change,
+   * for query-plan and after a refused launch. Succeeding with @op left NULL
+   * means passthrough. All other members are optional. */
+  gboolean (*new_op) (GstCLBaseTransform *self, const GstCLOpRequest *request,
+      GstCLOp **op, GError **error);
+  /* Called before @op runs on @input. */
+  gboolean (*prepare_op) (GstCLBaseTransform *self, GstCLOp *op,
+      GstBuffer *input, GError **error);
+  /* Returns what @caps on the pad of @direction can be on the other pad. Caps
+   * features are dealt with by the caller. By default, caps stay as they are.
+   */
   GstCaps *(*map_caps) (GstCLBaseTransform *self, GstPadDirection direction,
       const GstCaps *caps);
 
-  /* Pixels stay in place, so metas that point into the picture hold. */
-  gboolean keeps_geometry;
-  /* The element makes no operation, yet is not passthrough. It overrides
+  /* For elements whose output caps depend on their properties. Before new input
+   * @caps and after a change, check_settings picks the settings to use, and
+   * fails if none suit. commit_settings then makes map_caps follow them, and
+   * returns whether the output must be negotiated again. */
+  gboolean (*check_settings) (GstCLBaseTransform *self, GstCaps *caps,
+      GError **error);
+  gboolean (*commit_settings) (GstCLBaseTransform *self);
+  /* Whether the output caps depend on something that is still to come, such as
+   * a tag or a side input. New caps, and the events behind them, are then held
+   * until the next buffer. */
+  gboolean (*defers_caps) (GstCLBaseTransform *self);
+
+  /* For elements with side inputs. check_side_input sees the @caps of a side
+   * pad with a NULL @buffer, and then each buffer, on that pad's thread. */
+  gboolean (*check_side_input) (GstCLBaseTransform *self, GstCaps *caps,
+      GstBuffer *buffer, GError **error);
+  /* Whether the element can work before a side input's first buffer. */
+  gboolean (*has_side_default) (GstCLBaseTransform *self);
+  /* Gives the partners of the next buffer or gap, in the order in which the
+   * pads were requested. Returning FALSE drops that buffer. */
+  gboolean (*set_side_inputs) (GstCLBaseTransform *self,
+      const GstCLSideInput *inputs, guint n_inputs);
+
+  /* The element has no operation, yet is not passthrough. It overrides
    * prepare_output_buffer and transform. */
-  gboolean moves_data;
+  gboolean copies_data;
 } GstCLBaseTransformClass;
 
 GType gst_cl_base_transform_get_type (void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBaseTransform, gst_object_unref)
 
-/* Adds the sink and src templates, both with @caps. */
 void gst_cl_base_transform_class_add_pads (GstCLBaseTransformClass *klass,
-    const gchar *caps);
+    const gchar *sink_caps, const gchar *src_caps);
+/* Adds the template of a side input, and the latency property. */
+void gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
+    const gchar *name, const gchar *caps);
 
-/* For a subclass that kept a CAPS event back: takes @event up now. */
-gboolean gst_cl_base_transform_set_late_caps (GstCLBaseTransform *self,
-    GstEvent *event);
+/* From PAUSED up. A bad property value is then refused with a warning, where
+ * before it is stored and makes the start fail. */
+gboolean gst_cl_base_transform_is_started (GstCLBaseTransform *self);
 
-/* gst_cl_move_meta(), for an element that applies the crop meta of @input and
- * then @permutation, which may be NULL. */
+/* Call this from any thread when a property has changed. The streaming thread
+ * then makes a new operation before the next buffer. */
+void gst_cl_base_transform_mark_changed (GstCLBaseTransform *self);
+
+/* Posts @error, from any thread. One device failure causes more, in later jobs
+ * and in maps, so of those only the first is posted. */
+void gst_cl_base_transform_post_error (GstCLBaseTransform *self,
+    const GError *error);
+
+/* Makes the operation for these caps now. A failure changes nothing, so
+ * check_settings can use this to try settings out. */
+gboolean gst_cl_base_transform_try_caps (GstCLBaseTransform *self,
+    GstCaps *input, GstCaps *output, GError **error);
+
+/* Whether caps are being held because of defers_caps. */
+gboolean gst_cl_base_transform_holds_caps (GstCLBaseTransform *self);
+
+/* Returns a buffer from the output pool, with the timestamps, flags and metas
+ * of @input. @size is for audio, and 0 where the caps give it. */
+GstFlowReturn gst_cl_base_transform_acquire_output (GstCLBaseTransform *self,
+    GstBuffer *input, gsize size, GstBuffer **output);
+
+/* For an override of transform_meta. If @meta points into the picture and has
+ * to follow it, moves it to @output and returns TRUE. */
 gboolean gst_cl_base_transform_move_meta (GstCLBaseTransform *self,
-    const GstCLPermutation *permutation, GstMeta *meta, GstBuffer *input,
-    GstBuffer *output);
+    GstMeta *meta, GstBuffer *input, GstBuffer *output);

@@ -82,7 +82,7 @@ void
 gst_cl_matrix_property_set (GstCLMatrixProperty *property,
     GstCLMatrixOrigin origin, const GValue *value)
 {
-  GstElement *element = property->runner->element;
+  GstCLBaseTransform *element = property->element;
   const gchar *text = g_value_get_string (value);
   /* Unsetting one of the pair brings the other back. */
   const GstCLMatrixOrigin chosen = is_set (text) ? origin : !origin;
@@ -94,7 +94,7 @@ gst_cl_matrix_property_set (GstCLMatrixProperty *property,
       g_strdup (is_set (text) ? text : property->value.texts[chosen]);
   GST_OBJECT_UNLOCK (element);
 
-  const gboolean started = gst_cl_runner_is_started (property->runner);
+  const gboolean started = gst_cl_base_transform_is_started (property->element);
   if (started &&
       !read_matrix (property, chosen, chosen_text, &matrix, &error)) {
     GST_CL_POST_REFUSAL (element, error);
@@ -110,23 +110,23 @@ gst_cl_matrix_property_set (GstCLMatrixProperty *property,
     property->value.loaded = g_steal_pointer (&matrix);
   }
   GST_OBJECT_UNLOCK (element);
-  gst_cl_runner_mark_changed (property->runner);
+  gst_cl_base_transform_mark_changed (property->element);
 }
 
 void
 gst_cl_matrix_property_get (GstCLMatrixProperty *property,
     GstCLMatrixOrigin origin, GValue *value)
 {
-  GST_OBJECT_LOCK (property->runner->element);
+  GST_OBJECT_LOCK (property->element);
   g_value_set_string (value, property->value.texts[origin]);
-  GST_OBJECT_UNLOCK (property->runner->element);
+  GST_OBJECT_UNLOCK (property->element);
 }
 
 gboolean
 gst_cl_matrix_property_load (GstCLMatrixProperty *property, GstMatrix **matrix,
     GError **error)
 {
-  GstElement *element = property->runner->element;
+  GstCLBaseTransform *element = property->element;
 
   GST_OBJECT_LOCK (element);
   const GstCLMatrixOrigin origin = property->value.origin;
@@ -155,18 +155,18 @@ void
 gst_cl_matrix_property_judge (GstCLMatrixProperty *property,
     const GstMatrix *matrix, gboolean accepted)
 {
-  GST_OBJECT_LOCK (property->runner->element);
+  GST_OBJECT_LOCK (property->element);
   if (property->value.loaded == matrix && accepted)
     value_copy (&property->value, &property->accepted);
   else if (property->value.loaded == matrix)
     value_copy (&property->accepted, &property->value);
-  GST_OBJECT_UNLOCK (property->runner->element);
+  GST_OBJECT_UNLOCK (property->element);
 }
 
 void
 gst_cl_matrix_property_unload (GstCLMatrixProperty *property)
 {
-  GST_OBJECT_LOCK (property->runner->element);
+  GST_OBJECT_LOCK (property->element);
   g_clear_pointer (&property->value.loaded, gst_matrix_unref);
-  GST_OBJECT_UNLOCK (property->runner->element);
+  GST_OBJECT_UNLOCK (property->element);
 }

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "gst/matrix/gstmatrix.h"
-#include "gstclbaseop.h"
+#include "gstclbasetransform.h"
 
 typedef enum
 {
@@ -27,7 +27,7 @@ typedef struct
 
 typedef struct
 {
-  GstCLRunner *runner;
+  GstCLBaseTransform *element;
   /* Of the inline property; the other has "-location" added. */
   const gchar *name;
   /* What the matrix is converted to, and an optional test of the result.

@@ -90,14 +90,14 @@ check_mask (const GstMatrix *mask, GError **error)
 
 void
 gst_cl_filter_properties_init (GstCLFilterProperties *properties,
-    GstCLRunner *runner)
+    GstCLBaseTransform *element)
 {
   *properties = (GstCLFilterProperties){
-    .runner = runner,
+    .element = element,
     .values = { .settings = defaults, .region.hold = DEFAULT_HOLD },
     .regions = gst_cl_region_spec_new_rectangles (NULL),
     .roi_type = gst_cl_region_spec_new_types (NULL),
-    .mask = { runner, "mask", GST_MATRIX_TYPE_FLOAT64, check_mask,
+    .mask = { element, "mask", GST_MATRIX_TYPE_FLOAT64, check_mask,
         .is_optional = TRUE },
   };
 }
@@ -146,7 +146,7 @@ static void
 set_spec (GstCLFilterProperties *properties, GstCLRegionSpec **place,
     GstCLRegionSpec *spec)
 {
-  GstElement *element = properties->runner->element;
+  GstCLBaseTransform *element = properties->element;
   g_autoptr (GstCLRegionSpec) given = spec;
 
   GST_OBJECT_LOCK (element);
@@ -154,9 +154,10 @@ set_spec (GstCLFilterProperties *properties, GstCLRegionSpec **place,
   *place = gst_cl_region_spec_ref (given);
   properties->values.serial++;
   GST_OBJECT_UNLOCK (element);
-  gst_cl_runner_mark_changed (properties->runner);
+  gst_cl_base_transform_mark_changed (properties->element);
 
-  if (given->error != NULL && gst_cl_runner_is_started (properties->runner))
+  if (given->error != NULL &&
+      gst_cl_base_transform_is_started (properties->element))
     GST_CL_POST_WARNING (element, given->error,
         "Until then, frames are filtered whole.");
 }
@@ -174,11 +175,11 @@ gst_cl_filter_properties_set (GstCLFilterProperties *properties, guint id,
   } else if (id >= PROP_MASK) {
     gst_cl_matrix_property_set (&properties->mask, id - PROP_MASK, value);
   } else {
-    GST_OBJECT_LOCK (properties->runner->element);
+    GST_OBJECT_LOCK (properties->element);
     store_value (G_STRUCT_MEMBER_P (&properties->values, places[id]), value);
     properties->values.serial++;
-    GST_OBJECT_UNLOCK (properties->runner->element);
-    gst_cl_runner_mark_changed (properties->runner);
+    GST_OBJECT_UNLOCK (properties->element);
+    gst_cl_base_transform_mark_changed (properties->element);
   }
 }
 
@@ -191,14 +192,14 @@ gst_cl_filter_properties_get (GstCLFilterProperties *properties, guint id,
     return;
   }
 
-  GST_OBJECT_LOCK (properties->runner->element);
+  GST_OBJECT_LOCK (properties->element);
   if (id == PROP_REGIONS)
     g_value_set_string (value, properties->regions->text);
   else if (id == PROP_ROI_TYPE)
     g_value_set_string (value, properties->roi_type->text);
   else
     load_value (G_STRUCT_MEMBER_P (&properties->values, places[id]), value);
-  GST_OBJECT_UNLOCK (properties->runner->element);
+  GST_OBJECT_UNLOCK (properties->element);
 }
 
 gboolean
@@ -207,7 +208,7 @@ gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
 {
   const GstCLFilterValues *values = &properties->values;
 
-  GST_OBJECT_LOCK (properties->runner->element);
+  GST_OBJECT_LOCK (properties->element);
   *snapshot = (GstCLFilterSnapshot){
     .settings = values->settings,
     .sampling = values->sampling,
@@ -215,7 +216,7 @@ gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
         gst_cl_region_spec_ref (properties->roi_type), values->region },
     .serial = values->serial,
   };
-  GST_OBJECT_UNLOCK (properties->runner->element);
+  GST_OBJECT_UNLOCK (properties->element);
 
   if (!gst_cl_matrix_property_load (&properties->mask, &snapshot->mask, error))
     return FALSE;
@@ -256,13 +257,13 @@ gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
 {
   GstCLFilterValues *values = &properties->values;
 
-  GST_OBJECT_LOCK (properties->runner->element);
+  GST_OBJECT_LOCK (properties->element);
   if (values->serial == wanted->serial) {
     values->settings = chosen->settings;
     values->settings.mask = NULL;
     values->sampling = chosen->sampling;
   }
-  GST_OBJECT_UNLOCK (properties->runner->element);
+  GST_OBJECT_UNLOCK (properties->element);
   gst_cl_matrix_property_judge (&properties->mask, wanted->mask,
       chosen->mask == wanted->mask);
 }
@@ -284,7 +285,7 @@ gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
 {
   static const gchar *const parameters[] = { "sigma", "sigma-color", "radius",
     "block-size", "amount", "scale", "offset", "normalize", "border", "mask" };
-  GObject *element = G_OBJECT (properties->runner->element);
+  GObject *element = G_OBJECT (properties->element);
   const gchar *unused[G_N_ELEMENTS (parameters) + 1] = { NULL };
   guint n_unused = 0;
 

@@ -19,7 +19,7 @@ typedef struct
 
 typedef struct
 {
-  GstCLRunner *runner;
+  GstCLBaseTransform *element;
   /* Guarded by the object lock. */
   GstCLFilterValues values;
   GstCLRegionSpec *regions;
@@ -30,7 +30,7 @@ typedef struct
 void gst_cl_filter_properties_install (GObjectClass *klass);
 
 void gst_cl_filter_properties_init (GstCLFilterProperties *properties,
-    GstCLRunner *runner);
+    GstCLBaseTransform *element);
 void gst_cl_filter_properties_clear (GstCLFilterProperties *properties);
 
 void gst_cl_filter_properties_set (GstCLFilterProperties *properties, guint id,

@@ -15,7 +15,6 @@
  * ]|
  */
 
-#include "gst/elements/base/gstclelements.h"
 #include "gstclfilterproperties.h"
 #include "gst/elements/base/gstclbasetransform.h"
 
@@ -23,6 +22,8 @@
   "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8, " \
   "YV12, NV21, Y42B, Y444, AYUV, YUY2, UYVY, RGB, BGR, P010_10LE, I420_10LE, " \
   "I422_10LE, Y444_10LE, ARGB64, RGBA64_LE, GRAY16_LE, GRAY16_BE }"
+
+#define CAPS GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS_OF ("float32")
 
 #define GST_TYPE_CL_IMAGE_FILTER (gst_cl_image_filter_get_type ())
 G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
@@ -47,8 +48,7 @@ struct _GstCLImageFilter
 #define gst_cl_image_filter_parent_class parent_class
 G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
     GST_TYPE_CL_BASE_TRANSFORM)
-GST_ELEMENT_REGISTER_DEFINE (climagefilter, "climagefilter", GST_RANK_NONE,
-    GST_TYPE_CL_IMAGE_FILTER)
+GST_CL_ELEMENT_DEFINE (climagefilter, GST_TYPE_CL_IMAGE_FILTER)
 
 static gboolean
 describe_video (GstCLImageFilter *self, const GstCaps *caps,
@@ -74,9 +74,8 @@ new_op_for (GstCLImageFilter *self, const GstCLFilterSnapshot *snapshot,
   const gboolean has_regions =
       gst_cl_region_selector_get_selection (&self->selector, &snapshot->rules,
           &selection);
-  GstCLLayout layout;
   GstCLStencilParams params = {
-    .layout = &layout,
+    .layout = &request->input.layout,
     .settings = &snapshot->settings,
     .sampling = snapshot->sampling,
     .selection = has_regions && !whole ? &selection : NULL,
@@ -84,14 +83,13 @@ new_op_for (GstCLImageFilter *self, const GstCLFilterSnapshot *snapshot,
   };
 
   if (!gst_cl_filter_check (params.settings, error) ||
-      !gst_cl_layout_from_caps (&layout, request->caps, error) ||
-      (!gst_matrix_caps_is_matrix (request->caps) &&
-          !describe_video (self, request->caps, &params, error)))
+      (!gst_matrix_caps_is_matrix (request->input.caps) &&
+          !describe_video (self, request->input.caps, &params, error)))
     return FALSE;
   if (gst_cl_filter_is_identity (params.settings) && !request->must_run)
     return TRUE;
 
-  *op = gst_cl_stencil_op_new (&request->target, &params, error);
+  *op = gst_cl_stencil_op_new (&request->params, &params, error);
   return *op != NULL;
 }
 
@@ -151,8 +149,8 @@ new_op_or_fallback (GstCLImageFilter *self, const GstCLFilterSnapshot *wanted,
 }
 
 static gboolean
-gst_cl_image_filter_new_op (GstElement *element, const GstCLOpRequest *request,
-    GstCLOp **op, GError **error)
+gst_cl_image_filter_new_op (GstCLBaseTransform *element,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (element);
   g_auto (GstCLFilterSnapshot) wanted = { 0 };
@@ -177,7 +175,7 @@ gst_cl_image_filter_before_transform (GstBaseTransform *base, GstBuffer *buffer)
 
   if (g_atomic_int_compare_and_exchange (&self->frame_is_interlaced,
           !interlaced, interlaced))
-    gst_cl_runner_mark_changed (&self->parent.runner);
+    gst_cl_base_transform_mark_changed (&self->parent);
 }
 
 /* The detections of a frame that QoS drops are held too. */
@@ -193,7 +191,7 @@ gst_cl_image_filter_submit_input_buffer (GstBaseTransform *base,
 
   if (flow < GST_FLOW_OK ||
       gst_cl_region_selector_select (&self->selector, &self->good.rules, frame,
-          &self->parent.layout, &base->segment, &error))
+          &self->parent.input.layout, &base->segment, &error))
     return flow;
 
   gst_clear_buffer (&base->queued_buf);
@@ -299,8 +297,7 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
       "OpenCL image filter", "Filter/Effect/Video",
       "Blurs, sharpens, denoises, pixelates, finds edges or applies a mask",
       GST_CL_AUTHORS);
-  gst_cl_base_transform_class_add_pads (transform_class,
-      GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS_OF ("float32"));
+  gst_cl_base_transform_class_add_pads (transform_class, CAPS, CAPS);
 
   base_class->start = gst_cl_image_filter_start;
   base_class->stop = gst_cl_image_filter_stop;
@@ -309,12 +306,11 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
   base_class->before_transform = gst_cl_image_filter_before_transform;
   base_class->transform = gst_cl_image_filter_transform;
   transform_class->new_op = gst_cl_image_filter_new_op;
-  transform_class->keeps_geometry = TRUE;
 }
 
 static void
 gst_cl_image_filter_init (GstCLImageFilter *self)
 {
-  gst_cl_filter_properties_init (&self->properties, &self->parent.runner);
+  gst_cl_filter_properties_init (&self->properties, &self->parent);
   gst_cl_region_selector_init (&self->selector, GST_ELEMENT (self));
 }

@@ -335,7 +335,7 @@ cut_into_bands (StencilOp *self, const GstCLPassListParams *params,
   band_layout->n_fields = self->frame.n_fields;
   measure_halo (self, params);
   if (!gst_cl_band_layout_fit (band_layout, &target->context->device.limits,
-          target->request.in_bands, error))
+          target->constraints.in_bands, error))
     return FALSE;
 
   if (band_layout->n_bands == 1) {

@@ -122,7 +122,7 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
     .options = options };
 
   /* That is for the user's kernel. */
-  target.request.tile_size = 0;
+  target.constraints.tile_size = 0;
 
   GstCLTiledKernel *kernel =
       gst_cl_tiled_kernel_new (&target, &tiling, &parts, error);

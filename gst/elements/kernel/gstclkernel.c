@@ -18,7 +18,6 @@
 #include <string.h>
 
 #include "gstcluserop.h"
-#include "gst/elements/base/gstclelements.h"
 #include "gst/elements/base/gstclbasetransform.h"
 
 #define FORMATS \
@@ -27,11 +26,11 @@
   "GBRA, " \
   "P010_10LE, P016_LE, Y444_16LE, ARGB64, RGBA64_LE, GRAY16_LE }"
 
-#define LARGEST_SOURCE (16 << 20)
+#define MAX_SOURCE_SIZE (16 << 20)
 
 enum
 {
-  PROP_SOURCE = GST_CL_RUNNER_N_PROPERTIES,
+  PROP_SOURCE = 1,
   PROP_SOURCE_LOCATION,
   PROP_KERNEL,
   PROP_ARGUMENTS,
@@ -74,7 +73,6 @@ program_set_source (Program *program, const gchar *text)
     program->source = gst_cl_user_source_new (text);
 }
 
-/* The type's name gives instances theirs, and GstCLTiledKernel is taken. */
 G_DECLARE_FINAL_TYPE (GstCLKernel, gst_cl_kernel, GST, CL_KERNEL,
     GstCLBaseTransform)
 
@@ -95,8 +93,7 @@ struct _GstCLKernel
 
 #define gst_cl_kernel_parent_class parent_class
 G_DEFINE_FINAL_TYPE (GstCLKernel, gst_cl_kernel, GST_TYPE_CL_BASE_TRANSFORM)
-GST_ELEMENT_REGISTER_DEFINE (clkernel, "clkernel", GST_RANK_NONE,
-    gst_cl_kernel_get_type ())
+GST_CL_ELEMENT_DEFINE (clkernel, gst_cl_kernel_get_type ())
 
 static gchar *
 read_source (const gchar *path, GError **error)
@@ -107,10 +104,10 @@ read_source (const gchar *path, GError **error)
   gsize size;
 
   if (g_stat (path, &status) == 0 &&
-      (!S_ISREG (status.st_mode) || status.st_size > LARGEST_SOURCE)) {
+      (!S_ISREG (status.st_mode) || status.st_size > MAX_SOURCE_SIZE)) {
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "source-location \"%s\" is not a plain file of at most %d MiB.", shown,
-        LARGEST_SOURCE >> 20);
+        MAX_SOURCE_SIZE >> 20);
     return NULL;
   }
   if (!g_file_get_contents (path, &text, &size, error)) {
@@ -181,18 +178,16 @@ static GstCLOp *
 new_op_for (const Program *program, const GstCLOpRequest *request,
     GError **error)
 {
-  GstCLLayout layout;
   const GstCLUserParams params = {
-    .layout = &layout,
+    .layout = &request->input.layout,
     .source = program->source,
     .kernel = program->kernel,
     .arguments = program->arguments,
     .previous = request->previous,
   };
 
-  return (program->source != NULL || fail_without_source (error)) &&
-          gst_cl_layout_from_caps (&layout, request->caps, error)
-      ? gst_cl_user_op_new (&request->target, &params, error)
+  return (program->source != NULL || fail_without_source (error))
+      ? gst_cl_user_op_new (&request->params, &params, error)
       : NULL;
 }
 
@@ -243,12 +238,12 @@ adopt_or_keep (GstCLKernel *self, const Program *wanted,
 }
 
 static gboolean
-gst_cl_kernel_new_op (GstElement *element, const GstCLOpRequest *request,
-    GstCLOp **op, GError **error)
+gst_cl_kernel_new_op (GstCLBaseTransform *element,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
   GstCLKernel *self = GST_CL_KERNEL (element);
 
-  if (request->is_query && !gst_cl_runner_is_started (&self->parent.runner) &&
+  if (request->is_query && !gst_cl_base_transform_is_started (&self->parent) &&
       !load_source (self, FALSE, error))
     return FALSE;
 
@@ -259,11 +254,10 @@ gst_cl_kernel_new_op (GstElement *element, const GstCLOpRequest *request,
 }
 
 static gboolean
-gst_cl_kernel_prepare (GstElement *element, GstCLOp *op, GstBuffer *input,
-    GError **error)
+gst_cl_kernel_prepare_op (GstCLBaseTransform *element, GstCLOp *op,
+    GstBuffer *input, GError **error)
 {
-  gst_cl_user_op_set_index (op,
-      GST_CL_BASE_TRANSFORM (element)->runner.stats->buffers);
+  gst_cl_user_op_set_index (op, element->stats->buffers);
   return TRUE;
 }
 
@@ -342,7 +336,6 @@ gst_cl_kernel_set_property (GObject *object, guint id, const GValue *value,
     GParamSpec *pspec)
 {
   GstCLKernel *self = GST_CL_KERNEL (object);
-  GstCLRunner *runner = &self->parent.runner;
   g_autoptr (GError) error = NULL;
 
   GST_OBJECT_LOCK (self);
@@ -351,14 +344,14 @@ gst_cl_kernel_set_property (GObject *object, guint id, const GValue *value,
 
   /* Even the same text is built again, as a file that it includes may differ.
    */
-  const gboolean is_started = gst_cl_runner_is_started (runner);
+  const gboolean is_started = gst_cl_base_transform_is_started (&self->parent);
   if (id == PROP_SOURCE_LOCATION && !is_started)
     release_program (self);
   if (id == PROP_SOURCE_LOCATION && is_started &&
       !load_source (self, TRUE, &error))
     GST_CL_POST_REFUSAL (self, error);
   else
-    gst_cl_runner_mark_changed (runner);
+    gst_cl_base_transform_mark_changed (&self->parent);
 }
 
 static void
@@ -432,17 +425,16 @@ gst_cl_kernel_class_init (GstCLKernelClass *klass)
       "Runs an OpenCL kernel of your own on each plane of each frame",
       GST_CL_AUTHORS);
   gst_cl_base_transform_class_add_pads (transform_class,
-      GST_CL_VIDEO_CAPS (FORMATS));
+      GST_CL_VIDEO_CAPS (FORMATS), GST_CL_VIDEO_CAPS (FORMATS));
 
   GST_ELEMENT_CLASS (klass)->change_state = gst_cl_kernel_change_state;
   base_class->start = gst_cl_kernel_start;
   base_class->stop = gst_cl_kernel_stop;
   transform_class->new_op = gst_cl_kernel_new_op;
-  transform_class->keeps_geometry = TRUE;
+  transform_class->prepare_op = gst_cl_kernel_prepare_op;
 }
 
 static void
 gst_cl_kernel_init (GstCLKernel *self)
 {
-  self->parent.runner.prepare = gst_cl_kernel_prepare;
 }

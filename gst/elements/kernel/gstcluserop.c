@@ -99,9 +99,9 @@ read_limits (const UserOp *self, const GstCLPlanParams *target,
   limits->sides[0] = sides[0];
   limits->sides[1] = sides[1];
   limits->group_size = MIN (limits->group_size, device->limits.work_group_size);
-  if (target->request.max_group_size != 0)
+  if (target->constraints.max_group_size != 0)
     limits->group_size =
-        MIN (limits->group_size, target->request.max_group_size);
+        MIN (limits->group_size, target->constraints.max_group_size);
   return TRUE;
 }
 
@@ -128,7 +128,7 @@ plan_groups (UserOp *self, const GstCLPlanParams *target, GError **error)
 
     *plan = (GstCLPlan){ .kernel = self->name, .local_memory = local_memory };
     if (!gst_cl_plan_user_groups (plan, &op->input.layout, i, &limits,
-            target->request.tile_size, error))
+            target->constraints.tile_size, error))
       return FALSE;
     op->max_group_size = MAX (op->max_group_size, plan->group_size);
   }

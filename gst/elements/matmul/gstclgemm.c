@@ -156,7 +156,7 @@ plan_on_tensor_cores (GstCLGemm *self, const GstCLPlanParams *target,
     GstCLPrecision precision, GstCLPackShape *b)
 {
   GstCLMatmulShape *shape = &self->shape;
-  const guint forced = target->request.tile_size;
+  const guint forced = target->constraints.tile_size;
 
   if (self->type == GST_CL_DATA_TYPE_FLOAT32
           ? precision == GST_CL_PRECISION_FULL
@@ -203,7 +203,7 @@ plan_reduction (GstCLGemm *self, const GstCLPlanParams *target,
   };
   GstCLPlanParams any_tile = *target;
 
-  any_tile.request.tile_size = 0;
+  any_tile.constraints.tile_size = 0;
   self->reduce = gst_cl_tiled_kernel_new (&any_tile,
       &gst_cl_matmul_reduce_tiling, &parts, error);
   return self->reduce != NULL;

@@ -236,17 +236,6 @@ gst_cl_matmul_problem_init (GstCLMatmulProblem *problem, const GstCaps *a_caps,
   return gst_matrix_info_check_size (&problem->product, error);
 }
 
-gboolean
-gst_cl_matmul_problem_equal (const GstCLMatmulProblem *one,
-    const GstCLMatmulProblem *other)
-{
-  return one->params.n == other->params.n &&
-      one->params.b_is_batch == other->params.b_is_batch &&
-      one->params.transpose_a == other->params.transpose_a &&
-      one->params.transpose_b == other->params.transpose_b &&
-      one->params.precision == other->params.precision;
-}
-
 static guint64
 choose_channel_mask (const GstCLMatmulProblem *problem, const GstCaps *a_caps)
 {
@@ -329,7 +318,7 @@ map_caps (const GstCaps *caps, GstCLMatmulNeeds needs, GstCaps *filter)
 }
 
 GstCaps *
-gst_cl_matmul_map_caps (const GstCaps *caps, GstCLMatmulNeeds needs,
+gst_cl_matmul_caps_with_any_b (const GstCaps *caps, GstCLMatmulNeeds needs,
     GstCaps *filter)
 {
   GstCaps *fitting = map_caps (caps, needs, filter);

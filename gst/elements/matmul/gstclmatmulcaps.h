@@ -58,10 +58,6 @@ gboolean gst_cl_matmul_problem_init (GstCLMatmulProblem *problem,
 GstMatrixType gst_cl_matmul_problem_get_b_type (
     const GstCLMatmulProblem *problem);
 
-/* For two with the same caps of A: whether one operation serves both. */
-gboolean gst_cl_matmul_problem_equal (const GstCLMatmulProblem *one,
-    const GstCLMatmulProblem *other);
-
 /* The fixed caps of the product that the peer of @srcpad takes. */
 GstCaps *gst_cl_matmul_problem_agree (const GstCLMatmulProblem *problem,
     const GstCaps *a_caps, GstPad *srcpad, GError **error);
@@ -76,5 +72,5 @@ typedef struct
 
 /* What @caps on one side can be on the other with any B, within @filter, which
  * may be NULL. What meets @needs comes first, and alone if @filter has any. */
-GstCaps *gst_cl_matmul_map_caps (const GstCaps *caps, GstCLMatmulNeeds needs,
-    GstCaps *filter);
+GstCaps *gst_cl_matmul_caps_with_any_b (const GstCaps *caps,
+    GstCLMatmulNeeds needs, GstCaps *filter);

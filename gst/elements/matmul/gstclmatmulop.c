@@ -11,20 +11,22 @@ typedef struct
 {
   GstCLOp op;
   GstCLOp loader;
+  /* Without its input. */
+  GstCLMatmulParams params;
   GstCLWeights weights;
   /* For a frame, only its shape and its kernel are used. */
-  GstCLGemm product;
+  GstCLGemm gemm;
   /* What a bias of 1 is in the numbers of the result. */
   gdouble full_scale;
-  /* The weights borrow the table's buffer. */
+  /* The weights borrow the cl_mem of @bias_buffer. */
   GBytes *bias;
-  GstCLConstantBuffer *bias_table;
+  GstCLConstantBuffer *bias_buffer;
 } MatmulOp;
 
 static const GstCLLimits *
 limits_of (const MatmulOp *self)
 {
-  return &self->product.context->device.limits;
+  return &self->gemm.context->device.limits;
 }
 
 static gboolean
@@ -33,8 +35,8 @@ update_bias (MatmulOp *self, GstCLCommands *commands, GError **error)
   gsize size;
   gconstpointer numbers = g_bytes_get_data (self->bias, &size);
 
-  self->weights.bias = gst_cl_constant_buffer_update (self->bias_table, numbers,
-      size, commands, error);
+  self->weights.bias = gst_cl_constant_buffer_update (self->bias_buffer,
+      numbers, size, commands, error);
   return self->weights.bias != NULL;
 }
 
@@ -45,7 +47,7 @@ enqueue_product (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   MatmulOp *self = (MatmulOp *) op;
 
   return update_bias (self, commands, error) &&
-      gst_cl_gemm_enqueue (&self->product, commands, input, &self->weights,
+      gst_cl_gemm_enqueue (&self->gemm, commands, input, &self->weights,
           op->band_start[1], output, error);
 }
 
@@ -85,7 +87,7 @@ enqueue_colors (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     .group_cost = (guint64) op->plan->tile_width * op->plan->tile_height * 32,
   };
 
-  return gst_cl_tiled_kernel_launch (self->product.kernel, commands, arguments,
+  return gst_cl_tiled_kernel_launch (self->gemm.kernel, commands, arguments,
       G_N_ELEMENTS (arguments), &grid, error);
 }
 
@@ -113,19 +115,19 @@ matmul_op_free (GstCLOp *op)
 {
   MatmulOp *self = (MatmulOp *) op;
 
-  gst_cl_gemm_clear (&self->product);
+  gst_cl_gemm_clear (&self->gemm);
   gst_cl_packer_clear (&self->weights.b);
   g_clear_pointer (&self->bias, g_bytes_unref);
-  g_clear_pointer (&self->bias_table, gst_cl_constant_buffer_unref);
+  g_clear_pointer (&self->bias_buffer, gst_cl_constant_buffer_unref);
   g_free (self);
 }
 
 /* A band is some rows of some entries. The shape becomes that of one band. */
 static gboolean
-cut_matrices (MatmulOp *self, gboolean always, GError **error)
+split_into_bands (MatmulOp *self, gboolean always, GError **error)
 {
   GstCLOp *op = &self->op;
-  GstCLMatmulShape *shape = &self->product.shape;
+  GstCLMatmulShape *shape = &self->gemm.shape;
 
   op->band_layout.axes[0] = (GstCLBandAxis){ .size = shape->m, .source = 0 };
   op->band_layout.axes[1] =
@@ -154,7 +156,7 @@ plan_matrices (MatmulOp *self, const GstCLPlanParams *target,
     const GstCLMatmulParams *params, GstCLPackShape *b, GError **error)
 {
   GstCLOp *op = &self->op;
-  GstCLMatmulShape *shape = &self->product.shape;
+  GstCLMatmulShape *shape = &self->gemm.shape;
 
   op->enqueue = enqueue_product;
   gst_cl_layout_init_matrix (&op->band_layout.output, shape->n, shape->m,
@@ -164,12 +166,12 @@ plan_matrices (MatmulOp *self, const GstCLPlanParams *target,
     shape->m *= shape->batch;
     shape->batch = 1;
   }
-  if (!cut_matrices (self, target->request.in_bands, error) ||
-      !gst_cl_gemm_plan (&self->product, target, params->precision, b, error))
+  if (!split_into_bands (self, target->constraints.in_bands, error) ||
+      !gst_cl_gemm_plan (&self->gemm, target, params->precision, b, error))
     return FALSE;
 
-  op->input.alignment = self->product.a_alignment;
-  op->output.alignment = self->product.c_alignment;
+  op->input.alignment = self->gemm.a_alignment;
+  op->output.alignment = self->gemm.c_alignment;
   op->input.size_varies = op->output.size_varies = params->any_rows;
   self->full_scale = params->type == GST_CL_DATA_TYPE_INT16 ? 0x1p15
       : params->type == GST_CL_DATA_TYPE_INT32              ? 0x1p31
@@ -216,9 +218,8 @@ plan_colors (MatmulOp *self, const GstCLPlanParams *target, GstCLPackShape *b,
     .options = options,
   };
 
-  self->product.kernel =
-      gst_cl_tiled_kernel_new (target, &tiling, &parts, error);
-  return self->product.kernel != NULL;
+  self->gemm.kernel = gst_cl_tiled_kernel_new (target, &tiling, &parts, error);
+  return self->gemm.kernel != NULL;
 }
 
 static GstCLMatmulShape
@@ -278,7 +279,7 @@ gst_cl_matmul_op_new (const GstCLPlanParams *target,
     .batch = params->b_is_batch ? shape.batch : 1,
     .transposed = params->transpose_b,
     .number_size = is_half ? 2 : shape.sum_size,
-    /* A processor would convert each of them many times over. */
+    /* A CPU would convert each of them many times over. */
     .widen = is_half && limits->family == GST_CL_FAMILY_CPU,
   };
   MatmulOp *self = g_new0 (MatmulOp, 1);
@@ -288,8 +289,10 @@ gst_cl_matmul_op_new (const GstCLPlanParams *target,
   op->free = matmul_op_free;
   op->loader = &self->loader;
   op->band_layout.input = *params->input;
+  self->params = *params;
+  self->params.input = NULL;
   self->weights.alpha = 1;
-  self->product = (GstCLGemm){ .context = target->context,
+  self->gemm = (GstCLGemm){ .context = target->context,
     .type = params->type,
     .shape = shape };
   self->loader.enqueue = enqueue_load;
@@ -308,12 +311,23 @@ gst_cl_matmul_op_new (const GstCLPlanParams *target,
     return NULL;
 
   gst_cl_matmul_op_set_bias (op, NULL);
-  op->plan = &self->product.kernel->plan;
-  note_group_size (op, self->product.kernel);
-  note_group_size (op, self->product.reduce);
-  note_group_size (op, self->product.a_copy.kernel);
+  op->plan = &self->gemm.kernel->plan;
+  note_group_size (op, self->gemm.kernel);
+  note_group_size (op, self->gemm.reduce);
+  note_group_size (op, self->gemm.a_copy.kernel);
   note_group_size (op, self->weights.b.kernel);
   return g_steal_pointer (&op);
+}
+
+gboolean
+gst_cl_matmul_op_matches (const GstCLOp *op, const GstCLMatmulParams *params)
+{
+  const GstCLMatmulParams *own = &((const MatmulOp *) op)->params;
+
+  return own->n == params->n && own->b_is_batch == params->b_is_batch &&
+      own->transpose_a == params->transpose_a &&
+      own->transpose_b == params->transpose_b &&
+      own->precision == params->precision;
 }
 
 GstCLOp *
@@ -338,7 +352,7 @@ void
 gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias)
 {
   MatmulOp *self = (MatmulOp *) op;
-  const GstCLMatmulShape *shape = &self->product.shape;
+  const GstCLMatmulShape *shape = &self->gemm.shape;
   const gsize size = gst_cl_round_up (shape->n, 4) * shape->sum_size;
   gpointer numbers = g_malloc0 (size);
 
@@ -351,20 +365,20 @@ gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias)
 
   g_clear_pointer (&self->bias, g_bytes_unref);
   self->bias = g_bytes_new_take (numbers, size);
-  if (self->bias_table == NULL)
-    self->bias_table = gst_cl_constant_buffer_new (self->product.context);
+  if (self->bias_buffer == NULL)
+    self->bias_buffer = gst_cl_constant_buffer_new (self->gemm.context);
 }
 
 gboolean
 gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows, GError **error)
 {
   MatmulOp *self = (MatmulOp *) op;
-  GstCLMatmulShape *shape = &self->product.shape;
+  GstCLMatmulShape *shape = &self->gemm.shape;
 
   shape->m = rows;
   gst_cl_layout_init_matrix (&op->band_layout.input, shape->k, rows, 1,
       shape->data_size);
   gst_cl_layout_init_matrix (&op->band_layout.output, shape->n, rows, 1,
       shape->data_size);
-  return cut_matrices (self, FALSE, error);
+  return split_into_bands (self, FALSE, error);
 }

@@ -47,6 +47,10 @@ typedef struct
 GstCLOp *gst_cl_matmul_op_new (const GstCLPlanParams *target,
     const GstCLMatmulParams *params, GError **error);
 
+/* For an A of the same layout: whether @op computes what @params ask for. */
+gboolean gst_cl_matmul_op_matches (const GstCLOp *op,
+    const GstCLMatmulParams *params);
+
 /* An operation without output, which belongs to @op. Its input is B, of the
  * type that is returned in @type. */
 GstCLOp *gst_cl_matmul_op_get_loader (GstCLOp *op, GstCLDataType *type);

@@ -3,7 +3,7 @@
 
 enum
 {
-  PROP_MATRIX = GST_CL_RUNNER_N_PROPERTIES,
+  PROP_MATRIX = GST_CL_FIRST_SUBCLASS_PROPERTY,
   PROP_MATRIX_LOCATION,
   PROP_BIAS,
   PROP_ALPHA,
@@ -35,13 +35,13 @@ check_bias (const GstMatrix *bias, GError **error)
 
 void
 gst_cl_matmul_properties_init (GstCLMatmulProperties *properties,
-    GstCLRunner *runner)
+    GstCLBaseTransform *element)
 {
   *properties = (GstCLMatmulProperties){
-    .runner = runner,
+    .element = element,
     .values = { .alpha = 1 },
-    .matrix = { .runner = runner, .name = "matrix" },
-    .bias = { runner, "bias", GST_MATRIX_TYPE_FLOAT64, check_bias,
+    .matrix = { .element = element, .name = "matrix" },
+    .bias = { element, "bias", GST_MATRIX_TYPE_FLOAT64, check_bias,
         .is_optional = TRUE },
   };
 }
@@ -56,9 +56,9 @@ gst_cl_matmul_properties_clear (GstCLMatmulProperties *properties)
 static GstCLMatmulValues
 get_values (GstCLMatmulProperties *properties)
 {
-  GST_OBJECT_LOCK (properties->runner->element);
+  GST_OBJECT_LOCK (properties->element);
   const GstCLMatmulValues values = properties->values;
-  GST_OBJECT_UNLOCK (properties->runner->element);
+  GST_OBJECT_UNLOCK (properties->element);
   return values;
 }
 
@@ -77,7 +77,7 @@ gst_cl_matmul_properties_set (GstCLMatmulProperties *properties, guint id,
     return;
   }
 
-  GST_OBJECT_LOCK (properties->runner->element);
+  GST_OBJECT_LOCK (properties->element);
   if (id == PROP_ALPHA)
     values->alpha = g_value_get_double (value);
   else if (id == PROP_TRANSPOSE_A)
@@ -86,8 +86,8 @@ gst_cl_matmul_properties_set (GstCLMatmulProperties *properties, guint id,
     values->transpose_b = g_value_get_boolean (value);
   else
     values->precision = g_value_get_enum (value);
-  GST_OBJECT_UNLOCK (properties->runner->element);
-  gst_cl_runner_mark_changed (properties->runner);
+  GST_OBJECT_UNLOCK (properties->element);
+  gst_cl_base_transform_mark_changed (properties->element);
 }
 
 void

@@ -28,18 +28,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLMatmulSettings,
 
 typedef struct
 {
-  GstCLRunner *runner;
+  GstCLBaseTransform *element;
   /* Guarded by the object lock. */
   GstCLMatmulValues values;
   GstCLMatrixProperty matrix;
   GstCLMatrixProperty bias;
 } GstCLMatmulProperties;
 
-/* Their ids follow the runner's. */
 void gst_cl_matmul_properties_install (GObjectClass *klass);
 
 void gst_cl_matmul_properties_init (GstCLMatmulProperties *properties,
-    GstCLRunner *runner);
+    GstCLBaseTransform *element);
 void gst_cl_matmul_properties_clear (GstCLMatmulProperties *properties);
 
 void gst_cl_matmul_properties_set (GstCLMatmulProperties *properties, guint id,

@@ -3,52 +3,47 @@
 
 #include "gst/cl/memory/gstclbuffermap.h"
 #include "gst/cl/memory/gstclstorage.h"
+#include "gst/matrix/gstmatrixcaps.h"
 #include "gst/matrix/gstmatrixrange.h"
 #include "gstclmatmulop.h"
 
-static guint
-next_serial (void)
-{
-  static gint last;
+/* A B of this size from a property seldom changes, so it is not worth keeping
+ * staging memory for the next. */
+#define LARGE_B ((gsize) 1 << 20)
 
-  return g_atomic_int_add (&last, 1) + 1U;
+GstCLMatrixB *
+gst_cl_matrix_b_new_from_sample (GstSample *sample)
+{
+  GstCLMatrixB *b = g_atomic_rc_box_new0 (GstCLMatrixB);
+
+  b->buffer = gst_buffer_ref (gst_sample_get_buffer (sample));
+  gst_matrix_info_from_caps (&b->info, gst_sample_get_caps (sample), NULL);
+  b->is_streamed = TRUE;
+  return b;
 }
 
-static GstBuffer *
-wrap (GstMatrix *matrix)
+GstCLMatrixB *
+gst_cl_matrix_b_new_from_matrix (GstMatrix *matrix)
 {
+  GstCLMatrixB *b = g_atomic_rc_box_new0 (GstCLMatrixB);
   const gsize size = gst_matrix_info_get_size (&matrix->info);
 
-  return gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY, matrix->data,
-      size, 0, size, gst_matrix_ref (matrix), gst_matrix_unref);
+  b->buffer = gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY,
+      matrix->data, size, 0, size, gst_matrix_ref (matrix), gst_matrix_unref);
+  b->info = matrix->info;
+  return b;
 }
 
-GstCLMatrixB
-gst_cl_matrix_b_from_stream (GstBuffer *buffer, const GstMatrixInfo *info)
+static void
+matrix_b_clear (gpointer b)
 {
-  return (GstCLMatrixB){ .buffer = buffer,
-    .info = *info,
-    .is_streamed = TRUE,
-    .serial = next_serial () };
-}
-
-GstCLMatrixB
-gst_cl_matrix_b_from_matrix (GstMatrix *matrix)
-{
-  return (GstCLMatrixB){ .buffer = wrap (matrix),
-    .info = matrix->info,
-    .serial = next_serial () };
+  gst_buffer_unref (((GstCLMatrixB *) b)->buffer);
 }
 
 void
-gst_cl_matrix_b_replace (GstCLMatrixB *to, const GstCLMatrixB *from)
+gst_cl_matrix_b_unref (GstCLMatrixB *b)
 {
-  GstBuffer *old = to->buffer;
-
-  *to = from != NULL ? *from : (GstCLMatrixB){ 0 };
-  if (to->buffer != NULL)
-    gst_buffer_ref (to->buffer);
-  gst_clear_buffer (&old);
+  g_atomic_rc_box_release_full (b, matrix_b_clear);
 }
 
 gboolean
@@ -95,9 +90,9 @@ convert (const GstCLMatrixB *b, GstMatrixType type, GstCLContext *context,
   return mapped;
 }
 
-gboolean
-gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLJobQueue *job_queue,
-    GstCLOp *op, GstBuffer **converted, GError **error)
+static gboolean
+enqueue (const GstCLMatrixB *b, GstCLJobQueue *job_queue, GstCLOp *op,
+    GstBuffer **converted, GError **error)
 {
   static const GstMatrixType types[] = {
     [GST_CL_DATA_TYPE_FLOAT16] = GST_MATRIX_TYPE_FLOAT16,
@@ -110,10 +105,47 @@ gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLJobQueue *job_queue,
   if (types[type] == b->info.type)
     return gst_cl_job_queue_run (job_queue, loader, b->buffer, NULL, FALSE,
         error);
-  /* That of a property was checked when it was taken up. */
+  /* That of a property was checked when it was set. */
   return (!b->is_streamed ||
              gst_cl_matrix_b_check_range (b, types[type], error)) &&
       convert (b, types[type], gst_cl_job_queue_get_context (job_queue),
           converted, error) &&
       gst_cl_job_queue_run (job_queue, loader, *converted, NULL, FALSE, error);
+}
+
+void
+gst_cl_matrix_loader_clear (GstCLMatrixLoader *loader)
+{
+  g_clear_pointer (&loader->job_queue, gst_cl_job_queue_free);
+  gst_clear_buffer (&loader->converted);
+}
+
+gboolean
+gst_cl_matrix_loader_load (GstCLMatrixLoader *loader, const GstCLMatrixB *b,
+    GstCLOp *op, GstCLJobQueue *products, GError **error)
+{
+  GstCLStats *stats = gst_cl_job_queue_get_stats (products);
+
+  /* Only a streamed B shows in the element's stats. */
+  if (loader->job_queue != NULL &&
+      b->is_streamed !=
+          (gst_cl_job_queue_get_stats (loader->job_queue) == stats))
+    gst_cl_matrix_loader_clear (loader);
+  if (loader->job_queue == NULL) {
+    GstCLStats *unseen = gst_cl_stats_new ();
+
+    loader->job_queue =
+        gst_cl_job_queue_new (gst_cl_job_queue_get_context (products),
+            b->is_streamed ? stats : unseen, NULL);
+    gst_cl_stats_unref (unseen);
+  }
+  if (!enqueue (b, loader->job_queue, op, &loader->converted, error))
+    return FALSE;
+  gst_cl_job_queue_depend_on (products, loader->job_queue);
+  if (b->is_streamed || gst_buffer_get_size (b->buffer) < LARGE_B)
+    return TRUE;
+
+  const gboolean loaded = gst_cl_job_queue_drain (loader->job_queue, error);
+  gst_cl_matrix_loader_clear (loader);
+  return loaded;
 }

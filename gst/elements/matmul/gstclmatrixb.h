@@ -1,42 +1,45 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* B as it reaches clmatmul, from a property or from its pad. */
+/* B as it reaches clmatmul, from a property or from its pad, and its way to the
+ * device. */
 #pragma once
 
 #include "gst/cl/jobs/gstcljobqueue.h"
 #include "gst/matrix/gstmatrix.h"
 
-/* A plain value that owns its buffer. */
+/* Immutable and reference-counted, so two are the same B if they are equal as
+ * pointers. */
 typedef struct
 {
-  /* NULL if there is no B, or if only its shape is known. */
+  /* NULL if only the shape is known. */
   GstBuffer *buffer;
   GstMatrixInfo info;
   gboolean is_streamed;
-  /* Tells one B from all others, which a pooled buffer would not. */
-  guint serial;
 } GstCLMatrixB;
 
-/* Takes @buffer, which holds @info. */
-GstCLMatrixB gst_cl_matrix_b_from_stream (GstBuffer *buffer,
-    const GstMatrixInfo *info);
-GstCLMatrixB gst_cl_matrix_b_from_matrix (GstMatrix *matrix);
-
-/* @from may be NULL, which clears @to. */
-void gst_cl_matrix_b_replace (GstCLMatrixB *to, const GstCLMatrixB *from);
-
-static inline void
-gst_cl_matrix_b_clear (GstCLMatrixB *b)
-{
-  gst_cl_matrix_b_replace (b, NULL);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLMatrixB, gst_cl_matrix_b_clear)
+/* @sample has valid tensor caps, and a buffer of their size. */
+GstCLMatrixB *gst_cl_matrix_b_new_from_sample (GstSample *sample);
+GstCLMatrixB *gst_cl_matrix_b_new_from_matrix (GstMatrix *matrix);
+#define gst_cl_matrix_b_ref(b) g_atomic_rc_box_acquire (b)
+void gst_cl_matrix_b_unref (GstCLMatrixB *b);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLMatrixB, gst_cl_matrix_b_unref)
 
 /* Fails if a finite number of @b would be infinite as @type. */
 gboolean gst_cl_matrix_b_check_range (const GstCLMatrixB *b, GstMatrixType type,
     GError **error);
 
-/* Converts @b to the type that the product @op works in, and queues its way
- * there. @converted is NULL at first, and keeps memory for the next B. */
-gboolean gst_cl_matrix_b_load (const GstCLMatrixB *b, GstCLJobQueue *job_queue,
-    GstCLOp *op, GstBuffer **converted, GError **error);
+/* Uploads and packs each B. Starts as all zeros. */
+typedef struct
+{
+  /* Not A's, so that each has staging memory of its own. */
+  GstCLJobQueue *job_queue;
+  /* Kept for the next B that has to be converted. */
+  GstBuffer *converted;
+} GstCLMatrixLoader;
+
+void gst_cl_matrix_loader_clear (GstCLMatrixLoader *loader);
+
+/* Converts @b to the type that the product @op works in, and enqueues its way
+ * there. Later jobs of @products then depend on that. */
+gboolean gst_cl_matrix_loader_load (GstCLMatrixLoader *loader,
+    const GstCLMatrixB *b, GstCLOp *op, GstCLJobQueue *products,
+    GError **error);

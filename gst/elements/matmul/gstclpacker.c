@@ -51,7 +51,7 @@ gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *target,
   };
   GstCLPlanParams any_tile = *target;
 
-  any_tile.request.tile_size = 0;
+  any_tile.constraints.tile_size = 0;
   *packer = (GstCLPacker){
     .context = target->context,
     .shape = *shape,

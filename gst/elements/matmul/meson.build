@@ -6,9 +6,9 @@ element_sources += files(
   'gstclmatmulcaps.c',
   'gstclmatmulop.c',
   'gstclmatmulproperties.c',
+  'gstclmatmulstate.c',
   'gstclmatmultiling.c',
   'gstclmatrixb.c',
-  'gstclmultiplier.c',
   'gstclpacker.c',
   'gstcltensorcoretiling.c')
 

@@ -65,8 +65,7 @@ struct _GstMatrixEnc
 };
 
 G_DEFINE_FINAL_TYPE (GstMatrixEnc, gst_matrix_enc, GST_TYPE_ELEMENT)
-GST_ELEMENT_REGISTER_DEFINE (matrixenc, "matrixenc", GST_RANK_NONE,
-    GST_TYPE_MATRIX_ENC)
+GST_CL_ELEMENT_DEFINE (matrixenc, GST_TYPE_MATRIX_ENC)
 
 static GstBuffer *
 encode_npy (GstMatrixEnc *self, GstBuffer *input)

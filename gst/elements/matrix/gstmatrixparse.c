@@ -87,8 +87,7 @@ struct _GstMatrixParse
 
 #define gst_matrix_parse_parent_class parent_class
 G_DEFINE_FINAL_TYPE (GstMatrixParse, gst_matrix_parse, GST_TYPE_ELEMENT)
-GST_ELEMENT_REGISTER_DEFINE (matrixparse, "matrixparse", GST_RANK_NONE,
-    GST_TYPE_MATRIX_PARSE)
+GST_CL_ELEMENT_DEFINE (matrixparse, GST_TYPE_MATRIX_PARSE)
 
 static GstFlowReturn
 fail (GstMatrixParse *self, const GError *error)

@@ -33,7 +33,6 @@
 #include "gst/cl/memory/gstclzerocopy.h"
 #include "gst/elements/base/gstclallocationmeta.h"
 #include "gst/elements/base/gstclbuffercopy.h"
-#include "gst/elements/base/gstclelements.h"
 #include "gst/elements/base/gstclbasetransform.h"
 
 #define PLAIN_CAPS \
@@ -50,79 +49,70 @@ GType gst_cl_download_get_type (void);
 
 G_DEFINE_FINAL_TYPE (GstCLUpload, gst_cl_upload, GST_TYPE_CL_BASE_TRANSFORM)
 G_DEFINE_FINAL_TYPE (GstCLDownload, gst_cl_download, GST_TYPE_CL_BASE_TRANSFORM)
-GST_ELEMENT_REGISTER_DEFINE (clupload, "clupload", GST_RANK_NONE,
-    gst_cl_upload_get_type ())
-GST_ELEMENT_REGISTER_DEFINE (cldownload, "cldownload", GST_RANK_NONE,
-    gst_cl_download_get_type ())
-
-#define RUNNER_OF(self) (&GST_CL_BASE_TRANSFORM (self)->runner)
+GST_CL_ELEMENT_DEFINE (clupload, gst_cl_upload_get_type ())
+GST_CL_ELEMENT_DEFINE (cldownload, gst_cl_download_get_type ())
 
 typedef gboolean (
     *Transfer) (GstCLJobQueue *job_queue, GstMemory *memory, GError **error);
 
 static gboolean
-is_ours (const GstCLRunner *runner, GstBuffer *buffer, guint index)
+is_ours (const GstCLBaseTransform *self, GstBuffer *buffer, guint index)
 {
   return gst_cl_memory_get_context (gst_buffer_peek_memory (buffer, index)) ==
-      runner->sharing.context;
+      self->sharing.context;
 }
 
 static gboolean
-transfer_all (GstCLRunner *runner, Transfer transfer, GstBuffer *buffer,
+transfer_all (GstCLBaseTransform *self, Transfer transfer, GstBuffer *buffer,
     GError **error)
 {
   for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
-    if (is_ours (runner, buffer, i) &&
-        !transfer (runner->job_queue, gst_buffer_peek_memory (buffer, i),
-            error))
+    if (is_ours (self, buffer, i) &&
+        !transfer (self->job_queue, gst_buffer_peek_memory (buffer, i), error))
       return FALSE;
   }
   return TRUE;
 }
 
 static gboolean
-suits_downstream (const GstCLRunner *runner, GstBuffer *buffer)
+suits_downstream (const GstCLBaseTransform *self, GstBuffer *buffer)
 {
   return gst_buffer_get_size (buffer) == 0 ||
-      (!runner->output.is_particular &&
-          (runner->output.takes_padding ||
-              gst_cl_buffer_has_plain_layout (buffer, runner->caps)));
+      (!self->pool.is_particular &&
+          (self->pool.takes_padding ||
+              gst_cl_buffer_has_plain_layout (buffer, self->input.caps)));
 }
 
 static GstFlowReturn
-prepare_copy (GstBaseTransform *base, GstBuffer *input, GstBuffer **output)
+prepare_copy (GstCLBaseTransform *self, GstBuffer *input, GstBuffer **output)
 {
-  GstCLRunner *runner = RUNNER_OF (base);
-  const GstFlowReturn flow = gst_cl_caps_are_audio (runner->caps)
-      ? gst_cl_output_pool_acquire_sized (&runner->output,
-            gst_buffer_get_size (input), output)
-      : gst_cl_output_pool_acquire (&runner->output, output);
-
-  if (flow == GST_FLOW_OK)
-    GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, input, *output);
-  return flow;
+  return gst_cl_base_transform_acquire_output (self, input,
+      gst_cl_caps_are_audio (self->input.caps) ? gst_buffer_get_size (input)
+                                               : 0,
+      output);
 }
 
-/* Where the device has memory of its own, the link's copy is what counts. */
+/* Where the device has memory of its own, the copy over the bus is what counts.
+ */
 static gboolean
-copy (GstCLRunner *runner, GstBuffer *input, GstBuffer *output,
+copy (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output,
     atomic_ullong *counter, GError **error)
 {
-  if (runner->sharing.context->device.limits.unified_memory)
+  if (self->sharing.context->device.limits.unified_memory)
     *counter += gst_buffer_get_size (output);
-  return gst_cl_buffer_copy_data (output, input, runner->caps, error);
+  return gst_cl_buffer_copy_data (output, input, self->input.caps, error);
 }
 
 /* Takes @error. */
 static GstFlowReturn
-conclude (GstBaseTransform *base, GError *error)
+finish (GstCLBaseTransform *self, GError *error)
 {
   if (error != NULL) {
-    gst_cl_runner_fail (RUNNER_OF (base), error);
+    gst_cl_base_transform_post_error (self, error);
     g_error_free (error);
     return GST_FLOW_ERROR;
   }
-  RUNNER_OF (base)->stats->buffers++;
+  self->stats->buffers++;
   return GST_FLOW_OK;
 }
 
@@ -131,8 +121,8 @@ transfer_transform_meta (GstBaseTransform *base, GstBuffer *output,
     GstMeta *meta, GstBuffer *input)
 {
   return meta->info->api != GST_PARENT_BUFFER_META_API_TYPE &&
-      !gst_cl_base_transform_move_meta (GST_CL_BASE_TRANSFORM (base), NULL,
-          meta, input, output);
+      !gst_cl_base_transform_move_meta (GST_CL_BASE_TRANSFORM (base), meta,
+          input, output);
 }
 
 /* Rows that downstream cannot read would take a copy to mend. */
@@ -140,15 +130,16 @@ static gboolean
 transfer_propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
     GstQuery *query)
 {
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   guint index;
 
-  if (!gst_cl_runner_propose_allocation (RUNNER_OF (base), query))
+  if (!gst_cl_propose_allocation (self->sharing.context, query))
     return FALSE;
-  if (RUNNER_OF (base)->output.takes_padding)
+  if (self->pool.takes_padding)
     return TRUE;
 
   gst_cl_allocation_meta_forbid_padding (query);
-  if (!RUNNER_OF (base)->output.understands_video_meta &&
+  if (!self->pool.understands_video_meta &&
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, &index))
     gst_query_remove_nth_allocation_meta (query, index);
   return TRUE;
@@ -168,7 +159,7 @@ transfer_class_init (GstCLBaseTransformClass *klass, gboolean gives_cl_memory)
 
   klass->parent_class.propose_allocation = transfer_propose_allocation;
   klass->parent_class.transform_meta = transfer_transform_meta;
-  klass->moves_data = TRUE;
+  klass->copies_data = TRUE;
 }
 
 static gboolean
@@ -179,36 +170,34 @@ check_alloc (const GstCLContext *context, gsize size, GError **error)
 }
 
 static gboolean
-gst_cl_upload_new_op (GstElement *element, const GstCLOpRequest *request,
+gst_cl_upload_new_op (GstCLBaseTransform *self, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
-  GstCLLayout layout;
-
-  return gst_cl_layout_from_caps (&layout, request->caps, error) &&
-      check_alloc (request->target.context, layout.size, error);
+  return check_alloc (request->params.context, request->input.layout.size,
+      error);
 }
 
 static GstFlowReturn
 gst_cl_upload_prepare_output_buffer (GstBaseTransform *base, GstBuffer *input,
     GstBuffer **output)
 {
-  GstCLRunner *runner = RUNNER_OF (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   gboolean is_there = TRUE;
 
-  if (!suits_downstream (runner, input))
-    return prepare_copy (base, input, output);
+  if (!suits_downstream (self, input))
+    return prepare_copy (self, input, output);
 
   for (guint i = 0; i < gst_buffer_n_memory (input); i++)
-    is_there &= is_ours (runner, input, i);
+    is_there &= is_ours (self, input, i);
   if (is_there || gst_buffer_get_size (input) == 0) {
     *output = input;
     return GST_FLOW_OK;
   }
 
   GstMemory *borrowed =
-      gst_cl_memory_wrap_host_buffer (runner->sharing.context, input);
+      gst_cl_memory_wrap_host_buffer (self->sharing.context, input);
   if (borrowed == NULL)
-    return prepare_copy (base, input, output);
+    return prepare_copy (self, input, output);
   *output = gst_buffer_copy (input);
   gst_buffer_replace_all_memory (*output, borrowed);
   return GST_FLOW_OK;
@@ -218,19 +207,19 @@ static GstFlowReturn
 gst_cl_upload_transform (GstBaseTransform *base, GstBuffer *input,
     GstBuffer *output)
 {
-  GstCLRunner *runner = RUNNER_OF (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   const gboolean has_data = output == input ||
-      (is_ours (runner, output, 0) &&
+      (is_ours (self, output, 0) &&
           gst_cl_memory_is_external (gst_buffer_peek_memory (output, 0)));
   GError *error = NULL;
 
-  if (gst_cl_buffer_check_size (input, runner->caps, &error) &&
-      check_alloc (runner->sharing.context, gst_buffer_get_size (output),
+  if (gst_cl_buffer_check_size (input, self->input.caps, &error) &&
+      check_alloc (self->sharing.context, gst_buffer_get_size (output),
           &error) &&
       (has_data ||
-          copy (runner, input, output, &runner->stats->bytes_uploaded, &error)))
-    transfer_all (runner, gst_cl_job_queue_upload, output, &error);
-  return conclude (base, error);
+          copy (self, input, output, &self->stats->bytes_uploaded, &error)))
+    transfer_all (self, gst_cl_job_queue_upload, output, &error);
+  return finish (self, error);
 }
 
 static void
@@ -253,20 +242,20 @@ gst_cl_upload_init (GstCLUpload *self)
 }
 
 static gboolean
-gst_cl_download_new_op (GstElement *element, const GstCLOpRequest *request,
+gst_cl_download_new_op (GstCLBaseTransform *self, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
-  GstCLLayout layout;
-
-  return gst_cl_layout_from_caps (&layout, request->caps, error);
+  return TRUE;
 }
 
 static GstFlowReturn
 gst_cl_download_prepare_output_buffer (GstBaseTransform *base, GstBuffer *input,
     GstBuffer **output)
 {
-  if (!suits_downstream (RUNNER_OF (base), input))
-    return prepare_copy (base, input, output);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+
+  if (!suits_downstream (self, input))
+    return prepare_copy (self, input, output);
   *output = input;
   return GST_FLOW_OK;
 }
@@ -275,14 +264,14 @@ static GstFlowReturn
 gst_cl_download_transform (GstBaseTransform *base, GstBuffer *input,
     GstBuffer *output)
 {
-  GstCLRunner *runner = RUNNER_OF (base);
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   GError *error = NULL;
 
-  if (gst_cl_buffer_check_size (input, runner->caps, &error) &&
-      transfer_all (runner, gst_cl_job_queue_download, input, &error) &&
+  if (gst_cl_buffer_check_size (input, self->input.caps, &error) &&
+      transfer_all (self, gst_cl_job_queue_download, input, &error) &&
       output != input)
-    copy (runner, input, output, &runner->stats->bytes_downloaded, &error);
-  return conclude (base, error);
+    copy (self, input, output, &self->stats->bytes_downloaded, &error);
+  return finish (self, error);
 }
 
 static void

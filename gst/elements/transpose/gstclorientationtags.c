@@ -10,46 +10,11 @@ tags_of (GstEvent *event)
   return tags;
 }
 
-static gboolean
-is_tag (GstEvent *event)
-{
-  return GST_EVENT_TYPE (event) == GST_EVENT_TAG;
-}
-
-static gboolean
-ends_with_flush (GstEvent *event)
-{
-  return !GST_EVENT_IS_STICKY (event) ||
-      GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT ||
-      GST_EVENT_TYPE (event) == GST_EVENT_STREAM_GROUP_DONE;
-}
-
-static void
-drop_held (GstCLOrientationTags *self, gboolean (*matches) (GstEvent *event))
-{
-  for (guint left = self->behind_caps.length; left > 0; left--) {
-    GstEvent *event = g_queue_pop_head (&self->behind_caps);
-
-    if (matches == NULL || matches (event))
-      gst_event_unref (event);
-    else
-      g_queue_push_tail (&self->behind_caps, event);
-  }
-}
-
-static void
-forget_tags (GstCLOrientationTags *self)
-{
-  gst_clear_event (&self->tags[GST_TAG_SCOPE_STREAM]);
-  gst_clear_event (&self->tags[GST_TAG_SCOPE_GLOBAL]);
-}
-
 void
 gst_cl_orientation_tags_clear (GstCLOrientationTags *self)
 {
-  forget_tags (self);
-  gst_clear_event (&self->caps);
-  drop_held (self, NULL);
+  gst_clear_event (&self->tags[GST_TAG_SCOPE_STREAM]);
+  gst_clear_event (&self->tags[GST_TAG_SCOPE_GLOBAL]);
 }
 
 static gboolean
@@ -93,20 +58,10 @@ observe_tags (GstCLOrientationTags *self, GstEvent *event)
 void
 gst_cl_orientation_tags_observe (GstCLOrientationTags *self, GstEvent *event)
 {
-  switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_TAG:
-      observe_tags (self, event);
-      break;
-    case GST_EVENT_STREAM_START:
-      forget_tags (self);
-      drop_held (self, is_tag);
-      break;
-    case GST_EVENT_FLUSH_STOP:
-      drop_held (self, ends_with_flush);
-      break;
-    default:
-      break;
-  }
+  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+    observe_tags (self, event);
+  else if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
+    gst_cl_orientation_tags_clear (self);
 }
 
 GstVideoOrientationMethod
@@ -153,16 +108,4 @@ gst_cl_orientation_tags_correct_tags (GstCLOrientationTags *self, GstPad *pad,
           gst_cl_orientation_tags_pass_tags (self,
               gst_event_ref (self->tags[scope]), upright));
   }
-}
-
-gboolean
-gst_cl_orientation_tags_hold (GstCLOrientationTags *self, GstEvent *event)
-{
-  if (self->caps == NULL || !GST_EVENT_IS_SERIALIZED (event) ||
-      GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START ||
-      GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    return FALSE;
-
-  g_queue_push_tail (&self->behind_caps, event);
-  return TRUE;
 }

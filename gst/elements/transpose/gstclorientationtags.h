@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What video-direction=auto keeps of a stream: its image-orientation tags, and
- * the events that wait behind caps until the first buffer says that no more
- * tags will come. For the streaming thread. */
+/* The image-orientation tags of a stream, for video-direction=auto. For the
+ * streaming thread. */
 #pragma once
 
 #include <gst/video/video.h>
@@ -13,14 +12,11 @@ typedef struct
   GstEvent *tags[2];
   gboolean sent_upright[2];
 
-  /* NULL unless caps are held. */
-  GstEvent *caps;
-  GQueue behind_caps;
 } GstCLOrientationTags;
 
 void gst_cl_orientation_tags_clear (GstCLOrientationTags *self);
 
-/* Notes what @event says of tags, and drops the held events that it voids. */
+/* Notes what @event says about the orientation. */
 void gst_cl_orientation_tags_observe (GstCLOrientationTags *self,
     GstEvent *event);
 
@@ -29,14 +25,10 @@ GstVideoOrientationMethod gst_cl_orientation_tags_get_direction (
     const GstCLOrientationTags *self);
 
 /* Takes a TAG @event and returns the one to pass on, which with @upright says
- * that nothing is left to turn. */
+ * that nothing is left to rotate. */
 GstEvent *gst_cl_orientation_tags_pass_tags (GstCLOrientationTags *self,
     GstEvent *event, gboolean upright);
 
 /* Pushes again the tags that went on with the other value of @upright. */
 void gst_cl_orientation_tags_correct_tags (GstCLOrientationTags *self,
     GstPad *pad, gboolean upright);
-
-/* Takes @event, and returns TRUE, if it has to wait behind held caps. */
-gboolean gst_cl_orientation_tags_hold (GstCLOrientationTags *self,
-    GstEvent *event);

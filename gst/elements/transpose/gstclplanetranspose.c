@@ -14,18 +14,18 @@ typedef struct
 
 /* @x is the output's innermost axis. */
 static void
-set_directions (GstCLPlaneTranspose *move, gboolean x_reversed,
+set_directions (GstCLPlaneTranspose *transpose, gboolean x_reversed,
     gboolean y_reversed)
 {
-  const gboolean swap = move->shape.swap_axes;
+  const gboolean swap = transpose->shape.swap_axes;
 
-  move->mirror = !swap && x_reversed;
-  move->reverse_source_rows = swap ? x_reversed : y_reversed;
-  move->reverse_target_rows = swap && y_reversed;
+  transpose->mirror = !swap && x_reversed;
+  transpose->reverse_source_rows = swap ? x_reversed : y_reversed;
+  transpose->reverse_target_rows = swap && y_reversed;
 }
 
 void
-gst_cl_plane_transpose_init_plane (GstCLPlaneTranspose *move,
+gst_cl_plane_transpose_init_plane (GstCLPlaneTranspose *transpose,
     const GstCLLayout *input, const GstCLLayout *output, guint plane,
     const GstCLPermutation *permutation)
 {
@@ -35,7 +35,7 @@ gst_cl_plane_transpose_init_plane (GstCLPlaneTranspose *move,
   const gboolean has_luma =
       component != GST_VIDEO_COMP_Y && format->plane[GST_VIDEO_COMP_Y] == plane;
 
-  *move = (GstCLPlaneTranspose){
+  *transpose = (GstCLPlaneTranspose){
     .shape = {
       .width = output->planes[plane].width,
       .height = output->planes[plane].height,
@@ -45,16 +45,17 @@ gst_cl_plane_transpose_init_plane (GstCLPlaneTranspose *move,
     },
     .luma = -1,
   };
-  set_directions (move, permutation->reversed[0], permutation->reversed[1]);
+  set_directions (transpose, permutation->reversed[0],
+      permutation->reversed[1]);
 
-  move->shape.pairs = source->x_shift != source->y_shift &&
-      (move->shape.swap_axes || (has_luma && move->mirror));
-  if (move->shape.pairs) {
-    move->sample_size = gst_cl_div_up (format->depth[component], 8);
-    move->big_endian =
-        move->sample_size > 1 && !GST_VIDEO_FORMAT_INFO_IS_LE (format);
-    move->luma = has_luma ? (gint) format->poffset[GST_VIDEO_COMP_Y] : -1;
-    move->odd_width = move->mirror && input->width % 2 != 0;
+  transpose->shape.pairs = source->x_shift != source->y_shift &&
+      (transpose->shape.swap_axes || (has_luma && transpose->mirror));
+  if (transpose->shape.pairs) {
+    transpose->sample_size = gst_cl_div_up (format->depth[component], 8);
+    transpose->big_endian =
+        transpose->sample_size > 1 && !GST_VIDEO_FORMAT_INFO_IS_LE (format);
+    transpose->luma = has_luma ? (gint) format->poffset[GST_VIDEO_COMP_Y] : -1;
+    transpose->odd_width = transpose->mirror && input->width % 2 != 0;
   }
 }
 
@@ -87,7 +88,7 @@ list_axes (Axis *axes, const GstCLBandLayout *band_layout, gsize element_size)
 }
 
 void
-gst_cl_plane_transpose_init_tensor (GstCLPlaneTranspose *move,
+gst_cl_plane_transpose_init_tensor (GstCLPlaneTranspose *transpose,
     const GstCLBandLayout *band_layout)
 {
   gsize element_size =
@@ -114,7 +115,7 @@ gst_cl_plane_transpose_init_tensor (GstCLPlaneTranspose *move,
   const Axis x = axes[0];
   const Axis y = rank > 1 ? axes[second] : (Axis){ .size = 1 };
   const gboolean swap = x.source_step != element_size;
-  *move = (GstCLPlaneTranspose){
+  *transpose = (GstCLPlaneTranspose){
     .shape = {
       .width = x.size,
       .height = y.size,
@@ -129,14 +130,14 @@ gst_cl_plane_transpose_init_tensor (GstCLPlaneTranspose *move,
     .source_stride = swap ? x.source_step : y.source_step,
     .target_stride = y.target_step,
   };
-  set_directions (move, x.reversed, y.reversed);
+  set_directions (transpose, x.reversed, y.reversed);
 
   for (guint i = 1; i < rank; i++) {
     if (i != second) {
-      move->shape.batch *= axes[i].size;
-      move->batch_sizes[move->batch_rank] = axes[i].size;
-      move->source_steps[move->batch_rank] = axes[i].source_step;
-      move->target_steps[move->batch_rank++] = axes[i].target_step;
+      transpose->shape.batch *= axes[i].size;
+      transpose->batch_sizes[transpose->batch_rank] = axes[i].size;
+      transpose->source_steps[transpose->batch_rank] = axes[i].source_step;
+      transpose->target_steps[transpose->batch_rank++] = axes[i].target_step;
     }
   }
 }

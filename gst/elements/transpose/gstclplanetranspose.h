@@ -32,10 +32,10 @@ typedef struct
   guint64 target_steps[GST_CL_BATCH_AXES];
 } GstCLPlaneTranspose;
 
-void gst_cl_plane_transpose_init_plane (GstCLPlaneTranspose *move,
+void gst_cl_plane_transpose_init_plane (GstCLPlaneTranspose *transpose,
     const GstCLLayout *input, const GstCLLayout *output, guint plane,
     const GstCLPermutation *permutation);
 
 /* For one band of a fitted @band_layout. */
-void gst_cl_plane_transpose_init_tensor (GstCLPlaneTranspose *move,
+void gst_cl_plane_transpose_init_tensor (GstCLPlaneTranspose *transpose,
     const GstCLBandLayout *band_layout);

@@ -7,28 +7,28 @@
 #include "gstcltransposecaps.h"
 
 static gboolean
-is_interlaced (const GstCLRotation *turn, GstBuffer *input)
+is_interlaced (const GstCLRotation *rotation, GstBuffer *input)
 {
-  if (turn->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED)
+  if (rotation->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED)
     return input != NULL &&
         GST_BUFFER_FLAG_IS_SET (input, GST_VIDEO_BUFFER_FLAG_INTERLACED);
-  return turn->interlace_mode != GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+  return rotation->interlace_mode != GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
 }
 
 gboolean
-gst_cl_rotation_check_fields (const GstCLRotation *turn, GstBuffer *input,
+gst_cl_rotation_check_fields (const GstCLRotation *rotation, GstBuffer *input,
     GError **error)
 {
-  const GstCLPermutation *permutation = &turn->permutation;
-  const guint height = turn->size[1];
+  const GstCLPermutation *permutation = &rotation->permutation;
+  const guint height = rotation->size[1];
 
-  if (!is_interlaced (turn, input))
+  if (!is_interlaced (rotation, input))
     return TRUE;
   if (gst_cl_permutation_swaps_axes (permutation))
     g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
         "A quarter turn would make columns of the fields of interlaced video. "
         "Put a deinterlace element first.");
-  else if (turn->is_420 &&
+  else if (rotation->is_420 &&
       gst_cl_permutation_swaps_fields (permutation, height) !=
           gst_cl_permutation_swaps_fields (permutation, (height + 1) / 2))
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
@@ -41,22 +41,23 @@ gst_cl_rotation_check_fields (const GstCLRotation *turn, GstBuffer *input,
 }
 
 void
-gst_cl_rotation_update_field_flags (const GstCLRotation *turn,
+gst_cl_rotation_update_field_flags (const GstCLRotation *rotation,
     GstBuffer *output)
 {
   /* A progressive frame of a mixed stream may still repeat a field. */
-  const gboolean has_fields = is_interlaced (turn, output) ||
-      (turn->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+  const gboolean has_fields = is_interlaced (rotation, output) ||
+      (rotation->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
           GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_RFF));
   const gboolean caps_decide =
-      turn->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED &&
-      turn->field_order != GST_VIDEO_FIELD_ORDER_UNKNOWN;
+      rotation->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED &&
+      rotation->field_order != GST_VIDEO_FIELD_ORDER_UNKNOWN;
   const gboolean top_first = caps_decide
-      ? turn->field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST
+      ? rotation->field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST
       : GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_TFF);
 
   if (!has_fields ||
-      !gst_cl_permutation_swaps_fields (&turn->permutation, turn->size[1]))
+      !gst_cl_permutation_swaps_fields (&rotation->permutation,
+          rotation->size[1]))
     return;
   if (top_first)
     GST_BUFFER_FLAG_UNSET (output, GST_VIDEO_BUFFER_FLAG_TFF);
@@ -65,21 +66,21 @@ gst_cl_rotation_update_field_flags (const GstCLRotation *turn,
 }
 
 GstEvent *
-gst_cl_rotation_map_navigation (const GstCLRotation *turn, GstEvent *event)
+gst_cl_rotation_map_navigation (const GstCLRotation *rotation, GstEvent *event)
 {
-  gdouble turned[2];
+  gdouble rotated[2];
   gdouble given[2] = { 0 };
 
-  if (turn->size[0] == 0 ||
-      !gst_navigation_event_get_coordinates (event, &turned[0], &turned[1]))
+  if (rotation->size[0] == 0 ||
+      !gst_navigation_event_get_coordinates (event, &rotated[0], &rotated[1]))
     return event;
 
   for (guint axis = 0; axis < 2; axis++) {
-    const guint source = turn->permutation.source[axis];
+    const guint source = rotation->permutation.source[axis];
 
-    given[source] = turn->permutation.reversed[axis]
-        ? turn->size[source] - turned[axis]
-        : turned[axis];
+    given[source] = rotation->permutation.reversed[axis]
+        ? rotation->size[source] - rotated[axis]
+        : rotated[axis];
   }
   event = gst_event_make_writable (event);
   gst_navigation_event_set_coordinates (event, given[0], given[1]);

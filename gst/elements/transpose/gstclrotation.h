@@ -17,13 +17,13 @@ typedef struct
 
 /* Fails if the turn would mix up the fields of @input, which is NULL for the
  * caps alone. */
-gboolean gst_cl_rotation_check_fields (const GstCLRotation *turn,
+gboolean gst_cl_rotation_check_fields (const GstCLRotation *rotation,
     GstBuffer *input, GError **error);
 
 /* Corrects the flags that @output has copied from the input. */
-void gst_cl_rotation_update_field_flags (const GstCLRotation *turn,
+void gst_cl_rotation_update_field_flags (const GstCLRotation *rotation,
     GstBuffer *output);
 
 /* Takes a NAVIGATION @event, and returns it in the input's coordinates. */
-GstEvent *gst_cl_rotation_map_navigation (const GstCLRotation *turn,
+GstEvent *gst_cl_rotation_map_navigation (const GstCLRotation *rotation,
     GstEvent *event);

@@ -15,7 +15,6 @@
 #include "gstcltransposeop.h"
 #include "gstclorientationtags.h"
 #include "gstcltransposesettings.h"
-#include "gst/elements/base/gstclelements.h"
 #include "gstclmultiview.h"
 #include "gst/elements/base/gstclbasetransform.h"
 #include "gstcltransposecaps.h"
@@ -29,6 +28,8 @@
   "I420_10BE, I420_12LE, I420_12BE, I422_10LE, I422_10BE, I422_12LE, " \
   "I422_12BE, Y444_10LE, Y444_10BE, Y444_12LE, Y444_12BE, Y444_16LE, " \
   "ARGB64, RGBA64_LE }"
+
+#define CAPS GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS
 
 #define DEFAULT_DIRECTION GST_VIDEO_ORIENTATION_UL_LR
 
@@ -47,16 +48,16 @@ struct _GstCLTranspose
 {
   GstCLBaseTransform parent;
 
-  /* Guarded by the object lock. The caps are for @latched, once there are any,
-   * and the operation does @turn. */
+  /* Guarded by the object lock. The caps are for @committed, once there are
+   * any, and the operation does @rotation. */
   GstCLTransposeSettings wanted;
-  GstCLTransposeSettings latched;
-  gboolean has_latched;
+  GstCLTransposeSettings committed;
+  gboolean has_committed;
   /* An answer maps caps there and back, and must do so by one choice. So while
    * there are queries, they see what was wanted when the first came. */
   guint n_queries;
   GstCLTransposeSettings offered;
-  GstCLRotation turn;
+  GstCLRotation rotation;
 
   /* For the streaming thread. */
   GstCLTransposeSettings chosen;
@@ -67,26 +68,25 @@ struct _GstCLTranspose
 G_DEFINE_FINAL_TYPE_WITH_CODE (GstCLTranspose, gst_cl_transpose,
     GST_TYPE_CL_BASE_TRANSFORM,
     G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL))
-GST_ELEMENT_REGISTER_DEFINE (cltranspose, "cltranspose", GST_RANK_NONE,
-    GST_TYPE_CL_TRANSPOSE)
+GST_CL_ELEMENT_DEFINE (cltranspose, GST_TYPE_CL_TRANSPOSE)
 
 static GstCLTransposeSettings
-get_choice (GstCLTranspose *self, gboolean latched)
+get_settings (GstCLTranspose *self, gboolean committed)
 {
   GST_OBJECT_LOCK (self);
-  const GstCLTransposeSettings choice =
-      latched && self->has_latched ? self->latched : self->wanted;
+  const GstCLTransposeSettings settings =
+      committed && self->has_committed ? self->committed : self->wanted;
   GST_OBJECT_UNLOCK (self);
-  return choice;
+  return settings;
 }
 
 static GstCLRotation
-get_turn (GstCLTranspose *self)
+get_rotation (GstCLTranspose *self)
 {
   GST_OBJECT_LOCK (self);
-  const GstCLRotation turn = self->turn;
+  const GstCLRotation rotation = self->rotation;
   GST_OBJECT_UNLOCK (self);
-  return turn;
+  return rotation;
 }
 
 /* With auto, a tag that is still to come may ask for any direction. */
@@ -103,12 +103,12 @@ gst_cl_transpose_map_caps (GstCLBaseTransform *base, GstPadDirection direction,
   GST_OBJECT_LOCK (self);
   const GstCLTransposeSettings wanted =
       self->n_queries > 0 ? self->offered : self->wanted;
-  const GstCLTransposeSettings latched =
-      self->has_latched ? self->latched : wanted;
+  const GstCLTransposeSettings committed =
+      self->has_committed ? self->committed : wanted;
   GST_OBJECT_UNLOCK (self);
 
   GstCaps *mapped =
-      gst_cl_transpose_settings_map_caps (&latched, direction, caps);
+      gst_cl_transpose_settings_map_caps (&committed, direction, caps);
 
   for (guint i = 0; gst_cl_transpose_settings_is_automatic (&wanted) &&
        i < G_N_ELEMENTS (kinds);
@@ -124,14 +124,14 @@ static GstCaps *
 gst_cl_transpose_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *caps, GstCaps *other)
 {
-  const GstCLTransposeSettings choice =
-      get_choice (GST_CL_TRANSPOSE (base), TRUE);
+  const GstCLTransposeSettings settings =
+      get_settings (GST_CL_TRANSPOSE (base), TRUE);
   const GstCLPermutation permutation =
-      gst_cl_transpose_settings_get_permutation (&choice,
+      gst_cl_transpose_settings_get_permutation (&settings,
           gst_caps_get_structure (caps, 0));
   g_autoptr (GstCaps) offered = other;
   g_autoptr (GstCaps) exact =
-      gst_cl_transpose_settings_get_output_caps (&choice, caps);
+      gst_cl_transpose_settings_get_output_caps (&settings, caps);
   const gboolean is_matrix = gst_matrix_caps_is_matrix (caps);
   GstCaps *common = gst_caps_make_writable (is_matrix
           ? gst_matrix_caps_choose (exact, offered)
@@ -158,55 +158,61 @@ restore_properties (GstCLTranspose *self, const GstCLTransposeSettings *refused,
 }
 
 static gboolean
-suits (GstCLTranspose *self, const GstCLTransposeSettings *choice,
+suits (GstCLTranspose *self, const GstCLTransposeSettings *settings,
     const GstCaps *caps, GError **error)
 {
-  return gst_cl_transpose_settings_check (choice, caps, error) &&
-      gst_cl_transpose_settings_check_downstream (choice, caps,
+  return gst_cl_transpose_settings_check (settings, caps, error) &&
+      gst_cl_transpose_settings_check_downstream (settings, caps,
           GST_BASE_TRANSFORM_SRC_PAD (self), error);
 }
 
 static gboolean
-gst_cl_transpose_choose (GstCLBaseTransform *base, const GstCaps *caps)
+gst_cl_transpose_check_settings (GstCLBaseTransform *base, GstCaps *caps,
+    GError **error)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
-  const GstCLTransposeSettings wanted = get_choice (self, FALSE);
-  const GstCLTransposeSettings latched = get_choice (self, TRUE);
-  g_autoptr (GError) error = NULL;
+  const GstCLTransposeSettings wanted = get_settings (self, FALSE);
+  const GstCLTransposeSettings committed = get_settings (self, TRUE);
+  g_autoptr (GError) refusal = NULL;
 
   self->chosen = wanted;
-  if (gst_cl_transpose_settings_equal (&wanted, &latched) ||
-      suits (self, &wanted, caps, &error))
+  /* Held caps were accepted before their orientation was known. */
+  if (gst_cl_base_transform_holds_caps (base) &&
+      !gst_cl_transpose_settings_check_downstream (&wanted, caps,
+          GST_BASE_TRANSFORM_SRC_PAD (self), error))
+    return FALSE;
+  if (gst_cl_transpose_settings_equal (&wanted, &committed) ||
+      suits (self, &wanted, caps, &refusal))
     return TRUE;
 
   /* A tag cannot be refused: it has gone on as rotate-0. */
   if ((gst_cl_transpose_settings_is_automatic (&wanted) &&
-          gst_cl_transpose_settings_is_automatic (&latched)) ||
-      !suits (self, &latched, caps, NULL)) {
-    GST_CL_POST_ERROR (self, error);
+          gst_cl_transpose_settings_is_automatic (&committed)) ||
+      !suits (self, &committed, caps, NULL)) {
+    g_propagate_error (error, g_steal_pointer (&refusal));
     return FALSE;
   }
-  restore_properties (self, &wanted, &latched);
-  GST_CL_POST_REFUSAL (self, error);
+  restore_properties (self, &wanted, &committed);
+  GST_CL_POST_REFUSAL (self, refusal);
   return TRUE;
 }
 
 static gboolean
-gst_cl_transpose_latch (GstCLBaseTransform *base)
+gst_cl_transpose_commit_settings (GstCLBaseTransform *base)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
 
   GST_OBJECT_LOCK (self);
-  const gboolean changed = !self->has_latched ||
-      !gst_cl_transpose_settings_equal (&self->latched, &self->chosen);
-  self->latched = self->chosen;
-  self->has_latched = TRUE;
+  const gboolean changed = !self->has_committed ||
+      !gst_cl_transpose_settings_equal (&self->committed, &self->chosen);
+  self->committed = self->chosen;
+  self->has_committed = TRUE;
   GST_OBJECT_UNLOCK (self);
   return changed;
 }
 
 static gboolean
-describe_input (const GstCaps *caps, GstCLRotation *turn,
+describe_input (const GstCaps *caps, GstCLRotation *rotation,
     GstCLTransposeParams *params, GError **error)
 {
   GstMatrixInfo matrix;
@@ -222,143 +228,73 @@ describe_input (const GstCaps *caps, GstCLRotation *turn,
 
   if (!gst_cl_video_info_from_caps (&video, caps, error))
     return FALSE;
-  turn->size[0] = video.width;
-  turn->size[1] = video.height;
-  turn->interlace_mode = video.interlace_mode;
-  turn->field_order = GST_VIDEO_INFO_FIELD_ORDER (&video);
-  turn->is_420 = video.finfo->h_sub[1] != 0;
-  return gst_cl_rotation_check_fields (turn, NULL, error) &&
+  rotation->size[0] = video.width;
+  rotation->size[1] = video.height;
+  rotation->interlace_mode = video.interlace_mode;
+  rotation->field_order = GST_VIDEO_INFO_FIELD_ORDER (&video);
+  rotation->is_420 = video.finfo->h_sub[1] != 0;
+  return gst_cl_rotation_check_fields (rotation, NULL, error) &&
       gst_cl_multiview_check (gst_caps_get_structure (caps, 0),
-          &turn->permutation, error);
+          &rotation->permutation, error);
 }
 
 static gboolean
-gst_cl_transpose_new_op (GstElement *element, const GstCLOpRequest *request,
-    GstCLOp **op, GError **error)
+gst_cl_transpose_new_op (GstCLBaseTransform *element,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (element);
-  const GstCLTransposeSettings choice = get_choice (self, !request->is_query);
-  g_autoptr (GstCaps) turned =
-      gst_caps_fixate (gst_cl_transpose_settings_map_caps (&choice,
-          GST_PAD_SINK, request->caps));
-  GstCLLayout input;
+  const GstCLTransposeSettings settings =
+      get_settings (self, !request->is_query);
+  g_autoptr (GstCaps) rotated =
+      gst_caps_fixate (gst_cl_transpose_settings_map_caps (&settings,
+          GST_PAD_SINK, request->input.caps));
   GstCLLayout output;
-  GstCLRotation turn = {
-    .permutation = gst_cl_transpose_settings_get_permutation (&choice,
-        gst_caps_get_structure (request->caps, 0)),
+  GstCLRotation rotation = {
+    .permutation = gst_cl_transpose_settings_get_permutation (&settings,
+        gst_caps_get_structure (request->input.caps, 0)),
   };
   GstCLTransposeParams params = {
-    .input = &input,
+    .input = &request->input.layout,
     .output = &output,
-    .permutation = turn.permutation,
+    .permutation = rotation.permutation,
   };
 
-  if (!gst_cl_transpose_settings_check (&choice, request->caps, error) ||
-      !describe_input (request->caps, &turn, &params, error) ||
-      !gst_cl_layout_from_caps (&input, request->caps, error) ||
-      !gst_cl_layout_from_caps (&output, turned, error))
+  if (!gst_cl_transpose_settings_check (&settings, request->input.caps,
+          error) ||
+      !describe_input (request->input.caps, &rotation, &params, error) ||
+      !gst_cl_layout_from_caps (&output, rotated, error))
     return FALSE;
 
   if (request->must_run ||
-      !gst_cl_permutation_is_identity (&turn.permutation)) {
-    *op = gst_cl_transpose_op_new (&request->target, &params, error);
+      !gst_cl_permutation_is_identity (&rotation.permutation)) {
+    *op = gst_cl_transpose_op_new (&request->params, &params, error);
     if (*op == NULL)
       return FALSE;
   }
 
+  if (request->is_query)
+    return TRUE;
+  element->permutation = rotation.permutation;
   GST_OBJECT_LOCK (self);
-  if (!request->is_query)
-    self->turn = turn;
+  self->rotation = rotation;
   GST_OBJECT_UNLOCK (self);
   return TRUE;
-}
-
-static gboolean
-gst_cl_transpose_transform_meta (GstBaseTransform *base, GstBuffer *output,
-    GstMeta *meta, GstBuffer *input)
-{
-  GstCLTranspose *self = GST_CL_TRANSPOSE (base);
-  const GstCLRotation turn = get_turn (self);
-
-  if (gst_cl_base_transform_move_meta (&self->parent, &turn.permutation, meta,
-          input, output))
-    return FALSE;
-  return GST_BASE_TRANSFORM_CLASS (parent_class)
-      ->transform_meta (base, output, meta, input);
 }
 
 static GstFlowReturn
 gst_cl_transpose_transform (GstBaseTransform *base, GstBuffer *input,
     GstBuffer *output)
 {
-  const GstCLRotation turn = get_turn (GST_CL_TRANSPOSE (base));
+  const GstCLRotation rotation = get_rotation (GST_CL_TRANSPOSE (base));
   g_autoptr (GError) error = NULL;
 
-  if (!gst_cl_rotation_check_fields (&turn, input, &error)) {
+  if (!gst_cl_rotation_check_fields (&rotation, input, &error)) {
     GST_CL_POST_ERROR (base, error);
     return GST_FLOW_ERROR;
   }
-  gst_cl_rotation_update_field_flags (&turn, output);
+  gst_cl_rotation_update_field_flags (&rotation, output);
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->transform (base, input, output);
-}
-
-static gboolean
-forward_event (GstCLTranspose *self, GstEvent *event)
-{
-  const GstCLTransposeSettings choice = get_choice (self, FALSE);
-
-  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
-    event = gst_cl_orientation_tags_pass_tags (&self->tags, event,
-        gst_cl_transpose_settings_is_automatic (&choice));
-  return GST_BASE_TRANSFORM_CLASS (parent_class)
-      ->sink_event (GST_BASE_TRANSFORM (self), event);
-}
-
-/* Takes up the caps that were held, and sends on what waited behind them. */
-static gboolean
-settle_caps (GstCLTranspose *self, GError **error)
-{
-  GstCLOrientationTags *held = &self->tags;
-  const GstCLTransposeSettings choice = get_choice (self, FALSE);
-  GstCaps *caps;
-
-  if (held->caps == NULL)
-    return TRUE;
-
-  gst_event_parse_caps (held->caps, &caps);
-  if (!gst_cl_transpose_settings_check_downstream (&choice, caps,
-          GST_BASE_TRANSFORM_SRC_PAD (self), error) ||
-      !gst_cl_base_transform_set_late_caps (&self->parent, held->caps))
-    return FALSE;
-
-  /* Upstream's ALLOCATION query could not reach downstream meanwhile. */
-  if (self->parent.runner.op == NULL)
-    gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (self));
-  gst_clear_event (&held->caps);
-  while (!g_queue_is_empty (&held->behind_caps))
-    forward_event (self, g_queue_pop_head (&held->behind_caps));
-  return TRUE;
-}
-
-/* Returns whether @event is dealt with. */
-static gboolean
-hold_caps (GstCLTranspose *self, GstEvent *event)
-{
-  const GstCLTransposeSettings choice = get_choice (self, FALSE);
-  const GstCaps *current = self->parent.runner.caps;
-  GstCaps *caps;
-
-  if (self->tags.caps == NULL &&
-      !gst_cl_transpose_settings_is_automatic (&choice))
-    return FALSE;
-
-  gst_event_parse_caps (event, &caps);
-  if (self->tags.caps != NULL || current == NULL ||
-      !gst_caps_is_equal (caps, current))
-    gst_event_replace (&self->tags.caps, event);
-  gst_event_unref (event);
-  return TRUE;
 }
 
 static void
@@ -370,9 +306,18 @@ follow_tags (GstCLTranspose *self, GstEvent *event)
       gst_cl_orientation_tags_get_direction (&self->tags);
   GST_OBJECT_LOCK (self);
   if (self->wanted.tagged != tagged)
-    gst_cl_runner_mark_changed (&self->parent.runner);
+    gst_cl_base_transform_mark_changed (&self->parent);
   self->wanted.tagged = tagged;
   GST_OBJECT_UNLOCK (self);
+}
+
+static gboolean
+gst_cl_transpose_defers_caps (GstCLBaseTransform *base)
+{
+  const GstCLTransposeSettings settings =
+      get_settings (GST_CL_TRANSPOSE (base), FALSE);
+
+  return gst_cl_transpose_settings_is_automatic (&settings);
 }
 
 static gboolean
@@ -382,30 +327,10 @@ gst_cl_transpose_sink_event (GstBaseTransform *base, GstEvent *event)
 
   if (GST_EVENT_IS_SERIALIZED (event))
     follow_tags (self, event);
-
-  switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_CAPS:
-      if (hold_caps (self, event))
-        return TRUE;
-      break;
-    case GST_EVENT_GAP:
-    case GST_EVENT_SEGMENT_DONE:
-    case GST_EVENT_STREAM_GROUP_DONE:
-    case GST_EVENT_EOS:
-      /* Someone waits for these, and no buffer may follow. Caps that fail now
-       * stay held for a tag that mends them; a gap means nothing without. */
-      if (!settle_caps (self, NULL) &&
-          GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
-        gst_event_unref (event);
-        return TRUE;
-      }
-      break;
-    default:
-      if (GST_EVENT_IS_SERIALIZED (event) &&
-          gst_cl_orientation_tags_hold (&self->tags, event))
-        return TRUE;
-  }
-  return forward_event (self, event);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+    event = gst_cl_orientation_tags_pass_tags (&self->tags, event,
+        gst_cl_transpose_defers_caps (&self->parent));
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (base, event);
 }
 
 static GstFlowReturn
@@ -413,41 +338,12 @@ gst_cl_transpose_submit_input_buffer (GstBaseTransform *base, gboolean discont,
     GstBuffer *input)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
-  g_autoptr (GError) error = NULL;
-
-  if (!settle_caps (self, &error)) {
-    if (error != NULL)
-      GST_CL_POST_ERROR (self, error);
-    gst_buffer_unref (input);
-    return GST_PAD_IS_FLUSHING (base->srcpad) ? GST_FLOW_FLUSHING
-                                              : GST_FLOW_NOT_NEGOTIATED;
-  }
-
   const GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (parent_class)
                                  ->submit_input_buffer (base, discont, input);
-  const GstCLTransposeSettings choice = get_choice (self, TRUE);
+  const GstCLTransposeSettings settings = get_settings (self, TRUE);
   gst_cl_orientation_tags_correct_tags (&self->tags, base->srcpad,
-      gst_cl_transpose_settings_is_automatic (&choice));
+      gst_cl_transpose_settings_is_automatic (&settings));
   return flow;
-}
-
-static gboolean
-answer_about_caps (GstCLTranspose *self, GstPadDirection direction,
-    GstQuery *query)
-{
-  GST_OBJECT_LOCK (self);
-  if (self->n_queries++ == 0)
-    self->offered = self->wanted;
-  GST_OBJECT_UNLOCK (self);
-
-  const gboolean answered =
-      GST_BASE_TRANSFORM_CLASS (parent_class)
-          ->query (GST_BASE_TRANSFORM (self), direction, query);
-
-  GST_OBJECT_LOCK (self);
-  self->n_queries--;
-  GST_OBJECT_UNLOCK (self);
-  return answered;
 }
 
 static gboolean
@@ -456,25 +352,32 @@ gst_cl_transpose_query (GstBaseTransform *base, GstPadDirection direction,
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
 
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS ||
-      GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
-    return answer_about_caps (self, direction, query);
-  if (direction != GST_PAD_SINK ||
-      GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION || self->tags.caps == NULL)
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS &&
+      GST_QUERY_TYPE (query) != GST_QUERY_ACCEPT_CAPS)
     return GST_BASE_TRANSFORM_CLASS (parent_class)
         ->query (base, direction, query);
 
-  self->parent.hides_padding = TRUE;
-  return gst_cl_runner_propose_allocation (&self->parent.runner, query);
+  GST_OBJECT_LOCK (self);
+  if (self->n_queries++ == 0)
+    self->offered = self->wanted;
+  GST_OBJECT_UNLOCK (self);
+
+  const gboolean answered =
+      GST_BASE_TRANSFORM_CLASS (parent_class)->query (base, direction, query);
+
+  GST_OBJECT_LOCK (self);
+  self->n_queries--;
+  GST_OBJECT_UNLOCK (self);
+  return answered;
 }
 
 static gboolean
 gst_cl_transpose_src_event (GstBaseTransform *base, GstEvent *event)
 {
   if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION) {
-    const GstCLRotation turn = get_turn (GST_CL_TRANSPOSE (base));
+    const GstCLRotation rotation = get_rotation (GST_CL_TRANSPOSE (base));
 
-    event = gst_cl_rotation_map_navigation (&turn, event);
+    event = gst_cl_rotation_map_navigation (&rotation, event);
   }
   return GST_BASE_TRANSFORM_CLASS (parent_class)->src_event (base, event);
 }
@@ -489,8 +392,8 @@ gst_cl_transpose_stop (GstBaseTransform *base)
   GST_PAD_STREAM_UNLOCK (base->sinkpad);
   GST_OBJECT_LOCK (self);
   self->wanted.tagged = GST_VIDEO_ORIENTATION_IDENTITY;
-  self->has_latched = FALSE;
-  self->turn = (GstCLRotation){ 0 };
+  self->has_committed = FALSE;
+  self->rotation = (GstCLRotation){ 0 };
   GST_OBJECT_UNLOCK (self);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
@@ -498,11 +401,11 @@ gst_cl_transpose_stop (GstBaseTransform *base)
 static gboolean
 gst_cl_transpose_start (GstBaseTransform *base)
 {
-  const GstCLTransposeSettings choice =
-      get_choice (GST_CL_TRANSPOSE (base), FALSE);
+  const GstCLTransposeSettings settings =
+      get_settings (GST_CL_TRANSPOSE (base), FALSE);
   g_autoptr (GError) error = NULL;
 
-  if (gst_cl_transpose_settings_check (&choice, NULL, &error))
+  if (gst_cl_transpose_settings_check (&settings, NULL, &error))
     return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
   GST_CL_POST_ERROR (base, error);
   return FALSE;
@@ -521,7 +424,7 @@ gst_cl_transpose_set_property (GObject *object, guint id, const GValue *value,
   else if (g_strcmp0 (g_value_get_string (value), "") > 0)
     given.axes = g_value_get_string (value);
 
-  if (gst_cl_runner_is_started (&self->parent.runner) &&
+  if (gst_cl_base_transform_is_started (&self->parent) &&
       !gst_cl_transpose_settings_check (&given, NULL, &error)) {
     GST_CL_POST_REFUSAL (self, error);
     return;
@@ -534,7 +437,7 @@ gst_cl_transpose_set_property (GObject *object, guint id, const GValue *value,
   else
     self->wanted.axes = g_intern_string (given.axes);
   if (!gst_cl_transpose_settings_equal (&self->wanted, &before))
-    gst_cl_runner_mark_changed (&self->parent.runner);
+    gst_cl_base_transform_mark_changed (&self->parent);
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -542,16 +445,16 @@ static void
 gst_cl_transpose_get_property (GObject *object, guint id, GValue *value,
     GParamSpec *pspec)
 {
-  const GstCLTransposeSettings choice =
-      get_choice (GST_CL_TRANSPOSE (object), FALSE);
+  const GstCLTransposeSettings settings =
+      get_settings (GST_CL_TRANSPOSE (object), FALSE);
 
   if (id == PROP_AXES)
-    g_value_set_string (value, choice.axes);
+    g_value_set_string (value, settings.axes);
   else if (id == PROP_METHOD &&
-      choice.direction == GST_VIDEO_ORIENTATION_CUSTOM)
+      settings.direction == GST_VIDEO_ORIENTATION_CUSTOM)
     g_value_set_enum (value, GST_VIDEO_ORIENTATION_IDENTITY);
   else
-    g_value_set_enum (value, choice.direction);
+    g_value_set_enum (value, settings.direction);
 }
 
 static GType
@@ -605,8 +508,7 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL transpose", "Filter/Effect/Video/Tensor",
       "Rotates and flips video, and transposes matrices", GST_CL_AUTHORS);
-  gst_cl_base_transform_class_add_pads (transform_class,
-      GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS);
+  gst_cl_base_transform_class_add_pads (transform_class, CAPS, CAPS);
 
   base_class->start = gst_cl_transpose_start;
   base_class->stop = gst_cl_transpose_stop;
@@ -615,11 +517,11 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
   base_class->sink_event = gst_cl_transpose_sink_event;
   base_class->src_event = gst_cl_transpose_src_event;
   base_class->submit_input_buffer = gst_cl_transpose_submit_input_buffer;
-  base_class->transform_meta = gst_cl_transpose_transform_meta;
   base_class->transform = gst_cl_transpose_transform;
   transform_class->new_op = gst_cl_transpose_new_op;
-  transform_class->choose = gst_cl_transpose_choose;
-  transform_class->latch = gst_cl_transpose_latch;
+  transform_class->defers_caps = gst_cl_transpose_defers_caps;
+  transform_class->check_settings = gst_cl_transpose_check_settings;
+  transform_class->commit_settings = gst_cl_transpose_commit_settings;
   transform_class->map_caps = gst_cl_transpose_map_caps;
 }
 

@@ -73,7 +73,7 @@ invert_aspects (GValue *inverses, const GValue *aspects)
 }
 
 static void
-turn_aspect (GstStructure *structure)
+swap_aspect (GstStructure *structure)
 {
   const GValue *aspect = gst_structure_get_value (structure, ASPECT);
   GValue inverse = G_VALUE_INIT;
@@ -98,7 +98,8 @@ gst_cl_permutation_swaps_fields (const GstCLPermutation *permutation,
 }
 
 static void
-turn_field_order (GstStructure *structure, const GstCLPermutation *permutation)
+permute_field_order (GstStructure *structure,
+    const GstCLPermutation *permutation)
 {
   const gchar *name = gst_structure_get_string (structure, "field-order");
   const GstVideoFieldOrder order = name != NULL
@@ -135,11 +136,11 @@ gst_cl_transpose_caps_structure (GstStructure *structure,
     return;
 
   gst_structure_remove_field (structure, "chroma-site");
-  turn_field_order (structure, permutation);
+  permute_field_order (structure, permutation);
   gst_cl_multiview_permute (structure, permutation);
   if (gst_cl_permutation_swaps_axes (permutation)) {
     swap_fields (structure, "width", "height");
-    turn_aspect (structure);
+    swap_aspect (structure);
   }
 }
 
@@ -147,7 +148,8 @@ gst_cl_transpose_caps_structure (GstStructure *structure,
  * which has no name: midway is the nearest. With an odd size the pairs shift by
  * a pixel, and all chroma is nearest to the first. */
 static GstVideoChromaSite
-turn_chroma_site (const GstVideoInfo *info, const GstCLPermutation *permutation)
+permute_chroma_site (const GstVideoInfo *info,
+    const GstCLPermutation *permutation)
 {
   static const GstVideoChromaSite cosited[] = { GST_VIDEO_CHROMA_SITE_H_COSITED,
     GST_VIDEO_CHROMA_SITE_V_COSITED };
@@ -235,7 +237,7 @@ gst_cl_transpose_caps_fixate (GstStructure *output, const GstCaps *input,
 
   info.chroma_site = given != NULL ? gst_video_chroma_site_from_string (given)
                                    : implied_chroma_site (&info);
-  const GstVideoChromaSite site = turn_chroma_site (&info, permutation);
+  const GstVideoChromaSite site = permute_chroma_site (&info, permutation);
   g_autofree gchar *name = gst_video_chroma_site_to_string (site);
   prefer_text (output, "chroma-site", name,
       given != NULL || site != implied.chroma_site);

@@ -19,7 +19,7 @@ typedef struct
 typedef struct
 {
   GstCLOp op;
-  GstCLPlaneTranspose moves[GST_VIDEO_MAX_PLANES];
+  GstCLPlaneTranspose planes[GST_VIDEO_MAX_PLANES];
   Pass passes[GST_VIDEO_MAX_PLANES];
   guint n_passes;
 } TransposeOp;
@@ -35,26 +35,26 @@ static cl_long8
 geometry_of (const TransposeOp *self, guint plane, const GstCLPlane *input,
     const GstCLPlane *output)
 {
-  const GstCLPlaneTranspose *move = &self->moves[plane];
+  const GstCLPlaneTranspose *transpose = &self->planes[plane];
   const GstCLPlaneLayout *source = &self->op.input.layout.planes[plane];
   const gboolean video = is_video (&self->op);
-  const cl_long width = move->shape.width;
-  const cl_long height = move->shape.height;
+  const cl_long width = transpose->shape.width;
+  const cl_long height = transpose->shape.height;
   const cl_long source_width = video ? source->width
-      : move->shape.swap_axes        ? height
+      : transpose->shape.swap_axes   ? height
                                      : width;
   const cl_long source_height = video ? source->height
-      : move->shape.swap_axes         ? width
+      : transpose->shape.swap_axes    ? width
                                       : height;
-  const cl_long from = video ? input->stride : move->source_stride;
-  const cl_long to = video ? output->stride : move->target_stride;
+  const cl_long from = video ? input->stride : transpose->source_stride;
+  const cl_long to = video ? output->stride : transpose->target_stride;
 
   return (cl_long8){ {
       input->offset +
-          (move->reverse_source_rows ? (source_height - 1) * from : 0),
-      move->reverse_source_rows ? -from : from,
-      output->offset + (move->reverse_target_rows ? (height - 1) * to : 0),
-      move->reverse_target_rows ? -to : to,
+          (transpose->reverse_source_rows ? (source_height - 1) * from : 0),
+      transpose->reverse_source_rows ? -from : from,
+      output->offset + (transpose->reverse_target_rows ? (height - 1) * to : 0),
+      transpose->reverse_target_rows ? -to : to,
       source_width,
       source_height,
       width,
@@ -73,7 +73,7 @@ grid_of (const TransposeOp *self, const Pass *pass)
 {
   const GstCLPlan *plan = &pass->kernel->plan;
   const GstCLTransposePlan *own = GST_CL_TRANSPOSE_PLAN (plan);
-  const GstCLTransposeShape *first = &self->moves[pass->first_plane].shape;
+  const GstCLTransposeShape *first = &self->planes[pass->first_plane].shape;
   GstCLGrid grid = {
     .groups[2] =
         pass->n_planes * gst_cl_div_up (first->batch, own->matrices_per_tile),
@@ -83,7 +83,7 @@ grid_of (const TransposeOp *self, const Pass *pass)
 
   for (guint i = 0; i < pass->n_planes; i++) {
     const GstCLTransposeShape *shape =
-        &self->moves[pass->first_plane + i].shape;
+        &self->planes[pass->first_plane + i].shape;
     const guint tile_width =
         MAX (plan->tile_width * first->element_size / shape->element_size, 1);
 
@@ -100,12 +100,12 @@ enqueue_pass (const TransposeOp *self, const Pass *pass,
     GstCLCommands *commands, const GstCLPlane *input, const GstCLPlane *output,
     GError **error)
 {
-  const GstCLPlaneTranspose *move = &self->moves[pass->first_plane];
+  const GstCLPlaneTranspose *transpose = &self->planes[pass->first_plane];
   const GstCLGrid grid = grid_of (self, pass);
   const cl_long4 batch[] = {
-    batch_vector (move->batch_sizes, move->shape.batch),
-    batch_vector (move->source_steps, 0),
-    batch_vector (move->target_steps, 0),
+    batch_vector (transpose->batch_sizes, transpose->shape.batch),
+    batch_vector (transpose->source_steps, 0),
+    batch_vector (transpose->target_steps, 0),
   };
   cl_long8 geometries[GST_VIDEO_MAX_PLANES];
   GstCLKernelArg
@@ -187,39 +187,41 @@ describe_pass (TransposeOp *self, const Pass *pass, gboolean in_words)
   static const gchar *const
       types[] = { [1] = "uchar", [2] = "ushort", [4] = "uint", [8] = "ulong" };
   GstCLOp *op = &self->op;
-  const GstCLPlaneTranspose *move = &self->moves[pass->first_plane];
-  const guint size = move->shape.element_size;
-  const guint later_size = move[pass->n_planes - 1].shape.element_size;
+  const GstCLPlaneTranspose *transpose = &self->planes[pass->first_plane];
+  const guint size = transpose->shape.element_size;
+  const guint later_size = transpose[pass->n_planes - 1].shape.element_size;
   const guint unit = alignment_of (size | later_size);
   const guint word_size =
-      in_words ? gst_cl_transpose_word_size (&move->shape) : unit;
+      in_words ? gst_cl_transpose_word_size (&transpose->shape) : unit;
   gboolean loose_source = ask_alignment (&op->input,
-      row_alignment (op, &op->input.layout, move->source_stride,
-          move->source_steps),
+      row_alignment (op, &op->input.layout, transpose->source_stride,
+          transpose->source_steps),
       word_size, unit);
   const gboolean loose_target = ask_alignment (&op->output,
-      row_alignment (op, &op->output.layout, move->target_stride,
-          move->target_steps),
+      row_alignment (op, &op->output.layout, transpose->target_stride,
+          transpose->target_steps),
       word_size, unit);
 
   /* Those of video are ints. */
-  const guint64 longest_stride = MAX (move->source_stride, move->target_stride);
+  const guint64 longest_stride =
+      MAX (transpose->source_stride, transpose->target_stride);
 
   /* A mirror starts each row from its end. */
-  for (guint i = 0; move->mirror && i < pass->n_planes; i++)
-    loose_source |=
-        move[i].shape.width * move[i].shape.element_size % word_size != 0;
+  for (guint i = 0; transpose->mirror && i < pass->n_planes; i++)
+    loose_source |= transpose[i].shape.width * transpose[i].shape.element_size %
+            word_size !=
+        0;
 
   return g_strdup_printf (
       "-DELEMENT_SIZE=%u -DLATER_SIZE=%u -DUNIT=%s -DSWAP_AXES=%d -DMIRROR=%d "
       "-DMANY_PLANES=%d -DBATCH_RANK=%u -DPAIRS=%d -DSAMPLE_SIZE=%u "
       "-DBIG_ENDIAN_SAMPLES=%d -DLUMA=%d -DODD_WIDTH=%d -DWORD_SIZE=%u "
       "-DLOOSE_SOURCE=%d -DLOOSE_TARGET=%d -DSTRIDE=%s",
-      size, later_size, types[unit], move->shape.swap_axes, move->mirror,
-      pass->n_planes > 1, move->batch_rank, move->shape.pairs,
-      move->sample_size, move->big_endian, move->luma, move->odd_width,
-      word_size, loose_source, loose_target,
-      longest_stride <= G_MAXINT ? "int" : "long");
+      size, later_size, types[unit], transpose->shape.swap_axes,
+      transpose->mirror, pass->n_planes > 1, transpose->batch_rank,
+      transpose->shape.pairs, transpose->sample_size, transpose->big_endian,
+      transpose->luma, transpose->odd_width, word_size, loose_source,
+      loose_target, longest_stride <= G_MAXINT ? "int" : "long");
 }
 
 static gboolean
@@ -228,8 +230,8 @@ build_pass (TransposeOp *self, Pass *pass, const GstCLPlanParams *target,
 {
   const GstCLLimits *limits = &target->context->device.limits;
   const gboolean in_words = limits->family == GST_CL_FAMILY_GPU;
-  const GstCLPlaneTranspose *moves = &self->moves[pass->first_plane];
-  GstCLTransposeShape shape = moves[0].shape;
+  const GstCLPlaneTranspose *planes = &self->planes[pass->first_plane];
+  GstCLTransposeShape shape = planes[0].shape;
   g_autofree gchar *options = describe_pass (self, pass, in_words);
   const GstCLProgramSources parts = {
     .before = { gst_cl_source_common, gst_cl_source_transpose_planes,
@@ -237,7 +239,7 @@ build_pass (TransposeOp *self, Pass *pass, const GstCLPlanParams *target,
     .options = options,
   };
 
-  shape.later_size = moves[pass->n_planes - 1].shape.element_size;
+  shape.later_size = planes[pass->n_planes - 1].shape.element_size;
   const GstCLTiling tiling = gst_cl_transpose_tiling (&shape, limits);
   pass->kernel =
       gst_cl_op_new_kernel (&self->op, target, &tiling, &parts, error);
@@ -249,8 +251,8 @@ static gboolean
 can_join (const TransposeOp *self, const Pass *pass, guint plane,
     GstCLKernelFamily family)
 {
-  const GstCLTransposeShape *last = &self->moves[plane - 1].shape;
-  const GstCLTransposeShape *next = &self->moves[plane].shape;
+  const GstCLTransposeShape *last = &self->planes[plane - 1].shape;
+  const GstCLTransposeShape *next = &self->planes[plane].shape;
 
   return family == GST_CL_FAMILY_GPU && next->pairs == last->pairs &&
       (next->element_size == last->element_size ||
@@ -260,7 +262,7 @@ can_join (const TransposeOp *self, const Pass *pass, guint plane,
 }
 
 static void
-share_out_planes (TransposeOp *self, GstCLKernelFamily family)
+group_planes (TransposeOp *self, GstCLKernelFamily family)
 {
   Pass *pass = NULL;
 
@@ -274,7 +276,7 @@ share_out_planes (TransposeOp *self, GstCLKernelFamily family)
 }
 
 static GstCLBandLayout
-cut_of (const GstCLTransposeParams *params)
+band_layout_of (const GstCLTransposeParams *params)
 {
   const GstCLPermutation *permutation = &params->permutation;
   const guint64 sizes[] = { params->input->width, params->input->height,
@@ -330,24 +332,24 @@ gst_cl_transpose_op_new (const GstCLPlanParams *target,
   TransposeOp *self = g_new0 (TransposeOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
-  op->band_layout = cut_of (params);
+  op->band_layout = band_layout_of (params);
   op->input.layout = *params->input;
   op->output.layout = *params->output;
   op->enqueue = enqueue;
   op->free = transpose_op_free;
   if (!gst_cl_band_layout_fit (&op->band_layout, limits,
-          target->request.in_bands, error))
+          target->constraints.in_bands, error))
     return NULL;
   if (op->band_layout.n_bands > 1)
     lay_out_band (op);
 
   if (!is_video (op))
-    gst_cl_plane_transpose_init_tensor (&self->moves[0], &op->band_layout);
+    gst_cl_plane_transpose_init_tensor (&self->planes[0], &op->band_layout);
   for (guint i = 0; is_video (op) && i < op->input.layout.n_planes; i++)
-    gst_cl_plane_transpose_init_plane (&self->moves[i], &op->input.layout,
+    gst_cl_plane_transpose_init_plane (&self->planes[i], &op->input.layout,
         &op->output.layout, i, &params->permutation);
 
-  share_out_planes (self, limits->family);
+  group_planes (self, limits->family);
   for (guint i = 0; i < self->n_passes; i++) {
     if (!build_pass (self, &self->passes[i], target, error))
       return NULL;

@@ -15,30 +15,29 @@ typedef struct
 
 /* Whether the tags decide. */
 gboolean gst_cl_transpose_settings_is_automatic (
-    const GstCLTransposeSettings *choice);
+    const GstCLTransposeSettings *settings);
 gboolean gst_cl_transpose_settings_equal (const GstCLTransposeSettings *a,
     const GstCLTransposeSettings *b);
 
 /* @caps are the input's, or NULL if they are not known yet. */
-gboolean gst_cl_transpose_settings_check (const GstCLTransposeSettings *choice,
+gboolean
+gst_cl_transpose_settings_check (const GstCLTransposeSettings *settings,
     const GstCaps *caps, GError **error);
 
 /* For the kind of data that @structure describes. */
-GstCLPermutation
-gst_cl_transpose_settings_get_permutation (const GstCLTransposeSettings *choice,
-    const GstStructure *structure);
+GstCLPermutation gst_cl_transpose_settings_get_permutation (
+    const GstCLTransposeSettings *settings, const GstStructure *structure);
 
 /* What @caps on the pad of @direction become on the other. */
 GstCaps *
-gst_cl_transpose_settings_map_caps (const GstCLTransposeSettings *choice,
+gst_cl_transpose_settings_map_caps (const GstCLTransposeSettings *settings,
     GstPadDirection direction, const GstCaps *caps);
 
 /* What @input can leave as, in either kind of memory. */
-GstCaps *
-gst_cl_transpose_settings_get_output_caps (const GstCLTransposeSettings *choice,
-    const GstCaps *input);
+GstCaps *gst_cl_transpose_settings_get_output_caps (
+    const GstCLTransposeSettings *settings, const GstCaps *input);
 
 /* Fails unless the peer of @pad takes one of those. */
 gboolean gst_cl_transpose_settings_check_downstream (
-    const GstCLTransposeSettings *choice, const GstCaps *input, GstPad *pad,
+    const GstCLTransposeSettings *settings, const GstCaps *input, GstPad *pad,
     GError **error);

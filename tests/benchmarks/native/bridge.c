@@ -150,7 +150,7 @@ EXPORT (void, bridge_copy, (cl_mem from, cl_mem to, gsize size))
 /* For the operations made after this; 0 negotiates. */
 EXPORT (void, bridge_force_tile, (guint size))
 {
-  target.request.tile_size = size;
+  target.constraints.tile_size = size;
 }
 
 EXPORT (GstCLOp *, bridge_turn,
@@ -195,7 +195,7 @@ EXPORT (GstCLOp *, bridge_permute,
       (gsize) sizes[2] * sizes[3], element_size);
   gst_cl_layout_init_matrix (&output, sizes[order[0]], sizes[order[1]],
       (gsize) sizes[order[2]] * sizes[order[3]], element_size);
-  if (target.request.tile_size != 0)
+  if (target.constraints.tile_size != 0)
     return gst_cl_transpose_op_new (&target, &params, NULL);
   return planned (gst_cl_transpose_op_new (&target, &params, &failure));
 }

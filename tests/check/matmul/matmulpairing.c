@@ -2,8 +2,6 @@
 /* Which B from sink_b belongs to which A. Every A is the matrix 1, so an output
  * is the B that it was paired with. Times are in seconds. */
 
-#include <gst/base/gstaggregator.h>
-
 #include "products.h"
 
 #define UNTIMED (-1)
@@ -410,9 +408,9 @@ send_a_until_due (Pair *pair, gint time)
   assert_equals_uint64 (gst_clock_get_time (GST_CLOCK (clock)),
       clock_time (time + 1));
 
-  g_autoptr (GstPad) pad = gst_pad_get_peer (pair->a->harness->srcpad);
-  while (gst_aggregator_pad_has_buffer (GST_AGGREGATOR_PAD (pad)))
-    g_usleep (1000);
+  /* This query is answered once the A has been dealt with. */
+  g_autoptr (GstQuery) drain = gst_query_new_drain ();
+  gst_pad_peer_query (pair->a->harness->srcpad, drain);
 }
 
 GST_START_TEST (test_live_a_waits_until_its_deadline)

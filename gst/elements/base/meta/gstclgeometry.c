@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclgeometry.h"
 
+#include <math.h>
+
 #include "gst/cl/memory/gstclbuffermap.h"
 
 GstCLGeometry
@@ -12,6 +14,7 @@ gst_cl_geometry_of_frame (GstBuffer *frame, const GstCLLayout *layout)
     .cropped = { layout->width, layout->height },
     .permutation =
         gst_cl_permutation_from_direction (GST_VIDEO_ORIENTATION_IDENTITY),
+    .scale = { 1, 1 },
   };
 
   geometry.crop =
@@ -25,11 +28,27 @@ gst_cl_geometry_of_frame (GstBuffer *frame, const GstCLLayout *layout)
   return geometry;
 }
 
+void
+gst_cl_geometry_set_output (GstCLGeometry *geometry,
+    const GstCLPermutation *permutation, const GstCLLayout *output)
+{
+  const gdouble size[2] = { output->width, output->height };
+
+  geometry->permutation = *permutation;
+  if (geometry->format == GST_VIDEO_FORMAT_UNKNOWN ||
+      output->format == GST_VIDEO_FORMAT_UNKNOWN)
+    return;
+  for (guint axis = 0; axis < 2; axis++)
+    geometry->scale[axis] =
+        size[axis] / geometry->cropped[permutation->source[axis]];
+}
+
 gboolean
 gst_cl_geometry_is_identity (const GstCLGeometry *geometry)
 {
   return geometry->uncropped[0] == geometry->cropped[0] &&
       geometry->uncropped[1] == geometry->cropped[1] &&
+      geometry->scale[0] == 1 && geometry->scale[1] == 1 &&
       gst_cl_permutation_is_identity (&geometry->permutation);
 }
 
@@ -46,6 +65,13 @@ gst_cl_geometry_move (const GstCLGeometry *geometry, GstCLRectangle box)
     moved.start[axis] = geometry->permutation.reversed[axis]
         ? geometry->cropped[source] - start - box.length[source]
         : start;
+    if (geometry->scale[axis] != 1) {
+      const gdouble end = ceil (
+          (moved.start[axis] + moved.length[axis]) * geometry->scale[axis]);
+
+      moved.start[axis] = floor (moved.start[axis] * geometry->scale[axis]);
+      moved.length[axis] = end - moved.start[axis];
+    }
   }
   return moved;
 }
@@ -76,8 +102,9 @@ gst_cl_geometry_matrix_init (GstCLGeometryMatrix *matrix,
   const gint *corner = (const gint *) geometry->corner;
   const gint *size = (const gint *) geometry->cropped;
   const GstVideoRectangle from = { corner[0], corner[1], size[0], size[1] };
-  const GstVideoRectangle to = { 0, 0, size[permutation->source[0]],
-    size[permutation->source[1]] };
+  const GstVideoRectangle to = { 0, 0,
+    (gint) round (size[permutation->source[0]] * geometry->scale[0]),
+    (gint) round (size[permutation->source[1]] * geometry->scale[1]) };
 
   gst_video_info_set_format (&matrix->input, geometry->format,
       geometry->uncropped[0], geometry->uncropped[1]);
@@ -88,10 +115,11 @@ gst_cl_geometry_matrix_init (GstCLGeometryMatrix *matrix,
   for (guint axis = 0; axis < 2; axis++) {
     const guint source = permutation->source[axis];
     gfloat *row = matrix->transform.matrix[axis];
+    const gfloat scale = (gfloat) geometry->scale[axis];
 
-    row[source] = permutation->reversed[axis] ? -1 : 1;
+    row[source] = permutation->reversed[axis] ? -scale : scale;
     row[!source] = 0;
-    row[2] = permutation->reversed[axis] ? (gfloat) size[source] : 0;
+    row[2] = permutation->reversed[axis] ? scale * (gfloat) size[source] : 0;
   }
 }
 #endif

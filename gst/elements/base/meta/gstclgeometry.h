@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where an element puts the pixels of its input: it applies the buffer's crop
- * meta, and then rotates or flips. */
+ * meta, rotates or flips, and then scales. */
 #pragma once
 
 #include "gst/cl/memory/gstcllayout.h"
@@ -17,15 +17,23 @@ typedef struct
   /* The crop meta that is applied, or NULL. */
   const GstVideoCropMeta *crop;
   GstCLPermutation permutation;
+  /* Along the output's axes. */
+  gdouble scale[2];
 } GstCLGeometry;
 
-/* For @frame, whose caps give @layout. The permutation is the identity. */
+/* For @frame, whose caps give @layout. It does nothing but crop. */
 GstCLGeometry gst_cl_geometry_of_frame (GstBuffer *frame,
     const GstCLLayout *layout);
 
+/* Adds @permutation, and the scaling that then fills @output, if that is video.
+ */
+void gst_cl_geometry_set_output (GstCLGeometry *geometry,
+    const GstCLPermutation *permutation, const GstCLLayout *output);
+
 gboolean gst_cl_geometry_is_identity (const GstCLGeometry *geometry);
 
-/* Returns @box in the coordinates of the output, which it may leave. */
+/* Returns @box in the coordinates of the output, which it may leave. A box
+ * that is scaled is rounded outward to whole pixels. */
 GstCLRectangle gst_cl_geometry_move (const GstCLGeometry *geometry,
     GstCLRectangle box);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Carries the metas that point into a picture over to an output in which the
- * picture has been cropped, rotated or flipped. */
+ * picture has been cropped, rotated, flipped or scaled. */
 #pragma once
 
 #include "gstclgeometry.h"

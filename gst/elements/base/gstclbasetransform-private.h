@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the files of GstCLBaseTransform share with each other, by file. */
+#pragma once
+
+#include "gstclbasetransform.h"
+
+GST_DEBUG_CATEGORY_EXTERN (gst_cl_element_debug);
+#define GST_CAT_DEFAULT gst_cl_element_debug
+
+#define CLASS_OF(self) GST_CL_BASE_TRANSFORM_CLASS (G_OBJECT_GET_CLASS (self))
+#define PARENT_CLASS \
+  ((GstBaseTransformClass *) g_type_class_peek (GST_TYPE_BASE_TRANSFORM))
+
+typedef struct _GstCLSidePads GstCLSidePads;
+typedef struct _GstCLInputQueue GstCLInputQueue;
+
+struct _GstCLBaseTransformPrivate
+{
+  /* Atomic. */
+  gint started;
+  gint changed;
+  gint has_failed;
+
+  /* Guarded by the object lock. */
+  guint tile_size;
+  GstClockTime latency;
+  GstStructure *plan;
+
+  /* Counts the calls of commit_settings that changed something. */
+  GMutex commit_lock;
+  guint commit_count;
+
+  /* Both are NULL unless the class has side inputs. */
+  GstCLSidePads *side_pads;
+  GstCLInputQueue *input_queue;
+
+  /* The rest is for the streaming thread. */
+  GstCLErrorSink *error_sink;
+  GstCLBandBuffers band_buffers;
+  GstCLTileConstraints constraints;
+  /* A command failed, so the operation's device buffers may be invalid. */
+  gboolean op_is_invalid;
+  /* The operation is older than the last property change, or than the last
+   * commit_settings. */
+  gboolean op_predates_change;
+  gboolean op_predates_commit;
+
+  /* Deferred caps or NULL, and the events that came after them. */
+  GstCaps *held_caps;
+  GQueue held_events;
+  /* Why the last caps were refused, or NULL. */
+  GError *caps_error;
+  /* Upstream was told that it may pad rows, and downstream cannot read that. */
+  gboolean hides_padding;
+};
+
+/* gstclbaseop.c: making the operation, and running it. */
+
+void gst_cl_base_op_start (GstCLBaseTransform *self);
+void gst_cl_base_op_stop (GstCLBaseTransform *self);
+/* For FLUSH_STOP. If the device has failed, this starts afresh. */
+void gst_cl_base_op_flush (GstCLBaseTransform *self);
+/* Frees the operation and its formats. */
+void gst_cl_base_op_clear (GstCLBaseTransform *self);
+/* Calls new_op for the same formats. If that fails, the operation stays and a
+ * warning is posted. */
+void gst_cl_base_op_update (GstCLBaseTransform *self);
+GstFlowReturn gst_cl_base_op_run (GstCLBaseTransform *self, GstBuffer *input,
+    GstBuffer *output);
+
+/* These three may be called from any thread. */
+guint gst_cl_base_op_get_tile_size (GstCLBaseTransform *self);
+gboolean gst_cl_base_op_new (GstCLBaseTransform *self,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error);
+/* Some drivers promise more work-items than they then launch. If that is why
+ * @op failed with @error, halves the limit in @constraints and returns TRUE. */
+gboolean gst_cl_base_op_halve_groups (GstCLTileConstraints *constraints,
+    const GstCLOp *op, const GError *error);
+
+/* gstclplanreport.c: the plan property and query-plan. */
+
+void gst_cl_plan_report_publish (GstCLBaseTransform *self);
+GstStructure *gst_cl_plan_report_query (GstCLBaseTransform *self,
+    GstCaps *caps);
+
+/* gstclnegotiation.c: caps, and the queries about them and about memory. */
+
+void gst_cl_negotiation_class_init (GstBaseTransformClass *klass);
+void gst_cl_negotiation_clear (GstCLBaseTransform *self);
+/* Takes @event, and holds it back or passes it to GstBaseTransform. */
+gboolean gst_cl_negotiation_handle_event (GstCLBaseTransform *self,
+    GstEvent *event);
+/* For a buffer. If there are no caps, an error has been posted. */
+gboolean gst_cl_negotiation_check_has_caps (GstCLBaseTransform *self);
+/* Before each buffer: applies held caps and changed properties. */
+GstFlowReturn gst_cl_negotiation_update (GstCLBaseTransform *self);
+
+/* gstclsidepads.c: the pads of side inputs, and waiting for their buffers. */
+
+GstCLSidePads *gst_cl_side_pads_new (GstCLBaseTransform *element);
+void gst_cl_side_pads_free (GstCLSidePads *self);
+GstPad *gst_cl_side_pads_request (GstCLSidePads *self,
+    GstPadTemplate *template);
+void gst_cl_side_pads_release (GstCLSidePads *self, GstPad *pad);
+gboolean gst_cl_side_pads_is_empty (GstCLSidePads *self);
+/* Waits for the partners of a buffer or gap of the main input, and calls
+ * set_side_inputs. Returns OK, FLUSHING or GST_BASE_TRANSFORM_FLOW_DROPPED. */
+GstFlowReturn gst_cl_side_pads_pair (GstCLSidePads *self,
+    GstClockTime timestamp, GstClockTime duration, gboolean is_gap);
+/* The main input's state: GST_FLOW_OK, GST_FLOW_FLUSHING or GST_FLOW_EOS. */
+void gst_cl_side_pads_set_main_state (GstCLSidePads *self, GstFlowReturn state);
+/* Makes a waiting buffer work out its deadline again. */
+void gst_cl_side_pads_wake (GstCLSidePads *self);
+gboolean gst_cl_side_pads_query_latency (GstCLSidePads *self, GstQuery *query);
+
+/* gstclinputqueue.c: the thread on which the main input waits. */
+
+GstCLInputQueue *gst_cl_input_queue_new (GstCLBaseTransform *element);
+void gst_cl_input_queue_free (GstCLInputQueue *self);
+
+/* gstclbasetransform.c */
+
+GstClockTime gst_cl_base_transform_get_latency (GstCLBaseTransform *self);
+/* Removes from @items, which are buffers and events, those that a flush ends.
+ */
+void gst_cl_flush_items (GQueue *items);

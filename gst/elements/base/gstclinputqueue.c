@@ -1,0 +1,352 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A short queue and a thread in front of GstBaseTransform's sink pad, for
+ * elements with side inputs.
+ *
+ * A buffer that waits for its partner must not block upstream, whose thread may
+ * be the one to deliver that partner, as after a tee or a demuxer. So while
+ * there is a side pad, buffers are queued, and events keep their place among
+ * them. Without one, everything runs on upstream's thread.
+ *
+ * Caps and serialized queries wait until the queue is empty. So the sink pad's
+ * current caps, which GstBaseTransform reads, are always those of the buffer
+ * that it is working on. */
+
+#include "gstclbasetransform-private.h"
+
+/* Bounds the queue if timestamps stand still. */
+#define MAX_ITEMS 256
+
+struct _GstCLInputQueue
+{
+  GstCLBaseTransform *element;
+  GstCLSidePads *side_pads;
+  /* GstBaseTransform's functions of the sink pad. */
+  GstPadChainFunction chain;
+  GstPadEventFunction event;
+  GstPadQueryFunction query;
+
+  /* Guards the rest. */
+  GMutex lock;
+  GCond changed;
+  /* Buffers and serialized events. */
+  GQueue items;
+  /* The thread is working on an item that it has taken. */
+  gboolean is_busy;
+  gboolean flushing;
+  gboolean is_active;
+  /* The result of the last buffer, and whether upstream has been told of it. */
+  GstFlowReturn flow;
+  gboolean flow_is_reported;
+};
+
+static GstCLInputQueue *
+queue_of (GstObject *element)
+{
+  return GST_CL_BASE_TRANSFORM (element)->priv->input_queue;
+}
+
+static gboolean
+is_data (gpointer item)
+{
+  return GST_IS_BUFFER (item) || GST_EVENT_TYPE (item) == GST_EVENT_GAP;
+}
+
+static gboolean
+is_idle (const GstCLInputQueue *self)
+{
+  return self->items.length == 0 && !self->is_busy;
+}
+
+/* A pad that is not linked may be linked again, so that does not stop data. */
+static gboolean
+has_stopped (const GstCLInputQueue *self)
+{
+  return self->flow != GST_FLOW_OK && self->flow != GST_FLOW_NOT_LINKED;
+}
+
+static void
+end_stream (GstCLInputQueue *self)
+{
+  g_mutex_lock (&self->lock);
+  const gboolean is_lost =
+      self->flow == GST_FLOW_NOT_LINKED && !self->flow_is_reported;
+  g_mutex_unlock (&self->lock);
+
+  if (is_lost)
+    GST_ELEMENT_FLOW_ERROR (self->element, GST_FLOW_NOT_LINKED);
+  gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_EOS);
+}
+
+/* Takes @item, and passes it to GstBaseTransform. */
+static GstFlowReturn
+process (GstCLInputQueue *self, gpointer item)
+{
+  GstPad *pad = GST_BASE_TRANSFORM_SINK_PAD (self->element);
+  GstObject *element = GST_OBJECT (self->element);
+
+  if (GST_IS_EVENT (item)) {
+    if (GST_EVENT_TYPE (item) == GST_EVENT_EOS)
+      end_stream (self);
+    return self->event (pad, element, item) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  }
+
+  const GstFlowReturn flow = self->chain (pad, element, item);
+  if (flow == GST_FLOW_EOS)
+    gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_EOS);
+  return flow;
+}
+
+static void
+loop (gpointer data)
+{
+  GstCLInputQueue *self = data;
+
+  g_mutex_lock (&self->lock);
+  while (self->is_active && (self->flushing || self->items.length == 0))
+    g_cond_wait (&self->changed, &self->lock);
+  if (!self->is_active) {
+    g_mutex_unlock (&self->lock);
+    gst_pad_pause_task (GST_BASE_TRANSFORM_SRC_PAD (self->element));
+    return;
+  }
+
+  gpointer item = g_queue_pop_head (&self->items);
+  const gboolean is_buffer = GST_IS_BUFFER (item);
+  const gboolean is_dropped = is_data (item) && has_stopped (self);
+  self->is_busy = TRUE;
+  g_cond_broadcast (&self->changed);
+  g_mutex_unlock (&self->lock);
+
+  GstFlowReturn flow = GST_FLOW_OK;
+  if (is_dropped)
+    gst_mini_object_unref (item);
+  else
+    flow = process (self, item);
+  /* Upstream would post this after its next buffer, which may never come. */
+  if (flow == GST_FLOW_NOT_NEGOTIATED &&
+      self->element->priv->caps_error == NULL)
+    GST_ELEMENT_FLOW_ERROR (self->element, flow);
+
+  g_mutex_lock (&self->lock);
+  if (is_buffer && !is_dropped) {
+    self->flow_is_reported &= flow == self->flow;
+    self->flow = flow;
+  }
+  self->is_busy = FALSE;
+  g_cond_broadcast (&self->changed);
+  g_mutex_unlock (&self->lock);
+}
+
+static gint
+find_data (gconstpointer item, gconstpointer unused)
+{
+  return !is_data ((gpointer) item);
+}
+
+/* There is room for one buffer, or for as many as come within @latency, so that
+ * a live source is not held up while they wait. */
+static gboolean
+has_room_for (GstCLInputQueue *self, gpointer item, GstClockTime latency)
+{
+  const GList *oldest = g_queue_find_custom (&self->items, NULL, find_data);
+
+  if (self->items.length >= MAX_ITEMS)
+    return FALSE;
+  if (oldest == NULL || !is_data (item))
+    return TRUE;
+  return GST_IS_BUFFER (item) && GST_IS_BUFFER (oldest->data) &&
+      GST_BUFFER_PTS_IS_VALID (item) &&
+      GST_BUFFER_PTS_IS_VALID (oldest->data) &&
+      GST_BUFFER_PTS (item) - GST_BUFFER_PTS (oldest->data) < latency;
+}
+
+/* Takes @item. */
+static GstFlowReturn
+submit (GstCLInputQueue *self, gpointer item)
+{
+  const gboolean may_wait =
+      is_data (item) && !gst_cl_side_pads_is_empty (self->side_pads);
+  const GstClockTime latency =
+      gst_cl_base_transform_get_latency (self->element);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (!may_wait && is_idle (self) && !self->flushing) {
+    if (GST_IS_BUFFER (item))
+      self->flow = GST_FLOW_OK;
+    g_clear_pointer (&locker, g_mutex_locker_free);
+    return process (self, item);
+  }
+
+  while (!self->flushing && !has_room_for (self, item, latency))
+    g_cond_wait (&self->changed, &self->lock);
+
+  if (self->flow == GST_FLOW_NOT_LINKED &&
+      gst_pad_needs_reconfigure (GST_BASE_TRANSFORM_SRC_PAD (self->element)))
+    self->flow = GST_FLOW_OK;
+
+  const GstFlowReturn flow = self->flushing ? GST_FLOW_FLUSHING
+      : GST_IS_BUFFER (item)                ? self->flow
+                                            : GST_FLOW_OK;
+  self->flow_is_reported |= flow != GST_FLOW_OK;
+  if (flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED)
+    g_queue_push_tail (&self->items, item);
+  else
+    gst_mini_object_unref (item);
+  g_cond_broadcast (&self->changed);
+  return flow;
+}
+
+static GstFlowReturn
+chain (GstPad *pad, GstObject *element, GstBuffer *buffer)
+{
+  return submit (queue_of (element), buffer);
+}
+
+/* Returns FALSE if a flush comes first. */
+static gboolean
+wait_until_idle (GstCLInputQueue *self)
+{
+  g_mutex_lock (&self->lock);
+  while (!self->flushing && !is_idle (self))
+    g_cond_wait (&self->changed, &self->lock);
+  const gboolean flushing = self->flushing;
+  g_mutex_unlock (&self->lock);
+  return !flushing;
+}
+
+static void
+start_flushing (GstCLInputQueue *self)
+{
+  g_mutex_lock (&self->lock);
+  self->flushing = TRUE;
+  g_cond_broadcast (&self->changed);
+  g_mutex_unlock (&self->lock);
+  gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_FLUSHING);
+}
+
+static void
+restart (GstCLInputQueue *self)
+{
+  gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_OK);
+  g_mutex_lock (&self->lock);
+  self->flushing = self->flow_is_reported = FALSE;
+  self->flow = GST_FLOW_OK;
+  g_cond_broadcast (&self->changed);
+  g_mutex_unlock (&self->lock);
+}
+
+/* A new stream may follow EOS. */
+static void
+start_stream (GstCLInputQueue *self)
+{
+  g_mutex_lock (&self->lock);
+  if (!self->flushing) {
+    self->flow = GST_FLOW_OK;
+    gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_OK);
+  }
+  g_mutex_unlock (&self->lock);
+}
+
+static gboolean
+handle_flush_stop (GstCLInputQueue *self, GstEvent *event)
+{
+  start_flushing (self);
+  g_mutex_lock (&self->lock);
+  while (self->is_busy)
+    g_cond_wait (&self->changed, &self->lock);
+  gst_cl_flush_items (&self->items);
+  g_mutex_unlock (&self->lock);
+
+  const gboolean handled = process (self, event) == GST_FLOW_OK;
+  restart (self);
+  return handled;
+}
+
+static gboolean
+handle_event (GstPad *pad, GstObject *element, GstEvent *event)
+{
+  GstCLInputQueue *self = queue_of (element);
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  if (type == GST_EVENT_FLUSH_STOP)
+    return handle_flush_stop (self, event);
+  if (type == GST_EVENT_FLUSH_START)
+    start_flushing (self);
+
+  if (type == GST_EVENT_CAPS || type == GST_EVENT_STREAM_START) {
+    if (!wait_until_idle (self)) {
+      gst_event_unref (event);
+      return FALSE;
+    }
+  } else if (GST_EVENT_IS_SERIALIZED (event)) {
+    return submit (self, event) == GST_FLOW_OK;
+  }
+  if (type == GST_EVENT_STREAM_START)
+    start_stream (self);
+  return process (self, event) == GST_FLOW_OK;
+}
+
+static gboolean
+handle_query (GstPad *pad, GstObject *element, GstQuery *query)
+{
+  GstCLInputQueue *self = queue_of (element);
+
+  return (!GST_QUERY_IS_SERIALIZED (query) || wait_until_idle (self)) &&
+      self->query (pad, element, query);
+}
+
+/* The source pad is deactivated before the sink pad, so the thread has ended
+ * by the time that GstBaseTransform stops. */
+static gboolean
+activate_src (GstPad *pad, GstObject *element, GstPadMode mode, gboolean active)
+{
+  GstCLInputQueue *self = queue_of (element);
+
+  if (mode != GST_PAD_MODE_PUSH)
+    return FALSE;
+
+  g_mutex_lock (&self->lock);
+  self->is_active = active;
+  g_mutex_unlock (&self->lock);
+  if (active) {
+    restart (self);
+    return gst_pad_start_task (pad, loop, self, NULL);
+  }
+
+  start_flushing (self);
+  const gboolean stopped = gst_pad_stop_task (pad);
+  g_mutex_lock (&self->lock);
+  g_queue_clear_full (&self->items, (GDestroyNotify) gst_mini_object_unref);
+  g_mutex_unlock (&self->lock);
+  return stopped;
+}
+
+GstCLInputQueue *
+gst_cl_input_queue_new (GstCLBaseTransform *element)
+{
+  GstCLInputQueue *self = g_new0 (GstCLInputQueue, 1);
+  GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (element);
+
+  self->element = element;
+  self->side_pads = element->priv->side_pads;
+  self->chain = GST_PAD_CHAINFUNC (sinkpad);
+  self->event = GST_PAD_EVENTFUNC (sinkpad);
+  self->query = GST_PAD_QUERYFUNC (sinkpad);
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->changed);
+
+  gst_pad_set_chain_function (sinkpad, chain);
+  gst_pad_set_event_function (sinkpad, handle_event);
+  gst_pad_set_query_function (sinkpad, handle_query);
+  gst_pad_set_activatemode_function (GST_BASE_TRANSFORM_SRC_PAD (element),
+      activate_src);
+  return self;
+}
+
+void
+gst_cl_input_queue_free (GstCLInputQueue *self)
+{
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->changed);
+  g_free (self);
+}

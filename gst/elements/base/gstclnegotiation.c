@@ -1,0 +1,531 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Negotiation: which caps the pads take, when new caps and changed properties
+ * take effect, and the ALLOCATION query. */
+
+#include "gstclallocationmeta.h"
+#include "gstclbasetransform-private.h"
+
+static GstCaps *
+get_template_caps (GstBaseTransform *base, GstPadDirection direction)
+{
+  return gst_pad_get_pad_template_caps (
+      direction == GST_PAD_SINK ? base->sinkpad : base->srcpad);
+}
+
+/* The two sides may spell a tensor's dimensions differently. */
+static GstCaps *
+keep_caps (const GstCaps *caps)
+{
+  GstCaps *kept = gst_caps_copy (caps);
+
+  for (guint i = 0; i < gst_caps_get_size (kept); i++)
+    gst_matrix_structure_respell (gst_caps_get_structure (kept, i), NULL, 0);
+  return kept;
+}
+
+static GstCaps *
+transform_caps (GstBaseTransform *base, GstPadDirection direction,
+    GstCaps *caps, GstCaps *filter)
+{
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+  g_autoptr (GstCaps) given = gst_caps_is_any (caps)
+      ? get_template_caps (base, direction)
+      : gst_caps_ref (caps);
+  g_autoptr (GstCaps) mapped = CLASS_OF (self)->map_caps != NULL
+      ? CLASS_OF (self)->map_caps (self, direction, given)
+      : keep_caps (given);
+
+  /* A link that fails cannot say why, so shapes are compared only later. */
+  for (guint i = 0;
+       GST_STATE (self) == GST_STATE_NULL && i < gst_caps_get_size (mapped);
+       i++)
+    gst_structure_remove_field (gst_caps_get_structure (mapped, i),
+        "dimensions");
+
+  g_autoptr (GstCaps) both = gst_cl_caps_in_both_memories (mapped);
+  return filter != NULL
+      ? gst_caps_intersect_full (filter, both, GST_CAPS_INTERSECT_FIRST)
+      : g_steal_pointer (&both);
+}
+
+/* Prefers plain caps, which every stock element links to. */
+static GstCaps *
+fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
+    GstCaps *other)
+{
+  /* A tensor keeps its rank, whatever order downstream has answered in. */
+  if (gst_matrix_caps_is_matrix (caps)) {
+    g_autoptr (GstCaps) taken = other;
+    g_autoptr (GstCaps) offer = transform_caps (base, direction, caps, NULL);
+
+    other = gst_matrix_caps_choose (offer, taken);
+  }
+
+  for (guint i = 0; i < gst_caps_get_size (other); i++) {
+    if (!gst_cl_caps_have_feature (other, i)) {
+      GstCaps *plain = gst_caps_copy_nth (other, i);
+
+      gst_caps_unref (other);
+      return gst_caps_fixate (plain);
+    }
+  }
+  return gst_caps_is_empty (other) ? other : gst_caps_fixate (other);
+}
+
+/* Bad tensor caps are accepted here, so that set_caps can say what is wrong. */
+static gboolean
+accept_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps)
+{
+  g_autoptr (GstCaps) template = get_template_caps (base, direction);
+
+  if (gst_matrix_caps_is_matrix (caps))
+    return gst_caps_can_intersect (caps, template);
+  return PARENT_CLASS->accept_caps (base, direction, caps);
+}
+
+/* Upstream sends refused caps again with each event, so this posts each reason
+ * only once. Returns FALSE. */
+static gboolean
+refuse_caps (GstCLBaseTransform *self, const GError *error)
+{
+  GError **last = &self->priv->caps_error;
+
+  if (*last == NULL || !g_str_equal ((*last)->message, error->message))
+    gst_cl_base_transform_post_error (self, error);
+  g_clear_error (last);
+  *last = g_error_copy (error);
+  return FALSE;
+}
+
+/* Returns whether passthrough was switched on or off. */
+static gboolean
+update_passthrough (GstCLBaseTransform *self)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  const gboolean before = gst_base_transform_is_passthrough (base);
+  const gboolean after = self->op == NULL && !CLASS_OF (self)->copies_data;
+
+  gst_base_transform_set_passthrough (base, after);
+  /* Downstream's pool is then for upstream to set up. */
+  if (after)
+    gst_cl_output_pool_clear (&self->pool);
+  return before != after;
+}
+
+static gboolean
+set_caps (GstBaseTransform *base, GstCaps *input, GstCaps *output)
+{
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+  g_autoptr (GError) error = NULL;
+
+  self->priv->op_predates_change = FALSE;
+  self->priv->op_predates_commit = FALSE;
+  if (!gst_cl_base_transform_try_caps (self, input, output, &error)) {
+    gst_cl_base_op_clear (self);
+    return refuse_caps (self, error);
+  }
+  g_clear_error (&self->priv->caps_error);
+  update_passthrough (self);
+  return TRUE;
+}
+
+static void
+take_changes (GstCLBaseTransform *self)
+{
+  self->priv->op_predates_change |=
+      g_atomic_int_compare_and_exchange (&self->priv->changed, TRUE, FALSE);
+}
+
+/* Has the subclass pick its settings for @caps and commit to them. */
+static gboolean
+update_settings (GstCLBaseTransform *self, GstCaps *caps, GError **error)
+{
+  GstCLBaseTransformPrivate *priv = self->priv;
+
+  if (CLASS_OF (self)->check_settings == NULL)
+    return TRUE;
+  if (!CLASS_OF (self)->check_settings (self, caps, error))
+    return FALSE;
+
+  g_mutex_lock (&priv->commit_lock);
+  const gboolean changed = CLASS_OF (self)->commit_settings (self);
+  priv->commit_count += changed;
+  g_mutex_unlock (&priv->commit_lock);
+  priv->op_predates_commit |= changed;
+  return TRUE;
+}
+
+/* GstBaseTransform would fail without saying which tensor does not fit. */
+static gboolean
+check_tensor_caps (GstBaseTransform *base, GstCaps *caps, GError **error)
+{
+  GstMatrixInfo info;
+
+  if (!gst_matrix_caps_is_matrix (caps))
+    return TRUE;
+
+  g_autoptr (GstCaps) offer = transform_caps (base, GST_PAD_SINK, caps, NULL);
+  g_autoptr (GstCaps) agreed = gst_matrix_info_from_caps (&info, caps, error)
+      ? gst_matrix_caps_agree (base->srcpad, offer, error)
+      : NULL;
+  return agreed != NULL;
+}
+
+static gboolean
+prepare_for_caps (GstCLBaseTransform *self, GstCaps *caps, GError **error)
+{
+  take_changes (self);
+  return update_settings (self, caps, error) &&
+      check_tensor_caps (GST_BASE_TRANSFORM (self), caps, error);
+}
+
+/* Negotiates the output for the caps that the sink pad already has. Unlike
+ * gst_base_transform_reconfigure(), this does not take the sink pad's stream
+ * lock, which upstream may hold while the input queue's thread is here. */
+static gboolean
+negotiate (GstCLBaseTransform *self)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  g_autoptr (GstEvent) event =
+      gst_pad_get_sticky_event (base->sinkpad, GST_EVENT_CAPS, 0);
+  GstCaps *input;
+
+  if (event == NULL || !PARENT_CLASS->sink_event (base, gst_event_ref (event)))
+    return FALSE;
+
+  /* GstBaseTransform skips set_caps if neither pad's caps change, as when a
+   * rotation changes from 90r to 90l. */
+  gst_event_parse_caps (event, &input);
+  const gboolean has_new_input =
+      self->input.caps == NULL || !gst_caps_is_equal (self->input.caps, input);
+  if (!has_new_input && !self->priv->op_predates_commit)
+    return TRUE;
+
+  const gboolean was_passthrough = gst_base_transform_is_passthrough (base);
+  g_autoptr (GstCaps) output = gst_pad_get_current_caps (base->srcpad);
+  if (output == NULL || !set_caps (base, input, output))
+    return FALSE;
+  if (was_passthrough != gst_base_transform_is_passthrough (base))
+    gst_base_transform_reconfigure_src (base);
+  return TRUE;
+}
+
+gboolean
+gst_cl_base_transform_holds_caps (GstCLBaseTransform *self)
+{
+  return self->priv->held_caps != NULL;
+}
+
+static void
+push_held_events (GstCLBaseTransform *self)
+{
+  GQueue *events = &self->priv->held_events;
+
+  while (!g_queue_is_empty (events))
+    PARENT_CLASS->sink_event (GST_BASE_TRANSFORM (self),
+        g_queue_pop_head (events));
+}
+
+/* Caps that fail stay held. @error is set only if the subclass refuses them. */
+static gboolean
+apply_held_caps (GstCLBaseTransform *self, GError **error)
+{
+  GstCLBaseTransformPrivate *priv = self->priv;
+
+  if (priv->held_caps == NULL)
+    return TRUE;
+  if (!prepare_for_caps (self, priv->held_caps, error) || !negotiate (self))
+    return FALSE;
+
+  /* Upstream's ALLOCATION query could not reach downstream meanwhile. */
+  if (self->op == NULL)
+    gst_base_transform_reconfigure_sink (GST_BASE_TRANSFORM (self));
+  gst_clear_caps (&priv->held_caps);
+  push_held_events (self);
+  return TRUE;
+}
+
+static gboolean
+apply_changes (GstCLBaseTransform *self, GError **error)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  GstCLBaseTransformPrivate *priv = self->priv;
+
+  take_changes (self);
+  if (!priv->op_predates_change)
+    return TRUE;
+
+  const gboolean was_passthrough = gst_base_transform_is_passthrough (base);
+  g_autoptr (GstCaps) caps = gst_caps_ref (self->input.caps);
+
+  /* A commit cannot be taken back, so after one a failure is an error. */
+  if (!update_settings (self, caps, error) ||
+      (priv->op_predates_commit && !negotiate (self)))
+    return FALSE;
+  if (priv->op_predates_change)
+    gst_cl_base_op_update (self);
+  priv->op_predates_change = FALSE;
+
+  if (update_passthrough (self))
+    gst_base_transform_reconfigure_src (base);
+  if (was_passthrough != gst_base_transform_is_passthrough (base))
+    gst_base_transform_reconfigure_sink (base);
+  return TRUE;
+}
+
+gboolean
+gst_cl_negotiation_check_has_caps (GstCLBaseTransform *self)
+{
+  if (self->input.caps != NULL || self->priv->held_caps != NULL)
+    return TRUE;
+  if (self->priv->caps_error != NULL)
+    return FALSE;
+
+  g_autoptr (GError) error = g_error_new_literal (GST_CL_ERROR,
+      GST_CL_ERROR_DATA,
+      "A buffer came without caps. Put a parser such as matrixparse first, or "
+      "set caps on the source.");
+  return refuse_caps (self, error);
+}
+
+GstFlowReturn
+gst_cl_negotiation_update (GstCLBaseTransform *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (apply_held_caps (self, &error) && apply_changes (self, &error))
+    return GST_FLOW_OK;
+  if (error != NULL)
+    refuse_caps (self, error);
+  return GST_PAD_IS_FLUSHING (GST_BASE_TRANSFORM_SRC_PAD (self))
+      ? GST_FLOW_FLUSHING
+      : GST_FLOW_NOT_NEGOTIATED;
+}
+
+static gboolean
+handle_caps (GstCLBaseTransform *self, GstEvent *event)
+{
+  GstCLBaseTransformPrivate *priv = self->priv;
+  g_autoptr (GError) error = NULL;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  if (priv->held_caps == NULL &&
+      (CLASS_OF (self)->defers_caps == NULL ||
+          !CLASS_OF (self)->defers_caps (self)))
+    return prepare_for_caps (self, caps, &error)
+        ? PARENT_CLASS->sink_event (GST_BASE_TRANSFORM (self),
+              gst_event_ref (event))
+        : refuse_caps (self, error);
+
+  if (priv->held_caps != NULL || self->input.caps == NULL ||
+      !gst_caps_is_equal (caps, self->input.caps))
+    gst_caps_replace (&priv->held_caps, caps);
+  return TRUE;
+}
+
+/* A new stream ends the tags of the last one. */
+static void
+drop_held_tags (GQueue *events)
+{
+  for (guint left = events->length; left > 0; left--) {
+    GstEvent *event = g_queue_pop_head (events);
+
+    if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+      gst_event_unref (event);
+    else
+      g_queue_push_tail (events, event);
+  }
+}
+
+gboolean
+gst_cl_negotiation_handle_event (GstCLBaseTransform *self, GstEvent *event)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  GstCLBaseTransformPrivate *priv = self->priv;
+  g_autoptr (GstEvent) owned = event;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_CAPS:
+      return handle_caps (self, event);
+    case GST_EVENT_STREAM_START:
+      drop_held_tags (&priv->held_events);
+      break;
+    case GST_EVENT_FLUSH_STOP:
+      gst_cl_flush_items (&priv->held_events);
+      g_clear_error (&priv->caps_error);
+      break;
+    case GST_EVENT_GAP:
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_STREAM_GROUP_DONE:
+    case GST_EVENT_EOS:
+      /* Someone waits for these, and no buffer may follow. Caps that fail now
+       * may still work with a later tag or side input, and until then any
+       * earlier caps will do. A gap means nothing without any. */
+      if (apply_held_caps (self, NULL))
+        break;
+      if (gst_pad_has_current_caps (base->srcpad) ||
+          GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+        push_held_events (self);
+      else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP)
+        return TRUE;
+      break;
+    default:
+      if (!GST_EVENT_IS_SERIALIZED (event) || priv->held_caps == NULL)
+        break;
+      /* The next buffer's time is needed before its caps are settled. */
+      if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
+        gst_event_copy_segment (event, &base->segment);
+      g_queue_push_tail (&priv->held_events, g_steal_pointer (&owned));
+      return TRUE;
+  }
+  return PARENT_CLASS->sink_event (base, g_steal_pointer (&owned));
+}
+
+void
+gst_cl_negotiation_clear (GstCLBaseTransform *self)
+{
+  GstCLBaseTransformPrivate *priv = self->priv;
+
+  gst_clear_caps (&priv->held_caps);
+  g_queue_clear_full (&priv->held_events,
+      (GDestroyNotify) gst_mini_object_unref);
+  g_clear_error (&priv->caps_error);
+  priv->hides_padding = FALSE;
+  gst_cl_output_pool_clear (&self->pool);
+  self->pool = (GstCLOutputPool){ 0 };
+}
+
+static gboolean
+propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
+    GstQuery *query)
+{
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+  guint index;
+
+  if (!gst_base_transform_is_passthrough (base))
+    return gst_cl_propose_allocation (self->sharing.context, query);
+
+  /* Passthrough can end with any buffer, and kernels do not crop. */
+  const gboolean answered = gst_pad_peer_query (base->srcpad, query);
+  while (gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE,
+      &index))
+    gst_query_remove_nth_allocation_meta (query, index);
+  if (!gst_cl_allocation_meta_allows_padding (query, base->srcpad))
+    gst_cl_allocation_meta_forbid_padding (query);
+  if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
+    self->priv->hides_padding = FALSE;
+  return answered;
+}
+
+static gboolean
+decide_allocation (GstBaseTransform *base, GstQuery *query)
+{
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+  g_autoptr (GError) error = NULL;
+  const gboolean decided = gst_cl_output_pool_decide (&self->pool,
+      self->sharing.context, base->srcpad, query, &error);
+
+  if (!decided)
+    GST_CL_POST_ERROR (self, error);
+  self->priv->hides_padding = !self->pool.takes_padding;
+  return decided;
+}
+
+static gboolean
+query_allocation (GstCLBaseTransform *self, GstQuery *query)
+{
+  /* It gets through to a pad that is no longer active, and would negotiate. */
+  if (!gst_cl_base_transform_is_started (self))
+    return FALSE;
+  if (self->priv->held_caps == NULL)
+    return PARENT_CLASS->query (GST_BASE_TRANSFORM (self), GST_PAD_SINK, query);
+
+  self->priv->hides_padding = TRUE;
+  return gst_cl_propose_allocation (self->sharing.context, query);
+}
+
+/* Neighbours are asked without the shapes of tensors, which they may spell
+ * differently. */
+static gboolean
+query_caps_once (GstBaseTransform *base, GstPadDirection direction,
+    GstQuery *query)
+{
+  GstCaps *filter = NULL;
+  GstCaps *result;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    gst_query_parse_caps (query, &filter);
+  if (filter == NULL || !gst_matrix_caps_is_matrix (filter))
+    return PARENT_CLASS->query (base, direction, query);
+
+  g_autoptr (GstCaps) shapeless = gst_matrix_caps_drop_shapes (filter);
+  g_autoptr (GstQuery) wider = gst_query_new_caps (shapeless);
+  if (!PARENT_CLASS->query (base, direction, wider))
+    return FALSE;
+
+  gst_query_parse_caps_result (wider, &result);
+  g_autoptr (GstCaps) within =
+      gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST);
+  gst_query_set_caps_result (query, within);
+  return TRUE;
+}
+
+static guint
+get_commit_count (GstCLBaseTransform *self)
+{
+  g_mutex_lock (&self->priv->commit_lock);
+  const guint count = self->priv->commit_count;
+  g_mutex_unlock (&self->priv->commit_lock);
+  return count;
+}
+
+/* An answer maps caps there and back. If the streaming thread commits new
+ * settings in between, the two do not match and the answer is empty. */
+static gboolean
+query_caps (GstCLBaseTransform *self, GstPadDirection direction,
+    GstQuery *query)
+{
+  gboolean answered;
+  guint count;
+
+  do {
+    count = get_commit_count (self);
+    answered = query_caps_once (GST_BASE_TRANSFORM (self), direction, query);
+  } while (count != get_commit_count (self));
+  return answered;
+}
+
+static gboolean
+handle_query (GstBaseTransform *base, GstPadDirection direction,
+    GstQuery *query)
+{
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+  GstCLSidePads *side_pads = self->priv->side_pads;
+  const GstQueryType type = GST_QUERY_TYPE (query);
+
+  if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS)
+    return query_caps (self, direction, query);
+  if (type == GST_QUERY_ALLOCATION && direction == GST_PAD_SINK)
+    return query_allocation (self, query);
+  if (type == GST_QUERY_LATENCY && direction == GST_PAD_SRC &&
+      side_pads != NULL)
+    return gst_cl_side_pads_query_latency (side_pads, query);
+  /* Pairing needs push mode. */
+  if (type == GST_QUERY_SCHEDULING && side_pads != NULL)
+    return FALSE;
+  return gst_cl_context_sharing_handle_query (&self->sharing, query) ||
+      PARENT_CLASS->query (base, direction, query);
+}
+
+void
+gst_cl_negotiation_class_init (GstBaseTransformClass *klass)
+{
+  klass->transform_caps = transform_caps;
+  klass->fixate_caps = fixate_caps;
+  klass->accept_caps = accept_caps;
+  klass->set_caps = set_caps;
+  klass->propose_allocation = propose_allocation;
+  klass->decide_allocation = decide_allocation;
+  klass->query = handle_query;
+}

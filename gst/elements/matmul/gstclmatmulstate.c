@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gstclmatmulstate.h"
+
+void
+gst_cl_matmul_state_clear (GstCLMatmulState *self)
+{
+  gst_cl_matrix_loader_clear (&self->loader);
+  gst_cl_matmul_settings_clear (&self->settings);
+  g_clear_pointer (&self->streamed_b, gst_cl_matrix_b_unref);
+  g_clear_pointer (&self->b, gst_cl_matrix_b_unref);
+  g_clear_error (&self->refusal);
+}
+
+void
+gst_cl_matmul_state_set_streamed_b (GstCLMatmulState *self, GstSample *sample)
+{
+  g_clear_pointer (&self->streamed_b, gst_cl_matrix_b_unref);
+  if (sample != NULL)
+    self->streamed_b = gst_cl_matrix_b_new_from_sample (sample);
+}
+
+gboolean
+gst_cl_matmul_state_has_b (GstCLMatmulState *self)
+{
+  g_auto (GstCLMatmulSettings) settings = { 0 };
+
+  return self->b != NULL ||
+      (gst_cl_matmul_properties_load (self->properties, &settings, NULL) &&
+          settings.matrix != NULL);
+}
+
+static gboolean
+fail_without_b (GError **error)
+{
+  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+      "There is no matrix B to multiply by. Set matrix, as in "
+      "matrix=\"1,2;3,4\", or matrix-location, or send one to the pad sink_b. "
+      "Between a demuxer and that pad, put a queue.");
+  return FALSE;
+}
+
+static GstCLOp *
+new_op (GstCLMatmulProblem problem, const GstCLOpRequest *request,
+    GError **error)
+{
+  problem.params.input = &problem.input;
+  return gst_cl_matmul_op_new (&request->params, &problem.params, error);
+}
+
+GstCLOp *
+gst_cl_matmul_new_query_op (GstCLMatmulProperties *properties,
+    const GstCLOpRequest *request, const GstCaps *b_caps, GError **error)
+{
+  g_auto (GstCLMatmulSettings) settings = { 0 };
+  GstCLMatrixB shape = { .is_streamed = b_caps != NULL };
+  GstCLMatmulProblem problem;
+
+  if (!gst_cl_matmul_properties_load (properties, &settings, error))
+    return NULL;
+  if (b_caps == NULL && settings.matrix != NULL)
+    shape.info = settings.matrix->info;
+  else if (b_caps == NULL
+          ? !fail_without_b (error)
+          : !gst_matrix_info_from_caps (&shape.info, b_caps, error))
+    return NULL;
+  return gst_cl_matmul_problem_init (&problem, request->input.caps, &shape,
+             &settings, error)
+      ? new_op (problem, request, error)
+      : NULL;
+}
+
+GstCLOp *
+gst_cl_matmul_state_new_op (GstCLMatmulState *self,
+    const GstCLOpRequest *request, GError **error)
+{
+  if (request->can_keep_previous &&
+      gst_cl_matmul_op_matches (request->previous, &self->problem.params))
+    return request->previous;
+
+  self->b_is_new = self->bias_is_new = TRUE;
+  return new_op (self->problem, request, error);
+}
+
+static gboolean
+is_planned_for (const GstCLBaseTransform *element, const GstCaps *a_caps)
+{
+  return element->op != NULL && gst_caps_is_equal (a_caps, element->input.caps);
+}
+
+/* Finds output caps for @problem and makes its operation, unless it has both.
+ */
+static gboolean
+try_problem (GstCLMatmulState *self, const GstCLMatmulProblem *problem,
+    GstCaps *a_caps, GError **error)
+{
+  GstCLBaseTransform *element = self->properties->element;
+  GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (element);
+  const GstCLMatmulProblem old = self->problem;
+  const gboolean is_same = is_planned_for (element, a_caps) &&
+      gst_cl_matmul_op_matches (element->op, &problem->params) &&
+      gst_pad_has_current_caps (srcpad);
+
+  if (is_same && !gst_pad_needs_reconfigure (srcpad))
+    return TRUE;
+
+  g_autoptr (GstCaps) caps = gst_cl_matmul_problem_agree (problem, a_caps,
+      srcpad, is_same ? NULL : error);
+  if (caps == NULL) {
+    /* Downstream may want caps that are still on their way from upstream. */
+    if (is_same)
+      gst_pad_check_reconfigure (srcpad);
+    return is_same;
+  }
+
+  self->problem = *problem;
+  if (gst_cl_base_transform_try_caps (element, a_caps, caps, error))
+    return TRUE;
+  self->problem = old;
+  return FALSE;
+}
+
+/* Returns a reference to the B that goes with @settings, or NULL. */
+static GstCLMatrixB *
+choose_b (GstCLMatmulState *self, const GstCLMatmulSettings *settings,
+    GstCLMatrixB *preferred)
+{
+  if (preferred != NULL)
+    return gst_cl_matrix_b_ref (preferred);
+  if (settings->matrix != NULL &&
+      (settings->matrix != self->settings.matrix || self->b == NULL ||
+          self->b->is_streamed))
+    return gst_cl_matrix_b_new_from_matrix (settings->matrix);
+  return self->b != NULL ? gst_cl_matrix_b_ref (self->b) : NULL;
+}
+
+/* If @settings work, they become the current ones. */
+static gboolean
+apply (GstCLMatmulState *self, const GstCLMatmulSettings *settings,
+    GstCLMatrixB *preferred_b, GstCaps *a_caps, GError **error)
+{
+  g_autoptr (GstCLMatrixB) b = choose_b (self, settings, preferred_b);
+  GstCLMatmulProblem problem;
+
+  if (b == NULL)
+    return fail_without_b (error);
+
+  /* A streamed B is checked as it is converted, as it may be on the device. */
+  const gboolean is_checked = b->is_streamed ||
+      (b == self->b && is_planned_for (self->properties->element, a_caps));
+  if (!gst_cl_matmul_problem_init (&problem, a_caps, b, settings, error) ||
+      !(is_checked ||
+          gst_cl_matrix_b_check_range (b,
+              gst_cl_matmul_problem_get_b_type (&problem), error)) ||
+      !try_problem (self, &problem, a_caps, error))
+    return FALSE;
+
+  const GstCLMatmulSettings copy = {
+    .values = settings->values,
+    .matrix =
+        settings->matrix != NULL ? gst_matrix_ref (settings->matrix) : NULL,
+    .bias = settings->bias != NULL ? gst_matrix_ref (settings->bias) : NULL,
+  };
+  self->bias_is_new |= copy.bias != self->settings.bias;
+  gst_cl_matmul_settings_clear (&self->settings);
+  self->settings = copy;
+  self->b_is_new |= b != self->b;
+  g_clear_pointer (&self->b, gst_cl_matrix_b_unref);
+  self->b = g_steal_pointer (&b);
+  return TRUE;
+}
+
+/* Applies as much of @wanted as works. The rest stays in the properties, as it
+ * may be waiting for its partner: a bias for its B, or a B for its caps. */
+static gboolean
+apply_in_part (GstCLMatmulState *self, const GstCLMatmulSettings *wanted,
+    GstCaps *a_caps)
+{
+  GstCLMatmulSettings part = *wanted;
+
+  part.bias = self->settings.bias;
+  if (apply (self, &part, self->streamed_b, a_caps, NULL))
+    return TRUE;
+
+  part = self->settings;
+  part.values.alpha = wanted->values.alpha;
+  part.values.precision = wanted->values.precision;
+  part.bias = wanted->bias;
+  if (apply (self, &part, self->streamed_b, a_caps, NULL))
+    return TRUE;
+
+  GstCLMatrixB *b = self->streamed_b != NULL ? self->streamed_b : self->b;
+  part = self->settings;
+  part.values.alpha = wanted->values.alpha;
+  return apply (self, &part, b, a_caps, NULL) ||
+      apply (self, &self->settings, b, a_caps, NULL);
+}
+
+gboolean
+gst_cl_matmul_state_update (GstCLMatmulState *self, GstCaps *a_caps,
+    GError **error)
+{
+  GstCLBaseTransform *element = self->properties->element;
+  g_auto (GstCLMatmulSettings) wanted = { 0 };
+  g_autoptr (GError) refusal = NULL;
+
+  if (gst_cl_matmul_properties_load (self->properties, &wanted, &refusal) &&
+      apply (self, &wanted, self->streamed_b, a_caps, &refusal)) {
+    g_clear_error (&self->refusal);
+    return TRUE;
+  }
+
+  /* While playing, a change of properties may be all that is at fault. */
+  if (element->op == NULL || !apply_in_part (self, &wanted, a_caps)) {
+    g_propagate_error (error, g_steal_pointer (&refusal));
+    return FALSE;
+  }
+  if (self->refusal == NULL ||
+      !g_str_equal (self->refusal->message, refusal->message))
+    GST_CL_POST_REFUSAL (element, refusal);
+  g_clear_error (&self->refusal);
+  self->refusal = g_steal_pointer (&refusal);
+  return TRUE;
+}
+
+gboolean
+gst_cl_matmul_state_load (GstCLMatmulState *self, GstCLOp *op, GError **error)
+{
+  const GstMatrix *bias = self->settings.bias;
+
+  if (self->b_is_new &&
+      !gst_cl_matrix_loader_load (&self->loader, self->b, op,
+          self->properties->element->job_queue, error))
+    return FALSE;
+  if (self->bias_is_new)
+    gst_cl_matmul_op_set_bias (op, bias != NULL ? bias->data : NULL);
+  self->b_is_new = self->bias_is_new = FALSE;
+  gst_cl_matmul_op_set_alpha (op, self->settings.values.alpha);
+  return TRUE;
+}
