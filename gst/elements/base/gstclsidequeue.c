@@ -64,7 +64,7 @@ take_next (GstCLSideQueue *queue)
     set_current (queue, next->sample);
     queue->is_stale = FALSE;
   }
-  queue->known_until = next->end;
+  queue->known_until = GST_CLOCK_TIME_IS_VALID (next->start) ? next->end : 0;
   queue->bytes -= size_of (next->sample);
   entry_free (next);
 }
