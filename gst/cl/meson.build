@@ -16,6 +16,7 @@ cl_sources = files(
   'jobs/gstclbands.c',
   'jobs/gstclbinding.c',
   'jobs/gstcljobqueue.c',
+  'jobs/gstclop.c',
   'jobs/gstcltiledkernel.c',
   'jobs/gstclwarmup.c',
   'memory/gstclaccess.c',

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* An operation, planned for one shape: all that an executor needs to know.
+/* An operation, planned for one shape: all that a job queue needs to know.
  *
  * Operations embed this struct first. They know nothing of GstBuffers, events
  * or copies. For one thread at a time.
@@ -52,27 +52,15 @@ struct _GstCLOp
   void (*free) (GstCLOp *op);
 };
 
-static inline void
-gst_cl_op_free (GstCLOp *op)
-{
-  op->free (op);
-}
-
+/* Sets up a zeroed @op for buffers of these layouts, as a single band and with
+ * no demands on alignment. */
+void gst_cl_op_init (GstCLOp *op, const GstCLLayout *input,
+    const GstCLLayout *output);
+void gst_cl_op_free (GstCLOp *op);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOp, gst_cl_op_free)
 
 /* As gst_cl_tiled_kernel_new(), for a kernel that counts towards the plan of
  * @op. */
-static inline GstCLTiledKernel *
-gst_cl_op_new_kernel (GstCLOp *op, const GstCLPlanParams *target,
-    const GstCLTiling *tiling, const GstCLProgramSources *parts, GError **error)
-{
-  GstCLTiledKernel *kernel =
-      gst_cl_tiled_kernel_new (target, tiling, parts, error);
-
-  if (kernel == NULL)
-    return NULL;
-  if (op->plan == NULL || kernel->plan.local_memory > op->plan->local_memory)
-    op->plan = &kernel->plan;
-  op->max_group_size = MAX (op->max_group_size, kernel->plan.group_size);
-  return kernel;
-}
+GstCLTiledKernel *gst_cl_op_new_kernel (GstCLOp *op,
+    const GstCLPlanParams *target, const GstCLTiling *tiling,
+    const GstCLProgramSources *parts, GError **error);

@@ -4,7 +4,7 @@
 #include "gst/cl/gstcldebug.h"
 #include "gst/cl/memory/gstcllayout.h"
 
-GST_CL_DEFINE_DEBUG_CATEGORY ("clplan", "OpenCL kernel plans")
+GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
 
 /* About half a second on a slow integrated GPU, or on eight compute units of a
  * discrete one. */
@@ -80,8 +80,8 @@ compile (GstCLTiledKernel *kernel, const GstCLPlanParams *target,
   return gst_cl_check (status, "create a kernel", error);
 }
 
-/* Registers and the compiler's own use of local memory show only now. A plan
- * that they rule out is explained in @why. */
+/* Register use, and the local memory that the compiler adds, are known only
+ * after the build. If they rule the plan out, @why gets the reason. */
 static gboolean
 check_compiled (GstCLTiledKernel *kernel, const GstCLDevice *device,
     GstCLPlan *why, GError **error)
@@ -164,7 +164,8 @@ gst_cl_tiled_kernel_new (const GstCLPlanParams *target,
     if (compile (kernel, target, tiling, parts, &failure) &&
         check_compiled (kernel, device, &why, &failure))
       return g_steal_pointer (&kernel);
-    GST_INFO ("stepping down from %s: %s", plan->kernel, failure->message);
+    GST_INFO ("trying a smaller plan than this one of %s: %s", plan->kernel,
+        failure->message);
   }
 
   g_propagate_error (error, g_steal_pointer (&failure));
@@ -188,6 +189,10 @@ gboolean
 gst_cl_record_launch (GstCLCommands *commands, const GstCLPlan *plan,
     cl_int status, cl_event event, GError **error)
 {
+  GST_LOG ("job %p: launching %s, tiles of %ux%u, %u work-items each: %s",
+      (gpointer) commands->fence, plan->kernel, plan->tile_width,
+      plan->tile_height, plan->group_size,
+      status == CL_SUCCESS ? "ok" : gst_cl_status_name (status));
   if (status == CL_OUT_OF_RESOURCES || status == CL_INVALID_WORK_GROUP_SIZE ||
       status == CL_INVALID_WORK_ITEM_SIZE) {
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LAUNCH,

@@ -88,7 +88,8 @@ fits (const Planner *planner, const GstCLPlan *plan, const gchar *name,
         plan->group_size, limits->name, planner->group_limit);
   } else if (plan->spill_memory > limits->max_alloc) {
     gst_cl_plan_explain (why, GST_CL_LIMITED_BY_LOCAL_MEMORY,
-        "%s needs %" G_GUINT64_FORMAT " bytes in place of local memory, but "
+        "%s needs %" G_GUINT64_FORMAT
+        " bytes of global memory in place of local memory, but "
         "the largest allocation on \"%s\" is %" G_GUINT64_FORMAT ".",
         name, plan->spill_memory, limits->name, limits->max_alloc);
   } else {
@@ -160,7 +161,7 @@ check_registers (const Planner *planner, GstCLTileCandidate candidate,
       wanted.item_height != plan.item_height)
     gst_cl_plan_explain (why, GST_CL_LIMITED_BY_REGISTERS,
         "With %ux%u results for each work-item, %s needs more than the "
-        "%" G_GUINT64_FORMAT " registers that \"%s\" has for one.",
+        "%" G_GUINT64_FORMAT " registers that \"%s\" has for each work-item.",
         wanted.item_width, wanted.item_height, wanted.kernel,
         planner->limits->item_registers, planner->limits->name);
 }
@@ -231,7 +232,8 @@ force_candidate (const Planner *planner, guint size,
   *candidate = first_candidate (planner, size, TRUE);
   GstCLPlan plan = describe (planner, candidate);
 
-  /* The tile is the user's choice, but a wide window is no fault of theirs. */
+  /* If only the halo exceeds local memory, the forced tile uses global memory.
+   */
   if (plan.local_memory > local_memory &&
       plan.local_memory - plan.halo_memory <= local_memory) {
     candidate->use_local = FALSE;

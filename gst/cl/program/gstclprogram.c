@@ -25,14 +25,15 @@ compile (cl_program program, const GstCLDevice *device, const gchar *options,
   if (status == CL_SUCCESS)
     return program;
 
-  /* Without a log, a lack of resources is no verdict on the source. */
+  /* Without a log, a lack of resources does not mean that the source is bad. */
   g_autofree gchar *log = g_strstrip (build_log (program, device->id));
   if (status == CL_OUT_OF_HOST_MEMORY ||
       (status == CL_OUT_OF_RESOURCES && log[0] == '\0'))
     gst_cl_check (status, "build a program", error);
   else
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_BUILD,
-        "The compiler of \"%s\" refused a kernel: %s. Update the driver, or "
+        "The compiler of \"%s\" failed to build a kernel: %s. Update the "
+        "driver, or "
         "choose another device.\nOptions: %s\n%s",
         device->limits.name, gst_cl_status_name (status), options, log);
   clReleaseProgram (program);

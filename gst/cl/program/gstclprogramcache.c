@@ -18,7 +18,7 @@ struct _GstCLProgramCache
   cl_context context;
   const GstCLDevice *device;
   GstCLDiskCache disk;
-  /* What else a binary depends on than its source and options. */
+  /* The device and driver, which are part of every cache key. */
   gchar *toolchain;
 
   GMutex lock;

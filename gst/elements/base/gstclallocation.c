@@ -5,9 +5,9 @@
 #include "gstclallocationmeta.h"
 
 /* Upstream fills one buffer while the device reads the other. */
-#define LEAST_INPUT_BUFFERS 2
+#define MIN_INPUT_BUFFERS 2
 
-/* The least that any driver gives. */
+/* The smallest alignment of pinned memory that any driver gives. */
 #define PINNED_ALIGNMENT 128
 
 GstCaps *
@@ -107,7 +107,7 @@ configure_pool (GstBufferPool *pool, GstStructure *config, GstCaps *caps,
   if (gst_buffer_pool_set_config (pool, config))
     return TRUE;
 
-  /* A pool refuses in order to make a counter-offer. */
+  /* A pool may refuse a configuration and propose a changed one. */
   config = gst_buffer_pool_get_config (pool);
   if (gst_buffer_pool_config_validate_params (config, caps, size, min_buffers,
           max_buffers))
@@ -142,10 +142,10 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
   if (need_pool) {
     pool = gst_cl_buffer_pool_new (context);
     if (!configure_pool (pool, gst_buffer_pool_get_config (pool), caps,
-            layout.size, LEAST_INPUT_BUFFERS, 0, FALSE))
+            layout.size, MIN_INPUT_BUFFERS, 0, FALSE))
       return FALSE;
   }
-  gst_query_add_allocation_pool (query, pool, layout.size, LEAST_INPUT_BUFFERS,
+  gst_query_add_allocation_pool (query, pool, layout.size, MIN_INPUT_BUFFERS,
       0);
   return TRUE;
 }
@@ -157,7 +157,7 @@ gst_cl_output_pool_clear (GstCLOutputPool *output)
     gst_buffer_pool_set_active (output->pool, FALSE);
   gst_clear_object (&output->pool);
   gst_clear_object (&output->allocator);
-  output->is_particular = FALSE;
+  output->is_special = FALSE;
 }
 
 /* Frames in the default layout get no @video_meta, which an element that
@@ -234,7 +234,7 @@ is_ordinary (GstAllocator *allocator, const GstAllocationParams *params)
 
 /* Gives downstream's pool the memory that downstream asks for. If any will do,
  * that is CLMemory, which kernels write in place and nobody waits to fill.
- * Returns whether the pool is particular. */
+ * Returns whether the pool has memory or padding of its own. */
 static gboolean
 choose_memory (GstBufferPool *pool, GstCLContext *context, GstQuery *query,
     GstStructure *config)
@@ -312,13 +312,12 @@ gst_cl_output_pool_decide (GstCLOutputPool *output, GstCLContext *context,
       (is_plain || GST_IS_CL_BUFFER_POOL (offered)) &&
       layout.size <= G_MAXUINT && MAX (layout.size, size) > 0) {
     GstStructure *config = gst_buffer_pool_get_config (offered);
-    const gboolean is_particular =
-        choose_memory (offered, context, query, config);
+    const gboolean is_special = choose_memory (offered, context, query, config);
 
     if (use_pool (output, offered, config, caps, size, min_buffers, max_buffers,
-            output->understands_video_meta && is_particular)) {
+            output->understands_video_meta && is_special)) {
       output->size = layout.size > 0 ? layout.size : size;
-      output->is_particular = is_particular;
+      output->is_special = is_special;
       return TRUE;
     }
   }

@@ -24,7 +24,7 @@
   "; " GST_MATRIX_CAPS_MAKE_OF ("(" GST_CL_CAPS_FEATURE_MEMORY ")", type)
 
 /* Returns @caps as plain caps, followed by the same with memory:CLMemory.
- * Tensors are unfolded, and so fit to leave the element. */
+ * Tensor shapes are written out in each spelling that a neighbour may use. */
 GstCaps *gst_cl_caps_in_both_memories (const GstCaps *caps);
 
 gboolean gst_cl_caps_have_feature (const GstCaps *caps, guint index);
@@ -60,7 +60,7 @@ typedef struct
   /* Only our own elements read the frames, so their rows may be padded. */
   gboolean takes_padding;
   /* The pool is downstream's, and has memory or padding of its own. */
-  gboolean is_particular;
+  gboolean is_special;
 } GstCLOutputPool;
 
 /* Sets @output up from the answer to @pad's @query, whose pools it takes. */

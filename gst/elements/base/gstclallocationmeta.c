@@ -5,13 +5,14 @@ typedef enum
 {
   API_MEMORY,
   API_PADDING,
-  /* Its parameters name the context. A tee keeps nothing that has any. */
+  /* This one's parameters name the context. A tee drops metas with parameters.
+   */
   API_CONTEXT,
   N_APIS,
 } Api;
 
-/* No meta has these APIs. They stand in the query since that is what a tee
- * keeps, and only if all its branches have it. */
+/* No buffer carries these meta APIs. They are markers in the query: a tee keeps
+ * a meta API, and only if all its branches list it. */
 static GType
 type_of (Api api)
 {

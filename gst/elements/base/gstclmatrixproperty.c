@@ -142,7 +142,8 @@ gst_cl_matrix_property_load (GstCLMatrixProperty *property, GstMatrix **matrix,
   if (!read_matrix (property, origin, text, matrix, error))
     return FALSE;
 
-  /* The lock was let go for the file, so the property may have moved on. */
+  /* The lock was released to read the file, so the property may have changed.
+   */
   GST_OBJECT_LOCK (element);
   if (property->value.loaded == NULL && property->value.origin == origin &&
       g_strcmp0 (property->value.texts[origin], text) == 0)
@@ -152,7 +153,7 @@ gst_cl_matrix_property_load (GstCLMatrixProperty *property, GstMatrix **matrix,
 }
 
 void
-gst_cl_matrix_property_judge (GstCLMatrixProperty *property,
+gst_cl_matrix_property_accept (GstCLMatrixProperty *property,
     const GstMatrix *matrix, gboolean accepted)
 {
   GST_OBJECT_LOCK (property->element);

@@ -2,10 +2,10 @@
 /* A matrix given by a pair of properties, inline text and a file, of which the
  * one set last counts. Thread-safe.
  *
- * Until the element starts the text is only kept, and a fault is an error at
- * the start. After that it is read at once, and a fault is a warning that
- * leaves the last good value. Unsetting both also leaves it, until the stop,
- * unless the matrix is optional.
+ * Before the element starts, the text is only stored, and a bad value makes the
+ * start fail. After that it is parsed at once, and a bad value gives a warning
+ * and keeps the last good one. Unsetting both properties keeps it too, until
+ * the element stops, unless the matrix is optional.
  */
 #pragma once
 
@@ -55,9 +55,10 @@ gboolean gst_cl_matrix_property_load (GstCLMatrixProperty *property,
     GstMatrix **matrix, GError **error);
 
 /* For a matrix that can turn out unusable after it was read. If @matrix is
- * still the value, it is @accepted, or else gives way to the last that was. */
-void gst_cl_matrix_property_judge (GstCLMatrixProperty *property,
+ * still the value, it is remembered if @accepted, and otherwise replaced by the
+ * last accepted one. */
+void gst_cl_matrix_property_accept (GstCLMatrixProperty *property,
     const GstMatrix *matrix, gboolean accepted);
 
-/* Lets go of the matrix, so that the next start reads the file again. */
+/* Frees the matrix, so that the next start reads the file again. */
 void gst_cl_matrix_property_unload (GstCLMatrixProperty *property);

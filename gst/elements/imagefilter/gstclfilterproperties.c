@@ -264,7 +264,7 @@ gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
     values->sampling = chosen->sampling;
   }
   GST_OBJECT_UNLOCK (properties->element);
-  gst_cl_matrix_property_judge (&properties->mask, wanted->mask,
+  gst_cl_matrix_property_accept (&properties->mask, wanted->mask,
       chosen->mask == wanted->mask);
 }
 
@@ -327,13 +327,13 @@ install_arithmetic (GObjectClass *klass)
           0, G_MAXDOUBLE, defaults.sigma_color, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_RADIUS,
       g_param_spec_uint ("radius", "Radius",
-          "Reach of the window in luma pixels: at most 15 for median, 32 for "
+          "Radius of the window in luma pixels: at most 15 for median, 32 for "
           "bilateral and else 512. 0 is three sigmas, rounded up, or 1 for a "
           "filter without sigma",
           0, G_MAXUINT, defaults.radius, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_BLOCK_SIZE,
       g_param_spec_uint ("block-size", "Block size",
-          "Side of the squares of pixelate in luma pixels. 0 is 16 on a frame, "
+          "Side of the blocks of pixelate in luma pixels. 0 is 16 on a frame, "
           "and in a region an eighth of the longer side, but at least 8",
           0, G_MAXUINT, defaults.block_size, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_AMOUNT,

@@ -7,7 +7,7 @@
 /* For tiles in global memory: enough of them to fill a large GPU. */
 #define SPILL_BUDGET ((guint64) 64 << 20)
 /* Kernels count samples and rows in an int, halo and tile included. */
-#define LARGEST_SIDE (1 << 30)
+#define MAX_SIDE (1 << 30)
 
 typedef struct
 {
@@ -25,7 +25,7 @@ typedef struct
   guint taps_across;
   gboolean sweeping;
 
-  /* Each of the GstCLPassListEntry has its GstCLStencilPass. */
+  /* Each GstCLPassListEntry has its GstCLStencilPass. */
   GArray *steps;
   GPtrArray *passes;
   /* NULL when sampling buffers. */
@@ -273,7 +273,7 @@ prepare_passes (StencilOp *self, const GstCLPlanParams *target,
   return TRUE;
 }
 
-/* How many times as large a plane of the operation's own is. */
+/* How many times larger than the input an intermediate plane is. */
 static guint
 growth_of (const GstCLSampleFormat *input, const GstCLSampleFormat *own)
 {
@@ -353,17 +353,17 @@ cut_into_bands (StencilOp *self, const GstCLPassListParams *params,
   return TRUE;
 }
 
-/* A pass may turn the picture, and have 16 bytes to a pixel. */
+/* A pass may transpose the picture, and have 16 bytes to a pixel. */
 static gboolean
 check_sides (const GstCLLayout *layout, GError **error)
 {
-  if (MAX (layout->width, layout->height) < LARGEST_SIDE / 16)
+  if (MAX (layout->width, layout->height) < MAX_SIDE / 16)
     return TRUE;
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
       "A picture of %ux%u cannot be filtered: each side must be shorter than "
       "%d.",
-      layout->width, layout->height, LARGEST_SIDE / 16);
+      layout->width, layout->height, MAX_SIDE / 16);
   return FALSE;
 }
 
@@ -417,7 +417,7 @@ gst_cl_stencil_op_new (const GstCLPlanParams *target,
     .sample_layout = &self->frame,
     .settings = params->settings,
     .family = target->context->device.limits.family,
-    /* Buffers are the faster wherever they were measured, so auto takes them.
+    /* Buffers were faster on every device measured, so auto uses them.
      */
     .sample_image = params->sampling == GST_CL_SAMPLING_IMAGE,
     .sweeping = self->sweeping,
@@ -437,7 +437,8 @@ gst_cl_stencil_op_new (const GstCLPlanParams *target,
     if (self->images == NULL)
       return NULL;
   }
-  /* The filter comes first, to be what the plan and a refusal describe. */
+  /* The filter's kernel is built first, so that the plan and errors describe
+   * it. */
   if (!prepare_passes (self, target, previous, error) ||
       (self->images != NULL &&
           !gst_cl_input_images_plan_copy (self->images, op, target, error)))

@@ -59,7 +59,8 @@ is_supported (GstCLContext *context, const cl_image_format *wanted)
   return FALSE;
 }
 
-/* Only RGBA is sure to be there. Filled up with 0, 0 and 1, it reads the same.
+/* Only RGBA images are sure to be supported. Padded with 0, 0 and 1, they read
+ * as those with fewer channels do.
  */
 static cl_image_format
 choose_format (GstCLContext *context, const Pixel *pixel)
@@ -121,7 +122,7 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
   const GstCLProgramSources parts = { .before = { gst_cl_source_common },
     .options = options };
 
-  /* That is for the user's kernel. */
+  /* tile-size applies only to the user's kernel. */
   target.constraints.tile_size = 0;
 
   GstCLTiledKernel *kernel =
@@ -146,7 +147,8 @@ gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op, guint plane,
     return FALSE;
 
   const cl_image_format format = choose_format (context, &pixel);
-  /* A processor's copy is a memcpy(), and a GPU's slower than a kernel. */
+  /* The driver's copy is a memcpy() on a CPU, but slower than a kernel on a
+   * GPU. */
   if (context->device.limits.family == GST_CL_FAMILY_CPU &&
       is_native (&pixel, &format))
     texels->native_stride = (gsize) rows->width * rows->element_size;

@@ -14,7 +14,7 @@ typedef struct
 
   GstCLTiledKernel *unpack;
   GstCLTiledKernel *pack;
-  /* If not 0, the driver's own copy does for rows this far apart. */
+  /* If not 0, the driver's own copy is used for rows with this stride. */
   gsize native_stride;
 } GstCLImagePair;
 

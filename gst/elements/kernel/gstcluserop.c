@@ -118,7 +118,7 @@ plan_groups (UserOp *self, const GstCLPlanParams *target, GError **error)
   if (local_memory > device->local_memory) {
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
         "The kernel \"%s\" needs %" G_GUINT64_FORMAT " bytes of local memory, "
-        "but \"%s\" has %" G_GUINT64_FORMAT ". Declare less.",
+        "but \"%s\" has %" G_GUINT64_FORMAT ". Declare smaller local arrays.",
         self->name, (guint64) local_memory, device->name, device->local_memory);
     return FALSE;
   }
@@ -165,10 +165,8 @@ gst_cl_user_op_new (const GstCLPlanParams *target,
   op->enqueue = enqueue;
   op->free = user_op_free;
   op->describe = describe;
-  op->band_layout =
-      (GstCLBandLayout){ .input = *layout, .output = *layout, .n_bands = 1 };
-  op->input = op->output = (GstCLOperand){ .layout = *layout,
-    .alignment = MAX (pixel_size & ~3U, 4) };
+  gst_cl_op_init (op, layout, layout);
+  op->input.alignment = op->output.alignment = MAX (pixel_size & ~3U, 4);
 
   if (!gst_cl_limits_check_alloc (&target->context->device.limits, layout->size,
           "A kernel of your own sees the whole frame, which", error) ||

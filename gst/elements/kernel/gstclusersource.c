@@ -70,7 +70,7 @@ gst_cl_user_source_forget (GstCLUserSource *source)
   g_mutex_unlock (&source->lock);
 }
 
-/* The line of a build log that says most. */
+/* The most informative line of a build log. */
 static gchar *
 first_complaint (const gchar *log)
 {
@@ -116,7 +116,7 @@ gst_cl_user_source_build (GstCLUserSource *source,
     const GstCLPlanParams *target, GError **error)
 {
   g_mutex_lock (&source->lock);
-  /* The compiler's verdict stands, but a failure of the driver may pass. */
+  /* A compile error is remembered, but a driver failure may be temporary. */
   if (source->context != target->context ||
       (source->failure != NULL &&
           source->failure->code != GST_CL_ERROR_BUILD)) {

@@ -22,5 +22,5 @@ const gchar *gst_cl_user_source_get_text (GstCLUserSource *source);
 cl_program gst_cl_user_source_build (GstCLUserSource *source,
     const GstCLPlanParams *target, GError **error);
 
-/* Lets go of the program and its context. */
+/* Releases the program and its context. */
 void gst_cl_user_source_forget (GstCLUserSource *source);

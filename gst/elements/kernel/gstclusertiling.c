@@ -2,7 +2,7 @@
 #include "gstclusertiling.h"
 
 #define PREFERRED_GROUP 256
-/* Items run in warps, and a part of one takes as long as a whole. */
+/* Work-items run in warps, and a partial warp takes as long as a full one. */
 #define WARP 32
 
 static gboolean
@@ -18,7 +18,7 @@ divides (const GstCLPlaneLayout *plane, gsize width, gsize height)
   return plane->width % width == 0 && plane->height % height == 0;
 }
 
-/* Full warps, then many of them, and then rows of a warp's length. */
+/* Prefers full warps, then more of them, and then rows of a warp's length. */
 static gdouble
 merit (guint width, guint height)
 {
@@ -47,15 +47,16 @@ negotiate (GstCLPlan *plan, const GstCLPlaneLayout *plane,
   const guint doubled = 2 * plan->tile_width * plan->tile_height;
   if (doubled > PREFERRED_GROUP)
     gst_cl_plan_explain (plan, GST_CL_LIMITED_BY_PREFERENCE,
-        "Groups of more than %d work-items gain nothing.", PREFERRED_GROUP);
+        "Work-groups of more than %d work-items gain nothing.",
+        PREFERRED_GROUP);
   else if (doubled > limits->group_size)
     gst_cl_plan_explain (plan, GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
-        "The kernel's groups can have %" G_GSIZE_FORMAT " work-items.",
+        "The kernel's work-groups can have %" G_GSIZE_FORMAT " work-items.",
         limits->group_size);
   else
     gst_cl_plan_explain (plan, GST_CL_LIMITED_BY_SHAPE,
-        "A group's sides must divide those of the plane, %ux%u.", plane->width,
-        plane->height);
+        "A work-group's sides must divide those of the plane, %ux%u.",
+        plane->width, plane->height);
 }
 
 static gboolean
@@ -102,8 +103,8 @@ obey (GstCLPlan *plan, const GstCLPlaneLayout *plane,
       !is_allowed (limits, sides[0], sides[1]) ||
       (tile_size != 0 && (sides[0] != tile_size || sides[1] != tile_size))) {
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-        "The kernel requires groups of %" G_GSIZE_FORMAT "x%" G_GSIZE_FORMAT
-        "x%" G_GSIZE_FORMAT
+        "The kernel requires work-groups of %" G_GSIZE_FORMAT
+        "x%" G_GSIZE_FORMAT "x%" G_GSIZE_FORMAT
         ". They must divide a plane of %ux%ux1, be within a "
         "work-group size of %" G_GSIZE_FORMAT " and agree with any tile-size. "
         "Change its reqd_work_group_size.",

@@ -39,7 +39,7 @@ limits_of (const GstCLGemm *self)
   return &self->context->device.limits;
 }
 
-/* A processor reads at any address as fast. */
+/* A CPU reads unaligned addresses just as fast. */
 static guint
 alignment_of_rows (const GstCLGemm *self, guint64 length)
 {

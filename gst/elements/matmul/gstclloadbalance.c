@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclloadbalance.h"
 
-#define MOST_SPLITS 512
-#define MOST_RESIDENT 4
+#define MAX_SPLITS 512
+#define MAX_RESIDENT 4
 #define SPEED_OF_HALF_TILE 0.9
 
 const GstCLCostModel gst_cl_float_cost_model = { 256, 0.4 };
@@ -31,14 +31,14 @@ gst_cl_fills_device (guint64 groups, const GstCLLimits *limits)
 }
 
 guint
-gst_cl_most_splits (const GstCLMatmulShape *shape, const GstCLLimits *limits,
+gst_cl_max_splits (const GstCLMatmulShape *shape, const GstCLLimits *limits,
     guint shortest_span)
 {
   const guint64 that_fit =
       limits->max_alloc / shape->sum_size / shape->n / shape->m / shape->batch;
   const guint64 most = MIN (shape->k / shortest_span, that_fit);
 
-  return shape->any_rows ? 1 : CLAMP (most, 1, MOST_SPLITS);
+  return shape->any_rows ? 1 : CLAMP (most, 1, MAX_SPLITS);
 }
 
 void
@@ -49,7 +49,7 @@ gst_cl_split_k (const GstCLMatmulShape *shape, const GstCLLimits *limits,
       gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height);
 
   GST_CL_MATMUL_PLAN (plan)->splits =
-      CLAMP (wanted, 1, gst_cl_most_splits (shape, limits, shortest_span));
+      CLAMP (wanted, 1, gst_cl_max_splits (shape, limits, shortest_span));
 }
 
 void
@@ -64,9 +64,9 @@ gst_cl_fit_tile (const GstCLMatmulShape *shape,
   }
 }
 
-/* In multiply-adds of the busiest compute unit. Its groups hide each other's
- * waits, so it takes as long as a few more would. Split sums take a trip
- * through memory, and a launch. */
+/* In multiply-adds of the busiest compute unit. Its work-groups hide each
+ * other's latency, which leaves a fixed cost. Split-K adds a round trip through
+ * memory, and a launch. */
 static gdouble
 estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
     guint width, guint height, guint splits, const GstCLCostModel *costs)
@@ -75,7 +75,7 @@ estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
   const guint area = width * height;
   const guint resident = area > 128 * 64 ? 2
       : area > 64 * 64                   ? 3
-                                         : MOST_RESIDENT;
+                                         : MAX_RESIDENT;
   const guint64 each = gst_cl_div_up (groups, MAX (limits->compute_units, 1));
   /* Resident groups end together, so the last ones crowd onto few units. */
   const guint64 turns =
@@ -96,8 +96,8 @@ gst_cl_balance_load (const GstCLMatmulShape *shape,
   const guint64 tiles =
       gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height);
   const guint most =
-      MIN (gst_cl_most_splits (shape, limits, costs->shortest_span),
-          MOST_RESIDENT * (guint64) limits->compute_units / tiles);
+      MIN (gst_cl_max_splits (shape, limits, costs->shortest_span),
+          MAX_RESIDENT * (guint64) limits->compute_units / tiles);
   const guint width = plan->tile_width;
   const guint height = plan->tile_height;
   guint best_splits = 1;
@@ -127,7 +127,7 @@ gst_cl_useful_size (const GstCLMatmulShape *shape, const GstCLLimits *limits,
 {
   const guint parts = limits->family == GST_CL_FAMILY_CPU
       ? 1
-      : MAX (gst_cl_most_splits (shape, limits, shortest_span), 2);
+      : MAX (gst_cl_max_splits (shape, limits, shortest_span), 2);
   guint size =
       gst_cl_covering_power_of_two (MAX (shape->m, shape->n), 16, best);
 

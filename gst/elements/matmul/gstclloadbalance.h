@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How the tiles of a product share out over a device's compute units. Pure. */
+/* Balances the tiles of a product over a device's compute units. Pure. */
 #pragma once
 
 #include "gstclmatmultiling.h"
 
 #define GST_CL_BEST_GPU_TILE 128
 
-/* Of a kind of arithmetic, as measured on an H100. */
+/* The costs of one kind of arithmetic, as measured on an H100. */
 typedef struct
 {
   /* A shorter span of k would spend more on its sums than it gains. */
@@ -26,10 +26,10 @@ guint64 gst_cl_count_tiles (const GstCLMatmulShape *shape, guint width,
 /* Whether that many groups give nearly every compute unit work. */
 gboolean gst_cl_fills_device (guint64 groups, const GstCLLimits *limits);
 
-guint gst_cl_most_splits (const GstCLMatmulShape *shape,
+guint gst_cl_max_splits (const GstCLMatmulShape *shape,
     const GstCLLimits *limits, guint shortest_span);
 
-/* Cuts k until each compute unit has @resident groups. */
+/* Splits k until each compute unit has @resident groups. */
 void gst_cl_split_k (const GstCLMatmulShape *shape, const GstCLLimits *limits,
     guint resident, guint shortest_span, GstCLPlan *plan);
 
@@ -38,7 +38,7 @@ void gst_cl_fit_tile (const GstCLMatmulShape *shape,
     const GstCLTileCandidate *candidate, guint least, GstCLPlan *plan);
 
 /* Few tiles leave compute units idle, in the only round or in the last. Half
- * the height or a split of k may share the work out better. */
+ * the height or a split of k may balance the load better. */
 void gst_cl_balance_load (const GstCLMatmulShape *shape,
     const GstCLTileCandidate *candidate, const GstCLCostModel *costs,
     GstCLPlan *plan);

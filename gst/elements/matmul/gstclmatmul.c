@@ -302,7 +302,7 @@ check_end (GstCLMatmul *self)
   }
   if (self->has_dropped && self->parent.op == NULL) {
     GST_ELEMENT_ERROR (self, STREAM, FAILED,
-        ("The input has ended, and no matrix B ever came to sink_b. Check its "
+        ("The input has ended, and no matrix B arrived on sink_b. Check its "
          "source, or set matrix."),
         (NULL));
     return FALSE;

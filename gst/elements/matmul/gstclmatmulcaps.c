@@ -4,7 +4,7 @@
 #include "gst/matrix/gstmatrixrange.h"
 
 #define TYPICAL_AUDIO_FRAMES 1024
-#define LARGEST_DEFAULT_LAYOUT 8
+#define MAX_DEFAULT_LAYOUT 8
 #define COLORS 3
 
 static gboolean
@@ -249,7 +249,7 @@ choose_channel_mask (const GstCLMatmulProblem *problem, const GstCaps *a_caps)
         channels > 2)
       return mask;
   }
-  return channels <= LARGEST_DEFAULT_LAYOUT
+  return channels <= MAX_DEFAULT_LAYOUT
       ? gst_audio_channel_get_fallback_mask ((gint) channels)
       : 0;
 }
@@ -325,7 +325,8 @@ gst_cl_matmul_caps_with_any_b (const GstCaps *caps, GstCLMatmulNeeds needs,
 
   if (filter != NULL && !gst_caps_is_empty (fitting))
     return fitting;
-  /* One that cannot meet the needs is let through, to be refused by name. */
+  /* Caps that cannot meet the needs are let through, so that an error can say
+   * why. */
   return gst_caps_merge (fitting,
       map_caps (caps, (GstCLMatmulNeeds){ 0 }, filter));
 }

@@ -61,5 +61,5 @@ void gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha);
  * 1 is their full scale. */
 void gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias);
 
-/* Changes the operands and the cut of an operation with any_rows. */
+/* Changes the operands and the band layout of an operation with any_rows. */
 gboolean gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows, GError **error);

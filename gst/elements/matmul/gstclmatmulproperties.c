@@ -144,7 +144,7 @@ gst_cl_matmul_properties_install (GObjectClass *klass)
       g_param_spec_string ("matrix", "Matrix",
           "B, as in \"1,2;3,4\". For tensors it has a row for each column of "
           "the input; for audio and video, a row for each output. The sink_b "
-          "pad comes first",
+          "pad takes precedence",
           NULL, GST_CL_PARAM_LIVE));
   g_object_class_install_property (klass, PROP_MATRIX_LOCATION,
       g_param_spec_string ("matrix-location", "Matrix location",

@@ -2,15 +2,15 @@
 #include "gstclloadbalance.h"
 #include "gstclsources.h"
 
-#define SMALLEST_LOCAL_TILE 16
+#define MIN_LOCAL_TILE 16
 #define BEST_CPU_TILE 256
 /* The kernels for special shapes have one tile. Their candidates differ only in
  * the number of items. */
 #define SPECIAL_SIZE 64
 
-#define LARGEST_THIN_SIDE 16
-#define MOST_DOTS_COLUMNS 4
-#define MOST_VECTOR_ROWS 4
+#define MAX_THIN_SIDE 16
+#define MAX_DOTS_COLUMNS 4
+#define MAX_VECTOR_ROWS 4
 
 typedef enum
 {
@@ -26,7 +26,7 @@ is_cpu (const GstCLLimits *limits)
   return limits->family == GST_CL_FAMILY_CPU;
 }
 
-/* These report what one group may take, and have more than twice that. */
+/* These GPUs report what one work-group may use, and have over twice that. */
 static gboolean
 has_spare_local_memory (const GstCLLimits *limits)
 {
@@ -36,14 +36,14 @@ has_spare_local_memory (const GstCLLimits *limits)
 static Kind
 kind_of (const GstCLMatmulShape *shape, const GstCLLimits *limits)
 {
-  if (shape->n <= LARGEST_THIN_SIDE && shape->k <= LARGEST_THIN_SIDE)
+  if (shape->n <= MAX_THIN_SIDE && shape->k <= MAX_THIN_SIDE)
     return KIND_THIN;
   if (shape->unpadded)
     return KIND_GENERAL;
-  if (shape->n <= MOST_DOTS_COLUMNS &&
+  if (shape->n <= MAX_DOTS_COLUMNS &&
       !(is_cpu (limits) && shape->transpose_a && shape->m > 1))
     return KIND_DOTS;
-  if (shape->m <= MOST_VECTOR_ROWS && shape->k >= 128 && !is_cpu (limits))
+  if (shape->m <= MAX_VECTOR_ROWS && shape->k >= 128 && !is_cpu (limits))
     return KIND_VECTOR;
   return KIND_GENERAL;
 }
@@ -117,7 +117,7 @@ describe_thin (const GstCLMatmulShape *shape,
   } else {
     plan->group_size = candidate->max_group_size;
     plan->tile_height =
-        1024 / gst_cl_covering_power_of_two (shape->n, 1, LARGEST_THIN_SIDE);
+        1024 / gst_cl_covering_power_of_two (shape->n, 1, MAX_THIN_SIDE);
   }
 }
 
@@ -160,7 +160,7 @@ describe_vector (const GstCLMatmulShape *shape,
 
   plan->tile_width = 16;
   plan->tile_height =
-      gst_cl_covering_power_of_two (shape->m, 1, MOST_VECTOR_ROWS);
+      gst_cl_covering_power_of_two (shape->m, 1, MAX_VECTOR_ROWS);
   own->loads_ahead = plan->tile_height > 2 ? 4 : 8;
   plan->group_size = MAX (candidate->max_group_size, plan->tile_width);
   plan->local_memory = (guint64) plan->group_size * 4 * shape->sum_size;
@@ -229,14 +229,14 @@ describe_tiled (const GstCLMatmulShape *shape,
   const GstCLLimits *limits = candidate->limits;
   GstCLMatmulPlan *own = gst_cl_matmul_plan_init (plan, GST_CL_MATMUL_TILED);
 
-  gst_cl_fit_tile (shape, candidate, SMALLEST_LOCAL_TILE, plan);
-  while (!candidate->forced && plan->tile_height > SMALLEST_LOCAL_TILE &&
+  gst_cl_fit_tile (shape, candidate, MIN_LOCAL_TILE, plan);
+  while (!candidate->forced && plan->tile_height > MIN_LOCAL_TILE &&
       !has_room_for_sums (shape, limits, plan))
     plan->tile_height /= 2;
   gst_cl_balance_load (shape, candidate, &gst_cl_float_cost_model, plan);
   choose_block (shape, candidate, plan);
 
-  const guint shallowest = candidate->size > SMALLEST_LOCAL_TILE ? 8 : 4;
+  const guint shallowest = candidate->size > MIN_LOCAL_TILE ? 8 : 4;
   const guint64 room =
       limits->local_memory / (has_spare_local_memory (limits) ? 1 : 2);
   own->k_step = 16;
@@ -303,9 +303,9 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
 {
   static const gchar *const special[] = {
     [KIND_THIN] =
-        "B is so small that memory sets the speed, whatever the tile.",
-    [KIND_DOTS] = "With so few columns, reading A sets the speed.",
-    [KIND_VECTOR] = "With so few rows, reading B sets the speed.",
+        "B is so small that memory limits the speed, whatever the tile.",
+    [KIND_DOTS] = "With so few columns, reading A limits the speed.",
+    [KIND_VECTOR] = "With so few rows, reading B limits the speed.",
   };
   const Kind kind = kind_of (shape, limits);
   GstCLTiling tiling = {
@@ -315,7 +315,7 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
     .preferred_size = SPECIAL_SIZE,
     .preference = special[kind],
     .useful_size = SPECIAL_SIZE,
-    .smallest_local_size = SMALLEST_LOCAL_TILE,
+    .smallest_local_size = MIN_LOCAL_TILE,
     .may_fill_local_memory = has_spare_local_memory (limits),
   };
 
@@ -324,7 +324,7 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
         is_cpu (limits) ? BEST_CPU_TILE : GST_CL_BEST_GPU_TILE;
     tiling.preference = is_cpu (limits)
         ? "A larger tile would fall out of the second-level cache."
-        : "The sums of a larger tile would not fit the registers.";
+        : "The accumulators of a larger tile would not fit the registers.";
     tiling.useful_size = gst_cl_useful_size (shape, limits,
         tiling.preferred_size, 32, gst_cl_float_cost_model.shortest_span);
   }
@@ -390,7 +390,7 @@ gst_cl_matmul_color_tiling (const GstCLLayout *layout)
     .describe = describe_color,
     .shape = layout,
     .preferred_size = 1,
-    .preference = "Memory sets the speed, and a larger tile gains nothing.",
+    .preference = "Memory limits the speed, and a larger tile gains nothing.",
   };
 }
 

@@ -22,7 +22,7 @@ typedef struct
   gboolean any_rows;
   /* There is no room to pad B. */
   gboolean unpadded;
-  /* For tensor cores: each float is two. */
+  /* For tensor cores: each float is split into a high and a low tf32. */
   gboolean split_floats;
 } GstCLMatmulShape;
 

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclloadbalance.h"
 
-#define SMALLEST_TENSOR_TILE 64
+#define MIN_TENSOR_TILE 64
 #define WARP_SIZE 32
 /* Of a row of A, in one slab. */
 #define TENSOR_SLAB_SIZE 64
 /* Stages start on this many bytes, which NVIDIA's driver then adds. */
 #define STAGE_ALIGNMENT 128
-/* What warpgroups keep behind their stages, at most. */
+/* The most that warpgroups need behind their stages, for barriers. */
 #define BARRIERS_SIZE 128
 
 static const GstCLCostModel tensor_cores = { 1024, 1.5 };
@@ -73,10 +73,11 @@ gst_cl_matmul_tensor_tiling (const GstCLMatmulShape *shape,
     .get_options = gst_cl_matmul_plan_get_options,
     .shape = shape,
     .preferred_size = GST_CL_BEST_GPU_TILE,
-    .preference = "The sums of a larger tile would not fit the registers.",
+    .preference =
+        "The accumulators of a larger tile would not fit the registers.",
     .useful_size = gst_cl_useful_size (shape, limits, GST_CL_BEST_GPU_TILE,
-        SMALLEST_TENSOR_TILE, tensor_core_costs (shape)->shortest_span),
-    .smallest_local_size = SMALLEST_TENSOR_TILE,
+        MIN_TENSOR_TILE, tensor_core_costs (shape)->shortest_span),
+    .smallest_local_size = MIN_TENSOR_TILE,
     .has_fallback_kernel = TRUE,
     .may_fill_local_memory = TRUE,
   };
@@ -91,7 +92,7 @@ gst_cl_matmul_suits_warpgroups (const GstCLMatmulShape *shape,
       shape->m > 64 && shape->n > 64 && shape->k >= 256 &&
       shape->k < G_MAXINT &&
       gst_cl_fills_device (gst_cl_count_tiles (shape, 128, 128) *
-              gst_cl_most_splits (shape, limits, tensor_cores.shortest_span),
+              gst_cl_max_splits (shape, limits, tensor_cores.shortest_span),
           limits);
 }
 
@@ -129,7 +130,8 @@ gst_cl_matmul_warpgroup_tiling (const GstCLMatmulShape *shape)
     .get_options = gst_cl_matmul_plan_get_options,
     .shape = shape,
     .preferred_size = 128,
-    .preference = "The sums of a larger tile would not fit the registers.",
+    .preference =
+        "The accumulators of a larger tile would not fit the registers.",
     .useful_size = 128,
     .smallest_local_size = 128,
     .has_fallback_kernel = TRUE,

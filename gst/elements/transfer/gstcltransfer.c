@@ -78,7 +78,7 @@ static gboolean
 suits_downstream (const GstCLBaseTransform *self, GstBuffer *buffer)
 {
   return gst_buffer_get_size (buffer) == 0 ||
-      (!self->pool.is_particular &&
+      (!self->pool.is_special &&
           (self->pool.takes_padding ||
               gst_cl_buffer_has_plain_layout (buffer, self->input.caps)));
 }

@@ -2,7 +2,7 @@
 #include "gstclplanetranspose.h"
 
 /* A run of up to this many bytes that stays together moves as one element. */
-#define LARGEST_ELEMENT 16
+#define MAX_ELEMENT 16
 
 typedef struct
 {
@@ -59,8 +59,8 @@ gst_cl_plane_transpose_init_plane (GstCLPlaneTranspose *transpose,
   }
 }
 
-/* Lists the output's axes, less those of size 1, and with neighbours that are
- * neighbours in the input too as one. Returns how many there are. */
+/* Lists the output's axes. Those of size 1 are left out, and those that are
+ * adjacent in both input and output are merged. Returns how many there are. */
 static guint
 list_axes (Axis *axes, const GstCLBandLayout *band_layout, gsize element_size)
 {
@@ -98,14 +98,14 @@ gst_cl_plane_transpose_init_tensor (GstCLPlaneTranspose *transpose,
   const Axis *axes = listed;
 
   if (rank > 1 && axes->source_step == element_size && !axes->reversed &&
-      axes->size * element_size <= LARGEST_ELEMENT) {
+      axes->size * element_size <= MAX_ELEMENT) {
     element_size *= axes->size;
     axes++;
     rank--;
   }
 
-  /* A matrix is the output's innermost axis, and the input's if that is another
-   * one. Failing that, it is the output's next. */
+  /* The matrix spans the innermost axes of the output and of the input. If they
+   * are the same axis, it spans the output's two innermost. */
   guint second = 1;
   for (guint i = 1; i < rank; i++) {
     if (axes[i].source_step == element_size)

@@ -17,7 +17,7 @@ typedef struct
   gboolean reverse_source_rows;
   gboolean reverse_target_rows;
 
-  /* Where the shape has pairs. */
+  /* Only for shapes with 4:2:2 pixel pairs. */
   guint sample_size;
   gboolean big_endian;
   gint luma;

@@ -15,8 +15,8 @@ typedef struct
   GstVideoFieldOrder field_order;
 } GstCLRotation;
 
-/* Fails if the turn would mix up the fields of @input, which is NULL for the
- * caps alone. */
+/* Fails if the rotation would mix up the fields of @input, which is NULL for
+ * the caps alone. */
 gboolean gst_cl_rotation_check_fields (const GstCLRotation *rotation,
     GstBuffer *input, GError **error);
 

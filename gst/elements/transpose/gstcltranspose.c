@@ -53,8 +53,9 @@ struct _GstCLTranspose
   GstCLTransposeSettings wanted;
   GstCLTransposeSettings committed;
   gboolean has_committed;
-  /* An answer maps caps there and back, and must do so by one choice. So while
-   * there are queries, they see what was wanted when the first came. */
+  /* A caps query maps caps in both directions, and must use the same settings
+   * for both. So concurrent queries all use what was wanted when the first
+   * began. */
   guint n_queries;
   GstCLTransposeSettings offered;
   GstCLRotation rotation;
@@ -501,8 +502,8 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
   g_object_class_install_property (object_class, PROP_AXES,
       g_param_spec_string ("axes", "Axes",
           "For tensors, in place of video-direction: the new order of up to "
-          "four innermost axes, as in numpy.transpose. 2,0,1 makes CxHxW of "
-          "HxWxC",
+          "four innermost axes, as in numpy.transpose. 2,0,1 converts HxWxC to "
+          "CxHxW",
           NULL, GST_CL_PARAM_LIVE));
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),

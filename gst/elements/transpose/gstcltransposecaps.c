@@ -35,7 +35,8 @@ invert_fraction (GValue *inverse, const GValue *fraction)
     gst_value_set_fraction (inverse, G_MAXINT, 1);
 }
 
-/* Leaves @inverse unset for 0/1, and for what is no fraction or range. */
+/* Leaves @inverse unset for 0/1, and for a value that is neither a fraction nor
+ * a range. */
 static void
 invert_aspect (GValue *inverse, const GValue *aspect)
 {
@@ -184,8 +185,8 @@ implied_chroma_site (const GstVideoInfo *info)
   return plain.chroma_site;
 }
 
-/* Sets the field to @text, unless downstream has ruled that out. If it has said
- * nothing, that takes @state. */
+/* Sets the field to @text, unless downstream has ruled that out. A field that
+ * is absent is added only if @state is set. */
 static void
 prefer_text (GstStructure *structure, const gchar *field, const gchar *text,
     gboolean state)
@@ -199,7 +200,7 @@ prefer_text (GstStructure *structure, const gchar *field, const gchar *text,
 }
 
 /* Caps that leave out the colorimetry or the chroma site get them from their
- * height, so after a quarter turn they may have to state them. */
+ * height, so after a rotation by 90 degrees they may have to state them. */
 void
 gst_cl_transpose_caps_fixate (GstStructure *output, const GstCaps *input,
     const GstCLPermutation *permutation)

@@ -9,8 +9,8 @@
 void gst_cl_transpose_caps_structure (GstStructure *structure,
     const GstCLPermutation *permutation);
 
-/* Settles those fields of the video in @output, and any that downstream has
- * added, at the values that are true of the fixed @input once it is turned. */
+/* Fixates those fields of the video in @output, and any that downstream has
+ * added, to the values that the fixed @input has after the permutation. */
 void gst_cl_transpose_caps_fixate (GstStructure *output, const GstCaps *input,
     const GstCLPermutation *permutation);
 

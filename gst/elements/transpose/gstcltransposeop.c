@@ -171,8 +171,8 @@ row_alignment (const GstCLOp *op, const GstCLLayout *layout, guint64 stride,
   return alignment_of (sizes);
 }
 
-/* Asks @operand for aligned words if its layout has them, and returns whether
- * it has not. */
+/* Requires word alignment of @operand if its layout allows that. Returns TRUE
+ * if its rows may start inside a word. */
 static gboolean
 ask_alignment (GstCLOperand *operand, guint has, guint word_size, guint unit)
 {
@@ -202,7 +202,7 @@ describe_pass (TransposeOp *self, const Pass *pass, gboolean in_words)
           transpose->target_steps),
       word_size, unit);
 
-  /* Those of video are ints. */
+  /* The strides of video always fit an int. */
   const guint64 longest_stride =
       MAX (transpose->source_stride, transpose->target_stride);
 
@@ -315,7 +315,8 @@ lay_out_band (GstCLOp *op)
     return;
   }
 
-  /* The move has the shape, so the layouts need only the size. */
+  /* The GstCLPlaneTranspose has the shape, so the layouts need only the size.
+   */
   guint count = 1;
   for (guint i = 0; i < GST_CL_MAX_AXES; i++)
     count *= axes[i].length;
@@ -332,9 +333,8 @@ gst_cl_transpose_op_new (const GstCLPlanParams *target,
   TransposeOp *self = g_new0 (TransposeOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
+  gst_cl_op_init (op, params->input, params->output);
   op->band_layout = band_layout_of (params);
-  op->input.layout = *params->input;
-  op->output.layout = *params->output;
   op->enqueue = enqueue;
   op->free = transpose_op_free;
   if (!gst_cl_band_layout_fit (&op->band_layout, limits,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Turns and flips frames, and permutes the axes of tensors. */
+/* Rotates and flips frames, and permutes the axes of tensors. */
 #pragma once
 
 #include "gst/cl/jobs/gstclop.h"
@@ -9,10 +9,11 @@ typedef struct
 {
   const GstCLLayout *input;
   const GstCLLayout *output;
-  /* Only the two innermost axes may be reversed, and then no other moves. */
+  /* Only the two innermost axes may be reversed, and then no other axis may
+   * move. */
   GstCLPermutation permutation;
-  /* For tensors: the third and fourth of the input, which are part of the
-   * batch of its layout. 0 is 1. */
+  /* For tensors: the input's third and fourth dimensions, which its layout
+   * counts in the batch. 0 means 1. */
   guint outer_dimensions[2];
 } GstCLTransposeParams;
 

@@ -33,7 +33,7 @@ GstCaps *
 gst_cl_transpose_settings_map_caps (const GstCLTransposeSettings *settings,
     GstPadDirection direction, const GstCaps *caps);
 
-/* What @input can leave as, in either kind of memory. */
+/* The possible output caps for @input, plain and with memory:CLMemory. */
 GstCaps *gst_cl_transpose_settings_get_output_caps (
     const GstCLTransposeSettings *settings, const GstCaps *input);
 

@@ -3,20 +3,20 @@
 #include "gstcltransposetiling.h"
 #include "gstclsources.h"
 
-#define SMALLEST_LOCAL_TILE 8
+#define MIN_LOCAL_TILE 8
 /* Enough loads in flight to hide their latency, and few enough for registers.
  */
 #define BEST_WORDS_PER_ITEM 4
-#define MOST_WORDS_PER_ITEM 16
+#define MAX_WORDS_PER_ITEM 16
 #define BEST_TILE_BYTES 16384
-/* A flip has no use for height, and long rows are what memory likes. */
+/* A flip gains nothing from tall tiles, and long rows use memory best. */
 #define FLIP_ASPECT 4
 
-/* Channels are rearranged in registers. Where they are whole words, a narrow
- * tile does as well from half as many on. */
-#define MOST_CHANNELS 16
-#define MOST_CHANNEL_WORDS 24
-#define FEWEST_PIXELS 256
+/* Channels are rearranged in registers. If each is a whole word, a narrow tile
+ * is as fast from half this number on. */
+#define MAX_CHANNELS 16
+#define MAX_CHANNEL_WORDS 24
+#define MIN_PIXELS 256
 /* In elements: the largest matrices that share a tile, and that tile. */
 #define SMALL_MATRIX 256
 #define SMALL_MATRIX_TILE 2048
@@ -43,7 +43,8 @@ run_of (guint element_size)
   return element_size % 4 == 0 ? 1 : element_size % 2 == 0 ? 2 : 4;
 }
 
-/* Trades the side that the data does not fill for the one that it does. */
+/* Shrinks a side of the tile that the data does not fill, and grows the other.
+ */
 static void
 stretch (const GstCLTransposeShape *shape, guint least_width,
     guint least_height, GstCLPlan *plan)
@@ -90,9 +91,9 @@ has_channels (const GstCLTransposeShape *shape, guint64 channels,
 {
   const guint size = shape->element_size;
 
-  return channels <= (size % 4 == 0 ? MOST_CHANNELS / 2 : MOST_CHANNELS) &&
-      pixels >= FEWEST_PIXELS &&
-      channels * run_of (size) * size / 4 <= MOST_CHANNEL_WORDS;
+  return channels <= (size % 4 == 0 ? MAX_CHANNELS / 2 : MAX_CHANNELS) &&
+      pixels >= MIN_PIXELS &&
+      channels * run_of (size) * size / 4 <= MAX_CHANNEL_WORDS;
 }
 
 static guint
@@ -100,7 +101,7 @@ pixels_in_tile (const GstCLTileCandidate *candidate, guint channels)
 {
   return MAX (power_of_two_below (
                   candidate->size * candidate->size / 2 / channels),
-      2 * MOST_CHANNELS);
+      2 * MAX_CHANNELS);
 }
 
 /* The sector that neighbours share should be a small part of a tile's row, so
@@ -192,11 +193,11 @@ describe_gpu (const GstCLTransposeShape *shape,
   plan->group_size = MIN (power_of_two_below (words / BEST_WORDS_PER_ITEM),
       candidate->max_group_size);
   if (!candidate->forced)
-    plan->group_size = MAX (plan->group_size,
-        power_of_two_below (words / MOST_WORDS_PER_ITEM));
+    plan->group_size =
+        MAX (plan->group_size, power_of_two_below (words / MAX_WORDS_PER_ITEM));
 }
 
-/* The side of the blocks that turn in registers, or 0 if none can. */
+/* The side of the blocks that are transposed in registers, or 0 if none can. */
 static guint
 block_side (const GstCLTransposeShape *shape, const GstCLLimits *limits)
 {
@@ -278,7 +279,7 @@ gst_cl_transpose_tiling (const GstCLTransposeShape *shape,
     tiling.preferred_size = shape->element_size <= 4 ? 256 : 128;
     tiling.preference =
         "A larger tile would fall out of the second-level cache.";
-    /* Every core should get several. */
+    /* Every core should get several tiles. */
     if (tiling.useful_size > 64)
       tiling.useful_size = MAX (tiling.useful_size / 8, 64);
     return tiling;
@@ -290,6 +291,6 @@ gst_cl_transpose_tiling (const GstCLTransposeShape *shape,
   /* Mirrored pairs are whole words that need no tile. */
   if (!is_batch_of_small_matrices (shape) &&
       (shape->swap_axes || !shape->pairs))
-    tiling.smallest_local_size = SMALLEST_LOCAL_TILE;
+    tiling.smallest_local_size = MIN_LOCAL_TILE;
   return tiling;
 }

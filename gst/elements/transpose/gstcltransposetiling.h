@@ -17,7 +17,7 @@ typedef struct
   guint64 batch;
   /* The element size of further planes that share the launch, or 0. */
   guint later_size;
-  /* An element is the chroma of two pixels, which are to be parted. */
+  /* An element is the chroma of two pixels, which end up in different rows. */
   gboolean pairs;
   /* Each row on that side starts where the one before ends. */
   gboolean dense_source;

@@ -481,7 +481,7 @@ GST_START_TEST (test_live_a_that_never_gets_a_b_ends_in_an_error)
   send_a_until_due (pair, 0);
   expect_message (pair->a->bus, GST_MESSAGE_WARNING, "dropped");
   gst_harness_push_event (pair->a->harness, gst_event_new_eos ());
-  expect_message (pair->a->bus, GST_MESSAGE_ERROR, "no matrix B ever came");
+  expect_message (pair->a->bus, GST_MESSAGE_ERROR, "no matrix B arrived");
 }
 GST_END_TEST;
 
