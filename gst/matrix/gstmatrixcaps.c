@@ -237,7 +237,7 @@ gst_matrix_check_peer (GstPad *pad, GError **error)
 }
 
 GstCaps *
-gst_matrix_caps_agree (GstPad *pad, GstCaps *offer, GError **error)
+gst_matrix_caps_negotiate (GstPad *pad, GstCaps *offer, GError **error)
 {
   if (!gst_matrix_check_peer (pad, error))
     return NULL;

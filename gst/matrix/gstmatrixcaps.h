@@ -56,7 +56,8 @@ GstCaps *gst_matrix_caps_choose (const GstCaps *offer, GstCaps *taken);
 gboolean gst_matrix_check_peer (GstPad *pad, GError **error);
 
 /* Returns the first caps in @offer that the peer of @pad accepts, fixated. */
-GstCaps *gst_matrix_caps_agree (GstPad *pad, GstCaps *offer, GError **error);
+GstCaps *gst_matrix_caps_negotiate (GstPad *pad, GstCaps *offer,
+    GError **error);
 
 /* Fails, naming both sizes, unless @buffer has exactly the size of @info. */
 gboolean gst_matrix_check_buffer (const GstMatrixInfo *info, GstBuffer *buffer,

@@ -64,7 +64,7 @@ gst_matrix_info_to_video (const GstMatrixInfo *info, GstVideoInfo *video,
 
   g_autofree gchar *shape = gst_matrix_info_describe_shape (info);
   g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
-      "An array of %s is no video frame. That takes HxW, or HxWxC with 1, 3 "
+      "An array of %s is not a video frame. A frame is HxW, or HxWxC with 1, 3 "
       "or 4 channels, in less than 4 GiB.",
       shape);
   return FALSE;

@@ -214,6 +214,7 @@ class Settings(Launching):
     @takes("clmatmul", *(
         {"alpha": 0.5, "bias": "1.5,-2", "transpose-a": "true",
          "transpose-b": "true", "precision": "split", "tile-size": 8,
+         "latency": 20000000,
          **DEVICE, **b}
         for b in ({"matrix": "1.5,2,3;4,5,6"}, {"matrix-location": "b.csv"})))
     def test_clmatmul(self):

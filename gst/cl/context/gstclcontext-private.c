@@ -38,7 +38,7 @@ gst_cl_context_new_image (GstCLContext *context, const cl_image_format *format,
 }
 
 cl_int
-gst_cl_context_await (GstCLContext *context, cl_event event)
+gst_cl_context_wait_event (GstCLContext *context, cl_event event)
 {
   cl_int state;
 

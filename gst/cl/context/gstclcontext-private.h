@@ -44,4 +44,4 @@ cl_mem gst_cl_context_new_image (GstCLContext *context,
 
 /* Blocks until @event, whose queue must be flushed, has ended, and returns its
  * status. Use a GstCLFence to learn whether a result is valid. */
-cl_int gst_cl_context_await (GstCLContext *context, cl_event event);
+cl_int gst_cl_context_wait_event (GstCLContext *context, cl_event event);

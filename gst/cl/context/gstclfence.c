@@ -133,7 +133,7 @@ update_command (const Command *command, GstCLContext *context, GError **error)
   if (!gst_cl_event_get_state (command->event, &state) || state > CL_COMPLETE) {
     if (context == NULL)
       return FALSE;
-    state = gst_cl_context_await (context, command->event);
+    state = gst_cl_context_wait_event (context, command->event);
   }
   gst_cl_check (state, command->action, error);
   return TRUE;

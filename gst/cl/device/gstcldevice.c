@@ -114,7 +114,7 @@ read_limits (DeviceQuery *device, cl_device_type type, GstCLLimits *limits)
     .local_memory = query_uint (device, CL_DEVICE_LOCAL_MEM_SIZE),
     .local_memory_dedicated = local_type == CL_LOCAL,
     .work_group_size = query_uint (device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-    .work_items_across = work_items[0],
+    .max_work_items_x = work_items[0],
     .max_alloc = query_uint (device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
     .host_alignment = query_uint (device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
     .unified_memory = query_uint (device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
@@ -300,7 +300,7 @@ gst_cl_device_choose (const GstCLDevice *devices, guint n_devices,
   if (devices == NULL || n_devices == 0) {
     g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE,
         "No OpenCL device was found. Install your GPU's OpenCL driver, or "
-        "PoCL (pocl-opencl-icd) to run on the processor.");
+        "PoCL (pocl-opencl-icd) to run on the CPU.");
     return NULL;
   }
 

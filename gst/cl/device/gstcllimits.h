@@ -39,7 +39,7 @@ typedef struct
   guint64 work_group_size;
   /* The maximum work-item size in dimension 0. All our work-groups are
    * one-dimensional. */
-  guint64 work_items_across;
+  guint64 max_work_items_x;
 
   guint64 max_alloc;
   /* The alignment at which the driver uses host memory without a copy. */

@@ -72,7 +72,7 @@ gst_cl_status_name (cl_int status)
     STATUS (CL_INVALID_DEVICE_PARTITION_COUNT);
     STATUS (CL_PLATFORM_NOT_FOUND_KHR);
     default:
-      return "a status of the vendor's own";
+      return "a vendor-specific status";
   }
 }
 

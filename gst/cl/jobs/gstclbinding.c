@@ -55,7 +55,7 @@ staging_take (GstCLStaging *staging, const GstCLOperand *operand,
   if (alternate)
     staging->next = (staging->next + 1) % G_N_ELEMENTS (staging->memories);
   if (*slot != NULL && (*slot)->size != size &&
-      !(operand->size_varies && gst_cl_memory_size_suits ((*slot)->size, size)))
+      !(operand->size_varies && gst_cl_memory_can_reuse ((*slot)->size, size)))
     g_clear_pointer (slot, gst_memory_unref);
   if (*slot == NULL) {
     g_autoptr (GstAllocator) allocator =

@@ -40,7 +40,7 @@ release_input (gpointer data, gpointer context)
 {
   HeldInput *input = data;
 
-  gst_cl_context_await (context, input->read);
+  gst_cl_context_wait_event (context, input->read);
   gst_cl_binding_free (input->binding);
   clReleaseEvent (input->read);
   g_free (input);
@@ -182,7 +182,7 @@ gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
 
   gst_cl_fence_add_dependency (commands.fence, job_queue->history);
   from = gst_cl_binding_new (input, &op->input,
-      op->reads_host ? GST_CL_ACCESS_READ_ANYWHERE : GST_CL_ACCESS_READ,
+      op->reads_host ? GST_CL_ACCESS_READ_HOST_OR_DEVICE : GST_CL_ACCESS_READ,
       &job_queue->input_staging, &commands, error);
   if (from == NULL)
     return FALSE;
@@ -215,7 +215,7 @@ gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
     /* The commands that were enqueued still use both buffers. */
     clFinish (commands.queue);
     if (commands.last != NULL)
-      gst_cl_context_await (job_queue->context, commands.last);
+      gst_cl_context_wait_event (job_queue->context, commands.last);
     return FALSE;
   }
 

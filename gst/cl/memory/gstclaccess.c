@@ -47,7 +47,8 @@ gst_cl_memory_begin_access (GstMemory *memory, GstMapFlags flags,
   }
   if (!gst_memory_lock (memory, lock)) {
     g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "The memory is read-only, shared, or in use the other way. Write to "
+        "The memory is read-only, shared, or mapped or accessed in a "
+        "conflicting mode. Write to "
         "one from a pool of your own.");
     return FALSE;
   }

@@ -19,7 +19,7 @@ gst_cl_buffer_get_pending_crop (GstBuffer *buffer, guint width, guint height)
 }
 
 const GstVideoCropMeta *
-gst_cl_buffer_get_crop_corner (GstBuffer *buffer, const GstCLLayout *layout,
+gst_cl_buffer_get_crop_origin (GstBuffer *buffer, const GstCLLayout *layout,
     guint corner[2])
 {
   const GstVideoCropMeta *crop = layout->format != GST_VIDEO_FORMAT_UNKNOWN

@@ -68,7 +68,7 @@ const GstVideoCropMeta *gst_cl_buffer_get_pending_crop (GstBuffer *buffer,
 /* Like gst_cl_buffer_get_pending_crop(), and sets @corner to the crop's origin
  * in the whole frame, or to 0,0 without one. The origin is rounded down so that
  * it never splits a pixel pair of YUY2. */
-const GstVideoCropMeta *gst_cl_buffer_get_crop_corner (GstBuffer *buffer,
+const GstVideoCropMeta *gst_cl_buffer_get_crop_origin (GstBuffer *buffer,
     const GstCLLayout *layout, guint corner[2]);
 
 /* Like gst_memory_map(), but reports why it failed. */

@@ -48,7 +48,7 @@ reset_copy (GstCLConstantBuffer *constants, HostCopy *copy)
 {
   if (copy->written != NULL) {
     gst_cl_event_flush (copy->written);
-    gst_cl_context_await (constants->context, copy->written);
+    gst_cl_context_wait_event (constants->context, copy->written);
   }
   gst_cl_event_replace (&copy->written, NULL);
   g_byte_array_set_size (copy->bytes, 0);
@@ -102,7 +102,7 @@ gst_cl_constant_buffer_update (GstCLConstantBuffer *constants,
   const cl_int status =
       clEnqueueWriteBuffer (commands->queue, constants->buffer, CL_FALSE, 0,
           size, copy->bytes->data, GST_CL_WAIT_LIST (commands), &event);
-  if (!gst_cl_commands_record (commands, status, event, "upload a table",
+  if (!gst_cl_commands_record (commands, status, event, "upload constants",
           error))
     return NULL;
   gst_cl_event_replace (&copy->written, commands->last);

@@ -77,7 +77,7 @@ static void
 finish_all (GstCLStorage *self, GPtrArray *events)
 {
   for (guint i = 0; i < events->len; i++)
-    gst_cl_context_await (self->context, events->pdata[i]);
+    gst_cl_context_wait_event (self->context, events->pdata[i]);
   g_ptr_array_set_size (events, 0);
 }
 
@@ -85,7 +85,7 @@ static void
 finish_one (GstCLStorage *self, cl_event *event)
 {
   if (*event != NULL)
-    gst_cl_context_await (self->context, *event);
+    gst_cl_context_wait_event (self->context, *event);
   gst_cl_event_replace (event, NULL);
 }
 
@@ -307,7 +307,7 @@ static gboolean
 map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
 {
   if (needs_download (self) && self->writer != NULL)
-    gst_cl_context_await (self->context, self->writer);
+    gst_cl_context_wait_event (self->context, self->writer);
   if (!enqueue_download (self, self->context->express_queue, self->writer_stats,
           error))
     return FALSE;
@@ -414,7 +414,8 @@ begin_locked (GstCLStorage *self, GstCLAccess access, GstCLCommands *commands,
 {
   const gboolean host_only = self->host_current && !self->device_current;
 
-  if (access == GST_CL_ACCESS_READ_ANYWHERE && host_only && !self->is_unified) {
+  if (access == GST_CL_ACCESS_READ_HOST_OR_DEVICE && host_only &&
+      !self->is_unified) {
     plane->host = self->host.data;
     return TRUE;
   }
@@ -485,7 +486,7 @@ gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
     set_writer (storage, commands);
   else
     add_event (storage->readers, commands->last);
-  if (access == GST_CL_ACCESS_READ_ANYWHERE)
+  if (access == GST_CL_ACCESS_READ_HOST_OR_DEVICE)
     add_event (storage->host_readers, commands->last);
   g_mutex_unlock (&storage->lock);
 }

@@ -28,7 +28,7 @@ typedef enum
 {
   GST_CL_ACCESS_READ,
   /* Reads the host copy, without an upload, if only that is up to date. */
-  GST_CL_ACCESS_READ_ANYWHERE,
+  GST_CL_ACCESS_READ_HOST_OR_DEVICE,
   /* Replaces the whole content. */
   GST_CL_ACCESS_WRITE,
 } GstCLAccess;
@@ -64,7 +64,7 @@ void gst_cl_storage_unmap (GstCLStorage *storage, GstMapFlags flags);
  * vary. Pinning a new one is slow, but a transfer copies the whole memory,
  * however little of it is used. */
 static inline gboolean
-gst_cl_memory_size_suits (gsize have, gsize need)
+gst_cl_memory_can_reuse (gsize have, gsize need)
 {
   return need <= have && (have <= (gsize) 256 << 10 || have / 16 <= need);
 }

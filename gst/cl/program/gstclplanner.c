@@ -277,8 +277,7 @@ GArray *
 gst_cl_plan_tiles (const GstCLLimits *limits, const GstCLTiling *tiling,
     const GstCLTileConstraints *request, GError **error)
 {
-  guint64 group_limit =
-      MIN (limits->work_group_size, limits->work_items_across);
+  guint64 group_limit = MIN (limits->work_group_size, limits->max_work_items_x);
 
   if (request->max_group_size != 0)
     group_limit = MIN (group_limit, request->max_group_size);

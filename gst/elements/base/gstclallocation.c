@@ -369,7 +369,7 @@ gst_cl_output_pool_acquire_sized (GstCLOutputPool *output, gsize size,
       output->pool != NULL && !GST_IS_CL_BUFFER_POOL (output->pool);
 
   if (is_offered ? size > output->size
-                 : !gst_cl_memory_size_suits (output->size, size)) {
+                 : !gst_cl_memory_can_reuse (output->size, size)) {
     gst_cl_output_pool_clear (output);
     output->size = size;
     use_own_memory (output, NULL);

@@ -166,7 +166,7 @@ check_tensor_caps (GstBaseTransform *base, GstCaps *caps, GError **error)
 
   g_autoptr (GstCaps) offer = transform_caps (base, GST_PAD_SINK, caps, NULL);
   g_autoptr (GstCaps) agreed = gst_matrix_info_from_caps (&info, caps, error)
-      ? gst_matrix_caps_agree (base->srcpad, offer, error)
+      ? gst_matrix_caps_negotiate (base->srcpad, offer, error)
       : NULL;
   return agreed != NULL;
 }

@@ -305,7 +305,7 @@ static const Definition definitions[] = {
   { "roberts", "Roberts cross magnitude", EDGE_PARAMETERS,
       { GST_CL_FILTER_KIND_WINDOW, .sources = { SOURCE (roberts) } },
       describe_edges, .finds_edges = TRUE },
-  { "laplacian", "Size of the Laplacian", EDGE_PARAMETERS,
+  { "laplacian", "Absolute value of the Laplacian", EDGE_PARAMETERS,
       { GST_CL_FILTER_KIND_WINDOW, .sources = { SOURCE (laplacian) } },
       describe_edges, .finds_edges = TRUE },
   { "convolve", "A mask of your own",
@@ -391,7 +391,8 @@ check_shape (const GstCLFilterSettings *settings, guint max_side,
 
   if (count_shape_taps (settings) == 0)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "The mask has only zeros, and filter=%s takes its other entries as the "
+        "The mask has only zeros, and filter=%s uses its non-zero entries as "
+        "the "
         "shape.",
         nick);
   else if (MAX (settings->mask_width, settings->mask_height) > max_side)

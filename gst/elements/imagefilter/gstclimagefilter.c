@@ -217,7 +217,7 @@ gst_cl_image_filter_sink_event (GstBaseTransform *base, GstEvent *event)
 {
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP ||
       GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
-    gst_cl_region_selector_forget (&GST_CL_IMAGE_FILTER (base)->selector);
+    gst_cl_region_selector_reset (&GST_CL_IMAGE_FILTER (base)->selector);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (base, event);
 }
 
@@ -250,7 +250,7 @@ gst_cl_image_filter_stop (GstBaseTransform *base)
 
   gst_cl_matrix_property_unload (&self->properties.mask);
   gst_cl_filter_snapshot_clear (&self->good);
-  gst_cl_region_selector_forget (&self->selector);
+  gst_cl_region_selector_reset (&self->selector);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
 

@@ -42,7 +42,7 @@ gst_cl_regions_check (const gdouble *numbers, guint columns, guint rows,
   if (rows > GST_CL_MAX_REGIONS) {
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "There are %u regions, past the limit of %d. Merge neighbours, or "
-        "share them among several elements.",
+        "divide them among several elements.",
         rows, GST_CL_MAX_REGIONS);
     return FALSE;
   }
@@ -351,10 +351,10 @@ gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
   g_array_sort (gridded, compare_blocks);
 
   list->n_selected = list->entries->len;
-  list->n_gridded = feathers->len + gridded->len;
+  list->n_grids = feathers->len + gridded->len;
   for (guint i = 0; i < list->n_selected; i++)
     g_array_index (list->entries, GstCLFilterRegion, i).first_part +=
-        (cl_int) (list->n_selected + list->n_gridded);
+        (cl_int) (list->n_selected + list->n_grids);
   g_array_append_vals (list->entries, feathers->data, feathers->len);
   g_array_append_vals (list->entries, gridded->data, gridded->len);
   g_array_append_vals (list->entries, parts->data, parts->len);
@@ -379,7 +379,7 @@ overlap (const GstCLPixelBox *a, const GstCLPixelBox *b)
 }
 
 guint
-gst_cl_regions_count_apart (const GstCLFilterRegion *regions, guint count)
+gst_cl_regions_count_disjoint (const GstCLFilterRegion *regions, guint count)
 {
   count = MIN (count, MAX_DISJOINT_REGIONS);
   for (guint later = 1; later < count; later++) {

@@ -64,7 +64,7 @@ typedef struct
    * shapes. */
   GArray *entries;
   guint n_selected;
-  guint n_gridded;
+  guint n_grids;
 } GstCLRegionList;
 
 /* Whether @selection has other edges than sharp rectangles. */
@@ -93,5 +93,5 @@ guint gst_cl_regions_largest_block (const GstCLSampleLayout *frame,
 
 /* Returns how many of the first @count @regions, counted from the start, do not
  * overlap each other. */
-guint gst_cl_regions_count_apart (const GstCLFilterRegion *regions,
+guint gst_cl_regions_count_disjoint (const GstCLFilterRegion *regions,
     guint count);

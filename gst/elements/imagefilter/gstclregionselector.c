@@ -33,7 +33,7 @@ gst_cl_region_selector_clear (GstCLRegionSelector *selector)
 }
 
 void
-gst_cl_region_selector_forget (GstCLRegionSelector *selector)
+gst_cl_region_selector_reset (GstCLRegionSelector *selector)
 {
   g_array_set_size (selector->areas, 0);
   gst_cl_detection_history_forget (&selector->hold);
@@ -89,7 +89,7 @@ read_detections (GstCLRegionSelector *self, const GstCLRegionRules *rules,
         "plugin with gstreamer-analytics-1.0 installed.");
   if (!keep_wanted (detections, rules->roi_type) && error == NULL)
     g_set_error_literal (&error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "A detection has a negative size or no valid angle. Mend the element "
+        "A detection has a negative size or no valid angle. Fix the element "
         "that attached it.");
 
   if (error != NULL && !self->has_warned) {

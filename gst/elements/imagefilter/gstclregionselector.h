@@ -44,7 +44,7 @@ void gst_cl_region_selector_init (GstCLRegionSelector *selector,
 void gst_cl_region_selector_clear (GstCLRegionSelector *selector);
 
 /* Drops the held detections, after a flush or for a new stream. */
-void gst_cl_region_selector_forget (GstCLRegionSelector *selector);
+void gst_cl_region_selector_reset (GstCLRegionSelector *selector);
 
 /* Fills in @selection. Returns FALSE if @rules do not limit the filter. */
 gboolean gst_cl_region_selector_get_selection (GstCLRegionSelector *selector,

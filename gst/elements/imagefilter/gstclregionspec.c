@@ -93,7 +93,7 @@ gst_cl_region_spec_new_types (const gchar *text)
     spec->types = g_steal_pointer (&names);
   else
     g_set_error_literal (&spec->error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "roi-type is no list of names. Write them in UTF-8 with commas "
+        "roi-type is not a list of names. Write them in UTF-8 with commas "
         "between them, as in roi-type=face,plate.");
   return spec;
 }

@@ -87,13 +87,13 @@ static gboolean
 run_on_blocks (StencilOp *self, GstCLStencilPass *pass, GstCLCommands *commands,
     GstCLPassRun run, GError **error)
 {
-  const guint end = run.n_regions + self->regions.n_gridded;
+  const guint end = run.n_regions + self->regions.n_grids;
 
   run.first_needed = run.n_regions;
   do {
     run.n_needed = run.regions == NULL
         ? 0
-        : gst_cl_regions_count_apart (run.regions + run.first_needed,
+        : gst_cl_regions_count_disjoint (run.regions + run.first_needed,
               end - run.first_needed);
     if (!gst_cl_stencil_pass_run (pass, commands, &run, error))
       return FALSE;
@@ -361,7 +361,7 @@ check_sides (const GstCLLayout *layout, GError **error)
     return TRUE;
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-      "A picture of %ux%u cannot be filtered: each side must be shorter than "
+      "A frame of %ux%u cannot be filtered: each side must be shorter than "
       "%d.",
       layout->width, layout->height, MAX_SIDE / 16);
   return FALSE;

@@ -157,7 +157,7 @@ static GstCaps *
 gst_cl_matmul_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *a_caps, GstCaps *other)
 {
-  GstCaps *caps = gst_cl_matmul_problem_agree (&STATE_OF (base)->problem,
+  GstCaps *caps = gst_cl_matmul_problem_negotiate (&STATE_OF (base)->problem,
       a_caps, base->srcpad, NULL);
 
   gst_caps_unref (other);

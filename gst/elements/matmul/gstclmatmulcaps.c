@@ -255,7 +255,7 @@ choose_channel_mask (const GstCLMatmulProblem *problem, const GstCaps *a_caps)
 }
 
 GstCaps *
-gst_cl_matmul_problem_agree (const GstCLMatmulProblem *problem,
+gst_cl_matmul_problem_negotiate (const GstCLMatmulProblem *problem,
     const GstCaps *a_caps, GstPad *srcpad, GError **error)
 {
   g_autoptr (GstCaps) product = problem->media == GST_CL_MEDIA_TENSORS
@@ -272,7 +272,7 @@ gst_cl_matmul_problem_agree (const GstCLMatmulProblem *problem,
   }
 
   g_autoptr (GstCaps) offer = gst_cl_caps_in_both_memories (product);
-  GstCaps *caps = gst_matrix_caps_agree (srcpad, offer, error);
+  GstCaps *caps = gst_matrix_caps_negotiate (srcpad, offer, error);
   if (caps == NULL || problem->media != GST_CL_MEDIA_AUDIO ||
       gst_structure_has_field (gst_caps_get_structure (caps, 0),
           "channel-mask"))

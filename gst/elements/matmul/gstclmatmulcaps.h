@@ -59,7 +59,7 @@ GstMatrixType gst_cl_matmul_problem_get_b_type (
     const GstCLMatmulProblem *problem);
 
 /* The fixed caps of the product that the peer of @srcpad takes. */
-GstCaps *gst_cl_matmul_problem_agree (const GstCLMatmulProblem *problem,
+GstCaps *gst_cl_matmul_problem_negotiate (const GstCLMatmulProblem *problem,
     const GstCaps *a_caps, GstPad *srcpad, GError **error);
 
 /* What A has to be if the product is to work. Zeroed, it asks for nothing. */

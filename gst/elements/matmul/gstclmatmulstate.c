@@ -103,7 +103,7 @@ try_problem (GstCLMatmulState *self, const GstCLMatmulProblem *problem,
   if (is_same && !gst_pad_needs_reconfigure (srcpad))
     return TRUE;
 
-  g_autoptr (GstCaps) caps = gst_cl_matmul_problem_agree (problem, a_caps,
+  g_autoptr (GstCaps) caps = gst_cl_matmul_problem_negotiate (problem, a_caps,
       srcpad, is_same ? NULL : error);
   if (caps == NULL) {
     /* Downstream may want caps that are still on their way from upstream. */

@@ -173,7 +173,7 @@ check_downstream (GstMatrixEnc *self, GstCaps *caps, GError **error)
 
   g_autofree gchar *text = gst_caps_to_string (caps);
   g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
-      "Downstream does not take \"%s\". For pictures, set format=video and "
+      "Downstream does not take \"%s\". For video, set format=video and "
       "add a videoconvert.",
       text);
   return FALSE;

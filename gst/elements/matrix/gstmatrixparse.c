@@ -150,7 +150,8 @@ static gboolean
 negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
 {
   g_autoptr (GstCaps) offer = offer_caps (self, *stored);
-  g_autoptr (GstCaps) caps = gst_matrix_caps_agree (self->srcpad, offer, error);
+  g_autoptr (GstCaps) caps =
+      gst_matrix_caps_negotiate (self->srcpad, offer, error);
   GstMatrixInfo agreed;
 
   if (caps == NULL || !gst_matrix_info_from_caps (&agreed, caps, error))

@@ -26,7 +26,8 @@ gst_cl_rotation_check_fields (const GstCLRotation *rotation, GstBuffer *input,
     return TRUE;
   if (gst_cl_permutation_swaps_axes (permutation))
     g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "A quarter turn would turn the fields of interlaced video into "
+        "A rotation by 90 degrees would turn the fields of interlaced video "
+        "into "
         "columns. "
         "Put a deinterlace element first.");
   else if (rotation->is_420 &&

@@ -24,7 +24,8 @@ gst_matrix_decoder_push (GstMatrixDecoder *decoder, const guint8 *bytes,
 
   if (file_size > MAX_SIZE || size > MAX_SIZE - store->size)
     return gst_matrix_fail (error,
-        "The data is no .npy array, and longer than the limit of %d MiB for "
+        "The data is not a .npy array, and is longer than the limit of %d MiB "
+        "for "
         "text. Save it with numpy.save.",
         GST_MATRIX_MAX_TEXT_MIB);
   if (!gst_matrix_store_reserve (store, size + 1, MAX_SIZE + 1, error))

@@ -121,8 +121,8 @@ check_is_title (const gchar *text, const LineStats *stats, gsize columns,
   return stats->first_non_number.start == NULL || has_no_numbers ||
       is_mostly_text || is_other_width ||
       gst_matrix_fail_on_cell (text, stats->first_non_number,
-          " If this is a title, a header or a label, remove it, or pass over "
-          "it with matrixparse's skip-rows or skip-columns.",
+          " If this is a title, a header or a label, remove it, or skip it "
+          "with matrixparse's skip-rows or skip-columns.",
           error);
 }
 

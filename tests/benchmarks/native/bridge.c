@@ -358,7 +358,7 @@ EXPORT (void, bridge_enqueue_upload, (GstCLOp * op, GstMemory *from, cl_mem to))
 {
   g_auto (GstCLCommands) commands = { 0 };
   const GstCLAccess access =
-      op->reads_host ? GST_CL_ACCESS_READ_ANYWHERE : GST_CL_ACCESS_READ;
+      op->reads_host ? GST_CL_ACCESS_READ_HOST_OR_DEVICE : GST_CL_ACCESS_READ;
   GstCLPlane input;
   GstCLPlane output;
   GstMapInfo map;

@@ -95,7 +95,7 @@ GST_START_TEST (test_bad_roi_type_is_an_error_or_hides_the_whole_frame)
     g_object_set (rig->element, "roi-type", "face", NULL);
     expect_hidden (rig, &info, frame_at (&info, 0), NULL, 0);
   }
-  expect_launch_error ("no list of names",
+  expect_launch_error ("not a list of names",
       "videotestsrc ! " HIDE "\"face;plate\" ! fakesink");
 }
 GST_END_TEST;

@@ -41,7 +41,7 @@ make_up_device (void)
   made_up.local_memory = below (8) ? 1024 * up_to (9) : below (1024);
   made_up.local_memory_dedicated = (gboolean) below (2);
   made_up.work_group_size = up_to (12);
-  made_up.work_items_across = up_to (12);
+  made_up.max_work_items_x = up_to (12);
   made_up.max_alloc = 1024 * up_to (24);
   made_up.compute_capability =
       capabilities[below (G_N_ELEMENTS (capabilities))];
@@ -71,7 +71,7 @@ check_plans (GstCLTiling tiling)
 
     if (plan->group_size == 0 || plan->tile_width == 0 ||
         plan->tile_height == 0 || plan->group_size > made_up.work_group_size ||
-        plan->group_size > made_up.work_items_across ||
+        plan->group_size > made_up.max_work_items_x ||
         (request.max_group_size != 0 &&
             plan->group_size > request.max_group_size) ||
         plan->local_memory > made_up.local_memory ||
@@ -145,7 +145,7 @@ static void
 plan_frame (void)
 {
   const GstCLUserLimits limits = { .group_size = made_up.work_group_size,
-    .sides = { made_up.work_items_across, up_to (10) } };
+    .sides = { made_up.max_work_items_x, up_to (10) } };
   const guint width = up_to (13);
   GstCLPlan plan = { .kernel = "k" };
   GstCLLayout layout;

@@ -12,7 +12,8 @@
 #define UPLOAD "memory \\k<in>: upload enqueued.*" THEN
 #define OUTPUT \
   "job \\k<job>: output buffer (?<result>\\S+), .* memory (?<out>\\S+)" THEN
-#define SUBMIT "job \\k<job>: submitted.*" THEN
+#define SUBMIT \
+  "job \\k<job>: launching .*" THEN "job \\k<job>: submitted.*" THEN
 #define DOWNLOAD \
   "memory \\k<out>: download enqueued.*" THEN \
   "memory \\k<out>: mapped for reading"

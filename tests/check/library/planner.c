@@ -13,7 +13,7 @@
     .name = { title }, .family = GST_CL_FAMILY_##kind, .compute_units = 24, \
     .vector_width = 8, .item_registers = (registers), .cache_line = 64, \
     .local_memory = (local), .local_memory_dedicated = (dedicated), \
-    .work_group_size = (group), .work_items_across = (across), \
+    .work_group_size = (group), .max_work_items_x = (across), \
     .max_alloc = KIB * KIB * KIB, \
   }
 
@@ -95,7 +95,7 @@ assert_within (const GstCLLimits *limits, const GArray *plans, guint tile_size)
 
     fail_unless (candidate->group_size >= 1);
     fail_unless (candidate->group_size <= limits->work_group_size);
-    fail_unless (candidate->group_size <= limits->work_items_across);
+    fail_unless (candidate->group_size <= limits->max_work_items_x);
     fail_unless (candidate->local_memory <= limits->local_memory);
     fail_unless (candidate->spill_memory <= limits->max_alloc);
     fail_unless (candidate->kernel != NULL && candidate->reason[0] != '\0');

@@ -164,7 +164,7 @@ GST_START_TEST (test_faults_are_named)
     { "1,2\n3\n", "queue ! matrixparse", "line 2" },
     { "1,2", "matrixparse ! other/tensors,dimensions=2:1", "Write (string)" },
     { "1,2,3,4", TENSOR_CAPS ("uint8", "7:1:1:2") " ! matrixenc format=video",
-        "no video frame" },
+        "not a video frame" },
     { "1,2", "matrixparse ! matrixenc ! video/x-raw", "format=video" },
     { "1,2",
         "video/x-raw,format=GRAY8,width=4,height=4,framerate=1/1 ! matrixparse",

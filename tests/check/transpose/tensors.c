@@ -185,10 +185,10 @@ GST_START_TEST (test_bad_axes_fail_the_start_and_are_refused_later)
 
   check_axes (rig, "uint8", SHAPE (4, 3, 2), "2,0,1");
   for (guint i = 0; i < G_N_ELEMENTS (bad); i++) {
-    expect_launch_error ("no order of axes",
+    expect_launch_error ("not a permutation",
         "fakesrc ! cltranspose axes=\"%s\" ! fakesink", bad[i]);
     g_object_set (rig->element, "axes", bad[i], NULL);
-    expect_message (rig->bus, GST_MESSAGE_WARNING, "no order of axes");
+    expect_message (rig->bus, GST_MESSAGE_WARNING, "not a permutation");
   }
   gst_buffer_unref (rig_process (rig, random_buffer (24)));
   assert_equals_string (dimensions_at (rig->harness->sinkpad), "3:4:2");

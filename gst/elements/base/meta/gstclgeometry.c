@@ -18,7 +18,7 @@ gst_cl_geometry_of_frame (GstBuffer *frame, const GstCLLayout *layout)
   };
 
   geometry.crop =
-      gst_cl_buffer_get_crop_corner (frame, layout, geometry.corner);
+      gst_cl_buffer_get_crop_origin (frame, layout, geometry.corner);
   if (geometry.crop != NULL) {
     const GstVideoMeta *meta = gst_buffer_get_video_meta (frame);
 
