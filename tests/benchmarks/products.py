@@ -10,13 +10,13 @@ import references
 from case import (HEIGHT, WIDTH, Case, TimeLimit, moving_case, random_array,
                   sets_for)
 
-# NumPy's type, GstCLNumber, GstCLPrecision, and the bound on the error.
+# NumPy's type, GstMatrixType, GstCLPrecision, and the bound on the error.
 KINDS = {
-    "float32": (np.float32, 0, 0, 2e-6),
-    "split": (np.float32, 0, 1, 2e-6),
-    "tf32": (np.float32, 0, 2, 1e-3),
-    "float16": (np.float16, 1, 0, 1e-3),
-    "float64": (np.float64, 2, 0, 1e-14),
+    "float32": (np.float32, 10, 0, 2e-6),
+    "split": (np.float32, 10, 1, 2e-6),
+    "tf32": (np.float32, 10, 2, 1e-3),
+    "float16": (np.float16, 9, 0, 1e-3),
+    "float64": (np.float64, 11, 0, 1e-14),
 }
 MOST_SETS = 12
 SEPIA = np.array([[.393, .769, .189], [.349, .686, .168], [.272, .534, .131]],

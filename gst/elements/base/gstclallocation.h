@@ -23,6 +23,13 @@
   GST_MATRIX_CAPS_MAKE_OF ("", type) \
   "; " GST_MATRIX_CAPS_MAKE_OF ("(" GST_CL_CAPS_FEATURE_MEMORY ")", type)
 
+/* Fixed caps, and the layout of a buffer that has them. */
+typedef struct
+{
+  GstCaps *caps;
+  GstCLLayout layout;
+} GstCLFormat;
+
 /* Returns @caps as plain caps, followed by the same with memory:CLMemory.
  * Tensor shapes are written out in each spelling that a neighbour may use. */
 GstCaps *gst_cl_caps_in_both_memories (const GstCaps *caps);

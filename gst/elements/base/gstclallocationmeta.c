@@ -39,12 +39,18 @@ gst_cl_allocation_meta_add (GstQuery *query, GstCLContext *context)
 }
 
 void
-gst_cl_allocation_meta_forbid_padding (GstQuery *query)
+gst_cl_allocation_meta_remove (GstQuery *query, GType api)
 {
   guint index;
 
-  while (gst_query_find_allocation_meta (query, type_of (API_PADDING), &index))
+  while (gst_query_find_allocation_meta (query, api, &index))
     gst_query_remove_nth_allocation_meta (query, index);
+}
+
+void
+gst_cl_allocation_meta_forbid_padding (GstQuery *query)
+{
+  gst_cl_allocation_meta_remove (query, type_of (API_PADDING));
 }
 
 gboolean

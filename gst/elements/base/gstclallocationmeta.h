@@ -12,6 +12,8 @@ void gst_cl_allocation_meta_add (GstQuery *query, GstCLContext *context);
  */
 void gst_cl_allocation_meta_forbid_padding (GstQuery *query);
 
+void gst_cl_allocation_meta_remove (GstQuery *query, GType api);
+
 gboolean gst_cl_allocation_meta_find (GstQuery *query);
 gboolean gst_cl_allocation_meta_has_other_context (GstQuery *query,
     const GstCLContext *context);

@@ -127,11 +127,11 @@ pass_through (GstCLBaseTransform *self, GstBuffer *input, GstBuffer **output)
   self->stats->buffers++;
   *output = input;
   if (!self->priv->hides_padding ||
-      gst_cl_buffer_has_plain_layout (input, self->input.caps))
+      gst_cl_buffer_has_plain_layout (input, &self->input))
     return GST_FLOW_OK;
 
   *output = gst_buffer_new_allocate (NULL, self->input.layout.size, NULL);
-  if (gst_cl_buffer_copy_data (*output, input, self->input.caps, &error)) {
+  if (gst_cl_buffer_copy_data (*output, input, &self->input, &error)) {
     GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, input, *output);
     return GST_FLOW_OK;
   }

@@ -37,13 +37,6 @@
   (G_TYPE_CHECK_CLASS_CAST (klass, GST_TYPE_CL_BASE_TRANSFORM, \
       GstCLBaseTransformClass))
 
-/* Fixed caps, and the layout of a buffer that has them. */
-typedef struct
-{
-  GstCaps *caps;
-  GstCLLayout layout;
-} GstCLFormat;
-
 typedef struct
 {
   GstCLPlanParams params;

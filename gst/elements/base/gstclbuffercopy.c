@@ -3,18 +3,15 @@
 
 #include "gst/cl/memory/gstclrowcopy.h"
 #include "gst/cl/memory/gstclbuffermap.h"
-#include "gstclallocation.h"
 
 gboolean
-gst_cl_buffer_has_plain_layout (GstBuffer *buffer, const GstCaps *caps)
+gst_cl_buffer_has_plain_layout (GstBuffer *buffer, const GstCLFormat *format)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   GstVideoInfo info;
 
-  if (meta == NULL ||
-      !gst_structure_has_name (gst_caps_get_structure (caps, 0),
-          "video/x-raw") ||
-      !gst_cl_video_info_from_caps (&info, caps, NULL))
+  if (meta == NULL || format->layout.format == GST_VIDEO_FORMAT_UNKNOWN ||
+      !gst_cl_video_info_from_caps (&info, format->caps, NULL))
     return TRUE;
 
   if (gst_cl_buffer_get_pending_crop (buffer, info.width, info.height) !=
@@ -37,16 +34,14 @@ has_plain_rows (const GstCLLayout *layout)
 }
 
 gboolean
-gst_cl_buffer_check_size (GstBuffer *buffer, const GstCaps *caps,
+gst_cl_buffer_check_size (GstBuffer *buffer, const GstCLFormat *format,
     GError **error)
 {
   g_auto (GstCLBufferMap) mapping = { 0 };
-  GstCLLayout layout;
+  GstCLLayout layout = format->layout;
 
-  if (gst_cl_caps_are_audio (caps))
+  if (gst_cl_caps_are_audio (format->caps))
     return TRUE;
-  if (!gst_cl_layout_from_caps (&layout, caps, error))
-    return FALSE;
   if (has_plain_rows (&layout))
     return gst_cl_buffer_map_locate (&mapping, buffer, &layout, error);
   if (gst_buffer_get_size (buffer) >= layout.size ||
@@ -120,16 +115,12 @@ copy_audio (GstBuffer *to, GstBuffer *from, GError **error)
 }
 
 gboolean
-gst_cl_buffer_copy_data (GstBuffer *to, GstBuffer *from, const GstCaps *caps,
-    GError **error)
+gst_cl_buffer_copy_data (GstBuffer *to, GstBuffer *from,
+    const GstCLFormat *format, GError **error)
 {
-  GstCLLayout layout;
-
-  if (gst_cl_caps_are_audio (caps))
+  if (gst_cl_caps_are_audio (format->caps))
     return copy_audio (to, from, error);
-  if (!gst_cl_layout_from_caps (&layout, caps, error))
-    return FALSE;
-  if (has_plain_rows (&layout))
-    return copy_rows (to, from, &layout, error);
-  return copy_frame (to, from, caps, error);
+  return has_plain_rows (&format->layout)
+      ? copy_rows (to, from, &format->layout, error)
+      : copy_frame (to, from, format->caps, error);
 }

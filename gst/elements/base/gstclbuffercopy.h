@@ -2,16 +2,16 @@
 /* Copies a frame, a matrix or audio from one buffer to another, on the host. */
 #pragma once
 
-#include <gst/gst.h>
+#include "gstclallocation.h"
 
 /* Whether an element that knows no GstVideoMeta would read @buffer right. */
 gboolean gst_cl_buffer_has_plain_layout (GstBuffer *buffer,
-    const GstCaps *caps);
+    const GstCLFormat *format);
 
-/* Fails if @buffer cannot hold what @caps describe. */
-gboolean gst_cl_buffer_check_size (GstBuffer *buffer, const GstCaps *caps,
+/* Fails if @buffer cannot hold what @format describes. */
+gboolean gst_cl_buffer_check_size (GstBuffer *buffer, const GstCLFormat *format,
     GError **error);
 
 /* Each buffer keeps its own strides. Copies no timestamps or metas. */
 gboolean gst_cl_buffer_copy_data (GstBuffer *to, GstBuffer *from,
-    const GstCaps *caps, GError **error);
+    const GstCLFormat *format, GError **error);

@@ -76,29 +76,28 @@ ask_peer (GstElement *element, GstPad *pad, gpointer user_data)
   return context == NULL;
 }
 
+static gboolean
+has_offer (GstCLContextSharing *sharing)
+{
+  g_autoptr (GstCLContext) offered = get_locked (sharing, &sharing->offered);
+
+  return offered != NULL;
+}
+
 /* Asks downstream, upstream and the application, until one has a context. */
 static GstCLContext *
 find_offered (GstCLContextSharing *sharing)
 {
   GstElement *element = sharing->element;
-  GstCLContext *offered = get_locked (sharing, &sharing->offered);
 
-  if (offered != NULL)
-    return offered;
-
-  gst_element_foreach_src_pad (element, ask_peer, NULL);
-  offered = get_locked (sharing, &sharing->offered);
-  if (offered != NULL)
-    return offered;
-
-  gst_element_foreach_sink_pad (element, ask_peer, NULL);
-  offered = get_locked (sharing, &sharing->offered);
-  if (offered != NULL)
-    return offered;
-
-  gst_element_post_message (element,
-      gst_message_new_need_context (GST_OBJECT (element),
-          GST_CL_CONTEXT_TYPE_NAME));
+  if (!has_offer (sharing))
+    gst_element_foreach_src_pad (element, ask_peer, NULL);
+  if (!has_offer (sharing))
+    gst_element_foreach_sink_pad (element, ask_peer, NULL);
+  if (!has_offer (sharing))
+    gst_element_post_message (element,
+        gst_message_new_need_context (GST_OBJECT (element),
+            GST_CL_CONTEXT_TYPE_NAME));
   return get_locked (sharing, &sharing->offered);
 }
 

@@ -61,3 +61,13 @@ gst_cl_post (gpointer element, GstMessageType type, const GError *error,
   gst_element_message_full (element, type, kind.domain, kind.code, text,
       g_strdup (parts[1]), file, function, line);
 }
+
+gboolean
+gst_cl_remember_error (GError **last, const GError *error)
+{
+  g_autoptr (GError) before = *last;
+
+  *last = error != NULL ? g_error_copy (error) : NULL;
+  return error != NULL &&
+      (before == NULL || !g_str_equal (before->message, error->message));
+}

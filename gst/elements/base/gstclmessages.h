@@ -10,6 +10,10 @@ void gst_cl_post (gpointer element, GstMessageType type, const GError *error,
     const gchar *consequence, const gchar *file, const gchar *function,
     gint line);
 
+/* Copies @error, which may be NULL, to @last. Returns whether it is an error
+ * that says something new, so that a lasting fault is posted only once. */
+gboolean gst_cl_remember_error (GError **last, const GError *error);
+
 #define GST_CL_POST_ERROR(element, error) \
   gst_cl_post (element, GST_MESSAGE_ERROR, error, NULL, __FILE__, \
       GST_FUNCTION, __LINE__)

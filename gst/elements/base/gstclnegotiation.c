@@ -88,12 +88,8 @@ accept_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps)
 static gboolean
 refuse_caps (GstCLBaseTransform *self, const GError *error)
 {
-  GError **last = &self->priv->caps_error;
-
-  if (*last == NULL || !g_str_equal ((*last)->message, error->message))
+  if (gst_cl_remember_error (&self->priv->caps_error, error))
     gst_cl_base_transform_post_error (self, error);
-  g_clear_error (last);
-  *last = g_error_copy (error);
   return FALSE;
 }
 
@@ -401,16 +397,13 @@ propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
     GstQuery *query)
 {
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-  guint index;
 
   if (!gst_base_transform_is_passthrough (base))
     return gst_cl_propose_allocation (self->sharing.context, query);
 
   /* Passthrough can end with any buffer, and kernels do not crop. */
   const gboolean answered = gst_pad_peer_query (base->srcpad, query);
-  while (gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE,
-      &index))
-    gst_query_remove_nth_allocation_meta (query, index);
+  gst_cl_allocation_meta_remove (query, GST_VIDEO_CROP_META_API_TYPE);
   if (!gst_cl_allocation_meta_allows_padding (query, base->srcpad))
     gst_cl_allocation_meta_forbid_padding (query);
   if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))

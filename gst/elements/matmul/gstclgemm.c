@@ -15,23 +15,13 @@ typedef enum
   UNITS_WARPGROUPS,
 } Units;
 
-static const struct
-{
-  const gchar *name;
-  guint size;
-} numbers[] = {
-  [GST_CL_DATA_TYPE_FLOAT32] = { "float", 4 },
-  [GST_CL_DATA_TYPE_FLOAT16] = { "half", 2 },
-  [GST_CL_DATA_TYPE_FLOAT64] = { "double", 8 },
-  [GST_CL_DATA_TYPE_INT16] = { "short", 2 },
-  [GST_CL_DATA_TYPE_INT32] = { "int", 4 },
+static const gchar *const type_names[] = {
+  [GST_MATRIX_TYPE_INT16] = "short",
+  [GST_MATRIX_TYPE_INT32] = "int",
+  [GST_MATRIX_TYPE_FLOAT16] = "half",
+  [GST_MATRIX_TYPE_FLOAT32] = "float",
+  [GST_MATRIX_TYPE_FLOAT64] = "double",
 };
-
-guint
-gst_cl_data_type_get_size (GstCLDataType number)
-{
-  return numbers[number].size;
-}
 
 static const GstCLLimits *
 limits_of (const GstCLGemm *self)
@@ -61,8 +51,8 @@ describe_numbers (const GstCLGemm *self, const GstCLPackShape *b,
   return g_strdup_printf (
       "-DDATA=%s -DDATA_IS_HALF=%d -DDATA_IS_INTEGER=%d -DWEIGHT=%s "
       "-DWEIGHT_IS_HALF=%d -DSUM=%s -DSUM_IS_DOUBLE=%d -DA_ALIGNED=%d",
-      numbers[self->type].name, self->type == GST_CL_DATA_TYPE_FLOAT16,
-      self->type >= GST_CL_DATA_TYPE_INT16, half_weights ? "half" : sum,
+      type_names[self->type], self->type == GST_MATRIX_TYPE_FLOAT16,
+      self->type < GST_MATRIX_TYPE_FLOAT16, half_weights ? "half" : sum,
       half_weights, sum, is_double, a_aligned);
 }
 
@@ -100,7 +90,7 @@ has_room_for_copy (const GstCLGemm *self)
 
 /* Plans the main kernel. It fails if B would not fit once it is padded. */
 static gboolean
-plan_kernel (GstCLGemm *self, const GstCLPlanParams *target, Units units,
+plan_kernel (GstCLGemm *self, const GstCLPlanParams *plan_params, Units units,
     GstCLPackShape *b, GError **error)
 {
   const GstCLLimits *limits = limits_of (self);
@@ -131,7 +121,7 @@ plan_kernel (GstCLGemm *self, const GstCLPlanParams *target, Units units,
       self->c_alignment > shape.data_size, shape.transpose_a,
       on_tensor_cores ? limits->compute_capability : 0,
       on_tensor_cores && shape.split_floats);
-  const GstCLProgramSources parts = {
+  const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_matmul_numbers,
         gst_cl_source_matmul_product,
         units == UNITS_TENSOR ? gst_cl_source_matmul_mma : NULL },
@@ -141,29 +131,31 @@ plan_kernel (GstCLGemm *self, const GstCLPlanParams *target, Units units,
   };
 
   gst_cl_gemm_clear (self);
-  self->kernel = gst_cl_tiled_kernel_new (target, &tiling, &parts, error);
+  self->kernel =
+      gst_cl_tiled_kernel_new (plan_params, &tiling, &sources, error);
   if (self->kernel == NULL)
     return FALSE;
 
   b->packing = gst_cl_matmul_panels (&shape, &self->kernel->plan);
   return gst_cl_limits_check_alloc (limits, gst_cl_pack_shape_get_size (b), "B",
              error) &&
-      (!copies_a || gst_cl_packer_init (&self->a_copy, target, &copy, error));
+      (!copies_a ||
+          gst_cl_packer_init (&self->a_copy, plan_params, &copy, error));
 }
 
 static gboolean
-plan_on_tensor_cores (GstCLGemm *self, const GstCLPlanParams *target,
+plan_on_tensor_cores (GstCLGemm *self, const GstCLPlanParams *plan_params,
     GstCLPrecision precision, GstCLPackShape *b)
 {
   GstCLMatmulShape *shape = &self->shape;
-  const guint forced = target->constraints.tile_size;
+  const guint forced = plan_params->constraints.tile_size;
 
-  if (self->type == GST_CL_DATA_TYPE_FLOAT32
+  if (self->type == GST_MATRIX_TYPE_FLOAT32
           ? precision == GST_CL_PRECISION_FULL
-          : self->type >= GST_CL_DATA_TYPE_INT16)
+          : self->type < GST_MATRIX_TYPE_FLOAT16)
     return FALSE;
 
-  shape->split_floats = self->type == GST_CL_DATA_TYPE_FLOAT32 &&
+  shape->split_floats = self->type == GST_MATRIX_TYPE_FLOAT32 &&
       precision == GST_CL_PRECISION_SPLIT;
   if (!gst_cl_matmul_suits_tensor_cores (shape, limits_of (self)) ||
       (forced != 0 && forced != 64 && forced != 128) ||
@@ -171,17 +163,17 @@ plan_on_tensor_cores (GstCLGemm *self, const GstCLPlanParams *target,
     return FALSE;
   return (forced != 64 &&
              gst_cl_matmul_suits_warpgroups (shape, limits_of (self)) &&
-             plan_kernel (self, target, UNITS_WARPGROUPS, b, NULL)) ||
-      plan_kernel (self, target, UNITS_TENSOR, b, NULL);
+             plan_kernel (self, plan_params, UNITS_WARPGROUPS, b, NULL)) ||
+      plan_kernel (self, plan_params, UNITS_TENSOR, b, NULL);
 }
 
 static gboolean
-plan_portably (GstCLGemm *self, const GstCLPlanParams *target,
+plan_portably (GstCLGemm *self, const GstCLPlanParams *plan_params,
     GstCLPackShape *b, GError **error)
 {
   g_autoptr (GError) failure = NULL;
 
-  if (plan_kernel (self, target, UNITS_PORTABLE, b, &failure))
+  if (plan_kernel (self, plan_params, UNITS_PORTABLE, b, &failure))
     return TRUE;
   if (self->kernel == NULL) {
     g_propagate_error (error, g_steal_pointer (&failure));
@@ -189,35 +181,35 @@ plan_portably (GstCLGemm *self, const GstCLPlanParams *target,
   }
 
   self->shape.unpadded = TRUE;
-  return plan_kernel (self, target, UNITS_PORTABLE, b, error);
+  return plan_kernel (self, plan_params, UNITS_PORTABLE, b, error);
 }
 
 static gboolean
-plan_reduction (GstCLGemm *self, const GstCLPlanParams *target,
+plan_reduction (GstCLGemm *self, const GstCLPlanParams *plan_params,
     const GstCLPackShape *b, GError **error)
 {
   g_autofree gchar *options = describe_numbers (self, b, FALSE);
-  const GstCLProgramSources parts = {
+  const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_matmul_numbers },
     .options = options,
   };
-  GstCLPlanParams any_tile = *target;
+  GstCLPlanParams any_tile = *plan_params;
 
   any_tile.constraints.tile_size = 0;
   self->reduce = gst_cl_tiled_kernel_new (&any_tile,
-      &gst_cl_matmul_reduce_tiling, &parts, error);
+      &gst_cl_matmul_reduce_tiling, &sources, error);
   return self->reduce != NULL;
 }
 
 gboolean
-gst_cl_gemm_plan (GstCLGemm *product, const GstCLPlanParams *target,
+gst_cl_gemm_plan (GstCLGemm *product, const GstCLPlanParams *plan_params,
     GstCLPrecision precision, GstCLPackShape *b, GError **error)
 {
-  if (!plan_on_tensor_cores (product, target, precision, b) &&
-      !plan_portably (product, target, b, error))
+  if (!plan_on_tensor_cores (product, plan_params, precision, b) &&
+      !plan_portably (product, plan_params, b, error))
     return FALSE;
   return GST_CL_MATMUL_PLAN (&product->kernel->plan)->splits == 1 ||
-      plan_reduction (product, target, b, error);
+      plan_reduction (product, plan_params, b, error);
 }
 
 void

@@ -18,7 +18,7 @@ typedef struct
 typedef struct
 {
   GstCLContext *context;
-  GstCLDataType type;
+  GstMatrixType type;
   /* Of one band. With any_rows, m may change between runs. */
   GstCLMatmulShape shape;
   GstCLTiledKernel *kernel;
@@ -32,11 +32,10 @@ typedef struct
   guint c_alignment;
 } GstCLGemm;
 
-guint gst_cl_data_type_get_size (GstCLDataType number);
-
 /* Plans the product whose first three members are set. @b gets its packing. */
-gboolean gst_cl_gemm_plan (GstCLGemm *product, const GstCLPlanParams *target,
-    GstCLPrecision precision, GstCLPackShape *b, GError **error);
+gboolean gst_cl_gemm_plan (GstCLGemm *product,
+    const GstCLPlanParams *plan_params, GstCLPrecision precision,
+    GstCLPackShape *b, GError **error);
 void gst_cl_gemm_clear (GstCLGemm *product);
 
 /* @first_entry is where in a batch of B this one starts. */

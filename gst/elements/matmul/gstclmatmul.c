@@ -188,7 +188,7 @@ is_audio (const GstCLMatmulState *state)
 static gsize
 audio_frame_size (const GstCLMatmulState *state)
 {
-  return state->problem.input.planes[0].stride;
+  return state->problem.params.input.planes[0].stride;
 }
 
 static gboolean
@@ -238,7 +238,7 @@ gst_cl_matmul_prepare_output_buffer (GstBaseTransform *base, GstBuffer *a,
   if (frames > 0)
     return gst_cl_base_transform_acquire_output (element, a,
         frames * state->problem.params.n *
-            state->problem.input.planes[0].element_size,
+            state->problem.params.input.planes[0].element_size,
         product);
 
   *product = gst_buffer_new ();
@@ -269,7 +269,7 @@ gst_cl_matmul_transform_meta (GstBaseTransform *base, GstBuffer *product,
     return FALSE;
   if (gst_meta_api_type_has_tag (meta->info->api,
           g_quark_from_static_string (GST_META_TAG_AUDIO_CHANNELS_STR)))
-    return problem->params.n == problem->input.width;
+    return problem->params.n == problem->params.input.width;
   return meta->info->api != GST_PARENT_BUFFER_META_API_TYPE;
 }
 
@@ -354,8 +354,7 @@ get_needs (GstCLMatmul *self)
   if (b_pad == NULL && gst_cl_base_transform_is_started (&self->parent) &&
       gst_cl_matmul_properties_load (&self->properties, &settings, NULL) &&
       settings.matrix != NULL)
-    needs.channels =
-        settings.matrix->info.dimensions[settings.values.transpose_b];
+    needs.channels = settings.matrix->info.dimensions[settings.transpose_b];
   return needs;
 }
 

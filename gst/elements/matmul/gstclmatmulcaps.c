@@ -20,11 +20,8 @@ read_tensors (GstCLMatmulProblem *problem, const GstCaps *caps, GError **error)
 
   if (!gst_matrix_info_from_caps (a, caps, error))
     return FALSE;
-  gst_cl_layout_from_matrix_info (&problem->input, a);
-  if (a->type != GST_MATRIX_TYPE_FLOAT32)
-    problem->params.type = a->type == GST_MATRIX_TYPE_FLOAT16
-        ? GST_CL_DATA_TYPE_FLOAT16
-        : GST_CL_DATA_TYPE_FLOAT64;
+  gst_cl_layout_from_matrix_info (&problem->params.input, a);
+  problem->params.type = a->type;
   return TRUE;
 }
 
@@ -47,12 +44,12 @@ read_audio (GstCLMatmulProblem *problem, const GstStructure *structure,
       gst_audio_format_get_info (gst_audio_format_from_string (name));
   if (GST_AUDIO_FORMAT_INFO_IS_INTEGER (format))
     problem->params.type =
-        format->width == 16 ? GST_CL_DATA_TYPE_INT16 : GST_CL_DATA_TYPE_INT32;
+        format->width == 16 ? GST_MATRIX_TYPE_INT16 : GST_MATRIX_TYPE_INT32;
   else if (format->width == 64)
-    problem->params.type = GST_CL_DATA_TYPE_FLOAT64;
+    problem->params.type = GST_MATRIX_TYPE_FLOAT64;
   problem->params.any_rows = TRUE;
-  gst_cl_layout_init_matrix (&problem->input, channels, TYPICAL_AUDIO_FRAMES, 1,
-      format->width / 8);
+  gst_cl_layout_init_matrix (&problem->params.input, channels,
+      TYPICAL_AUDIO_FRAMES, 1, format->width / 8);
   return TRUE;
 }
 
@@ -67,7 +64,7 @@ read_a (GstCLMatmulProblem *problem, const GstCaps *caps, GError **error)
       is_audio (structure) ? GST_CL_MEDIA_AUDIO : GST_CL_MEDIA_VIDEO;
   return is_audio (structure)
       ? read_audio (problem, structure, error)
-      : gst_cl_layout_from_caps (&problem->input, caps, error);
+      : gst_cl_layout_from_caps (&problem->params.input, caps, error);
 }
 
 static gboolean
@@ -78,7 +75,7 @@ refuse_shapes (const GstCLMatmulProblem *problem, const GstMatrixInfo *b,
   g_autofree gchar *a_shape = problem->media == GST_CL_MEDIA_TENSORS
       ? gst_matrix_info_describe_shape (&problem->product)
       : problem->media == GST_CL_MEDIA_AUDIO
-      ? g_strdup_printf ("%u-channel audio", problem->input.width)
+      ? g_strdup_printf ("%u-channel audio", problem->params.input.width)
       : g_strdup ("video of 3 colors");
 
   g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
@@ -90,8 +87,8 @@ refuse_shapes (const GstCLMatmulProblem *problem, const GstMatrixInfo *b,
 static guint
 depth_of (const GstCLMatmulProblem *problem)
 {
-  return problem->params.transpose_a ? problem->input.height
-                                     : problem->input.width;
+  return problem->params.transpose_a ? problem->params.input.height
+                                     : problem->params.input.width;
 }
 
 /* Finds n, where @b is as it is stored. */
@@ -155,31 +152,21 @@ check_bias (const GstCLMatmulProblem *problem,
   return count == n;
 }
 
-GstMatrixType
-gst_cl_matmul_problem_get_b_type (const GstCLMatmulProblem *problem)
-{
-  if (problem->params.type == GST_CL_DATA_TYPE_FLOAT16)
-    return GST_MATRIX_TYPE_FLOAT16;
-  return problem->params.type == GST_CL_DATA_TYPE_FLOAT64
-      ? GST_MATRIX_TYPE_FLOAT64
-      : GST_MATRIX_TYPE_FLOAT32;
-}
-
 /* These two are applied to the sums, which are float32 at least. */
 static gboolean
 check_scaling (const GstCLMatmulProblem *problem,
     const GstCLMatmulSettings *settings, GError **error)
 {
   static const gchar advice[] = "Use a smaller one, or give A a wider type.";
-  const GstMatrixType type = problem->params.type == GST_CL_DATA_TYPE_FLOAT64
+  const GstMatrixType type = problem->params.type == GST_MATRIX_TYPE_FLOAT64
       ? GST_MATRIX_TYPE_FLOAT64
       : GST_MATRIX_TYPE_FLOAT32;
   const GstMatrix *bias = settings->bias;
   GstMatrixInfo one;
 
   gst_matrix_info_init (&one, GST_MATRIX_TYPE_FLOAT64, 1, 1);
-  return gst_matrix_check_range (&one, &settings->values.alpha, type, 1, 0,
-             "alpha", advice, error) &&
+  return gst_matrix_check_range (&one, &settings->alpha, type, 1, 0, "alpha",
+             advice, error) &&
       (bias == NULL ||
           gst_matrix_check_range (&bias->info, bias->data, type, 1, 0, "bias",
               advice, error));
@@ -200,16 +187,16 @@ gboolean
 gst_cl_matmul_problem_init (GstCLMatmulProblem *problem, const GstCaps *a_caps,
     const GstCLMatrixB *b, const GstCLMatmulSettings *settings, GError **error)
 {
-  const GstCLMatmulValues *values = &settings->values;
   GstCLMatmulParams *params = &problem->params;
   GstMatrixInfo stored = b->info;
 
-  *problem = (GstCLMatmulProblem){ .params.precision = values->precision };
+  *problem = (GstCLMatmulProblem){ .params.type = GST_MATRIX_TYPE_FLOAT32,
+    .params.precision = settings->precision };
   if (!read_a (problem, a_caps, error))
     return FALSE;
 
   const gboolean is_tensors = problem->media == GST_CL_MEDIA_TENSORS;
-  if (values->transpose_a && !is_tensors) {
+  if (settings->transpose_a && !is_tensors) {
     g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "transpose-a is set, but only tensors can be transposed. Unset it, or "
         "put matrixparse before clmatmul.");
@@ -218,8 +205,8 @@ gst_cl_matmul_problem_init (GstCLMatmulProblem *problem, const GstCaps *a_caps,
 
   /* Audio and video have a row for each output. Tensors take a vector, which
    * is held as a row, as a column. */
-  params->transpose_a = values->transpose_a;
-  params->transpose_b = values->transpose_b == is_tensors;
+  params->transpose_a = settings->transpose_a;
+  params->transpose_b = settings->transpose_b == is_tensors;
   if (is_tensors && is_column (problem, b))
     gst_matrix_info_init (&stored, stored.type, 1, stored.dimensions[0]);
   if (!fit_matrices (problem, &stored, error) ||
@@ -242,7 +229,7 @@ choose_channel_mask (const GstCLMatmulProblem *problem, const GstCaps *a_caps)
   const guint channels = problem->params.n;
   guint64 mask = 0;
 
-  if (channels == problem->input.width) {
+  if (channels == problem->params.input.width) {
     /* Two channels without a mask are stereo, and more are unpositioned. */
     if (gst_structure_get (gst_caps_get_structure (a_caps, 0), "channel-mask",
             GST_TYPE_BITMASK, &mask, NULL) ||

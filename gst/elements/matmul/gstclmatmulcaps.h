@@ -37,13 +37,11 @@ typedef enum
   GST_CL_MEDIA_VIDEO,
 } GstCLMediaType;
 
-/* A plain value. */
+/* The product of an A and a B of known shapes. */
 typedef struct
 {
   GstCLMediaType media;
-  /* Audio's has as many rows as a typical buffer. */
-  GstCLLayout input;
-  /* Without its input, which is the above. */
+  /* For audio, its input has as many rows as a typical buffer. */
   GstCLMatmulParams params;
   /* For tensors. */
   GstMatrixInfo product;
@@ -53,10 +51,6 @@ typedef struct
 gboolean gst_cl_matmul_problem_init (GstCLMatmulProblem *problem,
     const GstCaps *a_caps, const GstCLMatrixB *b,
     const GstCLMatmulSettings *settings, GError **error);
-
-/* The narrowest type that B may be converted to. */
-GstMatrixType gst_cl_matmul_problem_get_b_type (
-    const GstCLMatmulProblem *problem);
 
 /* The fixed caps of the product that the peer of @srcpad takes. */
 GstCaps *gst_cl_matmul_problem_negotiate (const GstCLMatmulProblem *problem,

@@ -11,7 +11,6 @@ typedef struct
 {
   GstCLOp op;
   GstCLOp loader;
-  /* Without its input. */
   GstCLMatmulParams params;
   GstCLWeights weights;
   /* For a frame, only its shape and its kernel are used. */
@@ -152,7 +151,7 @@ split_into_bands (MatmulOp *self, gboolean always, GError **error)
 }
 
 static gboolean
-plan_matrices (MatmulOp *self, const GstCLPlanParams *target,
+plan_matrices (MatmulOp *self, const GstCLPlanParams *plan_params,
     const GstCLMatmulParams *params, GstCLPackShape *b, GError **error)
 {
   GstCLOp *op = &self->op;
@@ -166,22 +165,22 @@ plan_matrices (MatmulOp *self, const GstCLPlanParams *target,
     shape->m *= shape->batch;
     shape->batch = 1;
   }
-  if (!split_into_bands (self, target->constraints.in_bands, error) ||
-      !gst_cl_gemm_plan (&self->gemm, target, params->precision, b, error))
+  if (!split_into_bands (self, plan_params->constraints.in_bands, error) ||
+      !gst_cl_gemm_plan (&self->gemm, plan_params, params->precision, b, error))
     return FALSE;
 
   op->input.alignment = self->gemm.a_alignment;
   op->output.alignment = self->gemm.c_alignment;
   op->input.size_varies = op->output.size_varies = params->any_rows;
-  self->full_scale = params->type == GST_CL_DATA_TYPE_INT16 ? 0x1p15
-      : params->type == GST_CL_DATA_TYPE_INT32              ? 0x1p31
-                                                            : 1;
+  self->full_scale = params->type == GST_MATRIX_TYPE_INT16 ? 0x1p15
+      : params->type == GST_MATRIX_TYPE_INT32              ? 0x1p31
+                                                           : 1;
   return TRUE;
 }
 
 static gboolean
-plan_colors (MatmulOp *self, const GstCLPlanParams *target, GstCLPackShape *b,
-    GError **error)
+plan_colors (MatmulOp *self, const GstCLPlanParams *plan_params,
+    GstCLPackShape *b, GError **error)
 {
   GstCLOp *op = &self->op;
   GstCLBandLayout *band_layout = &op->band_layout;
@@ -213,23 +212,24 @@ plan_colors (MatmulOp *self, const GstCLPlanParams *target, GstCLPackShape *b,
       sample_size == 1 ? "uchar" : "ushort", sample_size == 1,
       format->pixel_stride[0] / sample_size,
       format->poffset[GST_VIDEO_COMP_G] / sample_size - 1);
-  const GstCLProgramSources parts = {
+  const GstCLProgramSources sources = {
     .before = { gst_cl_source_common },
     .options = options,
   };
 
-  self->gemm.kernel = gst_cl_tiled_kernel_new (target, &tiling, &parts, error);
+  self->gemm.kernel =
+      gst_cl_tiled_kernel_new (plan_params, &tiling, &sources, error);
   return self->gemm.kernel != NULL;
 }
 
 static GstCLMatmulShape
 shape_of (const GstCLMatmulParams *params, const GstCLLimits *limits)
 {
-  const GstCLLayout *a = params->input;
+  const GstCLLayout *a = &params->input;
   const gboolean is_frame = a->format != GST_VIDEO_FORMAT_UNKNOWN;
   /* A float would lose the last eight bits of such an integer. */
-  const gboolean is_wide = params->type == GST_CL_DATA_TYPE_FLOAT64 ||
-      (params->type == GST_CL_DATA_TYPE_INT32 && limits->fp64);
+  const gboolean is_wide = params->type == GST_MATRIX_TYPE_FLOAT64 ||
+      (params->type == GST_MATRIX_TYPE_INT32 && limits->fp64);
   const guint k = params->transpose_a ? a->height : a->width;
 
   return (GstCLMatmulShape){
@@ -237,7 +237,7 @@ shape_of (const GstCLMatmulParams *params, const GstCLLimits *limits)
     .n = params->n,
     .k = is_frame ? COLORS : k,
     .batch = a->batch,
-    .data_size = gst_cl_data_type_get_size (params->type),
+    .data_size = gst_matrix_type_get_info (params->type)->size,
     .sum_size = is_wide ? 8 : 4,
     /* A single row or column is stored alike either way. */
     .transpose_a = params->transpose_a && a->width > 1 && a->height > 1,
@@ -249,7 +249,7 @@ static gboolean
 check_device (const GstCLMatmulParams *params, const GstCLLimits *limits,
     GError **error)
 {
-  if (params->type != GST_CL_DATA_TYPE_FLOAT64 || limits->fp64)
+  if (params->type != GST_MATRIX_TYPE_FLOAT64 || limits->fp64)
     return TRUE;
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
@@ -259,20 +259,13 @@ check_device (const GstCLMatmulParams *params, const GstCLLimits *limits,
   return FALSE;
 }
 
-static void
-note_group_size (GstCLOp *op, const GstCLTiledKernel *kernel)
-{
-  if (kernel != NULL)
-    op->max_group_size = MAX (op->max_group_size, kernel->plan.group_size);
-}
-
 GstCLOp *
-gst_cl_matmul_op_new (const GstCLPlanParams *target,
+gst_cl_matmul_op_new (const GstCLPlanParams *plan_params,
     const GstCLMatmulParams *params, GError **error)
 {
-  const GstCLLimits *limits = &target->context->device.limits;
+  const GstCLLimits *limits = &plan_params->context->device.limits;
   const GstCLMatmulShape shape = shape_of (params, limits);
-  const gboolean is_half = params->type == GST_CL_DATA_TYPE_FLOAT16;
+  const gboolean is_half = params->type == GST_MATRIX_TYPE_FLOAT16;
   GstCLPackShape b = {
     .rows = shape.k,
     .columns = shape.n,
@@ -288,11 +281,10 @@ gst_cl_matmul_op_new (const GstCLPlanParams *target,
   op->describe = describe;
   op->free = matmul_op_free;
   op->loader = &self->loader;
-  op->band_layout.input = *params->input;
+  op->band_layout.input = params->input;
   self->params = *params;
-  self->params.input = NULL;
   self->weights.alpha = 1;
-  self->gemm = (GstCLGemm){ .context = target->context,
+  self->gemm = (GstCLGemm){ .context = plan_params->context,
     .type = params->type,
     .shape = shape };
   self->loader.enqueue = enqueue_load;
@@ -304,18 +296,22 @@ gst_cl_matmul_op_new (const GstCLPlanParams *target,
       !gst_cl_limits_check_alloc (limits, self->loader.input.layout.size, "B",
           error))
     return NULL;
-  if (!(params->input->format == GST_VIDEO_FORMAT_UNKNOWN
-              ? plan_matrices (self, target, params, &b, error)
-              : plan_colors (self, target, &b, error)) ||
-      !gst_cl_packer_init (&self->weights.b, target, &b, error))
+  if (!(params->input.format == GST_VIDEO_FORMAT_UNKNOWN
+              ? plan_matrices (self, plan_params, params, &b, error)
+              : plan_colors (self, plan_params, &b, error)) ||
+      !gst_cl_packer_init (&self->weights.b, plan_params, &b, error))
     return NULL;
 
   gst_cl_matmul_op_set_bias (op, NULL);
   op->plan = &self->gemm.kernel->plan;
-  note_group_size (op, self->gemm.kernel);
-  note_group_size (op, self->gemm.reduce);
-  note_group_size (op, self->gemm.a_copy.kernel);
-  note_group_size (op, self->weights.b.kernel);
+
+  const GstCLTiledKernel *kernels[] = { self->gemm.kernel, self->gemm.reduce,
+    self->gemm.a_copy.kernel, self->weights.b.kernel };
+  for (guint i = 0; i < G_N_ELEMENTS (kernels); i++) {
+    if (kernels[i] != NULL)
+      op->max_group_size =
+          MAX (op->max_group_size, kernels[i]->plan.group_size);
+  }
   return g_steal_pointer (&op);
 }
 
@@ -331,14 +327,14 @@ gst_cl_matmul_op_matches (const GstCLOp *op, const GstCLMatmulParams *params)
 }
 
 GstCLOp *
-gst_cl_matmul_op_get_loader (GstCLOp *op, GstCLDataType *type)
+gst_cl_matmul_op_get_loader (GstCLOp *op, GstMatrixType *type)
 {
   MatmulOp *self = (MatmulOp *) op;
   const guint size = self->weights.b.shape.number_size;
 
-  *type = size == 2 ? GST_CL_DATA_TYPE_FLOAT16
-      : size == 4   ? GST_CL_DATA_TYPE_FLOAT32
-                    : GST_CL_DATA_TYPE_FLOAT64;
+  *type = size == 2 ? GST_MATRIX_TYPE_FLOAT16
+      : size == 4   ? GST_MATRIX_TYPE_FLOAT32
+                    : GST_MATRIX_TYPE_FLOAT64;
   return &self->loader;
 }
 

@@ -8,15 +8,7 @@
 #pragma once
 
 #include "gst/cl/jobs/gstclop.h"
-
-typedef enum
-{
-  GST_CL_DATA_TYPE_FLOAT32,
-  GST_CL_DATA_TYPE_FLOAT16,
-  GST_CL_DATA_TYPE_FLOAT64,
-  GST_CL_DATA_TYPE_INT16,
-  GST_CL_DATA_TYPE_INT32,
-} GstCLDataType;
+#include "gst/matrix/gstmatrixinfo.h"
 
 /* The numbers are public, as values of clmatmul's precision property. */
 typedef enum
@@ -29,9 +21,10 @@ typedef enum
 typedef struct
 {
   /* A as it is stored: a batch of matrices, or a frame of packed RGB. */
-  const GstCLLayout *input;
-  /* Of A and of the product. For a frame, float32. */
-  GstCLDataType type;
+  GstCLLayout input;
+  /* Of A and of the product. Floating point, int16 or int32; for a frame,
+   * float32. */
+  GstMatrixType type;
   /* The product's columns. */
   guint n;
   /* Each entry of the batch has a B of its own. */
@@ -44,7 +37,7 @@ typedef struct
   GstCLPrecision precision;
 } GstCLMatmulParams;
 
-GstCLOp *gst_cl_matmul_op_new (const GstCLPlanParams *target,
+GstCLOp *gst_cl_matmul_op_new (const GstCLPlanParams *plan_params,
     const GstCLMatmulParams *params, GError **error);
 
 /* For an A of the same layout: whether @op computes what @params ask for. */
@@ -53,7 +46,7 @@ gboolean gst_cl_matmul_op_matches (const GstCLOp *op,
 
 /* An operation without output, which belongs to @op. Its input is B, of the
  * type that is returned in @type. */
-GstCLOp *gst_cl_matmul_op_get_loader (GstCLOp *op, GstCLDataType *type);
+GstCLOp *gst_cl_matmul_op_get_loader (GstCLOp *op, GstMatrixType *type);
 
 void gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha);
 

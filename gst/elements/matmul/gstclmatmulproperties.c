@@ -53,11 +53,11 @@ gst_cl_matmul_properties_clear (GstCLMatmulProperties *properties)
   gst_cl_matrix_property_clear (&properties->bias);
 }
 
-static GstCLMatmulValues
+static GstCLMatmulSettings
 get_values (GstCLMatmulProperties *properties)
 {
   GST_OBJECT_LOCK (properties->element);
-  const GstCLMatmulValues values = properties->values;
+  const GstCLMatmulSettings values = properties->values;
   GST_OBJECT_UNLOCK (properties->element);
   return values;
 }
@@ -66,7 +66,7 @@ void
 gst_cl_matmul_properties_set (GstCLMatmulProperties *properties, guint id,
     const GValue *value)
 {
-  GstCLMatmulValues *values = &properties->values;
+  GstCLMatmulSettings *values = &properties->values;
 
   if (id < PROP_BIAS) {
     gst_cl_matrix_property_set (&properties->matrix, id - PROP_MATRIX, value);
@@ -94,7 +94,7 @@ void
 gst_cl_matmul_properties_get (GstCLMatmulProperties *properties, guint id,
     GValue *value)
 {
-  const GstCLMatmulValues values = get_values (properties);
+  const GstCLMatmulSettings values = get_values (properties);
 
   if (id < PROP_BIAS)
     gst_cl_matrix_property_get (&properties->matrix, id - PROP_MATRIX, value);
@@ -114,7 +114,7 @@ gboolean
 gst_cl_matmul_properties_load (GstCLMatmulProperties *properties,
     GstCLMatmulSettings *settings, GError **error)
 {
-  *settings = (GstCLMatmulSettings){ .values = get_values (properties) };
+  *settings = get_values (properties);
   return gst_cl_matrix_property_load (&properties->matrix, &settings->matrix,
              error) &&
       gst_cl_matrix_property_load (&properties->bias, &settings->bias, error);

@@ -5,18 +5,13 @@
 #include "gstclmatmulop.h"
 #include "gst/elements/base/gstclmatrixproperty.h"
 
+/* All properties at one moment. Either matrix may be NULL. */
 typedef struct
 {
   gdouble alpha;
   gboolean transpose_a;
   gboolean transpose_b;
   GstCLPrecision precision;
-} GstCLMatmulValues;
-
-/* All of them at one moment. Either matrix may be NULL. */
-typedef struct
-{
-  GstCLMatmulValues values;
   GstMatrix *matrix;
   /* Of float64. */
   GstMatrix *bias;
@@ -29,8 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLMatmulSettings,
 typedef struct
 {
   GstCLBaseTransform *element;
-  /* Guarded by the object lock. */
-  GstCLMatmulValues values;
+  /* Without its matrices. Guarded by the object lock. */
+  GstCLMatmulSettings values;
   GstCLMatrixProperty matrix;
   GstCLMatrixProperty bias;
 } GstCLMatmulProperties;

@@ -39,14 +39,6 @@ fail_without_b (GError **error)
   return FALSE;
 }
 
-static GstCLOp *
-new_op (GstCLMatmulProblem problem, const GstCLOpRequest *request,
-    GError **error)
-{
-  problem.params.input = &problem.input;
-  return gst_cl_matmul_op_new (&request->params, &problem.params, error);
-}
-
 GstCLOp *
 gst_cl_matmul_new_query_op (GstCLMatmulProperties *properties,
     const GstCLOpRequest *request, const GstCaps *b_caps, GError **error)
@@ -65,7 +57,7 @@ gst_cl_matmul_new_query_op (GstCLMatmulProperties *properties,
     return NULL;
   return gst_cl_matmul_problem_init (&problem, request->input.caps, &shape,
              &settings, error)
-      ? new_op (problem, request, error)
+      ? gst_cl_matmul_op_new (&request->params, &problem.params, error)
       : NULL;
 }
 
@@ -78,7 +70,7 @@ gst_cl_matmul_state_new_op (GstCLMatmulState *self,
     return request->previous;
 
   self->b_is_new = self->bias_is_new = TRUE;
-  return new_op (self->problem, request, error);
+  return gst_cl_matmul_op_new (&request->params, &self->problem.params, error);
 }
 
 static gboolean
@@ -147,19 +139,22 @@ apply (GstCLMatmulState *self, const GstCLMatmulSettings *settings,
   /* A streamed B is checked as it is converted, as it may be on the device. */
   const gboolean is_checked = b->is_streamed ||
       (b == self->b && is_planned_for (self->properties->element, a_caps));
-  if (!gst_cl_matmul_problem_init (&problem, a_caps, b, settings, error) ||
-      !(is_checked ||
-          gst_cl_matrix_b_check_range (b,
-              gst_cl_matmul_problem_get_b_type (&problem), error)) ||
+  if (!gst_cl_matmul_problem_init (&problem, a_caps, b, settings, error))
+    return FALSE;
+
+  /* With integer audio, B is float32 at least. */
+  const GstMatrixType b_type = problem.params.type < GST_MATRIX_TYPE_FLOAT16
+      ? GST_MATRIX_TYPE_FLOAT32
+      : problem.params.type;
+  if (!(is_checked || gst_cl_matrix_b_check_range (b, b_type, error)) ||
       !try_problem (self, &problem, a_caps, error))
     return FALSE;
 
-  const GstCLMatmulSettings copy = {
-    .values = settings->values,
-    .matrix =
-        settings->matrix != NULL ? gst_matrix_ref (settings->matrix) : NULL,
-    .bias = settings->bias != NULL ? gst_matrix_ref (settings->bias) : NULL,
-  };
+  GstCLMatmulSettings copy = *settings;
+  if (copy.matrix != NULL)
+    gst_matrix_ref (copy.matrix);
+  if (copy.bias != NULL)
+    gst_matrix_ref (copy.bias);
   self->bias_is_new |= copy.bias != self->settings.bias;
   gst_cl_matmul_settings_clear (&self->settings);
   self->settings = copy;
@@ -182,15 +177,15 @@ apply_in_part (GstCLMatmulState *self, const GstCLMatmulSettings *wanted,
     return TRUE;
 
   part = self->settings;
-  part.values.alpha = wanted->values.alpha;
-  part.values.precision = wanted->values.precision;
+  part.alpha = wanted->alpha;
+  part.precision = wanted->precision;
   part.bias = wanted->bias;
   if (apply (self, &part, self->streamed_b, a_caps, NULL))
     return TRUE;
 
   GstCLMatrixB *b = self->streamed_b != NULL ? self->streamed_b : self->b;
   part = self->settings;
-  part.values.alpha = wanted->values.alpha;
+  part.alpha = wanted->alpha;
   return apply (self, &part, b, a_caps, NULL) ||
       apply (self, &self->settings, b, a_caps, NULL);
 }
@@ -214,11 +209,8 @@ gst_cl_matmul_state_update (GstCLMatmulState *self, GstCaps *a_caps,
     g_propagate_error (error, g_steal_pointer (&refusal));
     return FALSE;
   }
-  if (self->refusal == NULL ||
-      !g_str_equal (self->refusal->message, refusal->message))
+  if (gst_cl_remember_error (&self->refusal, refusal))
     GST_CL_POST_REFUSAL (element, refusal);
-  g_clear_error (&self->refusal);
-  self->refusal = g_steal_pointer (&refusal);
   return TRUE;
 }
 
@@ -234,6 +226,6 @@ gst_cl_matmul_state_load (GstCLMatmulState *self, GstCLOp *op, GError **error)
   if (self->bias_is_new)
     gst_cl_matmul_op_set_bias (op, bias != NULL ? bias->data : NULL);
   self->b_is_new = self->bias_is_new = FALSE;
-  gst_cl_matmul_op_set_alpha (op, self->settings.values.alpha);
+  gst_cl_matmul_op_set_alpha (op, self->settings.alpha);
   return TRUE;
 }

@@ -94,22 +94,16 @@ static gboolean
 enqueue (const GstCLMatrixB *b, GstCLJobQueue *job_queue, GstCLOp *op,
     GstBuffer **converted, GError **error)
 {
-  static const GstMatrixType types[] = {
-    [GST_CL_DATA_TYPE_FLOAT16] = GST_MATRIX_TYPE_FLOAT16,
-    [GST_CL_DATA_TYPE_FLOAT32] = GST_MATRIX_TYPE_FLOAT32,
-    [GST_CL_DATA_TYPE_FLOAT64] = GST_MATRIX_TYPE_FLOAT64,
-  };
-  GstCLDataType type;
+  GstMatrixType type;
   GstCLOp *loader = gst_cl_matmul_op_get_loader (op, &type);
 
-  if (types[type] == b->info.type)
+  if (type == b->info.type)
     return gst_cl_job_queue_run (job_queue, loader, b->buffer, NULL, FALSE,
         error);
   /* That of a property was checked when it was set. */
-  return (!b->is_streamed ||
-             gst_cl_matrix_b_check_range (b, types[type], error)) &&
-      convert (b, types[type], gst_cl_job_queue_get_context (job_queue),
-          converted, error) &&
+  return (!b->is_streamed || gst_cl_matrix_b_check_range (b, type, error)) &&
+      convert (b, type, gst_cl_job_queue_get_context (job_queue), converted,
+          error) &&
       gst_cl_job_queue_run (job_queue, loader, *converted, NULL, FALSE, error);
 }
 

@@ -36,7 +36,7 @@ gst_cl_pack_shape_get_size (const GstCLPackShape *shape)
 }
 
 gboolean
-gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *target,
+gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *plan_params,
     const GstCLPackShape *shape, GError **error)
 {
   g_autofree gchar *options =
@@ -45,18 +45,18 @@ gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *target,
               : shape->number_size == 4 ? "uint"
                                         : "ulong",
           shape->widen, shape->packing.order, shape->packing.tf32_parts);
-  const GstCLProgramSources parts = {
+  const GstCLProgramSources sources = {
     .before = { gst_cl_source_common },
     .options = options,
   };
-  GstCLPlanParams any_tile = *target;
+  GstCLPlanParams any_tile = *plan_params;
 
   any_tile.constraints.tile_size = 0;
   *packer = (GstCLPacker){
-    .context = target->context,
+    .context = plan_params->context,
     .shape = *shape,
     .kernel = gst_cl_tiled_kernel_new (&any_tile, &gst_cl_matmul_pack_tiling,
-        &parts, error),
+        &sources, error),
   };
   return packer->kernel != NULL;
 }

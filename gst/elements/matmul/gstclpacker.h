@@ -43,8 +43,9 @@ typedef struct
 } GstCLPacker;
 
 /* Compiles, and allocates nothing yet. */
-gboolean gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *target,
-    const GstCLPackShape *shape, GError **error);
+gboolean gst_cl_packer_init (GstCLPacker *packer,
+    const GstCLPlanParams *plan_params, const GstCLPackShape *shape,
+    GError **error);
 void gst_cl_packer_clear (GstCLPacker *packer);
 
 gboolean gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,

@@ -80,7 +80,7 @@ suits_downstream (const GstCLBaseTransform *self, GstBuffer *buffer)
   return gst_buffer_get_size (buffer) == 0 ||
       (!self->pool.is_special &&
           (self->pool.takes_padding ||
-              gst_cl_buffer_has_plain_layout (buffer, self->input.caps)));
+              gst_cl_buffer_has_plain_layout (buffer, &self->input)));
 }
 
 static GstFlowReturn
@@ -100,7 +100,7 @@ copy (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output,
 {
   if (self->sharing.context->device.limits.unified_memory)
     *counter += gst_buffer_get_size (output);
-  return gst_cl_buffer_copy_data (output, input, self->input.caps, error);
+  return gst_cl_buffer_copy_data (output, input, &self->input, error);
 }
 
 /* Takes @error. */
@@ -131,7 +131,6 @@ transfer_propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
     GstQuery *query)
 {
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-  guint index;
 
   if (!gst_cl_propose_allocation (self->sharing.context, query))
     return FALSE;
@@ -139,9 +138,8 @@ transfer_propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
     return TRUE;
 
   gst_cl_allocation_meta_forbid_padding (query);
-  if (!self->pool.understands_video_meta &&
-      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, &index))
-    gst_query_remove_nth_allocation_meta (query, index);
+  if (!self->pool.understands_video_meta)
+    gst_cl_allocation_meta_remove (query, GST_VIDEO_META_API_TYPE);
   return TRUE;
 }
 
@@ -213,7 +211,7 @@ gst_cl_upload_transform (GstBaseTransform *base, GstBuffer *input,
           gst_cl_memory_is_external (gst_buffer_peek_memory (output, 0)));
   GError *error = NULL;
 
-  if (gst_cl_buffer_check_size (input, self->input.caps, &error) &&
+  if (gst_cl_buffer_check_size (input, &self->input, &error) &&
       check_alloc (self->sharing.context, gst_buffer_get_size (output),
           &error) &&
       (has_data ||
@@ -267,7 +265,7 @@ gst_cl_download_transform (GstBaseTransform *base, GstBuffer *input,
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
   GError *error = NULL;
 
-  if (gst_cl_buffer_check_size (input, self->input.caps, &error) &&
+  if (gst_cl_buffer_check_size (input, &self->input, &error) &&
       transfer_all (self, gst_cl_job_queue_download, input, &error) &&
       output != input)
     copy (self, input, output, &self->stats->bytes_downloaded, &error);

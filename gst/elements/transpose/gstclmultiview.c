@@ -167,8 +167,7 @@ gst_cl_multiview_check (const GstStructure *structure,
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
       "No multiview-mode describes %s video after a rotation by 90 degrees. "
-      "Convert it "
-      "to side-by-side first, as glviewconvert does.",
+      "Convert it to side-by-side first, as glviewconvert does.",
       packing->mode);
   return FALSE;
 }

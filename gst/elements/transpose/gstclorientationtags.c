@@ -76,7 +76,7 @@ gst_cl_orientation_tags_get_direction (const GstCLOrientationTags *self)
 }
 
 GstEvent *
-gst_cl_orientation_tags_pass_tags (GstCLOrientationTags *self, GstEvent *event,
+gst_cl_orientation_tags_rewrite (GstCLOrientationTags *self, GstEvent *event,
     gboolean upright)
 {
   GstVideoOrientationMethod direction;
@@ -99,13 +99,13 @@ gst_cl_orientation_tags_pass_tags (GstCLOrientationTags *self, GstEvent *event,
 }
 
 void
-gst_cl_orientation_tags_correct_tags (GstCLOrientationTags *self, GstPad *pad,
+gst_cl_orientation_tags_resend (GstCLOrientationTags *self, GstPad *pad,
     gboolean upright)
 {
   for (guint scope = 0; scope < G_N_ELEMENTS (self->tags); scope++) {
     if (self->tags[scope] != NULL && self->sent_upright[scope] != upright)
       gst_pad_push_event (pad,
-          gst_cl_orientation_tags_pass_tags (self,
+          gst_cl_orientation_tags_rewrite (self,
               gst_event_ref (self->tags[scope]), upright));
   }
 }

@@ -26,9 +26,9 @@ GstVideoOrientationMethod gst_cl_orientation_tags_get_direction (
 
 /* Takes a TAG @event and returns the one to pass on, which with @upright says
  * that nothing is left to rotate. */
-GstEvent *gst_cl_orientation_tags_pass_tags (GstCLOrientationTags *self,
+GstEvent *gst_cl_orientation_tags_rewrite (GstCLOrientationTags *self,
     GstEvent *event, gboolean upright);
 
 /* Pushes again the tags that went on with the other value of @upright. */
-void gst_cl_orientation_tags_correct_tags (GstCLOrientationTags *self,
-    GstPad *pad, gboolean upright);
+void gst_cl_orientation_tags_resend (GstCLOrientationTags *self, GstPad *pad,
+    gboolean upright);

@@ -7,12 +7,8 @@
 typedef struct
 {
   GstCLPermutation permutation;
-  /* Of the input: width and height. Both 0 if that is no video. */
-  guint size[2];
-  /* Chroma has half as many rows. */
-  gboolean is_420;
-  GstVideoInterlaceMode interlace_mode;
-  GstVideoFieldOrder field_order;
+  /* Of the input, or zeroed if that is not video. */
+  GstVideoInfo info;
 } GstCLRotation;
 
 /* Fails if the rotation would mix up the fields of @input, which is NULL for

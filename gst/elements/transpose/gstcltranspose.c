@@ -12,13 +12,13 @@
  * ]|
  */
 
-#include "gstcltransposeop.h"
-#include "gstclorientationtags.h"
-#include "gstcltransposesettings.h"
-#include "gstclmultiview.h"
 #include "gst/elements/base/gstclbasetransform.h"
-#include "gstcltransposecaps.h"
+#include "gstclmultiview.h"
+#include "gstclorientationtags.h"
 #include "gstclrotation.h"
+#include "gstcltransposecaps.h"
+#include "gstcltransposeop.h"
+#include "gstcltransposesettings.h"
 
 /* A source with a free choice takes the first. */
 #define FORMATS \
@@ -111,8 +111,8 @@ gst_cl_transpose_map_caps (GstCLBaseTransform *base, GstPadDirection direction,
   GstCaps *mapped =
       gst_cl_transpose_settings_map_caps (&committed, direction, caps);
 
-  for (guint i = 0; gst_cl_transpose_settings_is_automatic (&wanted) &&
-       i < G_N_ELEMENTS (kinds);
+  for (guint i = 0;
+       gst_cl_transpose_settings_is_auto (&wanted) && i < G_N_ELEMENTS (kinds);
        i++)
     mapped = gst_caps_merge (mapped,
         gst_cl_transpose_settings_map_caps (
@@ -187,8 +187,8 @@ gst_cl_transpose_check_settings (GstCLBaseTransform *base, GstCaps *caps,
     return TRUE;
 
   /* A tag cannot be refused: it has gone on as rotate-0. */
-  if ((gst_cl_transpose_settings_is_automatic (&wanted) &&
-          gst_cl_transpose_settings_is_automatic (&committed)) ||
+  if ((gst_cl_transpose_settings_is_auto (&wanted) &&
+          gst_cl_transpose_settings_is_auto (&committed)) ||
       !suits (self, &committed, caps, NULL)) {
     g_propagate_error (error, g_steal_pointer (&refusal));
     return FALSE;
@@ -217,7 +217,6 @@ describe_input (const GstCaps *caps, GstCLRotation *rotation,
     GstCLTransposeParams *params, GError **error)
 {
   GstMatrixInfo matrix;
-  GstVideoInfo video;
 
   if (gst_matrix_caps_is_matrix (caps)) {
     if (!gst_matrix_info_from_caps (&matrix, caps, error))
@@ -227,14 +226,8 @@ describe_input (const GstCaps *caps, GstCLRotation *rotation,
     return TRUE;
   }
 
-  if (!gst_cl_video_info_from_caps (&video, caps, error))
-    return FALSE;
-  rotation->size[0] = video.width;
-  rotation->size[1] = video.height;
-  rotation->interlace_mode = video.interlace_mode;
-  rotation->field_order = GST_VIDEO_INFO_FIELD_ORDER (&video);
-  rotation->is_420 = video.finfo->h_sub[1] != 0;
-  return gst_cl_rotation_check_fields (rotation, NULL, error) &&
+  return gst_cl_video_info_from_caps (&rotation->info, caps, error) &&
+      gst_cl_rotation_check_fields (rotation, NULL, error) &&
       gst_cl_multiview_check (gst_caps_get_structure (caps, 0),
           &rotation->permutation, error);
 }
@@ -318,7 +311,7 @@ gst_cl_transpose_defers_caps (GstCLBaseTransform *base)
   const GstCLTransposeSettings settings =
       get_settings (GST_CL_TRANSPOSE (base), FALSE);
 
-  return gst_cl_transpose_settings_is_automatic (&settings);
+  return gst_cl_transpose_settings_is_auto (&settings);
 }
 
 static gboolean
@@ -329,7 +322,7 @@ gst_cl_transpose_sink_event (GstBaseTransform *base, GstEvent *event)
   if (GST_EVENT_IS_SERIALIZED (event))
     follow_tags (self, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
-    event = gst_cl_orientation_tags_pass_tags (&self->tags, event,
+    event = gst_cl_orientation_tags_rewrite (&self->tags, event,
         gst_cl_transpose_defers_caps (&self->parent));
   return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (base, event);
 }
@@ -342,8 +335,8 @@ gst_cl_transpose_submit_input_buffer (GstBaseTransform *base, gboolean discont,
   const GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (parent_class)
                                  ->submit_input_buffer (base, discont, input);
   const GstCLTransposeSettings settings = get_settings (self, TRUE);
-  gst_cl_orientation_tags_correct_tags (&self->tags, base->srcpad,
-      gst_cl_transpose_settings_is_automatic (&settings));
+  gst_cl_orientation_tags_resend (&self->tags, base->srcpad,
+      gst_cl_transpose_settings_is_auto (&settings));
   return flow;
 }
 

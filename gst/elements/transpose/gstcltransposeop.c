@@ -225,15 +225,15 @@ describe_pass (TransposeOp *self, const Pass *pass, gboolean in_words)
 }
 
 static gboolean
-build_pass (TransposeOp *self, Pass *pass, const GstCLPlanParams *target,
+build_pass (TransposeOp *self, Pass *pass, const GstCLPlanParams *plan_params,
     GError **error)
 {
-  const GstCLLimits *limits = &target->context->device.limits;
+  const GstCLLimits *limits = &plan_params->context->device.limits;
   const gboolean in_words = limits->family == GST_CL_FAMILY_GPU;
   const GstCLPlaneTranspose *planes = &self->planes[pass->first_plane];
   GstCLTransposeShape shape = planes[0].shape;
   g_autofree gchar *options = describe_pass (self, pass, in_words);
-  const GstCLProgramSources parts = {
+  const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_transpose_planes,
         in_words ? gst_cl_source_transpose_words : NULL },
     .options = options,
@@ -242,7 +242,7 @@ build_pass (TransposeOp *self, Pass *pass, const GstCLPlanParams *target,
   shape.later_size = planes[pass->n_planes - 1].shape.element_size;
   const GstCLTiling tiling = gst_cl_transpose_tiling (&shape, limits);
   pass->kernel =
-      gst_cl_op_new_kernel (&self->op, target, &tiling, &parts, error);
+      gst_cl_op_new_kernel (&self->op, plan_params, &tiling, &sources, error);
   return pass->kernel != NULL;
 }
 
@@ -326,10 +326,10 @@ lay_out_band (GstCLOp *op)
 }
 
 GstCLOp *
-gst_cl_transpose_op_new (const GstCLPlanParams *target,
+gst_cl_transpose_op_new (const GstCLPlanParams *plan_params,
     const GstCLTransposeParams *params, GError **error)
 {
-  const GstCLLimits *limits = &target->context->device.limits;
+  const GstCLLimits *limits = &plan_params->context->device.limits;
   TransposeOp *self = g_new0 (TransposeOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
@@ -338,7 +338,7 @@ gst_cl_transpose_op_new (const GstCLPlanParams *target,
   op->enqueue = enqueue;
   op->free = transpose_op_free;
   if (!gst_cl_band_layout_fit (&op->band_layout, limits,
-          target->constraints.in_bands, error))
+          plan_params->constraints.in_bands, error))
     return NULL;
   if (op->band_layout.n_bands > 1)
     lay_out_band (op);
@@ -351,7 +351,7 @@ gst_cl_transpose_op_new (const GstCLPlanParams *target,
 
   group_planes (self, limits->family);
   for (guint i = 0; i < self->n_passes; i++) {
-    if (!build_pass (self, &self->passes[i], target, error))
+    if (!build_pass (self, &self->passes[i], plan_params, error))
       return NULL;
   }
   return g_steal_pointer (&op);

@@ -17,5 +17,5 @@ typedef struct
   guint outer_dimensions[2];
 } GstCLTransposeParams;
 
-GstCLOp *gst_cl_transpose_op_new (const GstCLPlanParams *target,
+GstCLOp *gst_cl_transpose_op_new (const GstCLPlanParams *plan_params,
     const GstCLTransposeParams *params, GError **error);

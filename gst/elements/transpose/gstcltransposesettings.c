@@ -6,7 +6,7 @@
 #include "gstcltransposecaps.h"
 
 gboolean
-gst_cl_transpose_settings_is_automatic (const GstCLTransposeSettings *settings)
+gst_cl_transpose_settings_is_auto (const GstCLTransposeSettings *settings)
 {
   return settings->direction == GST_VIDEO_ORIENTATION_AUTO &&
       settings->axes == NULL;
@@ -17,8 +17,8 @@ gst_cl_transpose_settings_get_permutation (
     const GstCLTransposeSettings *settings, const GstStructure *structure)
 {
   GstCLPermutation permutation = gst_cl_permutation_from_direction (
-      gst_cl_transpose_settings_is_automatic (settings) ? settings->tagged
-                                                        : settings->direction);
+      gst_cl_transpose_settings_is_auto (settings) ? settings->tagged
+                                                   : settings->direction);
 
   if (settings->axes != NULL &&
       gst_structure_has_name (structure, GST_MATRIX_MEDIA_TYPE))
@@ -31,7 +31,7 @@ gst_cl_transpose_settings_equal (const GstCLTransposeSettings *a,
     const GstCLTransposeSettings *b)
 {
   return a->direction == b->direction && a->axes == b->axes &&
-      (a->tagged == b->tagged || !gst_cl_transpose_settings_is_automatic (a));
+      (a->tagged == b->tagged || !gst_cl_transpose_settings_is_auto (a));
 }
 
 gboolean
@@ -110,9 +110,8 @@ gst_cl_transpose_settings_check_downstream (const GstCLTransposeSettings
   g_autofree gchar *text = gst_caps_to_string (first);
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
       "%s gives \"%s\", which downstream does not take. Loosen its caps%s.",
-      gst_cl_transpose_settings_is_automatic (settings)
-          ? "The stream's orientation"
-          : "The new setting",
+      gst_cl_transpose_settings_is_auto (settings) ? "The stream's orientation"
+                                                   : "The new setting",
       text,
       gst_matrix_caps_is_matrix (input)
           ? ""

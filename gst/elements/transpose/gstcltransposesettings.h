@@ -14,7 +14,7 @@ typedef struct
 } GstCLTransposeSettings;
 
 /* Whether the tags decide. */
-gboolean gst_cl_transpose_settings_is_automatic (
+gboolean gst_cl_transpose_settings_is_auto (
     const GstCLTransposeSettings *settings);
 gboolean gst_cl_transpose_settings_equal (const GstCLTransposeSettings *a,
     const GstCLTransposeSettings *b);

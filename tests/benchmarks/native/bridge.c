@@ -259,14 +259,14 @@ new_product (const GstCLMatmulParams *params)
 }
 
 EXPORT (GstCLOp *, bridge_matmul,
-    (guint batch, guint m, guint n, guint k, GstCLDataType type,
+    (guint batch, guint m, guint n, guint k, GstMatrixType type,
         GstCLPrecision precision, gboolean transpose_a, gboolean transpose_b))
 {
   GstCLLayout input;
 
   gst_cl_layout_init_matrix (&input, transpose_a ? m : k, transpose_a ? k : m,
-      batch, gst_cl_data_type_get_size (type));
-  return new_product (&(GstCLMatmulParams){ .input = &input,
+      batch, gst_matrix_type_get_info (type)->size);
+  return new_product (&(GstCLMatmulParams){ .input = input,
       .type = type,
       .n = n,
       .b_is_batch = batch > 1,
@@ -284,15 +284,17 @@ EXPORT (GstCLOp *, bridge_color,
   gst_video_info_set_format (&info, gst_video_format_from_string (format),
       width, height);
   gst_cl_layout_init_video (&input, &info);
-  return new_product (
-      &(GstCLMatmulParams){ .input = &input, .n = 3, .transpose_b = TRUE });
+  return new_product (&(GstCLMatmulParams){ .input = input,
+      .type = GST_MATRIX_TYPE_FLOAT32,
+      .n = 3,
+      .transpose_b = TRUE });
 }
 
 /* Queues the packing of @b for a product. */
 EXPORT (void, bridge_load, (GstCLOp * op, cl_mem b))
 {
   g_auto (GstCLCommands) commands = { 0 };
-  GstCLDataType type;
+  GstMatrixType type;
   GstCLOp *loader = gst_cl_matmul_op_get_loader (op, &type);
 
   gst_cl_commands_init (&commands, *bridge_queue (), target.stats);

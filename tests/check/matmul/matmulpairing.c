@@ -569,6 +569,82 @@ GST_START_TEST (test_b_from_a_neighbour_stays_on_the_device)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_one_thread_can_feed_both_pads)
+{
+  g_autoptr (GstElement) pipeline = run_launch (
+      FRAMES ("snow", "GRAY8",
+          "9") "! matrixparse type=float32 ! tee name=t  t. ! m.%s  t. ! m.%s  "
+               "clmatmul name=m ! fakesink async=false",
+      __i__ ? "sink" : "sink_b", __i__ ? "sink_b" : "sink");
+
+  assert_equals_uint64 (stat_in (pipeline, "m", "buffers"), 9);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_events_keep_their_place_behind_a_waiting_a)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+
+  send_b (pair, 1, 0, 1);
+  a_gives (pair, 0, 1);
+  const guint events = gst_harness_events_received (pair->a->harness);
+  send_a (pair, 1);
+  gst_harness_push_event (pair->a->harness,
+      gst_event_new_tag (gst_tag_list_new_empty ()));
+  gst_harness_push_event (pair->a->harness, gst_event_new_eos ());
+  g_usleep (30000);
+  assert_equals_int (gst_harness_events_received (pair->a->harness), events);
+
+  send_b (pair, 2, 1, 1);
+  expect (pair, 2);
+  expect_event (pair, GST_EVENT_TAG);
+  expect_event (pair, GST_EVENT_EOS);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_new_stream_follows_eos_without_a_flush)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+
+  send_b (pair, 1, 0, 1);
+  a_gives (pair, 0, 1);
+  gst_harness_push_event (pair->a->harness, gst_event_new_eos ());
+  expect_event (pair, GST_EVENT_EOS);
+  gst_harness_push_event (pair->a->harness,
+      gst_event_new_stream_start ("next"));
+  start_segment (pair->a->harness, 0);
+  a_waits (pair, 1);
+  send_b (pair, 2, 1, 1);
+  expect (pair, 2);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_latency_is_that_of_the_slower_input_and_the_property)
+{
+  g_autoptr (Pair) pair = live_pair_new ("latency=5000000000");
+
+  assert_equals_uint64 (gst_harness_query_latency (pair->a->harness),
+      6 * GST_SECOND);
+  gst_harness_set_live (pair->b, TRUE);
+  gst_harness_set_upstream_latency (pair->b, 3 * GST_SECOND);
+  assert_equals_uint64 (gst_harness_query_latency (pair->a->harness),
+      8 * GST_SECOND);
+}
+GST_END_TEST;
+
+/* The clock stands still, so a source that was held up would never return. */
+GST_START_TEST (test_live_source_is_not_held_up_within_the_latency)
+{
+  g_autoptr (Pair) pair = live_pair_new ("latency=5000000000");
+
+  for (gint i = 0; i < 5; i++)
+    a_waits (pair, i);
+  send_b (pair, 7, 0, 5);
+  for (gint i = 0; i < 5; i++)
+    expect (pair, 7);
+}
+GST_END_TEST;
+
 static Suite *
 matmulpairing_suite (void)
 {
@@ -605,6 +681,12 @@ matmulpairing_suite (void)
   tcase_add_test (tcase, test_b_of_the_wrong_size_is_named);
   tcase_add_test (tcase, test_plan_is_told_once_the_shape_of_b_is_known);
   tcase_add_test (tcase, test_b_from_a_neighbour_stays_on_the_device);
+  tcase_add_loop_test (tcase, test_one_thread_can_feed_both_pads, 0, 2);
+  tcase_add_test (tcase, test_events_keep_their_place_behind_a_waiting_a);
+  tcase_add_test (tcase, test_new_stream_follows_eos_without_a_flush);
+  tcase_add_test (tcase,
+      test_latency_is_that_of_the_slower_input_and_the_property);
+  tcase_add_test (tcase, test_live_source_is_not_held_up_within_the_latency);
   return suite;
 }
 
