@@ -116,7 +116,7 @@ box_of_plane (const Side *side, const BandPosition *position, guint plane,
     guint8 *band)
 {
   const GstCLPlaneLayout *layout = &side->band->planes[plane];
-  const GstCLPlaneSpan *span = &side->mapping.regions[plane];
+  const GstCLPlaneSpan *span = &side->mapping.spans[plane];
   const gssize size = layout->element_size;
   const gssize left = position->skip[0] >> layout->x_shift;
   const gssize top = position->skip[1] >> layout->y_shift;
@@ -196,7 +196,7 @@ copy_box (const Side *side, guint plane, Box box)
 {
   guint8 *whole = is_unmapped (side)
       ? NULL
-      : gst_cl_plane_span_first_row (&side->mapping.regions[plane]);
+      : gst_cl_plane_span_first_row (&side->mapping.spans[plane]);
   GstCLRowCopy rows =
       whole != NULL ? take_rows (side, &box) : (GstCLRowCopy){ 0 };
   guint64 index[GST_CL_MAX_AXES] = { 0 };

@@ -94,14 +94,14 @@ has_usable_rows (const GstCLBinding *self, const GstCLPlaneSpan *span)
 
   return span->stride >= (gssize) span->row_size &&
       (is_matrix || span->stride % self->operand.alignment == 0) &&
-      aligned_size (self, span) <= span->room;
+      aligned_size (self, span) <= span->available;
 }
 
 static gboolean
 is_resident (const GstCLBinding *self)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *span = &self->mapping.regions[i];
+    const GstCLPlaneSpan *span = &self->mapping.spans[i];
     GstMemory *memory =
         gst_buffer_peek_memory (self->mapping.buffer, span->index);
 
@@ -142,7 +142,7 @@ static gboolean
 bind_resident (GstCLBinding *self, GstCLCommands *commands, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *span = &self->mapping.regions[i];
+    const GstCLPlaneSpan *span = &self->mapping.spans[i];
     GstMemory *memory =
         gst_buffer_peek_memory (self->mapping.buffer, span->index);
 
@@ -182,7 +182,7 @@ can_zero_copy (const GstCLBinding *self)
   const GstCLLimits *limits = &self->context->device.limits;
 
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *span = &self->mapping.regions[i];
+    const GstCLPlaneSpan *span = &self->mapping.spans[i];
     const gsize offset = misalignment (self, span);
 
     if (!has_usable_rows (self, span) ||
@@ -203,7 +203,7 @@ bind_zero_copy (GstCLBinding *self, GError **error)
   hold_buffer (self);
 
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *span = &self->mapping.regions[i];
+    const GstCLPlaneSpan *span = &self->mapping.spans[i];
     const gsize offset = misalignment (self, span);
     const gsize size = offset + aligned_size (self, span);
     cl_int status;
@@ -227,7 +227,7 @@ static gboolean
 bind_chunked (GstCLBinding *self, GstCLChunkedTransfer *chunked,
     GstCLCommands *commands, GError **error)
 {
-  const GstCLPlaneSpan *span = &self->mapping.regions[0];
+  const GstCLPlaneSpan *span = &self->mapping.spans[0];
 
   self->chunked = chunked;
   if (!gst_cl_chunked_transfer_reserve (chunked, self->context, span->size,
@@ -257,7 +257,7 @@ copy_staged (GstCLBinding *self, GstCLStats *stats, GError **error)
     return FALSE;
 
   for (guint i = 0; i < layout->n_planes; i++) {
-    const GstCLPlaneSpan *span = &self->mapping.regions[i];
+    const GstCLPlaneSpan *span = &self->mapping.spans[i];
     guint8 *buffer_rows = gst_cl_plane_span_first_row (span);
     guint8 *staged_rows = map.data + layout->planes[i].offset;
     const gssize stride = (gssize) layout->planes[i].stride;
@@ -300,7 +300,7 @@ logged_memory (const GstCLBinding *self)
   GstMemory *memory = self->staged != NULL
       ? self->staged
       : gst_buffer_peek_memory (self->mapping.buffer,
-            self->mapping.regions[0].index);
+            self->mapping.spans[0].index);
 
   return memory->parent != NULL ? memory->parent : memory;
 }
@@ -384,7 +384,7 @@ gst_cl_binding_fill_spare_rows (GstCLBinding *binding, GstCLCommands *commands,
 {
   for (guint i = 0;
        binding->route == ROUTE_RESIDENT && i < binding->mapping.n_planes; i++) {
-    const GstCLPlaneSpan *span = &binding->mapping.regions[i];
+    const GstCLPlaneSpan *span = &binding->mapping.spans[i];
     const GstCLPlane *plane = &binding->planes[i];
     cl_event event = NULL;
 
@@ -417,7 +417,7 @@ static gboolean
 read_back_zero_copy (GstCLBinding *self, cl_command_queue queue, GError **error)
 {
   for (guint i = 0; i < self->operand.layout.n_planes; i++) {
-    const GstCLPlaneSpan *span = &self->mapping.regions[i];
+    const GstCLPlaneSpan *span = &self->mapping.spans[i];
 
     if (!gst_cl_check (clEnqueueReadBuffer (queue, self->zero_copy_buffers[i],
                            CL_TRUE, 0, span->size,
@@ -444,7 +444,7 @@ read_back (GstCLBinding *self, GstCLCommands *commands, GstCLFence *job,
   if (self->route == ROUTE_ZERO_COPY)
     return read_back_zero_copy (self, queue, error);
   return gst_cl_chunked_transfer_download (self->chunked, self->context, queue,
-      gst_cl_plane_span_lowest_byte (&self->mapping.regions[0]), error);
+      gst_cl_plane_span_lowest_byte (&self->mapping.spans[0]), error);
 }
 
 gboolean

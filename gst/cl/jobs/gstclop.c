@@ -18,11 +18,12 @@ gst_cl_op_free (GstCLOp *op)
 }
 
 GstCLTiledKernel *
-gst_cl_op_new_kernel (GstCLOp *op, const GstCLPlanParams *target,
-    const GstCLTiling *tiling, const GstCLProgramSources *parts, GError **error)
+gst_cl_op_new_kernel (GstCLOp *op, const GstCLPlanParams *params,
+    const GstCLTiling *tiling, const GstCLProgramSources *sources,
+    GError **error)
 {
   GstCLTiledKernel *kernel =
-      gst_cl_tiled_kernel_new (target, tiling, parts, error);
+      gst_cl_tiled_kernel_new (params, tiling, sources, error);
 
   if (kernel == NULL)
     return NULL;

@@ -62,5 +62,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOp, gst_cl_op_free)
 /* As gst_cl_tiled_kernel_new(), for a kernel that counts towards the plan of
  * @op. */
 GstCLTiledKernel *gst_cl_op_new_kernel (GstCLOp *op,
-    const GstCLPlanParams *target, const GstCLTiling *tiling,
-    const GstCLProgramSources *parts, GError **error);
+    const GstCLPlanParams *params, const GstCLTiling *tiling,
+    const GstCLProgramSources *sources, GError **error);

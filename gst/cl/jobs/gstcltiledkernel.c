@@ -28,33 +28,34 @@ gst_cl_tiled_kernel_free (GstCLTiledKernel *kernel)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLTiledKernel, gst_cl_tiled_kernel_free)
 
 static void
-add_sources (GPtrArray *all, const gchar *const *sources, guint count)
+add_sources (GPtrArray *all, const gchar *const *texts, guint count)
 {
   for (guint i = 0; i < count; i++) {
-    if (sources[i] != NULL)
-      g_ptr_array_add (all, (gpointer) sources[i]);
+    if (texts[i] != NULL)
+      g_ptr_array_add (all, (gpointer) texts[i]);
   }
 }
 
 /* Ends with NULL. */
 static GPtrArray *
-join_sources (const GstCLPlan *plan, const GstCLProgramSources *parts)
+join_sources (const GstCLPlan *plan, const GstCLProgramSources *sources)
 {
   GPtrArray *all = g_ptr_array_new ();
 
-  add_sources (all, parts->before, G_N_ELEMENTS (parts->before));
+  add_sources (all, sources->before, G_N_ELEMENTS (sources->before));
   add_sources (all, &plan->source, 1);
-  add_sources (all, parts->after, G_N_ELEMENTS (parts->after));
+  add_sources (all, sources->after, G_N_ELEMENTS (sources->after));
   g_ptr_array_add (all, NULL);
   return all;
 }
 
 static gboolean
-compile (GstCLTiledKernel *kernel, const GstCLPlanParams *target,
-    const GstCLTiling *tiling, const GstCLProgramSources *parts, GError **error)
+compile (GstCLTiledKernel *kernel, const GstCLPlanParams *params,
+    const GstCLTiling *tiling, const GstCLProgramSources *sources,
+    GError **error)
 {
   const GstCLPlan *plan = &kernel->plan;
-  g_autoptr (GPtrArray) sources = join_sources (plan, parts);
+  g_autoptr (GPtrArray) texts = join_sources (plan, sources);
   g_autofree gchar *op_options =
       tiling->get_options != NULL ? tiling->get_options (plan) : NULL;
   /* Some drivers print warnings on the application's stderr, hence -w. */
@@ -63,18 +64,18 @@ compile (GstCLTiledKernel *kernel, const GstCLPlanParams *target,
       "-DGROUP_SIZE=%u -DSPILL=%d -DCPU_FAMILY=%d %s %s",
       plan->tile_width, plan->tile_height, plan->item_width, plan->item_height,
       plan->group_size, plan->spill_memory != 0,
-      target->context->device.limits.family == GST_CL_FAMILY_CPU,
+      params->context->device.limits.family == GST_CL_FAMILY_CPU,
       op_options != NULL ? op_options : "",
-      parts->options != NULL ? parts->options : "");
+      sources->options != NULL ? sources->options : "");
   gboolean built;
   cl_int status;
-  cl_program program = gst_cl_program_cache_get (target->context->programs,
-      (const gchar **) sources->pdata, options, parts->patch_binary, &built,
+  cl_program program = gst_cl_program_cache_get (params->context->programs,
+      (const gchar **) texts->pdata, options, sources->patch_binary, &built,
       error);
 
   if (program == NULL)
     return FALSE;
-  target->stats->programs_built += built;
+  params->stats->programs_built += built;
 
   kernel->handle = clCreateKernel (program, plan->kernel, &status);
   return gst_cl_check (status, "create a kernel", error);
@@ -131,12 +132,13 @@ max_launch_cost (const GstCLLimits *limits)
 }
 
 GstCLTiledKernel *
-gst_cl_tiled_kernel_new (const GstCLPlanParams *target,
-    const GstCLTiling *tiling, const GstCLProgramSources *parts, GError **error)
+gst_cl_tiled_kernel_new (const GstCLPlanParams *params,
+    const GstCLTiling *tiling, const GstCLProgramSources *sources,
+    GError **error)
 {
-  const GstCLDevice *device = &target->context->device;
+  const GstCLDevice *device = &params->context->device;
   g_autoptr (GArray) plans =
-      gst_cl_plan_tiles (&device->limits, tiling, &target->constraints, error);
+      gst_cl_plan_tiles (&device->limits, tiling, &params->constraints, error);
   g_autoptr (GError) failure = NULL;
   GstCLPlan why;
 
@@ -161,7 +163,7 @@ gst_cl_tiled_kernel_new (const GstCLPlanParams *target,
         plan->tile_width, plan->tile_height);
 
     g_clear_error (&failure);
-    if (compile (kernel, target, tiling, parts, &failure) &&
+    if (compile (kernel, params, tiling, sources, &failure) &&
         check_compiled (kernel, device, &why, &failure))
       return g_steal_pointer (&kernel);
     GST_INFO ("trying a smaller plan than this one of %s: %s", plan->kernel,

@@ -67,8 +67,8 @@ gst_cl_grid_fold (guint64 groups, guint64 group_cost)
 
 /* Plans @tiling and returns the first candidate that compiles and stays within
  * the figures that the driver gives for the compiled kernel. */
-GstCLTiledKernel *gst_cl_tiled_kernel_new (const GstCLPlanParams *target,
-    const GstCLTiling *tiling, const GstCLProgramSources *parts,
+GstCLTiledKernel *gst_cl_tiled_kernel_new (const GstCLPlanParams *params,
+    const GstCLTiling *tiling, const GstCLProgramSources *sources,
     GError **error);
 void gst_cl_tiled_kernel_free (GstCLTiledKernel *kernel);
 

@@ -42,7 +42,7 @@ locate_plane (GstCLBufferMap *self, const GstCLLayout *layout, guint plane,
             layout->height)
       : NULL;
   const gsize size = gst_buffer_get_size (self->buffer);
-  GstCLPlaneSpan *span = &self->regions[plane];
+  GstCLPlaneSpan *span = &self->spans[plane];
   gsize start = meta != NULL ? meta->offset[plane] : geometry->offset;
 
   span->row_size = (gsize) geometry->width * geometry->element_size;
@@ -68,8 +68,8 @@ locate_plane (GstCLBufferMap *self, const GstCLLayout *layout, guint plane,
                &span->index, &span->n_memories, &span->offset))
     return FALSE;
 
-  span->room = gst_buffer_get_sizes_range (self->buffer, span->index,
-                   (gint) span->n_memories, NULL, NULL) -
+  span->available = gst_buffer_get_sizes_range (self->buffer, span->index,
+                        (gint) span->n_memories, NULL, NULL) -
       span->offset;
   return TRUE;
 }
@@ -80,13 +80,13 @@ has_room_for_a_row (const GstCLBufferMap *self, const GstCLPlaneSpan *span)
   const gsize size = span->size + span->stride;
 
   for (guint i = 0; i < self->n_planes; i++) {
-    const GstCLPlaneSpan *other = &self->regions[i];
+    const GstCLPlaneSpan *other = &self->spans[i];
 
     if (other->index == span->index && other->offset > span->offset &&
         other->offset < span->offset + size)
       return FALSE;
   }
-  return span->stride >= (gssize) span->row_size && size <= span->room;
+  return span->stride >= (gssize) span->row_size && size <= span->available;
 }
 
 gboolean
@@ -115,8 +115,8 @@ gst_cl_buffer_map_locate (GstCLBufferMap *mapping, GstBuffer *buffer,
   for (guint i = 0; found && i < layout->n_planes; i++)
     found = locate_plane (mapping, layout, i, meta);
   for (guint i = 0; found && i < layout->n_planes; i++)
-    mapping->regions[i].has_spare_row = layout->planes[i].has_spare_row &&
-        has_room_for_a_row (mapping, &mapping->regions[i]);
+    mapping->spans[i].has_spare_row = layout->planes[i].has_spare_row &&
+        has_room_for_a_row (mapping, &mapping->spans[i]);
   if (!found)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
         "A buffer has %" G_GSIZE_FORMAT " bytes, but its caps call for "
@@ -153,7 +153,7 @@ gst_cl_buffer_map_map (GstCLBufferMap *mapping, GstMapFlags flags,
     GError **error)
 {
   for (guint i = 0; i < mapping->n_planes; i++) {
-    GstCLPlaneSpan *span = &mapping->regions[i];
+    GstCLPlaneSpan *span = &mapping->spans[i];
 
     if ((flags & GST_MAP_WRITE) && span->n_memories != 1) {
       g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
@@ -179,10 +179,10 @@ void
 gst_cl_buffer_map_clear (GstCLBufferMap *mapping)
 {
   for (guint i = 0; i < mapping->n_planes; i++) {
-    GstMemory *memory = mapping->regions[i].map.memory;
+    GstMemory *memory = mapping->spans[i].map.memory;
 
     if (memory != NULL) {
-      gst_memory_unmap (memory, &mapping->regions[i].map);
+      gst_memory_unmap (memory, &mapping->spans[i].map);
       gst_memory_unref (memory);
     }
   }
@@ -206,7 +206,7 @@ void
 gst_cl_buffer_map_fill_spare_rows (const GstCLBufferMap *mapping)
 {
   for (guint i = 0; i < mapping->n_planes; i++) {
-    const GstCLPlaneSpan *span = &mapping->regions[i];
+    const GstCLPlaneSpan *span = &mapping->spans[i];
     guint8 *rows = gst_cl_plane_span_first_row (span);
 
     if (span->has_spare_row)

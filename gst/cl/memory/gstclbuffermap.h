@@ -20,7 +20,7 @@ typedef struct
   guint index;
   guint n_memories;
   gsize offset;
-  gsize room;
+  gsize available;
   /* The layout has a spare row, and the buffer has room for it. */
   gboolean has_spare_row;
 
@@ -32,7 +32,7 @@ typedef struct
   /* Borrowed. */
   GstBuffer *buffer;
   guint n_planes;
-  GstCLPlaneSpan regions[GST_VIDEO_MAX_PLANES];
+  GstCLPlaneSpan spans[GST_VIDEO_MAX_PLANES];
 } GstCLBufferMap;
 
 /* Fails if @buffer cannot hold @layout. */

@@ -68,12 +68,12 @@ copy_rows (GstBuffer *to, GstBuffer *from, const GstCLLayout *layout,
 
   for (guint i = 0; i < layout->n_planes; i++) {
     gst_cl_copy_rows ((GstCLRowCopy){
-        .to = gst_cl_plane_span_first_row (&target.regions[i]),
-        .to_stride = target.regions[i].stride,
-        .from = gst_cl_plane_span_first_row (&source.regions[i]),
-        .from_stride = source.regions[i].stride,
-        .row_size = source.regions[i].row_size,
-        .rows = source.regions[i].rows,
+        .to = gst_cl_plane_span_first_row (&target.spans[i]),
+        .to_stride = target.spans[i].stride,
+        .from = gst_cl_plane_span_first_row (&source.spans[i]),
+        .from_stride = source.spans[i].stride,
+        .row_size = source.spans[i].row_size,
+        .rows = source.spans[i].rows,
     });
   }
   gst_cl_buffer_map_fill_spare_rows (&target);

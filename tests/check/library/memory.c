@@ -209,7 +209,7 @@ GST_START_TEST (test_matrix_past_four_gibibytes_is_found_in_its_buffer)
   gst_cl_layout_init_matrix (&layout, 70000, 70000, 1, 1);
   g_autoptr (GstBuffer) buffer = sparse_buffer (layout.size);
   fail_unless (gst_cl_buffer_map_locate (&mapping, buffer, &layout, NULL));
-  assert_equals_uint64 (mapping.regions[0].room, layout.size);
+  assert_equals_uint64 (mapping.spans[0].available, layout.size);
 }
 GST_END_TEST;
 
