@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gst/cl/gstclcontext.h"
+#include "gst/cl/gstcldebug.h"
 #include "gst/cl/program/gstclprogramcache.h"
 #include "gstcleventpoller.h"
 

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclcontext-private.h"
 
+GST_DEBUG_CATEGORY (gst_cl_job_debug);
+GST_DEBUG_CATEGORY (gst_cl_memory_debug);
+GST_DEBUG_CATEGORY (gst_cl_program_debug);
 GST_DEBUG_CATEGORY_STATIC (context_debug);
 #define GST_CAT_DEFAULT context_debug
 
@@ -25,6 +28,11 @@ static void
 gst_cl_context_class_init (GstCLContextClass *klass)
 {
   GST_DEBUG_CATEGORY_INIT (context_debug, "clcontext", 0, "OpenCL contexts");
+  GST_DEBUG_CATEGORY_INIT (gst_cl_job_debug, "cljob", 0,
+      "OpenCL transfers and kernel launches");
+  GST_DEBUG_CATEGORY_INIT (gst_cl_memory_debug, "clmemory", 0, "OpenCL memory");
+  GST_DEBUG_CATEGORY_INIT (gst_cl_program_debug, "clprogram", 0,
+      "OpenCL programs");
   G_OBJECT_CLASS (klass)->finalize = gst_cl_context_finalize;
 }
 

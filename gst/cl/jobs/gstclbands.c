@@ -3,12 +3,11 @@
 
 #include <string.h>
 
-#include "gst/cl/gstcldebug.h"
 #include "gst/cl/memory/gstclrowcopy.h"
 #include "gst/cl/memory/gstclbuffermap.h"
 #include "gst/cl/memory/gstclstorage.h"
 
-GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+#define GST_CAT_DEFAULT gst_cl_job_debug
 
 /* The position of one band in the input or the output, along the axes of that
  * side. */

@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclbinding.h"
 
-#include "gst/cl/gstcldebug.h"
 #include "gst/cl/memory/gstclrowcopy.h"
 #include "gst/cl/memory/gstclzerocopy.h"
 #include "gst/cl/memory/gstclbuffermap.h"
 
-GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+#define GST_CAT_DEFAULT gst_cl_job_debug
 
 typedef enum
 {

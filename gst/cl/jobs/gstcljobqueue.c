@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstcljobqueue.h"
 
-#include "gst/cl/gstcldebug.h"
 #include "gstclbinding.h"
 
-GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+#define GST_CAT_DEFAULT gst_cl_job_debug
 
 /* One job each in upload, kernel and download, and one being enqueued. */
 #define MAX_JOBS_IN_FLIGHT 4
@@ -52,8 +51,6 @@ gst_cl_job_queue_new (GstCLContext *context, GstCLStats *stats,
 {
   GstCLJobQueue *self = g_new0 (GstCLJobQueue, 1);
 
-  /* Registers the category, so that an application can enable it by name. */
-  debug_category ();
   self->context = gst_object_ref (context);
   self->stats = gst_cl_stats_ref (stats);
   gst_cl_error_sink_replace (&self->error_sink, error_sink);

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstcltiledkernel.h"
 
-#include "gst/cl/gstcldebug.h"
 #include "gst/cl/memory/gstcllayout.h"
 
-GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+#define GST_CAT_DEFAULT gst_cl_job_debug
 
 /* About half a second on a slow integrated GPU, or on eight compute units of a
  * discrete one. */

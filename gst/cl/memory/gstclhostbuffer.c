@@ -5,9 +5,7 @@
 #include <sys/mman.h>
 #endif
 
-#include "gst/cl/gstcldebug.h"
-
-GST_CL_DEFINE_DEBUG_CATEGORY ("clmemory", "OpenCL memory")
+#define GST_CAT_DEFAULT gst_cl_memory_debug
 
 #define HUGE_PAGE_SIZE ((gsize) 2 << 20)
 

@@ -3,8 +3,7 @@
 
 #include "gstclstorage.h"
 
-GST_DEBUG_CATEGORY_STATIC (memory_debug);
-#define GST_CAT_DEFAULT memory_debug
+#define GST_CAT_DEFAULT gst_cl_memory_debug
 
 /* The alignment that every kernel's buffer arguments need. */
 #define ARGUMENT_ALIGNMENT 16
@@ -129,7 +128,6 @@ gst_cl_allocator_finalize (GObject *object)
 static void
 gst_cl_allocator_class_init (GstCLAllocatorClass *klass)
 {
-  GST_DEBUG_CATEGORY_INIT (memory_debug, "clmemory", 0, "OpenCL memory");
   G_OBJECT_CLASS (klass)->finalize = gst_cl_allocator_finalize;
   GST_ALLOCATOR_CLASS (klass)->alloc = allocator_alloc;
   GST_ALLOCATOR_CLASS (klass)->free = allocator_free;

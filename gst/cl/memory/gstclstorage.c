@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclstorage.h"
 
-#include "gst/cl/gstcldebug.h"
-
-GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+#define GST_CAT_DEFAULT gst_cl_job_debug
 
 struct _GstCLStorage
 {

@@ -8,7 +8,7 @@
 
 #include "gst/cl/gstcldebug.h"
 
-GST_CL_DEFINE_DEBUG_CATEGORY ("clprogram", "OpenCL programs")
+#define GST_CAT_DEFAULT gst_cl_program_debug
 
 #define DEFAULT_LIMIT ((guint64) 128 << 20)
 #define DIGEST_SIZE 32

@@ -5,7 +5,7 @@
 #include "gstcldiskcache.h"
 #include "gstclprogram.h"
 
-GST_CL_DEFINE_DEBUG_CATEGORY ("clprogram", "OpenCL programs")
+#define GST_CAT_DEFAULT gst_cl_program_debug
 
 typedef struct
 {

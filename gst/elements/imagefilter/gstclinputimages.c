@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclinputimages.h"
 
-#include "gst/cl/gstcldebug.h"
 #include "gstclstenciltiling.h"
 #include "gstclsources.h"
 
-GST_CL_DEFINE_DEBUG_CATEGORY ("cljob", "OpenCL transfers and kernel launches")
+#define GST_CAT_DEFAULT gst_cl_job_debug
 
 typedef struct
 {
