@@ -5,17 +5,15 @@ struct _GstCLErrorSink
 {
   GWeakRef owner;
   GstCLErrorSinkFunc func;
-  gpointer data;
 };
 
 GstCLErrorSink *
-gst_cl_error_sink_new (gpointer owner, GstCLErrorSinkFunc func, gpointer data)
+gst_cl_error_sink_new (gpointer owner, GstCLErrorSinkFunc func)
 {
   GstCLErrorSink *error_sink = g_atomic_rc_box_new0 (GstCLErrorSink);
 
   g_weak_ref_init (&error_sink->owner, owner);
   error_sink->func = func;
-  error_sink->data = data;
   return error_sink;
 }
 
@@ -47,5 +45,5 @@ gst_cl_error_sink_post (GstCLErrorSink *error_sink, const GError *error)
   g_autoptr (GObject) owner = g_weak_ref_get (&error_sink->owner);
 
   if (owner != NULL)
-    error_sink->func (owner, error_sink->data, error);
+    error_sink->func (owner, error);
 }

@@ -8,12 +8,10 @@
 
 typedef struct _GstCLErrorSink GstCLErrorSink;
 
-typedef void (
-    *GstCLErrorSinkFunc) (gpointer owner, gpointer data, const GError *error);
+typedef void (*GstCLErrorSinkFunc) (gpointer owner, const GError *error);
 
 /* @func is called only while the GObject @owner lives. */
-GstCLErrorSink *gst_cl_error_sink_new (gpointer owner, GstCLErrorSinkFunc func,
-    gpointer data);
+GstCLErrorSink *gst_cl_error_sink_new (gpointer owner, GstCLErrorSinkFunc func);
 
 /* Makes @slot hold a reference to @error_sink. Either may be NULL. */
 void gst_cl_error_sink_replace (GstCLErrorSink **slot,

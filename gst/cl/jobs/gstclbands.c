@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "gst/cl/memory/gstclrowcopy.h"
-#include "gst/cl/memory/gstclbuffermap.h"
-#include "gst/cl/memory/gstclstorage.h"
 
 #define GST_CAT_DEFAULT gst_cl_job_debug
 
@@ -52,15 +50,6 @@ side_clear (Side *side)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Side, side_clear)
-
-void
-gst_cl_band_buffers_clear (GstCLBandBuffers *bands)
-{
-  for (guint i = 0; i < 2; i++) {
-    gst_clear_buffer (&bands->inputs[i]);
-    gst_clear_buffer (&bands->outputs[i]);
-  }
-}
 
 gboolean
 gst_cl_buffer_needs_bands (GstBuffer *input, const GstCLLayout *layout)
@@ -297,11 +286,13 @@ open_side (Side *side, GstBuffer *buffer, GstBuffer *staged[2],
 }
 
 gboolean
-gst_cl_run_in_bands (GstCLBandBuffers *bands, GstCLJobQueue *job_queue,
-    GstCLOp *op, GstBuffer *input, GstBuffer *output, GError **error)
+gst_cl_run_in_bands (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
+    GstBuffer *output, GError **error)
 {
-  GstCLContext *context = gst_cl_job_queue_get_context (job_queue);
-  GstCLStats *stats = gst_cl_job_queue_get_stats (job_queue);
+  GstCLContext *context = job_queue->context;
+  GstCLStats *stats = job_queue->stats;
+  GstBuffer **inputs = job_queue->input_staging.bands;
+  GstBuffer **outputs = job_queue->output_staging.bands;
   const GstCLBandLayout *band_layout = &op->band_layout;
   g_auto (Side) from = { band_layout, FALSE, &band_layout->input,
     &op->input.layout, { 0 } };
@@ -312,8 +303,8 @@ gst_cl_run_in_bands (GstCLBandBuffers *bands, GstCLJobQueue *job_queue,
            " bands, %" G_GSIZE_FORMAT " bytes, into output buffer %p",
       (gpointer) input, GST_TIME_ARGS (GST_BUFFER_PTS (input)),
       band_layout->n_bands, band_layout->input.size, (gpointer) output);
-  if (!open_side (&from, input, bands->inputs, context, error) ||
-      !open_side (&to, output, bands->outputs, context, error))
+  if (!open_side (&from, input, inputs, context, error) ||
+      !open_side (&to, output, outputs, context, error))
     return FALSE;
 
   for (guint64 i = 0; i <= band_layout->n_bands; i++) {
@@ -321,11 +312,11 @@ gst_cl_run_in_bands (GstCLBandBuffers *bands, GstCLJobQueue *job_queue,
 
     memcpy (op->band_start, position.start, sizeof op->band_start);
     if (i < band_layout->n_bands &&
-        !(copy_band (&from, i, bands->inputs[i % 2], error) &&
-            gst_cl_job_queue_run (job_queue, op, bands->inputs[i % 2],
-                bands->outputs[i % 2], TRUE, error)))
+        !(copy_band (&from, i, inputs[i % 2], error) &&
+            gst_cl_job_queue_run (job_queue, op, inputs[i % 2], outputs[i % 2],
+                TRUE, error)))
       return FALSE;
-    if (i > 0 && !copy_band (&to, i - 1, bands->outputs[(i - 1) % 2], error))
+    if (i > 0 && !copy_band (&to, i - 1, outputs[(i - 1) % 2], error))
       return FALSE;
   }
 

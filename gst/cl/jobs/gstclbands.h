@@ -6,20 +6,11 @@
 
 #include "gstcljobqueue.h"
 
-/* CLMemory for two input and two output bands, reused for the next buffer. */
-typedef struct
-{
-  GstBuffer *inputs[2];
-  GstBuffer *outputs[2];
-} GstCLBandBuffers;
-
-void gst_cl_band_buffers_clear (GstCLBandBuffers *bands);
-
 /* Whether @input is a huge matrix in several memories. Mapping it would merge
  * them into a copy, whereas bands read them in place. */
 gboolean gst_cl_buffer_needs_bands (GstBuffer *input,
     const GstCLLayout *layout);
 
 /* @output is complete on the host when this returns. */
-gboolean gst_cl_run_in_bands (GstCLBandBuffers *bands, GstCLJobQueue *job_queue,
-    GstCLOp *op, GstBuffer *input, GstBuffer *output, GError **error);
+gboolean gst_cl_run_in_bands (GstCLJobQueue *job_queue, GstCLOp *op,
+    GstBuffer *input, GstBuffer *output, GError **error);

@@ -3,44 +3,19 @@
 
 #include "gst/cl/memory/gstclrowcopy.h"
 #include "gst/cl/memory/gstclzerocopy.h"
-#include "gst/cl/memory/gstclbuffermap.h"
 
 #define GST_CAT_DEFAULT gst_cl_job_debug
-
-typedef enum
-{
-  ROUTE_RESIDENT,
-  ROUTE_ZERO_COPY,
-  ROUTE_CHUNKED,
-  ROUTE_STAGED,
-} Route;
 
 static const gchar *const route_names[] = { "resident", "zero-copy", "chunked",
   "staged" };
 
-struct _GstCLBinding
-{
-  GstCLOperand operand;
-  GstCLAccess access;
-  GstCLContext *context;
-  GstCLBufferMap mapping;
-  Route route;
-  gboolean holds_buffer;
-  GstMemory *staged;
-  GstCLChunkedTransfer *chunked;
-
-  /* The memory (borrowed) or the zero-copy buffer that holds each plane. A
-   * chunked transfer has neither. */
-  GstMemory *memories[GST_VIDEO_MAX_PLANES];
-  cl_mem zero_copy_buffers[GST_VIDEO_MAX_PLANES];
-  GstCLPlane planes[GST_VIDEO_MAX_PLANES];
-};
-
 void
 gst_cl_staging_clear (GstCLStaging *staging)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (staging->memories); i++)
+  for (guint i = 0; i < G_N_ELEMENTS (staging->memories); i++) {
     g_clear_pointer (&staging->memories[i], gst_memory_unref);
+    gst_clear_buffer (&staging->bands[i]);
+  }
   gst_cl_chunked_transfer_clear (&staging->chunked, staging->context);
 }
 
@@ -309,16 +284,16 @@ bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
     GError **error)
 {
   if (is_resident (self)) {
-    self->route = ROUTE_RESIDENT;
+    self->route = GST_CL_ROUTE_RESIDENT;
   } else if (!gst_cl_buffer_map_map (&self->mapping,
                  is_output (self) ? GST_MAP_WRITE : GST_MAP_READ, error)) {
     return FALSE;
   } else if (can_zero_copy (self)) {
-    self->route = ROUTE_ZERO_COPY;
+    self->route = GST_CL_ROUTE_ZERO_COPY;
   } else if (is_huge_matrix (self)) {
-    self->route = ROUTE_CHUNKED;
+    self->route = GST_CL_ROUTE_CHUNKED;
   } else {
-    self->route = ROUTE_STAGED;
+    self->route = GST_CL_ROUTE_STAGED;
     self->staged = staging_take (staging, &self->operand, !is_output (self));
   }
 
@@ -331,11 +306,11 @@ bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
       logged_memory (self));
 
   switch (self->route) {
-    case ROUTE_RESIDENT:
+    case GST_CL_ROUTE_RESIDENT:
       return bind_resident (self, commands, error);
-    case ROUTE_ZERO_COPY:
+    case GST_CL_ROUTE_ZERO_COPY:
       return bind_zero_copy (self, error);
-    case ROUTE_CHUNKED:
+    case GST_CL_ROUTE_CHUNKED:
       return bind_chunked (self, &staging->chunked, commands, error);
     default:
       return bind_staged (self, commands, error);
@@ -359,30 +334,13 @@ gst_cl_binding_new (GstBuffer *buffer, const GstCLOperand *operand,
   return self;
 }
 
-const GstCLPlane *
-gst_cl_binding_get_planes (GstCLBinding *binding)
-{
-  return binding->planes;
-}
-
-gboolean
-gst_cl_binding_holds_buffer (GstCLBinding *binding)
-{
-  return binding->holds_buffer;
-}
-
-gboolean
-gst_cl_binding_is_huge (GstCLBinding *binding)
-{
-  return binding->route != ROUTE_RESIDENT && is_huge_matrix (binding);
-}
-
 gboolean
 gst_cl_binding_fill_spare_rows (GstCLBinding *binding, GstCLCommands *commands,
     GError **error)
 {
   for (guint i = 0;
-       binding->route == ROUTE_RESIDENT && i < binding->mapping.n_planes; i++) {
+       binding->route == GST_CL_ROUTE_RESIDENT && i < binding->mapping.n_planes;
+       i++) {
     const GstCLPlaneSpan *span = &binding->mapping.spans[i];
     const GstCLPlane *plane = &binding->planes[i];
     cl_event event = NULL;
@@ -433,14 +391,14 @@ read_back (GstCLBinding *self, GstCLCommands *commands, GstCLFence *job,
 {
   cl_command_queue queue = self->context->express_queue;
 
-  if (self->route == ROUTE_STAGED)
+  if (self->route == GST_CL_ROUTE_STAGED)
     return gst_cl_memory_download (self->staged, commands, job, error) &&
         copy_staged (self, commands->stats, error);
 
   /* A blocking read would wait too, but the driver might spin in it. */
   if (!gst_cl_fence_wait (commands->fence, self->context, error))
     return FALSE;
-  if (self->route == ROUTE_ZERO_COPY)
+  if (self->route == GST_CL_ROUTE_ZERO_COPY)
     return read_back_zero_copy (self, queue, error);
   return gst_cl_chunked_transfer_download (self->chunked, self->context, queue,
       gst_cl_plane_span_lowest_byte (&self->mapping.spans[0]), error);
@@ -450,7 +408,7 @@ gboolean
 gst_cl_binding_finish_output (GstCLBinding *binding, GstCLCommands *commands,
     gboolean download, GstCLFence *job, GError **error)
 {
-  if (binding->route != ROUTE_RESIDENT) {
+  if (binding->route != GST_CL_ROUTE_RESIDENT) {
     if (!read_back (binding, commands, job, error))
       return FALSE;
     gst_cl_buffer_map_fill_spare_rows (&binding->mapping);

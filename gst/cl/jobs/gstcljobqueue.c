@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstcljobqueue.h"
 
-#include "gstclbinding.h"
-
 #define GST_CAT_DEFAULT gst_cl_job_debug
 
 /* One job each in upload, kernel and download, and one being enqueued. */
@@ -14,25 +12,6 @@ typedef struct
   GstCLBinding *binding;
   cl_event read;
 } HeldInput;
-
-struct _GstCLJobQueue
-{
-  GstCLContext *context;
-  GstCLStats *stats;
-  GstCLErrorSink *error_sink;
-  GstCLStaging input_staging;
-  GstCLStaging output_staging;
-  GThreadPool *releaser;
-
-  /* The fence of all jobs so far. An operation keeps constants and matrices on
-   * the device, so each job depends on those before it. */
-  GstCLFence *history;
-
-  /* A ring buffer of the fences of the jobs in flight, downloads included. */
-  GstCLFence *jobs[MAX_JOBS_IN_FLIGHT];
-  guint oldest;
-  guint in_flight;
-};
 
 static void
 release_input (gpointer data, gpointer context)
@@ -74,18 +53,6 @@ gst_cl_job_queue_free (GstCLJobQueue *job_queue)
   g_free (job_queue);
 }
 
-GstCLContext *
-gst_cl_job_queue_get_context (GstCLJobQueue *job_queue)
-{
-  return job_queue->context;
-}
-
-GstCLStats *
-gst_cl_job_queue_get_stats (GstCLJobQueue *job_queue)
-{
-  return job_queue->stats;
-}
-
 void
 gst_cl_job_queue_depend_on (GstCLJobQueue *job_queue, GstCLJobQueue *other)
 {
@@ -99,24 +66,9 @@ gst_cl_job_queue_depend_on (GstCLJobQueue *job_queue, GstCLJobQueue *other)
 static gboolean
 retire_oldest (GstCLJobQueue *self, GError **error)
 {
-  g_autoptr (GstCLFence) job = g_steal_pointer (&self->jobs[self->oldest]);
+  g_autoptr (GstCLFence) job = g_queue_pop_head (&self->jobs);
 
-  self->oldest = (self->oldest + 1) % MAX_JOBS_IN_FLIGHT;
-  self->in_flight--;
   return gst_cl_fence_wait (job, self->context, error);
-}
-
-/* Also retires finished jobs, so that a failure is reported early. */
-static gboolean
-make_room (GstCLJobQueue *self, GError **error)
-{
-  while (self->in_flight == MAX_JOBS_IN_FLIGHT ||
-      (self->in_flight > 0 &&
-          gst_cl_fence_is_signaled (self->jobs[self->oldest]))) {
-    if (!retire_oldest (self, error))
-      return FALSE;
-  }
-  return TRUE;
 }
 
 gboolean
@@ -124,7 +76,7 @@ gst_cl_job_queue_drain (GstCLJobQueue *job_queue, GError **error)
 {
   gboolean succeeded = TRUE;
 
-  while (job_queue->in_flight > 0)
+  while (job_queue->jobs.length > 0)
     succeeded &= retire_oldest (job_queue, succeeded ? error : NULL);
   return succeeded;
 }
@@ -135,19 +87,20 @@ gst_cl_job_queue_has_failed (GstCLJobQueue *job_queue)
   return !gst_cl_fence_peek (job_queue->history, NULL);
 }
 
-static void
-add_job (GstCLJobQueue *self, GstCLFence *job)
-{
-  self->jobs[(self->oldest + self->in_flight++) % MAX_JOBS_IN_FLIGHT] =
-      gst_cl_fence_ref (job);
-}
-
+/* Waits for room. Also retires finished jobs, so that a failure is reported
+ * early. */
 static gboolean
 begin_job (GstCLJobQueue *self, GstCLCommands *commands, GError **error)
 {
+  while (self->jobs.length == MAX_JOBS_IN_FLIGHT ||
+      (self->jobs.length > 0 &&
+          gst_cl_fence_is_signaled (g_queue_peek_head (&self->jobs)))) {
+    if (!retire_oldest (self, error))
+      return FALSE;
+  }
   gst_cl_commands_init (commands, self->context->kernel_queue, self->stats);
   commands->error_sink = self->error_sink;
-  return make_room (self, error);
+  return TRUE;
 }
 
 /* Takes ownership of @binding. */
@@ -163,8 +116,6 @@ release_when_read (GstCLJobQueue *self, GstCLBinding *binding, cl_event read)
   else
     g_thread_pool_push (self->releaser, input, NULL);
 }
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBinding, gst_cl_binding_free)
 
 gboolean
 gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
@@ -190,9 +141,8 @@ gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
       return FALSE;
   }
 
-  const gboolean queued =
-      op->enqueue (op, &commands, gst_cl_binding_get_planes (from),
-          to != NULL ? gst_cl_binding_get_planes (to) : NULL, error) &&
+  const gboolean queued = op->enqueue (op, &commands, from->planes,
+                              to != NULL ? to->planes : NULL, error) &&
       (to == NULL || gst_cl_binding_fill_spare_rows (to, &commands, error)) &&
       gst_cl_commands_flush (&commands, error);
   gst_cl_binding_end (from, &commands);
@@ -201,7 +151,7 @@ gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
 
   gst_cl_fence_replace (&job_queue->history, commands.fence);
   GST_LOG ("job %p: %s, behind %u in flight", (gpointer) commands.fence,
-      queued ? "submitted" : "failed", job_queue->in_flight);
+      queued ? "submitted" : "failed", job_queue->jobs.length);
 
   g_autoptr (GstCLFence) job = gst_cl_fence_new ();
   gst_cl_fence_add_dependency (job, commands.fence);
@@ -216,10 +166,12 @@ gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
     return FALSE;
   }
 
-  add_job (job_queue, job);
-  if (gst_cl_binding_is_huge (from))
+  g_queue_push_tail (&job_queue->jobs, gst_cl_fence_ref (job));
+  /* A second job on a huge matrix would hold too much memory. */
+  if (from->route != GST_CL_ROUTE_RESIDENT &&
+      gst_cl_layout_is_huge_matrix (&op->input.layout))
     return gst_cl_job_queue_drain (job_queue, error);
-  if (gst_cl_binding_holds_buffer (from))
+  if (from->holds_buffer)
     release_when_read (job_queue, g_steal_pointer (&from), commands.last);
   return TRUE;
 }
@@ -235,7 +187,7 @@ gst_cl_job_queue_upload (GstCLJobQueue *job_queue, GstMemory *memory,
       !gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &commands, &plane,
           error))
     return FALSE;
-  add_job (job_queue, commands.fence);
+  g_queue_push_tail (&job_queue->jobs, gst_cl_fence_ref (commands.fence));
   return TRUE;
 }
 
@@ -248,6 +200,6 @@ gst_cl_job_queue_download (GstCLJobQueue *job_queue, GstMemory *memory,
   if (!begin_job (job_queue, &commands, error) ||
       !gst_cl_memory_download (memory, &commands, commands.fence, error))
     return FALSE;
-  add_job (job_queue, commands.fence);
+  g_queue_push_tail (&job_queue->jobs, gst_cl_fence_ref (commands.fence));
   return TRUE;
 }

@@ -7,9 +7,23 @@
  */
 #pragma once
 
-#include "gstclop.h"
+#include "gstclbinding.h"
 
-typedef struct _GstCLJobQueue GstCLJobQueue;
+typedef struct
+{
+  GstCLContext *context;
+  GstCLStats *stats;
+  GstCLErrorSink *error_sink;
+  GstCLStaging input_staging;
+  GstCLStaging output_staging;
+  GThreadPool *releaser;
+
+  /* The fence of all jobs so far. An operation keeps constants and matrices on
+   * the device, so each job depends on those before it. */
+  GstCLFence *history;
+  /* The fences of the jobs in flight, downloads included, oldest first. */
+  GQueue jobs;
+} GstCLJobQueue;
 
 /* @error_sink, which may be NULL, receives the map failures of the memory that
  * the jobs write. */
@@ -18,9 +32,6 @@ GstCLJobQueue *gst_cl_job_queue_new (GstCLContext *context, GstCLStats *stats,
 
 /* Waits for the jobs in flight. */
 void gst_cl_job_queue_free (GstCLJobQueue *job_queue);
-
-GstCLContext *gst_cl_job_queue_get_context (GstCLJobQueue *job_queue);
-GstCLStats *gst_cl_job_queue_get_stats (GstCLJobQueue *job_queue);
 
 /* Makes later jobs fail if a job of @other has failed, because they use data
  * that it left on the device. */

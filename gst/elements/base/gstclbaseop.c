@@ -50,7 +50,7 @@ gst_cl_base_op_halve_groups (GstCLTileConstraints *constraints,
 }
 
 static void
-post_map_error (gpointer self, gpointer unused, const GError *error)
+post_map_error (gpointer self, const GError *error)
 {
   gst_cl_base_transform_post_error (self, error);
 }
@@ -63,18 +63,11 @@ start_job_queue (GstCLBaseTransform *self)
   g_atomic_int_set (&self->priv->has_failed, FALSE);
 }
 
-static void
-stop_job_queue (GstCLBaseTransform *self)
-{
-  g_clear_pointer (&self->job_queue, gst_cl_job_queue_free);
-  gst_cl_band_buffers_clear (&self->priv->band_buffers);
-}
-
 void
 gst_cl_base_op_start (GstCLBaseTransform *self)
 {
   self->priv->constraints = (GstCLTileConstraints){ 0 };
-  self->priv->error_sink = gst_cl_error_sink_new (self, post_map_error, NULL);
+  self->priv->error_sink = gst_cl_error_sink_new (self, post_map_error);
   start_job_queue (self);
 }
 
@@ -92,7 +85,7 @@ gst_cl_base_op_stop (GstCLBaseTransform *self)
   if (self->priv->error_sink != NULL)
     gst_cl_error_sink_disconnect (self->priv->error_sink);
   gst_cl_error_sink_replace (&self->priv->error_sink, NULL);
-  stop_job_queue (self);
+  g_clear_pointer (&self->job_queue, gst_cl_job_queue_free);
   gst_cl_base_op_clear (self);
 }
 
@@ -102,7 +95,7 @@ gst_cl_base_op_flush (GstCLBaseTransform *self)
   if (gst_cl_base_transform_is_started (self) &&
       (g_atomic_int_get (&self->priv->has_failed) ||
           gst_cl_job_queue_has_failed (self->job_queue))) {
-    stop_job_queue (self);
+    g_clear_pointer (&self->job_queue, gst_cl_job_queue_free);
     start_job_queue (self);
     self->priv->op_is_invalid = TRUE;
   }
@@ -231,8 +224,8 @@ try_to_run (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output,
     return FALSE;
 
   if (self->op->band_layout.n_bands > 1)
-    return gst_cl_run_in_bands (&priv->band_buffers, self->job_queue, self->op,
-        input, output, error);
+    return gst_cl_run_in_bands (self->job_queue, self->op, input, output,
+        error);
   return gst_cl_job_queue_run (self->job_queue, self->op, input, output,
       self->pool.download, error);
 }

@@ -36,7 +36,6 @@ struct _GstCLBaseTransformPrivate
 
   /* The rest is for the streaming thread. */
   GstCLErrorSink *error_sink;
-  GstCLBandBuffers band_buffers;
   GstCLTileConstraints constraints;
   /* A command failed, so the operation's device buffers may be invalid. */
   gboolean op_is_invalid;

@@ -102,8 +102,7 @@ enqueue (const GstCLMatrixB *b, GstCLJobQueue *job_queue, GstCLOp *op,
         error);
   /* That of a property was checked when it was set. */
   return (!b->is_streamed || gst_cl_matrix_b_check_range (b, type, error)) &&
-      convert (b, type, gst_cl_job_queue_get_context (job_queue), converted,
-          error) &&
+      convert (b, type, job_queue->context, converted, error) &&
       gst_cl_job_queue_run (job_queue, loader, *converted, NULL, FALSE, error);
 }
 
@@ -118,19 +117,17 @@ gboolean
 gst_cl_matrix_loader_load (GstCLMatrixLoader *loader, const GstCLMatrixB *b,
     GstCLOp *op, GstCLJobQueue *products, GError **error)
 {
-  GstCLStats *stats = gst_cl_job_queue_get_stats (products);
+  GstCLStats *stats = products->stats;
 
   /* Only a streamed B shows in the element's stats. */
   if (loader->job_queue != NULL &&
-      b->is_streamed !=
-          (gst_cl_job_queue_get_stats (loader->job_queue) == stats))
+      b->is_streamed != (loader->job_queue->stats == stats))
     gst_cl_matrix_loader_clear (loader);
   if (loader->job_queue == NULL) {
     GstCLStats *unseen = gst_cl_stats_new ();
 
-    loader->job_queue =
-        gst_cl_job_queue_new (gst_cl_job_queue_get_context (products),
-            b->is_streamed ? stats : unseen, NULL);
+    loader->job_queue = gst_cl_job_queue_new (products->context,
+        b->is_streamed ? stats : unseen, NULL);
     gst_cl_stats_unref (unseen);
   }
   if (!enqueue (b, loader->job_queue, op, &loader->converted, error))
