@@ -18,7 +18,6 @@ cl_sources = files(
   'jobs/gstcljobqueue.c',
   'jobs/gstclop.c',
   'jobs/gstcltiledkernel.c',
-  'jobs/gstclwarmup.c',
   'memory/gstclaccess.c',
   'memory/gstclbuffermap.c',
   'memory/gstclbufferpool.c',

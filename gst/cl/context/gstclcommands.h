@@ -33,7 +33,8 @@ typedef struct
   /* Receives map failures of the memory that these commands write. Borrowed,
    * and may be NULL. */
   GstCLErrorSink *error_sink;
-  /* No result will be read, so a launch may skip most of its grid. */
+  /* No result will be read, so a launch may skip most of its grid. The
+   * operation must launch every kernel that a later buffer may need. */
   gboolean is_warm_up;
 } GstCLCommands;
 

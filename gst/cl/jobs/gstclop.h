@@ -32,9 +32,6 @@ struct _GstCLOp
   gint64 band_start[GST_CL_MAX_AXES];
   /* The operation uploads input from the host itself. */
   gboolean reads_host;
-  /* It runs on scratch data, so that the driver finishes compiling. It must
-   * launch every kernel that a later buffer may need. */
-  gboolean is_warming_up;
   /* NULL, or an operation without output that must run before this one. */
   GstCLOp *loader;
 
@@ -64,3 +61,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLOp, gst_cl_op_free)
 GstCLTiledKernel *gst_cl_op_new_kernel (GstCLOp *op,
     const GstCLPlanParams *params, const GstCLTiling *tiling,
     const GstCLProgramSources *sources, GError **error);
+
+/* Runs one band of @op on scratch memory and waits for it, since some drivers,
+ * such as PoCL, generate machine code only at a kernel's first launch. It uses
+ * its own queue and counts in no statistics, so any thread may call it while a
+ * stream runs. Data that @op keeps on the device is invalid afterwards. */
+gboolean gst_cl_op_warm_up (GstCLOp *op, GstCLContext *context, GError **error);

@@ -2,7 +2,7 @@
 /* Tells the application about plans: the plan property and its message for the
  * stream, and query-plan for caps that are still to come. */
 
-#include "gst/cl/jobs/gstclwarmup.h"
+#include "gst/cl/jobs/gstclop.h"
 #include "gstclbasetransform-private.h"
 
 static GstStructure *

@@ -63,7 +63,7 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
   g_autoptr (GArray) stand_in = NULL;
 
   /* Without a region, some kernels would not be launched. */
-  if (self->op.is_warming_up && selection.areas != NULL) {
+  if (commands->is_warm_up && selection.areas != NULL) {
     const GstCLRoi area = { .box.length = { band.length[0], band.length[1] } };
 
     stand_in = g_array_new (FALSE, FALSE, sizeof area);
