@@ -28,7 +28,6 @@ cl_sources = files(
   'memory/gstclmemory.c',
   'memory/gstclrowcopy.c',
   'memory/gstclstorage.c',
-  'memory/gstclzerocopy.c',
   'program/gstcldiskcache.c',
   'program/gstclplanner.c',
   'program/gstclprogram.c',

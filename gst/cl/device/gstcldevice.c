@@ -9,6 +9,8 @@
 /* Queries of the cl_nv_device_attribute_query extension. */
 #define COMPUTE_CAPABILITY_MAJOR 0x4000
 #define COMPUTE_CAPABILITY_MINOR 0x4001
+/* The alignment that malloc() gives and every kernel's arguments need. */
+#define MIN_HOST_ALIGNMENT 16
 
 /* Returns whether @status is CL_SUCCESS. Stores the first real failure in
  * @failure; a status that only means "there is no such thing" is not one. */
@@ -85,6 +87,23 @@ register_budget (cl_uint vendor)
   return vendor == INTEL_VENDOR_ID ? 96 : 128;
 }
 
+GstCLDeviceKind
+gst_cl_device_classify (cl_device_type type, const GstCLLimits *limits)
+{
+  static const gchar *const software[] = { "llvmpipe", "softpipe",
+    "swiftshader", "oclgrind", "basic render" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (software); i++) {
+    if (contains (limits->name, software[i]))
+      return GST_CL_DEVICE_SOFTWARE_GPU;
+  }
+  if (type & CL_DEVICE_TYPE_GPU)
+    return limits->unified_memory ? GST_CL_DEVICE_INTEGRATED_GPU
+                                  : GST_CL_DEVICE_DISCRETE_GPU;
+  return type & CL_DEVICE_TYPE_CPU ? GST_CL_DEVICE_CPU
+                                   : GST_CL_DEVICE_ACCELERATOR;
+}
+
 static void
 read_limits (DeviceQuery *device, cl_device_type type, GstCLLimits *limits)
 {
@@ -96,6 +115,8 @@ read_limits (DeviceQuery *device, cl_device_type type, GstCLLimits *limits)
       query_uint (device, CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
   const cl_device_local_mem_type local_type =
       query_uint (device, CL_DEVICE_LOCAL_MEM_TYPE);
+  const cl_uint base_alignment =
+      query_uint (device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
 
   query_info (device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof work_items,
       work_items, NULL);
@@ -116,7 +137,7 @@ read_limits (DeviceQuery *device, cl_device_type type, GstCLLimits *limits)
     .work_group_size = query_uint (device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
     .max_work_items_x = work_items[0],
     .max_alloc = query_uint (device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-    .host_alignment = query_uint (device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+    .host_alignment = MAX (base_alignment, MIN_HOST_ALIGNMENT),
     .unified_memory = query_uint (device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
     .images = query_uint (device, CL_DEVICE_IMAGE_SUPPORT) != 0,
     .image_width = query_uint (device, CL_DEVICE_IMAGE2D_MAX_WIDTH),
@@ -128,23 +149,9 @@ read_limits (DeviceQuery *device, cl_device_type type, GstCLLimits *limits)
         10 * query_uint (device, COMPUTE_CAPABILITY_MAJOR) +
         query_uint (device, COMPUTE_CAPABILITY_MINOR);
   store_name (limits->name, sizeof limits->name, name);
-}
-
-GstCLDeviceKind
-gst_cl_device_classify (cl_device_type type, const GstCLLimits *limits)
-{
-  static const gchar *const software[] = { "llvmpipe", "softpipe",
-    "swiftshader", "oclgrind", "basic render" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (software); i++) {
-    if (contains (limits->name, software[i]))
-      return GST_CL_DEVICE_SOFTWARE_GPU;
-  }
-  if (type & CL_DEVICE_TYPE_GPU)
-    return limits->unified_memory ? GST_CL_DEVICE_INTEGRATED_GPU
-                                  : GST_CL_DEVICE_DISCRETE_GPU;
-  return type & CL_DEVICE_TYPE_CPU ? GST_CL_DEVICE_CPU
-                                   : GST_CL_DEVICE_ACCELERATOR;
+  /* A CPU does not need the larger alignment that its driver reports. */
+  if (gst_cl_device_classify (type, limits) == GST_CL_DEVICE_CPU)
+    limits->host_alignment = MIN_HOST_ALIGNMENT;
 }
 
 /* A device is skipped if any query about it fails. */

@@ -42,7 +42,7 @@ typedef struct
   guint64 max_work_items_x;
 
   guint64 max_alloc;
-  /* The alignment at which the driver uses host memory without a copy. */
+  /* The alignment at which the device uses host memory without a copy. */
   guint host_alignment;
   gboolean unified_memory;
 

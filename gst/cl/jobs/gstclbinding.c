@@ -2,7 +2,6 @@
 #include "gstclbinding.h"
 
 #include "gst/cl/memory/gstclrowcopy.h"
-#include "gst/cl/memory/gstclzerocopy.h"
 
 #define GST_CAT_DEFAULT gst_cl_job_debug
 
@@ -134,7 +133,7 @@ static gsize
 misalignment (const GstCLBinding *self, const GstCLPlaneSpan *span)
 {
   return (guintptr) gst_cl_plane_span_lowest_byte (span) %
-      gst_cl_host_alignment (&self->context->device);
+      self->context->device.limits.host_alignment;
 }
 
 /* How far before the plane a zero-copy buffer may start. Input may start

@@ -239,12 +239,21 @@ inspect_external (GstCLExternalBuffer *external, GstCLContext *context,
   return TRUE;
 }
 
+static GstMemory *
+wrap_external (GstCLContext *context, const GstCLExternalBuffer *external,
+    gsize size)
+{
+  const GstAllocationParams params = { .flags = GST_MEMORY_FLAG_READONLY };
+  g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (context);
+
+  return new_memory (allocator, size, &params, external);
+}
+
 GstMemory *
 gst_cl_memory_new_wrapped (GstCLContext *context, cl_mem handle, gsize offset,
     gsize size, cl_event ready, GDestroyNotify release, gpointer user_data,
     GError **error)
 {
-  const GstAllocationParams params = { .flags = GST_MEMORY_FLAG_READONLY };
   GstCLExternalBuffer external = { .handle = handle,
     .offset = offset,
     .ready = ready,
@@ -255,7 +264,52 @@ gst_cl_memory_new_wrapped (GstCLContext *context, cl_mem handle, gsize offset,
   if (!inspect_external (&external, context, size, error))
     return NULL;
 
-  g_autoptr (GstAllocator) allocator = gst_cl_allocator_new (context);
   gst_cl_event_flush (ready);
-  return new_memory (allocator, size, &params, &external);
+  return wrap_external (context, &external, size);
+}
+
+typedef struct
+{
+  GstBuffer *buffer;
+  GstMapInfo map;
+} MappedBuffer;
+
+static void
+mapped_buffer_free (gpointer data)
+{
+  MappedBuffer *mapped = data;
+
+  gst_memory_unmap (mapped->map.memory, &mapped->map);
+  gst_buffer_unref (mapped->buffer);
+  g_free (mapped);
+}
+
+GstMemory *
+gst_cl_memory_wrap_host_buffer (GstCLContext *context, GstBuffer *buffer)
+{
+  const GstCLLimits *limits = &context->device.limits;
+  GstCLExternalBuffer external = { .release = mapped_buffer_free };
+  GstMapInfo map;
+
+  if (!limits->unified_memory || gst_buffer_n_memory (buffer) != 1 ||
+      !gst_memory_map (gst_buffer_peek_memory (buffer, 0), &map, GST_MAP_READ))
+    return NULL;
+
+  if ((guintptr) map.data % limits->host_alignment == 0)
+    external.handle =
+        clCreateBuffer (context->handle, CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY,
+            GST_ROUND_UP_4 (map.size), map.data, NULL);
+  if (external.handle == NULL) {
+    gst_memory_unmap (map.memory, &map);
+    return NULL;
+  }
+
+  MappedBuffer *mapped = g_new (MappedBuffer, 1);
+  *mapped = (MappedBuffer){ gst_buffer_ref (buffer), map };
+  external.host = map.data;
+  external.user_data = mapped;
+
+  GstMemory *memory = wrap_external (context, &external, map.size);
+  clReleaseMemObject (external.handle);
+  return memory;
 }

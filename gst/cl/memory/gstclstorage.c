@@ -60,6 +60,8 @@ gst_cl_storage_new (GstCLContext *context, GstMemory *memory, gsize size,
     self->external = *external;
     self->device = external->handle;
     self->device_current = TRUE;
+    self->host.data = external->host;
+    self->host_current = external->host != NULL;
     clRetainMemObject (self->device);
     gst_cl_event_replace (&self->writer, external->ready);
   }
@@ -397,13 +399,6 @@ gboolean
 gst_cl_memory_is_external (GstMemory *memory)
 {
   return gst_cl_memory_get_storage (memory)->external.handle != NULL;
-}
-
-void
-gst_cl_memory_adopt_host (GstMemory *memory, guint8 *data)
-{
-  gst_cl_memory_get_storage (memory)->host.data = data;
-  gst_cl_memory_get_storage (memory)->host_current = TRUE;
 }
 
 static gboolean

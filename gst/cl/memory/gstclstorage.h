@@ -33,11 +33,13 @@ typedef enum
   GST_CL_ACCESS_WRITE,
 } GstCLAccess;
 
-/* A range of a cl_mem that the application owns. */
+/* A range of a cl_mem whose bytes belong to the application or to upstream. */
 typedef struct
 {
   cl_mem handle;
   gsize offset;
+  /* NULL, or where the host has the same bytes. */
+  guint8 *host;
   /* The buffer lacks the alignment, or the padding to whole words, that kernels
    * rely on. */
   gboolean is_unaligned;
@@ -74,13 +76,14 @@ gst_cl_memory_can_reuse (gsize have, gsize need)
 gboolean gst_cl_memory_is_accessible (GstMemory *memory, GstCLContext *context,
     gsize skip, gsize alignment);
 
+/* Returns read-only CLMemory that shares the bytes of @buffer and keeps a
+ * reference to it, or NULL if that would need a copy. */
+GstMemory *gst_cl_memory_wrap_host_buffer (GstCLContext *context,
+    GstBuffer *buffer);
+
 /* The remaining functions accept only CLMemory. */
 
 gboolean gst_cl_memory_is_external (GstMemory *memory);
-
-/* Tells a newly wrapped memory that its bytes are also at @data on the host,
- * for as long as it lives. */
-void gst_cl_memory_adopt_host (GstMemory *memory, guint8 *data);
 
 /* Prepares @memory for the next of @commands: enqueues an upload if one is
  * needed, extends the wait list, and points @plane at the memory's first byte.

@@ -30,7 +30,7 @@
  * ]|
  */
 
-#include "gst/cl/memory/gstclzerocopy.h"
+#include "gst/cl/memory/gstclstorage.h"
 #include "gst/elements/base/gstclallocationmeta.h"
 #include "gst/elements/base/gstclbuffercopy.h"
 #include "gst/elements/base/gstclbasetransform.h"
