@@ -33,3 +33,10 @@ void gst_matrix_convert_elements (gpointer to, GstMatrixType to_type,
  * holds 64-bit integers exactly on platforms where it is wide enough. */
 long double gst_matrix_element (GstMatrixType type, gconstpointer data,
     gsize index);
+
+/* Fails if @scale * x + @offset is beyond the floating-point @type for a finite
+ * element x of @data. The error says which element of @name, and then @advice.
+ * Integer types saturate, and so always pass. */
+gboolean gst_matrix_check_range (const GstMatrixInfo *info, gconstpointer data,
+    GstMatrixType type, gdouble scale, gdouble offset, const gchar *name,
+    const gchar *advice, GError **error);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclmatmulcaps.h"
 
-#include "gst/matrix/gstmatrixrange.h"
+#include "gst/matrix/gstmatrix.h"
 
 #define TYPICAL_AUDIO_FRAMES 1024
 #define MAX_DEFAULT_LAYOUT 8

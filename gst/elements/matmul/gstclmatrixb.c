@@ -4,7 +4,7 @@
 #include "gst/cl/memory/gstclbuffermap.h"
 #include "gst/cl/memory/gstclstorage.h"
 #include "gst/matrix/gstmatrixcaps.h"
-#include "gst/matrix/gstmatrixrange.h"
+#include "gst/matrix/gstmatrix.h"
 #include "gstclmatmulop.h"
 
 /* A B of this size from a property seldom changes, so it is not worth keeping

@@ -14,7 +14,7 @@
  */
 
 #include "gst/matrix/gstmatrixcaps.h"
-#include "gst/matrix/gstmatrixrange.h"
+#include "gst/matrix/gstmatrix.h"
 #include "gst/matrix/files/gstmatrixreader.h"
 #include "gst/matrix/gstmatrixvideo.h"
 #include "gst/elements/base/gstclelements.h"
