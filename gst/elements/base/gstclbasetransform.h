@@ -126,6 +126,9 @@ typedef struct
    * pads were requested. Returning FALSE drops that buffer. */
   gboolean (*set_side_inputs) (GstCLBaseTransform *self,
       const GstCLSideInput *inputs, guint n_inputs);
+  /* The main input goes through a thread of the element's even while there is
+   * no side pad. */
+  gboolean always_has_thread;
 
   /* The element has no operation, yet is not passthrough. It overrides
    * prepare_output_buffer and transform. */

@@ -5,7 +5,8 @@
  * A buffer that waits for its partner must not block upstream, whose thread may
  * be the one to deliver that partner, as after a tee or a demuxer. So while
  * there is a side pad, buffers are queued, and events keep their place among
- * them. Without one, everything runs on upstream's thread.
+ * them. Without one, everything runs on upstream's thread, unless the class has
+ * always_has_thread.
  *
  * Caps and serialized queries wait until the queue is empty. So the sink pad's
  * current caps, which GstBaseTransform reads, are always those of the buffer
@@ -164,13 +165,14 @@ has_room_for (GstCLInputQueue *self, gpointer item, GstClockTime latency)
 static GstFlowReturn
 submit (GstCLInputQueue *self, gpointer item)
 {
-  const gboolean may_wait =
-      is_data (item) && !gst_cl_side_pads_is_empty (self->side_pads);
+  const gboolean needs_thread = is_data (item) &&
+      (CLASS_OF (self->element)->always_has_thread ||
+          !gst_cl_side_pads_is_empty (self->side_pads));
   const GstClockTime latency =
       gst_cl_base_transform_get_latency (self->element);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (!may_wait && is_idle (self) && !self->flushing) {
+  if (!needs_thread && is_idle (self) && !self->flushing) {
     if (GST_IS_BUFFER (item))
       self->flow = GST_FLOW_OK;
     g_clear_pointer (&locker, g_mutex_locker_free);

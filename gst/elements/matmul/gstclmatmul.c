@@ -483,6 +483,8 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   transform_class->check_side_input = gst_cl_matmul_check_side_input;
   transform_class->has_side_default = gst_cl_matmul_has_side_default;
   transform_class->set_side_inputs = gst_cl_matmul_set_side_inputs;
+  /* Upstream then makes the next A while downstream waits for a product. */
+  transform_class->always_has_thread = TRUE;
 }
 
 static void
