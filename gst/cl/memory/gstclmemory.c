@@ -8,6 +8,7 @@
 /* The alignment that every kernel's buffer arguments need. */
 #define ARGUMENT_ALIGNMENT 16
 
+G_GNUC_INTERNAL
 G_DECLARE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST, CL_ALLOCATOR,
     GstAllocator)
 

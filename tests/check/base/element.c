@@ -32,7 +32,7 @@ count_notification (GObject *object, GParamSpec *pspec, guint *count)
   (*count)++;
 }
 
-GST_START_TEST (test_plan_is_notified_posted_and_foretold)
+GST_START_TEST (test_plan_is_notified_posted_and_predicted)
 {
   static const gchar *const strings[] = { "device", "family", "kernel",
     "limited-by", "reason" };
@@ -40,7 +40,7 @@ GST_START_TEST (test_plan_is_notified_posted_and_foretold)
     "work-group-size", "work-group-size-limit", "local-memory-limit",
     "register-limit" };
   g_autoptr (Rig) rig = rig_new ("%s", elements[__i__][0]);
-  g_autoptr (GstStructure) foretold =
+  g_autoptr (GstStructure) predicted =
       query_plan (rig->element, elements[__i__][1]);
   guint notifications = 0;
 
@@ -54,7 +54,7 @@ GST_START_TEST (test_plan_is_notified_posted_and_foretold)
       gst_bus_pop_filtered (rig->bus, GST_MESSAGE_ELEMENT);
   fail_unless (message != NULL && gst_message_has_name (message, "cl-plan"));
   fail_unless (
-      gst_structure_is_equal (gst_message_get_structure (message), foretold));
+      gst_structure_is_equal (gst_message_get_structure (message), predicted));
   assert_equals_int (notifications, 1);
   for (guint i = 0; i < G_N_ELEMENTS (strings); i++) {
     fail_unless (plan_string (rig->element, strings[i])[0] != '\0');
@@ -118,8 +118,7 @@ static const gchar *const chains[] = {
 
 GST_START_TEST (test_chain_uploads_once_and_downloads_once)
 {
-  if (is_beyond_device (chains[__i__]))
-    return;
+  skip_if_beyond_device (chains[__i__]);
 
   lower_limits ("unified-memory=0");
   g_autoptr (GstElement) pipeline = run_launch ("%s ! fakesink", chains[__i__]);
@@ -143,7 +142,7 @@ GST_START_TEST (test_shared_host_memory_is_not_copied)
   g_autoptr (GstBuffer) input = random_buffer (info.size);
   g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
 
-  assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
+  assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
   const guint64 copied = stat_of (rig->element, "bytes-uploaded") +
       stat_of (rig->element, "bytes-downloaded");
   const gboolean on_host =
@@ -176,7 +175,7 @@ GST_START_TEST (test_change_to_passthrough_hides_padded_rows)
   g_autoptr (GstBuffer) output =
       rig_process (rig, lay_out (input, &info, LAYOUT_PADDED));
   fail_unless (gst_buffer_get_video_meta (output) == NULL);
-  assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_IDENTITY);
+  assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_IDENTITY);
 }
 GST_END_TEST;
 
@@ -195,7 +194,7 @@ GST_START_TEST (test_feature_caps_get_cl_memory_even_from_passthrough)
     g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
     fail_unless (
         gst_memory_is_type (gst_buffer_peek_memory (output, 0), "CLMemory"));
-    assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_IDENTITY);
+    assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_IDENTITY);
   }
 }
 GST_END_TEST;
@@ -251,7 +250,7 @@ GST_START_TEST (test_memory_crosses_contexts)
   set_video_caps (second, "I420", 133, 37);
   g_autoptr (GstBuffer) output =
       rig_process (second, rig_process (first, gst_buffer_ref (input)));
-  assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_180);
+  assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_180);
 }
 GST_END_TEST;
 
@@ -263,12 +262,12 @@ GST_START_TEST (test_buffer_outlives_its_element)
   g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
 
   rig_free (rig);
-  assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
+  assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
 }
 GST_END_TEST;
 
 static gpointer
-turn_own_frames (gpointer rig)
+rotate_own_frames (gpointer rig)
 {
   const GstVideoInfo info = set_video_caps (rig, "NV12", 160, 120);
 
@@ -276,7 +275,7 @@ turn_own_frames (gpointer rig)
     g_autoptr (GstBuffer) input = random_buffer (info.size);
     g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
 
-    assert_turned (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
+    assert_rotated (input, &info, output, GST_VIDEO_ORIENTATION_UL_LR);
   }
   return rig;
 }
@@ -286,7 +285,7 @@ GST_START_TEST (test_no_frame_crosses_between_ten_pipelines)
   GThread *threads[10];
 
   for (guint i = 0; i < G_N_ELEMENTS (threads); i++)
-    threads[i] = g_thread_new (NULL, turn_own_frames,
+    threads[i] = g_thread_new (NULL, rotate_own_frames,
         rig_new ("cltranspose video-direction=90r ! queue ! cltranspose "
                  "video-direction=horiz"));
   for (guint i = 0; i < G_N_ELEMENTS (threads); i++)
@@ -392,7 +391,7 @@ element_suite (void)
   Suite *suite;
   TCase *tcase = new_suite ("element", &suite);
 
-  add_table_test (tcase, test_plan_is_notified_posted_and_foretold, elements);
+  add_table_test (tcase, test_plan_is_notified_posted_and_predicted, elements);
   add_table_test (tcase, test_query_plan_names_what_stands_in_the_way,
       elements);
   add_table_test (tcase, test_chain_uploads_once_and_downloads_once, chains);

@@ -53,7 +53,7 @@ static void
 check_plans (GstCLTiling tiling)
 {
   const guint forced = below (3) ? 0 : up_to (13);
-  /* Smaller tiles are left to the twin. */
+  /* Smaller tiles are left to the portable kernel. */
   const guint least =
       tiling.has_fallback_kernel ? tiling.smallest_local_size : 0;
   const GstCLTileConstraints request = { .tile_size =

@@ -33,8 +33,8 @@ static const GstCLLimits devices[] = {
   DEVICE ("Twelve items", GPU, 16 * KIB, FALSE, 12, 12, 128),
   DEVICE ("Narrow", GPU, 32 * KIB, TRUE, 1024, 32, 128),
   DEVICE ("No local memory", GPU, 0, FALSE, 64, 64, 128),
-  DEVICE ("Processor", CPU, 512 * KIB, FALSE, 4096, 4096, 128),
-  DEVICE ("Small processor", CPU, KIB, FALSE, 1, 1, 128),
+  DEVICE ("CPU", CPU, 512 * KIB, FALSE, 4096, 4096, 128),
+  DEVICE ("Small CPU", CPU, KIB, FALSE, 1, 1, 128),
 };
 
 static const GstCLTransposeShape matrix = { .width = 8192,
@@ -148,7 +148,7 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
     const guint width = sides[i % 4];
     const guint height = sides[i / 4 % 4];
     const guint third = i / 16;
-    const GstCLTransposeShape turn = { .width = width,
+    const GstCLTransposeShape transpose = { .width = width,
       .height = height,
       .element_size = 1U << third,
       .swap_axes = i % 3 != 0,
@@ -166,7 +166,7 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
       .any_rows = i % 7 == 0,
       .unpadded = i % 11 == 0 };
 
-    check_every_request (limits, gst_cl_transpose_tiling (&turn, limits));
+    check_every_request (limits, gst_cl_transpose_tiling (&transpose, limits));
     check_every_request (limits, gst_cl_matmul_tiling (&multiply, limits));
     for (guint kind = 0; kind <= GST_CL_STENCIL_TO_IMAGE; kind++) {
       const guint channels = 1U << i % 3;
@@ -298,7 +298,7 @@ GST_START_TEST (test_plan_says_when_registers_are_the_limit)
       best (&limits, gst_cl_matmul_tiling (&product, &limits), 128);
   const GstCLPlan blur =
       best (&limits, gst_cl_stencil_tiling (&blur_5x5, &limits), 0);
-  const GstCLPlan turn =
+  const GstCLPlan transpose =
       best (&limits, gst_cl_transpose_tiling (&matrix, &limits), 0);
 
   assert_equals_int (multiply.item_width * multiply.item_height,
@@ -309,7 +309,7 @@ GST_START_TEST (test_plan_says_when_registers_are_the_limit)
   assert_equals_int (multiply.limited_by, budgets[__i__].limited_by);
   assert_equals_string (blur.kernel, budgets[__i__].blur);
   assert_equals_int (blur.limited_by, budgets[__i__].limited_by);
-  assert_equals_int (turn.limited_by, GST_CL_LIMITED_BY_PREFERENCE);
+  assert_equals_int (transpose.limited_by, GST_CL_LIMITED_BY_PREFERENCE);
   if (budgets[__i__].registers == 96)
     assert_contains (multiply.reason, "the 96 registers that \"Intel\" has");
 }

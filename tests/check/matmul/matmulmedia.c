@@ -122,8 +122,7 @@ GST_START_TEST (test_audio_of_any_length_is_mixed_and_saturated)
   static const gsize lengths[] = { 480, 1, 1024, 1023, 5000, 7 };
   const Mix *mix = &mixes[__i__];
 
-  if (mix->size == 8 && !has_float64 ())
-    return;
+  skip_unless (mix->size != 8 || has_float64 (), "the device has no float64");
 
   let_device_close ();
   g_autofree gdouble *weights =

@@ -561,11 +561,12 @@ GST_START_TEST (test_b_from_a_neighbour_stays_on_the_device)
                     "cltranspose name=t ! m.sink_b");
   g_autoptr (GstElement) product =
       gst_bin_get_by_name (GST_BIN (pipeline), "m");
-  g_autoptr (GstElement) turn = gst_bin_get_by_name (GST_BIN (pipeline), "t");
+  g_autoptr (GstElement) transpose =
+      gst_bin_get_by_name (GST_BIN (pipeline), "t");
 
   assert_equals_uint64 (stat_of (product, "buffers"), 9);
   assert_equals_uint64 (stat_of (product, "bytes-uploaded"), 0);
-  assert_equals_uint64 (stat_of (turn, "bytes-downloaded"), 0);
+  assert_equals_uint64 (stat_of (transpose, "bytes-downloaded"), 0);
 }
 GST_END_TEST;
 

@@ -42,7 +42,6 @@ void source_of (GstVideoOrientationMethod direction, guint width, guint height,
 /* Fails unless @output is exactly @input, rotated. */
 void assert_rotated (GstBuffer *input, const GstVideoInfo *info,
     GstBuffer *output, GstVideoOrientationMethod direction);
-#define assert_turned assert_rotated
 
 #define N_DIRECTIONS 8
 
