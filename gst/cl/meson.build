@@ -3,7 +3,6 @@ cl_deps = [gst_dep, gst_video_dep, opencl_dep]
 
 cl_sources = files(
   'context/gstclcommands.c',
-  'context/gstclcontext-private.c',
   'context/gstclcontext.c',
   'context/gstclerrorsink.c',
   'context/gstcleventpoller.c',

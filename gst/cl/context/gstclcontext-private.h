@@ -5,7 +5,6 @@
 #include "gst/cl/gstclcontext.h"
 #include "gst/cl/gstcldebug.h"
 #include "gst/cl/program/gstclprogramcache.h"
-#include "gstcleventpoller.h"
 
 struct _GstCLContext
 {
@@ -24,7 +23,10 @@ struct _GstCLContext
    */
   cl_command_queue express_queue;
   GstCLProgramCache *programs;
-  GstCLEventPoller poller;
+
+  /* The threads that wait for events, oldest first. That one polls for all. */
+  GMutex wait_lock;
+  GQueue waiters;
 };
 
 struct _GstCLContextClass
@@ -35,6 +37,9 @@ struct _GstCLContextClass
 /* The plugin shares private structures with the library, so it checks this. */
 const gchar *gst_cl_get_library_version (void);
 
+cl_command_queue gst_cl_context_new_queue (GstCLContext *context,
+    GError **error);
+
 /* Returns an uninitialised buffer, rounded up to whole words of four bytes. */
 cl_mem gst_cl_context_new_buffer (GstCLContext *context, gsize size,
     GError **error);
@@ -44,5 +49,9 @@ cl_mem gst_cl_context_new_image (GstCLContext *context,
     const cl_image_format *format, const gsize size[2], GError **error);
 
 /* Blocks until @event, whose queue must be flushed, has ended, and returns its
- * status. Use a GstCLFence to learn whether a result is valid. */
+ * status, or CL_SUCCESS for NULL. Use a GstCLFence to learn whether a result is
+ * valid. */
 cl_int gst_cl_context_wait_event (GstCLContext *context, cl_event event);
+
+/* The same, and then releases the event and clears @slot. */
+cl_int gst_cl_context_finish_event (GstCLContext *context, cl_event *slot);

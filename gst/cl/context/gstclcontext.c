@@ -20,7 +20,7 @@ gst_cl_context_finalize (GObject *object)
   g_clear_pointer (&self->download_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->express_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->handle, clReleaseContext);
-  gst_cl_event_poller_clear (&self->poller);
+  g_mutex_clear (&self->wait_lock);
   G_OBJECT_CLASS (gst_cl_context_parent_class)->finalize (object);
 }
 
@@ -39,7 +39,7 @@ gst_cl_context_class_init (GstCLContextClass *klass)
 static void
 gst_cl_context_init (GstCLContext *self)
 {
-  gst_cl_event_poller_init (&self->poller);
+  g_mutex_init (&self->wait_lock);
 }
 
 const gchar *
@@ -54,15 +54,6 @@ lowered_limits (void)
   const gchar *variable = g_getenv ("GST_CL_LIMITS");
 
   return variable != NULL ? variable : "";
-}
-
-static gboolean
-create_queue (GstCLContext *self, cl_command_queue *queue, GError **error)
-{
-  cl_int status;
-
-  *queue = clCreateCommandQueue (self->handle, self->device.id, 0, &status);
-  return gst_cl_check (status, "create a command queue", error);
 }
 
 /* Makes an OpenCL context if @handle is NULL. */
@@ -87,11 +78,13 @@ open_device (const GstCLDevice *device, cl_context handle, GError **error)
     return NULL;
 
   self->handle = handle;
-  if (!create_queue (self, &self->upload_queue, error) ||
-      !create_queue (self, &self->kernel_queue, error) ||
-      !create_queue (self, &self->download_queue, error) ||
-      !create_queue (self, &self->express_queue, error))
-    return NULL;
+  cl_command_queue *const queues[] = { &self->upload_queue, &self->kernel_queue,
+    &self->download_queue, &self->express_queue };
+  for (guint i = 0; i < G_N_ELEMENTS (queues); i++) {
+    *queues[i] = gst_cl_context_new_queue (self, error);
+    if (*queues[i] == NULL)
+      return NULL;
+  }
   self->programs =
       gst_cl_program_cache_new (self->handle, &self->device, error);
   if (self->programs == NULL)
@@ -232,4 +225,44 @@ gst_cl_context_from_gst_context (GstContext *gst_context)
     gst_structure_get (gst_context_get_structure (gst_context), "context",
         GST_TYPE_CL_CONTEXT, &context, NULL);
   return context;
+}
+
+cl_command_queue
+gst_cl_context_new_queue (GstCLContext *context, GError **error)
+{
+  cl_int status;
+  cl_command_queue queue =
+      clCreateCommandQueue (context->handle, context->device.id, 0, &status);
+
+  return gst_cl_check (status, "create a command queue", error) ? queue : NULL;
+}
+
+cl_mem
+gst_cl_context_new_buffer (GstCLContext *context, gsize size, GError **error)
+{
+  cl_int status;
+
+  if (!gst_cl_limits_check_alloc (&context->device.limits, size, "A buffer",
+          error))
+    return NULL;
+
+  cl_mem buffer = clCreateBuffer (context->handle, CL_MEM_READ_WRITE,
+      GST_ROUND_UP_4 (size), NULL, &status);
+  return gst_cl_check (status, "allocate a buffer", error) ? buffer : NULL;
+}
+
+cl_mem
+gst_cl_context_new_image (GstCLContext *context, const cl_image_format *format,
+    const gsize size[2], GError **error)
+{
+  const cl_image_desc description = {
+    .image_type = CL_MEM_OBJECT_IMAGE2D,
+    .image_width = size[0],
+    .image_height = size[1],
+  };
+  cl_int status;
+  cl_mem image = clCreateImage (context->handle, CL_MEM_READ_WRITE, format,
+      &description, NULL, &status);
+
+  return gst_cl_check (status, "allocate an image", error) ? image : NULL;
 }

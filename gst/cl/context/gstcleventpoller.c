@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstcleventpoller.h"
+/* Waits for a GPU without spinning a CPU core. Thread-safe.
+ *
+ * GPU drivers spin inside clWaitForEvents(). NVIDIA's also spins while an event
+ * callback is pending, and then calls it milliseconds late. So one of the
+ * waiting threads polls the events of all of them, less often the longer the
+ * wait lasts.
+ */
 
 #include "gstclcommands.h"
+#include "gstclcontext-private.h"
 
 /* The polling interval is the time waited so far divided by this, within the
  * bounds below. */
@@ -10,6 +17,9 @@
 #define MAX_INTERVAL_US 1000
 /* A new waiter interrupts a polling interval that is longer than this. */
 #define LONG_INTERVAL_US 100
+/* Bounds the polling after clWaitForEvents() has failed: a driver that has lost
+ * its device may report a command as running for ever. */
+#define MAX_POLL_MS 5000
 
 typedef struct
 {
@@ -21,30 +31,6 @@ typedef struct
   GCond wake;
 } Waiter;
 
-void
-gst_cl_event_poller_init (GstCLEventPoller *poller)
-{
-  g_mutex_init (&poller->lock);
-  g_queue_init (&poller->waiters);
-}
-
-void
-gst_cl_event_poller_clear (GstCLEventPoller *poller)
-{
-  g_mutex_clear (&poller->lock);
-}
-
-static void
-sleep_one_interval (GstCLEventPoller *self, Waiter *oldest)
-{
-  const Waiter *newest = g_queue_peek_tail (&self->waiters);
-  const gint64 now = g_get_monotonic_time ();
-
-  oldest->interval = CLAMP ((now - newest->since) / INTERVAL_DIVISOR,
-      MIN_INTERVAL_US, MAX_INTERVAL_US);
-  g_cond_wait_until (&oldest->wake, &self->lock, now + oldest->interval);
-}
-
 static gboolean
 is_pending (cl_event event)
 {
@@ -54,7 +40,7 @@ is_pending (cl_event event)
 }
 
 static void
-wake_finished_waiters (GstCLEventPoller *self)
+wake_finished_waiters (GstCLContext *self)
 {
   for (GList *link = self->waiters.head; link != NULL;) {
     Waiter *waiter = link->data;
@@ -69,10 +55,15 @@ wake_finished_waiters (GstCLEventPoller *self)
 }
 
 static void
-poll_for_all (GstCLEventPoller *self, Waiter *oldest)
+poll_for_all (GstCLContext *self, Waiter *oldest)
 {
   while (!oldest->has_ended) {
-    sleep_one_interval (self, oldest);
+    const Waiter *newest = g_queue_peek_tail (&self->waiters);
+    const gint64 now = g_get_monotonic_time ();
+
+    oldest->interval = CLAMP ((now - newest->since) / INTERVAL_DIVISOR,
+        MIN_INTERVAL_US, MAX_INTERVAL_US);
+    g_cond_wait_until (&oldest->wake, &self->wait_lock, now + oldest->interval);
     wake_finished_waiters (self);
   }
 
@@ -81,8 +72,9 @@ poll_for_all (GstCLEventPoller *self, Waiter *oldest)
     g_cond_signal (&next_poller->wake);
 }
 
-void
-gst_cl_event_poller_sleep_until (GstCLEventPoller *poller, cl_event event)
+/* Returns once @event has ended, successfully or not, or cannot be queried. */
+static void
+sleep_until (GstCLContext *self, cl_event event)
 {
   if (!is_pending (event))
     return;
@@ -91,16 +83,44 @@ gst_cl_event_poller_sleep_until (GstCLEventPoller *poller, cl_event event)
   waiter.link.data = &waiter;
   g_cond_init (&waiter.wake);
 
-  g_mutex_lock (&poller->lock);
-  g_queue_push_tail_link (&poller->waiters, &waiter.link);
-  Waiter *oldest = g_queue_peek_head (&poller->waiters);
+  g_mutex_lock (&self->wait_lock);
+  g_queue_push_tail_link (&self->waiters, &waiter.link);
+  Waiter *oldest = g_queue_peek_head (&self->waiters);
   if (oldest->interval > LONG_INTERVAL_US)
     g_cond_signal (&oldest->wake);
 
-  while (!waiter.has_ended && poller->waiters.head != &waiter.link)
-    g_cond_wait (&waiter.wake, &poller->lock);
+  while (!waiter.has_ended && self->waiters.head != &waiter.link)
+    g_cond_wait (&waiter.wake, &self->wait_lock);
   if (!waiter.has_ended)
-    poll_for_all (poller, &waiter);
-  g_mutex_unlock (&poller->lock);
+    poll_for_all (self, &waiter);
+  g_mutex_unlock (&self->wait_lock);
   g_cond_clear (&waiter.wake);
+}
+
+cl_int
+gst_cl_context_wait_event (GstCLContext *context, cl_event event)
+{
+  cl_int state;
+
+  if (event == NULL)
+    return CL_SUCCESS;
+  if (context->device.kind < GST_CL_DEVICE_CPU)
+    sleep_until (context, event);
+
+  /* If only the wait failed, the command is still using its memory. */
+  const cl_int waited = clWaitForEvents (1, &event);
+  for (guint polls = 0; gst_cl_event_get_state (event, &state) &&
+       state > CL_COMPLETE && waited != CL_SUCCESS && polls < MAX_POLL_MS;
+       polls++)
+    g_usleep (1000);
+  return state < 0 ? state : waited;
+}
+
+cl_int
+gst_cl_context_finish_event (GstCLContext *context, cl_event *slot)
+{
+  const cl_int status = gst_cl_context_wait_event (context, *slot);
+
+  g_clear_pointer (slot, clReleaseEvent);
+  return status;
 }

@@ -161,8 +161,7 @@ gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
               error))) {
     /* The commands that were enqueued still use both buffers. */
     clFinish (commands.queue);
-    if (commands.last != NULL)
-      gst_cl_context_wait_event (job_queue->context, commands.last);
+    gst_cl_context_wait_event (job_queue->context, commands.last);
     return FALSE;
   }
 

@@ -83,11 +83,9 @@ run_on_scratch (GstCLOp *op, gboolean has_output, GstCLContext *context,
 gboolean
 gst_cl_op_warm_up (GstCLOp *op, GstCLContext *context, GError **error)
 {
-  cl_int status;
-  cl_command_queue queue =
-      clCreateCommandQueue (context->handle, context->device.id, 0, &status);
+  cl_command_queue queue = gst_cl_context_new_queue (context, error);
 
-  if (!gst_cl_check (status, "create a command queue", error))
+  if (queue == NULL)
     return FALSE;
 
   const gboolean finished =

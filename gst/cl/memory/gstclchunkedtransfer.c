@@ -10,12 +10,9 @@ static gboolean
 wait_for_chunk (GstCLChunkedTransfer *self, GstCLContext *context, guint slot,
     GError **error)
 {
-  const gboolean finished = self->events[slot] == NULL ||
-      gst_cl_check (gst_cl_context_wait_event (context, self->events[slot]),
-          "copy a matrix", error);
-
-  gst_cl_event_replace (&self->events[slot], NULL);
-  return finished;
+  return gst_cl_check (gst_cl_context_finish_event (context,
+                           &self->events[slot]),
+      "copy a matrix", error);
 }
 
 void

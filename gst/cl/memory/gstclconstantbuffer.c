@@ -46,11 +46,8 @@ gst_cl_constant_buffer_ref (GstCLConstantBuffer *constants)
 static void
 reset_copy (GstCLConstantBuffer *constants, HostCopy *copy)
 {
-  if (copy->written != NULL) {
-    gst_cl_event_flush (copy->written);
-    gst_cl_context_wait_event (constants->context, copy->written);
-  }
-  gst_cl_event_replace (&copy->written, NULL);
+  gst_cl_event_flush (copy->written);
+  gst_cl_context_finish_event (constants->context, &copy->written);
   g_byte_array_set_size (copy->bytes, 0);
 }
 

@@ -82,17 +82,9 @@ finish_all (GstCLStorage *self, GPtrArray *events)
 }
 
 static void
-finish_one (GstCLStorage *self, cl_event *event)
-{
-  if (*event != NULL)
-    gst_cl_context_wait_event (self->context, *event);
-  gst_cl_event_replace (event, NULL);
-}
-
-static void
 finish_host_users (GstCLStorage *self)
 {
-  finish_one (self, &self->download);
+  gst_cl_context_finish_event (self->context, &self->download);
   gst_cl_fence_replace (&self->downloaded, NULL);
   finish_all (self, self->host_readers);
 }
@@ -100,7 +92,7 @@ finish_host_users (GstCLStorage *self)
 static void
 finish_device_users (GstCLStorage *self)
 {
-  finish_one (self, &self->writer);
+  gst_cl_context_finish_event (self->context, &self->writer);
   finish_all (self, self->readers);
 }
 
@@ -306,7 +298,7 @@ enqueue_download (GstCLStorage *self, cl_command_queue queue, GstCLStats *stats,
 static gboolean
 map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
 {
-  if (needs_download (self) && self->writer != NULL)
+  if (needs_download (self))
     gst_cl_context_wait_event (self->context, self->writer);
   if (!enqueue_download (self, self->context->express_queue, self->writer_stats,
           error))
