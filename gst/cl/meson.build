@@ -10,7 +10,6 @@ cl_sources = files(
   'device/gstcldevice.c',
   'device/gstcllimits.c',
   'device/gstclstatus.c',
-  'gstclerror.c',
   'jobs/gstclbandlayout.c',
   'jobs/gstclbands.c',
   'jobs/gstclbinding.c',

@@ -3,6 +3,13 @@
 
 #include <CL/cl_ext.h>
 
+/* G_DEFINE_QUARK() caches the quark in a variable that threads race on. */
+GQuark
+gst_cl_error_quark (void)
+{
+  return g_quark_from_static_string ("gst_cl_error");
+}
+
 #define STATUS(name) \
   case name: \
     return #name
