@@ -28,8 +28,7 @@ cl_sources = files(
   'memory/gstclstorage.c',
   'program/gstcldiskcache.c',
   'program/gstclplanner.c',
-  'program/gstclprogram.c',
-  'program/gstclprogramcache.c')
+  'program/gstclprogram.c')
 cl_headers = files(
   'cl.h',
   'gstclbufferpool.h',

@@ -4,7 +4,7 @@
 
 #include "gst/cl/gstclcontext.h"
 #include "gst/cl/gstcldebug.h"
-#include "gst/cl/program/gstclprogramcache.h"
+#include "gst/cl/program/gstclprogram.h"
 
 struct _GstCLContext
 {

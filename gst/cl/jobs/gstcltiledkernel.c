@@ -27,25 +27,12 @@ gst_cl_tiled_kernel_free (GstCLTiledKernel *kernel)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLTiledKernel, gst_cl_tiled_kernel_free)
 
 static void
-add_sources (GPtrArray *all, const gchar *const *texts, guint count)
+append_texts (GString *text, const gchar *const *texts, guint count)
 {
   for (guint i = 0; i < count; i++) {
     if (texts[i] != NULL)
-      g_ptr_array_add (all, (gpointer) texts[i]);
+      g_string_append (text, texts[i]);
   }
-}
-
-/* Ends with NULL. */
-static GPtrArray *
-join_sources (const GstCLPlan *plan, const GstCLProgramSources *sources)
-{
-  GPtrArray *all = g_ptr_array_new ();
-
-  add_sources (all, sources->before, G_N_ELEMENTS (sources->before));
-  add_sources (all, &plan->source, 1);
-  add_sources (all, sources->after, G_N_ELEMENTS (sources->after));
-  g_ptr_array_add (all, NULL);
-  return all;
 }
 
 static gboolean
@@ -54,7 +41,7 @@ compile (GstCLTiledKernel *kernel, const GstCLPlanParams *params,
     GError **error)
 {
   const GstCLPlan *plan = &kernel->plan;
-  g_autoptr (GPtrArray) texts = join_sources (plan, sources);
+  g_autoptr (GString) text = g_string_new (NULL);
   g_autofree gchar *op_options =
       tiling->get_options != NULL ? tiling->get_options (plan) : NULL;
   /* Some drivers print warnings on the application's stderr, hence -w. */
@@ -68,10 +55,14 @@ compile (GstCLTiledKernel *kernel, const GstCLPlanParams *params,
       sources->options != NULL ? sources->options : "");
   gboolean built;
   cl_int status;
-  cl_program program = gst_cl_program_cache_get (params->context->programs,
-      (const gchar **) texts->pdata, options, sources->patch_binary, &built,
-      error);
 
+  append_texts (text, sources->before, G_N_ELEMENTS (sources->before));
+  append_texts (text, &plan->source, 1);
+  append_texts (text, sources->after, G_N_ELEMENTS (sources->after));
+
+  cl_program program = gst_cl_program_cache_get (params->context->programs,
+      (const gchar *[]){ text->str, NULL }, options, sources->patch_binary,
+      &built, error);
   if (program == NULL)
     return FALSE;
   params->stats->programs_built += built;

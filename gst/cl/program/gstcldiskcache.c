@@ -50,12 +50,6 @@ is_own_file (const gchar *path, GStatBuf *status)
       status->st_uid == geteuid ();
 }
 
-static gchar *
-name_for (const gchar *key)
-{
-  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, key, -1);
-}
-
 static void
 compute_digest (const gchar *name, GBytes *bytes, guint8 digest[DIGEST_SIZE])
 {
@@ -74,7 +68,8 @@ gst_cl_disk_cache_load (const GstCLDiskCache *cache, const gchar *key)
   if (cache->limit == 0)
     return NULL;
 
-  g_autofree gchar *name = name_for (key);
+  g_autofree gchar *name =
+      g_compute_checksum_for_string (G_CHECKSUM_SHA256, key, -1);
   g_autofree gchar *path = g_build_filename (cache->folder, name, NULL);
   guint8 digest[DIGEST_SIZE];
   GStatBuf status;
@@ -182,7 +177,8 @@ gst_cl_disk_cache_store (const GstCLDiskCache *cache, const gchar *key,
   if (size > cache->limit)
     return;
 
-  g_autofree gchar *name = name_for (key);
+  g_autofree gchar *name =
+      g_compute_checksum_for_string (G_CHECKSUM_SHA256, key, -1);
   g_autofree gchar *path = g_build_filename (cache->folder, name, NULL);
   g_autofree guint8 *contents = g_malloc (size);
   g_autoptr (GError) error = NULL;

@@ -1,6 +1,29 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclprogram.h"
 
+#include "gst/cl/gstcldebug.h"
+#include "gstcldiskcache.h"
+
+#define GST_CAT_DEFAULT gst_cl_program_debug
+
+typedef struct
+{
+  GMutex build_lock;
+  cl_program program;
+} Entry;
+
+struct _GstCLProgramCache
+{
+  cl_context context;
+  const GstCLDevice *device;
+  GstCLDiskCache disk;
+  /* The device and driver, which are part of every cache key. */
+  gchar *toolchain;
+
+  GMutex lock;
+  GHashTable *entries;
+};
+
 static gchar *
 build_log (cl_program program, cl_device_id device)
 {
@@ -33,8 +56,7 @@ compile (cl_program program, const GstCLDevice *device, const gchar *options,
   else
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_BUILD,
         "The compiler of \"%s\" failed to build a kernel: %s. Update the "
-        "driver, or "
-        "choose another device.\nOptions: %s\n%s",
+        "driver, or choose another device.\nOptions: %s\n%s",
         device->limits.name, gst_cl_status_name (status), options, log);
   clReleaseProgram (program);
   return NULL;
@@ -53,18 +75,17 @@ gst_cl_program_build (cl_context context, const GstCLDevice *device,
       : NULL;
 }
 
-cl_program
-gst_cl_program_load (cl_context context, const GstCLDevice *device,
-    GBytes *binary, GError **error)
+static cl_program
+load_binary (GstCLProgramCache *cache, GBytes *binary, GError **error)
 {
   gsize size;
   const guchar *bytes = g_bytes_get_data (binary, &size);
   cl_int status;
-  cl_program program = clCreateProgramWithBinary (context, 1, &device->id,
-      &size, &bytes, NULL, &status);
+  cl_program program = clCreateProgramWithBinary (cache->context, 1,
+      &cache->device->id, &size, &bytes, NULL, &status);
 
   return gst_cl_check (status, "load a program", error)
-      ? compile (program, device, "", error)
+      ? compile (program, cache->device, "", error)
       : NULL;
 }
 
@@ -74,10 +95,10 @@ ask (cl_program program, cl_program_info name, gsize size, gpointer answer)
   return clGetProgramInfo (program, name, size, answer, NULL) == CL_SUCCESS;
 }
 
-/* An application's context may have several devices, and each has a place in
- * these arrays. */
-GBytes *
-gst_cl_program_get_binary (cl_program program, const GstCLDevice *device)
+/* Returns NULL if the driver has none to give. A zero follows the bytes. An
+ * application's context may have several devices, each with its own binary. */
+static GBytes *
+get_binary (cl_program program, const GstCLDevice *device)
 {
   cl_uint count = 0;
 
@@ -100,4 +121,132 @@ gst_cl_program_get_binary (cl_program program, const GstCLDevice *device)
       return g_bytes_new_take (g_ptr_array_steal_index (owned, i), sizes[i]);
   }
   return NULL;
+}
+
+static void
+entry_free (gpointer data)
+{
+  Entry *entry = data;
+
+  g_clear_pointer (&entry->program, clReleaseProgram);
+  g_mutex_clear (&entry->build_lock);
+  g_free (entry);
+}
+
+static gchar *
+describe_toolchain (const GstCLDevice *device)
+{
+  static const cl_device_info facts[] = { CL_DEVICE_NAME, CL_DEVICE_VENDOR,
+    CL_DEVICE_VERSION, CL_DRIVER_VERSION };
+  GString *text = g_string_new (NULL);
+  gchar version[1024] = "";
+
+  clGetPlatformInfo (device->platform, CL_PLATFORM_VERSION, sizeof version - 1,
+      version, NULL);
+  g_string_printf (text, "gst-opencl " VERSION "\n%s\n%s\n",
+      device->platform_name, version);
+  for (guint i = 0; i < G_N_ELEMENTS (facts); i++) {
+    gchar fact[1024] = "";
+
+    clGetDeviceInfo (device->id, facts[i], sizeof fact - 1, fact, NULL);
+    g_string_append_printf (text, "%s\n", fact);
+  }
+  return g_string_free (text, FALSE);
+}
+
+GstCLProgramCache *
+gst_cl_program_cache_new (cl_context context, const GstCLDevice *device,
+    GError **error)
+{
+  GstCLDiskCache disk;
+
+  if (!gst_cl_disk_cache_init (&disk, error))
+    return NULL;
+
+  GstCLProgramCache *cache = g_new0 (GstCLProgramCache, 1);
+  cache->disk = disk;
+  cache->toolchain = describe_toolchain (device);
+  cache->context = context;
+  cache->device = device;
+  cache->entries =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, entry_free);
+  g_mutex_init (&cache->lock);
+  return cache;
+}
+
+void
+gst_cl_program_cache_free (GstCLProgramCache *cache)
+{
+  g_hash_table_unref (cache->entries);
+  g_mutex_clear (&cache->lock);
+  gst_cl_disk_cache_clear (&cache->disk);
+  g_free (cache->toolchain);
+  g_free (cache);
+}
+
+static cl_program
+build (GstCLProgramCache *cache, const gchar **sources, const gchar *options,
+    GstCLPatchFunc patch, GError **error)
+{
+  cl_program program = gst_cl_program_build (cache->context, cache->device,
+      sources, options, error);
+
+  if (program == NULL || patch == NULL)
+    return program;
+
+  g_autoptr (GBytes) binary = get_binary (program, cache->device);
+  g_autoptr (GBytes) patched = patch (binary, error);
+
+  clReleaseProgram (program);
+  return patched != NULL ? load_binary (cache, patched, error) : NULL;
+}
+
+static Entry *
+find_entry (GstCLProgramCache *cache, const gchar *key)
+{
+  g_mutex_lock (&cache->lock);
+  Entry *entry = g_hash_table_lookup (cache->entries, key);
+  if (entry == NULL) {
+    entry = g_new0 (Entry, 1);
+    g_mutex_init (&entry->build_lock);
+    g_hash_table_insert (cache->entries, g_strdup (key), entry);
+  }
+  g_mutex_unlock (&cache->lock);
+  return entry;
+}
+
+cl_program
+gst_cl_program_cache_get (GstCLProgramCache *cache, const gchar **sources,
+    const gchar *options, GstCLPatchFunc patch, gboolean *built, GError **error)
+{
+  g_autofree gchar *text = g_strjoinv (NULL, (gchar **) sources);
+  g_autofree gchar *key =
+      g_strconcat (cache->toolchain, options, "\n", text, NULL);
+  Entry *entry = find_entry (cache, key);
+
+  *built = FALSE;
+  g_mutex_lock (&entry->build_lock);
+  if (entry->program == NULL) {
+    const gint64 start = g_get_monotonic_time ();
+    g_autoptr (GBytes) cached = gst_cl_disk_cache_load (&cache->disk, key);
+
+    if (cached != NULL)
+      entry->program = load_binary (cache, cached, NULL);
+    *built = entry->program == NULL;
+    if (*built)
+      entry->program = build (cache, sources, options, patch, error);
+    if (*built && entry->program != NULL &&
+        gst_cl_disk_cache_is_writable (&cache->disk)) {
+      g_autoptr (GBytes) binary = get_binary (entry->program, cache->device);
+
+      if (binary != NULL)
+        gst_cl_disk_cache_store (&cache->disk, key, binary);
+    }
+    GST_INFO ("%s in %" G_GINT64_FORMAT " ms: %s",
+        *built ? "compiled" : "loaded",
+        (g_get_monotonic_time () - start) / 1000, options);
+  }
+  cl_program program = entry->program;
+  g_mutex_unlock (&entry->build_lock);
+  return program;
 }

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Compiling programs, and their binaries. Thread-safe. */
+/* Compiles programs, and caches those of one context. Thread-safe: threads that
+ * want the same program share one build, and a build holds up no other program.
+ * Their binaries are kept on disk for the next process. */
 #pragma once
 
 #include "gst/cl/device/gstcldevice.h"
@@ -9,9 +11,18 @@
 cl_program gst_cl_program_build (cl_context context, const GstCLDevice *device,
     const gchar **sources, const gchar *options, GError **error);
 
-cl_program gst_cl_program_load (cl_context context, const GstCLDevice *device,
-    GBytes *binary, GError **error);
+typedef struct _GstCLProgramCache GstCLProgramCache;
 
-/* Returns NULL if the driver has none to give. A zero follows the bytes. */
-GBytes *gst_cl_program_get_binary (cl_program program,
-    const GstCLDevice *device);
+/* Returns the binary to use in place of the compiler's @binary. That is NULL if
+ * the driver gave none, and otherwise followed by a zero byte. */
+typedef GBytes *(*GstCLPatchFunc) (GBytes *binary, GError **error);
+
+GstCLProgramCache *gst_cl_program_cache_new (cl_context context,
+    const GstCLDevice *device, GError **error);
+void gst_cl_program_cache_free (GstCLProgramCache *cache);
+
+/* Returns the program made of the NULL-terminated @sources, which the cache
+ * owns. @patch may be NULL. @built tells whether this call ran the compiler. */
+cl_program gst_cl_program_cache_get (GstCLProgramCache *cache,
+    const gchar **sources, const gchar *options, GstCLPatchFunc patch,
+    gboolean *built, GError **error);
