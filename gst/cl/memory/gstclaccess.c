@@ -17,19 +17,6 @@ access_free (Access *access, GstMemory *memory)
   g_free (access);
 }
 
-static gboolean
-prepare_access (Access *access, GstMemory *memory, GstCLPlane *plane,
-    GError **error)
-{
-  return (!(access->flags & GST_LOCK_FLAG_READ) ||
-             gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &access->commands,
-                 plane, error)) &&
-      (!(access->flags & GST_LOCK_FLAG_WRITE) ||
-          gst_cl_memory_begin (memory, GST_CL_ACCESS_WRITE, &access->commands,
-              plane, error)) &&
-      gst_cl_fence_peek (access->commands.fence, error);
-}
-
 gboolean
 gst_cl_memory_begin_access (GstMemory *memory, GstMapFlags flags,
     GstCLAccessInfo *info, GError **error)
@@ -48,15 +35,20 @@ gst_cl_memory_begin_access (GstMemory *memory, GstMapFlags flags,
   if (!gst_memory_lock (memory, lock)) {
     g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
         "The memory is read-only, shared, or mapped or accessed in a "
-        "conflicting mode. Write to "
-        "one from a pool of your own.");
+        "conflicting mode. Write to one from a pool of your own.");
     return FALSE;
   }
 
   Access *access = g_new0 (Access, 1);
   access->flags = lock;
   gst_cl_commands_init (&access->commands, NULL, NULL);
-  if (!prepare_access (access, memory, &plane, error)) {
+  if (((lock & GST_LOCK_FLAG_READ) &&
+          !gst_cl_memory_begin (memory, GST_CL_ACCESS_READ, &access->commands,
+              &plane, error)) ||
+      ((lock & GST_LOCK_FLAG_WRITE) &&
+          !gst_cl_memory_begin (memory, GST_CL_ACCESS_WRITE, &access->commands,
+              &plane, error)) ||
+      !gst_cl_fence_peek (access->commands.fence, error)) {
     access_free (access, memory);
     return FALSE;
   }

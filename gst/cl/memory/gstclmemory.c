@@ -3,8 +3,6 @@
 
 #include "gstclstorage.h"
 
-#define GST_CAT_DEFAULT gst_cl_memory_debug
-
 /* The alignment that every kernel's buffer arguments need. */
 #define ARGUMENT_ALIGNMENT 16
 
@@ -20,24 +18,6 @@ struct _GstCLAllocator
 
 G_DEFINE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST_TYPE_ALLOCATOR)
 
-static gpointer
-memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
-{
-  g_autoptr (GError) error = NULL;
-  gpointer data = gst_cl_storage_map (gst_cl_memory_get_storage (memory),
-      info->flags, &error);
-
-  if (error != NULL)
-    GST_ERROR ("cannot map %p: %s", (gpointer) memory, error->message);
-  return data;
-}
-
-static void
-memory_unmap (GstMemory *memory, GstMapInfo *info)
-{
-  gst_cl_storage_unmap (gst_cl_memory_get_storage (memory), info->flags);
-}
-
 static gsize
 resolve_size (GstMemory *memory, gssize offset, gssize size)
 {
@@ -49,14 +29,13 @@ static GstMemory *
 memory_share (GstMemory *memory, gssize offset, gssize size)
 {
   GstMemory *owner = memory->parent != NULL ? memory->parent : memory;
-  GstCLMemory *shared = g_new0 (GstCLMemory, 1);
+  GstMemory *shared = g_new0 (GstMemory, 1);
 
-  gst_memory_init (GST_MEMORY_CAST (shared),
+  gst_memory_init (shared,
       GST_MINI_OBJECT_FLAGS (owner) | GST_MINI_OBJECT_FLAG_LOCK_READONLY,
       memory->allocator, owner, memory->maxsize, memory->align,
       memory->offset + offset, resolve_size (memory, offset, size));
-  shared->storage = gst_cl_memory_get_storage (memory);
-  return GST_MEMORY_CAST (shared);
+  return shared;
 }
 
 /* The caller is about to write to the copy on the host, and pinning is slow, so
@@ -94,14 +73,13 @@ new_memory (GstAllocator *allocator, gsize size,
     return NULL;
   maxsize = MAX (maxsize, 1);
 
-  GstCLMemory *memory = g_new0 (GstCLMemory, 1);
-  gst_memory_init (GST_MEMORY_CAST (memory),
+  GstMemory *memory = gst_cl_storage_new (GST_CL_ALLOCATOR (allocator)->context,
+      maxsize, external);
+  gst_memory_init (memory,
       params->flags &
           ~(GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED),
       allocator, NULL, maxsize, params->align, params->prefix, size);
-  memory->storage = gst_cl_storage_new (GST_CL_ALLOCATOR (allocator)->context,
-      GST_MEMORY_CAST (memory), maxsize, external);
-  return GST_MEMORY_CAST (memory);
+  return memory;
 }
 
 static GstMemory *
@@ -115,8 +93,9 @@ static void
 allocator_free (GstAllocator *allocator, GstMemory *memory)
 {
   if (memory->parent == NULL)
-    gst_cl_storage_free (gst_cl_memory_get_storage (memory));
-  g_free (memory);
+    gst_cl_storage_free (memory);
+  else
+    g_free (memory);
 }
 
 static void
@@ -140,8 +119,8 @@ gst_cl_allocator_init (GstCLAllocator *self)
   GstAllocator *allocator = GST_ALLOCATOR (self);
 
   allocator->mem_type = GST_CL_MEMORY_TYPE_NAME;
-  allocator->mem_map_full = memory_map;
-  allocator->mem_unmap_full = memory_unmap;
+  allocator->mem_map_full = gst_cl_storage_map;
+  allocator->mem_unmap_full = gst_cl_storage_unmap;
   allocator->mem_share = memory_share;
   allocator->mem_copy = memory_copy;
 }

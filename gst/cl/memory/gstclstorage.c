@@ -3,11 +3,13 @@
 
 #define GST_CAT_DEFAULT gst_cl_job_debug
 
-struct _GstCLStorage
+/* A CLMemory that owns its bytes. One that is shared from it is a plain
+ * GstMemory, with this as its parent. */
+typedef struct
 {
+  GstMemory memory;
+
   GstCLContext *context;
-  /* Identifies the storage in the log. */
-  gpointer memory;
   gsize size;
   /* All zero unless the device buffer belongs to the application. */
   GstCLExternalBuffer external;
@@ -40,16 +42,21 @@ struct _GstCLStorage
    * fails. Either may be NULL. */
   GstCLStats *writer_stats;
   GstCLErrorSink *error_sink;
-};
+} Storage;
 
-GstCLStorage *
-gst_cl_storage_new (GstCLContext *context, GstMemory *memory, gsize size,
+static Storage *
+storage_of (GstMemory *memory)
+{
+  return (Storage *) (memory->parent != NULL ? memory->parent : memory);
+}
+
+GstMemory *
+gst_cl_storage_new (GstCLContext *context, gsize size,
     const GstCLExternalBuffer *external)
 {
-  GstCLStorage *self = g_new0 (GstCLStorage, 1);
+  Storage *self = g_new0 (Storage, 1);
 
   self->context = context;
-  self->memory = memory;
   self->size = size;
   self->is_unified = external == NULL && context->device.limits.unified_memory;
   self->readers = gst_cl_event_array_new ();
@@ -70,11 +77,11 @@ gst_cl_storage_new (GstCLContext *context, GstMemory *memory, gsize size,
     gst_cl_fence_add_command (self->written, self->writer,
         "fill a wrapped cl_mem");
   }
-  return self;
+  return &self->memory;
 }
 
 static void
-finish_all (GstCLStorage *self, GPtrArray *events)
+finish_all (Storage *self, GPtrArray *events)
 {
   for (guint i = 0; i < events->len; i++)
     gst_cl_context_wait_event (self->context, events->pdata[i]);
@@ -82,7 +89,7 @@ finish_all (GstCLStorage *self, GPtrArray *events)
 }
 
 static void
-finish_host_users (GstCLStorage *self)
+finish_host_users (Storage *self)
 {
   gst_cl_context_finish_event (self->context, &self->download);
   gst_cl_fence_replace (&self->downloaded, NULL);
@@ -90,40 +97,41 @@ finish_host_users (GstCLStorage *self)
 }
 
 static void
-finish_device_users (GstCLStorage *self)
+finish_device_users (Storage *self)
 {
   gst_cl_context_finish_event (self->context, &self->writer);
   finish_all (self, self->readers);
 }
 
 void
-gst_cl_storage_free (GstCLStorage *storage)
+gst_cl_storage_free (GstMemory *memory)
 {
-  const GstCLExternalBuffer external = storage->external;
+  Storage *self = (Storage *) memory;
+  const GstCLExternalBuffer external = self->external;
 
   /* The ready event of an external buffer is the application's, and may never
    * complete, so do not wait for it. */
   if (external.handle != NULL)
-    gst_cl_event_replace (&storage->writer, NULL);
-  finish_host_users (storage);
-  finish_device_users (storage);
-  g_ptr_array_unref (storage->readers);
-  g_ptr_array_unref (storage->host_readers);
-  gst_cl_fence_replace (&storage->written, NULL);
-  g_clear_error (&storage->map_failure);
-  g_clear_pointer (&storage->writer_stats, gst_cl_stats_unref);
-  gst_cl_error_sink_replace (&storage->error_sink, NULL);
+    gst_cl_event_replace (&self->writer, NULL);
+  finish_host_users (self);
+  finish_device_users (self);
+  g_ptr_array_unref (self->readers);
+  g_ptr_array_unref (self->host_readers);
+  gst_cl_fence_replace (&self->written, NULL);
+  g_clear_error (&self->map_failure);
+  g_clear_pointer (&self->writer_stats, gst_cl_stats_unref);
+  gst_cl_error_sink_replace (&self->error_sink, NULL);
 
-  g_clear_pointer (&storage->device, clReleaseMemObject);
-  gst_cl_host_buffer_clear (&storage->host, storage->context);
-  g_mutex_clear (&storage->lock);
-  g_free (storage);
+  g_clear_pointer (&self->device, clReleaseMemObject);
+  gst_cl_host_buffer_clear (&self->host, self->context);
+  g_mutex_clear (&self->lock);
+  g_free (self);
   if (external.release != NULL)
     external.release (external.user_data);
 }
 
 static gboolean
-ensure_host (GstCLStorage *self, GError **error)
+ensure_host (Storage *self, GError **error)
 {
   return self->host.data != NULL ||
       gst_cl_host_buffer_allocate (&self->host, self->context, self->size,
@@ -131,7 +139,7 @@ ensure_host (GstCLStorage *self, GError **error)
 }
 
 static gboolean
-ensure_device (GstCLStorage *self, GError **error)
+ensure_device (Storage *self, GError **error)
 {
   cl_int status;
 
@@ -150,7 +158,7 @@ ensure_device (GstCLStorage *self, GError **error)
 }
 
 static void
-wait_for_users (GstCLStorage *self, GstCLCommands *commands)
+wait_for_users (Storage *self, GstCLCommands *commands)
 {
   gst_cl_commands_wait_for (commands, self->writer);
   gst_cl_commands_wait_for (commands, self->download);
@@ -161,7 +169,7 @@ wait_for_users (GstCLStorage *self, GstCLCommands *commands)
 /* Fails if the writer did. Some drivers never complete a command that waits for
  * a failed one. */
 static gboolean
-check_writer (GstCLStorage *self, GError **error)
+check_writer (Storage *self, GError **error)
 {
   cl_int state;
 
@@ -193,7 +201,7 @@ add_event (GPtrArray *events, cl_event event)
 /* With unified memory, the upload and the download pass the buffer's own host
  * pointer. OpenCL defines that as a synchronisation, and nothing is copied. */
 static gboolean
-enqueue_upload (GstCLStorage *self, GstCLStats *stats, GError **error)
+enqueue_upload (Storage *self, GstCLStats *stats, GError **error)
 {
   g_auto (GstCLCommands) upload = { 0 };
   cl_event event = NULL;
@@ -208,7 +216,7 @@ enqueue_upload (GstCLStorage *self, GstCLStats *stats, GError **error)
     return FALSE;
 
   GST_LOG ("memory %p: upload enqueued, %" G_GSIZE_FORMAT " bytes%s",
-      self->memory, self->size, self->is_unified ? ", no copy" : "");
+      (gpointer) self, self->size, self->is_unified ? ", no copy" : "");
   gst_cl_event_replace (&self->writer, upload.last);
   gst_cl_fence_replace (&self->written, upload.fence);
   add_event (self->host_readers, upload.last);
@@ -219,13 +227,13 @@ enqueue_upload (GstCLStorage *self, GstCLStats *stats, GError **error)
 }
 
 static gboolean
-needs_download (const GstCLStorage *self)
+needs_download (const Storage *self)
 {
   return self->device_current && !self->host_current;
 }
 
 static gboolean
-enqueue_read (GstCLStorage *self, cl_mem buffer, gsize offset,
+enqueue_read (Storage *self, cl_mem buffer, gsize offset,
     GstCLCommands *commands, GError **error)
 {
   cl_event event = NULL;
@@ -236,8 +244,7 @@ enqueue_read (GstCLStorage *self, cl_mem buffer, gsize offset,
 }
 
 static gboolean
-enqueue_read_via_copy (GstCLStorage *self, GstCLCommands *commands,
-    GError **error)
+enqueue_read_via_copy (Storage *self, GstCLCommands *commands, GError **error)
 {
   cl_mem copy = gst_cl_context_new_buffer (self->context, self->size, error);
   cl_event event = NULL;
@@ -256,7 +263,7 @@ enqueue_read_via_copy (GstCLStorage *self, GstCLCommands *commands,
 }
 
 static gboolean
-enqueue_download (GstCLStorage *self, cl_command_queue queue, GstCLStats *stats,
+enqueue_download (Storage *self, cl_command_queue queue, GstCLStats *stats,
     GError **error)
 {
   g_auto (GstCLCommands) download = { 0 };
@@ -283,7 +290,7 @@ enqueue_download (GstCLStorage *self, cl_command_queue queue, GstCLStats *stats,
     return FALSE;
 
   GST_LOG ("memory %p: download enqueued, %" G_GSIZE_FORMAT " bytes%s",
-      self->memory, self->size, self->is_unified ? ", no copy" : "");
+      (gpointer) self, self->size, self->is_unified ? ", no copy" : "");
   gst_cl_event_replace (&self->download, download.last);
   gst_cl_fence_replace (&self->downloaded, download.fence);
   self->host_current = TRUE;
@@ -296,7 +303,7 @@ enqueue_download (GstCLStorage *self, cl_command_queue queue, GstCLStats *stats,
  * bytes. The writer is awaited on the host, so that the download does not block
  * the express queue. */
 static gboolean
-map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
+map_locked (Storage *self, GstMapFlags flags, GError **error)
 {
   if (needs_download (self))
     gst_cl_context_wait_event (self->context, self->writer);
@@ -313,37 +320,36 @@ map_locked (GstCLStorage *self, GstMapFlags flags, GError **error)
     self->host_current = TRUE;
     self->device_current = FALSE;
   }
-  GST_LOG ("memory %p: mapped for %s", self->memory,
+  GST_LOG ("memory %p: mapped for %s", (gpointer) self,
       flags & GST_MAP_WRITE ? "writing" : "reading");
   return TRUE;
 }
 
 gpointer
-gst_cl_storage_map (GstCLStorage *storage, GstMapFlags flags, GError **error)
+gst_cl_storage_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
 {
-  GError *failure = NULL;
+  Storage *self = storage_of (memory);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  g_clear_error (&self->map_failure);
+  if (map_locked (self, info->flags, &self->map_failure))
+    return self->host.data;
+
+  g_autoptr (GError) error = g_error_copy (self->map_failure);
   GstCLErrorSink *error_sink = NULL;
 
-  g_mutex_lock (&storage->lock);
-  gpointer data =
-      map_locked (storage, flags, &failure) ? storage->host.data : NULL;
-  g_clear_error (&storage->map_failure);
-  if (failure != NULL) {
-    storage->map_failure = g_error_copy (failure);
-    gst_cl_error_sink_replace (&error_sink, storage->error_sink);
-  }
-  g_mutex_unlock (&storage->lock);
-
+  gst_cl_error_sink_replace (&error_sink, self->error_sink);
+  g_clear_pointer (&locker, g_mutex_locker_free);
   if (error_sink != NULL)
-    gst_cl_error_sink_post (error_sink, failure);
+    gst_cl_error_sink_post (error_sink, error);
   gst_cl_error_sink_replace (&error_sink, NULL);
-  if (failure != NULL)
-    g_propagate_error (error, failure);
-  return data;
+  GST_CAT_ERROR (gst_cl_memory_debug, "cannot map %p: %s", (gpointer) memory,
+      error->message);
+  return NULL;
 }
 
 static gboolean
-check_latest_map (GstCLStorage *self, GError **error)
+check_latest_map (Storage *self, GError **error)
 {
   if (self->map_failure != NULL)
     g_propagate_error (error, g_error_copy (self->map_failure));
@@ -353,24 +359,26 @@ check_latest_map (GstCLStorage *self, GError **error)
 gboolean
 gst_cl_memory_check_latest_map (GstMemory *memory, GError **error)
 {
-  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
+  Storage *self = storage_of (memory);
 
-  g_mutex_lock (&storage->lock);
-  const gboolean succeeded = check_latest_map (storage, error);
-  g_mutex_unlock (&storage->lock);
+  g_mutex_lock (&self->lock);
+  const gboolean succeeded = check_latest_map (self, error);
+  g_mutex_unlock (&self->lock);
   return succeeded;
 }
 
 /* Decoders push frames that they keep mapped, so an upload may have happened
  * since the map, and is out of date now. */
 void
-gst_cl_storage_unmap (GstCLStorage *storage, GstMapFlags flags)
+gst_cl_storage_unmap (GstMemory *memory, GstMapInfo *info)
 {
-  if (flags & GST_MAP_WRITE) {
-    g_mutex_lock (&storage->lock);
-    if (storage->host_current)
-      storage->device_current = FALSE;
-    g_mutex_unlock (&storage->lock);
+  Storage *self = storage_of (memory);
+
+  if (info->flags & GST_MAP_WRITE) {
+    g_mutex_lock (&self->lock);
+    if (self->host_current)
+      self->device_current = FALSE;
+    g_mutex_unlock (&self->lock);
   }
 }
 
@@ -381,24 +389,28 @@ gst_cl_memory_is_accessible (GstMemory *memory, GstCLContext *context,
   if (gst_cl_memory_get_context (memory) != context)
     return FALSE;
 
-  const GstCLStorage *storage = gst_cl_memory_get_storage (memory);
-  return !storage->external.is_unaligned &&
-      (storage->external.offset + memory->offset + skip) % alignment == 0 &&
-      storage->size <= context->device.limits.max_alloc;
+  const Storage *self = storage_of (memory);
+  return !self->external.is_unaligned &&
+      (self->external.offset + memory->offset + skip) % alignment == 0 &&
+      self->size <= context->device.limits.max_alloc;
 }
 
 gboolean
 gst_cl_memory_is_external (GstMemory *memory)
 {
-  return gst_cl_memory_get_storage (memory)->external.handle != NULL;
+  return storage_of (memory)->external.handle != NULL;
 }
 
-static gboolean
-begin_locked (GstCLStorage *self, GstCLAccess access, GstCLCommands *commands,
-    GstCLPlane *plane, GError **error)
+gboolean
+gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
+    GstCLCommands *commands, GstCLPlane *plane, GError **error)
 {
+  Storage *self = storage_of (memory);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
   const gboolean host_only = self->host_current && !self->device_current;
 
+  *plane = (GstCLPlane){ .offset = self->external.offset + memory->offset };
   if (access == GST_CL_ACCESS_READ_HOST_OR_DEVICE && host_only &&
       !self->is_unified) {
     plane->host = self->host.data;
@@ -425,21 +437,8 @@ begin_locked (GstCLStorage *self, GstCLAccess access, GstCLCommands *commands,
   return check_writer (self, error);
 }
 
-gboolean
-gst_cl_memory_begin (GstMemory *memory, GstCLAccess access,
-    GstCLCommands *commands, GstCLPlane *plane, GError **error)
-{
-  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
-
-  *plane = (GstCLPlane){ .offset = storage->external.offset + memory->offset };
-  g_mutex_lock (&storage->lock);
-  const gboolean ready = begin_locked (storage, access, commands, plane, error);
-  g_mutex_unlock (&storage->lock);
-  return ready;
-}
-
 static void
-set_writer (GstCLStorage *self, GstCLCommands *commands)
+set_writer (Storage *self, GstCLCommands *commands)
 {
   /* The writer waited for all earlier users, so its event replaces theirs. */
   gst_cl_event_replace (&self->writer, commands->last);
@@ -461,50 +460,50 @@ void
 gst_cl_memory_end (GstMemory *memory, GstCLAccess access,
     GstCLCommands *commands)
 {
-  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
+  Storage *self = storage_of (memory);
 
   if (commands->last == NULL)
     return;
 
-  g_mutex_lock (&storage->lock);
+  g_mutex_lock (&self->lock);
   if (access == GST_CL_ACCESS_WRITE)
-    set_writer (storage, commands);
+    set_writer (self, commands);
   else
-    add_event (storage->readers, commands->last);
+    add_event (self->readers, commands->last);
   if (access == GST_CL_ACCESS_READ_HOST_OR_DEVICE)
-    add_event (storage->host_readers, commands->last);
-  g_mutex_unlock (&storage->lock);
+    add_event (self->host_readers, commands->last);
+  g_mutex_unlock (&self->lock);
 }
 
 void
 gst_cl_memory_mark_written (GstMemory *memory, GstCLCommands *commands,
     gboolean has_read)
 {
-  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
+  Storage *self = storage_of (memory);
 
-  g_mutex_lock (&storage->lock);
+  g_mutex_lock (&self->lock);
   if (commands->last == NULL) {
-    finish_host_users (storage);
-    finish_device_users (storage);
+    finish_host_users (self);
+    finish_device_users (self);
   }
-  commands->error_sink = has_read ? storage->error_sink : NULL;
-  set_writer (storage, commands);
+  commands->error_sink = has_read ? self->error_sink : NULL;
+  set_writer (self, commands);
   gst_cl_fence_flatten (commands->fence);
-  g_mutex_unlock (&storage->lock);
+  g_mutex_unlock (&self->lock);
 }
 
 gboolean
 gst_cl_memory_download (GstMemory *memory, GstCLCommands *commands,
     GstCLFence *fence, GError **error)
 {
-  GstCLStorage *storage = gst_cl_memory_get_storage (memory);
+  Storage *self = storage_of (memory);
 
-  g_mutex_lock (&storage->lock);
-  const gboolean queued = enqueue_download (storage,
-      storage->context->download_queue, commands->stats, error);
-  gst_cl_fence_add_dependency (fence, storage->downloaded);
-  if (storage->error_sink == NULL)
-    gst_cl_error_sink_replace (&storage->error_sink, commands->error_sink);
-  g_mutex_unlock (&storage->lock);
+  g_mutex_lock (&self->lock);
+  const gboolean queued = enqueue_download (self, self->context->download_queue,
+      commands->stats, error);
+  gst_cl_fence_add_dependency (fence, self->downloaded);
+  if (self->error_sink == NULL)
+    gst_cl_error_sink_replace (&self->error_sink, commands->error_sink);
+  g_mutex_unlock (&self->lock);
   return queued;
 }

@@ -10,20 +10,6 @@
 #include "gstcllayout.h"
 #include "gst/cl/gstclmemory.h"
 
-typedef struct _GstCLStorage GstCLStorage;
-
-typedef struct
-{
-  GstMemory parent;
-  GstCLStorage *storage;
-} GstCLMemory;
-
-static inline GstCLStorage *
-gst_cl_memory_get_storage (GstMemory *memory)
-{
-  return ((GstCLMemory *) memory)->storage;
-}
-
 typedef enum
 {
   GST_CL_ACCESS_READ,
@@ -50,17 +36,18 @@ typedef struct
   gpointer user_data;
 } GstCLExternalBuffer;
 
-/* @context must outlive the storage. @memory is its owner, and only identifies
- * it in the log. @external may be NULL. */
-GstCLStorage *gst_cl_storage_new (GstCLContext *context, GstMemory *memory,
-    gsize size, const GstCLExternalBuffer *external);
+/* Returns a memory for gst_memory_init(). @context must outlive it. @external
+ * may be NULL. */
+GstMemory *gst_cl_storage_new (GstCLContext *context, gsize size,
+    const GstCLExternalBuffer *external);
 
-/* Waits for all commands that use the storage. */
-void gst_cl_storage_free (GstCLStorage *storage);
+/* Waits for all commands that use @memory, which must have no parent. */
+void gst_cl_storage_free (GstMemory *memory);
 
-gpointer gst_cl_storage_map (GstCLStorage *storage, GstMapFlags flags,
-    GError **error);
-void gst_cl_storage_unmap (GstCLStorage *storage, GstMapFlags flags);
+/* The allocator's mem_map_full and mem_unmap_full. */
+gpointer gst_cl_storage_map (GstMemory *memory, GstMapInfo *info,
+    gsize maxsize);
+void gst_cl_storage_unmap (GstMemory *memory, GstMapInfo *info);
 
 /* Whether a memory of @have bytes should be reused for @need bytes when sizes
  * vary. Pinning a new one is slow, but a transfer copies the whole memory,
