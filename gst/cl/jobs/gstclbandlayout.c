@@ -19,41 +19,32 @@ is_video (const GstCLBandLayout *band_layout)
 }
 
 static guint64
-band_alignment (gboolean video)
+aligned_halo (const GstCLBandAxis *axis)
 {
-  return video ? VIDEO_ALIGNMENT : 1;
+  return gst_cl_round_up (axis->halo, axis->alignment);
 }
 
 static guint64
-aligned_halo (const GstCLBandAxis *axis, gboolean video)
+band_step (const GstCLBandAxis *axis)
 {
-  return gst_cl_round_up (axis->halo, band_alignment (video));
-}
-
-static guint64
-band_step (const GstCLBandAxis *axis, gboolean video)
-{
-  return axis->length - axis->size % band_alignment (video) -
-      2 * aligned_halo (axis, video);
+  return axis->length - axis->size % axis->alignment - 2 * aligned_halo (axis);
 }
 
 /* How far the bands of a wrapping axis reach past each of its ends. */
 static guint64
-wrap_overhang (const GstCLBandAxis *axis, gboolean video)
+wrap_overhang (const GstCLBandAxis *axis)
 {
-  return axis->wraps && axis->length < axis->size ? aligned_halo (axis, video)
-                                                  : 0;
+  return axis->wraps && axis->length < axis->size ? aligned_halo (axis) : 0;
 }
 
 gint64
-gst_cl_band_axis_start (const GstCLBandAxis *axis, guint64 index,
-    gboolean is_video, guint64 *halo)
+gst_cl_band_axis_start (const GstCLBandAxis *axis, guint64 index, guint64 *halo)
 {
-  const guint64 overhang = wrap_overhang (axis, is_video);
+  const guint64 overhang = wrap_overhang (axis);
 
-  *halo = index > 0 ? aligned_halo (axis, is_video) : overhang;
+  *halo = index > 0 ? aligned_halo (axis) : overhang;
   return (gint64) (index + 1 < axis->count
-          ? index * band_step (axis, is_video) - overhang
+          ? index * band_step (axis) - overhang
           : axis->size - axis->length + overhang);
 }
 
@@ -118,17 +109,16 @@ scratch_size (const GstCLBandLayout *band_layout)
  * the axis's remainder modulo the alignment, so that chroma is rounded as in
  * the whole frame, and at least one halo's worth of each band is output. */
 static guint64
-halved_length (const GstCLBandAxis *axis, gboolean video)
+halved_length (const GstCLBandAxis *axis)
 {
-  const guint64 alignment = band_alignment (video);
-  const guint64 halo = aligned_halo (axis, video);
-  const guint64 fixed = 2 * halo + axis->size % alignment;
+  const guint64 halo = aligned_halo (axis);
+  const guint64 fixed = 2 * halo + axis->size % axis->alignment;
 
   if (axis->length <= fixed)
     return axis->length;
 
-  const guint64 step =
-      gst_cl_round_up (gst_cl_div_up (axis->length - fixed, 2), alignment);
+  const guint64 step = gst_cl_round_up (gst_cl_div_up (axis->length - fixed, 2),
+      axis->alignment);
   return MIN (fixed + MAX (step, halo), axis->length);
 }
 
@@ -144,7 +134,7 @@ axis_to_halve (GstCLBandLayout *band_layout)
     GstCLBandAxis *axis = &band_layout->axes[i];
     const gboolean is_outer = i != 0 && axis->source != 0;
 
-    if (halved_length (axis, is_video (band_layout)) < axis->length &&
+    if (halved_length (axis) < axis->length &&
         (best == NULL || is_outer > best_is_outer ||
             (is_outer == best_is_outer && axis->length >= best->length))) {
       best = axis;
@@ -192,6 +182,7 @@ gst_cl_band_layout_fit (GstCLBandLayout *band_layout, const GstCLLimits *limits,
 
     if (axis->size == 0)
       *axis = (GstCLBandAxis){ .size = 1, .source = i };
+    axis->alignment = is_video (band_layout) ? VIDEO_ALIGNMENT : 1;
     axis->length = axis->size;
     axis->count = 1;
   }
@@ -209,12 +200,11 @@ gst_cl_band_layout_fit (GstCLBandLayout *band_layout, const GstCLLimits *limits,
 
     if (axis == NULL)
       break;
-    axis->length = halved_length (axis, is_video (band_layout));
+    axis->length = halved_length (axis);
     band_layout->n_bands /= axis->count;
     axis->count = 1 +
-        gst_cl_div_up (axis->size - axis->length +
-                2 * wrap_overhang (axis, is_video (band_layout)),
-            band_step (axis, is_video (band_layout)));
+        gst_cl_div_up (axis->size - axis->length + 2 * wrap_overhang (axis),
+            band_step (axis));
     band_layout->n_bands *= axis->count;
   }
 

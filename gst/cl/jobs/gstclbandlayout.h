@@ -30,8 +30,9 @@ typedef struct
    * If such an axis is split, its bands reach past both ends. */
   gboolean wraps;
 
-  /* gst_cl_band_layout_fit() sets the length of a band and the number of
-   * bands. */
+  /* gst_cl_band_layout_fit() sets the multiple at which bands start, their
+   * length, and their number. */
+  guint alignment;
   guint64 length;
   guint64 count;
 } GstCLBandAxis;
@@ -64,7 +65,7 @@ gboolean gst_cl_band_layout_fit (GstCLBandLayout *band_layout,
 /* Returns where band @index starts along @axis of the output. @halo is set to
  * how much at its start is halo, which must be discarded. */
 gint64 gst_cl_band_axis_start (const GstCLBandAxis *axis, guint64 index,
-    gboolean is_video, guint64 *halo);
+    guint64 *halo);
 
 /* The size in bytes of one element of @layout, which is the input or the output
  * matrix of @band_layout. */

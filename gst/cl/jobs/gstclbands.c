@@ -40,16 +40,8 @@ typedef struct
   gboolean is_output;
   const GstCLLayout *whole;
   const GstCLLayout *band;
-  GstCLBufferMap mapping;
+  GstCLBufferMap *mapping;
 } Side;
-
-static void
-side_clear (Side *side)
-{
-  gst_cl_buffer_map_clear (&side->mapping);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Side, side_clear)
 
 gboolean
 gst_cl_buffer_needs_bands (GstBuffer *input, const GstCLLayout *layout)
@@ -63,7 +55,7 @@ static gboolean
 is_unmapped (const Side *side)
 {
   return !side->is_output &&
-      gst_cl_buffer_needs_bands (side->mapping.buffer, side->whole);
+      gst_cl_buffer_needs_bands (side->mapping->buffer, side->whole);
 }
 
 static BandPosition
@@ -75,8 +67,8 @@ locate_band (const Side *side, guint64 band)
     const GstCLBandAxis *axis = &side->band_layout->axes[i];
     const guint side_axis = side->is_output ? i : axis->source;
     guint64 halo;
-    const gint64 start = gst_cl_band_axis_start (axis, band % axis->count,
-        side->whole->format != GST_VIDEO_FORMAT_UNKNOWN, &halo);
+    const gint64 start =
+        gst_cl_band_axis_start (axis, band % axis->count, &halo);
 
     band /= axis->count;
     position.size[side_axis] = axis->size;
@@ -104,7 +96,7 @@ box_of_plane (const Side *side, const BandPosition *position, guint plane,
     guint8 *band)
 {
   const GstCLPlaneLayout *layout = &side->band->planes[plane];
-  const GstCLPlaneSpan *span = &side->mapping.spans[plane];
+  const GstCLPlaneSpan *span = &side->mapping->spans[plane];
   const gssize size = layout->element_size;
   const gssize left = position->skip[0] >> layout->x_shift;
   const gssize top = position->skip[1] >> layout->y_shift;
@@ -184,7 +176,7 @@ copy_box (const Side *side, guint plane, Box box)
 {
   guint8 *whole = is_unmapped (side)
       ? NULL
-      : gst_cl_plane_span_first_row (&side->mapping.spans[plane]);
+      : gst_cl_plane_span_first_row (&side->mapping->spans[plane]);
   GstCLRowCopy rows =
       whole != NULL ? take_rows (side, &box) : (GstCLRowCopy){ 0 };
   guint64 index[GST_CL_MAX_AXES] = { 0 };
@@ -195,7 +187,7 @@ copy_box (const Side *side, guint plane, Box box)
       rows.to = side->is_output ? whole + box.whole : box.band;
       rows.from = side->is_output ? box.band : whole + box.whole;
       gst_cl_copy_rows (rows);
-    } else if (gst_buffer_extract (side->mapping.buffer, box.whole, box.band,
+    } else if (gst_buffer_extract (side->mapping->buffer, box.whole, box.band,
                    box.run) != box.run) {
       return FALSE;
     }
@@ -248,7 +240,7 @@ copy_band (const Side *side, guint64 band, GstBuffer *staged, GError **error)
     return FALSE;
 
   GST_LOG ("%s buffer %p: copying band %" G_GUINT64_FORMAT " %s buffer %p",
-      side->is_output ? "output" : "input", (gpointer) side->mapping.buffer,
+      side->is_output ? "output" : "input", (gpointer) side->mapping->buffer,
       band, side->is_output ? "from" : "to", (gpointer) staged);
 
   gboolean copied = TRUE;
@@ -265,7 +257,7 @@ copy_band (const Side *side, guint64 band, GstBuffer *staged, GError **error)
 }
 
 static gboolean
-open_side (Side *side, GstBuffer *buffer, GstBuffer *staged[2],
+open_side (const Side *side, GstBuffer *buffer, GstBuffer *staged[2],
     GstCLContext *context, GError **error)
 {
   for (guint i = 0; i < 2; i++) {
@@ -278,10 +270,9 @@ open_side (Side *side, GstBuffer *buffer, GstBuffer *staged[2],
       staged[i] = gst_buffer_new_allocate (allocator, side->band->size, NULL);
     }
   }
-  return gst_cl_buffer_map_locate (&side->mapping, buffer, side->whole,
-             error) &&
+  return gst_cl_buffer_map_locate (side->mapping, buffer, side->whole, error) &&
       (is_unmapped (side) ||
-          gst_cl_buffer_map_map (&side->mapping,
+          gst_cl_buffer_map_map (side->mapping,
               side->is_output ? GST_MAP_WRITE : GST_MAP_READ, error));
 }
 
@@ -294,10 +285,12 @@ gst_cl_run_in_bands (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
   GstBuffer **inputs = job_queue->input_staging.bands;
   GstBuffer **outputs = job_queue->output_staging.bands;
   const GstCLBandLayout *band_layout = &op->band_layout;
-  g_auto (Side) from = { band_layout, FALSE, &band_layout->input,
-    &op->input.layout, { 0 } };
-  g_auto (Side) to = { band_layout, TRUE, &band_layout->output,
-    &op->output.layout, { 0 } };
+  g_auto (GstCLBufferMap) input_map = { 0 };
+  g_auto (GstCLBufferMap) output_map = { 0 };
+  const Side from = { band_layout, FALSE, &band_layout->input,
+    &op->input.layout, &input_map };
+  const Side to = { band_layout, TRUE, &band_layout->output, &op->output.layout,
+    &output_map };
 
   GST_LOG ("input buffer %p, pts %" GST_TIME_FORMAT ": %" G_GUINT64_FORMAT
            " bands, %" G_GSIZE_FORMAT " bytes, into output buffer %p",
@@ -320,7 +313,7 @@ gst_cl_run_in_bands (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
       return FALSE;
   }
 
-  gst_cl_buffer_map_fill_spare_rows (&to.mapping);
+  gst_cl_buffer_map_fill_spare_rows (&output_map);
 
   /* Without unified memory, the transfers over PCIe are counted instead. */
   if (context->device.limits.unified_memory) {

@@ -41,8 +41,9 @@ typedef struct
   GstCLBufferMap mapping;
   GstCLRoute route;
   /* The device reads the input in place from memory that we do not own. The
-   * binding then references the buffer, and must outlive its commands. */
+   * binding then references the buffer, and must outlive @last_read. */
   gboolean holds_buffer;
+  cl_event last_read;
   GstMemory *staged;
   GstCLChunkedTransfer *chunked;
 

@@ -6,22 +6,13 @@
 /* One job each in upload, kernel and download, and one being enqueued. */
 #define MAX_JOBS_IN_FLIGHT 4
 
-/* An input that the device reads in place until the event @read completes. */
-typedef struct
-{
-  GstCLBinding *binding;
-  cl_event read;
-} HeldInput;
-
 static void
 release_input (gpointer data, gpointer context)
 {
-  HeldInput *input = data;
+  GstCLBinding *input = data;
 
-  gst_cl_context_wait_event (context, input->read);
-  gst_cl_binding_free (input->binding);
-  clReleaseEvent (input->read);
-  g_free (input);
+  gst_cl_context_finish_event (context, &input->last_read);
+  gst_cl_binding_free (input);
 }
 
 GstCLJobQueue *
@@ -103,20 +94,6 @@ begin_job (GstCLJobQueue *self, GstCLCommands *commands, GError **error)
   return TRUE;
 }
 
-/* Takes ownership of @binding. */
-static void
-release_when_read (GstCLJobQueue *self, GstCLBinding *binding, cl_event read)
-{
-  HeldInput *input = g_new0 (HeldInput, 1);
-
-  input->binding = binding;
-  gst_cl_event_replace (&input->read, read);
-  if (gst_cl_event_has_ended (read))
-    release_input (input, self->context);
-  else
-    g_thread_pool_push (self->releaser, input, NULL);
-}
-
 gboolean
 gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
     GstBuffer *output, gboolean download, GError **error)
@@ -170,8 +147,13 @@ gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
   if (from->route != GST_CL_ROUTE_RESIDENT &&
       gst_cl_layout_is_huge_matrix (&op->input.layout))
     return gst_cl_job_queue_drain (job_queue, error);
-  if (from->holds_buffer)
-    release_when_read (job_queue, g_steal_pointer (&from), commands.last);
+  if (from->holds_buffer) {
+    gst_cl_event_replace (&from->last_read, commands.last);
+    if (gst_cl_event_has_ended (commands.last))
+      release_input (g_steal_pointer (&from), job_queue->context);
+    else
+      g_thread_pool_push (job_queue->releaser, g_steal_pointer (&from), NULL);
+  }
   return TRUE;
 }
 
