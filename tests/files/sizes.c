@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "frames.h"
-#include "gst/matrix/files/gstmatrixfile.h"
 #include "gst/matrix/text/gstmatrixinline.h"
 #include "gst/matrix/files/gstmatrixreader.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclmatrixproperty.h"
 
-#include "gst/matrix/files/gstmatrixfile.h"
+#include "gst/matrix/files/gstmatrixreader.h"
 #include "gst/matrix/text/gstmatrixinline.h"
 
 static void

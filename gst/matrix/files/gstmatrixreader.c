@@ -1,12 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstmatrixreader.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "gst/matrix/text/gstmatrixdecoder.h"
+#include "gst/matrix/text/gstmatrixcells.h"
 #include "gst/matrix/text/gstmatrixforeign.h"
 #include "gstmatrixnpy.h"
+
+#define MAX_TEXT_MIB 1024
+#define MAX_LINE_MIB 64
+#define MAX_TEXT_SIZE ((gsize) MAX_TEXT_MIB << 20)
+#define MAX_LINE_LENGTH ((gsize) MAX_LINE_MIB << 20)
+#define BLOCK_SIZE ((gsize) 1 << 20)
 
 typedef enum
 {
@@ -29,8 +39,9 @@ struct _GstMatrixReader
   /* The bytes received for this stage, and the number that completes it. */
   GstMatrixStore pending;
   gsize wanted;
+  /* In text, where the last line of @pending starts. */
+  gsize line_start;
 
-  GstMatrixDecoder decoder;
   GstMatrixNpyHeader header;
   GQueue ready;
 };
@@ -49,7 +60,6 @@ void
 gst_matrix_reader_free (GstMatrixReader *reader)
 {
   g_queue_clear_full (&reader->ready, gst_matrix_unref);
-  gst_matrix_store_clear (&reader->decoder.bytes);
   gst_matrix_store_clear (&reader->pending);
   g_free (reader);
 }
@@ -100,16 +110,52 @@ may_be_npy (const GstMatrixReader *reader)
           MIN (reader->pending.size, GST_MATRIX_NPY_MAGIC_SIZE)) == 0;
 }
 
+/* Collects text within the limits, and keeps a zero byte after it. */
+static gboolean
+push_text (GstMatrixReader *reader, const guint8 *bytes, gsize size,
+    GError **error)
+{
+  GstMatrixStore *store = &reader->pending;
+
+  if (reader->size > MAX_TEXT_SIZE || size > MAX_TEXT_SIZE - store->size)
+    return gst_matrix_fail (error,
+        "The data is not a .npy array, and is longer than the limit of %d MiB "
+        "for text. Save it with numpy.save.",
+        MAX_TEXT_MIB);
+  if (!gst_matrix_store_reserve (store, size + 1, MAX_TEXT_SIZE + 1, error))
+    return FALSE;
+
+  gchar *text = (gchar *) store->data;
+  const gsize end = store->size + size;
+
+  memcpy (text + store->size, bytes, size);
+  text[end] = '\0';
+  for (gsize i = store->size; i < end; i++) {
+    if (text[i] == '\n' || text[i] == '\r')
+      reader->line_start = i + 1;
+    else if (text[i] == '\0' && i % 2 == 1 && text[i - 1] == '\0')
+      return gst_matrix_fail_as_no_text (error);
+    else if (i - reader->line_start >= MAX_LINE_LENGTH)
+      return gst_matrix_fail_at (text, text + reader->line_start, error,
+          "this line is longer than the limit of %d MiB. Save the matrix as "
+          ".npy.",
+          MAX_LINE_MIB);
+  }
+  store->size = end;
+  return TRUE;
+}
+
+/* The bytes that were not the magic of .npy are the first of the text. */
 static gboolean
 start_text (GstMatrixReader *reader, GError **error)
 {
-  const GstMatrixStore *first = &reader->pending;
+  const gsize size = reader->pending.size;
+  g_autofree guint8 *first = gst_matrix_store_steal (&reader->pending);
 
   reader->stage = STAGE_TEXT;
-  return first->size == 0 ||
-      (gst_matrix_check_signature (first->data, first->size, error) &&
-          gst_matrix_decoder_push (&reader->decoder, first->data, first->size,
-              reader->size, error));
+  return size == 0 ||
+      (gst_matrix_check_signature (first, size, error) &&
+          push_text (reader, first, size, error));
 }
 
 static gboolean
@@ -203,21 +249,7 @@ gst_matrix_reader_push (GstMatrixReader *reader, const guint8 *bytes,
     if (pending->size == reader->wanted && !next_stage (reader, error))
       return FALSE;
   }
-  return size == 0 ||
-      gst_matrix_decoder_push (&reader->decoder, bytes, size, reader->size,
-          error);
-}
-
-static gboolean
-finish_text (GstMatrixReader *reader, GError **error)
-{
-  gboolean was_utf16;
-  g_autofree gchar *text =
-      gst_matrix_decoder_finish (&reader->decoder, &was_utf16, error);
-
-  return text != NULL &&
-      add_ready (reader,
-          gst_matrix_parse_text (text, was_utf16, &reader->options, error));
+  return size == 0 || push_text (reader, bytes, size, error);
 }
 
 gboolean
@@ -227,7 +259,8 @@ gst_matrix_reader_finish (GstMatrixReader *reader, GError **error)
       !start_text (reader, error))
     return FALSE;
   if (reader->stage == STAGE_TEXT)
-    return finish_text (reader, error);
+    return add_ready (reader,
+        gst_matrix_parse_text (&reader->pending, &reader->options, error));
   if (reader->stage == STAGE_DATA)
     return fail_cut_short (reader, reader->pending.size, error);
   if (reader->pending.size == 0)
@@ -237,4 +270,79 @@ gst_matrix_reader_finish (GstMatrixReader *reader, GError **error)
 
   return gst_matrix_fail (error,
       "The data ends inside a .npy header. The file is cut short.");
+}
+
+static gboolean
+fail_with_errno (GError **error)
+{
+  const gint number = errno;
+
+  g_set_error (error, G_FILE_ERROR, g_file_error_from_errno (number),
+      "The file cannot be read: %s.", g_strerror (number));
+  return FALSE;
+}
+
+/* Moves the finished matrix, if any, to @only. Fails if there is a second. */
+static gboolean
+take_only (GstMatrixReader *reader, GstMatrix **only, GError **error)
+{
+  if (*only == NULL)
+    *only = gst_matrix_reader_pop (reader);
+
+  g_autoptr (GstMatrix) second = gst_matrix_reader_pop (reader);
+  return second == NULL ||
+      gst_matrix_fail (error,
+          "The file holds several arrays where one is wanted. Save that one "
+          "alone.");
+}
+
+static gboolean
+read_file (gint file, GstMatrix **matrix, GError **error)
+{
+  const GstMatrixTextOptions options = { 0 };
+  g_autoptr (GstMatrixReader) reader = gst_matrix_reader_new (&options);
+  g_autofree guint8 *block = g_malloc (BLOCK_SIZE);
+  struct stat status;
+  gssize size;
+
+  if (fstat (file, &status) != 0)
+    return fail_with_errno (error);
+  if (!S_ISREG (status.st_mode)) {
+    g_set_error (error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+        "This is %s, not a plain file. Name a .npy or text file.",
+        S_ISDIR (status.st_mode)        ? "a directory"
+            : S_ISFIFO (status.st_mode) ? "a pipe"
+                                        : "a device");
+    return FALSE;
+  }
+  reader->size = status.st_size;
+
+  while ((size = read (file, block, BLOCK_SIZE)) != 0) {
+    if (size < 0 && errno != EINTR)
+      return fail_with_errno (error);
+    if (size > 0 &&
+        (!gst_matrix_reader_push (reader, block, size, error) ||
+            !take_only (reader, matrix, error)))
+      return FALSE;
+  }
+  return gst_matrix_reader_finish (reader, error) &&
+      take_only (reader, matrix, error);
+}
+
+GstMatrix *
+gst_matrix_load (const gchar *path, GError **error)
+{
+  /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
+  const gint file =
+      g_open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0);
+  g_autoptr (GstMatrix) matrix = NULL;
+
+  if (file < 0) {
+    fail_with_errno (error);
+    return NULL;
+  }
+
+  const gboolean ok = read_file (file, &matrix, error);
+  g_close (file, NULL);
+  return ok ? g_steal_pointer (&matrix) : NULL;
 }

@@ -24,3 +24,8 @@ gboolean gst_matrix_reader_finish (GstMatrixReader *reader, GError **error);
 
 /* Returns the next matrix that is ready, or NULL. */
 GstMatrix *gst_matrix_reader_pop (GstMatrixReader *reader);
+
+/* Reads a regular file, .npy or text, that holds one matrix. Pipes and devices
+ * are refused: they could block a state change for ever, and cannot be read
+ * twice. */
+GstMatrix *gst_matrix_load (const gchar *path, GError **error);

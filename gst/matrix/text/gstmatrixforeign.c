@@ -78,3 +78,11 @@ gst_matrix_check_text_format (const gchar *text, GError **error)
         error);
   return TRUE;
 }
+
+gboolean
+gst_matrix_fail_as_no_text (GError **error)
+{
+  return gst_matrix_fail (error,
+      "The data is neither a .npy array nor text: it is binary, UTF-32, or "
+      "UTF-16 that is cut short. Save it with numpy.save, or as CSV in UTF-8.");
+}

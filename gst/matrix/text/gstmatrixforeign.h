@@ -11,3 +11,6 @@ gboolean gst_matrix_check_signature (const guint8 *bytes, gsize size,
 
 /* Fails for text whose lines hold numbers, but are not the rows of a matrix. */
 gboolean gst_matrix_check_text_format (const gchar *text, GError **error);
+
+/* Sets @error for bytes that no other check can name, and returns FALSE. */
+gboolean gst_matrix_fail_as_no_text (GError **error);

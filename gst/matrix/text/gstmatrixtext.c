@@ -291,8 +291,10 @@ read_rows (Parser *self, GError **error)
   return TRUE;
 }
 
-GstMatrix *
-gst_matrix_parse_text (const gchar *text, gboolean was_utf16,
+/* @was_utf16 marks @text as coming from a spreadsheet, since little else writes
+ * UTF-16. */
+static GstMatrix *
+parse_utf8 (const gchar *text, gboolean was_utf16,
     const GstMatrixTextOptions *options, GError **error)
 {
   text += g_str_has_prefix (text, "\ufeff") ? strlen ("\ufeff") : 0;
@@ -325,4 +327,40 @@ gst_matrix_parse_text (const gchar *text, gboolean was_utf16,
           check_columns (&self, was_utf16, error)
       ? gst_matrix_table_finish (&table, text, error)
       : NULL;
+}
+
+/* Latin-1 stands in for every code page: it accepts any title, and code pages
+ * agree on the characters of numbers. R writes UTF-16 without a byte order
+ * mark. */
+static const gchar *
+charset_of (const gchar *bytes, gsize size)
+{
+  if (g_str_has_prefix (bytes, "\xff\xfe") || (size > 1 && bytes[1] == '\0'))
+    return "UTF-16LE";
+  if (g_str_has_prefix (bytes, "\xfe\xff") || (size > 1 && bytes[0] == '\0'))
+    return "UTF-16BE";
+  return g_utf8_validate (bytes, -1, NULL) ? "UTF-8" : "ISO-8859-1";
+}
+
+GstMatrix *
+gst_matrix_parse_text (GstMatrixStore *bytes,
+    const GstMatrixTextOptions *options, GError **error)
+{
+  gsize size = bytes->size;
+  g_autofree gchar *text =
+      size > 0 ? (gchar *) g_steal_pointer (&bytes->data) : g_strdup ("");
+  const gchar *charset = charset_of (text, size);
+
+  gst_matrix_store_clear (bytes);
+  if (!g_str_equal (charset, "UTF-8")) {
+    g_autofree gchar *encoded = text;
+
+    text =
+        g_convert (encoded, (gssize) size, "UTF-8", charset, NULL, &size, NULL);
+  }
+  if (text != NULL && strlen (text) == size)
+    return parse_utf8 (text, g_str_has_prefix (charset, "UTF-16"), options,
+        error);
+  gst_matrix_fail_as_no_text (error);
+  return NULL;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "gst/matrix/gstmatrix.h"
+#include "gst/matrix/gstmatrixstore.h"
 
 typedef struct
 {
@@ -14,7 +15,7 @@ typedef struct
   guint skip_columns;
 } GstMatrixTextOptions;
 
-/* @was_utf16 marks @text as coming from a spreadsheet, since little else writes
- * UTF-16. */
-GstMatrix *gst_matrix_parse_text (const gchar *text, gboolean was_utf16,
+/* Empties @bytes, which are UTF-8, UTF-16 or of a code page, and are followed
+ * by a zero byte. */
+GstMatrix *gst_matrix_parse_text (GstMatrixStore *bytes,
     const GstMatrixTextOptions *options, GError **error);
