@@ -15,31 +15,28 @@
 #define NAME_LENGTH 64
 
 gboolean
-gst_cl_disk_cache_init (GstCLDiskCache *cache, GError **error)
+gst_cl_disk_cache_get_limit (guint64 *limit, GError **error)
 {
-  const gchar *limit = g_getenv ("GST_CL_CACHE_SIZE");
+  const gchar *variable = g_getenv ("GST_CL_CACHE_SIZE");
 
-  *cache = (GstCLDiskCache){ .limit = DEFAULT_LIMIT };
-  if (limit != NULL && limit[0] != '\0' &&
-      !g_ascii_string_to_unsigned (limit, 10, 0, G_MAXUINT64, &cache->limit,
-          NULL)) {
-    g_autofree gchar *text = g_utf8_make_valid (limit, -1);
+  *limit = DEFAULT_LIMIT;
+  if (variable == NULL || variable[0] == '\0' ||
+      g_ascii_string_to_unsigned (variable, 10, 0, G_MAXUINT64, limit, NULL))
+    return TRUE;
 
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "GST_CL_CACHE_SIZE is \"%s\". Give it a whole number of bytes, or 0 to "
-        "keep no programs on disk.",
-        text);
-    return FALSE;
-  }
-  cache->folder =
-      g_build_filename (g_get_user_cache_dir (), "gst-opencl", NULL);
-  return TRUE;
+  g_autofree gchar *text = g_utf8_make_valid (variable, -1);
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
+      "GST_CL_CACHE_SIZE is \"%s\". Give it a whole number of bytes, or 0 to "
+      "keep no programs on disk.",
+      text);
+  return FALSE;
 }
 
-void
-gst_cl_disk_cache_clear (GstCLDiskCache *cache)
+/* The path of the file @name, or of the folder for NULL. */
+static gchar *
+path_of (const gchar *name)
 {
-  g_clear_pointer (&cache->folder, g_free);
+  return g_build_filename (g_get_user_cache_dir (), "gst-opencl", name, NULL);
 }
 
 /* The files hold code that will run, so only the user's own are trusted. */
@@ -63,20 +60,20 @@ compute_digest (const gchar *name, GBytes *bytes, guint8 digest[DIGEST_SIZE])
 }
 
 GBytes *
-gst_cl_disk_cache_load (const GstCLDiskCache *cache, const gchar *key)
+gst_cl_disk_cache_load (guint64 limit, const gchar *key)
 {
-  if (cache->limit == 0)
+  if (limit == 0)
     return NULL;
 
   g_autofree gchar *name =
       g_compute_checksum_for_string (G_CHECKSUM_SHA256, key, -1);
-  g_autofree gchar *path = g_build_filename (cache->folder, name, NULL);
+  g_autofree gchar *path = path_of (name);
   guint8 digest[DIGEST_SIZE];
   GStatBuf status;
   gchar *contents;
   gsize size;
 
-  if (!is_own_file (path, &status) || (guint64) status.st_size > cache->limit ||
+  if (!is_own_file (path, &status) || (guint64) status.st_size > limit ||
       !g_file_get_contents (path, &contents, &size, NULL))
     return NULL;
 
@@ -119,15 +116,16 @@ newest_first (gconstpointer a, gconstpointer b)
 
 /* Also lists the temporary files of killed writers, which have longer names. */
 static GArray *
-list_files (const gchar *folder)
+list_files (void)
 {
+  g_autofree gchar *folder = path_of (NULL);
   GArray *files = g_array_new (FALSE, FALSE, sizeof (File));
   g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
   const gchar *name;
 
   g_array_set_clear_func (files, file_clear);
   while (listing != NULL && (name = g_dir_read_name (listing)) != NULL) {
-    g_autofree gchar *path = g_build_filename (folder, name, NULL);
+    g_autofree gchar *path = path_of (name);
     GStatBuf status;
 
     if (strspn (name, "0123456789abcdef") == NAME_LENGTH &&
@@ -144,9 +142,9 @@ list_files (const gchar *folder)
 /* Deletes the least recently used files until the cache fits its limit. The
  * file @newest, of @size bytes, is kept whatever the timestamps say. */
 static void
-evict (const GstCLDiskCache *cache, const gchar *newest, guint64 size)
+evict (guint64 limit, const gchar *newest, guint64 size)
 {
-  g_autoptr (GArray) files = list_files (cache->folder);
+  g_autoptr (GArray) files = list_files ();
 
   g_array_sort (files, newest_first);
   for (guint i = 0; i < files->len; i++) {
@@ -154,7 +152,7 @@ evict (const GstCLDiskCache *cache, const gchar *newest, guint64 size)
 
     if (g_str_equal (file->path, newest))
       continue;
-    if (file->size <= cache->limit - size)
+    if (file->size <= limit - size)
       size += file->size;
     else
       g_unlink (file->path);
@@ -162,24 +160,25 @@ evict (const GstCLDiskCache *cache, const gchar *newest, guint64 size)
 }
 
 gboolean
-gst_cl_disk_cache_is_writable (const GstCLDiskCache *cache)
+gst_cl_disk_cache_is_writable (guint64 limit)
 {
-  return cache->limit > 0 && g_mkdir_with_parents (cache->folder, 0700) == 0 &&
-      g_access (cache->folder, W_OK) == 0;
+  g_autofree gchar *folder = path_of (NULL);
+
+  return limit > 0 && g_mkdir_with_parents (folder, 0700) == 0 &&
+      g_access (folder, W_OK) == 0;
 }
 
 void
-gst_cl_disk_cache_store (const GstCLDiskCache *cache, const gchar *key,
-    GBytes *bytes)
+gst_cl_disk_cache_store (guint64 limit, const gchar *key, GBytes *bytes)
 {
   const gsize size = DIGEST_SIZE + g_bytes_get_size (bytes);
 
-  if (size > cache->limit)
+  if (size > limit)
     return;
 
   g_autofree gchar *name =
       g_compute_checksum_for_string (G_CHECKSUM_SHA256, key, -1);
-  g_autofree gchar *path = g_build_filename (cache->folder, name, NULL);
+  g_autofree gchar *path = path_of (name);
   g_autofree guint8 *contents = g_malloc (size);
   g_autoptr (GError) error = NULL;
 
@@ -189,7 +188,7 @@ gst_cl_disk_cache_store (const GstCLDiskCache *cache, const gchar *key,
   if (g_file_set_contents_full (path, (const gchar *) contents, (gssize) size,
           G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
           0600, &error))
-    evict (cache, path, size);
+    evict (limit, path, size);
   else
     GST_INFO ("not kept: %s", error->message);
 }

@@ -11,21 +11,13 @@
 
 #include "gst/cl/device/gstclstatus.h"
 
-typedef struct
-{
-  gchar *folder;
-  /* In bytes. At 0, nothing is read or written. */
-  guint64 limit;
-} GstCLDiskCache;
-
-/* Fails if GST_CL_CACHE_SIZE is not a number. */
-gboolean gst_cl_disk_cache_init (GstCLDiskCache *cache, GError **error);
-void gst_cl_disk_cache_clear (GstCLDiskCache *cache);
+/* Reads the cache's @limit in bytes from GST_CL_CACHE_SIZE, and fails if that
+ * is not a number. At 0, nothing is read or written. */
+gboolean gst_cl_disk_cache_get_limit (guint64 *limit, GError **error);
 
 /* Whether a store can succeed, so that its data is worth producing. */
-gboolean gst_cl_disk_cache_is_writable (const GstCLDiskCache *cache);
+gboolean gst_cl_disk_cache_is_writable (guint64 limit);
 
 /* A @key is text of any length. */
-GBytes *gst_cl_disk_cache_load (const GstCLDiskCache *cache, const gchar *key);
-void gst_cl_disk_cache_store (const GstCLDiskCache *cache, const gchar *key,
-    GBytes *bytes);
+GBytes *gst_cl_disk_cache_load (guint64 limit, const gchar *key);
+void gst_cl_disk_cache_store (guint64 limit, const gchar *key, GBytes *bytes);

@@ -16,7 +16,7 @@ struct _GstCLProgramCache
 {
   cl_context context;
   const GstCLDevice *device;
-  GstCLDiskCache disk;
+  guint64 disk_limit;
   /* The device and driver, which are part of every cache key. */
   gchar *toolchain;
 
@@ -158,13 +158,13 @@ GstCLProgramCache *
 gst_cl_program_cache_new (cl_context context, const GstCLDevice *device,
     GError **error)
 {
-  GstCLDiskCache disk;
+  guint64 disk_limit;
 
-  if (!gst_cl_disk_cache_init (&disk, error))
+  if (!gst_cl_disk_cache_get_limit (&disk_limit, error))
     return NULL;
 
   GstCLProgramCache *cache = g_new0 (GstCLProgramCache, 1);
-  cache->disk = disk;
+  cache->disk_limit = disk_limit;
   cache->toolchain = describe_toolchain (device);
   cache->context = context;
   cache->device = device;
@@ -179,7 +179,6 @@ gst_cl_program_cache_free (GstCLProgramCache *cache)
 {
   g_hash_table_unref (cache->entries);
   g_mutex_clear (&cache->lock);
-  gst_cl_disk_cache_clear (&cache->disk);
   g_free (cache->toolchain);
   g_free (cache);
 }
@@ -228,7 +227,7 @@ gst_cl_program_cache_get (GstCLProgramCache *cache, const gchar **sources,
   g_mutex_lock (&entry->build_lock);
   if (entry->program == NULL) {
     const gint64 start = g_get_monotonic_time ();
-    g_autoptr (GBytes) cached = gst_cl_disk_cache_load (&cache->disk, key);
+    g_autoptr (GBytes) cached = gst_cl_disk_cache_load (cache->disk_limit, key);
 
     if (cached != NULL)
       entry->program = load_binary (cache, cached, NULL);
@@ -236,11 +235,11 @@ gst_cl_program_cache_get (GstCLProgramCache *cache, const gchar **sources,
     if (*built)
       entry->program = build (cache, sources, options, patch, error);
     if (*built && entry->program != NULL &&
-        gst_cl_disk_cache_is_writable (&cache->disk)) {
+        gst_cl_disk_cache_is_writable (cache->disk_limit)) {
       g_autoptr (GBytes) binary = get_binary (entry->program, cache->device);
 
       if (binary != NULL)
-        gst_cl_disk_cache_store (&cache->disk, key, binary);
+        gst_cl_disk_cache_store (cache->disk_limit, key, binary);
     }
     GST_INFO ("%s in %" G_GINT64_FORMAT " ms: %s",
         *built ? "compiled" : "loaded",
