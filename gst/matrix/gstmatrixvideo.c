@@ -3,12 +3,6 @@
 
 #include <string.h>
 
-static gsize
-row_size (const GstVideoInfo *video)
-{
-  return (gsize) video->width * GST_VIDEO_INFO_COMP_PSTRIDE (video, 0);
-}
-
 static guint
 count_channels (const GstVideoInfo *video, GstMatrixChannelOrder order)
 {
@@ -70,15 +64,6 @@ gst_matrix_info_to_video (const GstMatrixInfo *info, GstVideoInfo *video,
   return FALSE;
 }
 
-static gboolean
-needs_reordering (const GstVideoInfo *video, GstMatrixChannelOrder order)
-{
-  const GstVideoFormat format = GST_VIDEO_INFO_FORMAT (video);
-
-  return order == GST_MATRIX_CHANNELS_RGB && GST_VIDEO_INFO_IS_RGB (video) &&
-      format != GST_VIDEO_FORMAT_RGB && format != GST_VIDEO_FORMAT_RGBA;
-}
-
 static void
 reorder_row (guint8 *to, const guint8 *from, const GstVideoInfo *video)
 {
@@ -99,6 +84,10 @@ gst_matrix_from_frame (GstBuffer *frame, const GstVideoInfo *video,
     GstMatrixChannelOrder order, GError **error)
 {
   const gsize stride = (gsize) video->width * count_channels (video, order);
+  const GstVideoFormat format = GST_VIDEO_INFO_FORMAT (video);
+  const gboolean needs_reordering = order == GST_MATRIX_CHANNELS_RGB &&
+      GST_VIDEO_INFO_IS_RGB (video) && format != GST_VIDEO_FORMAT_RGB &&
+      format != GST_VIDEO_FORMAT_RGBA;
   GstMatrixInfo info;
   GstVideoFrame map;
 
@@ -116,7 +105,7 @@ gst_matrix_from_frame (GstBuffer *frame, const GstVideoInfo *video,
     const guint8 *from = (const guint8 *) map.data[0] + y * map.info.stride[0];
     guint8 *to = (guint8 *) matrix->data + y * stride;
 
-    if (needs_reordering (video, order))
+    if (needs_reordering)
       reorder_row (to, from, video);
     else
       memcpy (to, from, stride);
@@ -129,13 +118,14 @@ GstBuffer *
 gst_matrix_to_frame (gconstpointer data, GstMatrixType type,
     const GstVideoInfo *video)
 {
-  const gsize source_stride =
-      row_size (video) * gst_matrix_type_get_info (type)->size;
+  const gsize row_size =
+      (gsize) video->width * GST_VIDEO_INFO_COMP_PSTRIDE (video, 0);
+  const gsize source_stride = row_size * gst_matrix_type_get_info (type)->size;
   guint8 *pixels = g_malloc0 (video->size);
 
   for (gssize y = 0; y < video->height; y++)
     gst_matrix_convert_elements (pixels + y * video->stride[0],
         GST_MATRIX_TYPE_UINT8, (const guint8 *) data + y * source_stride, type,
-        row_size (video), 1, 0);
+        row_size, 1, 0);
   return gst_buffer_new_wrapped (pixels, video->size);
 }

@@ -244,17 +244,6 @@ gst_matrix_npy_parse_header (GstMatrixNpyHeader *header, const guint8 *bytes,
   return gst_matrix_info_check_size (&header->info, error);
 }
 
-/* NumPy takes any byte but 0 as True. */
-static void
-normalize_booleans (GstMatrix *matrix)
-{
-  const gsize count = gst_matrix_info_get_count (&matrix->info);
-  guint8 *bytes = matrix->data;
-
-  for (gsize i = 0; i < count; i++)
-    bytes[i] = bytes[i] != 0;
-}
-
 static void
 swap_bytes (GstMatrix *matrix)
 {
@@ -309,8 +298,14 @@ gst_matrix_npy_decode (const GstMatrixNpyHeader *header, GstMatrix *stored,
 {
   if (header->swap_bytes)
     swap_bytes (stored);
-  if (header->is_boolean)
-    normalize_booleans (stored);
+  if (header->is_boolean) {
+    const gsize count = gst_matrix_info_get_count (&stored->info);
+    guint8 *bytes = stored->data;
+
+    /* NumPy takes any byte but 0 as True. */
+    for (gsize i = 0; i < count; i++)
+      bytes[i] = bytes[i] != 0;
+  }
   if (!header->fortran_order || header->info.stated_rank < 2)
     return stored;
 

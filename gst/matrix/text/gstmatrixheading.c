@@ -16,41 +16,29 @@
   ".,]\\d)|" \
   "(.*\\pL{3}))"
 
-/* Counts of the kinds of cell in a line. */
-typedef struct
-{
-  GstMatrixCellCounts counts;
-  gsize placeholders;
-  gsize near_numbers;
-  gsize words;
-  /* The first cell that is neither empty nor a number. */
-  GstMatrixSpan first_non_number;
-} LineStats;
-
 /* If @non_number is NULL, this stops at the first cell that is not a number. */
-static LineStats
+static GstMatrixCellCounts
 classify_cells (GstMatrixSpan line, gchar separator, guint skip,
     const GRegex *non_number)
 {
-  LineStats stats = { .counts.start = line.start };
+  GstMatrixCellCounts counts = { .start = line.start };
   GstMatrixCells cells = gst_matrix_cells_of (line, separator, skip);
-  GstMatrixCellCounts *counts = &stats.counts;
   GstMatrixNumber number;
 
-  for (; gst_matrix_cells_next (&cells); counts->cells++) {
+  for (; gst_matrix_cells_next (&cells); counts.cells++) {
     g_autoptr (GMatchInfo) match = NULL;
 
     if (cells.cell.start == cells.cell.end) {
-      counts->leading_empty += counts->filled == 0;
+      counts.leading_empty += counts.filled == 0;
       continue;
     }
-    counts->filled++;
+    counts.filled++;
     if (gst_matrix_cells_get_number (&cells, &number)) {
-      counts->numbers++;
+      counts.numbers++;
       continue;
     }
-    if (stats.first_non_number.start == NULL)
-      stats.first_non_number = cells.cell;
+    if (counts.first_non_number.start == NULL)
+      counts.first_non_number = cells.cell;
     if (non_number == NULL)
       break;
 
@@ -58,12 +46,12 @@ classify_cells (GstMatrixSpan line, gchar separator, guint skip,
     const gint group = g_regex_match (non_number, start, 0, &match)
         ? g_match_info_get_match_count (match) - 1
         : 0;
-    stats.placeholders += group == 1;
-    stats.near_numbers += group == 2;
-    stats.words += group == 3 ||
+    counts.placeholders += group == 1;
+    counts.near_numbers += group == 2;
+    counts.words += group == 3 ||
         (group == 2 && g_regex_match_simple ("\\pL{3}", start, 0, 0));
   }
-  return stats;
+  return counts;
 }
 
 static gchar
@@ -79,48 +67,48 @@ static gboolean
 try_as_first_row (GstMatrixHeading *heading, GstMatrixSpan line, guint skip)
 {
   gchar separator = separator_of (heading, line);
-  LineStats stats = classify_cells (line, separator, skip, NULL);
+  GstMatrixCellCounts counts = classify_cells (line, separator, skip, NULL);
 
   /* The commas may be decimal commas, as in "1,5 2,5". */
-  if (stats.first_non_number.start != NULL && separator == ',' &&
+  if (counts.first_non_number.start != NULL && separator == ',' &&
       !heading->is_declared) {
     separator = ' ';
-    stats = classify_cells (line, separator, skip, NULL);
+    counts = classify_cells (line, separator, skip, NULL);
   }
   /* Below a header with tabs, a tab beside a lone number is a separator rather
    * than indentation. */
-  if (separator == ' ' && stats.counts.numbers == 1 &&
-      stats.first_non_number.start == NULL && heading->separator == '\t') {
+  if (separator == ' ' && counts.numbers == 1 &&
+      counts.first_non_number.start == NULL && heading->separator == '\t') {
     separator = '\t';
-    stats = classify_cells (line, separator, skip, NULL);
+    counts = classify_cells (line, separator, skip, NULL);
   }
-  if (stats.counts.numbers > 0 && stats.first_non_number.start == NULL)
-    heading->first_row = stats.counts;
-  if (stats.counts.filled > 0)
+  if (counts.numbers > 0 && counts.first_non_number.start == NULL)
+    heading->first_row = counts;
+  if (counts.filled > 0)
     heading->separator = separator;
-  return stats.counts.filled > 0;
+  return counts.filled > 0;
 }
 
 /* A line that contains anything like a number is a title only if a single typo
  * could not have made it from a row of @columns numbers. */
 static gboolean
-check_is_title (const gchar *text, const LineStats *stats, gsize columns,
-    GError **error)
+check_is_title (const gchar *text, const GstMatrixCellCounts *counts,
+    gsize columns, GError **error)
 {
-  const gsize filled = stats->counts.filled;
-  const gsize numbers = stats->counts.numbers;
+  const gsize filled = counts->filled;
+  const gsize numbers = counts->numbers;
   const gboolean has_no_numbers =
-      numbers + stats->near_numbers == 0 && stats->placeholders < filled;
+      numbers + counts->near_numbers == 0 && counts->placeholders < filled;
   /* For example "Gaussian 3x3 kernel". */
-  const gboolean is_mostly_text = numbers == 0 && stats->words > 0 &&
-      2 * (stats->near_numbers + stats->placeholders) < filled;
+  const gboolean is_mostly_text = numbers == 0 && counts->words > 0 &&
+      2 * (counts->near_numbers + counts->placeholders) < filled;
   /* For example "Run 3" above three columns. */
   const gboolean is_other_width = filled != columns &&
-      (columns > 0 || numbers == 0) && 2 * stats->words >= filled;
+      (columns > 0 || numbers == 0) && 2 * counts->words >= filled;
 
-  return stats->first_non_number.start == NULL || has_no_numbers ||
+  return counts->first_non_number.start == NULL || has_no_numbers ||
       is_mostly_text || is_other_width ||
-      gst_matrix_fail_on_cell (text, stats->first_non_number,
+      gst_matrix_fail_on_cell (text, counts->first_non_number,
           " If this is a title, a header or a label, remove it, or skip it "
           "with matrixparse's skip-rows or skip-columns.",
           error);
@@ -142,15 +130,16 @@ check_titles (GstMatrixHeading *heading, const gchar *text, const gchar *end,
 
     const gchar own = separator_of (heading, line);
     const gchar common = columns > 0 ? heading->separator : own;
-    const LineStats alone =
+    const GstMatrixCellCounts alone =
         classify_cells (line, own != ' ' ? own : common, skip, non_number);
-    const LineStats stats = classify_cells (line, common, skip, non_number);
+    const GstMatrixCellCounts counts =
+        classify_cells (line, common, skip, non_number);
 
     if (!check_is_title (text, &alone, columns, error) ||
-        !check_is_title (text, &stats, columns, error))
+        !check_is_title (text, &counts, columns, error))
       return FALSE;
-    if (stats.counts.filled > 0) {
-      heading->header = stats.counts;
+    if (counts.filled > 0) {
+      heading->header = counts;
       heading->body = gst_matrix_line_skip (line.end);
     }
   }

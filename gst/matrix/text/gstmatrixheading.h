@@ -9,7 +9,7 @@
 /* Comments, empty lines and skipped rows do not count. */
 #define GST_MATRIX_MAX_HEADING_LINES 1000
 
-/* Counts of the cells in a line. */
+/* Counts of the kinds of cell in a line. */
 typedef struct
 {
   const gchar *start;
@@ -17,6 +17,11 @@ typedef struct
   gsize leading_empty;
   gsize filled;
   gsize numbers;
+  gsize placeholders;
+  gsize near_numbers;
+  gsize words;
+  /* The first cell that is neither empty nor a number. */
+  GstMatrixSpan first_non_number;
 } GstMatrixCellCounts;
 
 typedef struct
