@@ -164,14 +164,19 @@ encoded_caps (GstMatrixEnc *self, const GstCaps *input, GError **error)
 }
 
 static gboolean
-check_downstream (GstMatrixEnc *self, GstCaps *caps, GError **error)
+set_caps (GstMatrixEnc *self, GstCaps *caps, GError **error)
 {
+  self->negotiated_format = g_atomic_int_get (&self->format);
+
+  g_autoptr (GstCaps) encoded = encoded_caps (self, caps, error);
+  if (encoded == NULL)
+    return FALSE;
+
   g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (self->srcpad, NULL);
+  if (gst_caps_can_intersect (encoded, wanted))
+    return gst_pad_set_caps (self->srcpad, encoded);
 
-  if (gst_caps_can_intersect (caps, wanted))
-    return TRUE;
-
-  g_autofree gchar *text = gst_caps_to_string (caps);
+  g_autofree gchar *text = gst_caps_to_string (encoded);
   g_set_error (error, GST_MATRIX_ERROR, GST_MATRIX_ERROR_FORMAT,
       "Downstream does not take \"%s\". For video, set format=video and "
       "add a videoconvert.",
@@ -180,28 +185,18 @@ check_downstream (GstMatrixEnc *self, GstCaps *caps, GError **error)
 }
 
 static gboolean
-set_caps (GstMatrixEnc *self, GstCaps *caps)
-{
-  g_autoptr (GError) error = NULL;
-
-  self->negotiated_format = g_atomic_int_get (&self->format);
-  g_autoptr (GstCaps) encoded = encoded_caps (self, caps, &error);
-  if (encoded != NULL && check_downstream (self, encoded, &error))
-    return gst_pad_set_caps (self->srcpad, encoded);
-  GST_CL_POST_ERROR (self, error);
-  return FALSE;
-}
-
-static gboolean
 gst_matrix_enc_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
+  g_autoptr (GError) error = NULL;
   GstCaps *caps;
 
   if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
     return gst_pad_event_default (pad, parent, event);
 
   gst_event_parse_caps (event, &caps);
-  const gboolean accepted = set_caps (GST_MATRIX_ENC (parent), caps);
+  const gboolean accepted = set_caps (GST_MATRIX_ENC (parent), caps, &error);
+  if (error != NULL)
+    GST_CL_POST_ERROR (parent, error);
   gst_event_unref (event);
   return accepted;
 }

@@ -85,7 +85,6 @@ struct _GstMatrixParse
   GstMatrixChannelOrder channel_order;
 };
 
-#define gst_matrix_parse_parent_class parent_class
 G_DEFINE_FINAL_TYPE (GstMatrixParse, gst_matrix_parse, GST_TYPE_ELEMENT)
 GST_CL_ELEMENT_DEFINE (matrixparse, GST_TYPE_MATRIX_PARSE)
 
@@ -262,6 +261,15 @@ restart_reader (GstMatrixParse *self)
   self->bytes_read = 0;
 }
 
+static void
+restart_stream (GstMatrixParse *self)
+{
+  restart_reader (self);
+  self->failed = FALSE;
+  self->sent_segment = FALSE;
+  self->matrices = 0;
+}
+
 static GstFlowReturn
 gst_matrix_parse_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
@@ -387,10 +395,7 @@ gst_matrix_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       finish_stream (self);
       break;
     case GST_EVENT_FLUSH_STOP:
-      restart_reader (self);
-      self->failed = FALSE;
-      self->sent_segment = FALSE;
-      self->matrices = 0;
+      restart_stream (self);
       break;
     default:
       break;
@@ -490,17 +495,15 @@ gst_matrix_parse_change_state (GstElement *element, GstStateChange transition)
     self->settings = self->properties;
     GST_OBJECT_UNLOCK (self);
     self->start_time = g_get_monotonic_time ();
-    restart_reader (self);
+    restart_stream (self);
     self->stored.type = GST_MATRIX_TYPE_UNKNOWN;
     self->warned_of_overflow = FALSE;
     g_atomic_int_set (&self->is_video, FALSE);
-    self->failed = FALSE;
-    self->sent_segment = FALSE;
-    self->matrices = 0;
   }
 
   const GstStateChangeReturn result =
-      GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
+      GST_ELEMENT_CLASS (gst_matrix_parse_parent_class)
+          ->change_state (element, transition);
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
     g_clear_pointer (&self->reader, gst_matrix_reader_free);
   return result;
@@ -575,7 +578,7 @@ static void
 gst_matrix_parse_finalize (GObject *object)
 {
   g_clear_pointer (&GST_MATRIX_PARSE (object)->reader, gst_matrix_reader_free);
-  G_OBJECT_CLASS (parent_class)->finalize (object);
+  G_OBJECT_CLASS (gst_matrix_parse_parent_class)->finalize (object);
 }
 
 static GType
