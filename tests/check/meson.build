@@ -61,6 +61,7 @@ endforeach
 suites = {
   'library/planner': [[ops_dep], false],
   'library/anydevice': [[ops_dep, gmodule_dep], false],
+  'base/geometry': [[ops_dep], false],
   'library/device': [[cl_dep], false],
   'matrix/matrix': [[matrix_dep], false],
   'matrix/matrixelements': [[], false],

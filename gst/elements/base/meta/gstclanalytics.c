@@ -169,7 +169,15 @@ move_object (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
     GstAnalyticsMtd *moved)
 {
   const GstCLPermutation *permutation = &geometry->permutation;
-  const Object object = read_object (mtd);
+  Object object = read_object (mtd);
+
+  /* Unequal scales would shear a rotated box, which the meta cannot express. */
+  if (object.radians != 0 && !is_malformed (&object) &&
+      geometry->scale[0] != geometry->scale[1]) {
+    object.box = bounding_box (&object);
+    object.radians = 0;
+  }
+
   const GstCLRectangle box = object.radians != 0 || is_malformed (&object)
       ? gst_cl_geometry_move (geometry, object.box)
       : gst_cl_geometry_move_clipped (geometry, object.box);

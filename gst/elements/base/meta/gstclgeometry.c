@@ -55,23 +55,28 @@ gst_cl_geometry_is_identity (const GstCLGeometry *geometry)
 GstCLRectangle
 gst_cl_geometry_move (const GstCLGeometry *geometry, GstCLRectangle box)
 {
+  /* Absorbs rounding errors: 100 * 0.07 must count as exactly 7. */
+  const gdouble epsilon = 1e-6;
+  const gdouble *scale = geometry->scale;
   GstCLRectangle moved;
 
   for (guint axis = 0; axis < 2; axis++) {
     const guint source = geometry->permutation.source[axis];
-    const gdouble start = box.start[source] - geometry->corner[source];
+    gdouble start = box.start[source] - geometry->corner[source];
+    gdouble length = box.length[source];
 
-    moved.length[axis] = box.length[source];
-    moved.start[axis] = geometry->permutation.reversed[axis]
-        ? geometry->cropped[source] - start - box.length[source]
-        : start;
-    if (geometry->scale[axis] != 1) {
-      const gdouble end = ceil (
-          (moved.start[axis] + moved.length[axis]) * geometry->scale[axis]);
+    if (geometry->permutation.reversed[axis])
+      start = geometry->cropped[source] - start - length;
+    if (scale[0] != 1 || scale[1] != 1) {
+      const gdouble end = ceil ((start + length) * scale[axis] - epsilon);
 
-      moved.start[axis] = floor (moved.start[axis] * geometry->scale[axis]);
-      moved.length[axis] = end - moved.start[axis];
+      start = floor (start * scale[axis] + epsilon);
+      /* An empty box stays empty, and a negative length negative. */
+      if (length > 0)
+        length = end - start;
     }
+    moved.start[axis] = start;
+    moved.length[axis] = length;
   }
   return moved;
 }
