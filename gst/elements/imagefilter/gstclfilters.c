@@ -360,9 +360,9 @@ gst_cl_filter_get_code (const GstCLFilterSettings *settings)
   GstCLFilterCode code = definition->code;
 
   if (has_shape (definition, settings) && !is_full_square (settings)) {
-    if (code.form == GST_CL_FILTER_KIND_UNWEIGHTED)
+    if (code.kind == GST_CL_FILTER_KIND_UNWEIGHTED)
       code.shape_source = SOURCE (shape);
-    code.form = GST_CL_FILTER_KIND_WINDOW;
+    code.kind = GST_CL_FILTER_KIND_WINDOW;
     code.is_shaped = TRUE;
   }
   return code;

@@ -72,7 +72,7 @@ typedef enum
 
 typedef struct
 {
-  GstCLFilterKind form;
+  GstCLFilterKind kind;
   /* The filters to apply, in order. The second may be NULL. */
   const gchar *sources[2];
   /* The filter only compares samples. */

@@ -63,7 +63,7 @@ allocate_image (Image *image, guint sample_size, GstCLContext *context,
 
 gboolean
 gst_cl_input_images_plan_copy (GstCLInputImages *images, GstCLOp *op,
-    const GstCLPlanParams *target, GError **error)
+    const GstCLPlanParams *plan_params, GError **error)
 {
   const GstCLStencilShape shape = {
     .kind = GST_CL_STENCIL_TO_IMAGE,
@@ -71,25 +71,26 @@ gst_cl_input_images_plan_copy (GstCLInputImages *images, GstCLOp *op,
     .height = images->images[0][0].size[1],
   };
   const GstCLTiling tiling =
-      gst_cl_stencil_tiling (&shape, &target->context->device.limits);
+      gst_cl_stencil_tiling (&shape, &plan_params->context->device.limits);
   g_autofree gchar *options =
       g_strdup_printf ("-DSAMPLE_SIZE=%u", images->sample_size);
-  const GstCLProgramSources parts = { .before = { gst_cl_source_common },
+  const GstCLProgramSources sources = { .before = { gst_cl_source_common },
     .options = options };
 
-  images->copy = gst_cl_op_new_kernel (op, target, &tiling, &parts, error);
+  images->copy =
+      gst_cl_op_new_kernel (op, plan_params, &tiling, &sources, error);
   return images->copy != NULL;
 }
 
 GstCLInputImages *
-gst_cl_input_images_new (GstCLOp *op, const GstCLPlanParams *target,
+gst_cl_input_images_new (GstCLOp *op, const GstCLPlanParams *plan_params,
     const GstCLSampleLayout *sample_layout, const GstCLInputImages *previous,
     GError **error)
 {
   const GstCLLayout *layout = &op->input.layout;
   g_autoptr (GstCLInputImages) self = g_new0 (GstCLInputImages, 1);
 
-  self->sample_size = gst_cl_sample_format_sample_size (&sample_layout->coding);
+  self->sample_size = gst_cl_sample_format_sample_size (&sample_layout->format);
   self->n_planes = layout->n_planes;
   if (previous != NULL && previous->sample_size != self->sample_size)
     previous = NULL;
@@ -108,7 +109,7 @@ gst_cl_input_images_new (GstCLOp *op, const GstCLPlanParams *target,
     /* The driver uploads whole texels, but rows are only padded to words. */
     op->reads_host &= image->words % self->sample_size == 0;
     if (image->size[1] > 0 &&
-        !allocate_image (image, self->sample_size, target->context,
+        !allocate_image (image, self->sample_size, plan_params->context,
             previous != NULL ? &previous->images[plane][field] : NULL, error))
       return NULL;
   }

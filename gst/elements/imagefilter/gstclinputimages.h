@@ -12,13 +12,13 @@ typedef struct _GstCLInputImages GstCLInputImages;
  * op->reads_host. Reuses the images of @previous, which may be NULL, where
  * their sizes match. */
 GstCLInputImages *gst_cl_input_images_new (GstCLOp *op,
-    const GstCLPlanParams *target, const GstCLSampleLayout *sample_layout,
+    const GstCLPlanParams *plan_params, const GstCLSampleLayout *sample_layout,
     const GstCLInputImages *previous, GError **error);
 void gst_cl_input_images_free (GstCLInputImages *images);
 
 /* Builds the kernel that fills the images from a device buffer. */
 gboolean gst_cl_input_images_plan_copy (GstCLInputImages *images, GstCLOp *op,
-    const GstCLPlanParams *target, GError **error);
+    const GstCLPlanParams *plan_params, GError **error);
 
 /* Copies one @field of the input into the images, and makes @planes refer to
  * them. On entry, @planes must already describe only that field's rows. */

@@ -36,20 +36,20 @@ pass_clear (gpointer data)
 static GstCLPassSide
 describe_side (const PassList *self, GstCLPassBuffer buffer)
 {
-  const GstCLSampleFormat *coding = &self->params->sample_layout->coding;
+  const GstCLSampleFormat *format = &self->params->sample_layout->format;
 
   if (buffer == GST_CL_PASS_BUFFER_INPUT || buffer == GST_CL_PASS_BUFFER_OUTPUT)
-    return (GstCLPassSide){ .coding = *coding,
+    return (GstCLPassSide){ .format = *format,
       .is_image =
           buffer == GST_CL_PASS_BUFFER_INPUT && self->params->sample_image };
 
   if (buffer == GST_CL_PASS_BUFFER_BETWEEN && !self->code.ranks)
-    return (GstCLPassSide){ .coding = *coding, .aligned = TRUE };
+    return (GstCLPassSide){ .format = *format, .aligned = TRUE };
 
-  const guint intermediate_bits = coding->bits == 8 ? 16 : 32;
+  const guint intermediate_bits = format->bits == 8 ? 16 : 32;
   return (GstCLPassSide){
-    .coding = { .bits = self->code.ranks ? coding->bits : intermediate_bits },
-    .turned = buffer == GST_CL_PASS_BUFFER_TRANSPOSED,
+    .format = { .bits = self->code.ranks ? format->bits : intermediate_bits },
+    .transposed = buffer == GST_CL_PASS_BUFFER_TRANSPOSED,
     .aligned = TRUE,
   };
 }
@@ -114,8 +114,8 @@ max_taps (const PassList *self)
 static gboolean
 is_separable (const PassList *self)
 {
-  return self->code.form == GST_CL_FILTER_KIND_WEIGHTED ||
-      self->code.form == GST_CL_FILTER_KIND_UNWEIGHTED;
+  return self->code.kind == GST_CL_FILTER_KIND_WEIGHTED ||
+      self->code.kind == GST_CL_FILTER_KIND_UNWEIGHTED;
 }
 
 /* Whether the window's size is compiled into the kernel. */
@@ -125,7 +125,7 @@ is_fixed (const PassList *self)
   if (is_separable (self))
     return !self->params->sweeping && max_taps (self) <= MAX_FIXED_TAPS;
   /* Small windows are few, and gain the most from being compiled in. */
-  return self->code.form == GST_CL_FILTER_KIND_WINDOW &&
+  return self->code.kind == GST_CL_FILTER_KIND_WINDOW &&
       (!self->params->sweeping || max_taps (self) <= 7);
 }
 
@@ -148,9 +148,9 @@ suits_registers (const PassList *self)
 static GstCLStencilKind
 choose_kind (const PassList *self)
 {
-  if (self->code.form == GST_CL_FILTER_KIND_BLOCKS)
+  if (self->code.kind == GST_CL_FILTER_KIND_BLOCKS)
     return GST_CL_STENCIL_BLOCKS;
-  if (self->code.form == GST_CL_FILTER_KIND_UNWEIGHTED &&
+  if (self->code.kind == GST_CL_FILTER_KIND_UNWEIGHTED &&
       max_taps (self) >= MIN_TAPS_IN_CHUNKS)
     return GST_CL_STENCIL_CHUNKS;
   if (suits_registers (self))
@@ -181,7 +181,7 @@ new_filter_pass (const PassList *self, const gchar *source, guint later,
 
   for (guint i = 0; i < end; i++) {
     for (guint axis = 0; axis < 2; axis++)
-      pass.spec.margins[i][axis ^ pass.spec.from.turned] =
+      pass.spec.margins[i][axis ^ pass.spec.from.transposed] =
           self->filters[i].taps[axis] / 2 * later;
   }
   return pass;
@@ -191,10 +191,10 @@ new_filter_pass (const PassList *self, const gchar *source, guint later,
 static void
 keep_one_axis (const PassList *self, GstCLPassSpec *spec)
 {
-  const gboolean is_second = spec->from.turned;
+  const gboolean is_second = spec->from.transposed;
   const GstCLPassSide *between = is_second ? &spec->from : &spec->to;
   const gfloat sample_scale =
-      !spec->ranks && between->coding.bits == 16 ? INTERMEDIATE_SCALE : 1;
+      !spec->ranks && between->format.bits == 16 ? INTERMEDIATE_SCALE : 1;
 
   for (guint i = 0; i < spec->n_planes; i++) {
     GstCLPlaneFilter *filter = &spec->filters[i];

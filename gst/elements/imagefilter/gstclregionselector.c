@@ -22,21 +22,21 @@ gst_cl_region_selector_init (GstCLRegionSelector *selector, GstElement *element)
     .element = element,
     .areas = g_array_new (FALSE, FALSE, sizeof (GstCLRoi)),
   };
-  gst_cl_detection_history_init (&selector->hold);
+  gst_cl_detection_history_init (&selector->history);
 }
 
 void
 gst_cl_region_selector_clear (GstCLRegionSelector *selector)
 {
   g_clear_pointer (&selector->areas, g_array_unref);
-  gst_cl_detection_history_clear (&selector->hold);
+  gst_cl_detection_history_clear (&selector->history);
 }
 
 void
 gst_cl_region_selector_reset (GstCLRegionSelector *selector)
 {
   g_array_set_size (selector->areas, 0);
-  gst_cl_detection_history_forget (&selector->hold);
+  gst_cl_detection_history_forget (&selector->history);
 }
 
 gboolean
@@ -146,7 +146,7 @@ static void
 select_detected (GstCLRegionSelector *self, const GstCLRegionSpec *roi_type,
     const GstCLGeometry *geometry)
 {
-  const GArray *held = self->hold.detections;
+  const GArray *held = self->history.detections;
 
   for (guint i = 0; i < held->len; i++) {
     GstCLDetection detection = g_array_index (held, GstCLDetection, i);
@@ -183,13 +183,13 @@ gst_cl_region_selector_select (GstCLRegionSelector *selector,
   /* With invert-regions, a held detection would reveal more of the frame. */
   if (!get_running_time (frame, segment, &time) || options->hold == 0 ||
       options->invert)
-    gst_cl_detection_history_forget (&selector->hold);
-  gst_cl_detection_history_update (&selector->hold, current, geometry.uncropped,
-      time, options->hold);
+    gst_cl_detection_history_forget (&selector->history);
+  gst_cl_detection_history_update (&selector->history, current,
+      geometry.uncropped, time, options->hold);
 
   g_array_set_size (selector->areas, 0);
   if (!has_read_all || !gst_cl_region_rules_check (rules, NULL) ||
-      n_listed + selector->hold.detections->len > GST_CL_MAX_REGIONS) {
+      n_listed + selector->history.detections->len > GST_CL_MAX_REGIONS) {
     select_whole_frame (selector, rules, layout);
   } else {
     select_listed (selector, listed, n_listed);

@@ -33,9 +33,9 @@ typedef struct
 {
   /* Posts the warnings. Borrowed. */
   GstElement *element;
-  /* The GstCLRois of the current frame. @hold owns their segments. */
+  /* The GstCLRois of the current frame. @history owns their segments. */
   GArray *areas;
-  GstCLDetectionHistory hold;
+  GstCLDetectionHistory history;
   gboolean has_warned;
 } GstCLRegionSelector;
 

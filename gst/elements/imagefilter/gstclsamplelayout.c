@@ -2,28 +2,27 @@
 #include "gstclsamplelayout.h"
 
 static GstCLSampleFormat
-get_sample_format (const GstVideoFormatInfo *format)
+get_sample_format (const GstVideoFormatInfo *info)
 {
-  const gboolean is_little = GST_VIDEO_FORMAT_INFO_IS_LE (format);
+  const gboolean is_little = GST_VIDEO_FORMAT_INFO_IS_LE (info);
 
   return (GstCLSampleFormat){
-    .bits = format->depth[0],
-    .shift = format->shift[0],
+    .bits = info->depth[0],
+    .shift = info->shift[0],
     .swap =
-        format->depth[0] > 8 && is_little != (G_BYTE_ORDER == G_LITTLE_ENDIAN),
-    .packing = format->pixel_stride[0] == 3 ? GST_CL_PACKING_TRIPLES
-        : format->n_planes == 1 && format->w_sub[1] > 0
-        ? GST_CL_PACKING_ALTERNATE
-        : GST_CL_PACKING_DENSE,
+        info->depth[0] > 8 && is_little != (G_BYTE_ORDER == G_LITTLE_ENDIAN),
+    .packing = info->pixel_stride[0] == 3           ? GST_CL_PACKING_TRIPLES
+        : info->n_planes == 1 && info->w_sub[1] > 0 ? GST_CL_PACKING_ALTERNATE
+                                                    : GST_CL_PACKING_DENSE,
   };
 }
 
 static GstCLComponentRole
-get_role (const GstVideoFormatInfo *format, guint component)
+get_role (const GstVideoFormatInfo *info, guint component)
 {
   if (component == GST_VIDEO_COMP_A)
     return GST_CL_ROLE_ALPHA;
-  if (GST_VIDEO_FORMAT_INFO_IS_RGB (format))
+  if (GST_VIDEO_FORMAT_INFO_IS_RGB (info))
     return GST_CL_ROLE_RGB;
   return component == GST_VIDEO_COMP_Y ? GST_CL_ROLE_LUMA : GST_CL_ROLE_CHROMA;
 }
@@ -32,34 +31,33 @@ static void
 add_component (GstCLSampleLayout *sample_layout, const GstCLLayout *layout,
     GstVideoColorRange range, guint component)
 {
-  const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
+  const GstVideoFormatInfo *info = gst_video_format_get_info (layout->format);
   const gboolean alternate =
-      sample_layout->coding.packing == GST_CL_PACKING_ALTERNATE;
-  const guint step = gst_cl_sample_format_sample_size (&sample_layout->coding) *
+      sample_layout->format.packing == GST_CL_PACKING_ALTERNATE;
+  const guint step = gst_cl_sample_format_sample_size (&sample_layout->format) *
       (alternate ? 2 : 1);
-  const guint index = alternate ? MIN (component, 1) : format->plane[component];
+  const guint index = alternate ? MIN (component, 1) : info->plane[component];
   GstCLSamplePlane *plane = &sample_layout->planes[index];
   gint blacks[GST_VIDEO_MAX_COMPONENTS];
   gint ranges[GST_VIDEO_MAX_COMPONENTS];
 
   sample_layout->n_planes = MAX (sample_layout->n_planes, index + 1);
-  plane->home = format->plane[component];
-  plane->phase = format->poffset[component] % step;
-  plane->channels = sample_layout->coding.packing == GST_CL_PACKING_TRIPLES
+  plane->buffer_plane = info->plane[component];
+  plane->phase = info->poffset[component] % step;
+  plane->channels = sample_layout->format.packing == GST_CL_PACKING_TRIPLES
       ? 4
-      : format->pixel_stride[component] / step;
-  plane->shift[0] = format->w_sub[component];
-  plane->shift[1] = format->h_sub[component];
+      : info->pixel_stride[component] / step;
+  plane->shift[0] = info->w_sub[component];
+  plane->shift[1] = info->h_sub[component];
   plane->size[0] = gst_cl_div_up (layout->width, 1U << plane->shift[0]);
   plane->size[1] = gst_cl_div_up (layout->height, 1U << plane->shift[1]);
 
-  gst_video_color_range_offsets (range, format, blacks, ranges);
+  gst_video_color_range_offsets (range, info, blacks, ranges);
   /* P010 gives the offset of V as 1, which is in samples and not in bytes. */
-  for (guint lane = alternate
-           ? format->poffset[component] / step
-           : gst_cl_div_up (format->poffset[component], step);
+  for (guint lane = alternate ? info->poffset[component] / step
+                              : gst_cl_div_up (info->poffset[component], step);
        lane < 4; lane += plane->channels) {
-    plane->roles[lane] = get_role (format, component);
+    plane->roles[lane] = get_role (info, component);
     plane->black[lane] = blacks[component];
     plane->range[lane] = ranges[component];
   }
@@ -75,7 +73,7 @@ gst_cl_sample_layout_init (GstCLSampleLayout *sample_layout,
   if (layout->format == GST_VIDEO_FORMAT_UNKNOWN) {
     GstCLSamplePlane *plane = &sample_layout->planes[0];
 
-    sample_layout->coding.bits = 32;
+    sample_layout->format.bits = 32;
     sample_layout->n_planes = 1;
     *plane = (GstCLSamplePlane){ .channels = 1,
       .size = { layout->width, layout->height } };
@@ -86,9 +84,9 @@ gst_cl_sample_layout_init (GstCLSampleLayout *sample_layout,
     return;
   }
 
-  const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
-  sample_layout->coding = get_sample_format (format);
-  for (guint i = 0; i < format->n_components; i++)
+  const GstVideoFormatInfo *info = gst_video_format_get_info (layout->format);
+  sample_layout->format = get_sample_format (info);
+  for (guint i = 0; i < info->n_components; i++)
     add_component (sample_layout, layout, range, i);
 }
 

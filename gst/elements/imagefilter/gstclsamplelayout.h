@@ -40,7 +40,7 @@ typedef struct
   /* The plane of the GstCLLayout that holds these samples. In YUY2, luma and
    * chroma alternate in one plane, and @phase says which of each pair this
    * is. */
-  guint home;
+  guint buffer_plane;
   guint phase;
   /* Samples in a pixel: 1, 2 or 4. */
   guint channels;
@@ -58,7 +58,7 @@ typedef struct
 
 typedef struct
 {
-  GstCLSampleFormat coding;
+  GstCLSampleFormat format;
   /* Luma comes first, and the other planes differ only in where they lie. */
   guint n_planes;
   GstCLSamplePlane planes[GST_CL_MAX_SAMPLE_PLANES];
@@ -93,7 +93,7 @@ gst_cl_sample_layout_field_shift (const GstCLSampleLayout *sample_layout,
 }
 
 static inline guint
-gst_cl_sample_format_sample_size (const GstCLSampleFormat *coding)
+gst_cl_sample_format_sample_size (const GstCLSampleFormat *format)
 {
-  return (coding->bits + 7) / 8;
+  return (format->bits + 7) / 8;
 }

@@ -77,9 +77,9 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
 
   run->n_regions = self->regions.n_selected;
   run->regions = &g_array_index (entries, GstCLFilterRegion, 0);
-  run->table = gst_cl_constant_buffer_update (self->table, run->regions,
+  run->region_buffer = gst_cl_constant_buffer_update (self->table, run->regions,
       entries->len * sizeof *run->regions, commands, error);
-  return run->table != NULL;
+  return run->region_buffer != NULL;
 }
 
 /* Regions that overlap go in separate launches, so that the last wins. */
@@ -139,7 +139,7 @@ open_field (StencilOp *self, GstCLPassBuffer place, const GstCLPlane *planes,
       !gst_cl_input_images_fill (self->images, commands, field, rows, error))
     return FALSE;
   for (guint i = 0; i < self->band.n_planes; i++)
-    self->places[place][i] = rows[self->band.planes[i].home];
+    self->places[place][i] = rows[self->band.planes[i].buffer_plane];
   return TRUE;
 }
 
@@ -225,9 +225,10 @@ reserve_target (StencilOp *self, const GstCLPassListEntry *step,
     const gsize size[2] = { plane->size[0],
       gst_cl_sample_layout_field_rows (&self->band, plane->size[1], 0) };
     const gsize quad_size =
-        (gsize) 4 * gst_cl_sample_format_sample_size (&spec->to.coding);
-    const gsize row = size[spec->to.turned] * plane->channels * quad_size / 4;
-    const gsize rows = size[!spec->to.turned] * self->band.batch;
+        (gsize) 4 * gst_cl_sample_format_sample_size (&spec->to.format);
+    const gsize row =
+        size[spec->to.transposed] * plane->channels * quad_size / 4;
+    const gsize rows = size[!spec->to.transposed] * self->band.batch;
     const gboolean can_pad = row > (gsize) 8 * GST_CL_SECTOR_SIZE &&
         (row + GST_CL_SECTOR_SIZE) * rows <= context->device.limits.max_alloc;
     const gsize stride =
@@ -244,17 +245,17 @@ reserve_target (StencilOp *self, const GstCLPassListEntry *step,
 }
 
 static gboolean
-prepare_passes (StencilOp *self, const GstCLPlanParams *target,
+prepare_passes (StencilOp *self, const GstCLPlanParams *plan_params,
     const StencilOp *previous, GError **error)
 {
-  GstCLContext *context = target->context;
+  GstCLContext *context = plan_params->context;
   const guint64 budget = MIN (SPILL_BUDGET, context->device.limits.max_alloc);
 
   for (guint i = 0; i < self->steps->len; i++) {
     const GstCLPassListEntry *step =
         &g_array_index (self->steps, GstCLPassListEntry, i);
     GstCLStencilPass *pass =
-        gst_cl_stencil_pass_new (&self->op, target, &step->spec,
+        gst_cl_stencil_pass_new (&self->op, plan_params, &step->spec,
             previous->passes != NULL && i < previous->passes->len
                 ? previous->passes->pdata[i]
                 : NULL,
@@ -296,11 +297,11 @@ measure_halo (StencilOp *self, const GstCLPassListParams *params)
 
     if (step->to != GST_CL_PASS_BUFFER_OUTPUT)
       band_layout->scratch_factor = MAX (band_layout->scratch_factor,
-          growth_of (&self->frame.coding, &spec->to.coding));
+          growth_of (&self->frame.format, &spec->to.format));
     for (guint j = 0; j < 2 * spec->n_planes; j++) {
       const guint plane = spec->first_plane + j / 2;
       const guint own = j % 2;
-      const guint axis = own ^ spec->from.turned;
+      const guint axis = own ^ spec->from.transposed;
       const guint reach =
           spec->filters[plane].taps[own] / 2 + spec->margins[plane][own];
 
@@ -322,7 +323,7 @@ measure_halo (StencilOp *self, const GstCLPassListParams *params)
 
 static gboolean
 cut_into_bands (StencilOp *self, const GstCLPassListParams *params,
-    const GstCLPlanParams *target, GError **error)
+    const GstCLPlanParams *plan_params, GError **error)
 {
   GstCLBandLayout *band_layout = &self->op.band_layout;
   GstCLBandAxis *axes = band_layout->axes;
@@ -334,8 +335,9 @@ cut_into_bands (StencilOp *self, const GstCLPassListParams *params,
   axes[2] = (GstCLBandAxis){ .size = band_layout->input.batch, .source = 2 };
   band_layout->n_fields = self->frame.n_fields;
   measure_halo (self, params);
-  if (!gst_cl_band_layout_fit (band_layout, &target->context->device.limits,
-          target->constraints.in_bands, error))
+  if (!gst_cl_band_layout_fit (band_layout,
+          &plan_params->context->device.limits,
+          plan_params->constraints.in_bands, error))
     return FALSE;
 
   if (band_layout->n_bands == 1) {
@@ -381,7 +383,7 @@ notice_sweep (StencilOp *self, const GstCLFilterSettings *settings,
 }
 
 GstCLOp *
-gst_cl_stencil_op_new (const GstCLPlanParams *target,
+gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
     const GstCLStencilParams *params, GError **error)
 {
   static const StencilOp none;
@@ -395,7 +397,7 @@ gst_cl_stencil_op_new (const GstCLPlanParams *target,
   op->free = stencil_op_free;
   op->band_layout.input = op->band_layout.output = *params->layout;
   self->filter = params->settings->filter;
-  self->has_blocks = gst_cl_filter_get_code (params->settings).form ==
+  self->has_blocks = gst_cl_filter_get_code (params->settings).kind ==
       GST_CL_FILTER_KIND_BLOCKS;
   self->block_size = params->settings->block_size;
   self->passes = g_ptr_array_new_with_free_func (
@@ -404,7 +406,7 @@ gst_cl_stencil_op_new (const GstCLPlanParams *target,
       g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
   self->table = previous->table != NULL
       ? gst_cl_constant_buffer_ref (previous->table)
-      : gst_cl_constant_buffer_new (target->context);
+      : gst_cl_constant_buffer_new (plan_params->context);
   if (params->selection != NULL) {
     self->selection = *params->selection;
     g_array_ref (self->selection.areas);
@@ -416,7 +418,7 @@ gst_cl_stencil_op_new (const GstCLPlanParams *target,
   GstCLPassListParams pass_list = {
     .sample_layout = &self->frame,
     .settings = params->settings,
-    .family = target->context->device.limits.family,
+    .family = plan_params->context->device.limits.family,
     /* Buffers were faster on every device measured, so auto uses them.
      */
     .sample_image = params->sampling == GST_CL_SAMPLING_IMAGE,
@@ -424,7 +426,7 @@ gst_cl_stencil_op_new (const GstCLPlanParams *target,
     .selection = params->selection,
   };
   if (!check_sides (params->layout, error) ||
-      !cut_into_bands (self, &pass_list, target, error))
+      !cut_into_bands (self, &pass_list, plan_params, error))
     return NULL;
 
   gst_cl_sample_layout_init (&self->band, &op->input.layout, params->range,
@@ -432,16 +434,17 @@ gst_cl_stencil_op_new (const GstCLPlanParams *target,
   pass_list.sample_layout = &self->band;
   self->steps = gst_cl_pass_list_new (&pass_list);
   if (pass_list.sample_image) {
-    self->images = gst_cl_input_images_new (op, target, &self->band,
+    self->images = gst_cl_input_images_new (op, plan_params, &self->band,
         previous->images, error);
     if (self->images == NULL)
       return NULL;
   }
   /* The filter's kernel is built first, so that the plan and errors describe
    * it. */
-  if (!prepare_passes (self, target, previous, error) ||
+  if (!prepare_passes (self, plan_params, previous, error) ||
       (self->images != NULL &&
-          !gst_cl_input_images_plan_copy (self->images, op, target, error)))
+          !gst_cl_input_images_plan_copy (self->images, op, plan_params,
+              error)))
     return NULL;
   return g_steal_pointer (&op);
 }

@@ -34,5 +34,5 @@ typedef struct
   GstCLOp *previous;
 } GstCLStencilParams;
 
-GstCLOp *gst_cl_stencil_op_new (const GstCLPlanParams *target,
+GstCLOp *gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
     const GstCLStencilParams *params, GError **error);

@@ -51,8 +51,8 @@ get_geometry (const GstCLPassSpec *spec, guint index, guint field)
 {
   const GstCLSampleLayout *sample_layout = spec->sample_layout;
   const GstCLSamplePlane *plane = &sample_layout->planes[index];
-  const guint across = spec->from.turned;
-  const guint down = !spec->from.turned;
+  const guint across = spec->from.transposed;
+  const guint down = !spec->from.transposed;
   FieldGeometry geometry = { .channels = plane->channels };
 
   geometry.size[across] = (gint) plane->size[0];
@@ -100,8 +100,8 @@ add_format_options (GString *options, const gchar *side,
 {
   g_string_append_printf (options,
       " -D%s_BITS=%u -D%s_SHIFT=%u -D%s_SWAP=%d -D%s_PACKING=%d -D%s_TURNED=%d",
-      side, spec->coding.bits, side, spec->coding.shift, side,
-      spec->coding.swap, side, spec->coding.packing, side, spec->turned);
+      side, spec->format.bits, side, spec->format.shift, side,
+      spec->format.swap, side, spec->format.packing, side, spec->transposed);
 }
 
 static gchar *
@@ -155,14 +155,14 @@ get_shape (const GstCLPassSpec *spec)
     .width = geometry.size[0] * geometry.channels,
     .height = geometry.size[1],
     .channels = geometry.channels,
-    .sample_size = gst_cl_sample_format_sample_size (&spec->from.coding),
+    .sample_size = gst_cl_sample_format_sample_size (&spec->from.format),
     .fixed = spec->fixed,
     .is_separable = spec->is_separable,
     .ranks = spec->ranks,
     .premultiplies = spec->uses_alpha,
     .from_image = spec->from.is_image,
     .has_regions = spec->restores,
-    .scatters = spec->to.coding.packing == GST_CL_PACKING_ALTERNATE,
+    .scatters = spec->to.format.packing == GST_CL_PACKING_ALTERNATE,
   };
 
   /* Interleaved chroma can reach further than luma, counted in samples. */
@@ -178,14 +178,14 @@ get_shape (const GstCLPassSpec *spec)
 }
 
 static GstCLTiledKernel *
-new_kernel (GstCLOp *op, const GstCLPlanParams *target,
+new_kernel (GstCLOp *op, const GstCLPlanParams *plan_params,
     const GstCLPassSpec *spec, guint ptx, GError **error)
 {
   const GstCLStencilShape shape = get_shape (spec);
   const GstCLTiling tiling =
-      gst_cl_stencil_tiling (&shape, &target->context->device.limits);
+      gst_cl_stencil_tiling (&shape, &plan_params->context->device.limits);
   g_autofree gchar *options = build_options (spec, ptx);
-  const GstCLProgramSources parts = {
+  const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_samples,
         gst_cl_source_arithmetic, gst_cl_source_alpha, gst_cl_source_sampling,
         gst_cl_source_storing, gst_cl_source_stencil_tile,
@@ -196,7 +196,7 @@ new_kernel (GstCLOp *op, const GstCLPlanParams *target,
     .options = options,
   };
 
-  return gst_cl_op_new_kernel (op, target, &tiling, &parts, error);
+  return gst_cl_op_new_kernel (op, plan_params, &tiling, &sources, error);
 }
 
 static void
@@ -215,22 +215,23 @@ join_coefficients (GstCLStencilPass *self)
 }
 
 GstCLStencilPass *
-gst_cl_stencil_pass_new (GstCLOp *op, const GstCLPlanParams *target,
+gst_cl_stencil_pass_new (GstCLOp *op, const GstCLPlanParams *plan_params,
     const GstCLPassSpec *spec, const GstCLStencilPass *previous, GError **error)
 {
-  const guint ptx = target->context->device.limits.compute_capability;
+  const guint ptx = plan_params->context->device.limits.compute_capability;
   g_autoptr (GstCLStencilPass) self = g_new0 (GstCLStencilPass, 1);
   g_autoptr (GError) failure = NULL;
 
   self->spec = *spec;
   join_coefficients (self);
-  self->table = previous != NULL ? gst_cl_constant_buffer_ref (previous->table)
-                                 : gst_cl_constant_buffer_new (target->context);
-  self->kernel = new_kernel (op, target, spec, ptx, &failure);
+  self->table = previous != NULL
+      ? gst_cl_constant_buffer_ref (previous->table)
+      : gst_cl_constant_buffer_new (plan_params->context);
+  self->kernel = new_kernel (op, plan_params, spec, ptx, &failure);
   if (ptx != 0 &&
       (g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_BUILD) ||
           g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_DRIVER)))
-    self->kernel = new_kernel (op, target, spec, 0, error);
+    self->kernel = new_kernel (op, plan_params, spec, 0, error);
   else if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
 
@@ -253,7 +254,7 @@ static gsize
 tiles_on_region (const GstCLStencilPass *self, guint plane,
     const FieldGeometry *geometry, const GstCLFilterRegion *region, guint axis)
 {
-  const guint in_frame = axis ^ self->spec.from.turned;
+  const guint in_frame = axis ^ self->spec.from.transposed;
   const gint margin = (gint) self->spec.margins[plane][axis];
   const gint span = tile_extent (self, geometry, axis);
   const gint start = (region->box.start[in_frame] + geometry->rounding[axis]) >>
@@ -327,7 +328,7 @@ count_tiles (const GstCLStencilPass *self, const GstCLPassRun *run,
     gsize counts[2];
 
     tiles.first_rows[i] = tiles.groups[1];
-    if (geometry.size[!spec->from.turned] == 0)
+    if (geometry.size[!spec->from.transposed] == 0)
       continue;
     for (guint axis = 0; axis < 2; axis++) {
       on_region[axis] =
@@ -391,7 +392,7 @@ group_cost (const GstCLStencilPass *self, const GstCLPassRun *run)
 
   if (self->spec.kind == GST_CL_STENCIL_WINDOW)
     cost = (guint64) taps[0] * taps[1] *
-        (self->spec.ranks ? self->spec.from.coding.bits : 4);
+        (self->spec.ranks ? self->spec.from.format.bits : 4);
   for (guint i = 0;
        self->spec.kind == GST_CL_STENCIL_BLOCKS && i < run->n_needed; i++) {
     const guint64 side = run->regions[run->first_needed + i].block_size;
@@ -467,7 +468,7 @@ gst_cl_stencil_pass_run (GstCLStencilPass *pass, GstCLCommands *commands,
     ADD_ARGUMENT (planes[i].grid);
   }
   ADD_ARGUMENT (coefficients);
-  ADD_ARGUMENT (run->table);
+  ADD_ARGUMENT (run->region_buffer);
   ADD_ARGUMENT (run->n_regions);
   ADD_ARGUMENT (run->first_needed);
   ADD_ARGUMENT (tiles.placed);

@@ -12,9 +12,9 @@
 /* The source or the target of a pass. */
 typedef struct
 {
-  GstCLSampleFormat coding;
+  GstCLSampleFormat format;
   /* The data is transposed: its rows are the frame's columns. */
-  gboolean turned;
+  gboolean transposed;
   /* It is an intermediate buffer, whose quads are aligned. */
   gboolean aligned;
   gboolean is_image;
@@ -70,7 +70,7 @@ typedef struct
    * @n_needed is 0, it runs all tiles. Pixelate makes blocks in just those
    * regions, and restores the input around them only in its first run. */
   const GstCLFilterRegion *regions;
-  cl_mem table;
+  cl_mem region_buffer;
   guint n_regions;
   guint first_needed;
   guint n_needed;
@@ -81,7 +81,7 @@ typedef struct _GstCLStencilPass GstCLStencilPass;
 /* The kernel counts towards the plan of @op. @previous is the pass that this
  * one replaces, or NULL. */
 GstCLStencilPass *gst_cl_stencil_pass_new (GstCLOp *op,
-    const GstCLPlanParams *target, const GstCLPassSpec *spec,
+    const GstCLPlanParams *plan_params, const GstCLPassSpec *spec,
     const GstCLStencilPass *previous, GError **error);
 void gst_cl_stencil_pass_free (GstCLStencilPass *pass);
 

@@ -108,7 +108,7 @@ describe_copy (gconstpointer name, const GstCLTileCandidate *candidate,
 
 static GstCLTiledKernel *
 new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
-    GstCLPlanParams target, GError **error)
+    GstCLPlanParams plan_params, GError **error)
 {
   const GstCLTiling tiling = { .describe = describe_copy,
     .shape = name,
@@ -119,14 +119,14 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
       pixel->sample_size == 1 ? "uchar" : "ushort",
       (1U << 8 * pixel->sample_size) - 1, pixel->channels, pixel->read_order,
       pixel->write_order);
-  const GstCLProgramSources parts = { .before = { gst_cl_source_common },
+  const GstCLProgramSources sources = { .before = { gst_cl_source_common },
     .options = options };
 
   /* tile-size applies only to the user's kernel. */
-  target.constraints.tile_size = 0;
+  plan_params.constraints.tile_size = 0;
 
   GstCLTiledKernel *kernel =
-      gst_cl_tiled_kernel_new (&target, &tiling, &parts, error);
+      gst_cl_tiled_kernel_new (&plan_params, &tiling, &sources, error);
   if (kernel != NULL)
     op->max_group_size = MAX (op->max_group_size, kernel->plan.group_size);
   return kernel;
@@ -134,10 +134,10 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
 
 gboolean
 gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op, guint plane,
-    const GstCLPlanParams *target, const GstCLImagePair *previous,
+    const GstCLPlanParams *plan_params, const GstCLImagePair *previous,
     GError **error)
 {
-  GstCLContext *context = target->context;
+  GstCLContext *context = plan_params->context;
   const GstCLPlaneLayout *rows = &op->input.layout.planes[plane];
   const Pixel pixel = pixel_of (&op->input.layout, plane);
 
@@ -160,9 +160,11 @@ gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op, guint plane,
     return FALSE;
   }
 
-  texels->unpack = new_copy ("plane_to_texels", &pixel, op, *target, error);
+  texels->unpack =
+      new_copy ("plane_to_texels", &pixel, op, *plan_params, error);
   if (texels->unpack != NULL)
-    texels->pack = new_copy ("texels_to_plane", &pixel, op, *target, error);
+    texels->pack =
+        new_copy ("texels_to_plane", &pixel, op, *plan_params, error);
   return texels->pack != NULL;
 }
 

@@ -21,8 +21,8 @@ typedef struct
 /* Takes over the images of @previous, which is NULL or of the same layout.
  * Raises the max_group_size of @op. */
 gboolean gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op,
-    guint plane, const GstCLPlanParams *target, const GstCLImagePair *previous,
-    GError **error);
+    guint plane, const GstCLPlanParams *plan_params,
+    const GstCLImagePair *previous, GError **error);
 void gst_cl_image_pair_clear (GstCLImagePair *texels);
 
 /* From @plane into the source, which also clears the target; and from the

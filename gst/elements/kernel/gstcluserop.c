@@ -75,10 +75,10 @@ user_op_free (GstCLOp *op)
 }
 
 static gboolean
-read_limits (const UserOp *self, const GstCLPlanParams *target,
+read_limits (const UserOp *self, const GstCLPlanParams *plan_params,
     GstCLUserLimits *limits, cl_ulong *local_memory, GError **error)
 {
-  const GstCLDevice *device = &target->context->device;
+  const GstCLDevice *device = &plan_params->context->device;
   size_t sides[16] = { 1, 1 };
   cl_int status = clGetKernelWorkGroupInfo (self->kernel, device->id,
       CL_KERNEL_WORK_GROUP_SIZE, sizeof limits->group_size, &limits->group_size,
@@ -99,21 +99,21 @@ read_limits (const UserOp *self, const GstCLPlanParams *target,
   limits->sides[0] = sides[0];
   limits->sides[1] = sides[1];
   limits->group_size = MIN (limits->group_size, device->limits.work_group_size);
-  if (target->constraints.max_group_size != 0)
+  if (plan_params->constraints.max_group_size != 0)
     limits->group_size =
-        MIN (limits->group_size, target->constraints.max_group_size);
+        MIN (limits->group_size, plan_params->constraints.max_group_size);
   return TRUE;
 }
 
 static gboolean
-plan_groups (UserOp *self, const GstCLPlanParams *target, GError **error)
+plan_groups (UserOp *self, const GstCLPlanParams *plan_params, GError **error)
 {
-  const GstCLLimits *device = &target->context->device.limits;
+  const GstCLLimits *device = &plan_params->context->device.limits;
   GstCLOp *op = &self->op;
   GstCLUserLimits limits = { 0 };
   cl_ulong local_memory = 0;
 
-  if (!read_limits (self, target, &limits, &local_memory, error))
+  if (!read_limits (self, plan_params, &limits, &local_memory, error))
     return FALSE;
   if (local_memory > device->local_memory) {
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
@@ -128,7 +128,7 @@ plan_groups (UserOp *self, const GstCLPlanParams *target, GError **error)
 
     *plan = (GstCLPlan){ .kernel = self->name, .local_memory = local_memory };
     if (!gst_cl_plan_user_groups (plan, &op->input.layout, i, &limits,
-            target->constraints.tile_size, error))
+            plan_params->constraints.tile_size, error))
       return FALSE;
     op->max_group_size = MAX (op->max_group_size, plan->group_size);
   }
@@ -137,7 +137,7 @@ plan_groups (UserOp *self, const GstCLPlanParams *target, GError **error)
 }
 
 static gboolean
-make_images (UserOp *self, const GstCLPlanParams *target,
+make_images (UserOp *self, const GstCLPlanParams *plan_params,
     const UserOp *previous, GError **error)
 {
   const GstCLLayout *layout = &self->op.input.layout;
@@ -146,7 +146,7 @@ make_images (UserOp *self, const GstCLPlanParams *target,
       old->width == layout->width && old->height == layout->height;
 
   for (guint i = 0; i < layout->n_planes; i++) {
-    if (!gst_cl_image_pair_init (&self->texels[i], &self->op, i, target,
+    if (!gst_cl_image_pair_init (&self->texels[i], &self->op, i, plan_params,
             is_same ? &previous->texels[i] : NULL, error))
       return FALSE;
   }
@@ -154,7 +154,7 @@ make_images (UserOp *self, const GstCLPlanParams *target,
 }
 
 GstCLOp *
-gst_cl_user_op_new (const GstCLPlanParams *target,
+gst_cl_user_op_new (const GstCLPlanParams *plan_params,
     const GstCLUserParams *params, GError **error)
 {
   const GstCLLayout *layout = params->layout;
@@ -168,18 +168,21 @@ gst_cl_user_op_new (const GstCLPlanParams *target,
   gst_cl_op_init (op, layout, layout);
   op->input.alignment = op->output.alignment = MAX (pixel_size & ~3U, 4);
 
-  if (!gst_cl_limits_check_alloc (&target->context->device.limits, layout->size,
-          "A kernel of your own sees the whole frame, which", error) ||
-      !make_images (self, target, (const UserOp *) params->previous, error))
+  if (!gst_cl_limits_check_alloc (&plan_params->context->device.limits,
+          layout->size, "A kernel of your own sees the whole frame, which",
+          error) ||
+      !make_images (self, plan_params, (const UserOp *) params->previous,
+          error))
     return NULL;
 
-  cl_program program = gst_cl_user_source_build (params->source, target, error);
+  cl_program program =
+      gst_cl_user_source_build (params->source, plan_params, error);
   if (program == NULL)
     return NULL;
   self->kernel = gst_cl_user_kernel_new (program, params->kernel,
       params->arguments, &self->name, error);
   clReleaseProgram (program);
-  if (self->kernel == NULL || !plan_groups (self, target, error))
+  if (self->kernel == NULL || !plan_groups (self, plan_params, error))
     return NULL;
   return g_steal_pointer (&op);
 }

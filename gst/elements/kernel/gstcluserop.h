@@ -17,7 +17,7 @@ typedef struct
   GstCLOp *previous;
 } GstCLUserParams;
 
-GstCLOp *gst_cl_user_op_new (const GstCLPlanParams *target,
+GstCLOp *gst_cl_user_op_new (const GstCLPlanParams *plan_params,
     const GstCLUserParams *params, GError **error);
 
 /* The kernel's index argument, for the frames from now on. */

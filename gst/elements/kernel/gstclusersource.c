@@ -87,16 +87,16 @@ first_complaint (const gchar *log)
 }
 
 static cl_program
-build (const GstCLPlanParams *target, const gchar *source, GError **error)
+build (const GstCLPlanParams *plan_params, const gchar *source, GError **error)
 {
-  GstCLContext *context = target->context;
+  GstCLContext *context = plan_params->context;
   const gchar *sources[] = { source, NULL };
   g_autoptr (GError) failure = NULL;
   cl_program program = gst_cl_program_build (context->handle, &context->device,
       sources, "-w -cl-kernel-arg-info", &failure);
 
   if (program != NULL) {
-    target->stats->programs_built++;
+    plan_params->stats->programs_built++;
   } else if (failure->code == GST_CL_ERROR_BUILD) {
     g_auto (GStrv) parts = g_strsplit (failure->message, "\n", 3);
     g_autofree gchar *complaint = first_complaint (parts[2]);
@@ -113,16 +113,16 @@ build (const GstCLPlanParams *target, const gchar *source, GError **error)
 
 cl_program
 gst_cl_user_source_build (GstCLUserSource *source,
-    const GstCLPlanParams *target, GError **error)
+    const GstCLPlanParams *plan_params, GError **error)
 {
   g_mutex_lock (&source->lock);
   /* A compile error is remembered, but a driver failure may be temporary. */
-  if (source->context != target->context ||
+  if (source->context != plan_params->context ||
       (source->failure != NULL &&
           source->failure->code != GST_CL_ERROR_BUILD)) {
     forget_locked (source);
-    source->context = gst_object_ref (target->context);
-    source->program = build (target, source->text, &source->failure);
+    source->context = gst_object_ref (plan_params->context);
+    source->program = build (plan_params, source->text, &source->failure);
   }
 
   cl_program program = source->program;

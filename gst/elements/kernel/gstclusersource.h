@@ -20,7 +20,7 @@ const gchar *gst_cl_user_source_get_text (GstCLUserSource *source);
 /* Returns a reference to the program. The compiler runs once for a context,
  * also if it fails. */
 cl_program gst_cl_user_source_build (GstCLUserSource *source,
-    const GstCLPlanParams *target, GError **error);
+    const GstCLPlanParams *plan_params, GError **error);
 
 /* Releases the program and its context. */
 void gst_cl_user_source_forget (GstCLUserSource *source);
