@@ -14,7 +14,6 @@ element_sources += files(
   'gstclsidepads.c',
   'gstclsidequeue.c',
   'meta/gstclanalytics.c',
-  'meta/gstcldetectionhistory.c',
   'meta/gstcldetections.c',
   'meta/gstclgeometry.c',
   'meta/gstclmovemeta.c',

@@ -11,28 +11,17 @@
 
 enum
 {
-  PROP_FILTER = 1,
-  PROP_SIGMA,
-  PROP_SIGMA_COLOR,
-  PROP_RADIUS,
-  PROP_BLOCK_SIZE,
-  PROP_AMOUNT,
-  PROP_SCALE,
-  PROP_OFFSET,
-  PROP_NORMALIZE,
-  PROP_BORDER,
-  PROP_COMPONENTS,
-  PROP_SAMPLING,
-  PROP_REGION_MARGIN,
-  PROP_INVERT_REGIONS,
-  PROP_REGION_SHAPE,
-  PROP_REGION_FEATHER,
-  PROP_ROI_HOLD,
-  PROP_MASK,
+  PROP_MASK = 1,
   PROP_MASK_LOCATION,
   PROP_REGIONS,
   PROP_ROI_TYPE,
+  PROP_FIRST_VALUE,
 };
+
+/* The other properties are plain values. The id of each says where it is kept
+ * in GstCLFilterValues, in a member of the property's type. */
+#define PROP_VALUE(member) \
+  (PROP_FIRST_VALUE + G_STRUCT_OFFSET (GstCLFilterValues, member))
 
 static const GstCLFilterSettings defaults = {
   .filter = GST_CL_FILTER_DEFAULT,
@@ -41,29 +30,6 @@ static const GstCLFilterSettings defaults = {
   .amount = 1,
   .scale = 1,
   .normalize = TRUE,
-};
-
-#define PLACE(member) G_STRUCT_OFFSET (GstCLFilterValues, member)
-
-/* Where each plain value is kept. Its type is that of the property. */
-static const glong places[] = {
-  [PROP_FILTER] = PLACE (settings.filter),
-  [PROP_SIGMA] = PLACE (settings.sigma),
-  [PROP_SIGMA_COLOR] = PLACE (settings.sigma_color),
-  [PROP_RADIUS] = PLACE (settings.radius),
-  [PROP_BLOCK_SIZE] = PLACE (settings.block_size),
-  [PROP_AMOUNT] = PLACE (settings.amount),
-  [PROP_SCALE] = PLACE (settings.scale),
-  [PROP_OFFSET] = PLACE (settings.offset),
-  [PROP_NORMALIZE] = PLACE (settings.normalize),
-  [PROP_BORDER] = PLACE (settings.border),
-  [PROP_COMPONENTS] = PLACE (settings.components),
-  [PROP_SAMPLING] = PLACE (sampling),
-  [PROP_REGION_MARGIN] = PLACE (region.margin),
-  [PROP_INVERT_REGIONS] = PLACE (region.invert),
-  [PROP_REGION_SHAPE] = PLACE (region.shape),
-  [PROP_REGION_FEATHER] = PLACE (region.feather),
-  [PROP_ROI_HOLD] = PLACE (region.hold),
 };
 
 static gboolean
@@ -88,15 +54,38 @@ check_mask (const GstMatrix *mask, GError **error)
   return TRUE;
 }
 
+GstCLFilterValues
+gst_cl_filter_values_combine (const GstCLFilterValues *filter,
+    const GstCLFilterValues *regions)
+{
+  gst_cl_region_spec_ref (regions->rules.regions);
+  gst_cl_region_spec_ref (regions->rules.roi_type);
+  return (GstCLFilterValues){
+    .settings = filter->settings,
+    .mask = filter->mask != NULL ? gst_matrix_ref (filter->mask) : NULL,
+    .rules = regions->rules,
+    .serial = regions->serial,
+  };
+}
+
+void
+gst_cl_filter_values_clear (GstCLFilterValues *values)
+{
+  g_clear_pointer (&values->mask, gst_matrix_unref);
+  g_clear_pointer (&values->rules.regions, gst_cl_region_spec_unref);
+  g_clear_pointer (&values->rules.roi_type, gst_cl_region_spec_unref);
+}
+
 void
 gst_cl_filter_properties_init (GstCLFilterProperties *properties,
     GstCLBaseTransform *element)
 {
   *properties = (GstCLFilterProperties){
     .element = element,
-    .values = { .settings = defaults, .region.hold = DEFAULT_HOLD },
-    .regions = gst_cl_region_spec_new_rectangles (NULL),
-    .roi_type = gst_cl_region_spec_new_types (NULL),
+    .values.settings = defaults,
+    .values.rules = { .regions = gst_cl_region_spec_new_rectangles (NULL),
+        .roi_type = gst_cl_region_spec_new_types (NULL),
+        .hold = DEFAULT_HOLD },
     .mask = { element, "mask", GST_MATRIX_TYPE_FLOAT64, check_mask,
         .is_optional = TRUE },
   };
@@ -105,14 +94,15 @@ gst_cl_filter_properties_init (GstCLFilterProperties *properties,
 void
 gst_cl_filter_properties_clear (GstCLFilterProperties *properties)
 {
-  gst_cl_region_spec_unref (properties->regions);
-  gst_cl_region_spec_unref (properties->roi_type);
+  gst_cl_filter_values_clear (&properties->values);
   gst_cl_matrix_property_clear (&properties->mask);
 }
 
 static void
-store_value (gpointer place, const GValue *value)
+store_value (GstCLFilterValues *values, guint id, const GValue *value)
 {
+  gpointer place = G_STRUCT_MEMBER_P (values, id - PROP_FIRST_VALUE);
+
   if (G_VALUE_HOLDS_DOUBLE (value))
     *(gdouble *) place = g_value_get_double (value);
   else if (G_VALUE_HOLDS_UINT (value))
@@ -126,8 +116,10 @@ store_value (gpointer place, const GValue *value)
 }
 
 static void
-load_value (gconstpointer place, GValue *value)
+load_value (const GstCLFilterValues *values, guint id, GValue *value)
 {
+  gconstpointer place = G_STRUCT_MEMBER_P (values, id - PROP_FIRST_VALUE);
+
   if (G_VALUE_HOLDS_DOUBLE (value))
     g_value_set_double (value, *(const gdouble *) place);
   else if (G_VALUE_HOLDS_UINT (value))
@@ -154,10 +146,9 @@ set_spec (GstCLFilterProperties *properties, GstCLRegionSpec **place,
   *place = gst_cl_region_spec_ref (given);
   properties->values.serial++;
   GST_OBJECT_UNLOCK (element);
-  gst_cl_base_transform_mark_changed (properties->element);
+  gst_cl_base_transform_mark_changed (element);
 
-  if (given->error != NULL &&
-      gst_cl_base_transform_is_started (properties->element))
+  if (given->error != NULL && gst_cl_base_transform_is_started (element))
     GST_CL_POST_WARNING (element, given->error,
         "Until then, frames are filtered whole.");
 }
@@ -167,16 +158,16 @@ gst_cl_filter_properties_set (GstCLFilterProperties *properties, guint id,
     const GValue *value)
 {
   if (id == PROP_REGIONS) {
-    set_spec (properties, &properties->regions,
+    set_spec (properties, &properties->values.rules.regions,
         gst_cl_region_spec_new_rectangles (g_value_get_string (value)));
   } else if (id == PROP_ROI_TYPE) {
-    set_spec (properties, &properties->roi_type,
+    set_spec (properties, &properties->values.rules.roi_type,
         gst_cl_region_spec_new_types (g_value_get_string (value)));
-  } else if (id >= PROP_MASK) {
+  } else if (id == PROP_MASK || id == PROP_MASK_LOCATION) {
     gst_cl_matrix_property_set (&properties->mask, id - PROP_MASK, value);
   } else {
     GST_OBJECT_LOCK (properties->element);
-    store_value (G_STRUCT_MEMBER_P (&properties->values, places[id]), value);
+    store_value (&properties->values, id, value);
     properties->values.serial++;
     GST_OBJECT_UNLOCK (properties->element);
     gst_cl_base_transform_mark_changed (properties->element);
@@ -194,28 +185,22 @@ gst_cl_filter_properties_get (GstCLFilterProperties *properties, guint id,
 
   GST_OBJECT_LOCK (properties->element);
   if (id == PROP_REGIONS)
-    g_value_set_string (value, properties->regions->text);
+    g_value_set_string (value, properties->values.rules.regions->text);
   else if (id == PROP_ROI_TYPE)
-    g_value_set_string (value, properties->roi_type->text);
+    g_value_set_string (value, properties->values.rules.roi_type->text);
   else
-    load_value (G_STRUCT_MEMBER_P (&properties->values, places[id]), value);
+    load_value (&properties->values, id, value);
   GST_OBJECT_UNLOCK (properties->element);
 }
 
 gboolean
 gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
-    GstCLFilterSnapshot *snapshot, GError **error)
+    GstCLFilterValues *snapshot, GError **error)
 {
   const GstCLFilterValues *values = &properties->values;
 
   GST_OBJECT_LOCK (properties->element);
-  *snapshot = (GstCLFilterSnapshot){
-    .settings = values->settings,
-    .sampling = values->sampling,
-    .rules = { gst_cl_region_spec_ref (properties->regions),
-        gst_cl_region_spec_ref (properties->roi_type), values->region },
-    .serial = values->serial,
-  };
+  *snapshot = gst_cl_filter_values_combine (values, values);
   GST_OBJECT_UNLOCK (properties->element);
 
   if (!gst_cl_matrix_property_load (&properties->mask, &snapshot->mask, error))
@@ -228,32 +213,9 @@ gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
   return TRUE;
 }
 
-GstCLFilterSnapshot
-gst_cl_filter_snapshot_combine (const GstCLFilterSnapshot *filter,
-    const GstCLFilterSnapshot *regions)
-{
-  return (GstCLFilterSnapshot){
-    .settings = filter->settings,
-    .sampling = filter->sampling,
-    .mask = filter->mask != NULL ? gst_matrix_ref (filter->mask) : NULL,
-    .rules = { gst_cl_region_spec_ref (regions->rules.regions),
-        gst_cl_region_spec_ref (regions->rules.roi_type),
-        regions->rules.options },
-    .serial = regions->serial,
-  };
-}
-
-void
-gst_cl_filter_snapshot_clear (GstCLFilterSnapshot *snapshot)
-{
-  g_clear_pointer (&snapshot->mask, gst_matrix_unref);
-  g_clear_pointer (&snapshot->rules.regions, gst_cl_region_spec_unref);
-  g_clear_pointer (&snapshot->rules.roi_type, gst_cl_region_spec_unref);
-}
-
 void
 gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
-    const GstCLFilterSnapshot *wanted, const GstCLFilterSnapshot *chosen)
+    const GstCLFilterValues *wanted, const GstCLFilterValues *chosen)
 {
   GstCLFilterValues *values = &properties->values;
 
@@ -261,22 +223,10 @@ gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
   if (values->serial == wanted->serial) {
     values->settings = chosen->settings;
     values->settings.mask = NULL;
-    values->sampling = chosen->sampling;
   }
   GST_OBJECT_UNLOCK (properties->element);
   gst_cl_matrix_property_accept (&properties->mask, wanted->mask,
       chosen->mask == wanted->mask);
-}
-
-static gboolean
-has_default_value (GObject *element, const gchar *name)
-{
-  GParamSpec *pspec =
-      g_object_class_find_property (G_OBJECT_GET_CLASS (element), name);
-  g_auto (GValue) value = G_VALUE_INIT;
-
-  g_object_get_property (element, name, &value);
-  return g_param_value_defaults (pspec, &value);
 }
 
 gboolean
@@ -290,10 +240,16 @@ gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
   guint n_unused = 0;
 
   for (guint i = 0; i < G_N_ELEMENTS (parameters); i++) {
+    GParamSpec *pspec =
+        g_object_class_find_property (G_OBJECT_GET_CLASS (element),
+            parameters[i]);
+    g_auto (GValue) value = G_VALUE_INIT;
+
+    g_object_get_property (element, parameters[i], &value);
+    /* The mask may also come from mask-location. */
     const gboolean is_set = g_str_equal (parameters[i], "mask")
         ? settings->mask != NULL
-        : !has_default_value (element, parameters[i]);
-
+        : !g_param_value_defaults (pspec, &value);
     if (is_set && !gst_cl_filter_uses (settings, parameters[i]))
       unused[n_unused++] = parameters[i];
   }
@@ -311,42 +267,42 @@ gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
 static void
 install_arithmetic (GObjectClass *klass)
 {
-  g_object_class_install_property (klass, PROP_FILTER,
+  g_object_class_install_property (klass, PROP_VALUE (settings.filter),
       g_param_spec_enum ("filter", "Filter",
           "The filter to apply. convolve needs mask or mask-location",
           GST_TYPE_CL_FILTER, defaults.filter, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_SIGMA,
+  g_object_class_install_property (klass, PROP_VALUE (settings.sigma),
       g_param_spec_double ("sigma", "Sigma",
           "Standard deviation of gaussian, sharpen and bilateral, in luma "
           "pixels. 0 passes frames through",
           0, G_MAXDOUBLE, defaults.sigma, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_SIGMA_COLOR,
+  g_object_class_install_property (klass, PROP_VALUE (settings.sigma_color),
       g_param_spec_double ("sigma-color", "Sigma of color",
           "Standard deviation of bilateral in value, with black as 0 and white "
           "as 1",
           0, G_MAXDOUBLE, defaults.sigma_color, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_RADIUS,
+  g_object_class_install_property (klass, PROP_VALUE (settings.radius),
       g_param_spec_uint ("radius", "Radius",
           "Radius of the window in luma pixels: at most 15 for median, 32 for "
           "bilateral and else 512. 0 is three sigmas, rounded up, or 1 for a "
           "filter without sigma",
           0, G_MAXUINT, defaults.radius, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_BLOCK_SIZE,
+  g_object_class_install_property (klass, PROP_VALUE (settings.block_size),
       g_param_spec_uint ("block-size", "Block size",
           "Side of the blocks of pixelate in luma pixels. 0 is 16 on a frame, "
           "and in a region an eighth of the longer side, but at least 8",
           0, G_MAXUINT, defaults.block_size, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_AMOUNT,
+  g_object_class_install_property (klass, PROP_VALUE (settings.amount),
       g_param_spec_double ("amount", "Amount",
           "How much sharpen adds of the difference from the blur",
           -LARGEST_GAIN, LARGEST_GAIN, defaults.amount,
           GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_SCALE,
+  g_object_class_install_property (klass, PROP_VALUE (settings.scale),
       g_param_spec_double ("scale", "Scale",
           "Factor on the result of the edge filters and convolve",
           -LARGEST_GAIN, LARGEST_GAIN, defaults.scale,
           GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_OFFSET,
+  g_object_class_install_property (klass, PROP_VALUE (settings.offset),
       g_param_spec_double ("offset", "Offset",
           "Added to the result of the edge filters and convolve, with black as "
           "0 and white as 1. Not added to chroma or alpha",
@@ -362,7 +318,7 @@ install_arithmetic (GObjectClass *klass)
           "A .npy or text file with the mask. Of this and mask, the one set "
           "last counts",
           NULL, GST_CL_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_NORMALIZE,
+  g_object_class_install_property (klass, PROP_VALUE (settings.normalize),
       g_param_spec_boolean ("normalize", "Normalize",
           "Divide the mask by its sum, unless that is about zero",
           defaults.normalize, GST_CL_PARAM_CONTROLLED));
@@ -396,17 +352,17 @@ install_choices (GObjectClass *klass)
     { 0 },
   };
 
-  g_object_class_install_property (klass, PROP_BORDER,
+  g_object_class_install_property (klass, PROP_VALUE (settings.border),
       g_param_spec_enum ("border", "Border",
           "What a window reads beyond the frame's edge",
           g_enum_register_static ("GstCLBorder", borders), defaults.border,
           GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_COMPONENTS,
+  g_object_class_install_property (klass, PROP_VALUE (settings.components),
       g_param_spec_enum ("components", "Components",
           "Which of luma, chroma and alpha are filtered; the rest is copied",
           g_enum_register_static ("GstCLComponents", components),
           defaults.components, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_SAMPLING,
+  g_object_class_install_property (klass, PROP_VALUE (settings.sampling),
       g_param_spec_enum ("sampling", "Sampling",
           "Whether kernels read the frame as an OpenCL image or a buffer",
           g_enum_register_static ("GstCLSampling", samplings),
@@ -434,27 +390,27 @@ install_regions (GObjectClass *klass)
           "Filter each frame's detections of these types, as in "
           "\"face,plate\", in any letter case, or of any type for \"*\"",
           NULL, GST_CL_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_ROI_HOLD,
+  g_object_class_install_property (klass, PROP_VALUE (rules.hold),
       g_param_spec_uint64 ("roi-hold", "Region-of-interest hold",
           "How long a detection is still filtered after the detector has lost "
           "it, in nanoseconds. 0 is off",
           0, G_MAXUINT64, DEFAULT_HOLD, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_REGION_SHAPE,
+  g_object_class_install_property (klass, PROP_VALUE (rules.selection.shape),
       g_param_spec_enum ("region-shape", "Region shape",
           "The part of a region that is filtered, after the margin is added",
           g_enum_register_static ("GstCLRegionShape", shapes),
           GST_CL_REGION_SHAPE_RECTANGLE, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_REGION_FEATHER,
+  g_object_class_install_property (klass, PROP_VALUE (rules.selection.feather),
       g_param_spec_uint ("region-feather", "Region feather",
           "The luma pixels beyond the edge of a region's shape over which the "
           "filter fades out",
           0, LARGEST_FEATHER, 0, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_REGION_MARGIN,
+  g_object_class_install_property (klass, PROP_VALUE (rules.selection.margin),
       g_param_spec_double ("region-margin", "Region margin",
           "Added on each side of a region, as a fraction of its width or "
           "height",
           0, LARGEST_MARGIN, 0, GST_CL_PARAM_CONTROLLED));
-  g_object_class_install_property (klass, PROP_INVERT_REGIONS,
+  g_object_class_install_property (klass, PROP_VALUE (rules.selection.invert),
       g_param_spec_boolean ("invert-regions", "Invert regions",
           "Filter everything but the regions", FALSE, GST_CL_PARAM_CONTROLLED));
 }

@@ -2,28 +2,33 @@
 /* The properties of climagefilter. */
 #pragma once
 
-#include "gstclstencilop.h"
 #include "gst/elements/base/gstclmatrixproperty.h"
+#include "gstclfilters.h"
 #include "gstclregionselector.h"
 
-/* Those that are plain values. */
+/* All properties at one moment. It holds a reference to what it points to. */
 typedef struct
 {
-  /* Without its mask. */
   GstCLFilterSettings settings;
-  GstCLSampling sampling;
-  GstCLRegionOptions region;
+  /* @settings point into it. */
+  GstMatrix *mask;
+  GstCLRegionRules rules;
   /* Counts changes. */
   guint serial;
 } GstCLFilterValues;
 
+/* Returns the filter of @filter, on the regions of @regions. */
+GstCLFilterValues gst_cl_filter_values_combine (const GstCLFilterValues *filter,
+    const GstCLFilterValues *regions);
+
+void gst_cl_filter_values_clear (GstCLFilterValues *values);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLFilterValues, gst_cl_filter_values_clear)
+
 typedef struct
 {
   GstCLBaseTransform *element;
-  /* Guarded by the object lock. */
+  /* Guarded by the object lock. Only snapshots of it have the mask. */
   GstCLFilterValues values;
-  GstCLRegionSpec *regions;
-  GstCLRegionSpec *roi_type;
   GstCLMatrixProperty mask;
 } GstCLFilterProperties;
 
@@ -38,34 +43,14 @@ void gst_cl_filter_properties_set (GstCLFilterProperties *properties, guint id,
 void gst_cl_filter_properties_get (GstCLFilterProperties *properties, guint id,
     GValue *value);
 
-/* All properties at one moment. It holds a reference to what it points to. */
-typedef struct
-{
-  GstCLFilterSettings settings;
-  GstCLSampling sampling;
-  /* @settings point into it. */
-  GstMatrix *mask;
-  GstCLRegionRules rules;
-  guint serial;
-} GstCLFilterSnapshot;
-
 /* Fails if the mask cannot be read. @snapshot must be cleared either way. */
 gboolean gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
-    GstCLFilterSnapshot *snapshot, GError **error);
-
-/* Returns the filter of @filter, on the regions of @regions. */
-GstCLFilterSnapshot
-gst_cl_filter_snapshot_combine (const GstCLFilterSnapshot *filter,
-    const GstCLFilterSnapshot *regions);
-
-void gst_cl_filter_snapshot_clear (GstCLFilterSnapshot *snapshot);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLFilterSnapshot,
-    gst_cl_filter_snapshot_clear)
+    GstCLFilterValues *snapshot, GError **error);
 
 /* Gives the properties the filter of @chosen, unless they have changed since
  * @wanted was taken. */
 void gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
-    const GstCLFilterSnapshot *wanted, const GstCLFilterSnapshot *chosen);
+    const GstCLFilterValues *wanted, const GstCLFilterValues *chosen);
 
 /* Fails if a property has been given a value that the filter does not use. */
 gboolean gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,

@@ -33,13 +33,20 @@ typedef enum
   GST_CL_BORDER_BLACK,
 } GstCLBorder;
 
-/* The properties of climagefilter that affect the result, except the
- * regions. */
+typedef enum
+{
+  GST_CL_SAMPLING_AUTO,
+  GST_CL_SAMPLING_IMAGE,
+  GST_CL_SAMPLING_BUFFER,
+} GstCLSampling;
+
+/* The properties of climagefilter that say how to filter, but not where. */
 typedef struct
 {
   GstCLFilter filter;
   GstCLComponents components;
   GstCLBorder border;
+  GstCLSampling sampling;
   gdouble sigma;
   gdouble sigma_color;
   guint radius;

@@ -15,8 +15,9 @@
  * ]|
  */
 
-#include "gstclfilterproperties.h"
 #include "gst/elements/base/gstclbasetransform.h"
+#include "gstclfilterproperties.h"
+#include "gstclstencilop.h"
 
 #define FORMATS \
   "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8, " \
@@ -35,7 +36,7 @@ struct _GstCLImageFilter
   GstCLFilterProperties properties;
 
   /* For the streaming thread. These are the last properties that worked. */
-  GstCLFilterSnapshot good;
+  GstCLFilterValues good;
   /* Their regions could not be planned, so the operation ignores them. */
   gboolean filters_whole;
   gboolean is_in_frame;
@@ -51,55 +52,42 @@ G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
 GST_CL_ELEMENT_DEFINE (climagefilter, GST_TYPE_CL_IMAGE_FILTER)
 
 static gboolean
-describe_video (GstCLImageFilter *self, const GstCaps *caps,
-    GstCLStencilParams *params, GError **error)
+new_op_for (GstCLImageFilter *self, const GstCLFilterValues *values,
+    gboolean whole, const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
-  GstVideoInfo info;
+  const GstCLRegionRules *rules = &values->rules;
+  GstCLSelection selection = rules->selection;
+  /* A matrix has no colour range and no fields. */
+  GstVideoInfo info = { 0 };
 
-  if (!gst_cl_video_info_from_caps (&info, caps, error))
+  if (!gst_cl_filter_check (&values->settings, error) ||
+      (!gst_matrix_caps_is_matrix (request->input.caps) &&
+          !gst_cl_video_info_from_caps (&info, request->input.caps, error)))
     return FALSE;
-  params->range = info.colorimetry.range;
-  params->fields =
+  if (gst_cl_filter_is_identity (&values->settings) && !request->must_run)
+    return TRUE;
+
+  const gboolean fields =
       info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
       (info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
           g_atomic_int_get (&self->frame_is_interlaced));
-  return TRUE;
-}
-
-static gboolean
-new_op_for (GstCLImageFilter *self, const GstCLFilterSnapshot *snapshot,
-    gboolean whole, const GstCLOpRequest *request, GstCLOp **op, GError **error)
-{
-  GstCLSelection selection;
-  const gboolean has_regions =
-      gst_cl_region_selector_get_selection (&self->selector, &snapshot->rules,
-          &selection);
-  GstCLStencilParams params = {
-    .layout = &request->input.layout,
-    .settings = &snapshot->settings,
-    .sampling = snapshot->sampling,
-    .selection = has_regions && !whole ? &selection : NULL,
-    .previous = request->previous,
-  };
-
-  if (!gst_cl_filter_check (params.settings, error) ||
-      (!gst_matrix_caps_is_matrix (request->input.caps) &&
-          !describe_video (self, request->input.caps, &params, error)))
-    return FALSE;
-  if (gst_cl_filter_is_identity (params.settings) && !request->must_run)
-    return TRUE;
-
-  *op = gst_cl_stencil_op_new (&request->params, &params, error);
+  if (!whole &&
+      (gst_cl_region_spec_is_set (rules->regions) ||
+          gst_cl_region_spec_is_set (rules->roi_type)))
+    selection.areas = self->selector.areas;
+  *op = gst_cl_stencil_op_new (&request->params, &request->input.layout,
+      info.colorimetry.range, fields, &values->settings, &selection,
+      request->previous, error);
   return *op != NULL;
 }
 
 static void
-settle (GstCLImageFilter *self, const GstCLFilterSnapshot *wanted,
-    const GstCLFilterSnapshot *chosen, gboolean whole)
+settle (GstCLImageFilter *self, const GstCLFilterValues *wanted,
+    const GstCLFilterValues *chosen, gboolean whole)
 {
   gst_cl_filter_properties_settle (&self->properties, wanted, chosen);
-  gst_cl_filter_snapshot_clear (&self->good);
-  self->good = gst_cl_filter_snapshot_combine (chosen, chosen);
+  gst_cl_filter_values_clear (&self->good);
+  self->good = gst_cl_filter_values_combine (chosen, chosen);
   self->filters_whole = whole;
 }
 
@@ -108,7 +96,7 @@ settle (GstCLImageFilter *self, const GstCLFilterSnapshot *wanted,
  * good filter is used, or the whole frame is filtered, or both. Regions are
  * never taken back, since the old ones may not cover what is to be hidden. */
 static gboolean
-new_op_or_fallback (GstCLImageFilter *self, const GstCLFilterSnapshot *wanted,
+new_op_or_fallback (GstCLImageFilter *self, const GstCLFilterValues *wanted,
     const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
   static const struct
@@ -129,10 +117,9 @@ new_op_or_fallback (GstCLImageFilter *self, const GstCLFilterSnapshot *wanted,
   g_autoptr (GError) refusal = NULL;
 
   for (guint i = 0; i < n_attempts; i++) {
-    g_auto (GstCLFilterSnapshot) chosen =
-        gst_cl_filter_snapshot_combine (attempts[i].has_last_filter
-                ? &self->good
-                : wanted,
+    g_auto (GstCLFilterValues) chosen =
+        gst_cl_filter_values_combine (attempts[i].has_last_filter ? &self->good
+                                                                  : wanted,
             wanted);
 
     if (!new_op_for (self, &chosen, attempts[i].whole, request, op,
@@ -153,7 +140,7 @@ gst_cl_image_filter_new_op (GstCLBaseTransform *element,
     const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (element);
-  g_auto (GstCLFilterSnapshot) wanted = { 0 };
+  g_auto (GstCLFilterValues) wanted = { 0 };
 
   /* A refused launch asks for a new operation after the areas are selected. */
   if (!request->is_query && self->is_in_frame)
@@ -225,7 +212,7 @@ static gboolean
 gst_cl_image_filter_start (GstBaseTransform *base)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
-  g_auto (GstCLFilterSnapshot) first = { 0 };
+  g_auto (GstCLFilterValues) first = { 0 };
   g_autoptr (GError) error = NULL;
 
   if (!gst_cl_filter_properties_snapshot (&self->properties, &first, &error) ||
@@ -249,7 +236,7 @@ gst_cl_image_filter_stop (GstBaseTransform *base)
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
 
   gst_cl_matrix_property_unload (&self->properties.mask);
-  gst_cl_filter_snapshot_clear (&self->good);
+  gst_cl_filter_values_clear (&self->good);
   gst_cl_region_selector_reset (&self->selector);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }

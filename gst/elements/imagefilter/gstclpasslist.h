@@ -5,37 +5,9 @@
 
 #include "gstclstencilpass.h"
 
-typedef enum
-{
-  GST_CL_PASS_BUFFER_INPUT,
-  GST_CL_PASS_BUFFER_OUTPUT,
-  /* Intermediate buffers: between two filters, and between two axes. */
-  GST_CL_PASS_BUFFER_BETWEEN,
-  GST_CL_PASS_BUFFER_TRANSPOSED,
-  GST_CL_N_PASS_BUFFERS,
-} GstCLPassBuffer;
-
-typedef struct
-{
-  GstCLPassSpec spec;
-  GstCLPassBuffer from;
-  GstCLPassBuffer to;
-
-  /* The pass must run on the whole frame, whatever the regions. */
-  gboolean needed_everywhere;
-} GstCLPassListEntry;
-
-typedef struct
-{
-  const GstCLSampleLayout *sample_layout;
-  const GstCLFilterSettings *settings;
-  GstCLKernelFamily family;
-  gboolean sample_image;
-  /* The window's size is being animated, so it should not be compiled in. */
-  gboolean sweeping;
-  /* NULL for the whole frame. */
-  const GstCLSelection *selection;
-} GstCLPassListParams;
-
-/* Returns an array of GstCLPassListEntry, in the order in which they run. */
-GArray *gst_cl_pass_list_new (const GstCLPassListParams *params);
+/* Returns an array of GstCLStencilPass, not yet built, in the order in which
+ * they run. With @sweeping, the window's size is being animated, and so should
+ * not be compiled in. */
+GArray *gst_cl_pass_list_new (const GstCLSampleLayout *sample_layout,
+    const GstCLFilterSettings *settings, const GstCLSelection *selection,
+    GstCLKernelFamily family, gboolean sweeping);

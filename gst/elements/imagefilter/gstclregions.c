@@ -331,7 +331,8 @@ void
 gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
     const GstCLBand *band, gboolean has_blocks, guint block_size)
 {
-  const gboolean is_confined = selection != NULL && !selection->invert;
+  const gboolean is_confined = gst_cl_selection_is_confined (selection);
+  const GArray *areas = selection->areas;
   const guint *size = band->frame->planes[0].size;
   const FrameBox frame = { .end = { size[0], size[1] } };
   g_autoptr (GArray) feathers = new_regions ();
@@ -340,8 +341,8 @@ gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
   ListBuilder self = { selection, band, block_size,
     g_array_set_size (list->entries, 0), feathers, gridded, parts };
 
-  for (guint i = 0; selection != NULL && i < selection->areas->len; i++)
-    add_area (&self, &g_array_index (selection->areas, GstCLRoi, i),
+  for (guint i = 0; areas != NULL && i < areas->len; i++)
+    add_area (&self, &g_array_index (areas, GstCLRoi, i),
         has_blocks && is_confined);
   if (has_blocks && !is_confined)
     add_blocks (gridded, band, frame, frame,

@@ -18,7 +18,8 @@ typedef enum
 
 typedef struct
 {
-  /* An array of GstCLRoi. */
+  /* An array of GstCLRoi. If it is NULL, the whole frame is filtered, whatever
+   * the other members say. */
   GArray *areas;
   /* Added on each side, as a fraction of the length. */
   gdouble margin;
@@ -67,6 +68,13 @@ typedef struct
   guint n_grids;
 } GstCLRegionList;
 
+/* Whether only the inside of the areas is filtered. */
+static inline gboolean
+gst_cl_selection_is_confined (const GstCLSelection *selection)
+{
+  return selection->areas != NULL && !selection->invert;
+}
+
 /* Whether @selection has other edges than sharp rectangles. */
 static inline gboolean
 gst_cl_selection_needs_blending (const GstCLSelection *selection)
@@ -81,7 +89,7 @@ gboolean gst_cl_regions_check (const gdouble *numbers, guint columns,
     guint rows, GError **error);
 
 /* Replaces the entries of @list with the regions of @selection that touch
- * @band. Without a @selection, blocks cover the whole frame. */
+ * @band. Unless it is confined, blocks cover the whole frame. */
 void gst_cl_region_list_fill (GstCLRegionList *list,
     const GstCLSelection *selection, const GstCLBand *band, gboolean has_blocks,
     guint block_size);

@@ -21,34 +21,22 @@ gst_cl_region_selector_init (GstCLRegionSelector *selector, GstElement *element)
   *selector = (GstCLRegionSelector){
     .element = element,
     .areas = g_array_new (FALSE, FALSE, sizeof (GstCLRoi)),
+    .history = gst_cl_detections_new (),
   };
-  gst_cl_detection_history_init (&selector->history);
 }
 
 void
 gst_cl_region_selector_clear (GstCLRegionSelector *selector)
 {
   g_clear_pointer (&selector->areas, g_array_unref);
-  gst_cl_detection_history_clear (&selector->history);
+  g_clear_pointer (&selector->history, g_array_unref);
 }
 
 void
 gst_cl_region_selector_reset (GstCLRegionSelector *selector)
 {
   g_array_set_size (selector->areas, 0);
-  gst_cl_detection_history_forget (&selector->history);
-}
-
-gboolean
-gst_cl_region_selector_get_selection (GstCLRegionSelector *selector,
-    const GstCLRegionRules *rules, GstCLSelection *selection)
-{
-  const GstCLRegionOptions *options = &rules->options;
-
-  *selection = (GstCLSelection){ selector->areas, options->margin,
-    options->invert, options->shape, options->feather };
-  return gst_cl_region_spec_is_set (rules->regions) ||
-      gst_cl_region_spec_is_set (rules->roi_type);
+  g_array_set_size (selector->history, 0);
 }
 
 /* Removes the detections that roi-type does not name, and empty ones. Returns
@@ -83,7 +71,7 @@ read_detections (GstCLRegionSelector *self, const GstCLRegionRules *rules,
   if (rules->roi_type->types == NULL)
     return TRUE;
   if (!gst_cl_detections_read (detections, frame,
-          rules->options.shape == GST_CL_REGION_SHAPE_SEGMENT))
+          rules->selection.shape == GST_CL_REGION_SHAPE_SEGMENT))
     g_set_error_literal (&error, GST_CL_ERROR, GST_CL_ERROR_DATA,
         "A frame has detections that this build cannot read. Rebuild the "
         "plugin with gstreamer-analytics-1.0 installed.");
@@ -115,6 +103,74 @@ get_running_time (GstBuffer *frame, const GstSegment *segment,
   return sign != 0;
 }
 
+static gboolean
+overlap (const GstCLRectangle *a, const GstCLRectangle *b)
+{
+  for (guint axis = 0; axis < 2; axis++) {
+    if (MAX (a->start[axis], b->start[axis]) >=
+        MIN (a->start[axis] + a->length[axis],
+            b->start[axis] + b->length[axis]))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Detectors tend to keep their order, so the search begins at @first. */
+static gboolean
+is_seen_again (const GstCLDetection *old, const GArray *current, guint first)
+{
+  for (guint i = 0; i < current->len; i++) {
+    const GstCLDetection *now =
+        &g_array_index (current, GstCLDetection, (first + i) % current->len);
+
+    if (now->type == old->type && overlap (&now->area.box, &old->area.box))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+remember (GstCLRegionSelector *self, GstCLDetection detection,
+    GstClockTimeDiff time)
+{
+  detection.last_seen = time;
+  if (detection.area.segment != NULL)
+    g_array_ref (detection.area.segment);
+  g_array_append_val (self->history, detection);
+}
+
+/* Makes the history the @current detections, of a frame of @size at @time, and
+ * the earlier ones that are at most @hold old and that no current one of the
+ * same type overlaps. */
+static void
+update_history (GstCLRegionSelector *self, const GArray *current,
+    const guint size[2], GstClockTimeDiff time, GstClockTime hold)
+{
+  g_autoptr (GArray) before = self->history;
+
+  self->history = gst_cl_detections_new ();
+  for (guint i = 0; i < current->len; i++)
+    remember (self, g_array_index (current, GstCLDetection, i), time);
+
+  for (guint i = 0; i < before->len; i++) {
+    GstCLDetection old = g_array_index (before, GstCLDetection, i);
+    /* Timestamps may also go backwards, as in a stream of reordered frames. */
+    const GstClockTime age = (GstClockTime) MAX (old.last_seen, time) -
+        (GstClockTime) MIN (old.last_seen, time);
+
+    for (guint axis = 0; axis < 2; axis++) {
+      const gdouble factor = (gdouble) size[axis] / self->history_size[axis];
+
+      old.area.box.start[axis] *= factor;
+      old.area.box.length[axis] *= factor;
+    }
+    if (age <= hold && !is_seen_again (&old, current, i))
+      remember (self, old, old.last_seen);
+  }
+  self->history_size[0] = size[0];
+  self->history_size[1] = size[1];
+}
+
 /* Selects an area so large that even its inscribed ellipse covers the frame. */
 static void
 select_whole_frame (GstCLRegionSelector *self, const GstCLRegionRules *rules,
@@ -125,7 +181,7 @@ select_whole_frame (GstCLRegionSelector *self, const GstCLRegionRules *rules,
   const GstCLRoi area = { .box = { { -width, -height },
                               { 3 * width, 3 * height } } };
 
-  if (!rules->options.invert)
+  if (!rules->selection.invert)
     g_array_append_val (self->areas, area);
 }
 
@@ -146,10 +202,9 @@ static void
 select_detected (GstCLRegionSelector *self, const GstCLRegionSpec *roi_type,
     const GstCLGeometry *geometry)
 {
-  const GArray *held = self->history.detections;
 
-  for (guint i = 0; i < held->len; i++) {
-    GstCLDetection detection = g_array_index (held, GstCLDetection, i);
+  for (guint i = 0; i < self->history->len; i++) {
+    GstCLDetection detection = g_array_index (self->history, GstCLDetection, i);
 
     detection.area.box = gst_cl_geometry_move (geometry, detection.area.box);
     if (gst_cl_region_spec_has_type (roi_type, detection.type))
@@ -162,7 +217,6 @@ gst_cl_region_selector_select (GstCLRegionSelector *selector,
     const GstCLRegionRules *rules, GstBuffer *frame, const GstCLLayout *layout,
     const GstSegment *segment, GError **error)
 {
-  const GstCLRegionOptions *options = &rules->options;
   const GstMatrix *listed = rules->regions->rectangles;
   const guint n_listed = listed != NULL ? listed->info.dimensions[1] : 0;
   const GstCLGeometry geometry = gst_cl_geometry_of_frame (frame, layout);
@@ -181,15 +235,14 @@ gst_cl_region_selector_select (GstCLRegionSelector *selector,
   }
 
   /* With invert-regions, a held detection would reveal more of the frame. */
-  if (!get_running_time (frame, segment, &time) || options->hold == 0 ||
-      options->invert)
-    gst_cl_detection_history_forget (&selector->history);
-  gst_cl_detection_history_update (&selector->history, current,
-      geometry.uncropped, time, options->hold);
+  if (!get_running_time (frame, segment, &time) || rules->hold == 0 ||
+      rules->selection.invert)
+    g_array_set_size (selector->history, 0);
+  update_history (selector, current, geometry.uncropped, time, rules->hold);
 
   g_array_set_size (selector->areas, 0);
   if (!has_read_all || !gst_cl_region_rules_check (rules, NULL) ||
-      n_listed + selector->history.detections->len > GST_CL_MAX_REGIONS) {
+      n_listed + selector->history->len > GST_CL_MAX_REGIONS) {
     select_whole_frame (selector, rules, layout);
   } else {
     select_listed (selector, listed, n_listed);

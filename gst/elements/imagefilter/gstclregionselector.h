@@ -4,25 +4,18 @@
  * When in doubt, it selects the whole frame. Use from the streaming thread. */
 #pragma once
 
-#include "gst/elements/base/meta/gstcldetectionhistory.h"
+#include "gst/elements/base/meta/gstcldetections.h"
 #include "gstclregions.h"
 #include "gstclregionspec.h"
-
-typedef struct
-{
-  gdouble margin;
-  gboolean invert;
-  GstCLRegionShape shape;
-  guint feather;
-  GstClockTime hold;
-} GstCLRegionOptions;
 
 /* All properties that say where to filter. */
 typedef struct
 {
   GstCLRegionSpec *regions;
   GstCLRegionSpec *roi_type;
-  GstCLRegionOptions options;
+  GstClockTime hold;
+  /* Without areas: those differ from frame to frame. */
+  GstCLSelection selection;
 } GstCLRegionRules;
 
 /* Fails if regions or roi-type could not be parsed. */
@@ -35,7 +28,11 @@ typedef struct
   GstElement *element;
   /* The GstCLRois of the current frame. @history owns their segments. */
   GArray *areas;
-  GstCLDetectionHistory history;
+  /* The GstCLDetections of the current frame and those that are still held, so
+   * that an object stays covered where the detector misses it. */
+  GArray *history;
+  /* The size of the frame that their coordinates refer to. */
+  guint history_size[2];
   gboolean has_warned;
 } GstCLRegionSelector;
 
@@ -45,10 +42,6 @@ void gst_cl_region_selector_clear (GstCLRegionSelector *selector);
 
 /* Drops the held detections, after a flush or for a new stream. */
 void gst_cl_region_selector_reset (GstCLRegionSelector *selector);
-
-/* Fills in @selection. Returns FALSE if @rules do not limit the filter. */
-gboolean gst_cl_region_selector_get_selection (GstCLRegionSelector *selector,
-    const GstCLRegionRules *rules, GstCLSelection *selection);
 
 /* Replaces the areas with those of @frame, which has @layout and lies in
  * @segment. Fails if it has more regions than the limit. */

@@ -25,9 +25,8 @@ typedef struct
   guint taps_across;
   gboolean sweeping;
 
-  /* Each GstCLPassListEntry has its GstCLStencilPass. */
-  GArray *steps;
-  GPtrArray *passes;
+  /* An array of GstCLStencilPass. */
+  GArray *passes;
   /* NULL when sampling buffers. */
   GstCLInputImages *images;
   Scratch spill;
@@ -35,19 +34,12 @@ typedef struct
   Scratch scratch[GST_CL_N_PASS_BUFFERS][GST_CL_MAX_SAMPLE_PLANES];
   GstCLPlane places[GST_CL_N_PASS_BUFFERS][GST_CL_MAX_SAMPLE_PLANES];
 
-  /* Its areas are NULL for the whole frame. */
   GstCLSelection selection;
   guint block_size;
   /* Of the band being queued. */
   GstCLRegionList regions;
-  GstCLConstantBuffer *table;
+  GstCLConstantBuffer *region_buffer;
 } StencilOp;
-
-static gboolean
-is_confined (const StencilOp *self)
-{
-  return self->selection.areas != NULL && !self->selection.invert;
-}
 
 static gboolean
 list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
@@ -69,16 +61,15 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
     stand_in = g_array_new (FALSE, FALSE, sizeof area);
     selection.areas = g_array_append_val (stand_in, area);
   }
-  gst_cl_region_list_fill (&self->regions,
-      selection.areas != NULL ? &selection : NULL, &band, self->has_blocks,
+  gst_cl_region_list_fill (&self->regions, &selection, &band, self->has_blocks,
       self->block_size);
   if (entries->len == 0)
     return TRUE;
 
   run->n_regions = self->regions.n_selected;
   run->regions = &g_array_index (entries, GstCLFilterRegion, 0);
-  run->region_buffer = gst_cl_constant_buffer_update (self->table, run->regions,
-      entries->len * sizeof *run->regions, commands, error);
+  run->region_buffer = gst_cl_constant_buffer_update (self->region_buffer,
+      run->regions, entries->len * sizeof *run->regions, commands, error);
   return run->region_buffer != NULL;
 }
 
@@ -103,19 +94,17 @@ run_on_blocks (StencilOp *self, GstCLStencilPass *pass, GstCLCommands *commands,
 }
 
 static gboolean
-run_step (StencilOp *self, guint index, GstCLCommands *commands,
+run_pass (StencilOp *self, GstCLStencilPass *pass, GstCLCommands *commands,
     GstCLPassRun run, GError **error)
 {
-  const GstCLPassListEntry *step =
-      &g_array_index (self->steps, GstCLPassListEntry, index);
-  GstCLStencilPass *pass = self->passes->pdata[index];
-  const gboolean only_on_regions = step->spec.restores
-      ? step->spec.kind == GST_CL_STENCIL_COPY && self->selection.invert
-      : is_confined (self) && !step->needed_everywhere;
+  const gboolean only_on_regions = pass->restores
+      ? pass->kind == GST_CL_STENCIL_COPY && self->selection.invert
+      : gst_cl_selection_is_confined (&self->selection) &&
+          !pass->needed_everywhere;
 
-  run.from = self->places[step->from];
-  run.to = self->places[step->to];
-  if (step->spec.kind == GST_CL_STENCIL_BLOCKS)
+  run.from = self->places[pass->from.buffer];
+  run.to = self->places[pass->to.buffer];
+  if (pass->kind == GST_CL_STENCIL_BLOCKS)
     return run_on_blocks (self, pass, commands, run, error);
   if (only_on_regions && run.n_regions == 0)
     return TRUE;
@@ -160,8 +149,9 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
         !open_field (self, GST_CL_PASS_BUFFER_OUTPUT, output, run.field,
             commands, error))
       return FALSE;
-    for (guint i = 0; i < self->steps->len; i++) {
-      if (!run_step (self, i, commands, run, error))
+    for (guint i = 0; i < self->passes->len; i++) {
+      if (!run_pass (self, &g_array_index (self->passes, GstCLStencilPass, i),
+              commands, run, error))
         return FALSE;
     }
   }
@@ -186,11 +176,10 @@ stencil_op_free (GstCLOp *op)
   }
   g_clear_pointer (&self->spill.buffer, clReleaseMemObject);
   g_clear_pointer (&self->images, gst_cl_input_images_free);
-  g_clear_pointer (&self->steps, g_array_unref);
+  g_clear_pointer (&self->passes, g_array_unref);
   g_clear_pointer (&self->selection.areas, g_array_unref);
-  g_ptr_array_unref (self->passes);
   g_array_unref (self->regions.entries);
-  gst_cl_constant_buffer_unref (self->table);
+  gst_cl_constant_buffer_unref (self->region_buffer);
   g_free (self);
 }
 
@@ -214,61 +203,55 @@ reserve (Scratch *scratch, guint64 size, const Scratch *previous,
 }
 
 static gboolean
-reserve_target (StencilOp *self, const GstCLPassListEntry *step,
+reserve_target (StencilOp *self, const GstCLStencilPass *pass,
     const StencilOp *previous, GstCLContext *context, GError **error)
 {
-  const GstCLPassSpec *spec = &step->spec;
 
-  for (guint i = spec->first_plane; i < spec->first_plane + spec->n_planes;
-       i++) {
+  for (guint i = pass->first_plane; i < pass->end_plane; i++) {
     const GstCLSamplePlane *plane = &self->band.planes[i];
     const gsize size[2] = { plane->size[0],
       gst_cl_sample_layout_field_rows (&self->band, plane->size[1], 0) };
     const gsize quad_size =
-        (gsize) 4 * gst_cl_sample_format_sample_size (&spec->to.format);
+        (gsize) 4 * gst_cl_sample_format_sample_size (&pass->to.format);
     const gsize row =
-        size[spec->to.transposed] * plane->channels * quad_size / 4;
-    const gsize rows = size[!spec->to.transposed] * self->band.batch;
+        size[pass->to.transposed] * plane->channels * quad_size / 4;
+    const gsize rows = size[!pass->to.transposed] * self->band.batch;
     const gboolean can_pad = row > (gsize) 8 * GST_CL_SECTOR_SIZE &&
         (row + GST_CL_SECTOR_SIZE) * rows <= context->device.limits.max_alloc;
     const gsize stride =
         gst_cl_round_up (row, can_pad ? GST_CL_SECTOR_SIZE : quad_size);
-    Scratch *scratch = &self->scratch[step->to][i];
+    Scratch *scratch = &self->scratch[pass->to.buffer][i];
 
-    if (!reserve (scratch, stride * rows, &previous->scratch[step->to][i],
-            context, error))
+    if (!reserve (scratch, stride * rows,
+            &previous->scratch[pass->to.buffer][i], context, error))
       return FALSE;
-    self->places[step->to][i] =
+    self->places[pass->to.buffer][i] =
         (GstCLPlane){ .buffer = scratch->buffer, .stride = stride };
   }
   return TRUE;
 }
 
 static gboolean
-prepare_passes (StencilOp *self, const GstCLPlanParams *plan_params,
+build_passes (StencilOp *self, const GstCLPlanParams *plan_params,
     const StencilOp *previous, GError **error)
 {
   GstCLContext *context = plan_params->context;
   const guint64 budget = MIN (SPILL_BUDGET, context->device.limits.max_alloc);
 
-  for (guint i = 0; i < self->steps->len; i++) {
-    const GstCLPassListEntry *step =
-        &g_array_index (self->steps, GstCLPassListEntry, i);
-    GstCLStencilPass *pass =
-        gst_cl_stencil_pass_new (&self->op, plan_params, &step->spec,
-            previous->passes != NULL && i < previous->passes->len
-                ? previous->passes->pdata[i]
-                : NULL,
-            error);
+  for (guint i = 0; i < self->passes->len; i++) {
+    GstCLStencilPass *pass = &g_array_index (self->passes, GstCLStencilPass, i);
+    const GstCLStencilPass *replaced =
+        previous->passes != NULL && i < previous->passes->len
+        ? &g_array_index (previous->passes, GstCLStencilPass, i)
+        : NULL;
 
-    if (pass == NULL)
-      return FALSE;
-    g_ptr_array_add (self->passes, pass);
-    if (!reserve (&self->spill,
+    if (!gst_cl_stencil_pass_build (pass, &self->op, plan_params, replaced,
+            error) ||
+        !reserve (&self->spill,
             gst_cl_stencil_pass_get_spill_size (pass, budget), &previous->spill,
             context, error) ||
-        (step->to != GST_CL_PASS_BUFFER_OUTPUT &&
-            !reserve_target (self, step, previous, context, error)))
+        (pass->to.buffer != GST_CL_PASS_BUFFER_OUTPUT &&
+            !reserve_target (self, pass, previous, context, error)))
       return FALSE;
   }
   return TRUE;
@@ -283,70 +266,68 @@ growth_of (const GstCLSampleFormat *input, const GstCLSampleFormat *own)
       (input->packing == GST_CL_PACKING_TRIPLES);
 }
 
-/* Sets how far an output depends on the input, from the steps for the frame. */
+/* Sets how far an output depends on the input, from the @passes for the whole
+ * frame. */
 static void
-measure_halo (StencilOp *self, const GstCLPassListParams *params)
+measure_halo (StencilOp *self, const GArray *passes, GstCLBorder border)
 {
-  g_autoptr (GArray) steps = gst_cl_pass_list_new (params);
   GstCLBandLayout *band_layout = &self->op.band_layout;
+  GstCLBandAxis *axes = band_layout->axes;
 
-  for (guint i = 0; i < steps->len; i++) {
-    const GstCLPassListEntry *step =
-        &g_array_index (steps, GstCLPassListEntry, i);
-    const GstCLPassSpec *spec = &step->spec;
+  for (guint i = 0; i < passes->len; i++) {
+    const GstCLStencilPass *pass = &g_array_index (passes, GstCLStencilPass, i);
 
-    if (step->to != GST_CL_PASS_BUFFER_OUTPUT)
+    if (pass->to.buffer != GST_CL_PASS_BUFFER_OUTPUT)
       band_layout->scratch_factor = MAX (band_layout->scratch_factor,
-          growth_of (&self->frame.format, &spec->to.format));
-    for (guint j = 0; j < 2 * spec->n_planes; j++) {
-      const guint plane = spec->first_plane + j / 2;
-      const guint own = j % 2;
-      const guint axis = own ^ spec->from.transposed;
-      const guint reach =
-          spec->filters[plane].taps[own] / 2 + spec->margins[plane][own];
+          growth_of (&self->frame.format, &pass->to.format));
+    for (guint plane = pass->first_plane; plane < pass->end_plane; plane++) {
+      for (guint axis = 0; axis < 2; axis++) {
+        const guint own = axis ^ pass->from.transposed;
+        const guint reach =
+            pass->filters[plane].taps[own] / 2 + pass->margins[plane][own];
+        const guint shift =
+            gst_cl_sample_layout_field_shift (&self->frame, plane, axis);
 
-      band_layout->axes[axis].halo = MAX (band_layout->axes[axis].halo,
-          reach << gst_cl_sample_layout_field_shift (&self->frame, plane,
-              axis));
+        axes[axis].halo = MAX (axes[axis].halo, reach << shift);
+      }
     }
   }
 
   if (self->has_blocks) {
-    band_layout->axes[0].halo = band_layout->axes[1].halo =
-        gst_cl_regions_largest_block (&self->frame, is_confined (self),
-            self->block_size);
-  } else if (params->settings->border == GST_CL_BORDER_WRAP) {
-    band_layout->axes[0].halo = band_layout->input.width;
-    band_layout->axes[1].wraps = TRUE;
+    axes[0].halo = axes[1].halo = gst_cl_regions_largest_block (&self->frame,
+        gst_cl_selection_is_confined (&self->selection), self->block_size);
+  } else if (border == GST_CL_BORDER_WRAP) {
+    axes[0].halo = band_layout->input.width;
+    axes[1].wraps = TRUE;
   }
 }
 
 static gboolean
-cut_into_bands (StencilOp *self, const GstCLPassListParams *params,
+cut_into_bands (StencilOp *self, const GstCLFilterSettings *settings,
     const GstCLPlanParams *plan_params, GError **error)
 {
   GstCLBandLayout *band_layout = &self->op.band_layout;
   GstCLBandAxis *axes = band_layout->axes;
   GstCLLayout *band = &self->op.input.layout;
+  const GstCLLimits *limits = &plan_params->context->device.limits;
+  g_autoptr (GArray) passes = gst_cl_pass_list_new (&self->frame, settings,
+      &self->selection, limits->family, self->sweeping);
   GstVideoInfo info;
 
-  axes[0] = (GstCLBandAxis){ .size = band_layout->input.width, .source = 0 };
-  axes[1] = (GstCLBandAxis){ .size = band_layout->input.height, .source = 1 };
-  axes[2] = (GstCLBandAxis){ .size = band_layout->input.batch, .source = 2 };
+  axes[0] = (GstCLBandAxis){ .size = band->width, .source = 0 };
+  axes[1] = (GstCLBandAxis){ .size = band->height, .source = 1 };
+  axes[2] = (GstCLBandAxis){ .size = band->batch, .source = 2 };
   band_layout->n_fields = self->frame.n_fields;
-  measure_halo (self, params);
-  if (!gst_cl_band_layout_fit (band_layout,
-          &plan_params->context->device.limits,
+  measure_halo (self, passes, settings->border);
+  if (!gst_cl_band_layout_fit (band_layout, limits,
           plan_params->constraints.in_bands, error))
     return FALSE;
 
-  if (band_layout->n_bands == 1) {
-    *band = band_layout->input;
-  } else if (band_layout->input.format == GST_VIDEO_FORMAT_UNKNOWN) {
+  if (band_layout->n_bands > 1 && band->format == GST_VIDEO_FORMAT_UNKNOWN) {
     gst_cl_layout_init_matrix (band, axes[0].length, axes[1].length,
         axes[2].length, sizeof (gfloat));
-  } else {
-    gst_video_info_set_format (&info, band_layout->input.format, axes[0].length,
+  } else if (band_layout->n_bands > 1) {
+    gst_video_info_set_format (&info, band->format, axes[0].length,
         axes[1].length);
     gst_cl_layout_init_video (band, &info);
   }
@@ -384,64 +365,50 @@ notice_sweep (StencilOp *self, const GstCLFilterSettings *settings,
 
 GstCLOp *
 gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
-    const GstCLStencilParams *params, GError **error)
+    const GstCLLayout *layout, GstVideoColorRange range, gboolean fields,
+    const GstCLFilterSettings *settings, const GstCLSelection *selection,
+    const GstCLOp *previous, GError **error)
 {
   static const StencilOp none;
-  const StencilOp *previous =
-      params->previous != NULL ? (const StencilOp *) params->previous : &none;
+  const StencilOp *old =
+      previous != NULL ? (const StencilOp *) previous : &none;
   StencilOp *self = g_new0 (StencilOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
+  gst_cl_op_init (op, layout, layout);
   op->enqueue = enqueue;
   op->describe = describe;
   op->free = stencil_op_free;
-  op->band_layout.input = op->band_layout.output = *params->layout;
-  self->filter = params->settings->filter;
-  self->has_blocks = gst_cl_filter_get_code (params->settings).kind ==
-      GST_CL_FILTER_KIND_BLOCKS;
-  self->block_size = params->settings->block_size;
-  self->passes = g_ptr_array_new_with_free_func (
-      (GDestroyNotify) gst_cl_stencil_pass_free);
+  self->filter = settings->filter;
+  self->has_blocks =
+      gst_cl_filter_get_code (settings).kind == GST_CL_FILTER_KIND_BLOCKS;
+  self->block_size = settings->block_size;
   self->regions.entries =
       g_array_new (FALSE, FALSE, sizeof (GstCLFilterRegion));
-  self->table = previous->table != NULL
-      ? gst_cl_constant_buffer_ref (previous->table)
+  self->region_buffer = old->region_buffer != NULL
+      ? gst_cl_constant_buffer_ref (old->region_buffer)
       : gst_cl_constant_buffer_new (plan_params->context);
-  if (params->selection != NULL) {
-    self->selection = *params->selection;
-    g_array_ref (self->selection.areas);
-  }
-  gst_cl_sample_layout_init (&self->frame, params->layout, params->range,
-      params->fields);
-  notice_sweep (self, params->settings, previous);
-
-  GstCLPassListParams pass_list = {
-    .sample_layout = &self->frame,
-    .settings = params->settings,
-    .family = plan_params->context->device.limits.family,
-    /* Buffers were faster on every device measured, so auto uses them.
-     */
-    .sample_image = params->sampling == GST_CL_SAMPLING_IMAGE,
-    .sweeping = self->sweeping,
-    .selection = params->selection,
-  };
-  if (!check_sides (params->layout, error) ||
-      !cut_into_bands (self, &pass_list, plan_params, error))
+  self->selection = *selection;
+  if (selection->areas != NULL)
+    g_array_ref (selection->areas);
+  gst_cl_sample_layout_init (&self->frame, layout, range, fields);
+  notice_sweep (self, settings, old);
+  if (!check_sides (layout, error) ||
+      !cut_into_bands (self, settings, plan_params, error))
     return NULL;
 
-  gst_cl_sample_layout_init (&self->band, &op->input.layout, params->range,
-      params->fields);
-  pass_list.sample_layout = &self->band;
-  self->steps = gst_cl_pass_list_new (&pass_list);
-  if (pass_list.sample_image) {
+  gst_cl_sample_layout_init (&self->band, &op->input.layout, range, fields);
+  self->passes = gst_cl_pass_list_new (&self->band, settings, selection,
+      plan_params->context->device.limits.family, self->sweeping);
+  if (settings->sampling == GST_CL_SAMPLING_IMAGE) {
     self->images = gst_cl_input_images_new (op, plan_params, &self->band,
-        previous->images, error);
+        old->images, error);
     if (self->images == NULL)
       return NULL;
   }
   /* The filter's kernel is built first, so that the plan and errors describe
    * it. */
-  if (!prepare_passes (self, plan_params, previous, error) ||
+  if (!build_passes (self, plan_params, old, error) ||
       (self->images != NULL &&
           !gst_cl_input_images_plan_copy (self->images, op, plan_params,
               error)))

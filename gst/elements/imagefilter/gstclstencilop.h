@@ -7,32 +7,16 @@
 #include "gstclfilters.h"
 #include "gstclregions.h"
 
-typedef enum
-{
-  GST_CL_SAMPLING_AUTO,
-  GST_CL_SAMPLING_IMAGE,
-  GST_CL_SAMPLING_BUFFER,
-} GstCLSampling;
-
-typedef struct
-{
-  /* Video, or float32 matrices. */
-  const GstCLLayout *layout;
-  GstVideoColorRange range;
-  /* Frames are two interleaved fields. */
-  gboolean fields;
-  /* These must have passed gst_cl_filter_check(). */
-  const GstCLFilterSettings *settings;
-  GstCLSampling sampling;
-  /* NULL for the whole frame. The operation keeps a reference to the array of
-   * areas, and reads it again for each frame. */
-  const GstCLSelection *selection;
-  /* The stencil operation that this one replaces, or NULL. Its images and
-   * scratch memory are reused. If its window had another size, the size is
-   * assumed to be animated: kernels for any size are then used instead of the
-   * faster ones that are compiled for each size. */
-  GstCLOp *previous;
-} GstCLStencilParams;
-
+/* @layout is video with the colour @range, or float32 matrices. With @fields,
+ * frames are two interleaved fields. @settings must have passed
+ * gst_cl_filter_check(). The operation keeps a reference to the areas of
+ * @selection, and reads them again for each frame.
+ *
+ * @previous is the stencil operation that this one replaces, or NULL. Its
+ * images and scratch memory are reused. If its window had another size, the
+ * size is assumed to be animated: kernels for any size are then used instead of
+ * the faster ones that are compiled for each size. */
 GstCLOp *gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
-    const GstCLStencilParams *params, GError **error);
+    const GstCLLayout *layout, GstVideoColorRange range, gboolean fields,
+    const GstCLFilterSettings *settings, const GstCLSelection *selection,
+    const GstCLOp *previous, GError **error);

@@ -6,17 +6,6 @@
 #define ARGUMENTS_PER_PLANE 5
 #define SHARED_ARGUMENTS 7
 
-struct _GstCLStencilPass
-{
-  /* The spec's coefficients are NULL: @coefficients has those of all planes. */
-  GstCLPassSpec spec;
-  GstCLTiledKernel *kernel;
-  GArray *coefficients;
-  GstCLConstantBuffer *table;
-  /* Where each plane's coefficients start, in quads. */
-  guint coefficient_starts[GST_CL_MAX_SAMPLE_PLANES];
-};
-
 /* The geometry of one field of a plane, along the axes of the pass's source. */
 typedef struct
 {
@@ -36,23 +25,22 @@ typedef struct
 } PlaneArguments;
 
 void
-gst_cl_stencil_pass_free (GstCLStencilPass *pass)
+gst_cl_stencil_pass_clear (GstCLStencilPass *pass)
 {
+  for (guint i = pass->first_plane; i < pass->end_plane; i++)
+    gst_cl_plane_filter_clear (&pass->filters[i]);
   g_clear_pointer (&pass->kernel, gst_cl_tiled_kernel_free);
-  g_array_unref (pass->coefficients);
-  gst_cl_constant_buffer_unref (pass->table);
-  g_free (pass);
+  g_clear_pointer (&pass->coefficients, g_array_unref);
+  g_clear_pointer (&pass->coefficient_buffer, gst_cl_constant_buffer_unref);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLStencilPass, gst_cl_stencil_pass_free)
-
 static FieldGeometry
-get_geometry (const GstCLPassSpec *spec, guint index, guint field)
+get_geometry (const GstCLStencilPass *pass, guint index, guint field)
 {
-  const GstCLSampleLayout *sample_layout = spec->sample_layout;
+  const GstCLSampleLayout *sample_layout = pass->sample_layout;
   const GstCLSamplePlane *plane = &sample_layout->planes[index];
-  const guint across = spec->from.transposed;
-  const guint down = !spec->from.transposed;
+  const guint across = pass->from.transposed;
+  const guint down = !pass->from.transposed;
   FieldGeometry geometry = { .channels = plane->channels };
 
   geometry.size[across] = (gint) plane->size[0];
@@ -67,27 +55,21 @@ get_geometry (const GstCLPassSpec *spec, guint index, guint field)
   return geometry;
 }
 
-static guint
-end_plane (const GstCLPassSpec *spec)
-{
-  return spec->first_plane + spec->n_planes;
-}
-
 /* Whether a window can reach past the first mirrored or wrapped copy of a
  * plane. */
 static gboolean
-exceeds_plane (const GstCLPassSpec *spec)
+exceeds_plane (const GstCLStencilPass *pass)
 {
-  if (spec->border != GST_CL_BORDER_MIRROR &&
-      spec->border != GST_CL_BORDER_WRAP)
+  if (pass->border != GST_CL_BORDER_MIRROR &&
+      pass->border != GST_CL_BORDER_WRAP)
     return FALSE;
 
-  for (guint i = spec->first_plane; i < end_plane (spec); i++) {
+  for (guint i = pass->first_plane; i < pass->end_plane; i++) {
     const FieldGeometry smallest =
-        get_geometry (spec, i, spec->sample_layout->n_fields - 1);
+        get_geometry (pass, i, pass->sample_layout->n_fields - 1);
 
     for (guint axis = 0; axis < 2; axis++) {
-      if ((gint) spec->filters[i].taps[axis] / 2 >= smallest.size[axis])
+      if ((gint) pass->filters[i].taps[axis] / 2 >= smallest.size[axis])
         return TRUE;
     }
   }
@@ -95,82 +77,81 @@ exceeds_plane (const GstCLPassSpec *spec)
 }
 
 static void
-add_format_options (GString *options, const gchar *side,
-    const GstCLPassSide *spec)
+add_format_options (GString *options, const gchar *name,
+    const GstCLPassSide *side)
 {
   g_string_append_printf (options,
       " -D%s_BITS=%u -D%s_SHIFT=%u -D%s_SWAP=%d -D%s_PACKING=%d -D%s_TURNED=%d",
-      side, spec->format.bits, side, spec->format.shift, side,
-      spec->format.swap, side, spec->format.packing, side, spec->transposed);
+      name, side->format.bits, name, side->format.shift, name,
+      side->format.swap, name, side->format.packing, name, side->transposed);
 }
 
 static gchar *
-build_options (const GstCLPassSpec *spec, guint ptx)
+build_options (const GstCLStencilPass *pass, guint ptx)
 {
+  const guint n_planes = pass->end_plane - pass->first_plane;
   GString *options = g_string_new (NULL);
-  gboolean copies = spec->kind == GST_CL_STENCIL_COPY || spec->restores;
+  gboolean copies = pass->kind == GST_CL_STENCIL_COPY || pass->restores;
   /* These three kinds handle regions in their own way. */
-  const gboolean confined = spec->restores &&
-      spec->kind != GST_CL_STENCIL_COPY && spec->kind != GST_CL_STENCIL_BLEND &&
-      spec->kind != GST_CL_STENCIL_BLOCKS;
+  const gboolean confined = pass->restores &&
+      pass->kind != GST_CL_STENCIL_COPY && pass->kind != GST_CL_STENCIL_BLEND &&
+      pass->kind != GST_CL_STENCIL_BLOCKS;
 
-  for (guint i = 0; i < MIN (spec->n_planes, 2); i++) {
+  for (guint i = 0; i < MIN (n_planes, 2); i++) {
     const GstCLSamplePlane *plane =
-        &spec->sample_layout->planes[spec->first_plane + i];
-    const GstCLPlaneFilter *filter = &spec->filters[spec->first_plane + i];
+        &pass->sample_layout->planes[pass->first_plane + i];
+    const GstCLPlaneFilter *filter = &pass->filters[pass->first_plane + i];
 
     copies |= filter->keep == 0xf;
     g_string_append_printf (options,
         "-DCHANNELS_%u=%u -DPHASE_%u=%u -DKEEP_%u=%u -DNEUTRAL_%u=%u "
         "-DRGB_%u=%u -DTAPS_X_%u=%u -DTAPS_Y_%u=%u ",
         i, plane->channels, i, plane->phase, i, filter->keep, i,
-        filter->neutral, i, filter->rgb, i, spec->fixed ? filter->taps[0] : 0,
-        i, spec->fixed ? filter->taps[1] : 0);
+        filter->neutral, i, filter->rgb, i, pass->fixed ? filter->taps[0] : 0,
+        i, pass->fixed ? filter->taps[1] : 0);
   }
   g_string_append_printf (options,
       "-DPLANES=%u -DCOPIES=%d -DCONFINED=%d -DINVERT_REGIONS=%d "
-      "-DRANKS=%d -DPTX=%u "
-      "-DFIXED_WINDOW=%d -DBORDER=%d -DFOLDS=%d -DSAMPLE_IMAGE=%d "
-      "-DSOURCE_ALIGNED=%d",
-      spec->n_planes, copies, confined, spec->restores && spec->invert_regions,
-      spec->ranks, ptx, spec->fixed, spec->border, exceeds_plane (spec),
-      spec->from.is_image, spec->from.aligned);
-  g_string_append_printf (options,
-      " -DIS_SEPARABLE=%d -DSHAPED=%d -DALPHA_PLACE=%d", spec->is_separable,
-      spec->is_shaped,
-      spec->uses_alpha ? gst_cl_sample_layout_alpha_lane (spec->sample_layout)
+      "-DRANKS=%d -DPTX=%u -DFIXED_WINDOW=%d -DBORDER=%d -DFOLDS=%d "
+      "-DSAMPLE_IMAGE=%d -DSOURCE_ALIGNED=%d -DIS_SEPARABLE=%d -DSHAPED=%d "
+      "-DALPHA_PLACE=%d",
+      n_planes, copies, confined, pass->restores && pass->invert_regions,
+      pass->ranks, ptx, pass->fixed, pass->border, exceeds_plane (pass),
+      pass->from.is_image, pass->from.aligned, pass->is_separable,
+      pass->is_shaped,
+      pass->uses_alpha ? gst_cl_sample_layout_alpha_lane (pass->sample_layout)
                        : -1);
-  add_format_options (options, "SOURCE", &spec->from);
-  add_format_options (options, "TARGET", &spec->to);
+  add_format_options (options, "SOURCE", &pass->from);
+  add_format_options (options, "TARGET", &pass->to);
   return g_string_free (options, FALSE);
 }
 
 /* The first plane has the longest rows and the largest window. */
 static GstCLStencilShape
-get_shape (const GstCLPassSpec *spec)
+get_shape (const GstCLStencilPass *pass)
 {
-  const FieldGeometry geometry = get_geometry (spec, spec->first_plane, 0);
+  const FieldGeometry geometry = get_geometry (pass, pass->first_plane, 0);
   GstCLStencilShape shape = {
-    .kind = spec->kind,
+    .kind = pass->kind,
     .width = geometry.size[0] * geometry.channels,
     .height = geometry.size[1],
     .channels = geometry.channels,
-    .sample_size = gst_cl_sample_format_sample_size (&spec->from.format),
-    .fixed = spec->fixed,
-    .is_separable = spec->is_separable,
-    .ranks = spec->ranks,
-    .premultiplies = spec->uses_alpha,
-    .from_image = spec->from.is_image,
-    .has_regions = spec->restores,
-    .scatters = spec->to.format.packing == GST_CL_PACKING_ALTERNATE,
+    .sample_size = gst_cl_sample_format_sample_size (&pass->from.format),
+    .fixed = pass->fixed,
+    .is_separable = pass->is_separable,
+    .ranks = pass->ranks,
+    .premultiplies = pass->uses_alpha,
+    .from_image = pass->from.is_image,
+    .has_regions = pass->restores,
+    .scatters = pass->to.format.packing == GST_CL_PACKING_ALTERNATE,
   };
 
   /* Interleaved chroma can reach further than luma, counted in samples. */
-  for (guint i = spec->first_plane; i < end_plane (spec); i++) {
-    const guint *taps = spec->filters[i].taps;
+  for (guint i = pass->first_plane; i < pass->end_plane; i++) {
+    const guint *taps = pass->filters[i].taps;
 
     shape.reach = MAX (shape.reach,
-        taps[0] / 2 * spec->sample_layout->planes[i].channels);
+        taps[0] / 2 * pass->sample_layout->planes[i].channels);
     shape.columns = MAX (shape.columns, taps[0]);
     shape.rows = MAX (shape.rows, taps[1]);
   }
@@ -178,20 +159,20 @@ get_shape (const GstCLPassSpec *spec)
 }
 
 static GstCLTiledKernel *
-new_kernel (GstCLOp *op, const GstCLPlanParams *plan_params,
-    const GstCLPassSpec *spec, guint ptx, GError **error)
+new_kernel (const GstCLStencilPass *pass, GstCLOp *op,
+    const GstCLPlanParams *plan_params, guint ptx, GError **error)
 {
-  const GstCLStencilShape shape = get_shape (spec);
+  const GstCLStencilShape shape = get_shape (pass);
   const GstCLTiling tiling =
       gst_cl_stencil_tiling (&shape, &plan_params->context->device.limits);
-  g_autofree gchar *options = build_options (spec, ptx);
+  g_autofree gchar *options = build_options (pass, ptx);
   const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_samples,
         gst_cl_source_arithmetic, gst_cl_source_alpha, gst_cl_source_sampling,
         gst_cl_source_storing, gst_cl_source_stencil_tile,
         gst_cl_source_stencil_copy,
-        spec->is_separable ? spec->sources[0] : NULL },
-    .after = { spec->is_separable ? NULL : spec->sources[0], spec->sources[1],
+        pass->is_separable ? pass->sources[0] : NULL },
+    .after = { pass->is_separable ? NULL : pass->sources[0], pass->sources[1],
         gst_cl_source_stencil_kernel },
     .options = options,
   };
@@ -199,51 +180,43 @@ new_kernel (GstCLOp *op, const GstCLPlanParams *plan_params,
   return gst_cl_op_new_kernel (op, plan_params, &tiling, &sources, error);
 }
 
-static void
-join_coefficients (GstCLStencilPass *self)
+gboolean
+gst_cl_stencil_pass_build (GstCLStencilPass *pass, GstCLOp *op,
+    const GstCLPlanParams *plan_params, const GstCLStencilPass *previous,
+    GError **error)
 {
+  const guint ptx = plan_params->context->device.limits.compute_capability;
   GArray *all = g_array_new (FALSE, TRUE, sizeof (gfloat));
+  g_autoptr (GError) failure = NULL;
 
-  for (guint i = self->spec.first_plane; i < end_plane (&self->spec); i++) {
-    const GArray *own = g_steal_pointer (&self->spec.filters[i].coefficients);
+  for (guint i = pass->first_plane; i < pass->end_plane; i++) {
+    const GArray *own = pass->filters[i].coefficients;
 
-    self->coefficient_starts[i] = all->len / 4;
+    pass->coefficient_starts[i] = all->len / 4;
     g_array_append_vals (all, own->data, own->len);
     g_array_set_size (all, GST_ROUND_UP_4 (all->len));
   }
-  self->coefficients = all;
-}
-
-GstCLStencilPass *
-gst_cl_stencil_pass_new (GstCLOp *op, const GstCLPlanParams *plan_params,
-    const GstCLPassSpec *spec, const GstCLStencilPass *previous, GError **error)
-{
-  const guint ptx = plan_params->context->device.limits.compute_capability;
-  g_autoptr (GstCLStencilPass) self = g_new0 (GstCLStencilPass, 1);
-  g_autoptr (GError) failure = NULL;
-
-  self->spec = *spec;
-  join_coefficients (self);
-  self->table = previous != NULL
-      ? gst_cl_constant_buffer_ref (previous->table)
+  pass->coefficients = all;
+  pass->coefficient_buffer = previous != NULL
+      ? gst_cl_constant_buffer_ref (previous->coefficient_buffer)
       : gst_cl_constant_buffer_new (plan_params->context);
-  self->kernel = new_kernel (op, plan_params, spec, ptx, &failure);
+
+  pass->kernel = new_kernel (pass, op, plan_params, ptx, &failure);
   if (ptx != 0 &&
       (g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_BUILD) ||
           g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_DRIVER)))
-    self->kernel = new_kernel (op, plan_params, spec, 0, error);
+    pass->kernel = new_kernel (pass, op, plan_params, 0, error);
   else if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
-
-  return self->kernel != NULL ? g_steal_pointer (&self) : NULL;
+  return pass->kernel != NULL;
 }
 
 /* The pixels that a tile spans along @axis. */
 static gint
-tile_extent (const GstCLStencilPass *self, const FieldGeometry *geometry,
+tile_extent (const GstCLStencilPass *pass, const FieldGeometry *geometry,
     guint axis)
 {
-  const GstCLPlan *plan = &self->kernel->plan;
+  const GstCLPlan *plan = &pass->kernel->plan;
 
   return (gint) (axis == 0 ? plan->tile_width * 4 / geometry->channels
                            : plan->tile_height);
@@ -251,12 +224,12 @@ tile_extent (const GstCLStencilPass *self, const FieldGeometry *geometry,
 
 /* This function and the next must count tiles exactly as the kernels do. */
 static gsize
-tiles_on_region (const GstCLStencilPass *self, guint plane,
+tiles_on_region (const GstCLStencilPass *pass, guint plane,
     const FieldGeometry *geometry, const GstCLFilterRegion *region, guint axis)
 {
-  const guint in_frame = axis ^ self->spec.from.transposed;
-  const gint margin = (gint) self->spec.margins[plane][axis];
-  const gint span = tile_extent (self, geometry, axis);
+  const guint in_frame = axis ^ pass->from.transposed;
+  const gint margin = (gint) pass->margins[plane][axis];
+  const gint span = tile_extent (pass, geometry, axis);
   const gint start = (region->box.start[in_frame] + geometry->rounding[axis]) >>
       geometry->shift[axis];
   const gint end = (region->box.end[in_frame] + geometry->rounding[axis]) >>
@@ -267,7 +240,7 @@ tiles_on_region (const GstCLStencilPass *self, guint plane,
 }
 
 static gsize
-tiles_of_blocks (const GstCLStencilPass *self, const FieldGeometry *geometry,
+tiles_of_blocks (const GstCLStencilPass *pass, const FieldGeometry *geometry,
     const GstCLFilterRegion *region, guint axis)
 {
   const gint widest = ((region->block_size - 1) >> geometry->shift[0]) + 1;
@@ -277,7 +250,7 @@ tiles_of_blocks (const GstCLStencilPass *self, const FieldGeometry *geometry,
 
   return gst_cl_div_up (blocks,
       axis == 0
-          ? MAX ((tile_extent (self, geometry, 0) - region->least_block + 1) /
+          ? MAX ((tile_extent (pass, geometry, 0) - region->least_block + 1) /
                     widest,
                 1)
           : 1);
@@ -296,16 +269,16 @@ typedef struct
 } Tiles;
 
 static guint
-max_tiles_on_region (const GstCLStencilPass *self, const GstCLPassRun *run,
+max_tiles_on_region (const GstCLStencilPass *pass, const GstCLPassRun *run,
     guint plane, const FieldGeometry *geometry, guint axis)
 {
   gsize maximum = 0;
 
   for (guint i = 0; i < run->n_needed; i++) {
     const GstCLFilterRegion *region = &run->regions[run->first_needed + i];
-    const gsize count = self->spec.kind == GST_CL_STENCIL_BLOCKS
-        ? tiles_of_blocks (self, geometry, region, axis)
-        : tiles_on_region (self, plane, geometry, region, axis);
+    const gsize count = pass->kind == GST_CL_STENCIL_BLOCKS
+        ? tiles_of_blocks (pass, geometry, region, axis)
+        : tiles_on_region (pass, plane, geometry, region, axis);
 
     maximum = MAX (maximum, count);
   }
@@ -313,36 +286,35 @@ max_tiles_on_region (const GstCLStencilPass *self, const GstCLPassRun *run,
 }
 
 static Tiles
-count_tiles (const GstCLStencilPass *self, const GstCLPassRun *run,
+count_tiles (const GstCLStencilPass *pass, const GstCLPassRun *run,
     gboolean place)
 {
-  const GstCLPassSpec *spec = &self->spec;
-  const gboolean has_blocks = spec->kind == GST_CL_STENCIL_BLOCKS;
+  const gboolean has_blocks = pass->kind == GST_CL_STENCIL_BLOCKS;
   Tiles tiles = { .placed = place ? run->n_needed : 0 };
 
   tiles.groups[2] =
-      spec->sample_layout->batch * (place && !has_blocks ? run->n_needed : 1);
-  for (guint i = spec->first_plane; i < end_plane (spec); i++) {
-    const FieldGeometry geometry = get_geometry (spec, i, run->field);
+      pass->sample_layout->batch * (place && !has_blocks ? run->n_needed : 1);
+  for (guint i = pass->first_plane; i < pass->end_plane; i++) {
+    const FieldGeometry geometry = get_geometry (pass, i, run->field);
     guint *on_region = tiles.on_region[i];
     gsize counts[2];
 
     tiles.first_rows[i] = tiles.groups[1];
-    if (geometry.size[!spec->from.transposed] == 0)
+    if (geometry.size[!pass->from.transposed] == 0)
       continue;
     for (guint axis = 0; axis < 2; axis++) {
       on_region[axis] =
-          place ? max_tiles_on_region (self, run, i, &geometry, axis) : 0;
+          place ? max_tiles_on_region (pass, run, i, &geometry, axis) : 0;
       counts[axis] = place && !has_blocks
           ? on_region[axis]
           : gst_cl_div_up (geometry.size[axis],
-                tile_extent (self, &geometry, axis));
+                tile_extent (pass, &geometry, axis));
     }
     if (place && has_blocks)
       counts[1] =
           gst_cl_div_up ((guint64) on_region[0] * on_region[1] * tiles.placed,
               counts[0]) +
-          (spec->restores && run->first_needed == run->n_regions ? counts[1]
+          (pass->restores && run->first_needed == run->n_regions ? counts[1]
                                                                  : 0);
 
     tiles.groups[0] = MAX (tiles.groups[0], counts[0]);
@@ -361,12 +333,12 @@ count_groups (const Tiles *tiles)
  * With many or large regions, filtering the whole frame is therefore
  * cheaper. */
 static Tiles
-choose_tiles (const GstCLStencilPass *self, const GstCLPassRun *run)
+choose_tiles (const GstCLStencilPass *pass, const GstCLPassRun *run)
 {
-  const Tiles placed = count_tiles (self, run, run->n_needed > 0);
-  const Tiles whole = count_tiles (self, run, FALSE);
+  const Tiles placed = count_tiles (pass, run, run->n_needed > 0);
+  const Tiles whole = count_tiles (pass, run, FALSE);
 
-  return self->spec.kind == GST_CL_STENCIL_BLOCKS ||
+  return pass->kind == GST_CL_STENCIL_BLOCKS ||
           count_groups (&placed) < count_groups (&whole)
       ? placed
       : whole;
@@ -384,36 +356,36 @@ gst_cl_stencil_pass_get_spill_size (const GstCLStencilPass *pass,
 }
 
 static guint64
-group_cost (const GstCLStencilPass *self, const GstCLPassRun *run)
+group_cost (const GstCLStencilPass *pass, const GstCLPassRun *run)
 {
-  const GstCLPlan *plan = &self->kernel->plan;
-  const guint *taps = self->spec.filters[self->spec.first_plane].taps;
+  const GstCLPlan *plan = &pass->kernel->plan;
+  const guint *taps = pass->filters[pass->first_plane].taps;
   guint64 cost = taps[0] + taps[1];
 
-  if (self->spec.kind == GST_CL_STENCIL_WINDOW)
+  if (pass->kind == GST_CL_STENCIL_WINDOW)
     cost = (guint64) taps[0] * taps[1] *
-        (self->spec.ranks ? self->spec.from.format.bits : 4);
-  for (guint i = 0;
-       self->spec.kind == GST_CL_STENCIL_BLOCKS && i < run->n_needed; i++) {
+        (pass->ranks ? pass->from.format.bits : 4);
+  for (guint i = 0; pass->kind == GST_CL_STENCIL_BLOCKS && i < run->n_needed;
+       i++) {
     const guint64 side = run->regions[run->first_needed + i].block_size;
 
     cost =
         MAX (cost, side * MAX (side / plan->tile_width, 1) / plan->tile_height);
   }
-  if (self->spec.restores)
+  if (pass->restores)
     cost += run->n_regions;
   return cost * plan->tile_width * plan->tile_height * 16;
 }
 
 static PlaneArguments
-get_plane_arguments (const GstCLStencilPass *self, const GstCLPassRun *run,
+get_plane_arguments (const GstCLStencilPass *pass, const GstCLPassRun *run,
     guint plane, const Tiles *tiles)
 {
-  const FieldGeometry geometry = get_geometry (&self->spec, plane, run->field);
-  const guint *taps = self->spec.kind == GST_CL_STENCIL_BLOCKS
+  const FieldGeometry geometry = get_geometry (pass, plane, run->field);
+  const guint *taps = pass->kind == GST_CL_STENCIL_BLOCKS
       ? tiles->on_region[plane]
-      : self->spec.filters[plane].taps;
-  const guint *margin = self->spec.margins[plane];
+      : pass->filters[plane].taps;
+  const guint *margin = pass->margins[plane];
 
   return (PlaneArguments){
     .offsets = { { (cl_long) run->from[plane].offset,
@@ -422,7 +394,7 @@ get_plane_arguments (const GstCLStencilPass *self, const GstCLPassRun *run,
         (cl_int) run->to[plane].stride,
         geometry.size[0] * (cl_int) geometry.channels, geometry.size[1],
         (cl_int) taps[0], (cl_int) taps[1],
-        (cl_int) self->coefficient_starts[plane],
+        (cl_int) pass->coefficient_starts[plane],
         (cl_int) tiles->first_rows[plane] } },
     .grid = { { (cl_short) geometry.shift[0], (cl_short) geometry.shift[1],
         (cl_short) geometry.rounding[0], (cl_short) geometry.rounding[1],
@@ -453,13 +425,13 @@ gst_cl_stencil_pass_run (GstCLStencilPass *pass, GstCLCommands *commands,
   if (count_groups (&tiles) == 0)
     return TRUE;
 
-  cl_mem coefficients =
-      gst_cl_constant_buffer_update (pass->table, pass->coefficients->data,
-          pass->coefficients->len * sizeof (gfloat), commands, error);
+  cl_mem coefficients = gst_cl_constant_buffer_update (pass->coefficient_buffer,
+      pass->coefficients->data, pass->coefficients->len * sizeof (gfloat),
+      commands, error);
   if (coefficients == NULL)
     return FALSE;
 
-  for (guint i = pass->spec.first_plane; i < end_plane (&pass->spec); i++) {
+  for (guint i = pass->first_plane; i < pass->end_plane; i++) {
     planes[i] = get_plane_arguments (pass, run, i, &tiles);
     ADD_ARGUMENT (run->from[i].buffer);
     ADD_ARGUMENT (run->to[i].buffer);

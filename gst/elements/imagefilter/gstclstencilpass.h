@@ -9,9 +9,20 @@
 #include "gstclregions.h"
 #include "gstclstenciltiling.h"
 
+typedef enum
+{
+  GST_CL_PASS_BUFFER_INPUT,
+  GST_CL_PASS_BUFFER_OUTPUT,
+  /* Intermediate buffers: between two filters, and between two axes. */
+  GST_CL_PASS_BUFFER_BETWEEN,
+  GST_CL_PASS_BUFFER_TRANSPOSED,
+  GST_CL_N_PASS_BUFFERS,
+} GstCLPassBuffer;
+
 /* The source or the target of a pass. */
 typedef struct
 {
+  GstCLPassBuffer buffer;
   GstCLSampleFormat format;
   /* The data is transposed: its rows are the frame's columns. */
   gboolean transposed;
@@ -24,8 +35,9 @@ typedef struct
 {
   /* Must outlive the pass. */
   const GstCLSampleLayout *sample_layout;
+  /* It works on the planes from @first_plane up to @end_plane. */
   guint first_plane;
-  guint n_planes;
+  guint end_plane;
 
   GstCLStencilKind kind;
   /* The filter's source files. Any may be NULL, and a separable filter has
@@ -44,6 +56,8 @@ typedef struct
    * or inside them with @invert_regions. */
   gboolean restores;
   gboolean invert_regions;
+  /* The pass must run on the whole frame, whatever the regions. */
+  gboolean needed_everywhere;
   GstCLPassSide from;
   GstCLPassSide to;
 
@@ -52,7 +66,15 @@ typedef struct
    * pixels. */
   GstCLPlaneFilter filters[GST_CL_MAX_SAMPLE_PLANES];
   guint margins[GST_CL_MAX_SAMPLE_PLANES][2];
-} GstCLPassSpec;
+
+  /* The rest is set by gst_cl_stencil_pass_build(). */
+  GstCLTiledKernel *kernel;
+  /* The coefficients of all planes, on the host and on the device, and where
+   * each plane's start, in quads. */
+  GArray *coefficients;
+  GstCLConstantBuffer *coefficient_buffer;
+  guint coefficient_starts[GST_CL_MAX_SAMPLE_PLANES];
+} GstCLStencilPass;
 
 /* The arguments of one run of a pass. */
 typedef struct
@@ -76,14 +98,12 @@ typedef struct
   guint n_needed;
 } GstCLPassRun;
 
-typedef struct _GstCLStencilPass GstCLStencilPass;
-
 /* The kernel counts towards the plan of @op. @previous is the pass that this
  * one replaces, or NULL. */
-GstCLStencilPass *gst_cl_stencil_pass_new (GstCLOp *op,
-    const GstCLPlanParams *plan_params, const GstCLPassSpec *spec,
-    const GstCLStencilPass *previous, GError **error);
-void gst_cl_stencil_pass_free (GstCLStencilPass *pass);
+gboolean gst_cl_stencil_pass_build (GstCLStencilPass *pass, GstCLOp *op,
+    const GstCLPlanParams *plan_params, const GstCLStencilPass *previous,
+    GError **error);
+void gst_cl_stencil_pass_clear (GstCLStencilPass *pass);
 
 /* The size of the spill buffer that the pass wants, within @budget if
  * possible. */

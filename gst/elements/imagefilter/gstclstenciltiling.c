@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclstenciltiling.h"
 
-#include "gst/cl/memory/gstcllayout.h"
 #include "gstclsources.h"
 
 #define CHUNK_ROWS 8
@@ -242,45 +241,38 @@ describe_blocks (const GstCLStencilShape *shape,
       plan);
 }
 
-static void
-describe_copy (const GstCLStencilShape *shape,
-    const GstCLTileCandidate *candidate, GstCLPlan *plan)
+/* The kinds without a window differ only in these numbers. */
+static const struct
 {
-  plan->kernel = "plane_copy";
-  plan->source = gst_cl_source_plane_copy;
-  prefer_height (candidate, MIN (candidate->size, 8), plan);
-  use_vectors (candidate, plan);
-  set_group_size (candidate, 8, plan);
-}
+  const gchar *kernel;
+  const gchar *source;
+  guint tile_height;
+  guint quads_per_item;
+  gboolean uses_vectors;
+} pointwise[] = {
+  [GST_CL_STENCIL_COPY] = { "plane_copy", gst_cl_source_plane_copy, 8, 8,
+      TRUE },
+  [GST_CL_STENCIL_COPY_ALPHA] = { "plane_alpha", gst_cl_source_plane_alpha, 8,
+      4, FALSE },
+  [GST_CL_STENCIL_BLEND] = { "plane_blend", gst_cl_source_plane_blend, 16, 4,
+      FALSE },
+  [GST_CL_STENCIL_TO_IMAGE] = { "plane_to_image", gst_cl_source_plane_to_image,
+      16, 4, FALSE },
+};
 
 static void
-describe_copy_alpha (const GstCLStencilShape *shape,
+describe_pointwise (const GstCLStencilShape *shape,
     const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
-  plan->kernel = "plane_alpha";
-  plan->source = gst_cl_source_plane_alpha;
-  prefer_height (candidate, MIN (candidate->size, 8), plan);
-  set_group_size (candidate, 4, plan);
-}
+  const GstCLStencilKind kind = shape->kind;
 
-static void
-describe_blend (const GstCLStencilShape *shape,
-    const GstCLTileCandidate *candidate, GstCLPlan *plan)
-{
-  plan->kernel = "plane_blend";
-  plan->source = gst_cl_source_plane_blend;
-  prefer_height (candidate, MIN (candidate->size, 16), plan);
-  set_group_size (candidate, 4, plan);
-}
-
-static void
-describe_to_image (const GstCLStencilShape *shape,
-    const GstCLTileCandidate *candidate, GstCLPlan *plan)
-{
-  plan->kernel = "plane_to_image";
-  plan->source = gst_cl_source_plane_to_image;
-  prefer_height (candidate, MIN (candidate->size, 16), plan);
-  set_group_size (candidate, 4, plan);
+  plan->kernel = pointwise[kind].kernel;
+  plan->source = pointwise[kind].source;
+  prefer_height (candidate, MIN (candidate->size, pointwise[kind].tile_height),
+      plan);
+  if (pointwise[kind].uses_vectors)
+    use_vectors (candidate, plan);
+  set_group_size (candidate, pointwise[kind].quads_per_item, plan);
 }
 
 static const struct
@@ -298,10 +290,10 @@ static const struct
   [GST_CL_STENCIL_WINDOW] = { describe_window, 32, 128, 16 },
   [GST_CL_STENCIL_SLIDING] = { describe_sliding, 256, 256, 0 },
   [GST_CL_STENCIL_BLOCKS] = { describe_blocks, 128, 128, 8 },
-  [GST_CL_STENCIL_COPY] = { describe_copy, 256, 256, 0 },
-  [GST_CL_STENCIL_COPY_ALPHA] = { describe_copy_alpha, 128, 1024, 0 },
-  [GST_CL_STENCIL_BLEND] = { describe_blend, 64, 64, 0 },
-  [GST_CL_STENCIL_TO_IMAGE] = { describe_to_image, 64, 128, 0 },
+  [GST_CL_STENCIL_COPY] = { describe_pointwise, 256, 256, 0 },
+  [GST_CL_STENCIL_COPY_ALPHA] = { describe_pointwise, 128, 1024, 0 },
+  [GST_CL_STENCIL_BLEND] = { describe_pointwise, 64, 64, 0 },
+  [GST_CL_STENCIL_TO_IMAGE] = { describe_pointwise, 64, 128, 0 },
 };
 
 /* A window that is too large for the registers uses local memory instead. */

@@ -222,6 +222,7 @@ EXPORT (GstCLOp *, bridge_filter,
   const GstCLFilterSettings settings = {
     .filter = g_enum_get_value_by_nick (filters, name)->value,
     .components = components,
+    .sampling = sampling,
     .sigma = sigma,
     .sigma_color = 0.1,
     .radius = radius,
@@ -231,22 +232,17 @@ EXPORT (GstCLOp *, bridge_filter,
     .mask_width = 2 * radius + 1,
     .mask_height = 2 * radius + 1,
   };
-  const GstCLSelection selection = { .areas = areas };
+  const GstCLSelection selection = {
+    .areas = areas != NULL && areas->len > 0 ? areas : NULL
+  };
   GstVideoInfo info;
   GstCLLayout layout;
 
   gst_video_info_set_format (&info, gst_video_format_from_string (format),
       width, height);
   gst_cl_layout_init_video (&layout, &info);
-
-  const GstCLStencilParams params = {
-    .layout = &layout,
-    .range = info.colorimetry.range,
-    .settings = &settings,
-    .sampling = sampling,
-    .selection = areas != NULL && areas->len > 0 ? &selection : NULL,
-  };
-  return planned (gst_cl_stencil_op_new (&target, &params, &failure));
+  return planned (gst_cl_stencil_op_new (&target, &layout,
+      info.colorimetry.range, FALSE, &settings, &selection, NULL, &failure));
 }
 
 static GstCLOp *

@@ -16,6 +16,8 @@ typedef struct
   /* In the frame before any crop meta is applied. For a rotated box, this is
    * its bounding box. */
   GstCLRoi area;
+  /* For whoever holds on to it: the running time of its frame. */
+  GstClockTimeDiff last_seen;
 } GstCLDetection;
 
 /* Returns an array of GstCLDetection that owns their segments. */
