@@ -229,6 +229,17 @@ gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
       chosen->mask == wanted->mask);
 }
 
+static gboolean
+has_default_value (GObject *element, const gchar *name)
+{
+  GParamSpec *pspec =
+      g_object_class_find_property (G_OBJECT_GET_CLASS (element), name);
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  g_object_get_property (element, name, &value);
+  return g_param_value_defaults (pspec, &value);
+}
+
 gboolean
 gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
     const GstCLFilterSettings *settings, GError **error)
@@ -240,16 +251,11 @@ gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
   guint n_unused = 0;
 
   for (guint i = 0; i < G_N_ELEMENTS (parameters); i++) {
-    GParamSpec *pspec =
-        g_object_class_find_property (G_OBJECT_GET_CLASS (element),
-            parameters[i]);
-    g_auto (GValue) value = G_VALUE_INIT;
-
-    g_object_get_property (element, parameters[i], &value);
     /* The mask may also come from mask-location. */
     const gboolean is_set = g_str_equal (parameters[i], "mask")
         ? settings->mask != NULL
-        : !g_param_value_defaults (pspec, &value);
+        : !has_default_value (element, parameters[i]);
+
     if (is_set && !gst_cl_filter_uses (settings, parameters[i]))
       unused[n_unused++] = parameters[i];
   }
@@ -264,9 +270,41 @@ gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
   return FALSE;
 }
 
-static void
-install_arithmetic (GObjectClass *klass)
+void
+gst_cl_filter_properties_install (GObjectClass *klass)
 {
+  static const GEnumValue borders[] = {
+    { GST_CL_BORDER_CLAMP, "The edge pixel repeats: aaa|abc", "clamp" },
+    { GST_CL_BORDER_MIRROR, "Reflected about the edge pixel: cb|abc",
+        "mirror" },
+    { GST_CL_BORDER_WRAP, "The opposite side of the frame", "wrap" },
+    { GST_CL_BORDER_BLACK, "Black, neutral and transparent", "black" },
+    { 0 },
+  };
+  static const GEnumValue components[] = {
+    { GST_CL_COMPONENTS_AUTO,
+        "All for gaussian, box and pixelate; on YUV, luma for sharpen, "
+        "morphology and edges; else color",
+        "auto" },
+    { GST_CL_COMPONENTS_LUMA, "On YUV, luma alone; else color", "luma" },
+    { GST_CL_COMPONENTS_COLOR, "Everything but alpha", "color" },
+    { GST_CL_COMPONENTS_ALL, "Alpha too", "all" },
+    { 0 },
+  };
+  static const GEnumValue samplings[] = {
+    { GST_CL_SAMPLING_AUTO, "The faster of the two", "auto" },
+    { GST_CL_SAMPLING_IMAGE, "Through image2d_t and a sampler", "image" },
+    { GST_CL_SAMPLING_BUFFER, "Through global memory", "buffer" },
+    { 0 },
+  };
+  static const GEnumValue shapes[] = {
+    { GST_CL_REGION_SHAPE_RECTANGLE, "The whole rectangle", "rectangle" },
+    { GST_CL_REGION_SHAPE_ELLIPSE, "The ellipse inscribed in it", "ellipse" },
+    { GST_CL_REGION_SHAPE_SEGMENT,
+        "A detection's segmentation mask, or else its rectangle", "segment" },
+    { 0 },
+  };
+
   g_object_class_install_property (klass, PROP_VALUE (settings.filter),
       g_param_spec_enum ("filter", "Filter",
           "The filter to apply. convolve needs mask or mask-location",
@@ -322,36 +360,6 @@ install_arithmetic (GObjectClass *klass)
       g_param_spec_boolean ("normalize", "Normalize",
           "Divide the mask by its sum, unless that is about zero",
           defaults.normalize, GST_CL_PARAM_CONTROLLED));
-}
-
-static void
-install_choices (GObjectClass *klass)
-{
-  static const GEnumValue borders[] = {
-    { GST_CL_BORDER_CLAMP, "The edge pixel repeats: aaa|abc", "clamp" },
-    { GST_CL_BORDER_MIRROR, "Reflected about the edge pixel: cb|abc",
-        "mirror" },
-    { GST_CL_BORDER_WRAP, "The opposite side of the frame", "wrap" },
-    { GST_CL_BORDER_BLACK, "Black, neutral and transparent", "black" },
-    { 0 },
-  };
-  static const GEnumValue components[] = {
-    { GST_CL_COMPONENTS_AUTO,
-        "All for gaussian, box and pixelate; on YUV, luma for sharpen, "
-        "morphology and edges; else color",
-        "auto" },
-    { GST_CL_COMPONENTS_LUMA, "On YUV, luma alone; else color", "luma" },
-    { GST_CL_COMPONENTS_COLOR, "Everything but alpha", "color" },
-    { GST_CL_COMPONENTS_ALL, "Alpha too", "all" },
-    { 0 },
-  };
-  static const GEnumValue samplings[] = {
-    { GST_CL_SAMPLING_AUTO, "The faster of the two", "auto" },
-    { GST_CL_SAMPLING_IMAGE, "Through image2d_t and a sampler", "image" },
-    { GST_CL_SAMPLING_BUFFER, "Through global memory", "buffer" },
-    { 0 },
-  };
-
   g_object_class_install_property (klass, PROP_VALUE (settings.border),
       g_param_spec_enum ("border", "Border",
           "What a window reads beyond the frame's edge",
@@ -367,18 +375,6 @@ install_choices (GObjectClass *klass)
           "Whether kernels read the frame as an OpenCL image or a buffer",
           g_enum_register_static ("GstCLSampling", samplings),
           GST_CL_SAMPLING_AUTO, GST_CL_PARAM_CONTROLLED));
-}
-
-static void
-install_regions (GObjectClass *klass)
-{
-  static const GEnumValue shapes[] = {
-    { GST_CL_REGION_SHAPE_RECTANGLE, "The whole rectangle", "rectangle" },
-    { GST_CL_REGION_SHAPE_ELLIPSE, "The ellipse inscribed in it", "ellipse" },
-    { GST_CL_REGION_SHAPE_SEGMENT,
-        "A detection's segmentation mask, or else its rectangle", "segment" },
-    { 0 },
-  };
 
   g_object_class_install_property (klass, PROP_REGIONS,
       g_param_spec_string ("regions", "Regions",
@@ -413,12 +409,4 @@ install_regions (GObjectClass *klass)
   g_object_class_install_property (klass, PROP_VALUE (rules.selection.invert),
       g_param_spec_boolean ("invert-regions", "Invert regions",
           "Filter everything but the regions", FALSE, GST_CL_PARAM_CONTROLLED));
-}
-
-void
-gst_cl_filter_properties_install (GObjectClass *klass)
-{
-  install_arithmetic (klass);
-  install_choices (klass);
-  install_regions (klass);
 }

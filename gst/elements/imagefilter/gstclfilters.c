@@ -392,8 +392,7 @@ check_shape (const GstCLFilterSettings *settings, guint max_side,
   if (count_shape_taps (settings) == 0)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
         "The mask has only zeros, and filter=%s uses its non-zero entries as "
-        "the "
-        "shape.",
+        "the shape.",
         nick);
   else if (MAX (settings->mask_width, settings->mask_height) > max_side)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,

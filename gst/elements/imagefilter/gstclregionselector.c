@@ -185,33 +185,6 @@ select_whole_frame (GstCLRegionSelector *self, const GstCLRegionRules *rules,
     g_array_append_val (self->areas, area);
 }
 
-static void
-select_listed (GstCLRegionSelector *self, const GstMatrix *listed, guint count)
-{
-  for (gsize i = 0; i < count; i++) {
-    const gdouble *row = (const gdouble *) listed->data + 4 * i;
-    const GstCLRoi area = { .box = { { row[0], row[1] }, { row[2], row[3] } } };
-
-    g_array_append_val (self->areas, area);
-  }
-}
-
-/* The types are checked again, because the history may date from an earlier
- * value of roi-type. */
-static void
-select_detected (GstCLRegionSelector *self, const GstCLRegionSpec *roi_type,
-    const GstCLGeometry *geometry)
-{
-
-  for (guint i = 0; i < self->history->len; i++) {
-    GstCLDetection detection = g_array_index (self->history, GstCLDetection, i);
-
-    detection.area.box = gst_cl_geometry_move (geometry, detection.area.box);
-    if (gst_cl_region_spec_has_type (roi_type, detection.type))
-      g_array_append_val (self->areas, detection.area);
-  }
-}
-
 gboolean
 gst_cl_region_selector_select (GstCLRegionSelector *selector,
     const GstCLRegionRules *rules, GstBuffer *frame, const GstCLLayout *layout,
@@ -244,9 +217,23 @@ gst_cl_region_selector_select (GstCLRegionSelector *selector,
   if (!has_read_all || !gst_cl_region_rules_check (rules, NULL) ||
       n_listed + selector->history->len > GST_CL_MAX_REGIONS) {
     select_whole_frame (selector, rules, layout);
-  } else {
-    select_listed (selector, listed, n_listed);
-    select_detected (selector, rules->roi_type, &geometry);
+    return TRUE;
+  }
+
+  for (gsize i = 0; i < n_listed; i++) {
+    const gdouble *row = (const gdouble *) listed->data + 4 * i;
+    const GstCLRoi area = { .box = { { row[0], row[1] }, { row[2], row[3] } } };
+
+    g_array_append_val (selector->areas, area);
+  }
+  /* The types are checked again, because the history may date from an earlier
+   * value of roi-type. */
+  for (guint i = 0; i < selector->history->len; i++) {
+    GstCLDetection held = g_array_index (selector->history, GstCLDetection, i);
+
+    held.area.box = gst_cl_geometry_move (&geometry, held.area.box);
+    if (gst_cl_region_spec_has_type (rules->roi_type, held.type))
+      g_array_append_val (selector->areas, held.area);
   }
   return TRUE;
 }

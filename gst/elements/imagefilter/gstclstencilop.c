@@ -257,15 +257,6 @@ build_passes (StencilOp *self, const GstCLPlanParams *plan_params,
   return TRUE;
 }
 
-/* How many times larger than the input an intermediate plane is. */
-static guint
-growth_of (const GstCLSampleFormat *input, const GstCLSampleFormat *own)
-{
-  return gst_cl_sample_format_sample_size (own) /
-      gst_cl_sample_format_sample_size (input) +
-      (input->packing == GST_CL_PACKING_TRIPLES);
-}
-
 /* Sets how far an output depends on the input, from the @passes for the whole
  * frame. */
 static void
@@ -276,10 +267,13 @@ measure_halo (StencilOp *self, const GArray *passes, GstCLBorder border)
 
   for (guint i = 0; i < passes->len; i++) {
     const GstCLStencilPass *pass = &g_array_index (passes, GstCLStencilPass, i);
+    /* How many times larger than the input the pass's target is. */
+    const guint growth = gst_cl_sample_format_sample_size (&pass->to.format) /
+            gst_cl_sample_format_sample_size (&self->frame.format) +
+        (self->frame.format.packing == GST_CL_PACKING_TRIPLES);
 
     if (pass->to.buffer != GST_CL_PASS_BUFFER_OUTPUT)
-      band_layout->scratch_factor = MAX (band_layout->scratch_factor,
-          growth_of (&self->frame.format, &pass->to.format));
+      band_layout->scratch_factor = MAX (band_layout->scratch_factor, growth);
     for (guint plane = pass->first_plane; plane < pass->end_plane; plane++) {
       for (guint axis = 0; axis < 2; axis++) {
         const guint own = axis ^ pass->from.transposed;

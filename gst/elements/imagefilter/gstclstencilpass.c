@@ -329,21 +329,6 @@ count_groups (const Tiles *tiles)
   return (guint64) tiles->groups[0] * tiles->groups[1] * tiles->groups[2];
 }
 
-/* Where regions overlap, their tiles are filtered twice, with the same result.
- * With many or large regions, filtering the whole frame is therefore
- * cheaper. */
-static Tiles
-choose_tiles (const GstCLStencilPass *pass, const GstCLPassRun *run)
-{
-  const Tiles placed = count_tiles (pass, run, run->n_needed > 0);
-  const Tiles whole = count_tiles (pass, run, FALSE);
-
-  return pass->kind == GST_CL_STENCIL_BLOCKS ||
-          count_groups (&placed) < count_groups (&whole)
-      ? placed
-      : whole;
-}
-
 guint64
 gst_cl_stencil_pass_get_spill_size (const GstCLStencilPass *pass,
     guint64 budget)
@@ -410,7 +395,15 @@ gst_cl_stencil_pass_run (GstCLStencilPass *pass, GstCLCommands *commands,
     const GstCLPassRun *run, GError **error)
 {
   const GstCLPlan *plan = &pass->kernel->plan;
-  const Tiles tiles = choose_tiles (pass, run);
+  const Tiles placed = count_tiles (pass, run, run->n_needed > 0);
+  const Tiles whole = count_tiles (pass, run, FALSE);
+  /* Where regions overlap, their tiles are filtered twice, with the same
+   * result. With many or large regions, filtering the whole frame is therefore
+   * cheaper. */
+  const Tiles tiles = pass->kind == GST_CL_STENCIL_BLOCKS ||
+          count_groups (&placed) < count_groups (&whole)
+      ? placed
+      : whole;
   const cl_uint memory_step = plan->spill_memory / sizeof (cl_float4);
   const GstCLGrid grid = {
     .groups = { tiles.groups[0], tiles.groups[1], tiles.groups[2] },

@@ -60,8 +60,7 @@ is_supported (GstCLContext *context, const cl_image_format *wanted)
 }
 
 /* Only RGBA images are sure to be supported. Padded with 0, 0 and 1, they read
- * as those with fewer channels do.
- */
+ * as those with fewer channels do. */
 static cl_image_format
 choose_format (GstCLContext *context, const Pixel *pixel)
 {
@@ -81,17 +80,6 @@ is_native (const Pixel *pixel, const cl_image_format *format)
                                                            : "0123";
 
   return g_str_equal (pixel->read_order, order);
-}
-
-static gboolean
-allocate (GstCLImagePair *self, GstCLContext *context,
-    const cl_image_format *format, GError **error)
-{
-  self->source = gst_cl_context_new_image (context, format, self->size, error);
-  if (self->source != NULL)
-    self->target =
-        gst_cl_context_new_image (context, format, self->size, error);
-  return self->target != NULL;
 }
 
 static void
@@ -133,7 +121,7 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
 }
 
 gboolean
-gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op, guint plane,
+gst_cl_image_pair_init (GstCLImagePair *images, GstCLOp *op, guint plane,
     const GstCLPlanParams *plan_params, const GstCLImagePair *previous,
     GError **error)
 {
@@ -141,8 +129,8 @@ gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op, guint plane,
   const GstCLPlaneLayout *rows = &op->input.layout.planes[plane];
   const Pixel pixel = pixel_of (&op->input.layout, plane);
 
-  *texels = (GstCLImagePair){ .size = { rows->width, rows->height } };
-  if (!gst_cl_limits_check_image (&context->device.limits, texels->size,
+  *images = (GstCLImagePair){ .size = { rows->width, rows->height, 1 } };
+  if (!gst_cl_limits_check_image (&context->device.limits, images->size,
           "A kernel of your own", "Choose another device.", error))
     return FALSE;
 
@@ -151,30 +139,36 @@ gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op, guint plane,
    * GPU. */
   if (context->device.limits.family == GST_CL_FAMILY_CPU &&
       is_native (&pixel, &format))
-    texels->native_stride = (gsize) rows->width * rows->element_size;
+    images->native_stride = (gsize) rows->width * rows->element_size;
 
   if (previous != NULL) {
-    clRetainMemObject (texels->source = previous->source);
-    clRetainMemObject (texels->target = previous->target);
-  } else if (!allocate (texels, context, &format, error)) {
-    return FALSE;
+    clRetainMemObject (images->source = previous->source);
+    clRetainMemObject (images->target = previous->target);
+  } else {
+    images->source =
+        gst_cl_context_new_image (context, &format, images->size, error);
+    if (images->source != NULL)
+      images->target =
+          gst_cl_context_new_image (context, &format, images->size, error);
+    if (images->target == NULL)
+      return FALSE;
   }
 
-  texels->unpack =
+  images->unpack =
       new_copy ("plane_to_texels", &pixel, op, *plan_params, error);
-  if (texels->unpack != NULL)
-    texels->pack =
+  if (images->unpack != NULL)
+    images->pack =
         new_copy ("texels_to_plane", &pixel, op, *plan_params, error);
-  return texels->pack != NULL;
+  return images->pack != NULL;
 }
 
 void
-gst_cl_image_pair_clear (GstCLImagePair *texels)
+gst_cl_image_pair_clear (GstCLImagePair *images)
 {
-  g_clear_pointer (&texels->source, clReleaseMemObject);
-  g_clear_pointer (&texels->target, clReleaseMemObject);
-  g_clear_pointer (&texels->unpack, gst_cl_tiled_kernel_free);
-  g_clear_pointer (&texels->pack, gst_cl_tiled_kernel_free);
+  g_clear_pointer (&images->source, clReleaseMemObject);
+  g_clear_pointer (&images->target, clReleaseMemObject);
+  g_clear_pointer (&images->unpack, gst_cl_tiled_kernel_free);
+  g_clear_pointer (&images->pack, gst_cl_tiled_kernel_free);
 }
 
 static gboolean
@@ -204,11 +198,10 @@ static const size_t origin[3] = { 0 };
 static gboolean
 blacken (GstCLImagePair *self, GstCLCommands *commands, GError **error)
 {
-  const size_t region[3] = { self->size[0], self->size[1], 1 };
   const cl_float zeros[4] = { 0 };
   cl_event event = NULL;
   const cl_int status = clEnqueueFillImage (commands->queue, self->target,
-      zeros, origin, region, GST_CL_WAIT_LIST (commands), &event);
+      zeros, origin, self->size, GST_CL_WAIT_LIST (commands), &event);
 
   return gst_cl_commands_record (commands, status, event, "clear an image",
       error);
@@ -223,38 +216,36 @@ needs_kernel (const GstCLImagePair *self, const GstCLCommands *commands,
 }
 
 gboolean
-gst_cl_image_pair_unpack (GstCLImagePair *texels, GstCLCommands *commands,
+gst_cl_image_pair_unpack (GstCLImagePair *images, GstCLCommands *commands,
     const GstCLPlane *plane, GError **error)
 {
-  const size_t region[3] = { texels->size[0], texels->size[1], 1 };
   cl_event event = NULL;
 
-  if (!blacken (texels, commands, error))
+  if (!blacken (images, commands, error))
     return FALSE;
-  if (needs_kernel (texels, commands, plane))
-    return launch (texels, texels->unpack, texels->source, commands, plane,
+  if (needs_kernel (images, commands, plane))
+    return launch (images, images->unpack, images->source, commands, plane,
         error);
 
   const cl_int status = clEnqueueCopyBufferToImage (commands->queue,
-      plane->buffer, texels->source, plane->offset, origin, region,
+      plane->buffer, images->source, plane->offset, origin, images->size,
       GST_CL_WAIT_LIST (commands), &event);
   return gst_cl_commands_record (commands, status, event, "fill an image",
       error);
 }
 
 gboolean
-gst_cl_image_pair_pack (GstCLImagePair *texels, GstCLCommands *commands,
+gst_cl_image_pair_pack (GstCLImagePair *images, GstCLCommands *commands,
     const GstCLPlane *plane, GError **error)
 {
-  const size_t region[3] = { texels->size[0], texels->size[1], 1 };
   cl_event event = NULL;
 
-  if (needs_kernel (texels, commands, plane))
-    return launch (texels, texels->pack, texels->target, commands, plane,
+  if (needs_kernel (images, commands, plane))
+    return launch (images, images->pack, images->target, commands, plane,
         error);
 
   const cl_int status = clEnqueueCopyImageToBuffer (commands->queue,
-      texels->target, plane->buffer, origin, region, plane->offset,
+      images->target, plane->buffer, origin, images->size, plane->offset,
       GST_CL_WAIT_LIST (commands), &event);
   return gst_cl_commands_record (commands, status, event, "read an image",
       error);

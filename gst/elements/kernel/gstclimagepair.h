@@ -10,7 +10,8 @@ typedef struct
 {
   cl_mem source;
   cl_mem target;
-  gsize size[2];
+  /* Width, height and 1: the region of a whole image. */
+  gsize size[3];
 
   GstCLTiledKernel *unpack;
   GstCLTiledKernel *pack;
@@ -20,14 +21,14 @@ typedef struct
 
 /* Takes over the images of @previous, which is NULL or of the same layout.
  * Raises the max_group_size of @op. */
-gboolean gst_cl_image_pair_init (GstCLImagePair *texels, GstCLOp *op,
+gboolean gst_cl_image_pair_init (GstCLImagePair *images, GstCLOp *op,
     guint plane, const GstCLPlanParams *plan_params,
     const GstCLImagePair *previous, GError **error);
-void gst_cl_image_pair_clear (GstCLImagePair *texels);
+void gst_cl_image_pair_clear (GstCLImagePair *images);
 
 /* From @plane into the source, which also clears the target; and from the
  * target into @plane. */
-gboolean gst_cl_image_pair_unpack (GstCLImagePair *texels,
+gboolean gst_cl_image_pair_unpack (GstCLImagePair *images,
     GstCLCommands *commands, const GstCLPlane *plane, GError **error);
-gboolean gst_cl_image_pair_pack (GstCLImagePair *texels,
+gboolean gst_cl_image_pair_pack (GstCLImagePair *images,
     GstCLCommands *commands, const GstCLPlane *plane, GError **error);

@@ -23,8 +23,7 @@
 #define FORMATS \
   "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8, " \
   "YV12, NV21, NV16, NV24, Y41B, Y42B, Y444, A420, AYUV, RGB, BGR, GBR, " \
-  "GBRA, " \
-  "P010_10LE, P016_LE, Y444_16LE, ARGB64, RGBA64_LE, GRAY16_LE }"
+  "GBRA, P010_10LE, P016_LE, Y444_16LE, ARGB64, RGBA64_LE, GRAY16_LE }"
 
 #define MAX_SOURCE_SIZE (16 << 20)
 
@@ -36,28 +35,20 @@ enum
   PROP_ARGUMENTS,
 };
 
-/* What to run. Any of these may be NULL. */
-typedef struct
-{
-  GstCLUserSource *source;
-  gchar *kernel;
-  GstStructure *arguments;
-} Program;
-
 static void
-program_clear (Program *program)
+program_clear (GstCLUserProgram *program)
 {
   g_clear_pointer (&program->source, gst_cl_user_source_unref);
   g_clear_pointer (&program->kernel, g_free);
   gst_clear_structure (&program->arguments);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Program, program_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLUserProgram, program_clear)
 
-static Program
-program_copy (const Program *program)
+static GstCLUserProgram
+program_copy (const GstCLUserProgram *program)
 {
-  return (Program){
+  return (GstCLUserProgram){
     program->source != NULL ? gst_cl_user_source_ref (program->source) : NULL,
     g_strdup (program->kernel),
     program->arguments != NULL ? gst_structure_copy (program->arguments) : NULL,
@@ -66,7 +57,7 @@ program_copy (const Program *program)
 
 /* An empty text is as good as none. */
 static void
-program_set_source (Program *program, const gchar *text)
+program_set_source (GstCLUserProgram *program, const gchar *text)
 {
   g_clear_pointer (&program->source, gst_cl_user_source_unref);
   if (text != NULL && text[0] != '\0')
@@ -81,13 +72,13 @@ struct _GstCLKernel
   GstCLBaseTransform parent;
 
   /* Guarded by the object lock. With a location, the source is the file's
-   * content, once that has been read. */
-  Program wanted;
+   * content, and may be NULL until that has been read. */
+  GstCLUserProgram wanted;
   gchar *location;
 
   /* For the streaming thread: the last that worked, and why that is not what
    * the properties say. */
-  Program good;
+  GstCLUserProgram good;
   GError *refusal;
 };
 
@@ -124,11 +115,11 @@ read_source (const gchar *path, GError **error)
   return g_strdup (text + (g_str_has_prefix (text, "\xef\xbb\xbf") ? 3 : 0));
 }
 
-static Program
+static GstCLUserProgram
 copy_wanted (GstCLKernel *self)
 {
   GST_OBJECT_LOCK (self);
-  const Program copy = program_copy (&self->wanted);
+  const GstCLUserProgram copy = program_copy (&self->wanted);
   GST_OBJECT_UNLOCK (self);
   return copy;
 }
@@ -140,13 +131,6 @@ fail_without_source (GError **error)
       "There is no kernel to run. Set source or source-location to some OpenCL "
       "C.");
   return FALSE;
-}
-
-static gboolean
-program_has_text (const Program *program, const gchar *text)
-{
-  return program->source != NULL &&
-      g_str_equal (gst_cl_user_source_get_text (program->source), text);
 }
 
 /* Reads the file, if there is one, and fails if there is no source. Text that
@@ -168,38 +152,35 @@ load_source (GstCLKernel *self, gboolean rebuild, GError **error)
 
   GST_OBJECT_LOCK (self);
   if (g_strcmp0 (self->location, location) == 0 &&
-      (rebuild || !program_has_text (&self->wanted, source)))
+      (rebuild || self->wanted.source == NULL ||
+          !g_str_equal (gst_cl_user_source_get_text (self->wanted.source),
+              source)))
     program_set_source (&self->wanted, source);
   GST_OBJECT_UNLOCK (self);
   return TRUE;
 }
 
 static GstCLOp *
-new_op_for (const Program *program, const GstCLOpRequest *request,
+new_op_for (const GstCLUserProgram *program, const GstCLOpRequest *request,
     GError **error)
 {
-  const GstCLUserParams params = {
-    .layout = &request->input.layout,
-    .source = program->source,
-    .kernel = program->kernel,
-    .arguments = program->arguments,
-    .previous = request->previous,
-  };
-
-  return (program->source != NULL || fail_without_source (error))
-      ? gst_cl_user_op_new (&request->params, &params, error)
-      : NULL;
+  if (program->source == NULL) {
+    fail_without_source (error);
+    return NULL;
+  }
+  return gst_cl_user_op_new (&request->params, &request->input.layout, program,
+      request->previous, error);
 }
 
 /* If @program works, it becomes the good one. */
 static GstCLOp *
-adopt (GstCLKernel *self, const Program *program, const GstCLOpRequest *request,
-    GError **error)
+adopt (GstCLKernel *self, const GstCLUserProgram *program,
+    const GstCLOpRequest *request, GError **error)
 {
   GstCLOp *op = new_op_for (program, request, error);
 
   if (op != NULL) {
-    Program copy = program_copy (program);
+    GstCLUserProgram copy = program_copy (program);
 
     program_clear (&self->good);
     self->good = copy;
@@ -211,10 +192,10 @@ adopt (GstCLKernel *self, const Program *program, const GstCLOpRequest *request,
  * source for its arguments, say. Meanwhile the old source gets new arguments.
  */
 static GstCLOp *
-adopt_or_keep (GstCLKernel *self, const Program *wanted,
+adopt_or_keep (GstCLKernel *self, const GstCLUserProgram *wanted,
     const GstCLOpRequest *request, GError **error)
 {
-  const Program mixed = { self->good.source, self->good.kernel,
+  const GstCLUserProgram mixed = { self->good.source, self->good.kernel,
     wanted->arguments };
   g_autoptr (GError) refusal = NULL;
   GstCLOp *op = adopt (self, wanted, request, &refusal);
@@ -247,7 +228,7 @@ gst_cl_kernel_new_op (GstCLBaseTransform *element,
       !load_source (self, FALSE, error))
     return FALSE;
 
-  g_auto (Program) wanted = copy_wanted (self);
+  g_auto (GstCLUserProgram) wanted = copy_wanted (self);
   *op = request->is_query ? new_op_for (&wanted, request, error)
                           : adopt_or_keep (self, &wanted, request, error);
   return *op != NULL;
@@ -275,7 +256,7 @@ gst_cl_kernel_start (GstBaseTransform *base)
 static void
 release_program (GstCLKernel *self)
 {
-  g_auto (Program) wanted = copy_wanted (self);
+  g_auto (GstCLUserProgram) wanted = copy_wanted (self);
 
   if (wanted.source != NULL)
     gst_cl_user_source_forget (wanted.source);
@@ -312,7 +293,7 @@ store_text (gchar **slot, const gchar *text)
 static void
 store_property (GstCLKernel *self, guint id, const GValue *value)
 {
-  Program *wanted = &self->wanted;
+  GstCLUserProgram *wanted = &self->wanted;
   const gchar *text = id != PROP_ARGUMENTS ? g_value_get_string (value) : NULL;
   const gboolean has_text = text != NULL && text[0] != '\0';
 
@@ -386,28 +367,6 @@ gst_cl_kernel_finalize (GObject *object)
 }
 
 static void
-install_properties (GObjectClass *klass)
-{
-  g_object_class_install_property (klass, PROP_SOURCE,
-      g_param_spec_string ("source", "Source",
-          "OpenCL C with a kernel (write_only image2d_t dst, unsigned int "
-          "index, read_only image2d_t src, ...). It runs as trusted code",
-          NULL, GST_CL_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_SOURCE_LOCATION,
-      g_param_spec_string ("source-location", "Source location",
-          "A file that holds the source. Setting it again reloads the file",
-          NULL, GST_CL_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_KERNEL,
-      g_param_spec_string ("kernel", "Kernel",
-          "The name of the kernel to run, needed if the source has several",
-          NULL, GST_CL_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_ARGUMENTS,
-      g_param_spec_boxed ("arguments", "Arguments",
-          "The kernel's further scalar arguments by name, as in args,gain=2",
-          GST_TYPE_STRUCTURE, GST_CL_PARAM_LIVE));
-}
-
-static void
 gst_cl_kernel_class_init (GstCLKernelClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -418,7 +377,24 @@ gst_cl_kernel_class_init (GstCLKernelClass *klass)
   object_class->set_property = gst_cl_kernel_set_property;
   object_class->get_property = gst_cl_kernel_get_property;
   object_class->finalize = gst_cl_kernel_finalize;
-  install_properties (object_class);
+
+  g_object_class_install_property (object_class, PROP_SOURCE,
+      g_param_spec_string ("source", "Source",
+          "OpenCL C with a kernel (write_only image2d_t dst, unsigned int "
+          "index, read_only image2d_t src, ...). It runs as trusted code",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (object_class, PROP_SOURCE_LOCATION,
+      g_param_spec_string ("source-location", "Source location",
+          "A file that holds the source. Setting it again reloads the file",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (object_class, PROP_KERNEL,
+      g_param_spec_string ("kernel", "Kernel",
+          "The name of the kernel to run, needed if the source has several",
+          NULL, GST_CL_PARAM_LIVE));
+  g_object_class_install_property (object_class, PROP_ARGUMENTS,
+      g_param_spec_boxed ("arguments", "Arguments",
+          "The kernel's further scalar arguments by name, as in args,gain=2",
+          GST_TYPE_STRUCTURE, GST_CL_PARAM_LIVE));
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL kernel", "Filter/Effect/Video",

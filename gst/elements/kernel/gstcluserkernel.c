@@ -53,13 +53,10 @@ choose_name (cl_program program, const gchar *wanted, gchar **name,
 
   if (names[0] == NULL)
     return FAIL (error,
-        "The source has no kernel. Write one: kernel void "
-        "NAME " SIGNATURE ".");
+        "The source has no kernel. Write one: kernel void NAME " SIGNATURE ".");
   if (wanted == NULL && names[1] != NULL)
     return FAIL (error,
-        "The source has several kernels. Set kernel to one of: "
-        "%s.",
-        list);
+        "The source has several kernels. Set kernel to one of: %s.", list);
 
   *name = g_utf8_make_valid (wanted != NULL ? wanted : names[0], -1);
   return g_strv_contains ((const gchar *const *) names, *name) ||
@@ -299,8 +296,7 @@ set_arguments (cl_kernel kernel, const gchar *name,
   return gst_structure_n_fields (unused) == 0 ||
       FAIL (error,
           "arguments has \"%s\", which the kernel \"%s\" does not take. "
-          "Correct "
-          "the name, or leave it out.",
+          "Correct the name, or leave it out.",
           gst_structure_nth_field_name (unused, 0), name);
 }
 

@@ -13,7 +13,7 @@ typedef struct
   cl_uint index;
 
   GstCLPlan plans[GST_VIDEO_MAX_PLANES];
-  GstCLImagePair texels[GST_VIDEO_MAX_PLANES];
+  GstCLImagePair images[GST_VIDEO_MAX_PLANES];
 } UserOp;
 
 /* In one launch however long it takes: the kernel may ask for the global size.
@@ -21,13 +21,13 @@ typedef struct
 static gboolean
 launch (UserOp *self, guint plane, GstCLCommands *commands, GError **error)
 {
-  const GstCLImagePair *texels = &self->texels[plane];
+  const GstCLImagePair *images = &self->images[plane];
   const GstCLPlan *plan = &self->plans[plane];
   const size_t group[2] = { plan->tile_width, plan->tile_height };
   const GstCLKernelArg arguments[GST_CL_USER_N_FIXED] = {
-    [GST_CL_USER_TARGET] = GST_CL_KERNEL_ARG (cl_mem, texels->target),
+    [GST_CL_USER_TARGET] = GST_CL_KERNEL_ARG (cl_mem, images->target),
     [GST_CL_USER_INDEX] = GST_CL_KERNEL_ARG (cl_uint, self->index),
-    [GST_CL_USER_SOURCE] = GST_CL_KERNEL_ARG (cl_mem, texels->source),
+    [GST_CL_USER_SOURCE] = GST_CL_KERNEL_ARG (cl_mem, images->source),
   };
   cl_event event = NULL;
 
@@ -36,7 +36,7 @@ launch (UserOp *self, guint plane, GstCLCommands *commands, GError **error)
     return FALSE;
 
   const cl_int status = clEnqueueNDRangeKernel (commands->queue, self->kernel,
-      2, NULL, texels->size, group, GST_CL_WAIT_LIST (commands), &event);
+      2, NULL, images->size, group, GST_CL_WAIT_LIST (commands), &event);
   return gst_cl_record_launch (commands, plan, status, event, error);
 }
 
@@ -47,10 +47,10 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   UserOp *self = (UserOp *) op;
 
   for (guint i = 0; i < op->input.layout.n_planes; i++) {
-    if (!gst_cl_image_pair_unpack (&self->texels[i], commands, &input[i],
+    if (!gst_cl_image_pair_unpack (&self->images[i], commands, &input[i],
             error) ||
         !launch (self, i, commands, error) ||
-        !gst_cl_image_pair_pack (&self->texels[i], commands, &output[i], error))
+        !gst_cl_image_pair_pack (&self->images[i], commands, &output[i], error))
       return FALSE;
   }
   return TRUE;
@@ -68,7 +68,7 @@ user_op_free (GstCLOp *op)
   UserOp *self = (UserOp *) op;
 
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
-    gst_cl_image_pair_clear (&self->texels[i]);
+    gst_cl_image_pair_clear (&self->images[i]);
   g_clear_pointer (&self->kernel, clReleaseKernel);
   g_free (self->name);
   g_free (self);
@@ -146,8 +146,8 @@ make_images (UserOp *self, const GstCLPlanParams *plan_params,
       old->width == layout->width && old->height == layout->height;
 
   for (guint i = 0; i < layout->n_planes; i++) {
-    if (!gst_cl_image_pair_init (&self->texels[i], &self->op, i, plan_params,
-            is_same ? &previous->texels[i] : NULL, error))
+    if (!gst_cl_image_pair_init (&self->images[i], &self->op, i, plan_params,
+            is_same ? &previous->images[i] : NULL, error))
       return FALSE;
   }
   return TRUE;
@@ -155,9 +155,9 @@ make_images (UserOp *self, const GstCLPlanParams *plan_params,
 
 GstCLOp *
 gst_cl_user_op_new (const GstCLPlanParams *plan_params,
-    const GstCLUserParams *params, GError **error)
+    const GstCLLayout *layout, const GstCLUserProgram *program,
+    const GstCLOp *previous, GError **error)
 {
-  const GstCLLayout *layout = params->layout;
   const guint pixel_size = layout->planes[0].element_size;
   UserOp *self = g_new0 (UserOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
@@ -171,17 +171,16 @@ gst_cl_user_op_new (const GstCLPlanParams *plan_params,
   if (!gst_cl_limits_check_alloc (&plan_params->context->device.limits,
           layout->size, "A kernel of your own sees the whole frame, which",
           error) ||
-      !make_images (self, plan_params, (const UserOp *) params->previous,
-          error))
+      !make_images (self, plan_params, (const UserOp *) previous, error))
     return NULL;
 
-  cl_program program =
-      gst_cl_user_source_build (params->source, plan_params, error);
-  if (program == NULL)
+  cl_program built =
+      gst_cl_user_source_build (program->source, plan_params, error);
+  if (built == NULL)
     return NULL;
-  self->kernel = gst_cl_user_kernel_new (program, params->kernel,
-      params->arguments, &self->name, error);
-  clReleaseProgram (program);
+  self->kernel = gst_cl_user_kernel_new (built, program->kernel,
+      program->arguments, &self->name, error);
+  clReleaseProgram (built);
   if (self->kernel == NULL || !plan_groups (self, plan_params, error))
     return NULL;
   return g_steal_pointer (&op);

@@ -5,20 +5,20 @@
 #include "gst/cl/jobs/gstclop.h"
 #include "gstclusersource.h"
 
+/* What to run. */
 typedef struct
 {
-  const GstCLLayout *layout;
   GstCLUserSource *source;
   /* These two may be NULL. */
-  const gchar *kernel;
-  const GstStructure *arguments;
-  /* The operation that this one replaces, or NULL. Its images are taken over
-   * where they fit. */
-  GstCLOp *previous;
-} GstCLUserParams;
+  gchar *kernel;
+  GstStructure *arguments;
+} GstCLUserProgram;
 
+/* @previous is the operation that this one replaces, or NULL. Its images are
+ * taken over where they fit. */
 GstCLOp *gst_cl_user_op_new (const GstCLPlanParams *plan_params,
-    const GstCLUserParams *params, GError **error);
+    const GstCLLayout *layout, const GstCLUserProgram *program,
+    const GstCLOp *previous, GError **error);
 
 /* The kernel's index argument, for the frames from now on. */
 void gst_cl_user_op_set_index (GstCLOp *op, guint index);

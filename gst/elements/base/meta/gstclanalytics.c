@@ -141,7 +141,7 @@ move_mask (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
 }
 #endif
 
-gboolean
+void
 gst_cl_analytics_read (GstMeta *meta, GArray *detections,
     gboolean with_segments)
 {
@@ -160,7 +160,6 @@ gst_cl_analytics_read (GstMeta *meta, GArray *detections,
 #endif
     g_array_append_val (detections, detection);
   }
-  return TRUE;
 }
 
 /* A rotated box cannot be clipped, and a malformed one must stay malformed. */
@@ -296,7 +295,7 @@ copy_relations (GstAnalyticsRelationMeta *from, GstAnalyticsRelationMeta *to,
   }
 }
 
-gboolean
+void
 gst_cl_analytics_move (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output)
 {
@@ -318,7 +317,6 @@ gst_cl_analytics_move (const GstCLGeometry *geometry, GstMeta *meta,
       g_array_append_vals (ids, &(Ids){ mtd.id, moved.id }, 1);
   }
   copy_relations (from, to, (const Ids *) ids->data, ids->len);
-  return TRUE;
 }
 
 #endif

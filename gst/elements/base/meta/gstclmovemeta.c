@@ -10,13 +10,6 @@ has_tag (const GstMeta *meta, const gchar *tag)
       g_quark_from_static_string (tag));
 }
 
-static gboolean
-is_geometric (const GstMeta *meta)
-{
-  return has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) ||
-      has_tag (meta, GST_META_TAG_VIDEO_ORIENTATION_STR);
-}
-
 /* This is a crop that is left for the sink, with the caps at the full size. */
 static void
 move_crop (const GstCLGeometry *geometry, const GstVideoCropMeta *given,
@@ -58,7 +51,10 @@ gst_cl_move_meta (const GstCLGeometry *geometry, GstMeta *meta,
     return FALSE;
   if (gst_cl_detections_move (geometry, meta, input, output))
     return TRUE;
-  if (gst_cl_geometry_is_identity (geometry) || !is_geometric (meta) ||
+
+  const gboolean is_geometric = has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) ||
+      has_tag (meta, GST_META_TAG_VIDEO_ORIENTATION_STR);
+  if (gst_cl_geometry_is_identity (geometry) || !is_geometric ||
       has_tag (meta, GST_META_TAG_MEMORY_STR))
     return FALSE;
 

@@ -85,8 +85,7 @@ gst_cl_permutation_parse (GstCLPermutation *permutation, const gchar *text,
       g_utf8_make_valid (g_strdelimit (start, "\n", ' '), -1);
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
       "axes=\"%s\" is not a permutation of the axes. For n of them, at most "
-      "%d, name each "
-      "of 0 to n-1 once, as in axes=2,0,1.",
+      "%d, name each of 0 to n-1 once, as in axes=2,0,1.",
       shown, GST_CL_PERMUTED_AXES);
   return FALSE;
 }
