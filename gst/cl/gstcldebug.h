@@ -5,6 +5,9 @@
 
 #include <gst/gst.h>
 
-GST_DEBUG_CATEGORY_EXTERN (gst_cl_job_debug);
-GST_DEBUG_CATEGORY_EXTERN (gst_cl_memory_debug);
-GST_DEBUG_CATEGORY_EXTERN (gst_cl_program_debug);
+G_GNUC_INTERNAL extern GstDebugCategory *gst_cl_job_debug;
+G_GNUC_INTERNAL extern GstDebugCategory *gst_cl_memory_debug;
+G_GNUC_INTERNAL extern GstDebugCategory *gst_cl_program_debug;
+
+/* For the plugin, since the library exports only functions. */
+GstDebugCategory *gst_cl_get_job_debug (void);

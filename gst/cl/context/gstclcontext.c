@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclcontext-private.h"
 
-GST_DEBUG_CATEGORY (gst_cl_job_debug);
-GST_DEBUG_CATEGORY (gst_cl_memory_debug);
-GST_DEBUG_CATEGORY (gst_cl_program_debug);
+GstDebugCategory *gst_cl_job_debug;
+GstDebugCategory *gst_cl_memory_debug;
+GstDebugCategory *gst_cl_program_debug;
 GST_DEBUG_CATEGORY_STATIC (context_debug);
 #define GST_CAT_DEFAULT context_debug
 
@@ -40,6 +40,12 @@ static void
 gst_cl_context_init (GstCLContext *self)
 {
   g_mutex_init (&self->wait_lock);
+}
+
+GstDebugCategory *
+gst_cl_get_job_debug (void)
+{
+  return gst_cl_job_debug;
 }
 
 const gchar *

@@ -4,7 +4,7 @@
 #include "gstclstenciltiling.h"
 #include "gstclsources.h"
 
-#define GST_CAT_DEFAULT gst_cl_job_debug
+#define GST_CAT_DEFAULT gst_cl_get_job_debug ()
 
 typedef struct
 {
