@@ -147,7 +147,7 @@ static const struct
   Change change;
   GstCLRectangle expected;
   gfloat radians;
-} rotated[] = {
+} rotated[] G_GNUC_UNUSED = {
   { WHOLE (IDENTITY, 200, 120), BOX (60, 50, 80, 20), 0.5F },
   { WHOLE (HORIZ, 200, 120), BOX (60, 50, 80, 20), -0.5F },
   { WHOLE (IDENTITY, 50, 60), BOX (15, 16, 20, 28), 0 },

@@ -141,7 +141,7 @@ move_mask (const GstCLGeometry *geometry, GstAnalyticsMtd *mtd,
 }
 #endif
 
-void
+gboolean
 gst_cl_analytics_read (GstMeta *meta, GArray *detections,
     gboolean with_segments)
 {
@@ -160,6 +160,7 @@ gst_cl_analytics_read (GstMeta *meta, GArray *detections,
 #endif
     g_array_append_val (detections, detection);
   }
+  return TRUE;
 }
 
 /* A rotated box cannot be clipped, and a malformed one must stay malformed. */
@@ -295,7 +296,7 @@ copy_relations (GstAnalyticsRelationMeta *from, GstAnalyticsRelationMeta *to,
   }
 }
 
-void
+gboolean
 gst_cl_analytics_move (const GstCLGeometry *geometry, GstMeta *meta,
     GstBuffer *input, GstBuffer *output)
 {
@@ -317,6 +318,7 @@ gst_cl_analytics_move (const GstCLGeometry *geometry, GstMeta *meta,
       g_array_append_vals (ids, &(Ids){ mtd.id, moved.id }, 1);
   }
   copy_relations (from, to, (const Ids *) ids->data, ids->len);
+  return TRUE;
 }
 
 #endif

@@ -81,11 +81,7 @@ gst_cl_detections_read (GArray *detections, GstBuffer *frame,
 
       g_array_append_val (detections, detection);
     } else if (is_analytics (meta)) {
-#if HAVE_ANALYTICS
-      gst_cl_analytics_read (meta, detections, with_segments);
-#else
-      has_read_all = FALSE;
-#endif
+      has_read_all &= gst_cl_analytics_read (meta, detections, with_segments);
     } else if (meta->info == get_lost_meta_info ()) {
       has_read_all = FALSE;
     }
@@ -125,15 +121,13 @@ gst_cl_detections_move (const GstCLGeometry *geometry, GstMeta *meta,
   if (!is_analytics (meta))
     return FALSE;
 
-#if HAVE_ANALYTICS
   /* Even the identity is done here, because GStreamer 1.28.1 loses the
    * relations when it copies the meta. */
-  gst_cl_analytics_move (geometry, meta, input, output);
-#else
+  if (gst_cl_analytics_move (geometry, meta, input, output))
+    return TRUE;
   if (gst_cl_geometry_is_identity (geometry))
     return FALSE;
   gst_buffer_add_custom_meta (output,
       g_type_name (get_lost_meta_info ()->type));
-#endif
   return TRUE;
 }
