@@ -304,7 +304,7 @@ gst_cl_output_pool_decide (GstCLOutputPool *output, GstCLContext *context,
       gst_cl_allocation_meta_allows_padding (query, pad);
   const gboolean is_ours = gst_cl_allocation_meta_find (query);
   const gboolean is_plain = !gst_cl_caps_have_feature (caps, 0);
-  output->download = is_ours
+  output->downstream_maps = is_ours
       ? gst_cl_allocation_meta_has_other_context (query, context)
       : is_plain;
 

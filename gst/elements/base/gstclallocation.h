@@ -62,7 +62,7 @@ typedef struct
   GstAllocator *allocator;
   gsize size;
   /* Downstream will map the buffers. */
-  gboolean download;
+  gboolean downstream_maps;
   gboolean understands_video_meta;
   /* Only our own elements read the frames, so their rows may be padded. */
   gboolean takes_padding;

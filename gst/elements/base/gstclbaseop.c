@@ -167,7 +167,7 @@ replace_op_with_tile_size (GstCLBaseTransform *self, GstCLOpRequest request,
 }
 
 gboolean
-gst_cl_base_transform_try_caps (GstCLBaseTransform *self, GstCaps *input,
+gst_cl_base_transform_replace_op (GstCLBaseTransform *self, GstCaps *input,
     GstCaps *output, GError **error)
 {
   GstCLOpRequest request = current_request (self);
@@ -227,7 +227,7 @@ try_to_run (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output,
     return gst_cl_run_in_bands (self->job_queue, self->op, input, output,
         error);
   return gst_cl_job_queue_run (self->job_queue, self->op, input, output,
-      self->pool.download, error);
+      self->pool.downstream_maps, error);
 }
 
 GstFlowReturn

@@ -34,7 +34,9 @@ struct _GstCLBaseTransformPrivate
   GstCLSidePads *side_pads;
   GstCLInputQueue *input_queue;
 
-  /* The rest is for the streaming thread. */
+  /* The rest is for the streaming thread: upstream's, or with @is_queued that
+   * of the input queue. The two never work at once. */
+  gboolean is_queued;
   GstCLErrorSink *error_sink;
   GstCLTileConstraints constraints;
   /* A command failed, so the operation's device buffers may be invalid. */
@@ -50,7 +52,7 @@ struct _GstCLBaseTransformPrivate
   /* Why the last caps were refused, or NULL. */
   GError *caps_error;
   /* Upstream was told that it may pad rows, and downstream cannot read that. */
-  gboolean hides_padding;
+  gboolean must_remove_padding;
 };
 
 /* gstclbaseop.c: making the operation, and running it. */
@@ -89,6 +91,7 @@ void gst_cl_negotiation_clear (GstCLBaseTransform *self);
 /* Takes @event, and holds it back or passes it to GstBaseTransform. */
 gboolean gst_cl_negotiation_handle_event (GstCLBaseTransform *self,
     GstEvent *event);
+gboolean gst_cl_negotiation_has_caps (GstCLBaseTransform *self);
 /* For a buffer. If there are no caps, an error has been posted. */
 gboolean gst_cl_negotiation_check_has_caps (GstCLBaseTransform *self);
 /* Before each buffer: applies held caps and changed properties. */

@@ -70,7 +70,7 @@ sync_controllers (GstBaseTransform *base, GstBuffer *buffer)
 }
 
 static GstFlowReturn
-get_ready_for (GstCLBaseTransform *self, GstBuffer *input)
+pair_and_negotiate (GstCLBaseTransform *self, GstBuffer *input)
 {
   GstCLBaseTransformPrivate *priv = self->priv;
 
@@ -90,15 +90,22 @@ get_ready_for (GstCLBaseTransform *self, GstBuffer *input)
 static GstFlowReturn
 submit_input_buffer (GstBaseTransform *base, gboolean discont, GstBuffer *input)
 {
-  GST_LOG_OBJECT (base, "received buffer %p, pts %" GST_TIME_FORMAT,
+  GST_LOG_OBJECT (base, "processing buffer %p, pts %" GST_TIME_FORMAT,
       (gpointer) input, GST_TIME_ARGS (GST_BUFFER_PTS (input)));
 
   const GstFlowReturn flow =
-      get_ready_for (GST_CL_BASE_TRANSFORM (base), input);
-  if (flow == GST_FLOW_OK)
+      pair_and_negotiate (GST_CL_BASE_TRANSFORM (base), input);
+  if (flow != GST_FLOW_OK) {
+    gst_buffer_unref (input);
+    return flow;
+  }
+  if (!GST_CL_BASE_TRANSFORM (base)->priv->is_queued)
     return PARENT_CLASS->submit_input_buffer (base, discont, input);
-  gst_buffer_unref (input);
-  return flow;
+
+  /* GstBaseTransform would renegotiate for the sink pad's caps, which may be
+   * those of a later buffer. So queued buffers also bypass its QoS. */
+  base->queued_buf = input;
+  return GST_FLOW_OK;
 }
 
 GstFlowReturn
@@ -126,7 +133,7 @@ pass_through (GstCLBaseTransform *self, GstBuffer *input, GstBuffer **output)
   GST_LOG_OBJECT (self, "passing buffer %p through", (gpointer) input);
   self->stats->buffers++;
   *output = input;
-  if (!self->priv->hides_padding ||
+  if (!self->priv->must_remove_padding ||
       gst_cl_buffer_has_plain_layout (input, &self->input))
     return GST_FLOW_OK;
 
@@ -157,7 +164,7 @@ transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
   const GstFlowReturn flow =
       gst_cl_base_op_run (GST_CL_BASE_TRANSFORM (base), input, output);
 
-  GST_LOG_OBJECT (base, "enqueued buffer %p into buffer %p: %s",
+  GST_LOG_OBJECT (base, "enqueued the job from buffer %p to buffer %p: %s",
       (gpointer) input, (gpointer) output, gst_flow_get_name (flow));
   return flow;
 }
@@ -222,7 +229,7 @@ pair_gap (GstCLBaseTransform *self, GstEvent *event)
   GstClockTime duration;
 
   gst_event_parse_gap (event, &timestamp, &duration);
-  return gst_pad_has_current_caps (GST_BASE_TRANSFORM_SINK_PAD (self)) &&
+  return gst_cl_negotiation_has_caps (self) &&
       gst_cl_side_pads_pair (self->priv->side_pads, timestamp, duration,
           TRUE) == GST_FLOW_OK;
 }
@@ -456,10 +463,20 @@ void
 gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
     const gchar *name, const gchar *caps)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  g_return_if_fail (klass->set_side_inputs != NULL);
   add_template (klass, name, GST_PAD_SINK, GST_PAD_REQUEST, caps);
   GST_ELEMENT_CLASS (klass)->request_new_pad = request_new_pad;
   GST_ELEMENT_CLASS (klass)->release_pad = release_pad;
-  g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_LATENCY,
+  if (g_object_class_find_property (object_class, "latency") != NULL)
+    return;
+
+  if (object_class->set_property == NULL) {
+    object_class->set_property = set_property;
+    object_class->get_property = get_property;
+  }
+  g_object_class_install_property (object_class, PROP_LATENCY,
       g_param_spec_uint64 ("latency", "Latency",
           "In a live pipeline, how much longer a buffer may wait for a side "
           "input, in nanoseconds",

@@ -105,10 +105,10 @@ typedef struct
       const GstCaps *caps);
 
   /* For elements whose output caps depend on their properties. Before new input
-   * @caps and after a change, check_settings picks the settings to use, and
+   * @caps and after a change, choose_settings picks the settings to use, and
    * fails if none suit. commit_settings then makes map_caps follow them, and
    * returns whether the output must be negotiated again. */
-  gboolean (*check_settings) (GstCLBaseTransform *self, GstCaps *caps,
+  gboolean (*choose_settings) (GstCLBaseTransform *self, GstCaps *caps,
       GError **error);
   gboolean (*commit_settings) (GstCLBaseTransform *self);
   /* Whether the output caps depend on something that is still to come, such as
@@ -140,7 +140,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBaseTransform, gst_object_unref)
 
 void gst_cl_base_transform_class_add_pads (GstCLBaseTransformClass *klass,
     const gchar *sink_caps, const gchar *src_caps);
-/* Adds the template of a side input, and the latency property. */
+/* Adds the template of one side input, and the latency property. Call it last
+ * in class_init, once set_side_inputs is set. */
 void gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
     const gchar *name, const gchar *caps);
 
@@ -157,9 +158,9 @@ void gst_cl_base_transform_mark_changed (GstCLBaseTransform *self);
 void gst_cl_base_transform_post_error (GstCLBaseTransform *self,
     const GError *error);
 
-/* Makes the operation for these caps now. A failure changes nothing, so
- * check_settings can use this to try settings out. */
-gboolean gst_cl_base_transform_try_caps (GstCLBaseTransform *self,
+/* Replaces the operation with one for these caps. A failure changes nothing, so
+ * choose_settings can use this to try settings out. */
+gboolean gst_cl_base_transform_replace_op (GstCLBaseTransform *self,
     GstCaps *input, GstCaps *output, GError **error);
 
 /* Whether caps are being held because of defers_caps. */

@@ -8,9 +8,7 @@
  * them. Without one, everything runs on upstream's thread, unless the class has
  * always_has_thread.
  *
- * Caps and serialized queries wait until the queue is empty. So the sink pad's
- * current caps, which GstBaseTransform reads, are always those of the buffer
- * that it is working on. */
+ * Serialized queries wait until the queue is empty. */
 
 #include "gstclbasetransform-private.h"
 
@@ -21,10 +19,11 @@ struct _GstCLInputQueue
 {
   GstCLBaseTransform *element;
   GstCLSidePads *side_pads;
-  /* GstBaseTransform's functions of the sink pad. */
+  /* GstBaseTransform's functions of the pads. */
   GstPadChainFunction chain;
   GstPadEventFunction event;
   GstPadQueryFunction query;
+  GstPadEventFunction src_event;
 
   /* Guards the rest. */
   GMutex lock;
@@ -65,6 +64,18 @@ has_stopped (const GstCLInputQueue *self)
   return self->flow != GST_FLOW_OK && self->flow != GST_FLOW_NOT_LINKED;
 }
 
+/* A new stream may follow EOS. */
+static void
+start_stream (GstCLInputQueue *self)
+{
+  g_mutex_lock (&self->lock);
+  if (self->flow == GST_FLOW_EOS)
+    self->flow = GST_FLOW_OK;
+  if (!self->flushing)
+    gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_OK);
+  g_mutex_unlock (&self->lock);
+}
+
 static void
 end_stream (GstCLInputQueue *self)
 {
@@ -88,6 +99,8 @@ process (GstCLInputQueue *self, gpointer item)
   if (GST_IS_EVENT (item)) {
     if (GST_EVENT_TYPE (item) == GST_EVENT_EOS)
       end_stream (self);
+    else if (GST_EVENT_TYPE (item) == GST_EVENT_STREAM_START)
+      start_stream (self);
     return self->event (pad, element, item) ? GST_FLOW_OK : GST_FLOW_ERROR;
   }
 
@@ -119,10 +132,12 @@ loop (gpointer data)
   g_mutex_unlock (&self->lock);
 
   GstFlowReturn flow = GST_FLOW_OK;
+  self->element->priv->is_queued = TRUE;
   if (is_dropped)
     gst_mini_object_unref (item);
   else
     flow = process (self, item);
+  self->element->priv->is_queued = FALSE;
   /* Upstream would post this after its next buffer, which may never come. */
   if (flow == GST_FLOW_NOT_NEGOTIATED &&
       self->element->priv->caps_error == NULL)
@@ -182,8 +197,9 @@ submit (GstCLInputQueue *self, gpointer item)
   while (!self->flushing && !has_room_for (self, item, latency))
     g_cond_wait (&self->changed, &self->lock);
 
-  if (self->flow == GST_FLOW_NOT_LINKED &&
-      gst_pad_needs_reconfigure (GST_BASE_TRANSFORM_SRC_PAD (self->element)))
+  /* The buffers behind this event must be let in before it is processed. */
+  if (GST_IS_EVENT (item) && GST_EVENT_TYPE (item) == GST_EVENT_STREAM_START &&
+      self->flow == GST_FLOW_EOS)
     self->flow = GST_FLOW_OK;
 
   const GstFlowReturn flow = self->flushing ? GST_FLOW_FLUSHING
@@ -201,19 +217,16 @@ submit (GstCLInputQueue *self, gpointer item)
 static GstFlowReturn
 chain (GstPad *pad, GstObject *element, GstBuffer *buffer)
 {
-  return submit (queue_of (element), buffer);
-}
+  if (!GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) ||
+      gst_buffer_get_size (buffer) != 0 || !GST_BUFFER_PTS_IS_VALID (buffer))
+    return submit (queue_of (element), buffer);
 
-/* Returns FALSE if a flush comes first. */
-static gboolean
-wait_until_idle (GstCLInputQueue *self)
-{
-  g_mutex_lock (&self->lock);
-  while (!self->flushing && !is_idle (self))
-    g_cond_wait (&self->changed, &self->lock);
-  const gboolean flushing = self->flushing;
-  g_mutex_unlock (&self->lock);
-  return !flushing;
+  /* Such a buffer is only a gap, and uses up no partner. */
+  submit (queue_of (element),
+      gst_event_new_gap (GST_BUFFER_PTS (buffer),
+          GST_BUFFER_DURATION (buffer)));
+  gst_buffer_unref (buffer);
+  return GST_FLOW_OK;
 }
 
 static void
@@ -237,18 +250,6 @@ restart (GstCLInputQueue *self)
   g_mutex_unlock (&self->lock);
 }
 
-/* A new stream may follow EOS. */
-static void
-start_stream (GstCLInputQueue *self)
-{
-  g_mutex_lock (&self->lock);
-  if (!self->flushing) {
-    self->flow = GST_FLOW_OK;
-    gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_OK);
-  }
-  g_mutex_unlock (&self->lock);
-}
-
 static gboolean
 handle_flush_stop (GstCLInputQueue *self, GstEvent *event)
 {
@@ -268,24 +269,28 @@ static gboolean
 handle_event (GstPad *pad, GstObject *element, GstEvent *event)
 {
   GstCLInputQueue *self = queue_of (element);
-  const GstEventType type = GST_EVENT_TYPE (event);
 
-  if (type == GST_EVENT_FLUSH_STOP)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     return handle_flush_stop (self, event);
-  if (type == GST_EVENT_FLUSH_START)
-    start_flushing (self);
-
-  if (type == GST_EVENT_CAPS || type == GST_EVENT_STREAM_START) {
-    if (!wait_until_idle (self)) {
-      gst_event_unref (event);
-      return FALSE;
-    }
-  } else if (GST_EVENT_IS_SERIALIZED (event)) {
+  if (GST_EVENT_IS_SERIALIZED (event))
     return submit (self, event) == GST_FLOW_OK;
-  }
-  if (type == GST_EVENT_STREAM_START)
-    start_stream (self);
-  return process (self, event) == GST_FLOW_OK;
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START)
+    start_flushing (self);
+  return self->event (pad, element, event);
+}
+
+/* RECONFIGURE says that a pad that was not linked may be so now. */
+static gboolean
+handle_src_event (GstPad *pad, GstObject *element, GstEvent *event)
+{
+  GstCLInputQueue *self = queue_of (element);
+
+  g_mutex_lock (&self->lock);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE &&
+      self->flow == GST_FLOW_NOT_LINKED)
+    self->flow = GST_FLOW_OK;
+  g_mutex_unlock (&self->lock);
+  return self->src_event (pad, element, event);
 }
 
 static gboolean
@@ -293,8 +298,15 @@ handle_query (GstPad *pad, GstObject *element, GstQuery *query)
 {
   GstCLInputQueue *self = queue_of (element);
 
-  return (!GST_QUERY_IS_SERIALIZED (query) || wait_until_idle (self)) &&
-      self->query (pad, element, query);
+  if (!GST_QUERY_IS_SERIALIZED (query))
+    return self->query (pad, element, query);
+
+  g_mutex_lock (&self->lock);
+  while (!self->flushing && !is_idle (self))
+    g_cond_wait (&self->changed, &self->lock);
+  const gboolean flushing = self->flushing;
+  g_mutex_unlock (&self->lock);
+  return !flushing && self->query (pad, element, query);
 }
 
 /* The source pad is deactivated before the sink pad, so the thread has ended
@@ -328,11 +340,13 @@ gst_cl_input_queue_new (GstCLBaseTransform *element)
 {
   GstCLInputQueue *self = g_new0 (GstCLInputQueue, 1);
   GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (element);
+  GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (element);
 
   self->element = element;
   self->side_pads = element->priv->side_pads;
   self->chain = GST_PAD_CHAINFUNC (sinkpad);
   self->event = GST_PAD_EVENTFUNC (sinkpad);
+  self->src_event = GST_PAD_EVENTFUNC (srcpad);
   self->query = GST_PAD_QUERYFUNC (sinkpad);
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
@@ -340,8 +354,8 @@ gst_cl_input_queue_new (GstCLBaseTransform *element)
   gst_pad_set_chain_function (sinkpad, chain);
   gst_pad_set_event_function (sinkpad, handle_event);
   gst_pad_set_query_function (sinkpad, handle_query);
-  gst_pad_set_activatemode_function (GST_BASE_TRANSFORM_SRC_PAD (element),
-      activate_src);
+  gst_pad_set_event_function (srcpad, handle_src_event);
+  gst_pad_set_activatemode_function (srcpad, activate_src);
   return self;
 }
 

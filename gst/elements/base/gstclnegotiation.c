@@ -54,7 +54,7 @@ fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
     GstCaps *other)
 {
   /* A tensor keeps its rank, whatever order downstream has answered in. */
-  if (gst_matrix_caps_is_matrix (caps)) {
+  if (gst_matrix_caps_is_matrix (other)) {
     g_autoptr (GstCaps) taken = other;
     g_autoptr (GstCaps) offer = transform_caps (base, direction, caps, NULL);
 
@@ -116,7 +116,7 @@ set_caps (GstBaseTransform *base, GstCaps *input, GstCaps *output)
 
   self->priv->op_predates_change = FALSE;
   self->priv->op_predates_commit = FALSE;
-  if (!gst_cl_base_transform_try_caps (self, input, output, &error)) {
+  if (!gst_cl_base_transform_replace_op (self, input, output, &error)) {
     gst_cl_base_op_clear (self);
     return refuse_caps (self, error);
   }
@@ -138,9 +138,9 @@ update_settings (GstCLBaseTransform *self, GstCaps *caps, GError **error)
 {
   GstCLBaseTransformPrivate *priv = self->priv;
 
-  if (CLASS_OF (self)->check_settings == NULL)
+  if (CLASS_OF (self)->choose_settings == NULL)
     return TRUE;
-  if (!CLASS_OF (self)->check_settings (self, caps, error))
+  if (!CLASS_OF (self)->choose_settings (self, caps, error))
     return FALSE;
 
   g_mutex_lock (&priv->commit_lock);
@@ -155,15 +155,17 @@ update_settings (GstCLBaseTransform *self, GstCaps *caps, GError **error)
 static gboolean
 check_tensor_caps (GstBaseTransform *base, GstCaps *caps, GError **error)
 {
+  g_autoptr (GstCaps) offer = transform_caps (base, GST_PAD_SINK, caps, NULL);
   GstMatrixInfo info;
 
-  if (!gst_matrix_caps_is_matrix (caps))
+  if (gst_matrix_caps_is_matrix (caps) &&
+      !gst_matrix_info_from_caps (&info, caps, error))
+    return FALSE;
+  if (!gst_matrix_caps_is_matrix (offer))
     return TRUE;
 
-  g_autoptr (GstCaps) offer = transform_caps (base, GST_PAD_SINK, caps, NULL);
-  g_autoptr (GstCaps) agreed = gst_matrix_info_from_caps (&info, caps, error)
-      ? gst_matrix_caps_negotiate (base->srcpad, offer, error)
-      : NULL;
+  g_autoptr (GstCaps) agreed =
+      gst_matrix_caps_negotiate (base->srcpad, offer, error);
   return agreed != NULL;
 }
 
@@ -175,23 +177,20 @@ prepare_for_caps (GstCLBaseTransform *self, GstCaps *caps, GError **error)
       check_tensor_caps (GST_BASE_TRANSFORM (self), caps, error);
 }
 
-/* Negotiates the output for the caps that the sink pad already has. Unlike
- * gst_base_transform_reconfigure(), this does not take the sink pad's stream
- * lock, which upstream may hold while the input queue's thread is here. */
+/* Negotiates the output for @caps. gst_base_transform_reconfigure() will not do
+ * for a queued buffer: upstream may hold the sink pad's stream lock, and may
+ * have set later caps on it. */
 static gboolean
-negotiate (GstCLBaseTransform *self)
+negotiate (GstCLBaseTransform *self, GstCaps *caps)
 {
   GstBaseTransform *base = GST_BASE_TRANSFORM (self);
-  g_autoptr (GstEvent) event =
-      gst_pad_get_sticky_event (base->sinkpad, GST_EVENT_CAPS, 0);
-  GstCaps *input;
+  g_autoptr (GstCaps) input = gst_caps_ref (caps);
 
-  if (event == NULL || !PARENT_CLASS->sink_event (base, gst_event_ref (event)))
+  if (!PARENT_CLASS->sink_event (base, gst_event_new_caps (input)))
     return FALSE;
 
-  /* GstBaseTransform skips set_caps if neither pad's caps change, as when a
-   * rotation changes from 90r to 90l. */
-  gst_event_parse_caps (event, &input);
+  /* GstBaseTransform skips set_caps if both pads already have these caps, as
+   * when they were held, or when a rotation changes from 90r to 90l. */
   const gboolean has_new_input =
       self->input.caps == NULL || !gst_caps_is_equal (self->input.caps, input);
   if (!has_new_input && !self->priv->op_predates_commit)
@@ -230,7 +229,8 @@ apply_held_caps (GstCLBaseTransform *self, GError **error)
 
   if (priv->held_caps == NULL)
     return TRUE;
-  if (!prepare_for_caps (self, priv->held_caps, error) || !negotiate (self))
+  if (!prepare_for_caps (self, priv->held_caps, error) ||
+      !negotiate (self, priv->held_caps))
     return FALSE;
 
   /* Upstream's ALLOCATION query could not reach downstream meanwhile. */
@@ -248,6 +248,9 @@ apply_changes (GstCLBaseTransform *self, GError **error)
   GstCLBaseTransformPrivate *priv = self->priv;
 
   take_changes (self);
+  /* Settings that downstream refused before may suit it now. */
+  if (priv->is_queued && gst_pad_needs_reconfigure (base->srcpad))
+    priv->op_predates_change = TRUE;
   if (!priv->op_predates_change)
     return TRUE;
 
@@ -256,7 +259,7 @@ apply_changes (GstCLBaseTransform *self, GError **error)
 
   /* A commit cannot be taken back, so after one a failure is an error. */
   if (!update_settings (self, caps, error) ||
-      (priv->op_predates_commit && !negotiate (self)))
+      (priv->op_predates_commit && !negotiate (self, caps)))
     return FALSE;
   if (priv->op_predates_change)
     gst_cl_base_op_update (self);
@@ -269,10 +272,28 @@ apply_changes (GstCLBaseTransform *self, GError **error)
   return TRUE;
 }
 
+/* For a queued buffer, whose RECONFIGURE GstBaseTransform does not see. If that
+ * fails, downstream may want caps that are still behind it in the queue, and
+ * the old ones stay until then. */
+static gboolean
+follow_downstream (GstCLBaseTransform *self)
+{
+  if (self->priv->is_queued &&
+      gst_pad_needs_reconfigure (GST_BASE_TRANSFORM_SRC_PAD (self)))
+    negotiate (self, self->input.caps);
+  return self->input.caps != NULL;
+}
+
+gboolean
+gst_cl_negotiation_has_caps (GstCLBaseTransform *self)
+{
+  return self->input.caps != NULL || self->priv->held_caps != NULL;
+}
+
 gboolean
 gst_cl_negotiation_check_has_caps (GstCLBaseTransform *self)
 {
-  if (self->input.caps != NULL || self->priv->held_caps != NULL)
+  if (gst_cl_negotiation_has_caps (self))
     return TRUE;
   if (self->priv->caps_error != NULL)
     return FALSE;
@@ -289,7 +310,8 @@ gst_cl_negotiation_update (GstCLBaseTransform *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (apply_held_caps (self, &error) && apply_changes (self, &error))
+  if (apply_held_caps (self, &error) && apply_changes (self, &error) &&
+      follow_downstream (self))
     return GST_FLOW_OK;
   if (error != NULL)
     refuse_caps (self, error);
@@ -306,18 +328,21 @@ handle_caps (GstCLBaseTransform *self, GstEvent *event)
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
-  if (priv->held_caps == NULL &&
-      (CLASS_OF (self)->defers_caps == NULL ||
-          !CLASS_OF (self)->defers_caps (self)))
-    return prepare_for_caps (self, caps, &error)
-        ? PARENT_CLASS->sink_event (GST_BASE_TRANSFORM (self),
-              gst_event_ref (event))
-        : refuse_caps (self, error);
+  if (priv->held_caps != NULL ||
+      (CLASS_OF (self)->defers_caps != NULL &&
+          CLASS_OF (self)->defers_caps (self))) {
+    if (priv->held_caps != NULL || self->input.caps == NULL ||
+        !gst_caps_is_equal (caps, self->input.caps))
+      gst_caps_replace (&priv->held_caps, caps);
+    return TRUE;
+  }
 
-  if (priv->held_caps != NULL || self->input.caps == NULL ||
-      !gst_caps_is_equal (caps, self->input.caps))
+  if (prepare_for_caps (self, caps, &error) && negotiate (self, caps))
+    return TRUE;
+  /* Upstream was told that these were taken, so its buffers must fail. */
+  if (priv->is_queued)
     gst_caps_replace (&priv->held_caps, caps);
-  return TRUE;
+  return error != NULL && refuse_caps (self, error);
 }
 
 /* A new stream ends the tags of the last one. */
@@ -334,48 +359,70 @@ drop_held_tags (GQueue *events)
   }
 }
 
+/* Someone waits for these events, and no buffer may follow. With side inputs
+ * there is nothing to work out the caps from, unless this is a paired gap. */
+static gboolean
+must_try_held_caps (GstCLBaseTransform *self, GstEventType type)
+{
+  return type == GST_EVENT_GAP ||
+      (self->priv->side_pads == NULL &&
+          (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE ||
+              type == GST_EVENT_STREAM_GROUP_DONE));
+}
+
+/* Takes a serialized @event that comes behind held caps. */
+static gboolean
+handle_event_behind_caps (GstCLBaseTransform *self, GstEvent *event)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  const GstEventType type = GST_EVENT_TYPE (event);
+  g_autoptr (GError) error = NULL;
+
+  if (must_try_held_caps (self, type)) {
+    apply_held_caps (self, &error);
+  } else if (type != GST_EVENT_EOS) {
+    /* The next buffer's time is needed before its caps are settled. */
+    if (type == GST_EVENT_SEGMENT)
+      gst_event_copy_segment (event, &base->segment);
+    g_queue_push_tail (&self->priv->held_events, event);
+    return TRUE;
+  }
+
+  /* Caps that fail now may still work with a later tag or side input, and until
+   * then any earlier caps will do. A gap means nothing without any, and one
+   * that has had its side inputs shows that these cannot work. */
+  if (type == GST_EVENT_EOS || gst_pad_has_current_caps (base->srcpad)) {
+    push_held_events (self);
+  } else if (type == GST_EVENT_GAP) {
+    if (error != NULL && self->priv->side_pads != NULL)
+      refuse_caps (self, error);
+    gst_event_unref (event);
+    return TRUE;
+  }
+  return PARENT_CLASS->sink_event (base, event);
+}
+
 gboolean
 gst_cl_negotiation_handle_event (GstCLBaseTransform *self, GstEvent *event)
 {
-  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
   GstCLBaseTransformPrivate *priv = self->priv;
-  g_autoptr (GstEvent) owned = event;
 
-  switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_CAPS:
-      return handle_caps (self, event);
-    case GST_EVENT_STREAM_START:
-      drop_held_tags (&priv->held_events);
-      break;
-    case GST_EVENT_FLUSH_STOP:
-      gst_cl_flush_items (&priv->held_events);
-      g_clear_error (&priv->caps_error);
-      break;
-    case GST_EVENT_GAP:
-    case GST_EVENT_SEGMENT_DONE:
-    case GST_EVENT_STREAM_GROUP_DONE:
-    case GST_EVENT_EOS:
-      /* Someone waits for these, and no buffer may follow. Caps that fail now
-       * may still work with a later tag or side input, and until then any
-       * earlier caps will do. A gap means nothing without any. */
-      if (apply_held_caps (self, NULL))
-        break;
-      if (gst_pad_has_current_caps (base->srcpad) ||
-          GST_EVENT_TYPE (event) == GST_EVENT_EOS)
-        push_held_events (self);
-      else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP)
-        return TRUE;
-      break;
-    default:
-      if (!GST_EVENT_IS_SERIALIZED (event) || priv->held_caps == NULL)
-        break;
-      /* The next buffer's time is needed before its caps are settled. */
-      if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
-        gst_event_copy_segment (event, &base->segment);
-      g_queue_push_tail (&priv->held_events, g_steal_pointer (&owned));
-      return TRUE;
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+    const gboolean taken = handle_caps (self, event);
+
+    gst_event_unref (event);
+    return taken;
   }
-  return PARENT_CLASS->sink_event (base, g_steal_pointer (&owned));
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START) {
+    drop_held_tags (&priv->held_events);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
+    gst_cl_flush_items (&priv->held_events);
+    g_clear_error (&priv->caps_error);
+  } else if (GST_EVENT_IS_SERIALIZED (event) && priv->held_caps != NULL) {
+    return handle_event_behind_caps (self, event);
+  }
+  return PARENT_CLASS->sink_event (GST_BASE_TRANSFORM (self), event);
 }
 
 void
@@ -387,7 +434,7 @@ gst_cl_negotiation_clear (GstCLBaseTransform *self)
   g_queue_clear_full (&priv->held_events,
       (GDestroyNotify) gst_mini_object_unref);
   g_clear_error (&priv->caps_error);
-  priv->hides_padding = FALSE;
+  priv->must_remove_padding = FALSE;
   gst_cl_output_pool_clear (&self->pool);
   self->pool = (GstCLOutputPool){ 0 };
 }
@@ -407,7 +454,7 @@ propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
   if (!gst_cl_allocation_meta_allows_padding (query, base->srcpad))
     gst_cl_allocation_meta_forbid_padding (query);
   if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
-    self->priv->hides_padding = FALSE;
+    self->priv->must_remove_padding = FALSE;
   return answered;
 }
 
@@ -421,7 +468,10 @@ decide_allocation (GstBaseTransform *base, GstQuery *query)
 
   if (!decided)
     GST_CL_POST_ERROR (self, error);
-  self->priv->hides_padding = !self->pool.takes_padding;
+  /* A flush takes downstream's answer away, so it is asked again. */
+  if (GST_PAD_IS_FLUSHING (base->srcpad))
+    gst_pad_mark_reconfigure (base->srcpad);
+  self->priv->must_remove_padding = !self->pool.takes_padding;
   return decided;
 }
 
@@ -431,10 +481,12 @@ query_allocation (GstCLBaseTransform *self, GstQuery *query)
   /* It gets through to a pad that is no longer active, and would negotiate. */
   if (!gst_cl_base_transform_is_started (self))
     return FALSE;
-  if (self->priv->held_caps == NULL)
+  /* GstBaseTransform would first renegotiate, which with side inputs is left to
+   * the next buffer. */
+  if (self->priv->held_caps != NULL)
+    self->priv->must_remove_padding = TRUE;
+  else if (self->priv->side_pads == NULL || self->op == NULL)
     return PARENT_CLASS->query (GST_BASE_TRANSFORM (self), GST_PAD_SINK, query);
-
-  self->priv->hides_padding = TRUE;
   return gst_cl_propose_allocation (self->sharing.context, query);
 }
 

@@ -90,13 +90,26 @@ new_warm_op (GstCLBaseTransform *self, GstCLOpRequest request, GstCLOp **op,
 }
 
 static gboolean
+refuse_query (GError **error)
+{
+  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+      "query-plan needs fixed caps that the sink pad takes.");
+  return FALSE;
+}
+
+static gboolean
 plan_for_caps (GstCLBaseTransform *self, GstCLContext *context, GstCaps *caps,
     GstCLOp **op, GError **error)
 {
   GstBaseTransform *base = GST_BASE_TRANSFORM (self);
-  g_autoptr (GstCaps) output = gst_caps_fixate (
+  g_autoptr (GstCaps) output =
       GST_BASE_TRANSFORM_GET_CLASS (base)->transform_caps (base, GST_PAD_SINK,
-          caps, NULL));
+          caps, NULL);
+
+  if (gst_caps_is_empty (output))
+    return refuse_query (error);
+
+  output = gst_caps_fixate (output);
   GstCLOpRequest request = {
     .params = { context, self->stats,
         { .tile_size = gst_cl_base_op_get_tile_size (self) } },
@@ -149,8 +162,7 @@ gst_cl_plan_report_query (GstCLBaseTransform *self, GstCaps *caps)
         "The element has no device yet. Set it to READY first.");
   else if (caps == NULL || !gst_caps_is_fixed (caps) ||
       !gst_caps_can_intersect (caps, template))
-    g_set_error_literal (&error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "query-plan needs fixed caps that the sink pad takes.");
+    refuse_query (&error);
   if (error != NULL || !plan_for_caps (self, context, caps, &op, &error))
     return gst_structure_new ("cl-plan", "error", G_TYPE_STRING, error->message,
         NULL);

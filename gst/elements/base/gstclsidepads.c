@@ -32,7 +32,7 @@ struct _GstCLSidePads
 {
   GstCLBaseTransform *element;
 
-  /* Guards the rest. No other lock is taken inside it but the clock's. */
+  /* Guards the rest. Nothing that may block is called inside it. */
   GMutex lock;
   GCond changed;
   GPtrArray *pads;
@@ -288,14 +288,15 @@ gst_cl_side_pads_is_empty (GstCLSidePads *self)
 }
 
 /* Combines the answers of all sink pads, and adds the latency property. */
-static gboolean
-query_upstream_latency (GstCLSidePads *self, GstQuery *query)
+gboolean
+gst_cl_side_pads_query_latency (GstCLSidePads *self, GstQuery *query)
 {
   const GstClockTime own = gst_cl_base_transform_get_latency (self->element);
   gboolean is_live;
   GstClockTime min;
   GstClockTime max;
 
+  gst_cl_side_pads_wake (self);
   if (!gst_pad_query_default (GST_BASE_TRANSFORM_SRC_PAD (self->element),
           GST_OBJECT (self->element), query))
     return FALSE;
@@ -305,26 +306,31 @@ query_upstream_latency (GstCLSidePads *self, GstQuery *query)
   return TRUE;
 }
 
-gboolean
-gst_cl_side_pads_query_latency (GstCLSidePads *self, GstQuery *query)
-{
-  const gboolean answered = query_upstream_latency (self, query);
-
-  gst_cl_side_pads_wake (self);
-  return answered;
-}
-
-/* Returns GST_CLOCK_TIME_NONE unless one of the inputs is live. */
-static GstClockTime
-get_live_latency (GstCLSidePads *self)
+static gboolean
+raise_to_peer_latency (GstElement *element, GstPad *pad, gpointer data)
 {
   g_autoptr (GstQuery) query = gst_query_new_latency ();
+  GstClockTime *latency = data;
   gboolean is_live = FALSE;
   GstClockTime min = 0;
 
-  if (query_upstream_latency (self, query))
+  if (gst_pad_peer_query (pad, query))
     gst_query_parse_latency (query, &is_live, &min, NULL);
-  return is_live ? min : GST_CLOCK_TIME_NONE;
+  if (is_live && (!GST_CLOCK_TIME_IS_VALID (*latency) || min > *latency))
+    *latency = min;
+  return TRUE;
+}
+
+/* Returns GST_CLOCK_TIME_NONE unless one of the inputs is live. An input that
+ * cannot answer yet must not hold up the others. */
+static GstClockTime
+get_upstream_latency (GstCLSidePads *self)
+{
+  GstClockTime latency = GST_CLOCK_TIME_NONE;
+
+  gst_element_foreach_sink_pad (GST_ELEMENT (self->element),
+      raise_to_peer_latency, &latency);
+  return latency;
 }
 
 void
@@ -333,7 +339,7 @@ gst_cl_side_pads_set_main_state (GstCLSidePads *self, GstFlowReturn state)
   /* A live source cannot be told to end, as a seek may restart the main input.
    * Its oldest buffers make room instead. */
   const gboolean is_live = state == GST_FLOW_EOS &&
-      GST_CLOCK_TIME_IS_VALID (get_live_latency (self));
+      GST_CLOCK_TIME_IS_VALID (get_upstream_latency (self));
   LOCK_IN_SCOPE (self);
 
   if (state != GST_FLOW_EOS || self->main_state == GST_FLOW_OK)
@@ -348,15 +354,15 @@ static GstClockID
 new_deadline (GstCLSidePads *self, GstClockTime time)
 {
   GstElement *element = GST_ELEMENT (self->element);
-  const GstClockTime latency = get_live_latency (self);
+  const GstClockTime latency = get_upstream_latency (self);
   g_autoptr (GstClock) clock = gst_element_get_clock (element);
 
   if (clock == NULL || !GST_CLOCK_TIME_IS_VALID (latency))
     return NULL;
   return gst_clock_new_single_shot_id (clock,
-      GST_CLOCK_TIME_IS_VALID (time)
-          ? gst_element_get_base_time (element) + time + latency
-          : 0);
+      GST_CLOCK_TIME_IS_VALID (time) ? gst_element_get_base_time (element) +
+              time + latency + gst_cl_base_transform_get_latency (self->element)
+                                     : 0);
 }
 
 /* Waits, with the lock released, until there is news or the buffer at @time is
@@ -379,6 +385,9 @@ wait_for_pad (GstCLSidePads *self, GstPad *waited_for, GstClockTime time)
     has_warned = TRUE;
   }
   GstClockID deadline = new_deadline (self, time);
+  GST_LOG_OBJECT (pad,
+      "waiting for a partner for running time %" GST_TIME_FORMAT,
+      GST_TIME_ARGS (time));
   g_mutex_lock (&self->lock);
   side_of (pad)->warned_of_no_peer = has_warned;
 
@@ -442,6 +451,8 @@ collect (GstCLSidePads *self, GstClockTime time, gboolean is_gap,
     const GstCLSideInput input = { gst_object_ref (self->pads->pdata[i]),
       sample != NULL ? gst_sample_ref (sample) : NULL, side->has_ended };
 
+    GST_LOG_OBJECT (input.pad, "the partner is buffer %p",
+        sample != NULL ? (gpointer) gst_sample_get_buffer (sample) : NULL);
     g_array_append_val (inputs, input);
     side->is_paired = FALSE;
   }

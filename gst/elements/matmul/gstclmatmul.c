@@ -131,12 +131,13 @@ gst_cl_matmul_defers_caps (GstCLBaseTransform *base)
 }
 
 static gboolean
-gst_cl_matmul_check_settings (GstCLBaseTransform *base, GstCaps *caps,
+gst_cl_matmul_choose_settings (GstCLBaseTransform *base, GstCaps *caps,
     GError **error)
 {
   return gst_cl_matmul_state_update (STATE_OF (base), caps, error);
 }
 
+/* The settings are in force already, and map_caps does not depend on them. */
 static gboolean
 gst_cl_matmul_commit_settings (GstCLBaseTransform *base)
 {
@@ -201,17 +202,6 @@ gst_cl_matmul_prepare_op (GstCLBaseTransform *base, GstCLOp *op, GstBuffer *a,
       (!is_audio (state) ||
           gst_cl_matmul_op_set_rows (op,
               gst_buffer_get_size (a) / audio_frame_size (state), error));
-}
-
-/* The state must see a change downstream before GstBaseTransform does. */
-static GstFlowReturn
-gst_cl_matmul_submit_input_buffer (GstBaseTransform *base, gboolean discont,
-    GstBuffer *a)
-{
-  if (gst_pad_needs_reconfigure (base->srcpad))
-    gst_cl_base_transform_mark_changed (GST_CL_BASE_TRANSFORM (base));
-  return GST_BASE_TRANSFORM_CLASS (parent_class)
-      ->submit_input_buffer (base, discont, a);
 }
 
 static GstFlowReturn
@@ -460,8 +450,6 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
       GST_CL_AUTHORS);
   gst_cl_base_transform_class_add_pads (transform_class, GST_CL_MATMUL_CAPS,
       GST_CL_MATMUL_CAPS);
-  gst_cl_base_transform_class_add_side_pad (transform_class, "sink_b",
-      GST_CL_MATRIX_CAPS);
 
   base_class->start = gst_cl_matmul_start;
   base_class->stop = gst_cl_matmul_stop;
@@ -469,7 +457,6 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   base_class->fixate_caps = gst_cl_matmul_fixate_caps;
   base_class->sink_event = gst_cl_matmul_sink_event;
   base_class->src_event = gst_cl_matmul_src_event;
-  base_class->submit_input_buffer = gst_cl_matmul_submit_input_buffer;
   base_class->prepare_output_buffer = gst_cl_matmul_prepare_output_buffer;
   base_class->transform_meta = gst_cl_matmul_transform_meta;
   base_class->transform = gst_cl_matmul_transform;
@@ -478,13 +465,15 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   transform_class->prepare_op = gst_cl_matmul_prepare_op;
   transform_class->map_caps = gst_cl_matmul_map_caps;
   transform_class->defers_caps = gst_cl_matmul_defers_caps;
-  transform_class->check_settings = gst_cl_matmul_check_settings;
+  transform_class->choose_settings = gst_cl_matmul_choose_settings;
   transform_class->commit_settings = gst_cl_matmul_commit_settings;
   transform_class->check_side_input = gst_cl_matmul_check_side_input;
   transform_class->has_side_default = gst_cl_matmul_has_side_default;
   transform_class->set_side_inputs = gst_cl_matmul_set_side_inputs;
   /* Upstream then makes the next A while downstream waits for a product. */
   transform_class->always_has_thread = TRUE;
+  gst_cl_base_transform_class_add_side_pad (transform_class, "sink_b",
+      GST_CL_MATRIX_CAPS);
 }
 
 static void

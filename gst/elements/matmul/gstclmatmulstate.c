@@ -88,24 +88,18 @@ try_problem (GstCLMatmulState *self, const GstCLMatmulProblem *problem,
   GstCLBaseTransform *element = self->properties->element;
   GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (element);
   const GstCLMatmulProblem old = self->problem;
-  const gboolean is_same = is_planned_for (element, a_caps) &&
-      gst_cl_matmul_op_matches (element->op, &problem->params) &&
-      gst_pad_has_current_caps (srcpad);
 
-  if (is_same && !gst_pad_needs_reconfigure (srcpad))
+  if (is_planned_for (element, a_caps) && gst_pad_has_current_caps (srcpad) &&
+      gst_cl_matmul_op_matches (element->op, &problem->params))
     return TRUE;
 
-  g_autoptr (GstCaps) caps = gst_cl_matmul_problem_negotiate (problem, a_caps,
-      srcpad, is_same ? NULL : error);
-  if (caps == NULL) {
-    /* Downstream may want caps that are still on their way from upstream. */
-    if (is_same)
-      gst_pad_check_reconfigure (srcpad);
-    return is_same;
-  }
+  g_autoptr (GstCaps) caps =
+      gst_cl_matmul_problem_negotiate (problem, a_caps, srcpad, error);
+  if (caps == NULL)
+    return FALSE;
 
   self->problem = *problem;
-  if (gst_cl_base_transform_try_caps (element, a_caps, caps, error))
+  if (gst_cl_base_transform_replace_op (element, a_caps, caps, error))
     return TRUE;
   self->problem = old;
   return FALSE;

@@ -168,7 +168,7 @@ suits (GstCLTranspose *self, const GstCLTransposeSettings *settings,
 }
 
 static gboolean
-gst_cl_transpose_check_settings (GstCLBaseTransform *base, GstCaps *caps,
+gst_cl_transpose_choose_settings (GstCLBaseTransform *base, GstCaps *caps,
     GError **error)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
@@ -514,7 +514,7 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
   base_class->transform = gst_cl_transpose_transform;
   transform_class->new_op = gst_cl_transpose_new_op;
   transform_class->defers_caps = gst_cl_transpose_defers_caps;
-  transform_class->check_settings = gst_cl_transpose_check_settings;
+  transform_class->choose_settings = gst_cl_transpose_choose_settings;
   transform_class->commit_settings = gst_cl_transpose_commit_settings;
   transform_class->map_caps = gst_cl_transpose_map_caps;
 }
