@@ -21,7 +21,7 @@ struct _GstCLContext
   cl_command_queue download_queue;
   /* For maps, which the host waits for, and which must not wait behind copies.
    */
-  cl_command_queue express_queue;
+  cl_command_queue map_queue;
   GstCLProgramCache *programs;
 
   /* The threads that wait for events, oldest first. That one polls for all. */

@@ -18,7 +18,7 @@ gst_cl_context_finalize (GObject *object)
   g_clear_pointer (&self->upload_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->kernel_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->download_queue, clReleaseCommandQueue);
-  g_clear_pointer (&self->express_queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->map_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->handle, clReleaseContext);
   g_mutex_clear (&self->wait_lock);
   G_OBJECT_CLASS (gst_cl_context_parent_class)->finalize (object);
@@ -85,7 +85,7 @@ open_device (const GstCLDevice *device, cl_context handle, GError **error)
 
   self->handle = handle;
   cl_command_queue *const queues[] = { &self->upload_queue, &self->kernel_queue,
-    &self->download_queue, &self->express_queue };
+    &self->download_queue, &self->map_queue };
   for (guint i = 0; i < G_N_ELEMENTS (queues); i++) {
     *queues[i] = gst_cl_context_new_queue (self, error);
     if (*queues[i] == NULL)

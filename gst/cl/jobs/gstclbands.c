@@ -306,8 +306,8 @@ gst_cl_run_in_bands (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
     memcpy (op->band_start, position.start, sizeof op->band_start);
     if (i < band_layout->n_bands &&
         !(copy_band (&from, i, inputs[i % 2], error) &&
-            gst_cl_job_queue_run (job_queue, op, inputs[i % 2], outputs[i % 2],
-                TRUE, error)))
+            gst_cl_job_queue_submit (job_queue, op, inputs[i % 2],
+                outputs[i % 2], TRUE, error)))
       return FALSE;
     if (i > 0 && !copy_band (&to, i - 1, outputs[(i - 1) % 2], error))
       return FALSE;

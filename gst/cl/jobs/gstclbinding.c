@@ -5,7 +5,7 @@
 
 #define GST_CAT_DEFAULT gst_cl_job_debug
 
-static const gchar *const route_names[] = { "resident", "zero-copy", "chunked",
+static const gchar *const route_names[] = { "CLMemory", "zero-copy", "chunked",
   "staged" };
 
 void
@@ -388,7 +388,7 @@ static gboolean
 read_back (GstCLBinding *self, GstCLCommands *commands, GstCLFence *job,
     GError **error)
 {
-  cl_command_queue queue = self->context->express_queue;
+  cl_command_queue queue = self->context->map_queue;
 
   if (self->route == GST_CL_ROUTE_STAGED)
     return gst_cl_memory_download (self->staged, commands, job, error) &&

@@ -95,8 +95,8 @@ begin_job (GstCLJobQueue *self, GstCLCommands *commands, GError **error)
 }
 
 gboolean
-gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op, GstBuffer *input,
-    GstBuffer *output, gboolean download, GError **error)
+gst_cl_job_queue_submit (GstCLJobQueue *job_queue, GstCLOp *op,
+    GstBuffer *input, GstBuffer *output, gboolean download, GError **error)
 {
   g_auto (GstCLCommands) commands = { 0 };
   g_autoptr (GstCLBinding) from = NULL;

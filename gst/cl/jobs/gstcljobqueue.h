@@ -40,7 +40,7 @@ void gst_cl_job_queue_depend_on (GstCLJobQueue *job_queue,
 
 /* Enqueues @op from @input to @output. @output may be pushed at once, and is
  * NULL if the operation has none. Set @download if it is going to be mapped. */
-gboolean gst_cl_job_queue_run (GstCLJobQueue *job_queue, GstCLOp *op,
+gboolean gst_cl_job_queue_submit (GstCLJobQueue *job_queue, GstCLOp *op,
     GstBuffer *input, GstBuffer *output, gboolean download, GError **error);
 
 /* Jobs that only transfer CLMemory of this context, if it is out of date. */

@@ -17,9 +17,8 @@ allocate_pinned (GstCLHostBuffer *self, GstCLContext *context, gsize size)
   self->pinned = clCreateBuffer (context->handle, CL_MEM_ALLOC_HOST_PTR, size,
       NULL, &status);
   if (status == CL_SUCCESS)
-    self->data =
-        clEnqueueMapBuffer (context->express_queue, self->pinned, CL_TRUE,
-            CL_MAP_WRITE_INVALIDATE_REGION, 0, size, 0, NULL, NULL, &status);
+    self->data = clEnqueueMapBuffer (context->map_queue, self->pinned, CL_TRUE,
+        CL_MAP_WRITE_INVALIDATE_REGION, 0, size, 0, NULL, NULL, &status);
   if (status == CL_SUCCESS)
     return TRUE;
 
@@ -76,9 +75,9 @@ void
 gst_cl_host_buffer_clear (GstCLHostBuffer *host, GstCLContext *context)
 {
   if (host->pinned != NULL) {
-    clEnqueueUnmapMemObject (context->express_queue, host->pinned, host->data,
-        0, NULL, NULL);
-    clFinish (context->express_queue);
+    clEnqueueUnmapMemObject (context->map_queue, host->pinned, host->data, 0,
+        NULL, NULL);
+    clFinish (context->map_queue);
     clReleaseMemObject (host->pinned);
   }
   g_free (host->pageable);

@@ -216,7 +216,8 @@ enqueue_upload (Storage *self, GstCLStats *stats, GError **error)
     return FALSE;
 
   GST_LOG ("memory %p: upload enqueued, %" G_GSIZE_FORMAT " bytes%s",
-      (gpointer) self, self->size, self->is_unified ? ", no copy" : "");
+      (gpointer) self, self->size,
+      self->is_unified ? ", shared with the host" : "");
   gst_cl_event_replace (&self->writer, upload.last);
   gst_cl_fence_replace (&self->written, upload.fence);
   add_event (self->host_readers, upload.last);
@@ -290,7 +291,8 @@ enqueue_download (Storage *self, cl_command_queue queue, GstCLStats *stats,
     return FALSE;
 
   GST_LOG ("memory %p: download enqueued, %" G_GSIZE_FORMAT " bytes%s",
-      (gpointer) self, self->size, self->is_unified ? ", no copy" : "");
+      (gpointer) self, self->size,
+      self->is_unified ? ", shared with the host" : "");
   gst_cl_event_replace (&self->download, download.last);
   gst_cl_fence_replace (&self->downloaded, download.fence);
   self->host_current = TRUE;
@@ -307,7 +309,7 @@ map_locked (Storage *self, GstMapFlags flags, GError **error)
 {
   if (needs_download (self))
     gst_cl_context_wait_event (self->context, self->writer);
-  if (!enqueue_download (self, self->context->express_queue, self->writer_stats,
+  if (!enqueue_download (self, self->context->map_queue, self->writer_stats,
           error))
     return FALSE;
   if (!gst_cl_fence_wait (self->downloaded, self->context, error))

@@ -66,7 +66,7 @@ describe (const Planner *planner, const GstCLTileCandidate *candidate)
     .group_size_limit = planner->group_limit,
   };
 
-  planner->tiling->describe (planner->tiling->shape, candidate, &plan);
+  planner->tiling->fill_plan (planner->tiling->shape, candidate, &plan);
   return plan;
 }
 

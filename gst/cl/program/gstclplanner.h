@@ -93,7 +93,7 @@ typedef struct
 typedef struct
 {
   /* Fills in @plan, which starts as a square tile with one work-item. */
-  void (*describe) (gconstpointer shape, const GstCLTileCandidate *candidate,
+  void (*fill_plan) (gconstpointer shape, const GstCLTileCandidate *candidate,
       GstCLPlan *plan);
   /* Optional: returns the compiler options for the op_params of @plan. */
   gchar *(*get_options) (const GstCLPlan *plan);

@@ -226,7 +226,7 @@ try_to_run (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output,
   if (self->op->band_layout.n_bands > 1)
     return gst_cl_run_in_bands (self->job_queue, self->op, input, output,
         error);
-  return gst_cl_job_queue_run (self->job_queue, self->op, input, output,
+  return gst_cl_job_queue_submit (self->job_queue, self->op, input, output,
       self->pool.downstream_maps, error);
 }
 

@@ -324,7 +324,7 @@ gst_cl_stencil_tiling (const GstCLStencilShape *shape,
   const GstCLStencilKind kind = kind_for_device (shape, limits);
 
   return (GstCLTiling){
-    .describe = describe,
+    .fill_plan = describe,
     .shape = shape,
     .preferred_size = cpu ? kinds[kind].cpu_size : kinds[kind].gpu_size,
     .preference = cpu ? "A larger tile would fall out of the nearest caches."

@@ -98,7 +98,7 @@ static GstCLTiledKernel *
 new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
     GstCLPlanParams plan_params, GError **error)
 {
-  const GstCLTiling tiling = { .describe = describe_copy,
+  const GstCLTiling tiling = { .fill_plan = describe_copy,
     .shape = name,
     .preferred_size = 1,
     .preference = "" };

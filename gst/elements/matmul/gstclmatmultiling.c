@@ -309,7 +309,7 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
   };
   const Kind kind = kind_of (shape, limits);
   GstCLTiling tiling = {
-    .describe = describe,
+    .fill_plan = describe,
     .get_options = gst_cl_matmul_plan_get_options,
     .shape = shape,
     .preferred_size = SPECIAL_SIZE,
@@ -387,7 +387,7 @@ GstCLTiling
 gst_cl_matmul_color_tiling (const GstCLLayout *layout)
 {
   return (GstCLTiling){
-    .describe = describe_color,
+    .fill_plan = describe_color,
     .shape = layout,
     .preferred_size = 1,
     .preference = "Memory limits the speed, and a larger tile gains nothing.",
@@ -420,9 +420,9 @@ describe_reduce (gconstpointer unused, const GstCLTileCandidate *candidate,
   describe_run (candidate, plan);
 }
 
-const GstCLTiling gst_cl_matmul_pack_tiling = { .describe = describe_pack,
+const GstCLTiling gst_cl_matmul_pack_tiling = { .fill_plan = describe_pack,
   .preferred_size = 1,
   .preference = "" };
-const GstCLTiling gst_cl_matmul_reduce_tiling = { .describe = describe_reduce,
+const GstCLTiling gst_cl_matmul_reduce_tiling = { .fill_plan = describe_reduce,
   .preferred_size = 1,
   .preference = "" };

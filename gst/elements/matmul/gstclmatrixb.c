@@ -98,12 +98,13 @@ enqueue (const GstCLMatrixB *b, GstCLJobQueue *job_queue, GstCLOp *op,
   GstCLOp *loader = gst_cl_matmul_op_get_loader (op, &type);
 
   if (type == b->info.type)
-    return gst_cl_job_queue_run (job_queue, loader, b->buffer, NULL, FALSE,
+    return gst_cl_job_queue_submit (job_queue, loader, b->buffer, NULL, FALSE,
         error);
   /* That of a property was checked when it was set. */
   return (!b->is_streamed || gst_cl_matrix_b_check_range (b, type, error)) &&
       convert (b, type, job_queue->context, converted, error) &&
-      gst_cl_job_queue_run (job_queue, loader, *converted, NULL, FALSE, error);
+      gst_cl_job_queue_submit (job_queue, loader, *converted, NULL, FALSE,
+          error);
 }
 
 void

@@ -69,7 +69,7 @@ gst_cl_matmul_tensor_tiling (const GstCLMatmulShape *shape,
     const GstCLLimits *limits)
 {
   return (GstCLTiling){
-    .describe = describe_tensor,
+    .fill_plan = describe_tensor,
     .get_options = gst_cl_matmul_plan_get_options,
     .shape = shape,
     .preferred_size = GST_CL_BEST_GPU_TILE,
@@ -126,7 +126,7 @@ GstCLTiling
 gst_cl_matmul_warpgroup_tiling (const GstCLMatmulShape *shape)
 {
   return (GstCLTiling){
-    .describe = describe_warpgroups,
+    .fill_plan = describe_warpgroups,
     .get_options = gst_cl_matmul_plan_get_options,
     .shape = shape,
     .preferred_size = 128,

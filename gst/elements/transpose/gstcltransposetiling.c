@@ -269,7 +269,7 @@ gst_cl_transpose_tiling (const GstCLTransposeShape *shape,
     const GstCLLimits *limits)
 {
   GstCLTiling tiling = {
-    .describe = describe,
+    .fill_plan = describe,
     .get_options = get_options,
     .shape = shape,
     .useful_size = MAX (shape->width, shape->height),

@@ -35,7 +35,7 @@ static const struct
   { "", TRANSPOSE, SMALL, STAGED, INPUT ("zero-copy") OUTPUT SUBMIT DOWNLOAD },
   { "unified-memory=0", "clupload ! " TRANSPOSE, SMALL,
       "memory (?<uploaded>\\S+): upload enqueued, 4096 bytes" THEN
-      "(?=.* memory \\k<uploaded>\n)" INPUT ("resident") OUTPUT SUBMIT DOWNLOAD,
+      "(?=.* memory \\k<uploaded>\n)" INPUT ("CLMemory") OUTPUT SUBMIT DOWNLOAD,
       NULL },
   { "unified-memory=0", TRANSPOSE, TENSOR_CAPS ("uint32", "4100:4100"),
       (gsize) 4100 * 4100 * 4, INPUT ("chunked") OUTPUT SUBMIT DOWNLOAD, NULL },

@@ -646,6 +646,174 @@ GST_START_TEST (test_live_source_is_not_held_up_within_the_latency)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_new_stream_and_caps_queue_behind_a_waiting_a)
+{
+  static const gfloat column[] = { 3, 4 };
+  static const gfloat expected[] = { 15, 20 };
+  g_autoptr (Pair) pair = pair_new ("");
+
+  a_waits (pair, 0);
+  gst_harness_push_event (pair->a->harness,
+      gst_event_new_stream_start ("next"));
+  gst_harness_set_src_caps_str (pair->a->harness,
+      TENSOR_CAPS ("float32", "1:2"));
+  gst_harness_push (pair->a->harness,
+      gst_buffer_new_memdup (column, sizeof column));
+  send_b (pair, 2, 0, 1);
+  expect (pair, 2);
+  send_b (pair, 5, 1, 1);
+
+  g_autoptr (GstBuffer) output = gst_harness_pull (pair->a->harness);
+  gst_check_buffer_data (output, expected, sizeof expected);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_waiting_a_keeps_its_caps_if_downstream_wants_later_ones)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+
+  send_b (pair, 2, 0, 1);
+  a_gives (pair, 0, 2);
+  a_waits (pair, 1);
+  gst_harness_set_sink_caps_str (pair->a->harness,
+      TENSOR_CAPS ("float16", "1:1"));
+  send_b (pair, 3, 1, 1);
+  expect (pair, 3);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_allocation_query_does_not_renegotiate)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+  g_autoptr (GstCaps) caps = gst_caps_from_string (SCALAR);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+
+  send_b (pair, 2, 0, 9);
+  a_gives (pair, 0, 2);
+  gst_harness_set_sink_caps_str (pair->a->harness,
+      TENSOR_CAPS ("float16", "1:1"));
+  fail_unless (gst_pad_peer_query (pair->a->harness->srcpad, query));
+  a_gives (pair, 1, 2);
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+refuse_latency (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  return GST_QUERY_TYPE (info->data) == GST_QUERY_LATENCY ? GST_PAD_PROBE_DROP
+                                                          : GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (test_live_a_has_a_deadline_while_b_tells_no_latency)
+{
+  g_autoptr (Pair) pair = live_pair_new ("matrix=5");
+
+  gst_pad_add_probe (pair->b->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM,
+      refuse_latency, NULL, NULL);
+  send_a_until_due (pair, 0);
+  expect (pair, 5);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_shapes_that_do_not_fit_are_an_error_at_a_gap)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+
+  send_b (pair, 2, 0, 9);
+  gst_harness_set_src_caps_str (pair->a->harness,
+      TENSOR_CAPS ("float32", "2:2"));
+  gst_harness_push_event (pair->a->harness, gst_event_new_gap (0, GST_SECOND));
+  expect_message (pair->a->bus, GST_MESSAGE_ERROR, "A is 2x2 and B is 1x1");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_segment_done_stays_behind_held_caps)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+
+  gst_harness_set_src_caps_str (pair->a->harness, SCALAR);
+  gst_harness_push_event (pair->a->harness,
+      gst_event_new_segment_done (GST_FORMAT_TIME, 0));
+  send_b (pair, 2, 0, 9);
+  a_gives (pair, 0, 2);
+  expect_event (pair, GST_EVENT_CAPS);
+  expect_event (pair, GST_EVENT_SEGMENT);
+  expect_event (pair, GST_EVENT_SEGMENT_DONE);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_empty_gap_buffer_leaves_as_a_gap)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+  GstBuffer *gap = gst_buffer_new ();
+
+  send_b (pair, 2, 0, 9);
+  a_gives (pair, 0, 2);
+  GST_BUFFER_PTS (gap) = GST_SECOND;
+  GST_BUFFER_FLAG_SET (gap, GST_BUFFER_FLAG_GAP);
+  gst_harness_push (pair->a->harness, gap);
+  expect_event (pair, GST_EVENT_GAP);
+  a_gives (pair, 2, 2);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_relinking_while_a_waits_forgets_that_nothing_was_linked)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+  GstHarness *a = pair->a->harness;
+  g_autoptr (GstPad) pad = gst_pad_get_peer (a->sinkpad);
+  g_autoptr (GstQuery) drain = gst_query_new_drain ();
+
+  send_b (pair, 2, 0, 2);
+  a_gives (pair, 0, 2);
+  gst_pad_unlink (pad, a->sinkpad);
+  send_a (pair, 1);
+  gst_pad_peer_query (a->srcpad, drain);
+  gst_pad_link (pad, a->sinkpad);
+  a_waits (pair, 2);
+  send_a (pair, 3);
+  send_b (pair, 3, 2, 2);
+  expect (pair, 3);
+  expect (pair, 3);
+}
+GST_END_TEST;
+
+typedef struct
+{
+  GstHarness *a;
+  gint count;
+} AllocationQueries;
+
+static GstPadProbeReturn
+flush_first_allocation (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  AllocationQueries *queries = data;
+
+  if (GST_QUERY_TYPE (info->data) != GST_QUERY_ALLOCATION ||
+      g_atomic_int_add (&queries->count, 1) > 0)
+    return GST_PAD_PROBE_OK;
+  gst_harness_push_event (queries->a, gst_event_new_flush_start ());
+  return GST_PAD_PROBE_DROP;
+}
+
+GST_START_TEST (test_allocation_query_that_a_flush_cuts_short_is_repeated)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+  AllocationQueries queries = { pair->a->harness, 0 };
+  const gulong probe = gst_pad_add_probe (queries.a->sinkpad,
+      GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+      flush_first_allocation, &queries, NULL);
+
+  send_b (pair, 2, 0, 9);
+  push (queries.a, 1, 0, UNTIMED);
+  expect_event (pair, GST_EVENT_FLUSH_START);
+  flush (queries.a);
+  a_gives (pair, 1, 2);
+  fail_unless (g_atomic_int_get (&queries.count) > 1);
+  gst_pad_remove_probe (queries.a->sinkpad, probe);
+}
+GST_END_TEST;
+
 static Suite *
 matmulpairing_suite (void)
 {
@@ -688,6 +856,18 @@ matmulpairing_suite (void)
   tcase_add_test (tcase,
       test_latency_is_that_of_the_slower_input_and_the_property);
   tcase_add_test (tcase, test_live_source_is_not_held_up_within_the_latency);
+  tcase_add_test (tcase, test_new_stream_and_caps_queue_behind_a_waiting_a);
+  tcase_add_test (tcase,
+      test_waiting_a_keeps_its_caps_if_downstream_wants_later_ones);
+  tcase_add_test (tcase, test_allocation_query_does_not_renegotiate);
+  tcase_add_test (tcase, test_live_a_has_a_deadline_while_b_tells_no_latency);
+  tcase_add_test (tcase, test_shapes_that_do_not_fit_are_an_error_at_a_gap);
+  tcase_add_test (tcase, test_segment_done_stays_behind_held_caps);
+  tcase_add_test (tcase, test_empty_gap_buffer_leaves_as_a_gap);
+  tcase_add_test (tcase,
+      test_relinking_while_a_waits_forgets_that_nothing_was_linked);
+  tcase_add_test (tcase,
+      test_allocation_query_that_a_flush_cuts_short_is_repeated);
   return suite;
 }
 
