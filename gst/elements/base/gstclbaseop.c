@@ -58,8 +58,8 @@ post_map_error (gpointer self, const GError *error)
 static void
 start_job_queue (GstCLBaseTransform *self)
 {
-  self->job_queue = gst_cl_job_queue_new (self->sharing.context, self->stats,
-      self->priv->error_sink);
+  self->job_queue =
+      gst_cl_job_queue_new (self->context, self->stats, self->priv->error_sink);
   g_atomic_int_set (&self->priv->has_failed, FALSE);
 }
 
@@ -105,7 +105,7 @@ static GstCLOpRequest
 current_request (GstCLBaseTransform *self)
 {
   return (GstCLOpRequest){
-    .params = { self->sharing.context, self->stats, self->priv->constraints },
+    .params = { self->context, self->stats, self->priv->constraints },
     .input = self->input,
     .output = self->output,
     .previous = self->priv->op_is_invalid ? NULL : self->op,

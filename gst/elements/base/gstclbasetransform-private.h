@@ -22,6 +22,9 @@ struct _GstCLBaseTransformPrivate
   gint has_failed;
 
   /* Guarded by the object lock. */
+  gchar *device;
+  /* From the application or a neighbour. */
+  GstCLContext *offered_context;
   guint tile_size;
   GstClockTime latency;
   GstStructure *plan;
@@ -78,15 +81,30 @@ gboolean gst_cl_base_op_new (GstCLBaseTransform *self,
 gboolean gst_cl_base_op_halve_groups (GstCLTileConstraints *constraints,
     const GstCLOp *op, const GError *error);
 
+/* gstclcontextsharing.c: how elements come to share one context. */
+
+gboolean gst_cl_context_sharing_open (GstCLBaseTransform *self, GError **error);
+void gst_cl_context_sharing_close (GstCLBaseTransform *self);
+void gst_cl_context_sharing_set_context (GstElement *element,
+    GstContext *context);
+/* Returns whether @query was for our context, and has been answered. */
+gboolean gst_cl_context_sharing_handle_query (GstCLBaseTransform *self,
+    GstQuery *query);
+
 /* gstclplanreport.c: the plan property and query-plan. */
 
 void gst_cl_plan_report_publish (GstCLBaseTransform *self);
 GstStructure *gst_cl_plan_report_query (GstCLBaseTransform *self,
     GstCaps *caps);
 
-/* gstclnegotiation.c: caps, and the queries about them and about memory. */
+/* gstclbasequeries.c: caps and ALLOCATION queries. */
 
-void gst_cl_negotiation_class_init (GstBaseTransformClass *klass);
+void gst_cl_base_queries_class_init (GstBaseTransformClass *klass);
+
+/* gstclnegotiation.c: when new caps and properties take effect. */
+
+gboolean gst_cl_negotiation_set_caps (GstBaseTransform *base, GstCaps *input,
+    GstCaps *output);
 void gst_cl_negotiation_clear (GstCLBaseTransform *self);
 /* Takes @event, and holds it back or passes it to GstBaseTransform. */
 gboolean gst_cl_negotiation_handle_event (GstCLBaseTransform *self,

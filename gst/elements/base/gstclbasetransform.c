@@ -259,9 +259,33 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 }
 
 static gboolean
+stop (GstBaseTransform *base)
+{
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+
+  /* An ALLOCATION query may still be under way. */
+  GST_PAD_STREAM_LOCK (base->sinkpad);
+  g_atomic_int_set (&self->priv->started, FALSE);
+  if (CLASS_OF (self)->stop != NULL)
+    CLASS_OF (self)->stop (self);
+  gst_cl_base_op_stop (self);
+  gst_cl_negotiation_clear (self);
+  GST_PAD_STREAM_UNLOCK (base->sinkpad);
+  return TRUE;
+}
+
+static gboolean
 start (GstBaseTransform *base)
 {
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+  g_autoptr (GError) error = NULL;
+
+  if (CLASS_OF (self)->start != NULL &&
+      !CLASS_OF (self)->start (self, &error)) {
+    GST_CL_POST_ERROR (self, error);
+    stop (base);
+    return FALSE;
+  }
 
   self->stats->buffers = 0;
   self->stats->bytes_uploaded = 0;
@@ -273,20 +297,6 @@ start (GstBaseTransform *base)
 
   gst_cl_base_op_start (self);
   g_atomic_int_set (&self->priv->started, TRUE);
-  return TRUE;
-}
-
-static gboolean
-stop (GstBaseTransform *base)
-{
-  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
-
-  /* An ALLOCATION query may still be under way. */
-  GST_PAD_STREAM_LOCK (base->sinkpad);
-  g_atomic_int_set (&self->priv->started, FALSE);
-  gst_cl_base_op_stop (self);
-  gst_cl_negotiation_clear (self);
-  GST_PAD_STREAM_UNLOCK (base->sinkpad);
   return TRUE;
 }
 
@@ -314,7 +324,7 @@ change_state (GstElement *element, GstStateChange transition)
   g_autoptr (GError) error = NULL;
 
   if (transition == GST_STATE_CHANGE_NULL_TO_READY)
-    gst_cl_context_sharing_open (&self->sharing, &error);
+    gst_cl_context_sharing_open (self, &error);
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
     gst_element_foreach_pad (element, check_peer, &error);
   /* There is now a clock to wait on. */
@@ -331,16 +341,8 @@ change_state (GstElement *element, GstStateChange transition)
   const GstStateChangeReturn result =
       GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
   if (transition == GST_STATE_CHANGE_READY_TO_NULL)
-    gst_cl_context_sharing_close (&self->sharing);
+    gst_cl_context_sharing_close (self);
   return result;
-}
-
-static void
-set_context (GstElement *element, GstContext *context)
-{
-  gst_cl_context_sharing_set_context (&GST_CL_BASE_TRANSFORM (element)->sharing,
-      context);
-  GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
 }
 
 static GstPad *
@@ -365,8 +367,8 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 
   GST_OBJECT_LOCK (self);
   if (id == PROP_DEVICE) {
-    g_free (self->sharing.device);
-    self->sharing.device = g_value_dup_string (value);
+    g_free (self->priv->device);
+    self->priv->device = g_value_dup_string (value);
   } else if (id == PROP_TILE_SIZE) {
     self->priv->tile_size = g_value_get_uint (value);
     gst_cl_base_transform_mark_changed (self);
@@ -401,7 +403,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 
   GST_OBJECT_LOCK (self);
   if (id == PROP_DEVICE)
-    g_value_set_string (value, self->sharing.device);
+    g_value_set_string (value, self->priv->device);
   else if (id == PROP_TILE_SIZE)
     g_value_set_uint (value, self->priv->tile_size);
   else if (id == PROP_PLAN)
@@ -436,7 +438,9 @@ finalize (GObject *object)
   g_clear_pointer (&self->priv->side_pads, gst_cl_side_pads_free);
   gst_clear_structure (&self->priv->plan);
   g_mutex_clear (&self->priv->commit_lock);
-  gst_cl_context_sharing_clear (&self->sharing);
+  g_free (self->priv->device);
+  gst_clear_object (&self->priv->offered_context);
+  gst_clear_object (&self->context);
   gst_cl_stats_unref (self->stats);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
@@ -528,7 +532,7 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
       GST_TYPE_STRUCTURE, 1, GST_TYPE_CAPS);
 
   element_class->change_state = change_state;
-  element_class->set_context = set_context;
+  element_class->set_context = gst_cl_context_sharing_set_context;
 
   base_class->start = start;
   base_class->stop = stop;
@@ -537,7 +541,8 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
   base_class->prepare_output_buffer = prepare_output_buffer;
   base_class->transform_meta = transform_meta;
   base_class->transform = transform;
-  gst_cl_negotiation_class_init (base_class);
+  base_class->set_caps = gst_cl_negotiation_set_caps;
+  gst_cl_base_queries_class_init (base_class);
 
   gst_type_mark_as_plugin_api (GST_TYPE_CL_BASE_TRANSFORM, 0);
 }
@@ -546,8 +551,7 @@ static void
 gst_cl_base_transform_init (GstCLBaseTransform *self)
 {
   self->priv = gst_cl_base_transform_get_instance_private (self);
-  self->sharing.element = GST_ELEMENT (self);
-  self->sharing.device = g_strdup ("auto");
+  self->priv->device = g_strdup ("auto");
   self->stats = gst_cl_stats_new ();
   self->permutation =
       gst_cl_permutation_from_direction (GST_VIDEO_ORIENTATION_IDENTITY);

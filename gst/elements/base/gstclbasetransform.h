@@ -17,7 +17,6 @@
 #include "gst/cl/jobs/gstclbands.h"
 #include "gst/elements/base/meta/gstclpermutation.h"
 #include "gstclallocation.h"
-#include "gstclcontextsharing.h"
 #include "gstclelements.h"
 #include "gstclmessages.h"
 
@@ -70,7 +69,8 @@ typedef struct
 {
   GstBaseTransform parent;
 
-  GstCLContextSharing sharing;
+  /* From READY on. Off the streaming thread, use _get_context(). */
+  GstCLContext *context;
   GstCLStats *stats;
 
   /* The rest is for the streaming thread. The formats are those of @op, which
@@ -95,6 +95,10 @@ typedef struct
    * means passthrough. All other members are optional. */
   gboolean (*new_op) (GstCLBaseTransform *self, const GstCLOpRequest *request,
       GstCLOp **op, GError **error);
+  /* On the way to PAUSED, where start fails for properties that cannot work,
+   * and back. stop also follows a start that failed. */
+  gboolean (*start) (GstCLBaseTransform *self, GError **error);
+  void (*stop) (GstCLBaseTransform *self);
   /* Called before @op runs on @input. */
   gboolean (*prepare_op) (GstCLBaseTransform *self, GstCLOp *op,
       GstBuffer *input, GError **error);
@@ -144,6 +148,9 @@ void gst_cl_base_transform_class_add_pads (GstCLBaseTransformClass *klass,
  * in class_init, once set_side_inputs is set. */
 void gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
     const gchar *name, const gchar *caps);
+
+/* Returns a reference to the context, or NULL before READY. */
+GstCLContext *gst_cl_base_transform_get_context (GstCLBaseTransform *self);
 
 /* From PAUSED up. A bad property value is then refused with a warning, where
  * before it is stored and makes the start fail. */

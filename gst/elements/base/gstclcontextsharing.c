@@ -1,55 +1,50 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstclcontextsharing.h"
+/* The CONTEXT query, and the NEED_CONTEXT and HAVE_CONTEXT messages. */
 
-void
-gst_cl_context_sharing_clear (GstCLContextSharing *sharing)
-{
-  g_clear_pointer (&sharing->device, g_free);
-  gst_clear_object (&sharing->offered);
-  gst_clear_object (&sharing->context);
-}
+#include "gstclbasetransform-private.h"
 
 static GstCLContext *
-get_locked (GstCLContextSharing *sharing, GstCLContext *const *slot)
+get_locked (GstCLBaseTransform *self, GstCLContext *const *slot)
 {
-  GST_OBJECT_LOCK (sharing->element);
+  GST_OBJECT_LOCK (self);
   GstCLContext *context = *slot != NULL ? gst_object_ref (*slot) : NULL;
-  GST_OBJECT_UNLOCK (sharing->element);
+  GST_OBJECT_UNLOCK (self);
   return context;
 }
 
 static void
-set_locked (GstCLContextSharing *sharing, GstCLContext **slot,
+set_locked (GstCLBaseTransform *self, GstCLContext **slot,
     GstCLContext *context)
 {
-  GST_OBJECT_LOCK (sharing->element);
+  GST_OBJECT_LOCK (self);
   gst_object_replace ((GstObject **) slot, GST_OBJECT_CAST (context));
-  GST_OBJECT_UNLOCK (sharing->element);
+  GST_OBJECT_UNLOCK (self);
 }
 
 static gchar *
-dup_device (GstCLContextSharing *sharing)
+dup_device (GstCLBaseTransform *self)
 {
-  GST_OBJECT_LOCK (sharing->element);
-  gchar *device = g_strdup (sharing->device);
-  GST_OBJECT_UNLOCK (sharing->element);
+  GST_OBJECT_LOCK (self);
+  gchar *device = g_strdup (self->priv->device);
+  GST_OBJECT_UNLOCK (self);
   return device;
 }
 
 GstCLContext *
-gst_cl_context_sharing_get_context (GstCLContextSharing *sharing)
+gst_cl_base_transform_get_context (GstCLBaseTransform *self)
 {
-  return get_locked (sharing, &sharing->context);
+  return get_locked (self, &self->context);
 }
 
 void
-gst_cl_context_sharing_set_context (GstCLContextSharing *sharing,
-    GstContext *context)
+gst_cl_context_sharing_set_context (GstElement *element, GstContext *context)
 {
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (element);
   g_autoptr (GstCLContext) offered = gst_cl_context_from_gst_context (context);
 
   if (offered != NULL)
-    set_locked (sharing, &sharing->offered, offered);
+    set_locked (self, &self->priv->offered_context, offered);
+  GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
 }
 
 /* Unlike an application's, it is forgotten when the element goes to NULL. */
@@ -77,68 +72,67 @@ ask_peer (GstElement *element, GstPad *pad, gpointer user_data)
 }
 
 static gboolean
-has_offer (GstCLContextSharing *sharing)
+has_offer (GstCLBaseTransform *self)
 {
-  g_autoptr (GstCLContext) offered = get_locked (sharing, &sharing->offered);
+  g_autoptr (GstCLContext) offered =
+      get_locked (self, &self->priv->offered_context);
 
   return offered != NULL;
 }
 
 /* Asks downstream, upstream and the application, until one has a context. */
 static GstCLContext *
-find_offered (GstCLContextSharing *sharing)
+find_offered (GstCLBaseTransform *self)
 {
-  GstElement *element = sharing->element;
+  GstElement *element = GST_ELEMENT (self);
 
-  if (!has_offer (sharing))
+  if (!has_offer (self))
     gst_element_foreach_src_pad (element, ask_peer, NULL);
-  if (!has_offer (sharing))
+  if (!has_offer (self))
     gst_element_foreach_sink_pad (element, ask_peer, NULL);
-  if (!has_offer (sharing))
+  if (!has_offer (self))
     gst_element_post_message (element,
         gst_message_new_need_context (GST_OBJECT (element),
             GST_CL_CONTEXT_TYPE_NAME));
-  return get_locked (sharing, &sharing->offered);
+  return get_locked (self, &self->priv->offered_context);
 }
 
 gboolean
-gst_cl_context_sharing_open (GstCLContextSharing *sharing, GError **error)
+gst_cl_context_sharing_open (GstCLBaseTransform *self, GError **error)
 {
-  g_autofree gchar *device = dup_device (sharing);
-  g_autoptr (GstCLContext) offered = find_offered (sharing);
+  g_autofree gchar *device = dup_device (self);
+  g_autoptr (GstCLContext) offered = find_offered (self);
 
   if (offered != NULL && gst_cl_device_matches (&offered->device, device)) {
-    set_locked (sharing, &sharing->context, offered);
+    set_locked (self, &self->context, offered);
     return TRUE;
   }
 
   g_autoptr (GstCLContext) context = gst_cl_context_new (device, error);
   if (context == NULL)
     return FALSE;
-  set_locked (sharing, &sharing->context, context);
+  set_locked (self, &self->context, context);
 
   /* A second device in the pipeline must not displace the first. */
   if (offered == NULL)
-    gst_element_post_message (sharing->element,
-        gst_message_new_have_context (GST_OBJECT (sharing->element),
-            pack (context)));
+    gst_element_post_message (GST_ELEMENT (self),
+        gst_message_new_have_context (GST_OBJECT (self), pack (context)));
   return TRUE;
 }
 
 void
-gst_cl_context_sharing_close (GstCLContextSharing *sharing)
+gst_cl_context_sharing_close (GstCLBaseTransform *self)
 {
   g_autoptr (GstContext) kept =
-      gst_element_get_context (sharing->element, GST_CL_CONTEXT_TYPE_NAME);
+      gst_element_get_context (GST_ELEMENT (self), GST_CL_CONTEXT_TYPE_NAME);
 
-  set_locked (sharing, &sharing->context, NULL);
+  set_locked (self, &self->context, NULL);
   if (kept == NULL || !gst_context_is_persistent (kept))
-    set_locked (sharing, &sharing->offered, NULL);
+    set_locked (self, &self->priv->offered_context, NULL);
 }
 
 gboolean
-gst_cl_context_sharing_handle_query (GstCLContextSharing *sharing,
-    GstQuery *query)
+gst_cl_context_sharing_handle_query (GstCLBaseTransform *self, GstQuery *query)
 {
   const gchar *type;
 
@@ -147,9 +141,8 @@ gst_cl_context_sharing_handle_query (GstCLContextSharing *sharing,
       !g_str_equal (type, GST_CL_CONTEXT_TYPE_NAME))
     return FALSE;
 
-  g_autofree gchar *device = dup_device (sharing);
-  g_autoptr (GstCLContext) context =
-      gst_cl_context_sharing_get_context (sharing);
+  g_autofree gchar *device = dup_device (self);
+  g_autoptr (GstCLContext) context = gst_cl_base_transform_get_context (self);
 
   /* Elements reach READY from the sink up, so one that has chosen its device
    * may be asked before it has opened it. */

@@ -104,10 +104,7 @@ process (GstCLInputQueue *self, gpointer item)
     return self->event (pad, element, item) ? GST_FLOW_OK : GST_FLOW_ERROR;
   }
 
-  const GstFlowReturn flow = self->chain (pad, element, item);
-  if (flow == GST_FLOW_EOS)
-    gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_EOS);
-  return flow;
+  return self->chain (pad, element, item);
 }
 
 static void
@@ -137,6 +134,9 @@ loop (gpointer data)
     gst_mini_object_unref (item);
   else
     flow = process (self, item);
+  /* Downstream wants no more, and upstream may have nothing more to send. */
+  if (flow == GST_FLOW_EOS)
+    process (self, gst_event_new_eos ());
   self->element->priv->is_queued = FALSE;
   /* Upstream would post this after its next buffer, which may never come. */
   if (flow == GST_FLOW_NOT_NEGOTIATED &&

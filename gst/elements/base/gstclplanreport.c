@@ -45,8 +45,7 @@ void
 gst_cl_plan_report_publish (GstCLBaseTransform *self)
 {
   GstCLBaseTransformPrivate *priv = self->priv;
-  g_autoptr (GstStructure) plan =
-      describe_plan (self->sharing.context, self->op);
+  g_autoptr (GstStructure) plan = describe_plan (self->context, self->op);
 
   GST_OBJECT_LOCK (self);
   const gboolean is_new =
@@ -150,8 +149,7 @@ warm_up_mixed_frames (GstCLBaseTransform *self, GstCLContext *context,
 GstStructure *
 gst_cl_plan_report_query (GstCLBaseTransform *self, GstCaps *caps)
 {
-  g_autoptr (GstCLContext) context =
-      gst_cl_context_sharing_get_context (&self->sharing);
+  g_autoptr (GstCLContext) context = gst_cl_base_transform_get_context (self);
   g_autoptr (GstCaps) template =
       gst_pad_get_pad_template_caps (GST_BASE_TRANSFORM_SINK_PAD (self));
   g_autoptr (GstCLOp) op = NULL;

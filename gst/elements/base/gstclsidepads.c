@@ -211,16 +211,15 @@ handle_event (GstPad *pad, GstObject *element, GstEvent *event)
 static gboolean
 handle_query (GstPad *pad, GstObject *element, GstQuery *query)
 {
-  GstCLContextSharing *sharing = &GST_CL_BASE_TRANSFORM (element)->sharing;
+  GstCLBaseTransform *base = GST_CL_BASE_TRANSFORM (element);
   const GstQueryType type = GST_QUERY_TYPE (query);
 
   if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS)
     return gst_pad_query_default (pad, element, query);
   if (type != GST_QUERY_ALLOCATION)
-    return gst_cl_context_sharing_handle_query (sharing, query);
+    return gst_cl_context_sharing_handle_query (base, query);
 
-  g_autoptr (GstCLContext) context =
-      gst_cl_context_sharing_get_context (sharing);
+  g_autoptr (GstCLContext) context = gst_cl_base_transform_get_context (base);
   return context != NULL && gst_cl_propose_allocation (context, query);
 }
 

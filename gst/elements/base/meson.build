@@ -3,6 +3,7 @@ element_sources += files(
   'gstclallocation.c',
   'gstclallocationmeta.c',
   'gstclbaseop.c',
+  'gstclbasequeries.c',
   'gstclbasetransform.c',
   'gstclbuffercopy.c',
   'gstclcontextsharing.c',

@@ -209,36 +209,33 @@ gst_cl_image_filter_sink_event (GstBaseTransform *base, GstEvent *event)
 }
 
 static gboolean
-gst_cl_image_filter_start (GstBaseTransform *base)
+gst_cl_image_filter_start (GstCLBaseTransform *base, GError **error)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
   g_auto (GstCLFilterValues) first = { 0 };
-  g_autoptr (GError) error = NULL;
+  g_autoptr (GError) unused = NULL;
 
-  if (!gst_cl_filter_properties_snapshot (&self->properties, &first, &error) ||
-      !gst_cl_region_rules_check (&first.rules, &error) ||
-      !gst_cl_filter_check (&first.settings, &error)) {
-    GST_CL_POST_ERROR (base, error);
+  if (!gst_cl_filter_properties_snapshot (&self->properties, &first, error) ||
+      !gst_cl_region_rules_check (&first.rules, error) ||
+      !gst_cl_filter_check (&first.settings, error))
     return FALSE;
-  }
   if (!gst_cl_filter_properties_check_used (&self->properties, &first.settings,
-          &error))
-    GST_CL_POST_WARNING (base, error, NULL);
+          &unused))
+    GST_CL_POST_WARNING (base, unused, NULL);
 
   settle (self, &first, &first, FALSE);
   self->selector.has_warned = FALSE;
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
+  return TRUE;
 }
 
-static gboolean
-gst_cl_image_filter_stop (GstBaseTransform *base)
+static void
+gst_cl_image_filter_stop (GstCLBaseTransform *base)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
 
   gst_cl_matrix_property_unload (&self->properties.mask);
   gst_cl_filter_values_clear (&self->good);
   gst_cl_region_selector_reset (&self->selector);
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
 
 static void
@@ -286,12 +283,12 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
       GST_CL_AUTHORS);
   gst_cl_base_transform_class_add_pads (transform_class, CAPS, CAPS);
 
-  base_class->start = gst_cl_image_filter_start;
-  base_class->stop = gst_cl_image_filter_stop;
   base_class->sink_event = gst_cl_image_filter_sink_event;
   base_class->submit_input_buffer = gst_cl_image_filter_submit_input_buffer;
   base_class->before_transform = gst_cl_image_filter_before_transform;
   base_class->transform = gst_cl_image_filter_transform;
+  transform_class->start = gst_cl_image_filter_start;
+  transform_class->stop = gst_cl_image_filter_stop;
   transform_class->new_op = gst_cl_image_filter_new_op;
 }
 

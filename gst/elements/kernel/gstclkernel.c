@@ -209,12 +209,8 @@ adopt_or_keep (GstCLKernel *self, const GstCLUserProgram *wanted,
     return NULL;
   }
 
-  if (refusal != NULL &&
-      (self->refusal == NULL ||
-          !g_str_equal (self->refusal->message, refusal->message)))
+  if (gst_cl_remember_error (&self->refusal, refusal))
     GST_CL_POST_REFUSAL (self, refusal);
-  g_clear_error (&self->refusal);
-  self->refusal = g_steal_pointer (&refusal);
   return op;
 }
 
@@ -243,14 +239,9 @@ gst_cl_kernel_prepare_op (GstCLBaseTransform *element, GstCLOp *op,
 }
 
 static gboolean
-gst_cl_kernel_start (GstBaseTransform *base)
+gst_cl_kernel_start (GstCLBaseTransform *base, GError **error)
 {
-  g_autoptr (GError) error = NULL;
-
-  if (load_source (GST_CL_KERNEL (base), FALSE, &error))
-    return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
-  GST_CL_POST_ERROR (base, error);
-  return FALSE;
+  return load_source (GST_CL_KERNEL (base), FALSE, error);
 }
 
 static void
@@ -262,15 +253,14 @@ release_program (GstCLKernel *self)
     gst_cl_user_source_forget (wanted.source);
 }
 
-static gboolean
-gst_cl_kernel_stop (GstBaseTransform *base)
+static void
+gst_cl_kernel_stop (GstCLBaseTransform *base)
 {
   GstCLKernel *self = GST_CL_KERNEL (base);
 
   release_program (self);
   program_clear (&self->good);
   g_clear_error (&self->refusal);
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
 
 /* The program that query-plan built in READY would keep the device open. */
@@ -370,7 +360,6 @@ static void
 gst_cl_kernel_class_init (GstCLKernelClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
-  GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstCLBaseTransformClass *transform_class =
       GST_CL_BASE_TRANSFORM_CLASS (klass);
 
@@ -404,8 +393,8 @@ gst_cl_kernel_class_init (GstCLKernelClass *klass)
       GST_CL_VIDEO_CAPS (FORMATS), GST_CL_VIDEO_CAPS (FORMATS));
 
   GST_ELEMENT_CLASS (klass)->change_state = gst_cl_kernel_change_state;
-  base_class->start = gst_cl_kernel_start;
-  base_class->stop = gst_cl_kernel_stop;
+  transform_class->start = gst_cl_kernel_start;
+  transform_class->stop = gst_cl_kernel_stop;
   transform_class->new_op = gst_cl_kernel_new_op;
   transform_class->prepare_op = gst_cl_kernel_prepare_op;
 }

@@ -8,13 +8,6 @@
 /* Spans of k start on a slab of any kernel. */
 #define SPAN_GRAIN 128
 
-typedef enum
-{
-  UNITS_PORTABLE,
-  UNITS_TENSOR,
-  UNITS_WARPGROUPS,
-} Units;
-
 static const gchar *const type_names[] = {
   [GST_MATRIX_TYPE_INT16] = "short",
   [GST_MATRIX_TYPE_INT32] = "int",
@@ -88,14 +81,15 @@ has_room_for_copy (const GstCLGemm *self)
       gst_cl_pack_shape_get_size (&copy) <= limits_of (self)->max_alloc;
 }
 
-/* Plans the main kernel. It fails if B would not fit once it is padded. */
+/* Plans the main kernel; GST_CL_MATMUL_TILED stands for any portable one. It
+ * fails if B would not fit once it is padded. */
 static gboolean
-plan_kernel (GstCLGemm *self, const GstCLPlanParams *plan_params, Units units,
-    GstCLPackShape *b, GError **error)
+plan_kernel (GstCLGemm *self, const GstCLPlanParams *plan_params,
+    GstCLMatmulAlgorithm wanted, GstCLPackShape *b, GError **error)
 {
   const GstCLLimits *limits = limits_of (self);
   const GstCLPackShape copy = shape_of_copy (&self->shape);
-  const gboolean on_tensor_cores = units != UNITS_PORTABLE;
+  const gboolean on_tensor_cores = wanted != GST_CL_MATMUL_TILED;
   const gboolean copies_a = on_tensor_cores && needs_copy (&self->shape);
   GstCLMatmulShape shape = self->shape;
 
@@ -110,10 +104,11 @@ plan_kernel (GstCLGemm *self, const GstCLPlanParams *plan_params, Units units,
   self->a_alignment = copies_a ? shape.data_size : a_alignment;
   self->c_alignment = alignment_of_rows (self, shape.n);
 
-  const GstCLTiling tiling = units == UNITS_WARPGROUPS
+  const GstCLTiling tiling = wanted == GST_CL_MATMUL_WARPGROUPS
       ? gst_cl_matmul_warpgroup_tiling (&shape)
-      : units == UNITS_TENSOR ? gst_cl_matmul_tensor_tiling (&shape, limits)
-                              : gst_cl_matmul_tiling (&shape, limits);
+      : wanted == GST_CL_MATMUL_TENSOR
+      ? gst_cl_matmul_tensor_tiling (&shape, limits)
+      : gst_cl_matmul_tiling (&shape, limits);
   g_autofree gchar *types =
       describe_numbers (self, b, a_alignment > shape.data_size);
   g_autofree gchar *options = g_strdup_printf (
@@ -124,10 +119,11 @@ plan_kernel (GstCLGemm *self, const GstCLPlanParams *plan_params, Units units,
   const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_matmul_numbers,
         gst_cl_source_matmul_product,
-        units == UNITS_TENSOR ? gst_cl_source_matmul_mma : NULL },
+        wanted == GST_CL_MATMUL_TENSOR ? gst_cl_source_matmul_mma : NULL },
     .options = options,
-    .patch_binary =
-        units == UNITS_WARPGROUPS ? gst_cl_matmul_patch_for_sm_90a : NULL,
+    .patch_binary = wanted == GST_CL_MATMUL_WARPGROUPS
+        ? gst_cl_matmul_patch_for_sm_90a
+        : NULL,
   };
 
   gst_cl_gemm_clear (self);
@@ -163,8 +159,9 @@ plan_on_tensor_cores (GstCLGemm *self, const GstCLPlanParams *plan_params,
     return FALSE;
   return (forced != 64 &&
              gst_cl_matmul_suits_warpgroups (shape, limits_of (self)) &&
-             plan_kernel (self, plan_params, UNITS_WARPGROUPS, b, NULL)) ||
-      plan_kernel (self, plan_params, UNITS_TENSOR, b, NULL);
+             plan_kernel (self, plan_params, GST_CL_MATMUL_WARPGROUPS, b,
+                 NULL)) ||
+      plan_kernel (self, plan_params, GST_CL_MATMUL_TENSOR, b, NULL);
 }
 
 static gboolean
@@ -173,7 +170,7 @@ plan_portably (GstCLGemm *self, const GstCLPlanParams *plan_params,
 {
   g_autoptr (GError) failure = NULL;
 
-  if (plan_kernel (self, plan_params, UNITS_PORTABLE, b, &failure))
+  if (plan_kernel (self, plan_params, GST_CL_MATMUL_TILED, b, &failure))
     return TRUE;
   if (self->kernel == NULL) {
     g_propagate_error (error, g_steal_pointer (&failure));
@@ -181,7 +178,7 @@ plan_portably (GstCLGemm *self, const GstCLPlanParams *plan_params,
   }
 
   self->shape.unpadded = TRUE;
-  return plan_kernel (self, plan_params, UNITS_PORTABLE, b, error);
+  return plan_kernel (self, plan_params, GST_CL_MATMUL_TILED, b, error);
 }
 
 static gboolean
@@ -202,23 +199,23 @@ plan_reduction (GstCLGemm *self, const GstCLPlanParams *plan_params,
 }
 
 gboolean
-gst_cl_gemm_plan (GstCLGemm *product, const GstCLPlanParams *plan_params,
+gst_cl_gemm_plan (GstCLGemm *self, const GstCLPlanParams *plan_params,
     GstCLPrecision precision, GstCLPackShape *b, GError **error)
 {
-  if (!plan_on_tensor_cores (product, plan_params, precision, b) &&
-      !plan_portably (product, plan_params, b, error))
+  if (!plan_on_tensor_cores (self, plan_params, precision, b) &&
+      !plan_portably (self, plan_params, b, error))
     return FALSE;
-  return GST_CL_MATMUL_PLAN (&product->kernel->plan)->splits == 1 ||
-      plan_reduction (product, plan_params, b, error);
+  return GST_CL_MATMUL_PLAN (&self->kernel->plan)->splits == 1 ||
+      plan_reduction (self, plan_params, b, error);
 }
 
 void
-gst_cl_gemm_clear (GstCLGemm *product)
+gst_cl_gemm_clear (GstCLGemm *self)
 {
-  g_clear_pointer (&product->kernel, gst_cl_tiled_kernel_free);
-  g_clear_pointer (&product->reduce, gst_cl_tiled_kernel_free);
-  g_clear_pointer (&product->partial.buffer, clReleaseMemObject);
-  gst_cl_packer_clear (&product->a_copy);
+  g_clear_pointer (&self->kernel, gst_cl_tiled_kernel_free);
+  g_clear_pointer (&self->reduce, gst_cl_tiled_kernel_free);
+  g_clear_pointer (&self->partial.buffer, clReleaseMemObject);
+  gst_cl_packer_clear (&self->a_copy);
 }
 
 typedef union
@@ -228,25 +225,26 @@ typedef union
 } Alpha;
 
 static Alpha
-alpha_of (const GstCLMatmulShape *shape, const GstCLWeights *weights)
+alpha_of (const GstCLGemm *self)
 {
-  return shape->sum_size == 8 ? (Alpha){ .wide = weights->alpha }
-                              : (Alpha){ .narrow = (cl_float) weights->alpha };
+  return self->shape.sum_size == 8
+      ? (Alpha){ .wide = self->alpha }
+      : (Alpha){ .narrow = (cl_float) self->alpha };
 }
 
 static gboolean
-reduce (GstCLGemm *self, GstCLCommands *commands, const GstCLWeights *weights,
-    guint splits, const GstCLPlane *c, GError **error)
+reduce (GstCLGemm *self, GstCLCommands *commands, guint splits,
+    const GstCLPlane *c, GError **error)
 {
   const GstCLMatmulShape *shape = &self->shape;
   const guint count = shape->m * shape->n;
   const guint run = self->reduce->plan.tile_width;
-  const Alpha alpha = alpha_of (shape, weights);
+  const Alpha alpha = alpha_of (self);
   const GstCLKernelArg arguments[] = {
     GST_CL_KERNEL_ARG (cl_mem, self->partial.buffer),
     GST_CL_KERNEL_ARG (cl_mem, c->buffer),
     GST_CL_KERNEL_ARG (cl_ulong, c->offset / shape->data_size),
-    GST_CL_KERNEL_ARG (cl_mem, weights->bias),
+    GST_CL_KERNEL_ARG (cl_mem, self->bias),
     { shape->sum_size, &alpha },
     GST_CL_KERNEL_ARG (cl_uint, count),
     GST_CL_KERNEL_ARG (cl_uint, shape->n),
@@ -283,42 +281,39 @@ grid_of (const GstCLGemm *self, guint splits, guint span)
 }
 
 gboolean
-gst_cl_gemm_enqueue (GstCLGemm *product, GstCLCommands *commands,
-    const GstCLPlane *a, const GstCLWeights *weights, guint64 first_entry,
-    const GstCLPlane *c, GError **error)
+gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
+    const GstCLPlane *a, guint64 first_entry, const GstCLPlane *c,
+    GError **error)
 {
-  const GstCLMatmulShape *shape = &product->shape;
-  const gboolean copies_a = product->a_copy.kernel != NULL;
-  const gboolean is_split = product->reduce != NULL;
-  const guint k = copies_a ? product->a_copy.shape.packing.width : shape->k;
-  const guint span = is_split
-      ? gst_cl_round_up (gst_cl_div_up (k,
-                             GST_CL_MATMUL_PLAN (&product->kernel->plan)
-                                 ->splits),
-            SPAN_GRAIN)
-      : k;
+  const GstCLMatmulShape *shape = &self->shape;
+  const gboolean copies_a = self->a_copy.kernel != NULL;
+  const gboolean is_split = self->reduce != NULL;
+  const guint k = copies_a ? self->a_copy.shape.packing.width : shape->k;
+  const guint planned = GST_CL_MATMUL_PLAN (&self->kernel->plan)->splits;
+  const guint span =
+      is_split ? gst_cl_round_up (gst_cl_div_up (k, planned), SPAN_GRAIN) : k;
   const guint splits = gst_cl_div_up (k, span);
 
-  if (copies_a && !gst_cl_packer_enqueue (&product->a_copy, commands, a, error))
+  if (copies_a && !gst_cl_packer_enqueue (&self->a_copy, commands, a, error))
     return FALSE;
   if (is_split &&
-      !gst_cl_scratch_reserve (&product->partial, product->context,
+      !gst_cl_scratch_reserve (&self->partial, self->context,
           shape->batch * splits * shape->m * shape->n * shape->sum_size, error))
     return FALSE;
 
-  const GstCLPackShape *b = &weights->b.shape;
+  const GstCLPackShape *b = &self->b.shape;
   const guint64 b_step = b->batch > 1 ? gst_cl_pack_shape_get_count (b) : 0;
-  const Alpha alpha = alpha_of (shape, weights);
+  const Alpha alpha = alpha_of (self);
   const GstCLKernelArg arguments[] = {
     GST_CL_KERNEL_ARG (cl_mem,
-        copies_a ? product->a_copy.packed.buffer : a->buffer),
+        copies_a ? self->a_copy.packed.buffer : a->buffer),
     GST_CL_KERNEL_ARG (cl_ulong, copies_a ? 0 : a->offset / shape->data_size),
-    GST_CL_KERNEL_ARG (cl_mem, weights->b.packed.buffer),
+    GST_CL_KERNEL_ARG (cl_mem, self->b.packed.buffer),
     GST_CL_KERNEL_ARG (cl_ulong, first_entry * b_step),
     GST_CL_KERNEL_ARG (cl_ulong, b_step),
-    GST_CL_KERNEL_ARG (cl_mem, is_split ? product->partial.buffer : c->buffer),
+    GST_CL_KERNEL_ARG (cl_mem, is_split ? self->partial.buffer : c->buffer),
     GST_CL_KERNEL_ARG (cl_ulong, is_split ? 0 : c->offset / shape->data_size),
-    GST_CL_KERNEL_ARG (cl_mem, weights->bias),
+    GST_CL_KERNEL_ARG (cl_mem, self->bias),
     { shape->sum_size, &alpha },
     GST_CL_KERNEL_ARG (cl_ulong, shape->batch),
     GST_CL_KERNEL_ARG (cl_ulong, shape->m),
@@ -327,9 +322,9 @@ gst_cl_gemm_enqueue (GstCLGemm *product, GstCLCommands *commands,
     GST_CL_KERNEL_ARG (cl_uint, splits),
     GST_CL_KERNEL_ARG (cl_uint, span),
   };
-  const GstCLGrid grid = grid_of (product, splits, span);
+  const GstCLGrid grid = grid_of (self, splits, span);
 
-  return gst_cl_tiled_kernel_launch (product->kernel, commands, arguments,
+  return gst_cl_tiled_kernel_launch (self->kernel, commands, arguments,
              G_N_ELEMENTS (arguments), &grid, error) &&
-      (!is_split || reduce (product, commands, weights, splits, c, error));
+      (!is_split || reduce (self, commands, splits, c, error));
 }

@@ -6,15 +6,6 @@
 #include "gstclmatmulop.h"
 #include "gstclpacker.h"
 
-/* What stays on the device from one A to the next. */
-typedef struct
-{
-  GstCLPacker b;
-  /* In the type that is summed in, padded to a multiple of four. */
-  cl_mem bias;
-  gdouble alpha;
-} GstCLWeights;
-
 typedef struct
 {
   GstCLContext *context;
@@ -22,6 +13,11 @@ typedef struct
   /* Of one band. With any_rows, m may change between runs. */
   GstCLMatmulShape shape;
   GstCLTiledKernel *kernel;
+  /* These stay from one A to the next, and belong to the operation. The bias is
+   * in the type that is summed in, padded to a multiple of four. */
+  GstCLPacker b;
+  cl_mem bias;
+  gdouble alpha;
   /* For a kernel that cannot read A as it is stored. */
   GstCLPacker a_copy;
   /* For a kernel that splits k. */
@@ -33,12 +29,11 @@ typedef struct
 } GstCLGemm;
 
 /* Plans the product whose first three members are set. @b gets its packing. */
-gboolean gst_cl_gemm_plan (GstCLGemm *product,
-    const GstCLPlanParams *plan_params, GstCLPrecision precision,
-    GstCLPackShape *b, GError **error);
-void gst_cl_gemm_clear (GstCLGemm *product);
+gboolean gst_cl_gemm_plan (GstCLGemm *self, const GstCLPlanParams *plan_params,
+    GstCLPrecision precision, GstCLPackShape *b, GError **error);
+void gst_cl_gemm_clear (GstCLGemm *self);
 
 /* @first_entry is where in a batch of B this one starts. */
-gboolean gst_cl_gemm_enqueue (GstCLGemm *product, GstCLCommands *commands,
-    const GstCLPlane *a, const GstCLWeights *weights, guint64 first_entry,
-    const GstCLPlane *c, GError **error);
+gboolean gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
+    const GstCLPlane *a, guint64 first_entry, const GstCLPlane *c,
+    GError **error);

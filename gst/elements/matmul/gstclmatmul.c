@@ -29,12 +29,7 @@ G_DECLARE_FINAL_TYPE (GstCLMatmul, gst_cl_matmul, GST, CL_MATMUL,
 struct _GstCLMatmul
 {
   GstCLBaseTransform parent;
-  GstCLMatmulProperties properties;
-
-  /* For the streaming thread. */
   GstCLMatmulState state;
-  /* What sink_b has for the next A, or NULL. */
-  GstSample *sample;
   gboolean has_dropped;
 };
 
@@ -102,11 +97,7 @@ gst_cl_matmul_set_side_inputs (GstCLBaseTransform *base,
   GstCLMatmul *self = GST_CL_MATMUL (base);
   GstSample *sample = n_inputs > 0 ? inputs->sample : NULL;
 
-  if (gst_mini_object_replace ((GstMiniObject **) &self->sample,
-          GST_MINI_OBJECT_CAST (sample))) {
-    gst_cl_matmul_state_set_streamed_b (&self->state, sample);
-    gst_cl_base_transform_mark_changed (base);
-  }
+  gst_cl_matmul_state_set_streamed_b (&self->state, sample);
   if (sample != NULL || n_inputs == 0 || inputs->has_ended ||
       gst_cl_matmul_state_has_b (&self->state))
     return TRUE;
@@ -126,7 +117,7 @@ gst_cl_matmul_defers_caps (GstCLBaseTransform *base)
 {
   g_autoptr (GstPad) b_pad = get_b_pad (base);
 
-  return b_pad != NULL || GST_CL_MATMUL (base)->sample != NULL ||
+  return b_pad != NULL || STATE_OF (base)->streamed_b != NULL ||
       !gst_cl_matmul_state_has_b (STATE_OF (base));
 }
 
@@ -169,14 +160,7 @@ static gboolean
 gst_cl_matmul_new_op (GstCLBaseTransform *base, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
-  g_autoptr (GstPad) b_pad = request->is_query ? get_b_pad (base) : NULL;
-  g_autoptr (GstCaps) b_caps =
-      b_pad != NULL ? gst_pad_get_current_caps (b_pad) : NULL;
-
-  *op = request->is_query
-      ? gst_cl_matmul_new_query_op (&GST_CL_MATMUL (base)->properties, request,
-            b_caps, error)
-      : gst_cl_matmul_state_new_op (STATE_OF (base), request, error);
+  *op = gst_cl_matmul_state_new_op (STATE_OF (base), request, error);
   return *op != NULL;
 }
 
@@ -334,7 +318,7 @@ static GstCLMatmulNeeds
 get_needs (GstCLMatmul *self)
 {
   g_autoptr (GstCLContext) context =
-      gst_cl_context_sharing_get_context (&self->parent.sharing);
+      gst_cl_base_transform_get_context (&self->parent);
   g_autoptr (GstPad) b_pad = get_b_pad (self);
   g_auto (GstCLMatmulSettings) settings = { 0 };
   GstCLMatmulNeeds needs = { .lacks_float64 = context != NULL &&
@@ -342,7 +326,8 @@ get_needs (GstCLMatmul *self)
 
   /* Before the start, a file may not be there yet. */
   if (b_pad == NULL && gst_cl_base_transform_is_started (&self->parent) &&
-      gst_cl_matmul_properties_load (&self->properties, &settings, NULL) &&
+      gst_cl_matmul_properties_load (&self->state.properties, &settings,
+          NULL) &&
       settings.matrix != NULL)
     needs.channels = settings.matrix->info.dimensions[settings.transpose_b];
   return needs;
@@ -371,34 +356,20 @@ gst_cl_matmul_query (GstBaseTransform *base, GstPadDirection direction,
   return TRUE;
 }
 
-static gboolean
-gst_cl_matmul_stop (GstBaseTransform *base)
+static void
+gst_cl_matmul_stop (GstCLBaseTransform *base)
 {
-  GstCLMatmul *self = GST_CL_MATMUL (base);
-
-  /* An ALLOCATION query may still be under way. */
-  GST_PAD_STREAM_LOCK (base->sinkpad);
-  gst_cl_matmul_state_clear (&self->state);
-  g_clear_pointer (&self->sample, gst_sample_unref);
-  self->has_dropped = FALSE;
-  const gboolean stopped = GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
-  GST_PAD_STREAM_UNLOCK (base->sinkpad);
-  gst_cl_matmul_properties_unload (&self->properties);
-  return stopped;
+  gst_cl_matmul_state_clear (STATE_OF (base));
+  GST_CL_MATMUL (base)->has_dropped = FALSE;
 }
 
 static gboolean
-gst_cl_matmul_start (GstBaseTransform *base)
+gst_cl_matmul_start (GstCLBaseTransform *base, GError **error)
 {
-  GstCLMatmul *self = GST_CL_MATMUL (base);
-  g_autoptr (GError) error = NULL;
+  GstCLMatmulState *state = STATE_OF (base);
 
-  if (gst_cl_matmul_properties_load (&self->properties, &self->state.settings,
-          &error))
-    return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
-  GST_CL_POST_ERROR (self, error);
-  gst_cl_matmul_stop (base);
-  return FALSE;
+  return gst_cl_matmul_properties_load (&state->properties, &state->settings,
+      error);
 }
 
 static void
@@ -408,8 +379,7 @@ gst_cl_matmul_set_property (GObject *object, guint id, const GValue *value,
   if (id < GST_CL_FIRST_SUBCLASS_PROPERTY)
     G_OBJECT_CLASS (parent_class)->set_property (object, id, value, pspec);
   else
-    gst_cl_matmul_properties_set (&GST_CL_MATMUL (object)->properties, id,
-        value);
+    gst_cl_matmul_properties_set (&STATE_OF (object)->properties, id, value);
 }
 
 static void
@@ -419,14 +389,13 @@ gst_cl_matmul_get_property (GObject *object, guint id, GValue *value,
   if (id < GST_CL_FIRST_SUBCLASS_PROPERTY)
     G_OBJECT_CLASS (parent_class)->get_property (object, id, value, pspec);
   else
-    gst_cl_matmul_properties_get (&GST_CL_MATMUL (object)->properties, id,
-        value);
+    gst_cl_matmul_properties_get (&STATE_OF (object)->properties, id, value);
 }
 
 static void
 gst_cl_matmul_finalize (GObject *object)
 {
-  gst_cl_matmul_properties_clear (&GST_CL_MATMUL (object)->properties);
+  gst_cl_matmul_properties_clear (&STATE_OF (object)->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
@@ -451,8 +420,6 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   gst_cl_base_transform_class_add_pads (transform_class, GST_CL_MATMUL_CAPS,
       GST_CL_MATMUL_CAPS);
 
-  base_class->start = gst_cl_matmul_start;
-  base_class->stop = gst_cl_matmul_stop;
   base_class->query = gst_cl_matmul_query;
   base_class->fixate_caps = gst_cl_matmul_fixate_caps;
   base_class->sink_event = gst_cl_matmul_sink_event;
@@ -461,6 +428,8 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   base_class->transform_meta = gst_cl_matmul_transform_meta;
   base_class->transform = gst_cl_matmul_transform;
 
+  transform_class->start = gst_cl_matmul_start;
+  transform_class->stop = gst_cl_matmul_stop;
   transform_class->new_op = gst_cl_matmul_new_op;
   transform_class->prepare_op = gst_cl_matmul_prepare_op;
   transform_class->map_caps = gst_cl_matmul_map_caps;
@@ -479,9 +448,7 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
 static void
 gst_cl_matmul_init (GstCLMatmul *self)
 {
-  gst_cl_matmul_properties_init (&self->properties, &self->parent);
-  self->state.properties = &self->properties;
-  /* Audio and matrices must not be dropped for being late. */
+  gst_cl_matmul_properties_init (&self->state.properties, &self->parent);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), FALSE);
   gst_base_transform_set_gap_aware (GST_BASE_TRANSFORM (self), TRUE);
 }

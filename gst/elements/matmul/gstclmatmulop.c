@@ -12,12 +12,11 @@ typedef struct
   GstCLOp op;
   GstCLOp loader;
   GstCLMatmulParams params;
-  GstCLWeights weights;
-  /* For a frame, only its shape and its kernel are used. */
+  /* For a frame, it runs the colour kernel. */
   GstCLGemm gemm;
   /* What a bias of 1 is in the numbers of the result. */
   gdouble full_scale;
-  /* The weights borrow the cl_mem of @bias_buffer. */
+  /* @gemm borrows the cl_mem of @bias_buffer. */
   GBytes *bias;
   GstCLConstantBuffer *bias_buffer;
 } MatmulOp;
@@ -34,9 +33,9 @@ update_bias (MatmulOp *self, GstCLCommands *commands, GError **error)
   gsize size;
   gconstpointer numbers = g_bytes_get_data (self->bias, &size);
 
-  self->weights.bias = gst_cl_constant_buffer_update (self->bias_buffer,
-      numbers, size, commands, error);
-  return self->weights.bias != NULL;
+  self->gemm.bias = gst_cl_constant_buffer_update (self->bias_buffer, numbers,
+      size, commands, error);
+  return self->gemm.bias != NULL;
 }
 
 static gboolean
@@ -46,8 +45,8 @@ enqueue_product (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   MatmulOp *self = (MatmulOp *) op;
 
   return update_bias (self, commands, error) &&
-      gst_cl_gemm_enqueue (&self->gemm, commands, input, &self->weights,
-          op->band_start[1], output, error);
+      gst_cl_gemm_enqueue (&self->gemm, commands, input, op->band_start[1],
+          output, error);
 }
 
 static gboolean
@@ -68,9 +67,9 @@ enqueue_colors (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     GST_CL_KERNEL_ARG (cl_mem, output->buffer),
     GST_CL_KERNEL_ARG (cl_ulong, output->offset),
     GST_CL_KERNEL_ARG (cl_ulong, output->stride),
-    GST_CL_KERNEL_ARG (cl_mem, self->weights.b.packed.buffer),
-    GST_CL_KERNEL_ARG (cl_mem, self->weights.bias),
-    GST_CL_KERNEL_ARG (cl_float, (cl_float) self->weights.alpha),
+    GST_CL_KERNEL_ARG (cl_mem, self->gemm.b.packed.buffer),
+    GST_CL_KERNEL_ARG (cl_mem, self->gemm.bias),
+    GST_CL_KERNEL_ARG (cl_float, (cl_float) self->gemm.alpha),
     GST_CL_KERNEL_ARG (cl_uint,
         places[GST_VIDEO_COMP_B] < places[GST_VIDEO_COMP_R]),
     GST_CL_KERNEL_ARG (cl_uint, frame->width),
@@ -97,7 +96,7 @@ enqueue_load (GstCLOp *loader, GstCLCommands *commands, const GstCLPlane *input,
   MatmulOp *self =
       G_STRUCT_MEMBER_P (loader, -G_STRUCT_OFFSET (MatmulOp, loader));
 
-  return gst_cl_packer_enqueue (&self->weights.b, commands, input, error);
+  return gst_cl_packer_enqueue (&self->gemm.b, commands, input, error);
 }
 
 static void
@@ -115,7 +114,7 @@ matmul_op_free (GstCLOp *op)
   MatmulOp *self = (MatmulOp *) op;
 
   gst_cl_gemm_clear (&self->gemm);
-  gst_cl_packer_clear (&self->weights.b);
+  gst_cl_packer_clear (&self->gemm.b);
   g_clear_pointer (&self->bias, g_bytes_unref);
   g_clear_pointer (&self->bias_buffer, gst_cl_constant_buffer_unref);
   g_free (self);
@@ -283,10 +282,10 @@ gst_cl_matmul_op_new (const GstCLPlanParams *plan_params,
   op->loader = &self->loader;
   op->band_layout.input = params->input;
   self->params = *params;
-  self->weights.alpha = 1;
   self->gemm = (GstCLGemm){ .context = plan_params->context,
     .type = params->type,
-    .shape = shape };
+    .shape = shape,
+    .alpha = 1 };
   self->loader.enqueue = enqueue_load;
   self->loader.input.alignment = b.number_size;
   gst_cl_layout_init_matrix (&self->loader.input.layout, b.columns, b.rows,
@@ -299,14 +298,14 @@ gst_cl_matmul_op_new (const GstCLPlanParams *plan_params,
   if (!(params->input.format == GST_VIDEO_FORMAT_UNKNOWN
               ? plan_matrices (self, plan_params, params, &b, error)
               : plan_colors (self, plan_params, &b, error)) ||
-      !gst_cl_packer_init (&self->weights.b, plan_params, &b, error))
+      !gst_cl_packer_init (&self->gemm.b, plan_params, &b, error))
     return NULL;
 
   gst_cl_matmul_op_set_bias (op, NULL);
   op->plan = &self->gemm.kernel->plan;
 
   const GstCLTiledKernel *kernels[] = { self->gemm.kernel, self->gemm.reduce,
-    self->gemm.a_copy.kernel, self->weights.b.kernel };
+    self->gemm.a_copy.kernel, self->gemm.b.kernel };
   for (guint i = 0; i < G_N_ELEMENTS (kernels); i++) {
     if (kernels[i] != NULL)
       op->max_group_size =
@@ -330,7 +329,7 @@ GstCLOp *
 gst_cl_matmul_op_get_loader (GstCLOp *op, GstMatrixType *type)
 {
   MatmulOp *self = (MatmulOp *) op;
-  const guint size = self->weights.b.shape.number_size;
+  const guint size = self->gemm.b.shape.number_size;
 
   *type = size == 2 ? GST_MATRIX_TYPE_FLOAT16
       : size == 4   ? GST_MATRIX_TYPE_FLOAT32
@@ -341,7 +340,7 @@ gst_cl_matmul_op_get_loader (GstCLOp *op, GstMatrixType *type)
 void
 gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha)
 {
-  ((MatmulOp *) op)->weights.alpha = alpha;
+  ((MatmulOp *) op)->gemm.alpha = alpha;
 }
 
 void

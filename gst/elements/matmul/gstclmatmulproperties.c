@@ -121,13 +121,6 @@ gst_cl_matmul_properties_load (GstCLMatmulProperties *properties,
 }
 
 void
-gst_cl_matmul_properties_unload (GstCLMatmulProperties *properties)
-{
-  gst_cl_matrix_property_unload (&properties->matrix);
-  gst_cl_matrix_property_unload (&properties->bias);
-}
-
-void
 gst_cl_matmul_properties_install (GObjectClass *klass)
 {
   static const GEnumValue precisions[] = {

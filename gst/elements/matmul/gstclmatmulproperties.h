@@ -44,4 +44,3 @@ void gst_cl_matmul_properties_get (GstCLMatmulProperties *properties, guint id,
 /* Reads the matrices if need be. @settings is to be cleared in any case. */
 gboolean gst_cl_matmul_properties_load (GstCLMatmulProperties *properties,
     GstCLMatmulSettings *settings, GError **error);
-void gst_cl_matmul_properties_unload (GstCLMatmulProperties *properties);

@@ -9,11 +9,17 @@ gst_cl_matmul_state_clear (GstCLMatmulState *self)
   g_clear_pointer (&self->streamed_b, gst_cl_matrix_b_unref);
   g_clear_pointer (&self->b, gst_cl_matrix_b_unref);
   g_clear_error (&self->refusal);
+  gst_cl_matrix_property_unload (&self->properties.matrix);
+  gst_cl_matrix_property_unload (&self->properties.bias);
 }
 
 void
 gst_cl_matmul_state_set_streamed_b (GstCLMatmulState *self, GstSample *sample)
 {
+  if (sample == (self->streamed_b != NULL ? self->streamed_b->sample : NULL))
+    return;
+
+  gst_cl_base_transform_mark_changed (self->properties.element);
   g_clear_pointer (&self->streamed_b, gst_cl_matrix_b_unref);
   if (sample != NULL)
     self->streamed_b = gst_cl_matrix_b_new_from_sample (sample);
@@ -25,7 +31,7 @@ gst_cl_matmul_state_has_b (GstCLMatmulState *self)
   g_auto (GstCLMatmulSettings) settings = { 0 };
 
   return self->b != NULL ||
-      (gst_cl_matmul_properties_load (self->properties, &settings, NULL) &&
+      (gst_cl_matmul_properties_load (&self->properties, &settings, NULL) &&
           settings.matrix != NULL);
 }
 
@@ -39,10 +45,15 @@ fail_without_b (GError **error)
   return FALSE;
 }
 
-GstCLOp *
-gst_cl_matmul_new_query_op (GstCLMatmulProperties *properties,
-    const GstCLOpRequest *request, const GstCaps *b_caps, GError **error)
+/* B has the shape of the pad's caps, or else of the property. */
+static GstCLOp *
+new_query_op (GstCLMatmulProperties *properties, const GstCLOpRequest *request,
+    GError **error)
 {
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (GST_ELEMENT (properties->element), "sink_b");
+  g_autoptr (GstCaps) b_caps =
+      pad != NULL ? gst_pad_get_current_caps (pad) : NULL;
   g_auto (GstCLMatmulSettings) settings = { 0 };
   GstCLMatrixB shape = { .is_streamed = b_caps != NULL };
   GstCLMatmulProblem problem;
@@ -65,6 +76,8 @@ GstCLOp *
 gst_cl_matmul_state_new_op (GstCLMatmulState *self,
     const GstCLOpRequest *request, GError **error)
 {
+  if (request->is_query)
+    return new_query_op (&self->properties, request, error);
   if (request->can_keep_previous &&
       gst_cl_matmul_op_matches (request->previous, &self->problem.params))
     return request->previous;
@@ -85,7 +98,7 @@ static gboolean
 try_problem (GstCLMatmulState *self, const GstCLMatmulProblem *problem,
     GstCaps *a_caps, GError **error)
 {
-  GstCLBaseTransform *element = self->properties->element;
+  GstCLBaseTransform *element = self->properties.element;
   GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (element);
   const GstCLMatmulProblem old = self->problem;
 
@@ -132,7 +145,7 @@ apply (GstCLMatmulState *self, const GstCLMatmulSettings *settings,
 
   /* A streamed B is checked as it is converted, as it may be on the device. */
   const gboolean is_checked = b->is_streamed ||
-      (b == self->b && is_planned_for (self->properties->element, a_caps));
+      (b == self->b && is_planned_for (self->properties.element, a_caps));
   if (!gst_cl_matmul_problem_init (&problem, a_caps, b, settings, error))
     return FALSE;
 
@@ -188,11 +201,11 @@ gboolean
 gst_cl_matmul_state_update (GstCLMatmulState *self, GstCaps *a_caps,
     GError **error)
 {
-  GstCLBaseTransform *element = self->properties->element;
+  GstCLBaseTransform *element = self->properties.element;
   g_auto (GstCLMatmulSettings) wanted = { 0 };
   g_autoptr (GError) refusal = NULL;
 
-  if (gst_cl_matmul_properties_load (self->properties, &wanted, &refusal) &&
+  if (gst_cl_matmul_properties_load (&self->properties, &wanted, &refusal) &&
       apply (self, &wanted, self->streamed_b, a_caps, &refusal)) {
     g_clear_error (&self->refusal);
     return TRUE;
@@ -215,7 +228,7 @@ gst_cl_matmul_state_load (GstCLMatmulState *self, GstCLOp *op, GError **error)
 
   if (self->b_is_new &&
       !gst_cl_matrix_loader_load (&self->loader, self->b, op,
-          self->properties->element->job_queue, error))
+          self->properties.element->job_queue, error))
     return FALSE;
   if (self->bias_is_new)
     gst_cl_matmul_op_set_bias (op, bias != NULL ? bias->data : NULL);

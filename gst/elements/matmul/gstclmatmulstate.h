@@ -7,7 +7,8 @@
 
 typedef struct
 {
-  GstCLMatmulProperties *properties;
+  /* Unlike the rest, for any thread. */
+  GstCLMatmulProperties properties;
   /* What sink_b has for the next A, or NULL. */
   GstCLMatrixB *streamed_b;
 
@@ -38,13 +39,10 @@ gboolean gst_cl_matmul_state_has_b (GstCLMatmulState *self);
 gboolean gst_cl_matmul_state_update (GstCLMatmulState *self, GstCaps *a_caps,
     GError **error);
 
+/* A query may come from any thread. */
 GstCLOp *gst_cl_matmul_state_new_op (GstCLMatmulState *self,
     const GstCLOpRequest *request, GError **error);
 
 /* Gives @op its B, alpha and bias. */
 gboolean gst_cl_matmul_state_load (GstCLMatmulState *self, GstCLOp *op,
     GError **error);
-
-/* For query-plan, from any thread. @b_caps are those of sink_b, or NULL. */
-GstCLOp *gst_cl_matmul_new_query_op (GstCLMatmulProperties *properties,
-    const GstCLOpRequest *request, const GstCaps *b_caps, GError **error);

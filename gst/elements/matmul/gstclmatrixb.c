@@ -19,6 +19,7 @@ gst_cl_matrix_b_new_from_sample (GstSample *sample)
   b->buffer = gst_buffer_ref (gst_sample_get_buffer (sample));
   gst_matrix_info_from_caps (&b->info, gst_sample_get_caps (sample), NULL);
   b->is_streamed = TRUE;
+  b->sample = gst_sample_ref (sample);
   return b;
 }
 
@@ -38,6 +39,7 @@ static void
 matrix_b_clear (gpointer b)
 {
   gst_buffer_unref (((GstCLMatrixB *) b)->buffer);
+  g_clear_pointer (&((GstCLMatrixB *) b)->sample, gst_sample_unref);
 }
 
 void

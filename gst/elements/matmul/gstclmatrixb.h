@@ -14,6 +14,8 @@ typedef struct
   GstBuffer *buffer;
   GstMatrixInfo info;
   gboolean is_streamed;
+  /* What it came in, or NULL. */
+  GstSample *sample;
 } GstCLMatrixB;
 
 /* @sample has valid tensor caps, and a buffer of their size. */

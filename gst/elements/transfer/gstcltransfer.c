@@ -59,7 +59,7 @@ static gboolean
 is_ours (const GstCLBaseTransform *self, GstBuffer *buffer, guint index)
 {
   return gst_cl_memory_get_context (gst_buffer_peek_memory (buffer, index)) ==
-      self->sharing.context;
+      self->context;
 }
 
 static gboolean
@@ -98,7 +98,7 @@ static gboolean
 copy (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output,
     atomic_ullong *counter, GError **error)
 {
-  if (self->sharing.context->device.limits.unified_memory)
+  if (self->context->device.limits.unified_memory)
     *counter += gst_buffer_get_size (output);
   return gst_cl_buffer_copy_data (output, input, &self->input, error);
 }
@@ -132,7 +132,7 @@ transfer_propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
 {
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
 
-  if (!gst_cl_propose_allocation (self->sharing.context, query))
+  if (!gst_cl_propose_allocation (self->context, query))
     return FALSE;
   if (self->pool.takes_padding)
     return TRUE;
@@ -192,8 +192,7 @@ gst_cl_upload_prepare_output_buffer (GstBaseTransform *base, GstBuffer *input,
     return GST_FLOW_OK;
   }
 
-  GstMemory *borrowed =
-      gst_cl_memory_wrap_host_buffer (self->sharing.context, input);
+  GstMemory *borrowed = gst_cl_memory_wrap_host_buffer (self->context, input);
   if (borrowed == NULL)
     return prepare_copy (self, input, output);
   *output = gst_buffer_copy (input);
@@ -212,8 +211,7 @@ gst_cl_upload_transform (GstBaseTransform *base, GstBuffer *input,
   GError *error = NULL;
 
   if (gst_cl_buffer_check_size (input, &self->input, &error) &&
-      check_alloc (self->sharing.context, gst_buffer_get_size (output),
-          &error) &&
+      check_alloc (self->context, gst_buffer_get_size (output), &error) &&
       (has_data ||
           copy (self, input, output, &self->stats->bytes_uploaded, &error)))
     transfer_all (self, gst_cl_job_queue_upload, output, &error);

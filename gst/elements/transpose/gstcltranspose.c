@@ -376,33 +376,26 @@ gst_cl_transpose_src_event (GstBaseTransform *base, GstEvent *event)
   return GST_BASE_TRANSFORM_CLASS (parent_class)->src_event (base, event);
 }
 
-static gboolean
-gst_cl_transpose_stop (GstBaseTransform *base)
+static void
+gst_cl_transpose_stop (GstCLBaseTransform *base)
 {
   GstCLTranspose *self = GST_CL_TRANSPOSE (base);
 
-  GST_PAD_STREAM_LOCK (base->sinkpad);
   gst_cl_orientation_tags_clear (&self->tags);
-  GST_PAD_STREAM_UNLOCK (base->sinkpad);
   GST_OBJECT_LOCK (self);
   self->wanted.tagged = GST_VIDEO_ORIENTATION_IDENTITY;
   self->has_committed = FALSE;
   self->rotation = (GstCLRotation){ 0 };
   GST_OBJECT_UNLOCK (self);
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->stop (base);
 }
 
 static gboolean
-gst_cl_transpose_start (GstBaseTransform *base)
+gst_cl_transpose_start (GstCLBaseTransform *base, GError **error)
 {
   const GstCLTransposeSettings settings =
       get_settings (GST_CL_TRANSPOSE (base), FALSE);
-  g_autoptr (GError) error = NULL;
 
-  if (gst_cl_transpose_settings_check (&settings, NULL, &error))
-    return GST_BASE_TRANSFORM_CLASS (parent_class)->start (base);
-  GST_CL_POST_ERROR (base, error);
-  return FALSE;
+  return gst_cl_transpose_settings_check (&settings, NULL, error);
 }
 
 static void
@@ -504,14 +497,14 @@ gst_cl_transpose_class_init (GstCLTransposeClass *klass)
       "Rotates and flips video, and transposes matrices", GST_CL_AUTHORS);
   gst_cl_base_transform_class_add_pads (transform_class, CAPS, CAPS);
 
-  base_class->start = gst_cl_transpose_start;
-  base_class->stop = gst_cl_transpose_stop;
   base_class->query = gst_cl_transpose_query;
   base_class->fixate_caps = gst_cl_transpose_fixate_caps;
   base_class->sink_event = gst_cl_transpose_sink_event;
   base_class->src_event = gst_cl_transpose_src_event;
   base_class->submit_input_buffer = gst_cl_transpose_submit_input_buffer;
   base_class->transform = gst_cl_transpose_transform;
+  transform_class->start = gst_cl_transpose_start;
+  transform_class->stop = gst_cl_transpose_stop;
   transform_class->new_op = gst_cl_transpose_new_op;
   transform_class->defers_caps = gst_cl_transpose_defers_caps;
   transform_class->choose_settings = gst_cl_transpose_choose_settings;

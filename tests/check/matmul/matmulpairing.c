@@ -807,7 +807,8 @@ GST_START_TEST (test_allocation_query_that_a_flush_cuts_short_is_repeated)
   send_b (pair, 2, 0, 9);
   push (queries.a, 1, 0, UNTIMED);
   expect_event (pair, GST_EVENT_FLUSH_START);
-  flush (queries.a);
+  gst_harness_push_event (queries.a, gst_event_new_flush_stop (TRUE));
+  start_segment (queries.a, 0);
   a_gives (pair, 1, 2);
   fail_unless (g_atomic_int_get (&queries.count) > 1);
   gst_pad_remove_probe (queries.a->sinkpad, probe);
