@@ -23,7 +23,8 @@ gboolean
 gst_cl_base_op_new (GstCLBaseTransform *self, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
-  if (!CLASS_OF (self)->new_op (self, request, op, error))
+  if (CLASS_OF (self)->new_op != NULL &&
+      !CLASS_OF (self)->new_op (self, request, op, error))
     return FALSE;
   if (*op == NULL || *op == request->previous)
     return TRUE;

@@ -92,7 +92,7 @@ typedef struct
 
   /* Makes the operation. It is called for new caps, after a property change,
    * for query-plan and after a refused launch. Succeeding with @op left NULL
-   * means passthrough. All other members are optional. */
+   * means passthrough. All members are optional. */
   gboolean (*new_op) (GstCLBaseTransform *self, const GstCLOpRequest *request,
       GstCLOp **op, GError **error);
   /* On the way to PAUSED, where start fails for properties that cannot work,

@@ -57,13 +57,6 @@ is_idle (const GstCLInputQueue *self)
   return self->items.length == 0 && !self->is_busy;
 }
 
-/* A pad that is not linked may be linked again, so that does not stop data. */
-static gboolean
-has_stopped (const GstCLInputQueue *self)
-{
-  return self->flow != GST_FLOW_OK && self->flow != GST_FLOW_NOT_LINKED;
-}
-
 /* A new stream may follow EOS. */
 static void
 start_stream (GstCLInputQueue *self)
@@ -123,7 +116,10 @@ loop (gpointer data)
 
   gpointer item = g_queue_pop_head (&self->items);
   const gboolean is_buffer = GST_IS_BUFFER (item);
-  const gboolean is_dropped = is_data (item) && has_stopped (self);
+  /* A pad that is not linked may be linked again, so that does not stop data.
+   */
+  const gboolean is_dropped = is_data (item) && self->flow != GST_FLOW_OK &&
+      self->flow != GST_FLOW_NOT_LINKED;
   self->is_busy = TRUE;
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);

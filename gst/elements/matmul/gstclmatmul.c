@@ -20,24 +20,11 @@
  * ]|
  */
 
-#include "gstclmatmulstate.h"
-
-#define GST_TYPE_CL_MATMUL (gst_cl_matmul_get_type ())
-G_DECLARE_FINAL_TYPE (GstCLMatmul, gst_cl_matmul, GST, CL_MATMUL,
-    GstCLBaseTransform)
-
-struct _GstCLMatmul
-{
-  GstCLBaseTransform parent;
-  GstCLMatmulState state;
-  gboolean has_dropped;
-};
+#include "gstclmatmul.h"
 
 #define gst_cl_matmul_parent_class parent_class
 G_DEFINE_FINAL_TYPE (GstCLMatmul, gst_cl_matmul, GST_TYPE_CL_BASE_TRANSFORM)
-GST_CL_ELEMENT_DEFINE (clmatmul, GST_TYPE_CL_MATMUL)
-
-#define STATE_OF(element) (&GST_CL_MATMUL (element)->state)
+GST_CL_ELEMENT_DEFINE (clmatmul, gst_cl_matmul_get_type ())
 
 /* Returns a reference, or NULL. */
 static GstPad *
@@ -85,21 +72,20 @@ gst_cl_matmul_check_side_input (GstCLBaseTransform *base, GstCaps *caps,
 }
 
 static gboolean
-gst_cl_matmul_has_side_default (GstCLBaseTransform *base)
-{
-  return gst_cl_matmul_state_has_b (STATE_OF (base));
-}
-
-static gboolean
 gst_cl_matmul_set_side_inputs (GstCLBaseTransform *base,
     const GstCLSideInput *inputs, guint n_inputs)
 {
   GstCLMatmul *self = GST_CL_MATMUL (base);
   GstSample *sample = n_inputs > 0 ? inputs->sample : NULL;
 
-  gst_cl_matmul_state_set_streamed_b (&self->state, sample);
+  if (sample != (self->streamed_b != NULL ? self->streamed_b->sample : NULL)) {
+    g_clear_pointer (&self->streamed_b, gst_cl_matrix_b_unref);
+    if (sample != NULL)
+      self->streamed_b = gst_cl_matrix_b_new_from_sample (sample);
+    gst_cl_base_transform_mark_changed (base);
+  }
   if (sample != NULL || n_inputs == 0 || inputs->has_ended ||
-      gst_cl_matmul_state_has_b (&self->state))
+      gst_cl_matmul_has_side_default (base))
     return TRUE;
 
   if (!self->has_dropped)
@@ -117,15 +103,8 @@ gst_cl_matmul_defers_caps (GstCLBaseTransform *base)
 {
   g_autoptr (GstPad) b_pad = get_b_pad (base);
 
-  return b_pad != NULL || STATE_OF (base)->streamed_b != NULL ||
-      !gst_cl_matmul_state_has_b (STATE_OF (base));
-}
-
-static gboolean
-gst_cl_matmul_choose_settings (GstCLBaseTransform *base, GstCaps *caps,
-    GError **error)
-{
-  return gst_cl_matmul_state_update (STATE_OF (base), caps, error);
+  return b_pad != NULL || GST_CL_MATMUL (base)->streamed_b != NULL ||
+      !gst_cl_matmul_has_side_default (base);
 }
 
 /* The settings are in force already, and map_caps does not depend on them. */
@@ -149,43 +128,12 @@ static GstCaps *
 gst_cl_matmul_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *a_caps, GstCaps *other)
 {
-  GstCaps *caps = gst_cl_matmul_problem_negotiate (&STATE_OF (base)->problem,
-      a_caps, base->srcpad, NULL);
+  GstCaps *caps =
+      gst_cl_matmul_problem_negotiate (&GST_CL_MATMUL (base)->problem, a_caps,
+          base->srcpad, NULL);
 
   gst_caps_unref (other);
   return caps != NULL ? caps : gst_caps_new_empty ();
-}
-
-static gboolean
-gst_cl_matmul_new_op (GstCLBaseTransform *base, const GstCLOpRequest *request,
-    GstCLOp **op, GError **error)
-{
-  *op = gst_cl_matmul_state_new_op (STATE_OF (base), request, error);
-  return *op != NULL;
-}
-
-static gboolean
-is_audio (const GstCLMatmulState *state)
-{
-  return state->problem.media == GST_CL_MEDIA_AUDIO;
-}
-
-static gsize
-audio_frame_size (const GstCLMatmulState *state)
-{
-  return state->problem.params.input.planes[0].stride;
-}
-
-static gboolean
-gst_cl_matmul_prepare_op (GstCLBaseTransform *base, GstCLOp *op, GstBuffer *a,
-    GError **error)
-{
-  GstCLMatmulState *state = STATE_OF (base);
-
-  return gst_cl_matmul_state_load (state, op, error) &&
-      (!is_audio (state) ||
-          gst_cl_matmul_op_set_rows (op,
-              gst_buffer_get_size (a) / audio_frame_size (state), error));
 }
 
 static GstFlowReturn
@@ -193,27 +141,26 @@ gst_cl_matmul_prepare_output_buffer (GstBaseTransform *base, GstBuffer *a,
     GstBuffer **product)
 {
   GstCLBaseTransform *element = GST_CL_BASE_TRANSFORM (base);
-  const GstCLMatmulState *state = STATE_OF (base);
+  const GstCLMatmulProblem *problem = &GST_CL_MATMUL (base)->problem;
+  const GstCLPlaneLayout *frame = &problem->params.input.planes[0];
   const gsize size = gst_buffer_get_size (a);
 
-  if (!is_audio (state))
+  if (problem->media != GST_CL_MEDIA_AUDIO)
     return gst_cl_base_transform_acquire_output (element, a, 0, product);
 
-  const gsize frames = size / audio_frame_size (state);
-  if (size % audio_frame_size (state) != 0 || frames > G_MAXINT) {
+  const gsize frames = size / frame->stride;
+  if (size % frame->stride != 0 || frames > G_MAXINT) {
     GST_ELEMENT_ERROR (base, STREAM, FORMAT,
         ("A buffer has %" G_GSIZE_FORMAT " bytes, but its caps call for up to "
          "2^31 whole frames of %" G_GSIZE_FORMAT ". Correct the caps, or put "
          "rawaudioparse before clmatmul.",
-            size, audio_frame_size (state)),
+            size, frame->stride),
         (NULL));
     return GST_FLOW_ERROR;
   }
   if (frames > 0)
     return gst_cl_base_transform_acquire_output (element, a,
-        frames * state->problem.params.n *
-            state->problem.params.input.planes[0].element_size,
-        product);
+        frames * problem->params.n * frame->element_size, product);
 
   *product = gst_buffer_new ();
   GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, a, *product);
@@ -225,7 +172,7 @@ gst_cl_matmul_transform (GstBaseTransform *base, GstBuffer *a,
     GstBuffer *product)
 {
   /* With a bias, silence is not silent any more. */
-  if (STATE_OF (base)->settings.bias != NULL)
+  if (GST_CL_MATMUL (base)->settings.bias != NULL)
     GST_BUFFER_FLAG_UNSET (product, GST_BUFFER_FLAG_GAP);
   if (gst_buffer_n_memory (product) == 0)
     return GST_FLOW_OK;
@@ -236,7 +183,7 @@ static gboolean
 gst_cl_matmul_transform_meta (GstBaseTransform *base, GstBuffer *product,
     GstMeta *meta, GstBuffer *a)
 {
-  const GstCLMatmulProblem *problem = &STATE_OF (base)->problem;
+  const GstCLMatmulProblem *problem = &GST_CL_MATMUL (base)->problem;
 
   if (gst_cl_base_transform_move_meta (GST_CL_BASE_TRANSFORM (base), meta, a,
           product))
@@ -267,7 +214,7 @@ segment_in_time (GstEvent *event)
 static gboolean
 check_end (GstCLMatmul *self)
 {
-  GstCLJobQueue *loads = self->state.loader.job_queue;
+  GstCLJobQueue *loads = self->loader.job_queue;
   g_autoptr (GError) error = NULL;
 
   if (loads != NULL && !gst_cl_job_queue_drain (loads, &error)) {
@@ -293,7 +240,7 @@ gst_cl_matmul_sink_event (GstBaseTransform *base, GstEvent *event)
     event = segment_in_time (event);
   /* After a device failure, its jobs would fail all later ones. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    gst_cl_matrix_loader_clear (&self->state.loader);
+    gst_cl_matrix_loader_clear (&self->loader);
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && !check_end (self)) {
     gst_event_unref (event);
     return FALSE;
@@ -326,8 +273,7 @@ get_needs (GstCLMatmul *self)
 
   /* Before the start, a file may not be there yet. */
   if (b_pad == NULL && gst_cl_base_transform_is_started (&self->parent) &&
-      gst_cl_matmul_properties_load (&self->state.properties, &settings,
-          NULL) &&
+      gst_cl_matmul_get_settings (self, &settings, NULL) &&
       settings.matrix != NULL)
     needs.channels = settings.matrix->info.dimensions[settings.transpose_b];
   return needs;
@@ -356,46 +302,19 @@ gst_cl_matmul_query (GstBaseTransform *base, GstPadDirection direction,
   return TRUE;
 }
 
-static void
-gst_cl_matmul_stop (GstCLBaseTransform *base)
-{
-  gst_cl_matmul_state_clear (STATE_OF (base));
-  GST_CL_MATMUL (base)->has_dropped = FALSE;
-}
-
 static gboolean
 gst_cl_matmul_start (GstCLBaseTransform *base, GError **error)
 {
-  GstCLMatmulState *state = STATE_OF (base);
+  GstCLMatmul *self = GST_CL_MATMUL (base);
 
-  return gst_cl_matmul_properties_load (&state->properties, &state->settings,
-      error);
-}
-
-static void
-gst_cl_matmul_set_property (GObject *object, guint id, const GValue *value,
-    GParamSpec *pspec)
-{
-  if (id < GST_CL_FIRST_SUBCLASS_PROPERTY)
-    G_OBJECT_CLASS (parent_class)->set_property (object, id, value, pspec);
-  else
-    gst_cl_matmul_properties_set (&STATE_OF (object)->properties, id, value);
-}
-
-static void
-gst_cl_matmul_get_property (GObject *object, guint id, GValue *value,
-    GParamSpec *pspec)
-{
-  if (id < GST_CL_FIRST_SUBCLASS_PROPERTY)
-    G_OBJECT_CLASS (parent_class)->get_property (object, id, value, pspec);
-  else
-    gst_cl_matmul_properties_get (&STATE_OF (object)->properties, id, value);
+  return gst_cl_matmul_get_settings (self, &self->settings, error);
 }
 
 static void
 gst_cl_matmul_finalize (GObject *object)
 {
-  gst_cl_matmul_properties_clear (&STATE_OF (object)->properties);
+  gst_cl_matrix_property_clear (&GST_CL_MATMUL (object)->matrix);
+  gst_cl_matrix_property_clear (&GST_CL_MATMUL (object)->bias);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
@@ -407,10 +326,8 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   GstCLBaseTransformClass *transform_class =
       GST_CL_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->set_property = gst_cl_matmul_set_property;
-  object_class->get_property = gst_cl_matmul_get_property;
   object_class->finalize = gst_cl_matmul_finalize;
-  gst_cl_matmul_properties_install (object_class);
+  gst_cl_matmul_install_properties (object_class);
 
   /* With "Audio" in the class, GES would apply every matrix to the sound. */
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
@@ -448,7 +365,7 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
 static void
 gst_cl_matmul_init (GstCLMatmul *self)
 {
-  gst_cl_matmul_properties_init (&self->state.properties, &self->parent);
+  gst_cl_matmul_init_properties (self);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), FALSE);
   gst_base_transform_set_gap_aware (GST_BASE_TRANSFORM (self), TRUE);
 }

@@ -5,7 +5,8 @@
 
 #include <gst/audio/audio.h>
 
-#include "gstclmatmulproperties.h"
+#include "gst/elements/base/gstclallocation.h"
+#include "gstclmatmulop.h"
 #include "gstclmatrixb.h"
 
 /* clang-format off */
@@ -29,6 +30,18 @@
 #define GST_CL_MATMUL_CAPS_WITHOUT_FLOAT64 \
   GST_CL_MATMUL_CAPS_MAKE ("", GST_AUDIO_NE (F32))
 /* clang-format on */
+
+/* All properties at one moment. Either matrix may be NULL. */
+typedef struct
+{
+  gdouble alpha;
+  gboolean transpose_a;
+  gboolean transpose_b;
+  GstCLPrecision precision;
+  GstMatrix *matrix;
+  /* Of float64. */
+  GstMatrix *bias;
+} GstCLMatmulSettings;
 
 typedef enum
 {

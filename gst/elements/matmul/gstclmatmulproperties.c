@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstclmatmulproperties.h"
+/* The properties of clmatmul. Thread-safe. */
+
+#include "gstclmatmul.h"
+
+#define BASE_CLASS \
+  G_OBJECT_CLASS (g_type_class_peek (GST_TYPE_CL_BASE_TRANSFORM))
 
 enum
 {
@@ -34,72 +39,62 @@ check_bias (const GstMatrix *bias, GError **error)
 }
 
 void
-gst_cl_matmul_properties_init (GstCLMatmulProperties *properties,
-    GstCLBaseTransform *element)
+gst_cl_matmul_init_properties (GstCLMatmul *self)
 {
-  *properties = (GstCLMatmulProperties){
-    .element = element,
-    .values = { .alpha = 1 },
-    .matrix = { .element = element, .name = "matrix" },
-    .bias = { element, "bias", GST_MATRIX_TYPE_FLOAT64, check_bias,
-        .is_optional = TRUE },
-  };
-}
-
-void
-gst_cl_matmul_properties_clear (GstCLMatmulProperties *properties)
-{
-  gst_cl_matrix_property_clear (&properties->matrix);
-  gst_cl_matrix_property_clear (&properties->bias);
+  self->values.alpha = 1;
+  self->matrix =
+      (GstCLMatrixProperty){ .element = &self->parent, .name = "matrix" };
+  self->bias = (GstCLMatrixProperty){ &self->parent, "bias",
+    GST_MATRIX_TYPE_FLOAT64, check_bias, .is_optional = TRUE };
 }
 
 static GstCLMatmulSettings
-get_values (GstCLMatmulProperties *properties)
+get_values (GstCLMatmul *self)
 {
-  GST_OBJECT_LOCK (properties->element);
-  const GstCLMatmulSettings values = properties->values;
-  GST_OBJECT_UNLOCK (properties->element);
+  GST_OBJECT_LOCK (self);
+  const GstCLMatmulSettings values = self->values;
+  GST_OBJECT_UNLOCK (self);
   return values;
 }
 
-void
-gst_cl_matmul_properties_set (GstCLMatmulProperties *properties, guint id,
-    const GValue *value)
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  GstCLMatmulSettings *values = &properties->values;
+  GstCLMatmul *self = GST_CL_MATMUL (object);
 
-  if (id < PROP_BIAS) {
-    gst_cl_matrix_property_set (&properties->matrix, id - PROP_MATRIX, value);
-    return;
+  if (id < GST_CL_FIRST_SUBCLASS_PROPERTY) {
+    BASE_CLASS->set_property (object, id, value, pspec);
+  } else if (id < PROP_BIAS) {
+    gst_cl_matrix_property_set (&self->matrix, id - PROP_MATRIX, value);
+  } else if (id == PROP_BIAS) {
+    gst_cl_matrix_property_set (&self->bias, GST_CL_MATRIX_INLINE, value);
+  } else {
+    GST_OBJECT_LOCK (self);
+    if (id == PROP_ALPHA)
+      self->values.alpha = g_value_get_double (value);
+    else if (id == PROP_TRANSPOSE_A)
+      self->values.transpose_a = g_value_get_boolean (value);
+    else if (id == PROP_TRANSPOSE_B)
+      self->values.transpose_b = g_value_get_boolean (value);
+    else
+      self->values.precision = g_value_get_enum (value);
+    GST_OBJECT_UNLOCK (self);
+    gst_cl_base_transform_mark_changed (&self->parent);
   }
-  if (id == PROP_BIAS) {
-    gst_cl_matrix_property_set (&properties->bias, GST_CL_MATRIX_INLINE, value);
-    return;
-  }
-
-  GST_OBJECT_LOCK (properties->element);
-  if (id == PROP_ALPHA)
-    values->alpha = g_value_get_double (value);
-  else if (id == PROP_TRANSPOSE_A)
-    values->transpose_a = g_value_get_boolean (value);
-  else if (id == PROP_TRANSPOSE_B)
-    values->transpose_b = g_value_get_boolean (value);
-  else
-    values->precision = g_value_get_enum (value);
-  GST_OBJECT_UNLOCK (properties->element);
-  gst_cl_base_transform_mark_changed (properties->element);
 }
 
-void
-gst_cl_matmul_properties_get (GstCLMatmulProperties *properties, guint id,
-    GValue *value)
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  const GstCLMatmulSettings values = get_values (properties);
+  GstCLMatmul *self = GST_CL_MATMUL (object);
+  const GstCLMatmulSettings values = get_values (self);
 
-  if (id < PROP_BIAS)
-    gst_cl_matrix_property_get (&properties->matrix, id - PROP_MATRIX, value);
+  if (id < GST_CL_FIRST_SUBCLASS_PROPERTY)
+    BASE_CLASS->get_property (object, id, value, pspec);
+  else if (id < PROP_BIAS)
+    gst_cl_matrix_property_get (&self->matrix, id - PROP_MATRIX, value);
   else if (id == PROP_BIAS)
-    gst_cl_matrix_property_get (&properties->bias, GST_CL_MATRIX_INLINE, value);
+    gst_cl_matrix_property_get (&self->bias, GST_CL_MATRIX_INLINE, value);
   else if (id == PROP_ALPHA)
     g_value_set_double (value, values.alpha);
   else if (id == PROP_TRANSPOSE_A)
@@ -111,17 +106,17 @@ gst_cl_matmul_properties_get (GstCLMatmulProperties *properties, guint id,
 }
 
 gboolean
-gst_cl_matmul_properties_load (GstCLMatmulProperties *properties,
-    GstCLMatmulSettings *settings, GError **error)
+gst_cl_matmul_get_settings (GstCLMatmul *self, GstCLMatmulSettings *settings,
+    GError **error)
 {
-  *settings = get_values (properties);
-  return gst_cl_matrix_property_load (&properties->matrix, &settings->matrix,
+  *settings = get_values (self);
+  return gst_cl_matrix_property_load (&self->matrix, &settings->matrix,
              error) &&
-      gst_cl_matrix_property_load (&properties->bias, &settings->bias, error);
+      gst_cl_matrix_property_load (&self->bias, &settings->bias, error);
 }
 
 void
-gst_cl_matmul_properties_install (GObjectClass *klass)
+gst_cl_matmul_install_properties (GObjectClass *klass)
 {
   static const GEnumValue precisions[] = {
     { GST_CL_PRECISION_FULL, "IEEE multiply-add", "full" },
@@ -133,6 +128,8 @@ gst_cl_matmul_properties_install (GObjectClass *klass)
     { 0 },
   };
 
+  klass->set_property = set_property;
+  klass->get_property = get_property;
   g_object_class_install_property (klass, PROP_MATRIX,
       g_param_spec_string ("matrix", "Matrix",
           "B, as in \"1,2;3,4\". For tensors it has a row for each column of "

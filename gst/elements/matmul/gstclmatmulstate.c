@@ -1,37 +1,32 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstclmatmulstate.h"
+/* What clmatmul is computing: the settings and the B that work together, and
+ * the operation that holds them. */
+
+#include "gstclmatmul.h"
 
 void
-gst_cl_matmul_state_clear (GstCLMatmulState *self)
+gst_cl_matmul_stop (GstCLBaseTransform *base)
 {
+  GstCLMatmul *self = GST_CL_MATMUL (base);
+
+  self->has_dropped = FALSE;
   gst_cl_matrix_loader_clear (&self->loader);
   gst_cl_matmul_settings_clear (&self->settings);
   g_clear_pointer (&self->streamed_b, gst_cl_matrix_b_unref);
   g_clear_pointer (&self->b, gst_cl_matrix_b_unref);
   g_clear_error (&self->refusal);
-  gst_cl_matrix_property_unload (&self->properties.matrix);
-  gst_cl_matrix_property_unload (&self->properties.bias);
-}
-
-void
-gst_cl_matmul_state_set_streamed_b (GstCLMatmulState *self, GstSample *sample)
-{
-  if (sample == (self->streamed_b != NULL ? self->streamed_b->sample : NULL))
-    return;
-
-  gst_cl_base_transform_mark_changed (self->properties.element);
-  g_clear_pointer (&self->streamed_b, gst_cl_matrix_b_unref);
-  if (sample != NULL)
-    self->streamed_b = gst_cl_matrix_b_new_from_sample (sample);
+  gst_cl_matrix_property_unload (&self->matrix);
+  gst_cl_matrix_property_unload (&self->bias);
 }
 
 gboolean
-gst_cl_matmul_state_has_b (GstCLMatmulState *self)
+gst_cl_matmul_has_side_default (GstCLBaseTransform *base)
 {
+  GstCLMatmul *self = GST_CL_MATMUL (base);
   g_auto (GstCLMatmulSettings) settings = { 0 };
 
   return self->b != NULL ||
-      (gst_cl_matmul_properties_load (&self->properties, &settings, NULL) &&
+      (gst_cl_matmul_get_settings (self, &settings, NULL) &&
           settings.matrix != NULL);
 }
 
@@ -47,18 +42,17 @@ fail_without_b (GError **error)
 
 /* B has the shape of the pad's caps, or else of the property. */
 static GstCLOp *
-new_query_op (GstCLMatmulProperties *properties, const GstCLOpRequest *request,
-    GError **error)
+new_query_op (GstCLMatmul *self, const GstCLOpRequest *request, GError **error)
 {
   g_autoptr (GstPad) pad =
-      gst_element_get_static_pad (GST_ELEMENT (properties->element), "sink_b");
+      gst_element_get_static_pad (GST_ELEMENT (self), "sink_b");
   g_autoptr (GstCaps) b_caps =
       pad != NULL ? gst_pad_get_current_caps (pad) : NULL;
   g_auto (GstCLMatmulSettings) settings = { 0 };
   GstCLMatrixB shape = { .is_streamed = b_caps != NULL };
   GstCLMatmulProblem problem;
 
-  if (!gst_cl_matmul_properties_load (properties, &settings, error))
+  if (!gst_cl_matmul_get_settings (self, &settings, error))
     return NULL;
   if (b_caps == NULL && settings.matrix != NULL)
     shape.info = settings.matrix->info;
@@ -72,18 +66,22 @@ new_query_op (GstCLMatmulProperties *properties, const GstCLOpRequest *request,
       : NULL;
 }
 
-GstCLOp *
-gst_cl_matmul_state_new_op (GstCLMatmulState *self,
-    const GstCLOpRequest *request, GError **error)
+gboolean
+gst_cl_matmul_new_op (GstCLBaseTransform *base, const GstCLOpRequest *request,
+    GstCLOp **op, GError **error)
 {
-  if (request->is_query)
-    return new_query_op (&self->properties, request, error);
-  if (request->can_keep_previous &&
-      gst_cl_matmul_op_matches (request->previous, &self->problem.params))
-    return request->previous;
+  GstCLMatmul *self = GST_CL_MATMUL (base);
 
-  self->b_is_new = self->bias_is_new = TRUE;
-  return gst_cl_matmul_op_new (&request->params, &self->problem.params, error);
+  if (request->is_query) {
+    *op = new_query_op (self, request, error);
+  } else if (request->can_keep_previous &&
+      gst_cl_matmul_op_matches (request->previous, &self->problem.params)) {
+    *op = request->previous;
+  } else {
+    self->b_is_new = self->bias_is_new = TRUE;
+    *op = gst_cl_matmul_op_new (&request->params, &self->problem.params, error);
+  }
+  return *op != NULL;
 }
 
 static gboolean
@@ -95,10 +93,10 @@ is_planned_for (const GstCLBaseTransform *element, const GstCaps *a_caps)
 /* Finds output caps for @problem and makes its operation, unless it has both.
  */
 static gboolean
-try_problem (GstCLMatmulState *self, const GstCLMatmulProblem *problem,
+try_problem (GstCLMatmul *self, const GstCLMatmulProblem *problem,
     GstCaps *a_caps, GError **error)
 {
-  GstCLBaseTransform *element = self->properties.element;
+  GstCLBaseTransform *element = &self->parent;
   GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (element);
   const GstCLMatmulProblem old = self->problem;
 
@@ -120,7 +118,7 @@ try_problem (GstCLMatmulState *self, const GstCLMatmulProblem *problem,
 
 /* Returns a reference to the B that goes with @settings, or NULL. */
 static GstCLMatrixB *
-choose_b (GstCLMatmulState *self, const GstCLMatmulSettings *settings,
+choose_b (GstCLMatmul *self, const GstCLMatmulSettings *settings,
     GstCLMatrixB *preferred)
 {
   if (preferred != NULL)
@@ -134,7 +132,7 @@ choose_b (GstCLMatmulState *self, const GstCLMatmulSettings *settings,
 
 /* If @settings work, they become the current ones. */
 static gboolean
-apply (GstCLMatmulState *self, const GstCLMatmulSettings *settings,
+apply (GstCLMatmul *self, const GstCLMatmulSettings *settings,
     GstCLMatrixB *preferred_b, GstCaps *a_caps, GError **error)
 {
   g_autoptr (GstCLMatrixB) b = choose_b (self, settings, preferred_b);
@@ -145,7 +143,7 @@ apply (GstCLMatmulState *self, const GstCLMatmulSettings *settings,
 
   /* A streamed B is checked as it is converted, as it may be on the device. */
   const gboolean is_checked = b->is_streamed ||
-      (b == self->b && is_planned_for (self->properties.element, a_caps));
+      (b == self->b && is_planned_for (&self->parent, a_caps));
   if (!gst_cl_matmul_problem_init (&problem, a_caps, b, settings, error))
     return FALSE;
 
@@ -174,7 +172,7 @@ apply (GstCLMatmulState *self, const GstCLMatmulSettings *settings,
 /* Applies as much of @wanted as works. The rest stays in the properties, as it
  * may be waiting for its partner: a bias for its B, or a B for its caps. */
 static gboolean
-apply_in_part (GstCLMatmulState *self, const GstCLMatmulSettings *wanted,
+apply_in_part (GstCLMatmul *self, const GstCLMatmulSettings *wanted,
     GstCaps *a_caps)
 {
   GstCLMatmulSettings part = *wanted;
@@ -197,42 +195,48 @@ apply_in_part (GstCLMatmulState *self, const GstCLMatmulSettings *wanted,
       apply (self, &self->settings, b, a_caps, NULL);
 }
 
+/* B is the pad's, else the property's, else the last one. */
 gboolean
-gst_cl_matmul_state_update (GstCLMatmulState *self, GstCaps *a_caps,
+gst_cl_matmul_choose_settings (GstCLBaseTransform *base, GstCaps *a_caps,
     GError **error)
 {
-  GstCLBaseTransform *element = self->properties.element;
+  GstCLMatmul *self = GST_CL_MATMUL (base);
   g_auto (GstCLMatmulSettings) wanted = { 0 };
   g_autoptr (GError) refusal = NULL;
 
-  if (gst_cl_matmul_properties_load (&self->properties, &wanted, &refusal) &&
+  if (gst_cl_matmul_get_settings (self, &wanted, &refusal) &&
       apply (self, &wanted, self->streamed_b, a_caps, &refusal)) {
     g_clear_error (&self->refusal);
     return TRUE;
   }
 
   /* While playing, a change of properties may be all that is at fault. */
-  if (element->op == NULL || !apply_in_part (self, &wanted, a_caps)) {
+  if (base->op == NULL || !apply_in_part (self, &wanted, a_caps)) {
     g_propagate_error (error, g_steal_pointer (&refusal));
     return FALSE;
   }
   if (gst_cl_remember_error (&self->refusal, refusal))
-    GST_CL_POST_REFUSAL (element, refusal);
+    GST_CL_POST_REFUSAL (self, refusal);
   return TRUE;
 }
 
 gboolean
-gst_cl_matmul_state_load (GstCLMatmulState *self, GstCLOp *op, GError **error)
+gst_cl_matmul_prepare_op (GstCLBaseTransform *base, GstCLOp *op, GstBuffer *a,
+    GError **error)
 {
+  GstCLMatmul *self = GST_CL_MATMUL (base);
   const GstMatrix *bias = self->settings.bias;
 
   if (self->b_is_new &&
-      !gst_cl_matrix_loader_load (&self->loader, self->b, op,
-          self->properties.element->job_queue, error))
+      !gst_cl_matrix_loader_load (&self->loader, self->b, op, base->job_queue,
+          error))
     return FALSE;
   if (self->bias_is_new)
     gst_cl_matmul_op_set_bias (op, bias != NULL ? bias->data : NULL);
   self->b_is_new = self->bias_is_new = FALSE;
   gst_cl_matmul_op_set_alpha (op, self->settings.alpha);
-  return TRUE;
+  return self->problem.media != GST_CL_MEDIA_AUDIO ||
+      gst_cl_matmul_op_set_rows (op,
+          gst_buffer_get_size (a) / self->problem.params.input.planes[0].stride,
+          error);
 }

@@ -394,35 +394,24 @@ gst_cl_matmul_color_tiling (const GstCLLayout *layout)
   };
 }
 
+/* @name is the kernel's name and its source. */
 static void
-describe_run (const GstCLTileCandidate *candidate, GstCLPlan *plan)
+describe_run (gconstpointer name, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
 {
+  plan->kernel = ((const gchar *const *) name)[0];
+  plan->source = ((const gchar *const *) name)[1];
   plan->tile_width = is_cpu (candidate->limits) ? 4096 : 256;
   if (!is_cpu (candidate->limits))
     plan->group_size = candidate->max_group_size;
 }
 
-static void
-describe_pack (gconstpointer unused, const GstCLTileCandidate *candidate,
-    GstCLPlan *plan)
-{
-  plan->kernel = "matmul_pack";
-  plan->source = gst_cl_source_matmul_pack;
-  describe_run (candidate, plan);
-}
-
-static void
-describe_reduce (gconstpointer unused, const GstCLTileCandidate *candidate,
-    GstCLPlan *plan)
-{
-  plan->kernel = "matmul_reduce";
-  plan->source = gst_cl_source_matmul_reduce;
-  describe_run (candidate, plan);
-}
-
-const GstCLTiling gst_cl_matmul_pack_tiling = { .fill_plan = describe_pack,
+const GstCLTiling gst_cl_matmul_pack_tiling = { .fill_plan = describe_run,
+  .shape = (const gchar *const[]){ "matmul_pack", gst_cl_source_matmul_pack },
   .preferred_size = 1,
   .preference = "" };
-const GstCLTiling gst_cl_matmul_reduce_tiling = { .fill_plan = describe_reduce,
+const GstCLTiling gst_cl_matmul_reduce_tiling = { .fill_plan = describe_run,
+  .shape =
+      (const gchar *const[]){ "matmul_reduce", gst_cl_source_matmul_reduce },
   .preferred_size = 1,
   .preference = "" };

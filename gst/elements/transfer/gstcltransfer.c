@@ -237,13 +237,6 @@ gst_cl_upload_init (GstCLUpload *self)
   gst_base_transform_set_gap_aware (GST_BASE_TRANSFORM (self), TRUE);
 }
 
-static gboolean
-gst_cl_download_new_op (GstCLBaseTransform *self, const GstCLOpRequest *request,
-    GstCLOp **op, GError **error)
-{
-  return TRUE;
-}
-
 static GstFlowReturn
 gst_cl_download_prepare_output_buffer (GstBaseTransform *base, GstBuffer *input,
     GstBuffer **output)
@@ -277,7 +270,6 @@ gst_cl_download_class_init (GstCLDownloadClass *klass)
       "OpenCL downloader", "Filter/Video/Tensor",
       "Copies buffers back from an OpenCL device", GST_CL_AUTHORS);
   transfer_class_init (klass, FALSE);
-  klass->new_op = gst_cl_download_new_op;
   klass->parent_class.prepare_output_buffer =
       gst_cl_download_prepare_output_buffer;
   klass->parent_class.transform = gst_cl_download_transform;

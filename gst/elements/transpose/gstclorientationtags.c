@@ -43,25 +43,21 @@ ends_orientation (const GstTagList *tags, const GstTagList *oriented)
   return !is_report;
 }
 
-static void
-observe_tags (GstCLOrientationTags *self, GstEvent *event)
+void
+gst_cl_orientation_tags_observe (GstCLOrientationTags *self, GstEvent *event)
 {
-  GstEvent **last = &self->tags[gst_tag_list_get_scope (tags_of (event))];
   GstVideoOrientationMethod direction;
 
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
+    gst_cl_orientation_tags_clear (self);
+  if (GST_EVENT_TYPE (event) != GST_EVENT_TAG)
+    return;
+
+  GstEvent **last = &self->tags[gst_tag_list_get_scope (tags_of (event))];
   if (read_direction (event, &direction))
     gst_event_replace (last, event);
   else if (*last != NULL && ends_orientation (tags_of (event), tags_of (*last)))
     gst_clear_event (last);
-}
-
-void
-gst_cl_orientation_tags_observe (GstCLOrientationTags *self, GstEvent *event)
-{
-  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
-    observe_tags (self, event);
-  else if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
-    gst_cl_orientation_tags_clear (self);
 }
 
 GstVideoOrientationMethod

@@ -145,19 +145,6 @@ gst_cl_transpose_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
       ->fixate_caps (base, direction, caps, common);
 }
 
-/* Unless the application has set them again since. */
-static void
-restore_properties (GstCLTranspose *self, const GstCLTransposeSettings *refused,
-    const GstCLTransposeSettings *good)
-{
-  GST_OBJECT_LOCK (self);
-  self->chosen.direction = good->direction;
-  self->chosen.axes = good->axes;
-  if (gst_cl_transpose_settings_equal (&self->wanted, refused))
-    self->wanted = self->chosen;
-  GST_OBJECT_UNLOCK (self);
-}
-
 static gboolean
 suits (GstCLTranspose *self, const GstCLTransposeSettings *settings,
     const GstCaps *caps, GError **error)
@@ -193,7 +180,14 @@ gst_cl_transpose_choose_settings (GstCLBaseTransform *base, GstCaps *caps,
     g_propagate_error (error, g_steal_pointer (&refusal));
     return FALSE;
   }
-  restore_properties (self, &wanted, &committed);
+
+  /* The properties go back, unless the application has set them again. */
+  GST_OBJECT_LOCK (self);
+  self->chosen.direction = committed.direction;
+  self->chosen.axes = committed.axes;
+  if (gst_cl_transpose_settings_equal (&self->wanted, &wanted))
+    self->wanted = self->chosen;
+  GST_OBJECT_UNLOCK (self);
   GST_CL_POST_REFUSAL (self, refusal);
   return TRUE;
 }

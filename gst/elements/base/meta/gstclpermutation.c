@@ -103,16 +103,10 @@ gst_cl_permutation_invert (const GstCLPermutation *permutation)
 }
 
 gboolean
-gst_cl_permutation_equal (const GstCLPermutation *a, const GstCLPermutation *b)
-{
-  return memcmp (a, b, sizeof *a) == 0;
-}
-
-gboolean
 gst_cl_permutation_is_identity (const GstCLPermutation *permutation)
 {
   const GstCLPermutation identity =
       gst_cl_permutation_from_direction (GST_VIDEO_ORIENTATION_IDENTITY);
 
-  return gst_cl_permutation_equal (permutation, &identity);
+  return memcmp (permutation, &identity, sizeof identity) == 0;
 }

@@ -24,8 +24,6 @@ gboolean gst_cl_permutation_parse (GstCLPermutation *permutation,
 
 GstCLPermutation gst_cl_permutation_invert (
     const GstCLPermutation *permutation);
-gboolean gst_cl_permutation_equal (const GstCLPermutation *a,
-    const GstCLPermutation *b);
 gboolean gst_cl_permutation_is_identity (const GstCLPermutation *permutation);
 
 /* Whether a frame's rows become columns. */
