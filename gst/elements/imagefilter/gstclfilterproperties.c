@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstclfilterproperties.h"
+#include "gstclimagefilter.h"
 
 #include <math.h>
 

@@ -16,7 +16,7 @@
  */
 
 #include "gst/elements/base/gstclbasetransform.h"
-#include "gstclfilterproperties.h"
+#include "gstclimagefilter.h"
 #include "gstclstencilop.h"
 
 #define FORMATS \
