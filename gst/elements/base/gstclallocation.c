@@ -216,14 +216,6 @@ use_own_memory (GstCLOutputPool *output, GstCaps *caps)
 }
 
 static gboolean
-is_configured_for (GstBufferPool *pool, GstCaps *caps)
-{
-  g_autoptr (GstStructure) config = gst_buffer_pool_get_config (pool);
-
-  return gst_buffer_pool_config_validate_params (config, caps, 0, 0, 0);
-}
-
-static gboolean
 is_ordinary (GstAllocator *allocator, const GstAllocationParams *params)
 {
   return params->flags == 0 && params->align < PINNED_ALIGNMENT &&
@@ -291,8 +283,12 @@ gst_cl_output_pool_decide (GstCLOutputPool *output, GstCLContext *context,
 
   /* With buffers still out, the pool in use could not be set up again. */
   if (offered != NULL && offered == output->pool &&
-      gst_buffer_pool_is_active (offered) && is_configured_for (offered, caps))
-    return TRUE;
+      gst_buffer_pool_is_active (offered)) {
+    g_autoptr (GstStructure) config = gst_buffer_pool_get_config (offered);
+
+    if (gst_buffer_pool_config_validate_params (config, caps, 0, 0, 0))
+      return TRUE;
+  }
 
   gst_cl_output_pool_clear (output);
   output->context = context;

@@ -119,9 +119,9 @@ GstFlowReturn gst_cl_negotiation_update (GstCLBaseTransform *self);
 
 GstCLSidePads *gst_cl_side_pads_new (GstCLBaseTransform *element);
 void gst_cl_side_pads_free (GstCLSidePads *self);
-GstPad *gst_cl_side_pads_request (GstCLSidePads *self,
-    GstPadTemplate *template);
-void gst_cl_side_pads_release (GstCLSidePads *self, GstPad *pad);
+GstPad *gst_cl_side_pads_request (GstElement *element, GstPadTemplate *template,
+    const gchar *wanted_name, const GstCaps *caps);
+void gst_cl_side_pads_release (GstElement *element, GstPad *pad);
 gboolean gst_cl_side_pads_is_empty (GstCLSidePads *self);
 /* Waits for the partners of a buffer or gap of the main input, and calls
  * set_side_inputs. Returns OK, FLUSHING or GST_BASE_TRANSFORM_FLOW_DROPPED. */

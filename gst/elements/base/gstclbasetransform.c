@@ -345,21 +345,6 @@ change_state (GstElement *element, GstStateChange transition)
   return result;
 }
 
-static GstPad *
-request_new_pad (GstElement *element, GstPadTemplate *template,
-    const gchar *name, const GstCaps *caps)
-{
-  return gst_cl_side_pads_request (
-      GST_CL_BASE_TRANSFORM (element)->priv->side_pads, template);
-}
-
-static void
-release_pad (GstElement *element, GstPad *pad)
-{
-  gst_cl_side_pads_release (GST_CL_BASE_TRANSFORM (element)->priv->side_pads,
-      pad);
-}
-
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
@@ -471,8 +456,8 @@ gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
 
   g_return_if_fail (klass->set_side_inputs != NULL);
   add_template (klass, name, GST_PAD_SINK, GST_PAD_REQUEST, caps);
-  GST_ELEMENT_CLASS (klass)->request_new_pad = request_new_pad;
-  GST_ELEMENT_CLASS (klass)->release_pad = release_pad;
+  GST_ELEMENT_CLASS (klass)->request_new_pad = gst_cl_side_pads_request;
+  GST_ELEMENT_CLASS (klass)->release_pad = gst_cl_side_pads_release;
   if (g_object_class_find_property (object_class, "latency") != NULL)
     return;
 

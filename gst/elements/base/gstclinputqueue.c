@@ -15,6 +15,8 @@
 /* Bounds the queue if timestamps stand still. */
 #define MAX_ITEMS 256
 
+#define QUEUE_OF(element) (GST_CL_BASE_TRANSFORM (element)->priv->input_queue)
+
 struct _GstCLInputQueue
 {
   GstCLBaseTransform *element;
@@ -38,12 +40,6 @@ struct _GstCLInputQueue
   GstFlowReturn flow;
   gboolean flow_is_reported;
 };
-
-static GstCLInputQueue *
-queue_of (GstObject *element)
-{
-  return GST_CL_BASE_TRANSFORM (element)->priv->input_queue;
-}
 
 static gboolean
 is_data (gpointer item)
@@ -215,10 +211,10 @@ chain (GstPad *pad, GstObject *element, GstBuffer *buffer)
 {
   if (!GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) ||
       gst_buffer_get_size (buffer) != 0 || !GST_BUFFER_PTS_IS_VALID (buffer))
-    return submit (queue_of (element), buffer);
+    return submit (QUEUE_OF (element), buffer);
 
   /* Such a buffer is only a gap, and uses up no partner. */
-  submit (queue_of (element),
+  submit (QUEUE_OF (element),
       gst_event_new_gap (GST_BUFFER_PTS (buffer),
           GST_BUFFER_DURATION (buffer)));
   gst_buffer_unref (buffer);
@@ -264,7 +260,7 @@ handle_flush_stop (GstCLInputQueue *self, GstEvent *event)
 static gboolean
 handle_event (GstPad *pad, GstObject *element, GstEvent *event)
 {
-  GstCLInputQueue *self = queue_of (element);
+  GstCLInputQueue *self = QUEUE_OF (element);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     return handle_flush_stop (self, event);
@@ -279,7 +275,7 @@ handle_event (GstPad *pad, GstObject *element, GstEvent *event)
 static gboolean
 handle_src_event (GstPad *pad, GstObject *element, GstEvent *event)
 {
-  GstCLInputQueue *self = queue_of (element);
+  GstCLInputQueue *self = QUEUE_OF (element);
 
   g_mutex_lock (&self->lock);
   if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE &&
@@ -292,7 +288,7 @@ handle_src_event (GstPad *pad, GstObject *element, GstEvent *event)
 static gboolean
 handle_query (GstPad *pad, GstObject *element, GstQuery *query)
 {
-  GstCLInputQueue *self = queue_of (element);
+  GstCLInputQueue *self = QUEUE_OF (element);
 
   if (!GST_QUERY_IS_SERIALIZED (query))
     return self->query (pad, element, query);
@@ -310,7 +306,7 @@ handle_query (GstPad *pad, GstObject *element, GstQuery *query)
 static gboolean
 activate_src (GstPad *pad, GstObject *element, GstPadMode mode, gboolean active)
 {
-  GstCLInputQueue *self = queue_of (element);
+  GstCLInputQueue *self = QUEUE_OF (element);
 
   if (mode != GST_PAD_MODE_PUSH)
     return FALSE;

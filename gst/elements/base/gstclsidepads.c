@@ -9,6 +9,8 @@
 #include "gstclbasetransform-private.h"
 #include "gstclsidequeue.h"
 
+#define PADS_OF(element) (GST_CL_BASE_TRANSFORM (element)->priv->side_pads)
+#define SIDE_OF(pad) ((Side *) gst_pad_get_element_private (pad))
 #define LOCK_IN_SCOPE(self) \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
       g_mutex_locker_new (&(self)->lock)
@@ -43,18 +45,6 @@ struct _GstCLSidePads
   guint wakeups;
   GstClockID deadline;
 };
-
-static GstCLSidePads *
-pads_of (GstObject *element)
-{
-  return GST_CL_BASE_TRANSFORM (element)->priv->side_pads;
-}
-
-static Side *
-side_of (GstPad *pad)
-{
-  return gst_pad_get_element_private (pad);
-}
 
 static void
 wake_locked (GstCLSidePads *self)
@@ -158,7 +148,7 @@ chain (GstPad *pad, GstObject *element, GstBuffer *buffer)
   gst_buffer_unref (buffer);
   if (!check_input (pad, GST_CL_BASE_TRANSFORM (element), caps, buffer))
     return GST_FLOW_ERROR;
-  return enqueue (pads_of (element), side_of (pad), sample,
+  return enqueue (PADS_OF (element), SIDE_OF (pad), sample,
       GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
 }
 
@@ -192,16 +182,16 @@ handle_event (GstPad *pad, GstObject *element, GstEvent *event)
           : GST_FLOW_NOT_NEGOTIATED;
     case GST_EVENT_GAP:
       gst_event_parse_gap (event, &timestamp, &duration);
-      return enqueue (pads_of (element), side_of (pad), NULL, timestamp,
+      return enqueue (PADS_OF (element), SIDE_OF (pad), NULL, timestamp,
           duration);
     case GST_EVENT_SEGMENT:
-      gst_event_copy_segment (event, &side_of (pad)->segment);
+      gst_event_copy_segment (event, &SIDE_OF (pad)->segment);
       return GST_FLOW_OK;
     case GST_EVENT_STREAM_START:
     case GST_EVENT_FLUSH_START:
     case GST_EVENT_FLUSH_STOP:
     case GST_EVENT_EOS:
-      follow_stream (pads_of (element), side_of (pad), GST_EVENT_TYPE (event));
+      follow_stream (PADS_OF (element), SIDE_OF (pad), GST_EVENT_TYPE (event));
       return GST_FLOW_OK;
     default:
       return GST_FLOW_OK;
@@ -226,8 +216,8 @@ handle_query (GstPad *pad, GstObject *element, GstQuery *query)
 static gboolean
 activate (GstPad *pad, GstObject *element, GstPadMode mode, gboolean active)
 {
-  GstCLSidePads *self = pads_of (element);
-  Side *side = side_of (pad);
+  GstCLSidePads *self = PADS_OF (element);
+  Side *side = SIDE_OF (pad);
   LOCK_IN_SCOPE (self);
 
   gst_cl_side_queue_clear (&side->queue);
@@ -241,9 +231,10 @@ activate (GstPad *pad, GstObject *element, GstPadMode mode, gboolean active)
 }
 
 GstPad *
-gst_cl_side_pads_request (GstCLSidePads *self, GstPadTemplate *template)
+gst_cl_side_pads_request (GstElement *element, GstPadTemplate *template,
+    const gchar *wanted_name, const GstCaps *caps)
 {
-  GstElement *element = GST_ELEMENT (self->element);
+  GstCLSidePads *self = PADS_OF (element);
   const gchar *name = GST_PAD_TEMPLATE_NAME_TEMPLATE (template);
   g_autoptr (GstPad) existing = gst_element_get_static_pad (element, name);
 
@@ -268,15 +259,17 @@ gst_cl_side_pads_request (GstCLSidePads *self, GstPadTemplate *template)
 }
 
 void
-gst_cl_side_pads_release (GstCLSidePads *self, GstPad *pad)
+gst_cl_side_pads_release (GstElement *element, GstPad *pad)
 {
+  GstCLSidePads *self = PADS_OF (element);
+
   g_mutex_lock (&self->lock);
   g_ptr_array_remove (self->pads, pad);
   wake_locked (self);
   g_mutex_unlock (&self->lock);
 
   gst_pad_set_active (pad, FALSE);
-  gst_element_remove_pad (GST_ELEMENT (self->element), pad);
+  gst_element_remove_pad (element, pad);
 }
 
 gboolean
@@ -371,7 +364,7 @@ wait_for_pad (GstCLSidePads *self, GstPad *waited_for, GstClockTime time)
 {
   g_autoptr (GstPad) pad = gst_object_ref (waited_for);
   const guint wakeups = self->wakeups;
-  gboolean has_warned = side_of (pad)->warned_of_no_peer;
+  gboolean has_warned = SIDE_OF (pad)->warned_of_no_peer;
   gboolean is_due = FALSE;
 
   g_mutex_unlock (&self->lock);
@@ -388,7 +381,7 @@ wait_for_pad (GstCLSidePads *self, GstPad *waited_for, GstClockTime time)
       "waiting for a partner for running time %" GST_TIME_FORMAT,
       GST_TIME_ARGS (time));
   g_mutex_lock (&self->lock);
-  side_of (pad)->warned_of_no_peer = has_warned;
+  SIDE_OF (pad)->warned_of_no_peer = has_warned;
 
   if (deadline != NULL && wakeups == self->wakeups) {
     self->deadline = deadline;
@@ -411,7 +404,7 @@ advance (GstCLSidePads *self, GstClockTime time, gboolean is_gap,
   GstPad *waited_for = NULL;
 
   for (guint i = 0; i < self->pads->len; i++) {
-    Side *side = side_of (self->pads->pdata[i]);
+    Side *side = SIDE_OF (self->pads->pdata[i]);
 
     side->is_paired = side->is_paired ||
         gst_cl_side_queue_advance (&side->queue, time, is_gap, has_default);
@@ -445,7 +438,7 @@ collect (GstCLSidePads *self, GstClockTime time, gboolean is_gap,
     is_due = wait_for_pad (self, pad, time);
 
   for (guint i = 0; i < self->pads->len; i++) {
-    Side *side = side_of (self->pads->pdata[i]);
+    Side *side = SIDE_OF (self->pads->pdata[i]);
     GstSample *sample = side->queue.current;
     const GstCLSideInput input = { gst_object_ref (self->pads->pdata[i]),
       sample != NULL ? gst_sample_ref (sample) : NULL, side->has_ended };

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The properties of climagefilter. Thread-safe. */
+
 #include "gstclimagefilter.h"
 
 #include <math.h>
 
 /* A gain of a million already turns any difference of one code into white. */
-#define LARGEST_GAIN 1e6
-#define LARGEST_MARGIN 100
-#define LARGEST_FEATHER 4096
+#define MAX_GAIN 1e6
+#define MAX_MARGIN 100
+#define MAX_FEATHER 4096
 #define DEFAULT_HOLD (500 * GST_MSECOND)
 
 enum
@@ -77,25 +79,14 @@ gst_cl_filter_values_clear (GstCLFilterValues *values)
 }
 
 void
-gst_cl_filter_properties_init (GstCLFilterProperties *properties,
-    GstCLBaseTransform *element)
+gst_cl_filter_properties_init (GstCLImageFilter *self)
 {
-  *properties = (GstCLFilterProperties){
-    .element = element,
-    .values.settings = defaults,
-    .values.rules = { .regions = gst_cl_region_spec_new_rectangles (NULL),
-        .roi_type = gst_cl_region_spec_new_types (NULL),
-        .hold = DEFAULT_HOLD },
-    .mask = { element, "mask", GST_MATRIX_TYPE_FLOAT64, check_mask,
-        .is_optional = TRUE },
-  };
-}
-
-void
-gst_cl_filter_properties_clear (GstCLFilterProperties *properties)
-{
-  gst_cl_filter_values_clear (&properties->values);
-  gst_cl_matrix_property_clear (&properties->mask);
+  self->values.settings = defaults;
+  self->values.rules.regions = gst_cl_region_spec_new_rectangles (NULL);
+  self->values.rules.roi_type = gst_cl_region_spec_new_types (NULL);
+  self->values.rules.hold = DEFAULT_HOLD;
+  self->mask = (GstCLMatrixProperty){ &self->parent, "mask",
+    GST_MATRIX_TYPE_FLOAT64, check_mask, .is_optional = TRUE };
 }
 
 static void
@@ -135,16 +126,16 @@ load_value (const GstCLFilterValues *values, guint id, GValue *value)
 /* Takes @spec. One that cannot be read replaces the last too: the old regions
  * may no longer cover what is to be hidden. */
 static void
-set_spec (GstCLFilterProperties *properties, GstCLRegionSpec **place,
+set_spec (GstCLImageFilter *self, GstCLRegionSpec **place,
     GstCLRegionSpec *spec)
 {
-  GstCLBaseTransform *element = properties->element;
+  GstCLBaseTransform *element = &self->parent;
   g_autoptr (GstCLRegionSpec) given = spec;
 
   GST_OBJECT_LOCK (element);
   gst_cl_region_spec_unref (*place);
   *place = gst_cl_region_spec_ref (given);
-  properties->values.serial++;
+  self->values.serial++;
   GST_OBJECT_UNLOCK (element);
   gst_cl_base_transform_mark_changed (element);
 
@@ -153,57 +144,59 @@ set_spec (GstCLFilterProperties *properties, GstCLRegionSpec **place,
         "Until then, frames are filtered whole.");
 }
 
-void
-gst_cl_filter_properties_set (GstCLFilterProperties *properties, guint id,
-    const GValue *value)
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
+
   if (id == PROP_REGIONS) {
-    set_spec (properties, &properties->values.rules.regions,
+    set_spec (self, &self->values.rules.regions,
         gst_cl_region_spec_new_rectangles (g_value_get_string (value)));
   } else if (id == PROP_ROI_TYPE) {
-    set_spec (properties, &properties->values.rules.roi_type,
+    set_spec (self, &self->values.rules.roi_type,
         gst_cl_region_spec_new_types (g_value_get_string (value)));
   } else if (id == PROP_MASK || id == PROP_MASK_LOCATION) {
-    gst_cl_matrix_property_set (&properties->mask, id - PROP_MASK, value);
+    gst_cl_matrix_property_set (&self->mask, id - PROP_MASK, value);
   } else {
-    GST_OBJECT_LOCK (properties->element);
-    store_value (&properties->values, id, value);
-    properties->values.serial++;
-    GST_OBJECT_UNLOCK (properties->element);
-    gst_cl_base_transform_mark_changed (properties->element);
+    GST_OBJECT_LOCK (self);
+    store_value (&self->values, id, value);
+    self->values.serial++;
+    GST_OBJECT_UNLOCK (self);
+    gst_cl_base_transform_mark_changed (&self->parent);
   }
 }
 
-void
-gst_cl_filter_properties_get (GstCLFilterProperties *properties, guint id,
-    GValue *value)
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
+
   if (id == PROP_MASK || id == PROP_MASK_LOCATION) {
-    gst_cl_matrix_property_get (&properties->mask, id - PROP_MASK, value);
+    gst_cl_matrix_property_get (&self->mask, id - PROP_MASK, value);
     return;
   }
 
-  GST_OBJECT_LOCK (properties->element);
+  GST_OBJECT_LOCK (self);
   if (id == PROP_REGIONS)
-    g_value_set_string (value, properties->values.rules.regions->text);
+    g_value_set_string (value, self->values.rules.regions->text);
   else if (id == PROP_ROI_TYPE)
-    g_value_set_string (value, properties->values.rules.roi_type->text);
+    g_value_set_string (value, self->values.rules.roi_type->text);
   else
-    load_value (&properties->values, id, value);
-  GST_OBJECT_UNLOCK (properties->element);
+    load_value (&self->values, id, value);
+  GST_OBJECT_UNLOCK (self);
 }
 
 gboolean
-gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
+gst_cl_filter_properties_snapshot (GstCLImageFilter *self,
     GstCLFilterValues *snapshot, GError **error)
 {
-  const GstCLFilterValues *values = &properties->values;
+  const GstCLFilterValues *values = &self->values;
 
-  GST_OBJECT_LOCK (properties->element);
+  GST_OBJECT_LOCK (self);
   *snapshot = gst_cl_filter_values_combine (values, values);
-  GST_OBJECT_UNLOCK (properties->element);
+  GST_OBJECT_UNLOCK (self);
 
-  if (!gst_cl_matrix_property_load (&properties->mask, &snapshot->mask, error))
+  if (!gst_cl_matrix_property_load (&self->mask, &snapshot->mask, error))
     return FALSE;
   if (snapshot->mask != NULL) {
     snapshot->settings.mask = snapshot->mask->data;
@@ -214,18 +207,18 @@ gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
 }
 
 void
-gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
+gst_cl_filter_properties_settle (GstCLImageFilter *self,
     const GstCLFilterValues *wanted, const GstCLFilterValues *chosen)
 {
-  GstCLFilterValues *values = &properties->values;
+  GstCLFilterValues *values = &self->values;
 
-  GST_OBJECT_LOCK (properties->element);
+  GST_OBJECT_LOCK (self);
   if (values->serial == wanted->serial) {
     values->settings = chosen->settings;
     values->settings.mask = NULL;
   }
-  GST_OBJECT_UNLOCK (properties->element);
-  gst_cl_matrix_property_accept (&properties->mask, wanted->mask,
+  GST_OBJECT_UNLOCK (self);
+  gst_cl_matrix_property_accept (&self->mask, wanted->mask,
       chosen->mask == wanted->mask);
 }
 
@@ -241,12 +234,12 @@ has_default_value (GObject *element, const gchar *name)
 }
 
 gboolean
-gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
+gst_cl_filter_properties_check_used (GstCLImageFilter *self,
     const GstCLFilterSettings *settings, GError **error)
 {
   static const gchar *const parameters[] = { "sigma", "sigma-color", "radius",
     "block-size", "amount", "scale", "offset", "normalize", "border", "mask" };
-  GObject *element = G_OBJECT (properties->element);
+  GObject *element = G_OBJECT (self);
   const gchar *unused[G_N_ELEMENTS (parameters) + 1] = { NULL };
   guint n_unused = 0;
 
@@ -305,6 +298,8 @@ gst_cl_filter_properties_install (GObjectClass *klass)
     { 0 },
   };
 
+  klass->set_property = set_property;
+  klass->get_property = get_property;
   g_object_class_install_property (klass, PROP_VALUE (settings.filter),
       g_param_spec_enum ("filter", "Filter",
           "The filter to apply. convolve needs mask or mask-location",
@@ -332,20 +327,17 @@ gst_cl_filter_properties_install (GObjectClass *klass)
           0, G_MAXUINT, defaults.block_size, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_VALUE (settings.amount),
       g_param_spec_double ("amount", "Amount",
-          "How much sharpen adds of the difference from the blur",
-          -LARGEST_GAIN, LARGEST_GAIN, defaults.amount,
-          GST_CL_PARAM_CONTROLLED));
+          "How much sharpen adds of the difference from the blur", -MAX_GAIN,
+          MAX_GAIN, defaults.amount, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_VALUE (settings.scale),
       g_param_spec_double ("scale", "Scale",
-          "Factor on the result of the edge filters and convolve",
-          -LARGEST_GAIN, LARGEST_GAIN, defaults.scale,
-          GST_CL_PARAM_CONTROLLED));
+          "Factor on the result of the edge filters and convolve", -MAX_GAIN,
+          MAX_GAIN, defaults.scale, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_VALUE (settings.offset),
       g_param_spec_double ("offset", "Offset",
           "Added to the result of the edge filters and convolve, with black as "
           "0 and white as 1. Not added to chroma or alpha",
-          -LARGEST_GAIN, LARGEST_GAIN, defaults.offset,
-          GST_CL_PARAM_CONTROLLED));
+          -MAX_GAIN, MAX_GAIN, defaults.offset, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_MASK,
       g_param_spec_string ("mask", "Mask",
           "The weights of convolve, as in \"1,2,1;2,4,2;1,2,1\", up to 63x63. "
@@ -400,12 +392,12 @@ gst_cl_filter_properties_install (GObjectClass *klass)
       g_param_spec_uint ("region-feather", "Region feather",
           "The luma pixels beyond the edge of a region's shape over which the "
           "filter fades out",
-          0, LARGEST_FEATHER, 0, GST_CL_PARAM_CONTROLLED));
+          0, MAX_FEATHER, 0, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_VALUE (rules.selection.margin),
       g_param_spec_double ("region-margin", "Region margin",
           "Added on each side of a region, as a fraction of its width or "
           "height",
-          0, LARGEST_MARGIN, 0, GST_CL_PARAM_CONTROLLED));
+          0, MAX_MARGIN, 0, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_VALUE (rules.selection.invert),
       g_param_spec_boolean ("invert-regions", "Invert regions",
           "Filter everything but the regions", FALSE, GST_CL_PARAM_CONTROLLED));

@@ -26,30 +26,10 @@
 
 #define CAPS GST_CL_VIDEO_CAPS (FORMATS) "; " GST_CL_MATRIX_CAPS_OF ("float32")
 
-#define GST_TYPE_CL_IMAGE_FILTER (gst_cl_image_filter_get_type ())
-G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
-    CL_IMAGE_FILTER, GstCLBaseTransform)
-
-struct _GstCLImageFilter
-{
-  GstCLBaseTransform parent;
-  GstCLFilterProperties properties;
-
-  /* For the streaming thread. These are the last properties that worked. */
-  GstCLFilterValues good;
-  /* Their regions could not be planned, so the operation ignores them. */
-  gboolean filters_whole;
-  gboolean is_in_frame;
-  GstCLRegionSelector selector;
-
-  /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
-  gint frame_is_interlaced;
-};
-
 #define gst_cl_image_filter_parent_class parent_class
 G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
     GST_TYPE_CL_BASE_TRANSFORM)
-GST_CL_ELEMENT_DEFINE (climagefilter, GST_TYPE_CL_IMAGE_FILTER)
+GST_CL_ELEMENT_DEFINE (climagefilter, gst_cl_image_filter_get_type ())
 
 static gboolean
 new_op_for (GstCLImageFilter *self, const GstCLFilterValues *values,
@@ -85,7 +65,7 @@ static void
 settle (GstCLImageFilter *self, const GstCLFilterValues *wanted,
     const GstCLFilterValues *chosen, gboolean whole)
 {
-  gst_cl_filter_properties_settle (&self->properties, wanted, chosen);
+  gst_cl_filter_properties_settle (self, wanted, chosen);
   gst_cl_filter_values_clear (&self->good);
   self->good = gst_cl_filter_values_combine (chosen, chosen);
   self->filters_whole = whole;
@@ -146,7 +126,7 @@ gst_cl_image_filter_new_op (GstCLBaseTransform *element,
   if (!request->is_query && self->is_in_frame)
     return new_op_for (self, &self->good, self->filters_whole, request, op,
         error);
-  if (!gst_cl_filter_properties_snapshot (&self->properties, &wanted, error))
+  if (!gst_cl_filter_properties_snapshot (self, &wanted, error))
     return FALSE;
   if (request->is_query)
     return new_op_for (self, &wanted, FALSE, request, op, error);
@@ -215,12 +195,11 @@ gst_cl_image_filter_start (GstCLBaseTransform *base, GError **error)
   g_auto (GstCLFilterValues) first = { 0 };
   g_autoptr (GError) unused = NULL;
 
-  if (!gst_cl_filter_properties_snapshot (&self->properties, &first, error) ||
+  if (!gst_cl_filter_properties_snapshot (self, &first, error) ||
       !gst_cl_region_rules_check (&first.rules, error) ||
       !gst_cl_filter_check (&first.settings, error))
     return FALSE;
-  if (!gst_cl_filter_properties_check_used (&self->properties, &first.settings,
-          &unused))
+  if (!gst_cl_filter_properties_check_used (self, &first.settings, &unused))
     GST_CL_POST_WARNING (base, unused, NULL);
 
   settle (self, &first, &first, FALSE);
@@ -233,25 +212,9 @@ gst_cl_image_filter_stop (GstCLBaseTransform *base)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
 
-  gst_cl_matrix_property_unload (&self->properties.mask);
+  gst_cl_matrix_property_unload (&self->mask);
   gst_cl_filter_values_clear (&self->good);
   gst_cl_region_selector_reset (&self->selector);
-}
-
-static void
-gst_cl_image_filter_set_property (GObject *object, guint id,
-    const GValue *value, GParamSpec *pspec)
-{
-  gst_cl_filter_properties_set (&GST_CL_IMAGE_FILTER (object)->properties, id,
-      value);
-}
-
-static void
-gst_cl_image_filter_get_property (GObject *object, guint id, GValue *value,
-    GParamSpec *pspec)
-{
-  gst_cl_filter_properties_get (&GST_CL_IMAGE_FILTER (object)->properties, id,
-      value);
 }
 
 static void
@@ -259,7 +222,8 @@ gst_cl_image_filter_finalize (GObject *object)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
 
-  gst_cl_filter_properties_clear (&self->properties);
+  gst_cl_filter_values_clear (&self->values);
+  gst_cl_matrix_property_clear (&self->mask);
   gst_cl_region_selector_clear (&self->selector);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
@@ -272,8 +236,6 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
   GstCLBaseTransformClass *transform_class =
       GST_CL_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->set_property = gst_cl_image_filter_set_property;
-  object_class->get_property = gst_cl_image_filter_get_property;
   object_class->finalize = gst_cl_image_filter_finalize;
   gst_cl_filter_properties_install (object_class);
 
@@ -295,6 +257,6 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
 static void
 gst_cl_image_filter_init (GstCLImageFilter *self)
 {
-  gst_cl_filter_properties_init (&self->properties, &self->parent);
+  gst_cl_filter_properties_init (self);
   gst_cl_region_selector_init (&self->selector, GST_ELEMENT (self));
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The properties of climagefilter. */
+/* The climagefilter element, for the two files that make it up. */
 #pragma once
 
 #include "gst/elements/base/gstclmatrixproperty.h"
@@ -24,34 +24,42 @@ GstCLFilterValues gst_cl_filter_values_combine (const GstCLFilterValues *filter,
 void gst_cl_filter_values_clear (GstCLFilterValues *values);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLFilterValues, gst_cl_filter_values_clear)
 
-typedef struct
+G_DECLARE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter, GST,
+    CL_IMAGE_FILTER, GstCLBaseTransform)
+
+struct _GstCLImageFilter
 {
-  GstCLBaseTransform *element;
-  /* Guarded by the object lock. Only snapshots of it have the mask. */
+  GstCLBaseTransform parent;
+
+  /* The properties. @values has no mask, and takes the object lock. */
   GstCLFilterValues values;
   GstCLMatrixProperty mask;
-} GstCLFilterProperties;
+
+  /* For the streaming thread. These are the last properties that worked. */
+  GstCLFilterValues good;
+  /* Their regions could not be planned, so the operation ignores them. */
+  gboolean filters_whole;
+  gboolean is_in_frame;
+  GstCLRegionSelector selector;
+
+  /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
+  gint frame_is_interlaced;
+};
+
+/* gstclfilterproperties.c */
 
 void gst_cl_filter_properties_install (GObjectClass *klass);
-
-void gst_cl_filter_properties_init (GstCLFilterProperties *properties,
-    GstCLBaseTransform *element);
-void gst_cl_filter_properties_clear (GstCLFilterProperties *properties);
-
-void gst_cl_filter_properties_set (GstCLFilterProperties *properties, guint id,
-    const GValue *value);
-void gst_cl_filter_properties_get (GstCLFilterProperties *properties, guint id,
-    GValue *value);
+void gst_cl_filter_properties_init (GstCLImageFilter *self);
 
 /* Fails if the mask cannot be read. @snapshot must be cleared either way. */
-gboolean gst_cl_filter_properties_snapshot (GstCLFilterProperties *properties,
+gboolean gst_cl_filter_properties_snapshot (GstCLImageFilter *self,
     GstCLFilterValues *snapshot, GError **error);
 
 /* Gives the properties the filter of @chosen, unless they have changed since
  * @wanted was taken. */
-void gst_cl_filter_properties_settle (GstCLFilterProperties *properties,
+void gst_cl_filter_properties_settle (GstCLImageFilter *self,
     const GstCLFilterValues *wanted, const GstCLFilterValues *chosen);
 
 /* Fails if a property has been given a value that the filter does not use. */
-gboolean gst_cl_filter_properties_check_used (GstCLFilterProperties *properties,
+gboolean gst_cl_filter_properties_check_used (GstCLImageFilter *self,
     const GstCLFilterSettings *settings, GError **error);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstclmultiview.h"
+/* What a rotation or a flip does to the caps of stereoscopic video. */
 
 #include "gst/cl/gstclerror.h"
+#include "gstcltransposecaps.h"
 
 #define MODE "multiview-mode"
 #define FLAGS "multiview-flags"

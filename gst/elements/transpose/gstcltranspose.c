@@ -13,7 +13,6 @@
  */
 
 #include "gst/elements/base/gstclbasetransform.h"
-#include "gstclmultiview.h"
 #include "gstclorientationtags.h"
 #include "gstclrotation.h"
 #include "gstcltransposecaps.h"

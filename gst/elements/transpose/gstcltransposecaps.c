@@ -2,7 +2,6 @@
 #include "gstcltransposecaps.h"
 
 #include "gst/matrix/gstmatrixcaps.h"
-#include "gstclmultiview.h"
 
 #define ASPECT "pixel-aspect-ratio"
 

@@ -2,7 +2,6 @@
 #include "gstcltransposesettings.h"
 
 #include "gst/elements/base/gstclallocation.h"
-#include "gstclmultiview.h"
 #include "gstcltransposecaps.h"
 
 gboolean
