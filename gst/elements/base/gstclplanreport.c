@@ -155,16 +155,16 @@ gst_cl_plan_report_query (GstCLBaseTransform *self, GstCaps *caps)
   g_autoptr (GstCLOp) op = NULL;
   g_autoptr (GError) error = NULL;
 
-  if (context == NULL)
+  if (context == NULL) {
     g_set_error_literal (&error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE,
         "The element has no device yet. Set it to READY first.");
-  else if (caps == NULL || !gst_caps_is_fixed (caps) ||
-      !gst_caps_can_intersect (caps, template))
+  } else if (caps == NULL || !gst_caps_is_fixed (caps) ||
+      !gst_caps_can_intersect (caps, template)) {
     refuse_query (&error);
-  if (error != NULL || !plan_for_caps (self, context, caps, &op, &error))
-    return gst_structure_new ("cl-plan", "error", G_TYPE_STRING, error->message,
-        NULL);
-
-  warm_up_mixed_frames (self, context, caps);
-  return describe_plan (context, op);
+  } else if (plan_for_caps (self, context, caps, &op, &error)) {
+    warm_up_mixed_frames (self, context, caps);
+    return describe_plan (context, op);
+  }
+  return gst_structure_new ("cl-plan", "error", G_TYPE_STRING, error->message,
+      NULL);
 }
