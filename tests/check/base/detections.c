@@ -50,8 +50,13 @@ expect_hidden (Rig *rig, const GstVideoInfo *info, GstBuffer *frame,
           .n_regions = count });
 }
 
+#define skip_unreadable_kind() \
+  skip_unless (__i__ < N_META_KINDS, "it needs the analytics library")
+
 GST_START_TEST (test_roi_type_is_a_list_in_any_letter_case)
 {
+  skip_unreadable_kind ();
+
   static const struct
   {
     const gchar *roi_type;
@@ -102,6 +107,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_a_missed_detection_is_held_for_half_a_second)
 {
+  skip_unreadable_kind ();
+
   g_autoptr (Rig) rig = rig_new (HIDE "face");
   const GstVideoInfo info = set_caps (rig);
 
@@ -182,6 +189,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_a_box_past_the_edge_is_clipped_by_a_flip)
 {
+  skip_unreadable_kind ();
+
   g_autoptr (Rig) rig =
       rig_new ("cltranspose video-direction=horiz ! " HIDE "face");
   const GstVideoInfo info = set_caps (rig);
@@ -233,6 +242,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_a_malformed_box_hides_the_whole_frame_with_one_warning)
 {
+  skip_unreadable_kind ();
+
   static const Area malformed[] = { { 90, 90, -50, 50 },
     { 0, 0, 9, G_MININT } };
   g_autoptr (Rig) rig = rig_new (HIDE "face region-shape=ellipse");
@@ -254,6 +265,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_boxes_at_the_ends_of_the_integers_are_clipped)
 {
+  skip_unreadable_kind ();
+
   static const Area boxes[] = { { -9, -9, G_MAXINT, G_MAXINT },
     { G_MAXINT, G_MAXINT, G_MAXINT, G_MAXINT },
     { G_MININT, G_MININT, G_MAXINT, G_MAXINT } };
@@ -304,7 +317,7 @@ GST_START_TEST (test_unreadable_detections_hide_the_whole_frame)
 GST_END_TEST;
 
 #define add_test_for_kinds(tcase, test) \
-  tcase_add_loop_test (tcase, test, 0, N_META_KINDS)
+  tcase_add_loop_test (tcase, test, 0, IN_RELATION_META + 1)
 
 static Suite *
 detections_suite (void)
