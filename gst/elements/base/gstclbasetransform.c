@@ -452,20 +452,11 @@ void
 gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
     const gchar *name, const gchar *caps)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
   g_return_if_fail (klass->set_side_inputs != NULL);
   add_template (klass, name, GST_PAD_SINK, GST_PAD_REQUEST, caps);
   GST_ELEMENT_CLASS (klass)->request_new_pad = gst_cl_side_pads_request;
   GST_ELEMENT_CLASS (klass)->release_pad = gst_cl_side_pads_release;
-  if (g_object_class_find_property (object_class, "latency") != NULL)
-    return;
-
-  if (object_class->set_property == NULL) {
-    object_class->set_property = set_property;
-    object_class->get_property = get_property;
-  }
-  g_object_class_install_property (object_class, PROP_LATENCY,
+  g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_LATENCY,
       g_param_spec_uint64 ("latency", "Latency",
           "In a live pipeline, how much longer a buffer may wait for a side "
           "input, in nanoseconds",

@@ -144,8 +144,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBaseTransform, gst_object_unref)
 
 void gst_cl_base_transform_class_add_pads (GstCLBaseTransformClass *klass,
     const gchar *sink_caps, const gchar *src_caps);
-/* Adds the template of one side input, and the latency property. Call it last
- * in class_init, once set_side_inputs is set. */
+/* Adds the template of one side input, and the latency property. Call it once,
+ * after setting set_side_inputs and the class's property functions. */
 void gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
     const gchar *name, const gchar *caps);
 

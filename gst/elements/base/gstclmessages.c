@@ -71,3 +71,11 @@ gst_cl_remember_error (GError **last, const GError *error)
   return error != NULL &&
       (before == NULL || !g_str_equal (before->message, error->message));
 }
+
+GError *
+gst_cl_error_new_no_caps (void)
+{
+  return g_error_new_literal (GST_CL_ERROR, GST_CL_ERROR_DATA,
+      "A buffer came without caps. Put a parser such as matrixparse first, or "
+      "set caps on the source.");
+}

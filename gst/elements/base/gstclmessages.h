@@ -14,6 +14,8 @@ void gst_cl_post (gpointer element, GstMessageType type, const GError *error,
  * that says something new, so that a lasting fault is posted only once. */
 gboolean gst_cl_remember_error (GError **last, const GError *error);
 
+GError *gst_cl_error_new_no_caps (void);
+
 #define GST_CL_POST_ERROR(element, error) \
   gst_cl_post (element, GST_MESSAGE_ERROR, error, NULL, __FILE__, \
       GST_FUNCTION, __LINE__)

@@ -221,10 +221,7 @@ gst_cl_negotiation_check_has_caps (GstCLBaseTransform *self)
   if (self->priv->caps_error != NULL)
     return FALSE;
 
-  g_autoptr (GError) error = g_error_new_literal (GST_CL_ERROR,
-      GST_CL_ERROR_DATA,
-      "A buffer came without caps. Put a parser such as matrixparse first, or "
-      "set caps on the source.");
+  g_autoptr (GError) error = gst_cl_error_new_no_caps ();
   return refuse_caps (self, error);
 }
 

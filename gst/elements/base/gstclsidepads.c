@@ -33,6 +33,8 @@ typedef struct
 struct _GstCLSidePads
 {
   GstCLBaseTransform *element;
+  /* Of GstCLSideInput, for the main input's thread. Empty between buffers. */
+  GArray *inputs;
 
   /* Guards the rest. Nothing that may block is called inside it. */
   GMutex lock;
@@ -125,9 +127,7 @@ check_input (GstPad *pad, GstCLBaseTransform *element, GstCaps *caps,
   g_autoptr (GError) error = NULL;
 
   if (caps == NULL)
-    g_set_error_literal (&error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "A buffer came without caps. Put a parser such as matrixparse first, "
-        "or set caps on the source.");
+    error = gst_cl_error_new_no_caps ();
   else if (CLASS_OF (element)->check_side_input == NULL ||
       CLASS_OF (element)->check_side_input (element, caps, buffer, &error))
     return TRUE;
@@ -463,16 +463,16 @@ gst_cl_side_pads_pair (GstCLSidePads *self, GstClockTime timestamp,
           duration, &end);
   const gboolean has_default =
       klass->has_side_default != NULL && klass->has_side_default (element);
-  g_autoptr (GArray) inputs =
-      g_array_new (FALSE, FALSE, sizeof (GstCLSideInput));
+  GArray *inputs = self->inputs;
+  GstFlowReturn flow = GST_FLOW_OK;
 
-  g_array_set_clear_func (inputs, side_input_clear);
   if (!collect (self, time, is_gap, has_default, inputs))
-    return GST_FLOW_FLUSHING;
-  return klass->set_side_inputs (element, (GstCLSideInput *) inputs->data,
-             inputs->len)
-      ? GST_FLOW_OK
-      : GST_BASE_TRANSFORM_FLOW_DROPPED;
+    flow = GST_FLOW_FLUSHING;
+  else if (!klass->set_side_inputs (element, (GstCLSideInput *) inputs->data,
+               inputs->len))
+    flow = GST_BASE_TRANSFORM_FLOW_DROPPED;
+  g_array_set_size (inputs, 0);
+  return flow;
 }
 
 GstCLSidePads *
@@ -481,6 +481,8 @@ gst_cl_side_pads_new (GstCLBaseTransform *element)
   GstCLSidePads *self = g_new0 (GstCLSidePads, 1);
 
   self->element = element;
+  self->inputs = g_array_new (FALSE, FALSE, sizeof (GstCLSideInput));
+  g_array_set_clear_func (self->inputs, side_input_clear);
   self->pads = g_ptr_array_new ();
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
@@ -490,6 +492,7 @@ gst_cl_side_pads_new (GstCLBaseTransform *element)
 void
 gst_cl_side_pads_free (GstCLSidePads *self)
 {
+  g_array_unref (self->inputs);
   g_ptr_array_unref (self->pads);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
