@@ -7,7 +7,8 @@ run_unittest = files('run_unittest.py')
 # compiler, so measure a change to it with an empty POCL_CACHE_DIR.
 quick = {
   'cpu': ['autorotate', 'detections', 'examples', 'filteralpha', 'filtershapes',
-    'hiding', 'matmul', 'matmullines', 'matmulpairing', 'transfers', 'transpose',
+    'hiding', 'matmul', 'matmullines', 'matmulpairing', 'sideinputs',
+    'transfers', 'transpose',
     'userkernel'],
   'gpu': ['bands', 'element', 'filteralpha', 'filtershapes', 'flow', 'library',
     'matmul', 'matmulmedia', 'memory', 'neighbours', 'recovery', 'tensortypes',
