@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What one conversion is to do. docs/convertscale.md has the arithmetic. */
+#pragma once
+
+#include "gst/cl/memory/gstcllayout.h"
+
+typedef enum
+{
+  GST_CL_SCALE_NEAREST,
+  GST_CL_SCALE_BILINEAR,
+  GST_CL_SCALE_BILINEAR2,
+  GST_CL_SCALE_CATROM,
+  GST_CL_SCALE_MITCHELL,
+  GST_CL_SCALE_LANCZOS,
+  GST_CL_SCALE_AREA,
+} GstCLScaleMethod;
+
+/* The input or the output. */
+typedef struct
+{
+  GstCLLayout layout;
+  /* No member is unknown. For an RGB format, the matrix is ignored. */
+  GstVideoColorimetry colorimetry;
+  GstVideoChromaSite chroma_site;
+  /* The crop of the input, or the part of the output within the borders. It is
+   * not empty, and lies within the frame. In the output, borders end at the
+   * edges of chroma samples. */
+  GstVideoRectangle picture;
+} GstCLConvertFrame;
+
+typedef struct
+{
+  GstCLConvertFrame input;
+  GstCLConvertFrame output;
+  GstCLScaleMethod method;
+  /* Transfer function and primaries are converted too, if they differ. */
+  gboolean is_full;
+  /* The brightest light of a PQ input, in cd/m². */
+  gdouble peak;
+  /* ARGB. */
+  guint32 border_color;
+  /* The frame is two interleaved fields. */
+  gboolean has_fields;
+} GstCLConvertParams;
