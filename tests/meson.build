@@ -6,13 +6,12 @@ run_unittest = files('run_unittest.py')
 # the library, files, launch lines and faults. Most of its time goes to PoCL's
 # compiler, so measure a change to it with an empty POCL_CACHE_DIR.
 quick = {
-  'cpu': ['autorotate', 'detections', 'examples', 'filteralpha', 'filtershapes',
-    'hiding', 'matmul', 'matmullines', 'matmulpairing', 'sideinputs',
-    'transfers', 'transpose',
-    'userkernel'],
-  'gpu': ['bands', 'element', 'filteralpha', 'filtershapes', 'flow', 'library',
-    'matmul', 'matmulmedia', 'memory', 'neighbours', 'recovery', 'tensortypes',
-    'transfers', 'transposestream', 'userkernel'],
+  'cpu': ['autorotate', 'convertbasics', 'detections', 'examples',
+    'filteralpha', 'filtershapes', 'hiding', 'matmul', 'matmullines',
+    'matmulpairing', 'sideinputs', 'transfers', 'transpose', 'userkernel'],
+  'gpu': ['bands', 'convertbasics', 'element', 'filteralpha', 'filtershapes',
+    'flow', 'library', 'matmul', 'matmulmedia', 'memory', 'neighbours',
+    'recovery', 'tensortypes', 'transfers', 'transposestream', 'userkernel'],
   'host': ['anydevice', 'device', 'inspect', 'lines', 'matrix', 'matrixelements',
     'matrixlines', 'numpyfiles', 'planner', 'textfiles', 'troubleshooting'],
 }

@@ -19,6 +19,16 @@ support = declare_dependency(
   include_directories: support_include,
   dependencies: check_deps)
 
+converted = declare_dependency(
+  link_with: static_library('converted',
+    'convert/colorreference.c',
+    'convert/converted.c',
+    'convert/convertreference.c',
+    dependencies: support),
+  include_directories: include_directories('convert'),
+  # A case gives only the members that it needs.
+  compile_args: '-Wno-missing-field-initializers')
+
 shim = declare_dependency(sources: 'faults/shim.c',
   dependencies: [opencl_dep, gmodule_dep])
 
@@ -84,6 +94,12 @@ suites = {
   'imagefilter/filterregions': [[controller_dep], true],
   'base/detections': [[], true],
   'imagefilter/hiding': [[], true],
+  'convert/convertbasics': [[converted], true],
+  'convert/convertformats': [[converted], true],
+  'convert/convertscaling': [[converted], true],
+  'convert/convertcolors': [[converted], true],
+  'convert/convertlimits': [[converted], true],
+  'convert/convertrandom': [[converted], true],
   'matmul/matmul': [[controller_dep], true],
   'matmul/matmulkernels': [[], true],
   'matmul/matmulmedia': [[gst_audio_dep], true],
@@ -121,7 +137,8 @@ foreach path, suite : suites
     dependencies: [support] + suite[0],
     # For those that stand in for a library's functions.
     export_dynamic: true)
-  is_long = name.contains('filter') or name in ['matmulkernels', 'eachfault']
+  is_long = name.contains('filter') or name in ['convertformats',
+    'convertscaling', 'matmulkernels', 'eachfault']
 
   foreach family : suite[1] ? families.keys() : ['host']
     test(name, program,
@@ -150,6 +167,16 @@ test('reference', test_python,
   suite: 'host',
   env: {'FILTER_REFERENCE': reference.full_path()},
   depends: reference)
+
+foreach family : families.keys()
+  test('convertpeers', test_python,
+    args: run_unittest + files('convert/test_peers.py'),
+    suite: family,
+    env: family_envs[family],
+    depends: plugin,
+    priority: family_priorities[family],
+    timeout: 900)
+endforeach
 
 add_test_setup('usual', is_default: true,
   exclude_suites: ['driver', 'large', 'simulated'])

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Runs clconvertscale on one case, and compares it with the reference. */
+#pragma once
+
+#include "frames.h"
+
+typedef enum
+{
+  /* For a reduction, patches are added, so that the result is not all gray. */
+  CONTENT_NOISE,
+  /* Muted colours from black to white. Noise has few that are dark, and in YUV
+   * most of it is out of gamut. */
+  CONTENT_SHADES,
+  /* Noise, with transparent, faint and opaque areas. */
+  CONTENT_HOLES,
+  /* One colour in the crop, and noise around it. The result must be flat. */
+  CONTENT_FLAT,
+  /* Likewise, with the largest code value in every component. */
+  CONTENT_BRIGHTEST,
+} Content;
+
+typedef struct
+{
+  /* A format, a size and any other fields of the caps, with spaces between:
+   * "NV12 133x67 colorimetry=bt709". */
+  const gchar *from;
+  const gchar *to;
+  /* Unset properties have their defaults, except that add-borders is off. */
+  const gchar *method;
+  const gchar *color_mode;
+  GstVideoRectangle crop;
+  gboolean add_borders;
+  guint32 border_color;
+  guint tile_size;
+
+  Content content;
+  Layout layout;
+  /* As from videocrop: the caps have this size, and the buffer that of @from.
+   */
+  GstVideoRectangle crop_meta;
+  /* The buffer's flag, for interlace-mode=mixed. */
+  gboolean is_interlaced;
+  /* Not one code value may differ. */
+  gboolean is_exact;
+} Conversion;
+
+#define N_CONVERT_FORMATS 49
+#define N_CONVERT_METHODS 7
+extern const gchar *const convert_formats[N_CONVERT_FORMATS];
+extern const gchar *const convert_methods[N_CONVERT_METHODS];
+
+#define INTERLEAVED " interlace-mode=interleaved"
+#define MIXED " interlace-mode=mixed"
+
+/* Formats a member of a Conversion. The string is interned. */
+const gchar *side_printf (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* Returns the element with the properties and caps of @conversion. */
+Rig *convert_rig_new (const Conversion *conversion);
+
+/* Sets the properties again, and puts one frame through. Fails unless each
+ * sample is within one code value of the reference, without bias, and all
+ * padding is as it should be. */
+void check_converted (Rig *rig, const Conversion *conversion);
+
+/* Both of the above. Returns the name of the kernel that ran. */
+const gchar *check_conversion (const Conversion *conversion);
+
+/* The kernel that usually scales on this device. */
+const gchar *scaling_kernel (void);
