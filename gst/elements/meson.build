@@ -3,6 +3,7 @@
 element_sources = []
 kernel_names = []
 subdir('base')
+subdir('convert')
 subdir('imagefilter')
 subdir('kernel')
 subdir('matmul')

@@ -65,3 +65,28 @@
   PASTE (vstore, n) (vector, 0, (space type *) (to))
 #define CONVERT(type, n, vector) PASTE (PASTE (convert_, type), n) (vector)
 #endif
+
+/* exp2() from -0.5 to 0.5, accurate to 2e-7. */
+#define TWO_TO_THE_FRACTION(x) \
+  (((((0.00132186773f * (x) + 0.00967170723f) * (x) + 0.0555089306f) * (x) + \
+        0.240222379f) * \
+           (x) + \
+       0.693146856f) * \
+          (x) + \
+      1.0f)
+
+/* An operation that has inline PTX sets PTX to the compute capability. */
+#if PTX && !CPU_FAMILY
+/* Each hex digit of @choice selects one of the eight bytes of @low and
+ * @high. */
+INLINE uint
+pick_bytes (uint low, uint high, uint choice)
+{
+  uint picked;
+
+  asm("prmt.b32 %0, %1, %2, %3;"
+      : "=r"(picked)
+      : "r"(low), "r"(high), "r"(choice));
+  return picked;
+}
+#endif

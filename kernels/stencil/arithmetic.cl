@@ -34,7 +34,7 @@ WITHOUT_DENORMALS (reciprocal, "rcp")
 #define square_root sqrt
 #define reciprocal(value) (1.0f / (value))
 
-/* exp2() for powers up to 0, accurate to 2e-7. PoCL's own is slower. */
+/* exp2() for powers up to 0. PoCL's own is slower. */
 INLINE Lanes
 two_to_the (Lanes power)
 {
@@ -42,12 +42,8 @@ two_to_the (Lanes power)
   /* The addition leaves the nearest integer in the lowest bits. */
   const Lanes whole = limited + 0x1.8p23f;
   const Lanes x = limited - (whole - 0x1.8p23f);
-  Lanes value = 0.00132186773f * x + 0.00967170723f;
+  const Lanes value = TWO_TO_THE_FRACTION (x);
 
-  value = value * x + 0.0555089306f;
-  value = value * x + 0.240222379f;
-  value = value * x + 0.693146856f;
-  value = value * x + 1.0f;
   return as_lanes (
       AS (VECTOR (uint), value) + (AS (VECTOR (uint), whole) << 23));
 }

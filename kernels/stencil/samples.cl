@@ -114,21 +114,6 @@ typedef VECTOR (int) IntLanes;
 #define STORE_LANES(space, to, lanes) STORE (space, VALUE, LANES, to, lanes)
 #endif
 
-#if PTX && !CPU_FAMILY
-/* Each hex digit of @choice selects one of the eight bytes of @low and
- * @high. */
-INLINE uint
-pick_bytes (uint low, uint high, uint choice)
-{
-  uint picked;
-
-  asm("prmt.b32 %0, %1, %2, %3;"
-      : "=r"(picked)
-      : "r"(low), "r"(high), "r"(choice));
-  return picked;
-}
-#endif
-
 #if PAIRED
 #define ON_PAIRS(name, instruction) \
   INLINE Lanes name (Lanes a, Lanes b) \

@@ -48,6 +48,36 @@ gst_cl_band_axis_start (const GstCLBandAxis *axis, guint64 index, guint64 *halo)
           : axis->size - axis->length + overhang);
 }
 
+guint64
+gst_cl_band_axis_input_length (const GstCLBandAxis *axis)
+{
+  const guint64 size = axis->scaling.size;
+
+  if (size == 0)
+    return axis->length;
+
+  /* The start is rounded down, and the end up. */
+  const guint64 needed = axis->alignment + 1 +
+      (guint64) (axis->length * axis->scaling.scale + 2 * axis->scaling.reach);
+  return MIN (size,
+      gst_cl_round_up (needed, axis->alignment) + size % axis->alignment);
+}
+
+gint64
+gst_cl_band_axis_input_start (const GstCLBandAxis *axis, gint64 start)
+{
+  if (axis->scaling.size == 0)
+    return axis->reversed ? (gint64) (axis->size - axis->length) - start
+                          : start;
+
+  const gdouble first =
+      axis->scaling.offset + start * axis->scaling.scale - axis->scaling.reach;
+  const guint64 last_start =
+      axis->scaling.size - gst_cl_band_axis_input_length (axis);
+  return (gint64) MIN ((guint64) MAX (first, 0), last_start) / axis->alignment *
+      axis->alignment;
+}
+
 gsize
 gst_cl_band_layout_element_size (const GstCLBandLayout *band_layout,
     const GstCLLayout *layout)
@@ -80,8 +110,9 @@ band_size (const GstCLBandLayout *band_layout)
   if (is_video (band_layout))
     return MAX (frame_size (band_layout->output.format, axes[0].length,
                     axes[1].length),
-        frame_size (band_layout->input.format, axes[axes[0].source].length,
-            axes[axes[1].source].length));
+        frame_size (band_layout->input.format,
+            gst_cl_band_axis_input_length (&axes[axes[0].source]),
+            gst_cl_band_axis_input_length (&axes[axes[1].source])));
 
   guint64 size =
       MAX (gst_cl_band_layout_element_size (band_layout, &band_layout->input),
@@ -97,6 +128,8 @@ scratch_size (const GstCLBandLayout *band_layout)
 {
   GstCLBandLayout padded = *band_layout;
 
+  if (band_layout->get_table_size != NULL)
+    return band_layout->get_table_size (band_layout, band_layout->table_data);
   if (band_layout->scratch_factor == 0)
     return 0;
   for (guint i = 0; i < 2; i++)
@@ -194,7 +227,10 @@ gst_cl_band_layout_fit (GstCLBandLayout *band_layout, const GstCLLimits *limits,
   if (!check_host (band_layout, error))
     return FALSE;
 
+  /* The one band of a small crop may fit where its frame does not. */
   while (band_size (band_layout) > MIN (limits->max_alloc, MAX_BAND_SIZE) ||
+      (band_layout->n_bands == 1 &&
+          band_layout->input.size > limits->max_alloc) ||
       scratch_size (band_layout) > limits->max_alloc) {
     GstCLBandAxis *axis = axis_to_halve (band_layout);
 
@@ -214,5 +250,8 @@ gst_cl_band_layout_fit (GstCLBandLayout *band_layout, const GstCLLimits *limits,
   return gst_cl_limits_check_alloc (limits, smallest,
              "The smallest band of this data", error) &&
       gst_cl_limits_check_alloc (limits, scratch_size (band_layout),
-          "Between its passes, the smallest band for this window", error);
+          band_layout->get_table_size != NULL
+              ? "The table of weights for the smallest band"
+              : "Between its passes, the smallest band for this window",
+          error);
 }

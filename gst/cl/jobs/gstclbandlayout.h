@@ -29,6 +29,15 @@ typedef struct
   /* For rows only: the halo of the first rows is the last rows, and vice versa.
    * If such an axis is split, its bands reach past both ends. */
   gboolean wraps;
+  /* For video that is scaled, in place of a halo: the input's @size, or 0. The
+   * output at t depends on the input within @reach of @offset + t * @scale. */
+  struct
+  {
+    guint64 size;
+    gdouble offset;
+    gdouble scale;
+    gdouble reach;
+  } scaling;
 
   /* gst_cl_band_layout_fit() sets the multiple at which bands start, their
    * length, and their number. */
@@ -40,7 +49,8 @@ typedef struct
 /* The axes are those of the output, innermost first. For matrices, the size of
  * the input or the output divided by all axes is one element, which is never
  * split. */
-typedef struct
+typedef struct _GstCLBandLayout GstCLBandLayout;
+struct _GstCLBandLayout
 {
   GstCLLayout input;
   GstCLLayout output;
@@ -53,8 +63,13 @@ typedef struct
   /* If not 0, the operation allocates up to this many times the size of a band,
    * with its width and height rounded up to a multiple of 8. */
   guint scratch_factor;
+  /* Optional: the size of the tables that the operation allocates for a band of
+   * the axes' lengths. */
+  guint64 (
+      *get_table_size) (const GstCLBandLayout *band_layout, gconstpointer data);
+  gconstpointer table_data;
   guint64 n_bands;
-} GstCLBandLayout;
+};
 
 /* Chooses the bands. Work that fits the device stays one band, unless @always
  * is set. Fails if no band is small enough, or if the host cannot hold the
@@ -66,6 +81,11 @@ gboolean gst_cl_band_layout_fit (GstCLBandLayout *band_layout,
  * how much at its start is halo, which must be discarded. */
 gint64 gst_cl_band_axis_start (const GstCLBandAxis *axis, guint64 index,
     guint64 *halo);
+
+/* The length of every band along @axis of the input, and where the one for the
+ * output from @start on begins. */
+guint64 gst_cl_band_axis_input_length (const GstCLBandAxis *axis);
+gint64 gst_cl_band_axis_input_start (const GstCLBandAxis *axis, gint64 start);
 
 /* The size in bytes of one element of @layout, which is the input or the output
  * matrix of @band_layout. */

@@ -72,10 +72,10 @@ locate_band (const Side *side, guint64 band)
 
     band /= axis->count;
     position.size[side_axis] = axis->size;
-    position.length[side_axis] = axis->length;
-    position.start[side_axis] = axis->reversed && !side->is_output
-        ? (gint64) (axis->size - axis->length) - start
-        : start;
+    position.length[side_axis] =
+        side->is_output ? axis->length : gst_cl_band_axis_input_length (axis);
+    position.start[side_axis] =
+        side->is_output ? start : gst_cl_band_axis_input_start (axis, start);
     position.skip[side_axis] = side->is_output ? halo : 0;
   }
 

@@ -72,6 +72,16 @@ GstCLTiledKernel *gst_cl_tiled_kernel_new (const GstCLPlanParams *params,
     GError **error);
 void gst_cl_tiled_kernel_free (GstCLTiledKernel *kernel);
 
+/* Whether a program that failed with @error, which may be NULL, is worth
+ * building again without inline PTX. */
+static inline gboolean
+gst_cl_may_be_ptx_failure (const GstCLLimits *limits, const GError *error)
+{
+  return limits->compute_capability != 0 &&
+      (g_error_matches (error, GST_CL_ERROR, GST_CL_ERROR_BUILD) ||
+          g_error_matches (error, GST_CL_ERROR, GST_CL_ERROR_DRIVER));
+}
+
 /* Queues @grid, as several launches if one would outlast a display watchdog. */
 gboolean gst_cl_tiled_kernel_launch (GstCLTiledKernel *kernel,
     GstCLCommands *commands, const GstCLKernelArg *arguments, guint n_arguments,

@@ -20,6 +20,7 @@ struct _GstCLConstantBuffer
   GstCLContext *context;
   cl_mem buffer;
   gsize size;
+  gsize reserved;
   HostCopy copies[N_COPIES];
   guint latest;
 };
@@ -70,6 +71,12 @@ gst_cl_constant_buffer_unref (GstCLConstantBuffer *constants)
   g_rc_box_release_full (constants, constant_buffer_clear);
 }
 
+void
+gst_cl_constant_buffer_reserve (GstCLConstantBuffer *constants, gsize size)
+{
+  constants->reserved = size;
+}
+
 cl_mem
 gst_cl_constant_buffer_update (GstCLConstantBuffer *constants,
     gconstpointer data, gsize size, GstCLCommands *commands, GError **error)
@@ -86,7 +93,8 @@ gst_cl_constant_buffer_update (GstCLConstantBuffer *constants,
   reset_copy (constants, copy);
   if (constants->buffer == NULL || size > constants->size) {
     g_clear_pointer (&constants->buffer, clReleaseMemObject);
-    constants->size = MAX ((gsize) 1 << g_bit_storage (size - 1), MIN_SIZE);
+    constants->size = MAX ((gsize) 1 << g_bit_storage (size - 1),
+        MAX (constants->reserved, MIN_SIZE));
     if (constants->size > constants->context->device.limits.max_alloc)
       constants->size = size;
     constants->buffer =

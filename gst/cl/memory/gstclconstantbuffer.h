@@ -15,6 +15,10 @@ GstCLConstantBuffer *gst_cl_constant_buffer_ref (
     GstCLConstantBuffer *constants);
 void gst_cl_constant_buffer_unref (GstCLConstantBuffer *constants);
 
+/* Makes the next allocation large enough for later data of @size, if it can. */
+void gst_cl_constant_buffer_reserve (GstCLConstantBuffer *constants,
+    gsize size);
+
 /* Returns a buffer that holds @data for the later @commands. @size is at least
  * 1. The data is uploaded only if it has changed. */
 cl_mem gst_cl_constant_buffer_update (GstCLConstantBuffer *constants,

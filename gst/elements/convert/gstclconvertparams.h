@@ -15,6 +15,21 @@ typedef enum
   GST_CL_SCALE_AREA,
 } GstCLScaleMethod;
 
+/* Whether the method's filter widens by the factor of a reduction. */
+static inline gboolean
+gst_cl_scale_method_widens (GstCLScaleMethod method)
+{
+  return method != GST_CL_SCALE_NEAREST && method != GST_CL_SCALE_BILINEAR;
+}
+
+/* Whether the method has negative weights. */
+static inline gboolean
+gst_cl_scale_method_has_lobes (GstCLScaleMethod method)
+{
+  return method == GST_CL_SCALE_CATROM || method == GST_CL_SCALE_MITCHELL ||
+      method == GST_CL_SCALE_LANCZOS;
+}
+
 /* The input or the output. */
 typedef struct
 {

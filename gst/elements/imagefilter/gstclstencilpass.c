@@ -202,9 +202,7 @@ gst_cl_stencil_pass_build (GstCLStencilPass *pass, GstCLOp *op,
       : gst_cl_constant_buffer_new (plan_params->context);
 
   pass->kernel = new_kernel (pass, op, plan_params, ptx, &failure);
-  if (ptx != 0 &&
-      (g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_BUILD) ||
-          g_error_matches (failure, GST_CL_ERROR, GST_CL_ERROR_DRIVER)))
+  if (gst_cl_may_be_ptx_failure (&plan_params->context->device.limits, failure))
     pass->kernel = new_kernel (pass, op, plan_params, 0, error);
   else if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));

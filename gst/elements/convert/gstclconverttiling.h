@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The tiles of the conversion kernels. */
+#pragma once
+
+#include "gst/cl/program/gstclplanner.h"
+
+typedef struct
+{
+  /* convert_blocks can do the work. */
+  gboolean is_unscaled;
+  /* The method reads at most two samples along each axis. */
+  gboolean has_few_taps;
+  /* Along each axis, the input pixels for each output pixel. */
+  gdouble scale[2];
+  /* The input pixels to either side of a column that it depends on. */
+  gdouble reach;
+  /* The samples of two pixels in the input's widest plane. */
+  guint pair_samples;
+} GstCLConvertShape;
+
+typedef enum
+{
+  GST_CL_CONVERT_BLOCKS,
+  GST_CL_CONVERT_SEPARABLE,
+  GST_CL_CONVERT_DIRECT,
+} GstCLConvertAlgorithm;
+
+typedef struct
+{
+  GstCLConvertAlgorithm algorithm;
+  /* The Columns of local memory for each block of rows. */
+  guint pitch;
+} GstCLConvertPlan;
+
+#define GST_CL_CONVERT_PLAN(plan) GST_CL_PLAN_PARAMS (GstCLConvertPlan, plan)
+
+/* Whether convert_blocks has a tile of @tile_size, which may be 0. */
+gboolean gst_cl_convert_blocks_fit (const GstCLLimits *limits, guint tile_size);
+
+/* The tiling keeps a pointer to @shape. */
+GstCLTiling gst_cl_convert_tiling (const GstCLConvertShape *shape,
+    const GstCLLimits *limits);

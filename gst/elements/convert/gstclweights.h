@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The weight tables of the scaling kernels. This is pure computation.
+ *
+ * A table maps one grid of the source to one grid of the target, along one
+ * axis. Each target sample has an entry: its first source sample, and a weight
+ * for each tap from there on. All entries have as many taps as the longest.
+ * Weights are stored in blocks of entries, tap by tap, so that work-items side
+ * by side read words side by side.
+ */
+#pragma once
+
+#include "gstclconvertparams.h"
+
+/* Where the firsts and the weights start, in words. */
+typedef struct
+{
+  cl_int firsts;
+  cl_int weights;
+  cl_int taps;
+} GstCLWeightTable;
+
+/* A kernel argument: Sampling in convert-taps.cl. */
+typedef struct
+{
+  /* By axis, grid of the target, and grid of the source. */
+  GstCLWeightTable tables[2][2][2];
+  /* The left, top, right and bottom of the picture on each grid of the target.
+   */
+  cl_int picture[2][4];
+  cl_int has_fields;
+} GstCLSamplingArguments;
+
+typedef struct
+{
+  const GstCLConvertParams *params;
+  /* For each grid of the target, a bit for each grid of the source it needs. */
+  guint grids[2];
+  /* Each block of four rows has one first sample. */
+  gboolean rows_share_taps;
+  /* The parts of the two frames that the kernel is given. */
+  GstVideoRectangle source;
+  GstVideoRectangle target;
+} GstCLWeightRequest;
+
+/* Replaces the contents of @words, an array of 32-bit values, with the tables.
+ */
+GstCLSamplingArguments gst_cl_weights_build (const GstCLWeightRequest *request,
+    GArray *words);
+
+/* Returns a bound on their size in bytes. */
+guint64 gst_cl_weights_max_size (const GstCLWeightRequest *request);
+
+/* Returns how far from an output pixel's place, in pixels of the input, its
+ * samples are read along @axis. */
+gdouble gst_cl_weights_reach (const GstCLWeightRequest *request, guint axis);
+
+/* The input pixels for each output pixel. */
+static inline gdouble
+gst_cl_convert_params_scale (const GstCLConvertParams *params, guint axis)
+{
+  const GstVideoRectangle *from = &params->input.picture;
+  const GstVideoRectangle *to = &params->output.picture;
+
+  return axis == 0 ? (gdouble) from->w / to->w : (gdouble) from->h / to->h;
+}

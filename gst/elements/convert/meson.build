@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+element_sources += files(
+  'gstclcolor.c',
+  'gstclconvertformat.c',
+  'gstclconvertop.c',
+  'gstclconverttiling.c',
+  'gstcllight.c',
+  'gstclweights.c')
+
+kernel_names += [
+  'convert/convert-blocks.cl',
+  'convert/convert-color.cl',
+  'convert/convert-direct.cl',
+  'convert/convert-frames.cl',
+  'convert/convert-light.cl',
+  'convert/convert-pairs.cl',
+  'convert/convert-pixels.cl',
+  'convert/convert-separable.cl',
+  'convert/convert-strips.cl',
+  'convert/convert-taps.cl',
+  'convert/convert-tiled.cl']
