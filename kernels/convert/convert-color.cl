@@ -12,7 +12,7 @@ snapped (const Job *job, Lanes mean)
 /* Applies one row of an affine map to those @inputs that have a bit in @used.
  */
 INLINE Lanes
-affine (const float row[4], const Lanes *inputs, int used)
+affine (const float *row, const Lanes *inputs, int used)
 {
   Lanes sum = row[3];
 

@@ -65,7 +65,7 @@ load_words (global const uchar *from, int count, uint *words)
 }
 
 INLINE void
-load_run (global const uchar *from, int bytes, Pair run[RUN_PAIRS])
+load_run (global const uchar *from, int bytes, Pair *run)
 {
   const int size = WORD_BYTES (bytes);
   uint words[8];
@@ -118,7 +118,7 @@ gather_pair (global const uchar *row, int row_bytes, int index, int bytes)
 }
 
 INLINE void
-store_run (global uchar *to, int bytes, const Pair run[RUN_PAIRS])
+store_run (global uchar *to, int bytes, const Pair *run)
 {
   const int size = WORD_BYTES (bytes);
   const int count = RUN_PAIRS * bytes;
@@ -147,7 +147,7 @@ store_run (global uchar *to, int bytes, const Pair run[RUN_PAIRS])
 
 /* Stores at most @room bytes of a run, at any alignment. */
 INLINE void
-scatter_run (global uchar *to, int room, int bytes, const Pair run[RUN_PAIRS])
+scatter_run (global uchar *to, int room, int bytes, const Pair *run)
 {
   const int size = WORD_BYTES (bytes);
 
