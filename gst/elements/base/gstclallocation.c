@@ -51,15 +51,23 @@ gst_cl_layout_from_matrix_info (GstCLLayout *layout, const GstMatrixInfo *info)
       gst_matrix_type_get_info (info->type)->size);
 }
 
+GstVideoFormat
+gst_cl_video_format_from_string (const gchar *name)
+{
+  return g_str_equal (name, "IYUV") ? GST_VIDEO_FORMAT_I420
+                                    : gst_video_format_from_string (name);
+}
+
 gboolean
 gst_cl_video_info_from_caps (GstVideoInfo *info, const GstCaps *caps,
     GError **error)
 {
   g_autoptr (GstCaps) known = gst_caps_copy (caps);
   GstStructure *structure = gst_caps_get_structure (known, 0);
+  const gchar *name = gst_structure_get_string (structure, "format");
 
-  /* Stock elements list this other name of I420, which GstVideoInfo lacks. */
-  if (g_strcmp0 (gst_structure_get_string (structure, "format"), "IYUV") == 0)
+  if (name != NULL &&
+      gst_cl_video_format_from_string (name) == GST_VIDEO_FORMAT_I420)
     gst_structure_set (structure, "format", G_TYPE_STRING, "I420", NULL);
   if (gst_video_info_from_caps (info, known))
     return TRUE;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclallocationmeta.h"
 
+#include <gst/video/video.h>
+
 typedef enum
 {
   API_MEMORY,
@@ -92,11 +94,12 @@ add_pad (GstElement *element, GstPad *pad, gpointer pads)
   return TRUE;
 }
 
-/* A filter that works in place, as facedetect does, forwards the query, and so
+/* Whether each element that @pad leads to, or NULL for a bare pad, @matches.
+ * A filter that works in place, as facedetect does, forwards the query, and so
  * seems to be the element behind it. Only the links tell the two apart. Core
- * elements, such as queue and tee, never look at pixels. */
+ * elements, such as queue and tee, never look at pixels, and are skipped. */
 static gboolean
-leads_only_to_ours (GstPad *pad)
+leads_only_to (GstPad *pad, gboolean (*matches) (GstElement *element))
 {
   g_autoptr (GPtrArray) pads =
       g_ptr_array_new_with_free_func (gst_object_unref);
@@ -117,16 +120,39 @@ leads_only_to_ours (GstPad *pad)
 
     g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
     if (element != NULL && is_of_plugin (element, "coreelements"))
-      gst_element_foreach_src_pad (element, add_pad, pads);
-    else if (element == NULL || !is_of_plugin (element, "opencl"))
+      (GST_PAD_IS_SRC (pad)
+              ? gst_element_foreach_src_pad
+              : gst_element_foreach_sink_pad) (element, add_pad, pads);
+    else if (!matches (element))
       return FALSE;
   }
   return TRUE;
+}
+
+static gboolean
+is_ours (GstElement *element)
+{
+  return element != NULL && is_of_plugin (element, "opencl");
 }
 
 gboolean
 gst_cl_allocation_meta_allows_padding (GstQuery *query, GstPad *pad)
 {
   return gst_query_find_allocation_meta (query, type_of (API_PADDING), NULL) &&
-      leads_only_to_ours (pad);
+      leads_only_to (pad, is_ours);
+}
+
+static gboolean
+makes_own_crop (GstElement *element)
+{
+  return element == NULL || GST_IS_VIDEO_DECODER (element) ||
+      GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SOURCE) ||
+      is_of_plugin (element, "videocrop");
+}
+
+void
+gst_cl_allocation_meta_offer_crop (GstQuery *query, GstPad *pad)
+{
+  if (leads_only_to (pad, makes_own_crop))
+    gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
 }

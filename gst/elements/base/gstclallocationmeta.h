@@ -21,3 +21,7 @@ gboolean gst_cl_allocation_meta_has_other_context (GstQuery *query,
 /* Whether, by the answer to its @query, @pad may push frames with padded rows.
  */
 gboolean gst_cl_allocation_meta_allows_padding (GstQuery *query, GstPad *pad);
+
+/* Announces GstVideoCropMeta in the @query that has come to @pad, unless the
+ * frames would pass a filter that may ignore it. */
+void gst_cl_allocation_meta_offer_crop (GstQuery *query, GstPad *pad);

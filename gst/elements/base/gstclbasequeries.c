@@ -89,10 +89,13 @@ propose_allocation (GstBaseTransform *base, GstQuery *decide_query,
 {
   GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
 
-  if (!gst_base_transform_is_passthrough (base))
+  if (!gst_base_transform_is_passthrough (base)) {
+    if (CLASS_OF (self)->takes_crop_meta)
+      gst_cl_allocation_meta_offer_crop (query, base->sinkpad);
     return gst_cl_propose_allocation (self->context, query);
+  }
 
-  /* Passthrough can end with any buffer, and kernels do not crop. */
+  /* Passthrough can end with any buffer, and not every kernel can crop. */
   const gboolean answered = gst_pad_peer_query (base->srcpad, query);
   gst_cl_allocation_meta_remove (query, GST_VIDEO_CROP_META_API_TYPE);
   if (!gst_cl_allocation_meta_allows_padding (query, base->srcpad))

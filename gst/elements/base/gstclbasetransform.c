@@ -2,6 +2,7 @@
 /* The class itself: properties, states, and the path of a buffer. The other
  * parts are listed in gstclbasetransform-private.h. */
 
+#include "gst/cl/memory/gstclbuffermap.h"
 #include "gst/elements/base/meta/gstclmovemeta.h"
 #include "gstclbasetransform-private.h"
 #include "gstclbuffercopy.h"
@@ -123,7 +124,20 @@ gst_cl_base_transform_acquire_output (GstCLBaseTransform *self,
 }
 
 /* Just after a change to passthrough, frames from our own pool are still on
- * their way, and downstream may not understand their padded rows. */
+ * their way, and downstream may not understand their padded rows. Nor has it
+ * been asked about crop metas, which videocrop goes on attaching for good. */
+static gboolean
+must_copy (GstCLBaseTransform *self, GstBuffer *input)
+{
+  const GstCLLayout *layout = &self->input.layout;
+  const gboolean has_crop = CLASS_OF (self)->takes_crop_meta &&
+      gst_cl_buffer_get_pending_crop (input, layout->width, layout->height) !=
+          NULL;
+
+  return (self->priv->must_remove_padding || has_crop) &&
+      !gst_cl_buffer_has_plain_layout (input, &self->input);
+}
+
 static GstFlowReturn
 pass_through (GstCLBaseTransform *self, GstBuffer *input, GstBuffer **output)
 {
@@ -133,11 +147,14 @@ pass_through (GstCLBaseTransform *self, GstBuffer *input, GstBuffer **output)
   GST_LOG_OBJECT (self, "passing buffer %p through", (gpointer) input);
   self->stats->buffers++;
   *output = input;
-  if (!self->priv->must_remove_padding ||
-      gst_cl_buffer_has_plain_layout (input, &self->input))
+  if (!must_copy (self, input))
     return GST_FLOW_OK;
 
-  *output = gst_buffer_new_allocate (NULL, self->input.layout.size, NULL);
+  g_autoptr (GstAllocator) allocator =
+      gst_cl_caps_have_feature (self->output.caps, 0)
+      ? gst_cl_allocator_new (self->context)
+      : NULL;
+  *output = gst_buffer_new_allocate (allocator, self->input.layout.size, NULL);
   if (gst_cl_buffer_copy_data (*output, input, &self->input, &error)) {
     GST_BASE_TRANSFORM_GET_CLASS (base)->copy_metadata (base, input, *output);
     return GST_FLOW_OK;
@@ -176,8 +193,10 @@ gst_cl_base_transform_move_meta (GstCLBaseTransform *self, GstMeta *meta,
   GstCLGeometry geometry =
       gst_cl_geometry_of_frame (input, &self->input.layout);
 
+  if (self->source.w > 0)
+    gst_cl_geometry_crop (&geometry, &self->source);
   gst_cl_geometry_set_output (&geometry, &self->permutation,
-      &self->output.layout);
+      &self->output.layout, self->target.w > 0 ? &self->target : NULL);
   return gst_cl_move_meta (&geometry, meta, input, output);
 }
 
@@ -197,7 +216,8 @@ transform_meta (GstBaseTransform *base, GstBuffer *output, GstMeta *meta,
         ? gst_cl_permutation_is_identity (&self->permutation)
         : g_str_equal (*tags, GST_META_TAG_VIDEO_STR) ||
             (g_str_equal (*tags, GST_META_TAG_VIDEO_COLORSPACE_STR) &&
-                self->input.layout.format == self->output.layout.format);
+                self->input.layout.format == self->output.layout.format &&
+                !self->changes_colors);
 
     if (!holds)
       return FALSE;

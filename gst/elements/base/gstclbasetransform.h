@@ -40,7 +40,8 @@ typedef struct
 {
   GstCLPlanParams params;
   GstCLFormat input;
-  /* For a query, this is the first format that map_caps allows. */
+  /* For a query, this is from predict_caps, or else the first format that
+   * map_caps allows. */
   GstCLFormat output;
   /* For query-plan. The operation will only run on scratch data, and the caller
    * may be any thread, so it must share nothing with the stream. */
@@ -82,6 +83,12 @@ typedef struct
   GstCLOutputPool pool;
   /* A subclass that rotates or flips sets this, so that metas follow. */
   GstCLPermutation permutation;
+  /* One that crops or adds borders sets the part of the input that is shown,
+   * and where in the output. Both are empty for whole frames. */
+  GstVideoRectangle source;
+  GstVideoRectangle target;
+  /* The colorimetry changes, even if the format does not. */
+  gboolean changes_colors;
 
   GstCLBaseTransformPrivate *priv;
 } GstCLBaseTransform;
@@ -107,6 +114,10 @@ typedef struct
    */
   GstCaps *(*map_caps) (GstCLBaseTransform *self, GstPadDirection direction,
       const GstCaps *caps);
+  /* For query-plan, on any thread, if downstream has a say in the work. Returns
+   * the fixed caps that @input would get. @allowed is not empty. */
+  GstCaps *(*predict_caps) (GstCLBaseTransform *self, const GstCaps *input,
+      const GstCaps *allowed);
 
   /* For elements whose output caps depend on their properties. Before new input
    * @caps and after a change, choose_settings picks the settings to use, and
@@ -134,6 +145,9 @@ typedef struct
    * no side pad. */
   gboolean always_has_thread;
 
+  /* The operation reads from any offset at full speed, so upstream may attach a
+   * GstVideoCropMeta instead of copying. */
+  gboolean takes_crop_meta;
   /* The element has no operation, yet is not passthrough. It overrides
    * prepare_output_buffer and transform. */
   gboolean copies_data;

@@ -96,25 +96,46 @@ refuse_query (GError **error)
   return FALSE;
 }
 
+/* Returns NULL if @input has no output. */
+static GstCaps *
+predict_output (GstCLBaseTransform *self, GstCaps *input)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  g_autoptr (GstCaps) mapped =
+      GST_BASE_TRANSFORM_GET_CLASS (base)->transform_caps (base, GST_PAD_SINK,
+          input, NULL);
+
+  if (gst_caps_is_empty (mapped))
+    return NULL;
+  if (CLASS_OF (self)->predict_caps == NULL)
+    return gst_caps_fixate (g_steal_pointer (&mapped));
+
+  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (base->srcpad);
+  g_autoptr (GstCaps) offer =
+      gst_caps_intersect_full (mapped, template, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr (GstCaps) allowed = gst_pad_peer_query_caps (base->srcpad, offer);
+  return gst_caps_is_empty (allowed)
+      ? NULL
+      : CLASS_OF (self)->predict_caps (self, input, allowed);
+}
+
 static gboolean
 plan_for_caps (GstCLBaseTransform *self, GstCLContext *context, GstCaps *caps,
     GstCLOp **op, GError **error)
 {
-  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
-  g_autoptr (GstCaps) output =
-      GST_BASE_TRANSFORM_GET_CLASS (base)->transform_caps (base, GST_PAD_SINK,
-          caps, NULL);
+  g_autoptr (GstCaps) output = predict_output (self, caps);
 
-  if (gst_caps_is_empty (output))
+  if (output == NULL)
     return refuse_query (error);
 
-  output = gst_caps_fixate (output);
   GstCLOpRequest request = {
     .params = { context, self->stats,
         { .tile_size = gst_cl_base_op_get_tile_size (self) } },
     .input.caps = caps,
     .output.caps = output,
     .is_query = TRUE,
+    .must_run = gst_cl_caps_have_feature (output, 0) &&
+        !gst_cl_caps_have_feature (caps, 0),
   };
 
   /* If map_caps leaves the output's size open, its layout stays zeroed. */

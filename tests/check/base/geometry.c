@@ -58,7 +58,7 @@ geometry_of (GstBuffer *frame, const Change *change)
   }
 
   GstCLGeometry geometry = gst_cl_geometry_of_frame (frame, &input);
-  gst_cl_geometry_set_output (&geometry, &permutation, &output);
+  gst_cl_geometry_set_output (&geometry, &permutation, &output, NULL);
   return geometry;
 }
 

@@ -29,15 +29,34 @@ gst_cl_geometry_of_frame (GstBuffer *frame, const GstCLLayout *layout)
 }
 
 void
-gst_cl_geometry_set_output (GstCLGeometry *geometry,
-    const GstCLPermutation *permutation, const GstCLLayout *output)
+gst_cl_geometry_crop (GstCLGeometry *geometry, const GstVideoRectangle *part)
 {
-  const gdouble size[2] = { output->width, output->height };
+  geometry->corner[0] += part->x;
+  geometry->corner[1] += part->y;
+  geometry->cropped[0] = part->w;
+  geometry->cropped[1] = part->h;
+}
+
+void
+gst_cl_geometry_set_output (GstCLGeometry *geometry,
+    const GstCLPermutation *permutation, const GstCLLayout *output,
+    const GstVideoRectangle *picture)
+{
+  gdouble size[2] = { output->width, output->height };
 
   geometry->permutation = *permutation;
   if (geometry->format == GST_VIDEO_FORMAT_UNKNOWN ||
       output->format == GST_VIDEO_FORMAT_UNKNOWN)
     return;
+
+  if (picture != NULL) {
+    size[0] = picture->w;
+    size[1] = picture->h;
+    geometry->border_before[0] = picture->x;
+    geometry->border_before[1] = picture->y;
+    geometry->border_after[0] = output->width - picture->x - picture->w;
+    geometry->border_after[1] = output->height - picture->y - picture->h;
+  }
   for (guint axis = 0; axis < 2; axis++)
     geometry->scale[axis] =
         size[axis] / geometry->cropped[permutation->source[axis]];
@@ -46,10 +65,13 @@ gst_cl_geometry_set_output (GstCLGeometry *geometry,
 gboolean
 gst_cl_geometry_is_identity (const GstCLGeometry *geometry)
 {
-  return geometry->uncropped[0] == geometry->cropped[0] &&
-      geometry->uncropped[1] == geometry->cropped[1] &&
-      geometry->scale[0] == 1 && geometry->scale[1] == 1 &&
-      gst_cl_permutation_is_identity (&geometry->permutation);
+  for (guint axis = 0; axis < 2; axis++) {
+    if (geometry->uncropped[axis] != geometry->cropped[axis] ||
+        geometry->scale[axis] != 1 || geometry->border_before[axis] != 0 ||
+        geometry->border_after[axis] != 0)
+      return FALSE;
+  }
+  return gst_cl_permutation_is_identity (&geometry->permutation);
 }
 
 GstCLRectangle
@@ -75,7 +97,7 @@ gst_cl_geometry_move (const GstCLGeometry *geometry, GstCLRectangle box)
       if (length > 0)
         length = end - start;
     }
-    moved.start[axis] = start;
+    moved.start[axis] = geometry->border_before[axis] + start;
     moved.length[axis] = length;
   }
   return moved;
@@ -107,13 +129,16 @@ gst_cl_geometry_matrix_init (GstCLGeometryMatrix *matrix,
   const gint *corner = (const gint *) geometry->corner;
   const gint *size = (const gint *) geometry->cropped;
   const GstVideoRectangle from = { corner[0], corner[1], size[0], size[1] };
-  const GstVideoRectangle to = { 0, 0,
+  const gint *before = (const gint *) geometry->border_before;
+  const GstVideoRectangle to = { before[0], before[1],
     (gint) round (size[permutation->source[0]] * geometry->scale[0]),
     (gint) round (size[permutation->source[1]] * geometry->scale[1]) };
 
   gst_video_info_set_format (&matrix->input, geometry->format,
       geometry->uncropped[0], geometry->uncropped[1]);
-  gst_video_info_set_format (&matrix->output, geometry->format, to.w, to.h);
+  gst_video_info_set_format (&matrix->output, geometry->format,
+      to.x + to.w + geometry->border_after[0],
+      to.y + to.h + geometry->border_after[1]);
   gst_video_meta_transform_matrix_init (&matrix->transform, &matrix->input,
       &from, &matrix->output, &to);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Where an element puts the pixels of its input: it applies the buffer's crop
- * meta, rotates or flips, and then scales. */
+ * meta and any crop of its own, rotates or flips, scales, and adds borders. */
 #pragma once
 
 #include "gst/cl/memory/gstcllayout.h"
@@ -19,16 +19,23 @@ typedef struct
   GstCLPermutation permutation;
   /* Along the output's axes. */
   gdouble scale[2];
+  guint border_before[2];
+  guint border_after[2];
 } GstCLGeometry;
 
 /* For @frame, whose caps give @layout. It does nothing but crop. */
 GstCLGeometry gst_cl_geometry_of_frame (GstBuffer *frame,
     const GstCLLayout *layout);
 
-/* Adds @permutation, and the scaling that then fills @output, if that is video.
- */
+/* Crops further, to @part of what is left. Call it before _set_output(). */
+void gst_cl_geometry_crop (GstCLGeometry *geometry,
+    const GstVideoRectangle *part);
+
+/* Adds @permutation and, if @output is video, the scaling that then fills
+ * @picture, or with NULL the whole frame. */
 void gst_cl_geometry_set_output (GstCLGeometry *geometry,
-    const GstCLPermutation *permutation, const GstCLLayout *output);
+    const GstCLPermutation *permutation, const GstCLLayout *output,
+    const GstVideoRectangle *picture);
 
 gboolean gst_cl_geometry_is_identity (const GstCLGeometry *geometry);
 
