@@ -2,6 +2,7 @@
 #include "gst/cl/context/gstclcontext-private.h"
 
 GST_DEVICE_PROVIDER_REGISTER_DECLARE (cldeviceprovider);
+GST_ELEMENT_REGISTER_DECLARE (clconvertscale);
 GST_ELEMENT_REGISTER_DECLARE (cldownload);
 GST_ELEMENT_REGISTER_DECLARE (climagefilter);
 GST_ELEMENT_REGISTER_DECLARE (clkernel);
@@ -30,6 +31,7 @@ plugin_init (GstPlugin *plugin)
 {
   return matches_library () &&
       GST_DEVICE_PROVIDER_REGISTER (cldeviceprovider, plugin) &&
+      GST_ELEMENT_REGISTER (clconvertscale, plugin) &&
       GST_ELEMENT_REGISTER (cldownload, plugin) &&
       GST_ELEMENT_REGISTER (climagefilter, plugin) &&
       GST_ELEMENT_REGISTER (clkernel, plugin) &&

@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 element_sources += files(
   'gstclcolor.c',
+  'gstclcolorimetry.c',
+  'gstclconvertcaps.c',
   'gstclconvertformat.c',
   'gstclconvertop.c',
+  'gstclconvertscale.c',
   'gstclconverttiling.c',
   'gstcllight.c',
+  'gstclscaling.c',
   'gstclweights.c')
 
 kernel_names += [
