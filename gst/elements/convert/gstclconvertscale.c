@@ -129,11 +129,26 @@ choose_caps (const GstCaps *allowed, const GstCaps *input,
       choose_size (allowed, input, crop), mode);
 }
 
+/* A crop counts in the frames that are coming now, so an upstream element with
+ * a choice is asked to keep their size. */
 static GstCaps *
 gst_cl_convert_scale_map_caps (GstCLBaseTransform *base,
     GstPadDirection direction, const GstCaps *caps)
 {
-  return gst_cl_convert_caps_map (caps);
+  g_autoptr (GstCaps) current =
+      gst_pad_get_current_caps (GST_BASE_TRANSFORM_SINK_PAD (base));
+  GstCaps *mapped = gst_cl_convert_caps_map (caps);
+  Settings wanted;
+
+  get_wanted (GST_CL_CONVERT_SCALE (base), &wanted, NULL);
+  if (direction == GST_PAD_SINK || current == NULL || wanted.crop.w == 0)
+    return mapped;
+
+  const GstCLPictureSize size = gst_cl_picture_size_from_caps (current, NULL);
+  GstCaps *preferred = gst_caps_copy (mapped);
+  gst_caps_set_simple (preferred, "width", G_TYPE_INT, size.width, "height",
+      G_TYPE_INT, size.height, NULL);
+  return gst_caps_merge (preferred, mapped);
 }
 
 static GstCaps *
@@ -472,6 +487,11 @@ gst_cl_convert_scale_set_property (GObject *object, guint id,
   if (memcmp (&self->wanted, &before, sizeof before) != 0)
     gst_cl_base_transform_mark_changed (&self->parent);
   GST_OBJECT_UNLOCK (self);
+
+  /* Else upstream would scale to the output's size before the crop. */
+  if (id == PROP_CROP)
+    gst_base_transform_set_prefer_passthrough (GST_BASE_TRANSFORM (self),
+        crop.w == 0);
 }
 
 static void
