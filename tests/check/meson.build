@@ -84,6 +84,8 @@ suites = {
   'transpose/tensortypes': [[], true],
   'transpose/autorotate': [[], true],
   'transpose/transposestream': [[], true],
+  'convert/convertcaps': [[], true],
+  'convert/convertstream': [[controller_dep], true],
   'base/bands': [[], true],
   'base/huge': [[], true],
   'imagefilter/imagefilter': [[], true],

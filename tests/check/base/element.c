@@ -12,6 +12,7 @@
 static const gchar *const elements[][2] = {
   { "cltranspose", FRAME_CAPS },
   { "climagefilter", FRAME_CAPS },
+  { "clconvertscale crop=8,8,128,64", FRAME_CAPS },
   { "clmatmul matrix=\"1;2\"", TENSOR_CAPS ("float32", "2:16384") },
 };
 
@@ -182,7 +183,7 @@ GST_END_TEST;
 GST_START_TEST (test_feature_caps_get_cl_memory_even_from_passthrough)
 {
   static const gchar *const idle[] = { "cltranspose video-direction=identity",
-    "climagefilter sigma=0" };
+    "climagefilter sigma=0", "clconvertscale" };
 
   for (guint i = 0; i < G_N_ELEMENTS (idle); i++) {
     g_autoptr (Rig) rig = rig_new ("%s", idle[i]);

@@ -119,7 +119,8 @@ read_and_drop (GstBuffer *buffer)
 #define FRAMES "video/x-raw,format=RGBA,width=128,height=64,framerate=30/1"
 #define FRAME_SIZE ((gsize) 128 * 64 * 4)
 
-/* A property, if there is one, goes back and forth with every buffer. */
+/* A property, if there is one, goes back and forth with every buffer. In a line
+ * of several elements it is a string, and is given as element::property. */
 static const struct
 {
   const gchar *line;
@@ -131,6 +132,8 @@ static const struct
   { "climagefilter sampling=image", NULL, { NULL } },
   { "climagefilter", "sigma", { "1.8", "1.9" } },
   { "climagefilter filter=pixelate", "regions", { "0,0,9,9", "8,8,40,40" } },
+  { "clconvertscale name=zoom ! video/x-raw,width=64,height=32 ! identity",
+      "zoom::crop", { "0,0,128,64", "9,3,31,40" } },
   { "clmatmul matrix=1,0,0;0,1,0;0,0,1", "bias", { "0,0,.1", "0,.1,0" } },
   { "clmatmul matrix=1,0,0;0,1,0;0,0,1", "matrix",
       { "0,1,0;1,0,0;0,0,1", "0,0,1;0,1,0;1,0,0" } },
@@ -154,7 +157,10 @@ GST_START_TEST (test_nothing_is_allocated_or_compiled_per_buffer)
       fail_unless (builds > 0);
       allocations = builds = 0;
     }
-    if (steady[__i__].property != NULL)
+    if (steady[__i__].property != NULL && GST_IS_BIN (rig->element))
+      gst_child_proxy_set (GST_CHILD_PROXY (rig->element),
+          steady[__i__].property, steady[__i__].values[i % 2], NULL);
+    else if (steady[__i__].property != NULL)
       gst_util_set_object_arg (G_OBJECT (rig->element), steady[__i__].property,
           steady[__i__].values[i % 2]);
     read_and_drop (rig_process (rig,
@@ -285,7 +291,8 @@ GST_START_TEST (test_threads_wait_for_a_gpu_outside_its_driver)
 GST_END_TEST;
 
 static const gchar *const single_elements[] = { "cltranspose", "climagefilter",
-  "clmatmul matrix=1,0,0;0,1,0;0,0,1", "clupload", "cldownload",
+  "clmatmul matrix=1,0,0;0,1,0;0,0,1", "clconvertscale crop=8,8,64,32",
+  "clupload", "cldownload",
   "clkernel arguments=args,g=1 source=\"" COPY_KERNEL "\"" };
 
 GST_START_TEST (test_no_frame_is_held_back_and_no_latency_is_added)

@@ -140,6 +140,52 @@ GST_START_TEST (test_clipped_box_stays_within_the_scaled_frame)
 }
 GST_END_TEST;
 
+/* 20,10,40,20 of what the crop meta leaves is shown in a frame of 100x100. */
+static const struct
+{
+  gboolean is_cropped;
+  GstVideoRectangle picture;
+  GstCLRectangle given;
+  GstCLRectangle expected;
+} framed[] = {
+  { FALSE, { 10, 30, 80, 40 }, BOX (25, 15, 10, 5), BOX (20, 40, 20, 10) },
+  { TRUE, { 10, 30, 80, 40 }, BOX (45, 25, 10, 5), BOX (20, 40, 20, 10) },
+  { FALSE, { 30, 40, 40, 20 }, BOX (25, 15, 10, 5), BOX (35, 45, 10, 5) },
+  { FALSE, { 45, 47, 10, 5 }, BOX (25, 15, 10, 5), BOX (46, 48, 3, 2) },
+  /* No box reaches into a border. */
+  { FALSE, { 10, 30, 80, 40 }, BOX (0, 0, 100, 60), BOX (10, 30, 80, 40) },
+  { TRUE, { 10, 30, 80, 40 }, BOX (70, 0, 50, 25), BOX (70, 30, 20, 10) },
+};
+
+GST_START_TEST (test_box_follows_a_further_crop_and_borders)
+{
+  const Change change = { framed[__i__].is_cropped,
+    GST_VIDEO_ORIENTATION_IDENTITY, WIDTH, HEIGHT };
+  const GstCLLayout output = layout_of (100, 100);
+  g_autoptr (GstBuffer) frame = gst_buffer_new ();
+  GstCLGeometry geometry = geometry_of (frame, &change);
+
+  gst_cl_geometry_crop (&geometry, &(GstVideoRectangle){ 20, 10, 40, 20 });
+  gst_cl_geometry_set_output (&geometry, &geometry.permutation, &output,
+      &framed[__i__].picture);
+  assert_box (gst_cl_geometry_move_clipped (&geometry, framed[__i__].given),
+      framed[__i__].expected);
+
+#if GST_CHECK_VERSION(1, 28, 0)
+  GstCLGeometryMatrix matrix;
+  gint x = (gint) geometry.corner[0] + 8;
+  gint y = (gint) geometry.corner[1] + 4;
+
+  gst_cl_geometry_matrix_init (&matrix, &geometry);
+  fail_unless (
+      gst_video_meta_transform_matrix_point (&matrix.transform, &x, &y));
+  assert_equals_int (x, framed[__i__].picture.x + framed[__i__].picture.w / 5);
+  assert_equals_int (y, framed[__i__].picture.y + framed[__i__].picture.h / 5);
+  fail_unless (matrix.output.width == 100 && matrix.output.height == 100);
+#endif
+}
+GST_END_TEST;
+
 /* The given box is 40x10 at 30,25. Rotated by half a radian, it spans x from
  * 30.05 to 69.95, and y from 16.02 to 43.98. */
 static const struct
@@ -194,6 +240,7 @@ geometry_suite (void)
 
   add_table_test (tcase, test_box_is_cropped_then_rotated_then_scaled, moves);
   add_table_test (tcase, test_clipped_box_stays_within_the_scaled_frame, clips);
+  add_table_test (tcase, test_box_follows_a_further_crop_and_borders, framed);
   add_table_test (tcase, test_unequal_scales_turn_a_rotated_box_into_its_bounds,
       rotated);
   return suite;

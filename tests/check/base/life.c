@@ -11,6 +11,11 @@ static const gchar *const middles[] = {
   " ! queue ! cldownload ! queue",
   "tee name=t t. ! queue leaky=downstream ! cltranspose ! fakesink async=false "
   "t. ! queue ! " CHAIN " ! queue",
+  /* Each converter negotiates again when the direction changes. */
+  "clconvertscale ! video/x-raw,format=BGRx ! clconvertscale ! "
+  "video/x-raw,format=RGBx ! " CHAIN
+  " ! clconvertscale ! video/x-raw,format=BGRx ! queue ! clconvertscale ! "
+  "video/x-raw,format=RGBx",
 };
 
 static guint

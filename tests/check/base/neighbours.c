@@ -35,6 +35,9 @@ static const struct
 } twins[] = {
   { "cltranspose video-direction=90r", "videoflip video-direction=90r" },
   { "climagefilter filter=convolve mask=0,1,0", "identity" },
+  /* The feature rules passthrough out, so the kernel applies the crop meta. */
+  { CROP " ! clconvertscale ! video/x-raw(memory:CLMemory) ! cldownload",
+      CROP },
 };
 
 static void
