@@ -330,7 +330,10 @@ fixate_site (GstStructure *output, const GstVideoInfo *defaults,
     GstVideoChromaSite wanted, const gchar *given)
 {
   const GstVideoFormatInfo *format = defaults->finfo;
-  g_autofree gchar *text = gst_video_chroma_site_to_string (wanted);
+  /* Newer versions of GStreamer have no default site, which means midway. */
+  g_autofree gchar *text = gst_video_chroma_site_to_string (
+      wanted != GST_VIDEO_CHROMA_SITE_UNKNOWN ? wanted
+                                              : GST_VIDEO_CHROMA_SITE_NONE);
 
   if (given != NULL &&
       is_same_site (format, parse_site (given, defaults), wanted))
