@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Times the product beside the device's ceiling and the peers that are
 installed. Prints a table and then one line of JSON, and fails if any result
-is wrong."""
+is wrong or any contender fails.
+
+cudaconvertscale comes from the system's GStreamer, or from the one installed
+under the prefix that the variable CUDA_GSTREAMER_PREFIX names."""
 
 import argparse
 import json
@@ -10,10 +13,11 @@ import sys
 import sweep
 import textures
 from cases import cases_for
+from conversions import samplers
 from product import Product
-from timing import median_seconds
+from timing import Failure, median_seconds
 
-NOT_MEASURED = "not measured, as it is not installed"
+NOT_MEASURED = "not measured, as it is not installed or failed"
 
 
 def is_right(case, contender):
@@ -21,10 +25,21 @@ def is_right(case, contender):
     return bool(verify(contender.result(), case.expected))
 
 
+def label_of(name, detail):
+    return name + (f" ({detail})" if detail else "")
+
+
 def measure(product, name, prepare, targets, limits=()):
     case = prepare(product)
     seconds = median_seconds(case.contenders, case.sets, case.rounds,
                              product.is_cpu())
+    failures = {label_of(contender.name, contender.detail): str(taken)
+                for contender, taken in zip(case.contenders, seconds)
+                if isinstance(taken, Failure)}
+    # Without the first, there is nothing to compare the others with.
+    timed = [] if isinstance(seconds[0], Failure) else [
+        pair for pair in zip(case.contenders, seconds)
+        if not isinstance(pair[1], Failure)]
     rows = [{
         "name": contender.name,
         "detail": contender.detail,
@@ -33,7 +48,7 @@ def measure(product, name, prepare, targets, limits=()):
         "ours_is_faster_by": taken / seconds[0],
         "verified": is_right(case, contender),
         "error": case.error and case.error(contender.result(), case.expected),
-    } for contender, taken in zip(case.contenders, seconds)]
+    } for contender, taken in timed]
     product.clean_up()
 
     times = {row["name"]: row["seconds"] for row in rows}
@@ -46,19 +61,21 @@ def measure(product, name, prepare, targets, limits=()):
     } for peer, target in targets.items()], "limits": [{
         **vars(limit),
         "measured": (times[limit.name] / times[limit.against]
-                     if limit.against in times else None),
-    } for limit in limits]}
+                     if {limit.name, limit.against} <= times.keys() else None),
+    } for limit in limits], "failures": failures}
 
 
 def show(result):
-    print(f"\n{result['case']:<48}{'time':>12}{result['unit']:>10}"
+    print(f"\n{result['case']:<60}{'time':>12}{result['unit']:>10}"
           f"{'ours is':>9}")
     for row in result["contenders"]:
-        label = row["name"] + (f" ({row['detail']})" if row["detail"] else "")
+        label = label_of(row["name"], row["detail"])
         error = "" if row["error"] is None else f"  error {row['error']:.1e}"
-        print(f"  {label:<46}{row['seconds'] * 1e6:>9.1f} us"
+        print(f"  {label:<58}{row['seconds'] * 1e6:>9.1f} us"
               f"{row['rate']:>10.1f}{row['ours_is_faster_by']:>8.2f}x"
               f"{error}{'' if row['verified'] else '  WRONG RESULT'}")
+    for name, cause in result["failures"].items():
+        print(f"  {name} FAILED: {cause}")
     for target in result["targets"]:
         measured = target["measured"]
         verdict = (NOT_MEASURED if measured is None
@@ -87,7 +104,8 @@ def main():
 
     # In the cache, a kernel of the sweep takes less time than its launch.
     product = Product(options.build, options.device, options.sweep)
-    known = ({**sweep.cases_for(product), **textures.cases_for(product)}
+    known = ({**sweep.cases_for(product), **textures.cases_for(product),
+              **samplers.cases_for(product)}
              if options.sweep else cases_for(product))
     cases = {name: case for name, case in known.items()
              if options.only in name}
@@ -105,6 +123,8 @@ def main():
     if not all(row["verified"] for result in results
                for row in result["contenders"]):
         sys.exit("A result was wrong.")
+    if any(result["failures"] for result in results):
+        sys.exit("A contender failed.")
 
 
 if __name__ == "__main__":

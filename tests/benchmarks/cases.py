@@ -5,10 +5,12 @@ import filters
 import products
 import streams
 import transposes
+from conversions import cases as conversions
 
 
 def cases_for(product):
     """Maps each name to what prepares the case, and to its targets: the least
     speed of ours, as a multiple of a contender's. TimeLimits may follow."""
     return {**transposes.cases_for(product), **filters.cases_for(product),
-            **products.cases_for(product), **streams.cases_for(product)}
+            **products.cases_for(product), **conversions.cases_for(product),
+            **streams.cases_for(product)}

@@ -3,7 +3,6 @@
 
 import os
 import re
-import sys
 from ctypes import Structure, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import numpy as np
 
 import references
 from peers import cuda_for, on_cuda, optional_library, optional_module
-from timing import Contender, repeat
+from timing import Contender, Failure, repeat
 
 
 def opencv_for(product):
@@ -84,6 +83,14 @@ class NppStream(Structure):
                 ("minor", c_int), ("flags", c_uint), ("reserved", c_int)]
 
 
+def npp_stream(torch):
+    """CUDA's default stream, which PyTorch uses too."""
+    gpu = torch.cuda.get_device_properties(0)
+    return NppStream(None, 0, gpu.multi_processor_count,
+                     gpu.max_threads_per_multi_processor, 1024, 49152,
+                     gpu.major, gpu.minor)
+
+
 NPP_BORDER_REPLICATE = 2
 # By radius: the names of NPP's own masks, and the sigmas that give them.
 NPP_MASKS = {1: 200, 2: 201}
@@ -96,10 +103,7 @@ def npp_gaussian(product, frame, sigma, radius, sets):
     npp = torch and optional_library("nppif")
     if not npp:
         return []
-    gpu = torch.cuda.get_device_properties(0)
-    stream = NppStream(None, 0, gpu.multi_processor_count,
-                       gpu.max_threads_per_multi_processor, 1024, 49152,
-                       gpu.major, gpu.minor)
+    stream = npp_stream(torch)
     height, width = frame.shape[:2]
     weights = torch.tensor(references.gaussian_weights(sigma, radius),
                            dtype=torch.float32, device="cuda")
@@ -112,7 +116,7 @@ def npp_gaussian(product, frame, sigma, radius, sets):
                 c_void_p(target.data_ptr()), width * 4, size, *mask(),
                 NPP_BORDER_REPLICATE, stream)
             if status != 0:
-                sys.exit(f"NPP failed with status {status}")
+                raise Failure(f"NPP returned status {status}.")
 
         made = on_cuda(torch, "NPP", step, frame, frame, sets)
         made.detail = detail

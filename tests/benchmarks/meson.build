@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-benchmark_bridge = shared_module('bridge', 'native/bridge.c', 'native/link.c',
+benchmark_bridge = shared_module('bridge', 'native/bridge.c', 'native/convert.c',
+  'native/images.c', 'native/link.c',
   dependencies: ops_dep,
   build_by_default: false)
 
@@ -8,4 +9,8 @@ benchmark_pipeline = executable('pipeline', 'native/pipeline.c', 'native/checksu
   dependencies: gst_base_dep,
   build_by_default: false)
 
-alias_target('benchmarks', benchmark_bridge, benchmark_pipeline, plugin)
+benchmark_resident = executable('resident', 'native/resident.c', 'native/framesource.c',
+  dependencies: gst_base_dep,
+  build_by_default: false)
+
+alias_target('benchmarks', benchmark_bridge, benchmark_pipeline, benchmark_resident, plugin)

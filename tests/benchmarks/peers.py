@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from timing import Contender, repeat
+from timing import Contender, Failure, repeat
 
 
 def optional_module(name):
@@ -88,7 +88,7 @@ def clblast(product, a, b, like, sets):
             number(0), c_void_p(target), zero, n,
             c_void_p(product.queue()), None)
         if status != 0:
-            sys.exit(f"CLBlast failed with status {status}")
+            raise Failure(f"CLBlast returned status {status}.")
 
     return [product.on_device("CLBlast", step, a, like, sets)]
 

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from timing import Contender, repeat
+from timing import Contender, Failure, repeat
 
 DIRECTIONS = {"90r": 1, "180": 2, "ul-lr": 6}
 COMPONENTS = {"auto": 0, "all": 3}
+METHODS = {"bilinear": 1, "bilinear2": 2, "catrom": 3, "lanczos": 5, "area": 6}
 SAMPLINGS = {"auto": 0, "image": 1, "buffer": 2}
 
 SIGNATURES = {
@@ -38,12 +39,15 @@ SIGNATURES = {
                c_void_p, c_int, c_int),
     "matmul": (c_void_p, *[c_uint] * 8),
     "color": (c_void_p, c_char_p, c_uint, c_uint),
+    "convert": (c_void_p, c_char_p, c_char_p, c_int, c_int, c_double),
     "load": (None, c_void_p, c_void_p),
     "describe": (None, c_void_p, c_char_p, c_size_t),
     "enqueue": (None, c_void_p, c_void_p, c_void_p),
     "allocate": (c_void_p, c_void_p, c_size_t),
     "enqueue_upload": (None, c_void_p, c_void_p, c_void_p),
-    "image": (c_void_p, c_void_p, c_size_t, c_size_t),
+    "image": (c_void_p, c_void_p, c_size_t, c_size_t, c_uint),
+    "fill_image": (None, c_void_p, c_void_p, *[c_size_t] * 3),
+    "set_image": (None, c_void_p, c_uint, c_void_p),
     "free_image": (None, c_void_p),
     "free": (None, c_void_p),
     "local_memory": (c_uint64,),
@@ -160,10 +164,15 @@ class Product:
         source.tofile(given)
 
         def timed(count):
-            return json.loads(subprocess.check_output(
+            run = subprocess.run(
                 [self.folder / "tests/benchmarks/pipeline", *options.split(),
                  caps, elements, given, got, str(frames(count))],
-                env={**self.environment, **environment()}))[figure]
+                env={**self.environment, **environment()},
+                stdout=subprocess.PIPE)
+            if run.returncode != 0:
+                raise Failure(f"{elements} ended with status "
+                              f"{run.returncode}.")
+            return json.loads(run.stdout)[figure]
 
         return Contender(
             name, timed,

@@ -23,7 +23,7 @@ def textbook(product, kernel, spec, frame, group_width):
     if not built:
         return []
     sets = sets_for(frame)
-    images = [product.image(frame.ctypes.data, WIDTH, HEIGHT)
+    images = [product.image(frame.ctypes.data, WIDTH, HEIGHT, 4)
               for _ in range(0 if kernel == "buffer" else sets)]
     product.cleanups += [partial(product.free_image, each) for each in images]
     product.cleanups.append(lambda: product.free_kernel(built))

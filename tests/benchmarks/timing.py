@@ -13,6 +13,10 @@ ROUND_SECONDS = 0.1
 SETTLE_SECONDS = 0.15
 
 
+class Failure(Exception):
+    """A contender could not do its work."""
+
+
 @dataclass
 class Contender:
     name: str
@@ -39,16 +43,30 @@ def repeat(step, finish=lambda: None):
 
 
 def median_seconds(contenders, least_count, rounds, settle):
-    """Takes turns, so that a drifting clock or neighbour hits all alike."""
-    counts = []
-    for contender in contenders:
-        contender.time(least_count)
-        seconds = contender.time(least_count)
-        counts.append(max(least_count, round(ROUND_SECONDS / seconds)))
+    """Takes turns, so that a drifting clock or neighbour hits all alike. A
+    contender that fails drops out, and has its Failure in place of a time."""
+    failures = {}
+
+    def each_working():
+        return ((i, contender) for i, contender in enumerate(contenders)
+                if i not in failures)
+
+    counts = {}
+    for i, contender in each_working():
+        try:
+            contender.time(least_count)
+            seconds = contender.time(least_count)
+            counts[i] = max(least_count, round(ROUND_SECONDS / seconds))
+        except Failure as failure:
+            failures[i] = failure
 
     samples = [[] for _ in contenders]
     for _ in range(rounds):
-        for contender, count, taken in zip(contenders, counts, samples):
+        for i, contender in each_working():
             time.sleep(SETTLE_SECONDS if settle else 0)
-            taken.append(contender.time(count))
-    return [statistics.median(taken) for taken in samples]
+            try:
+                samples[i].append(contender.time(counts[i]))
+            except Failure as failure:
+                failures[i] = failure
+    return [failures.get(i) or statistics.median(taken)
+            for i, taken in enumerate(samples)]

@@ -2,6 +2,8 @@
 /* The product's operations on data that stays on the device, for product.py.
  * A failure ends the process with its message. */
 
+#include "bridge.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,14 +13,14 @@
 #include "gst/elements/imagefilter/gstclstencilop.h"
 #include "gst/elements/transpose/gstcltransposeop.h"
 
-static GstCLPlanParams target;
-static GError *failure;
+GstCLPlanParams target;
+GError *failure;
 /* Set once the device's own clock is used: a queue that records times, and the
  * events whose times are still to be read. */
 static cl_command_queue profiling_queue;
 static GPtrArray *profiled;
 
-static void
+void
 require (gboolean success)
 {
   if (!success) {
@@ -27,7 +29,7 @@ require (gboolean success)
   }
 }
 
-static GstCLOp *
+GstCLOp *
 planned (GstCLOp *op)
 {
   require (op != NULL);
@@ -49,7 +51,8 @@ EXPORT (gboolean, bridge_is_cpu, (void) )
   return target.context->device.kind == GST_CL_DEVICE_CPU;
 }
 
-EXPORT (cl_command_queue *, bridge_queue, (void) )
+cl_command_queue *
+bridge_queue (void)
 {
   return profiling_queue != NULL ? &profiling_queue
                                  : &target.context->kernel_queue;
@@ -95,8 +98,7 @@ EXPORT (gdouble, bridge_device_seconds, (void) )
   return (gdouble) total * 1e-9;
 }
 
-/* For the event argument of a clEnqueue call. */
-static cl_event *
+cl_event *
 next_event (void)
 {
   if (profiled == NULL)
@@ -371,27 +373,6 @@ EXPORT (void, bridge_enqueue_upload, (GstCLOp * op, GstMemory *from, cl_mem to))
       gst_cl_commands_flush (&commands, &failure));
   gst_cl_memory_end (from, access, &commands);
   bridge_finish ();
-}
-
-/* An RGBA image of @pixels, for the benchmark's own kernels. */
-EXPORT (cl_mem, bridge_image, (gpointer pixels, gsize width, gsize height))
-{
-  const cl_image_format format = { CL_RGBA, CL_UNORM_INT8 };
-  const cl_image_desc description = { .image_type = CL_MEM_OBJECT_IMAGE2D,
-    .image_width = width,
-    .image_height = height };
-  cl_int status;
-  cl_mem image = clCreateImage (target.context->handle,
-      CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format, &description, pixels,
-      &status);
-
-  require (gst_cl_check (status, "allocate an image", &failure));
-  return image;
-}
-
-EXPORT (void, bridge_free_image, (cl_mem image))
-{
-  clReleaseMemObject (image);
 }
 
 /* A kernel of the benchmark's own, which takes an input and an output. NULL if
