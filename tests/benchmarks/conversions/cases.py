@@ -68,11 +68,11 @@ def whole_pipeline(product, source, output, method):
     options, tail = ("", "") if cpu else (READ_ALL, " ! queue")
 
     def pipeline(name, elements, frame, verify, pool="--pool", detail="",
-                 environment=dict):
-        # Asked for 0.1 s of frames, a run on a GPU takes five times that.
+                 environment=dict, least=5 if cpu else 500):
+        """A run takes about half a second, or `least` frames if longer."""
         contender = product.pipeline(
             name, elements + tail, source.caps, frame, output.empty(),
-            f"{options} {pool}", lambda count: 24 if cpu else 5 * count,
+            f"{options} {pool}", lambda count: max(5 * count, least),
             environment=environment)
         return replace(contender, verify=verify, detail=detail)
 
@@ -82,8 +82,9 @@ def whole_pipeline(product, source, output, method):
 
     own = (f"clconvertscale method={method} ! {output.caps}",
            frames.noisy(source), reference.check(source, output, method))
-    contenders = [pipeline("ours", *own),
-                  pipeline("from pageable memory", *own, pool="")]
+    contenders = [pipeline("ours", *own)]
+    if not cpu:
+        contenders.append(pipeline("from pageable memory", *own, pool=""))
     # videoconvertscale does not map tones.
     if cpu and not source.is_pq:
         contenders.append(peer(
@@ -93,7 +94,7 @@ def whole_pipeline(product, source, output, method):
     if (environment := cuda.environment_for(product)) is not None:
         contenders += [
             peer(cuda.NAME, cuda.elements(output, between), detail=detail,
-                 environment=lambda: environment)
+                 environment=lambda: environment, least=150)
             for between, detail in [("", ""),
                                     ("queue !", "a queue after the upload")]]
     return Case(contenders, None, None, 1, "frames/s", rounds=7 if cpu else 5)
