@@ -79,13 +79,17 @@ gst_cl_color_mode_is_full (GstCLColorMode mode,
 }
 
 /* Returns what caps mean that state no colorimetry and no chroma site. These do
- * not depend on the width, and a size that is too large would fail. */
+ * not depend on the width, and a size that is too large would fail. In
+ * GStreamer 1.28, gst_video_info_set_format() gives no site. */
 static GstVideoInfo
 get_defaults (GstVideoFormat format, guint height)
 {
+  g_autoptr (GstCaps) bare = gst_caps_new_simple ("video/x-raw", "format",
+      G_TYPE_STRING, gst_video_format_to_string (format), "width", G_TYPE_INT,
+      1, "height", G_TYPE_INT, (gint) CLAMP (height, 1, G_MAXUINT16), NULL);
   GstVideoInfo info;
 
-  gst_video_info_set_format (&info, format, 1, MIN (height, G_MAXUINT16));
+  gst_video_info_from_caps (&info, bare);
   if (GST_VIDEO_INFO_IS_GRAY (&info)) {
     info.colorimetry.transfer = GST_VIDEO_TRANSFER_SRGB;
     info.colorimetry.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
@@ -330,10 +334,7 @@ fixate_site (GstStructure *output, const GstVideoInfo *defaults,
     GstVideoChromaSite wanted, const gchar *given)
 {
   const GstVideoFormatInfo *format = defaults->finfo;
-  /* Newer versions of GStreamer have no default site, which means midway. */
-  g_autofree gchar *text = gst_video_chroma_site_to_string (
-      wanted != GST_VIDEO_CHROMA_SITE_UNKNOWN ? wanted
-                                              : GST_VIDEO_CHROMA_SITE_NONE);
+  g_autofree gchar *text = gst_video_chroma_site_to_string (wanted);
 
   if (given != NULL &&
       is_same_site (format, parse_site (given, defaults), wanted))

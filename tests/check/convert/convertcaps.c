@@ -266,18 +266,14 @@ static const gchar *const unsited[][2] = {
   { "format=I420," HD SQUARE, "chroma-site={cosited,jpeg,mpeg2}" },
 };
 
-/* The default depends on the version of GStreamer. */
 GST_START_TEST (test_next_element_reads_the_inputs_default_site)
 {
-  const guint cosited = GST_VIDEO_CHROMA_SITE_COSITED;
   g_autoptr (GstCaps) caps =
       propose ("clconvertscale", unsited[__i__][0], unsited[__i__][1]);
-  GstVideoInfo input;
   GstVideoInfo output;
 
-  gst_video_info_set_format (&input, GST_VIDEO_FORMAT_I420, 1920, 1080);
   fail_unless (gst_video_info_from_caps (&output, caps));
-  assert_equals_int (output.chroma_site & cosited, input.chroma_site & cosited);
+  assert_equals_int (output.chroma_site, GST_VIDEO_CHROMA_SITE_MPEG2);
 }
 GST_END_TEST;
 
