@@ -84,8 +84,8 @@ set_matrix (cl_float to[3][4], GstCLAffine map, gdouble gain)
 }
 
 static gboolean
-refuse (const GstCLConvertParams *params, const GstCLConvertFrame *frame,
-    const gchar *reason, GError **error)
+refuse_colorimetry (const GstCLConvertParams *params,
+    const GstCLConvertFrame *frame, const gchar *reason, GError **error)
 {
   g_autofree gchar *name =
       gst_video_colorimetry_to_string (&frame->colorimetry);
@@ -129,14 +129,14 @@ check_colorimetry (const GstCLConvertParams *params, GError **error)
 
   for (guint i = 0; i < 2; i++) {
     if (lacks_matrix (frames[i]) && (in_light || !lacks_matrix (frames[1 - i])))
-      return refuse (params, frames[i],
+      return refuse_colorimetry (params, frames[i],
           "a YUV format needs a YUV matrix. Correct the caps, for example to "
           "colorimetry=bt709",
           error);
     if (in_light &&
         gst_cl_transfer_of (frames[i]->colorimetry.transfer).curve ==
             GST_CL_CURVE_NONE)
-      return refuse (params, frames[i],
+      return refuse_colorimetry (params, frames[i],
           "its transfer function is not supported. Use color-mode=matrix to "
           "leave that as it is",
           error);
