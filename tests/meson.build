@@ -6,7 +6,7 @@ run_unittest = files('run_unittest.py')
 # the library, files, launch lines and faults. Most of its time goes to PoCL's
 # compiler, so measure a change to it with an empty POCL_CACHE_DIR.
 quick = {
-  'cpu': ['autorotate', 'convertbasics', 'detections', 'examples',
+  'cpu': ['autorotate', 'convertbasics', 'convertcaps', 'detections', 'examples',
     'filteralpha', 'filtershapes', 'hiding', 'matmul', 'matmullines',
     'matmulpairing', 'sideinputs', 'transfers', 'transpose', 'userkernel'],
   'gpu': ['bands', 'convertbasics', 'element', 'filteralpha', 'filtershapes',

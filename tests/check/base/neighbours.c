@@ -10,6 +10,8 @@
   "foreground-color=0xffff4010 background-color=0xff1080ff ! " \
   "video/x-raw,format=" format ",width=176,height=144,framerate=25/1 ! "
 #define CROP "videocrop left=6 top=10 right=2 bottom=14"
+/* jpegenc reads past a frame whose size is no multiple of 16. */
+#define CROP_16 "videocrop left=6 top=10 right=10 bottom=6"
 
 /* The sink follows the end of each line. */
 static const gchar *const lines[] = {
@@ -36,8 +38,8 @@ static const struct
   { "cltranspose video-direction=90r", "videoflip video-direction=90r" },
   { "climagefilter filter=convolve mask=0,1,0", "identity" },
   /* The feature rules passthrough out, so the kernel applies the crop meta. */
-  { CROP " ! clconvertscale ! video/x-raw(memory:CLMemory) ! cldownload",
-      CROP },
+  { CROP_16 " ! clconvertscale ! video/x-raw(memory:CLMemory) ! cldownload",
+      CROP_16 },
 };
 
 static void
