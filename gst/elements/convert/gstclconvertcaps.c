@@ -88,10 +88,48 @@ choose_pixel_shape (GstCLPictureSize *size, const GstStructure *allowed,
   size->par_d = n > 0 ? d : 1;
 }
 
+/* Returns NULL if structure @index of @allowed rules @size out, or is not for
+ * the preferred memory. */
+static GstStructure *
+restrict_to_size (const GstCaps *allowed, guint index, GstCLPictureSize size)
+{
+  const GstStructure *structure = gst_caps_get_structure (allowed, index);
+
+  if (gst_cl_caps_have_feature (allowed, index) !=
+      gst_cl_caps_have_feature (allowed, find_first_choice (allowed)))
+    return NULL;
+
+  g_autoptr (GstStructure) fixed = gst_structure_new ("video/x-raw", "width",
+      G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height, NULL);
+
+  if (size.par_n != size.par_d || gst_structure_has_field (structure, ASPECT))
+    gst_structure_set (fixed, ASPECT, GST_TYPE_FRACTION, size.par_n, size.par_d,
+        NULL);
+  return gst_structure_intersect (structure, fixed);
+}
+
+/* Unlike videoconvertscale, this looks past downstream's first choice. So of
+ * two converters in a row, the one before the caps scales, with its own method,
+ * and the elements in between see the original frame. */
+static gboolean
+allows_size (const GstCaps *allowed, GstCLPictureSize size)
+{
+  for (guint i = 0; i < gst_caps_get_size (allowed); i++) {
+    g_autoptr (GstStructure) sized = restrict_to_size (allowed, i, size);
+
+    if (sized != NULL)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 GstCLPictureSize
 gst_cl_convert_caps_choose_size (const GstCaps *allowed,
     GstCLPictureSize picture)
 {
+  if (allows_size (allowed, picture))
+    return picture;
+
   const GstStructure *first =
       gst_caps_get_structure (allowed, find_first_choice (allowed));
   GstCLPictureSize size = {
@@ -117,19 +155,6 @@ gst_cl_convert_caps_choose_size (const GstCaps *allowed,
   else
     size.width = width;
   return size;
-}
-
-/* Returns NULL if @allowed rules @size out. */
-static GstStructure *
-restrict_to_size (const GstStructure *allowed, GstCLPictureSize size)
-{
-  g_autoptr (GstStructure) fixed = gst_structure_new ("video/x-raw", "width",
-      G_TYPE_INT, size.width, "height", G_TYPE_INT, size.height, NULL);
-
-  if (size.par_n != size.par_d || gst_structure_has_field (allowed, ASPECT))
-    gst_structure_set (fixed, ASPECT, GST_TYPE_FRACTION, size.par_n, size.par_d,
-        NULL);
-  return gst_structure_intersect (allowed, fixed);
 }
 
 /* The order is videoconvertscale's: colour matters most, then vertical and
@@ -220,8 +245,7 @@ GstCaps *
 gst_cl_convert_caps_fixate (const GstCaps *allowed, const GstCaps *input,
     GstCLPictureSize size, GstCLColorMode mode)
 {
-  const guint first = find_first_choice (allowed);
-  GstCaps *output = gst_caps_copy_nth (allowed, first);
+  GstCaps *output = gst_caps_copy_nth (allowed, find_first_choice (allowed));
   Search search = { .input_caps = input,
     .mode = mode,
     .least_cost = G_MAXUINT };
@@ -230,13 +254,10 @@ gst_cl_convert_caps_fixate (const GstCaps *allowed, const GstCaps *input,
   if (!gst_cl_convert_frame_from_caps (&search.input, input, NULL))
     return gst_caps_fixate (output);
 
-  for (guint i = first; i < gst_caps_get_size (allowed); i++) {
-    g_autoptr (GstStructure) sized =
-        restrict_to_size (gst_caps_get_structure (allowed, i), size);
+  for (guint i = 0; i < gst_caps_get_size (allowed); i++) {
+    g_autoptr (GstStructure) sized = restrict_to_size (allowed, i, size);
 
-    if (sized != NULL &&
-        gst_cl_caps_have_feature (allowed, i) ==
-            gst_cl_caps_have_feature (allowed, first))
+    if (sized != NULL)
       try_formats (&search, sized);
   }
   if (search.best != NULL) {

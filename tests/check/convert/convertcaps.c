@@ -90,7 +90,7 @@ static const gchar *const as_stock[][2] = {
   { "format=I420," HD SQUARE, "width=[2560,4096]," SQUARE },
   { "format=I420," HD SQUARE, "width={320,1280},height={180,720}," SQUARE },
   { "format=I420," HD SQUARE, "width=[16,1000,8],height=[16,1000,2]" },
-  { "format=I420," HD SQUARE, "width=640,height=360" OR "width=1920" },
+  { "format=I420," HD SQUARE, "width=640,height=360" OR "width=1280" },
   { "format=I420,width=1080,height=1920",
       "format=I420,width=[1,640],height=[1,640]," SQUARE },
   { "format=I420,width=1920,height=1080", "width=640,height=480" },
@@ -112,7 +112,7 @@ static const gchar *const as_stock[][2] = {
   { "format=GRAY8," SMALL SQUARE, "format={I420,GRAY16_LE}" },
   { "format=I420_10LE," SMALL SQUARE, "format={I420,Y444_10LE}" },
   { "format=I420," SMALL SQUARE,
-      "format=NV12,width=32,height=24" OR "format=I420" },
+      "format=NV12,width=32,height=24" OR "format=I420,width=32" },
 
   { "format=I420," HD "colorimetry=bt601", "format=NV12" },
   { "format=I420," HD "colorimetry=bt709", "width=640,height=360" },
@@ -338,6 +338,18 @@ GST_START_TEST (test_upstream_prefers_what_passes_through)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_of_two_converters_the_last_one_scales)
+{
+  g_autoptr (GstElement) pipeline = run_launch (
+      "videotestsrc num-buffers=1 ! video/x-raw,format=RGBA," SMALL SQUARE
+      " ! clconvertscale name=first ! cltranspose ! clconvertscale ! "
+      "video/x-raw,height=32," SQUARE " ! fakesink");
+  g_autoptr (GstElement) element = element_of (pipeline, "first");
+
+  assert_equals_string (plan_string (element, "kernel"), "passthrough");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_feature_is_given_only_on_demand)
 {
   static const gchar *const allowed[] = {
@@ -439,6 +451,7 @@ convertcaps_suite (void)
   add_table_test (tcase, test_frames_pass_through_unless_samples_change,
       spellings);
   tcase_add_test (tcase, test_upstream_prefers_what_passes_through);
+  tcase_add_test (tcase, test_of_two_converters_the_last_one_scales);
   tcase_add_loop_test (tcase, test_feature_is_given_only_on_demand, 0, 2);
   add_table_test (tcase, test_impossible_work_is_named, refusals);
   tcase_add_test (tcase, test_query_plan_asks_downstream_if_there_is_one);
