@@ -112,7 +112,7 @@ suites = {
   'kernel/userkernel': [[], true],
   'library/library': [[cl_public_dep], true],
   'base/flow': [[opencl_dep, gmodule_dep], true],
-  'faults/faults': [[opencl_dep, gmodule_dep], true],
+  'faults/faults': [[converted, opencl_dep, gmodule_dep], true],
   'faults/eachfault': [[shim, cl_public_dep], true],
   'faults/recovery': [[shim, cl_public_dep], true],
   'base/life': [[], true],

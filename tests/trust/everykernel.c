@@ -5,6 +5,7 @@
 
 #include <glib/gstdio.h>
 
+#include "converted.h"
 #include "filtered.h"
 #include "interpose.h"
 #include "products.h"
@@ -189,6 +190,43 @@ GST_START_TEST (test_product)
 }
 GST_END_TEST;
 
+static const struct
+{
+  Conversion conversion;
+  const gchar *limits;
+  gboolean is_long;
+} conversions[] = {
+  { { "NV12 69x19", "RGBA 69x19" }, "", FALSE },
+  { { "RGB 69x19", "I420 69x19 chroma-site=mpeg2", .layout = LAYOUT_ODD }, "",
+      FALSE },
+  { { "NV12 101x45", "NV12 69x37", .method = "lanczos",
+        .crop = { 3, 5, 98, 40 }, .add_borders = TRUE },
+      "", FALSE },
+  { { "RGBA 45x27", "YUY2 69x19", .content = CONTENT_HOLES }, "", FALSE },
+  { { "P010_10LE 37x11 colorimetry=bt2100-pq", "NV12 37x11 colorimetry=bt709" },
+      "", FALSE },
+  { { "A420 45x28" INTERLEAVED, "ARGB64 21x12" INTERLEAVED },
+      "family=gpu,local-memory=0", FALSE },
+  { { "I420 69x67", "RGBx 45x51", .method = "catrom" }, "max-alloc=3000",
+      TRUE },
+  { { "UYVY 133x37", "P010_10LE 133x37", .layout = LAYOUT_BOTTOM_UP }, "",
+      TRUE },
+  { { "RGBA64_LE 69x19", "A420 69x19" }, "", TRUE },
+  { { "NV21 140x40", "BGR 133x37", .crop_meta = { 6, 2, 133, 37 } }, "", TRUE },
+  { { "I422_10BE 133x38" INTERLEAVED, "NV12 291x68" INTERLEAVED }, "", TRUE },
+  { { "GRAY16_LE 700x300", "GRAY8 7x3", .method = "lanczos" }, "", TRUE },
+  { { "RGB 700x300", "RGB 45x19", .method = "bilinear" }, "", TRUE },
+  { { "I420_10LE 101x45 colorimetry=bt2100-hlg", "RGBA 69x37" }, "", TRUE },
+  { { "YUY2 1x1", "I420 3x3", .tile_size = 2 }, "", TRUE },
+};
+
+GST_START_TEST (test_conversion)
+{
+  lower_limits (conversions[__i__].limits);
+  check_conversion (&conversions[__i__].conversion);
+}
+GST_END_TEST;
+
 /* With the colour matrix, and a kernel of the user's on reordered texels. */
 GST_START_TEST (test_chain)
 {
@@ -223,6 +261,7 @@ everykernel_suite (void)
   ADD_CASES (tcase, test_rotation, rotations)
   ADD_CASES (tcase, test_filter, filters)
   ADD_CASES (tcase, test_product, products)
+  ADD_CASES (tcase, test_conversion, conversions)
   tcase_add_test (tcase, test_channels);
   tcase_add_test (tcase, test_chain);
   return suite;

@@ -34,7 +34,10 @@ QUICK = {
     "convolve mask 5x5 GRAY8", "dilate mask 3x3 GRAY8", "box radius=40 RGBA",
     "sobel sampling=image RGBA", "kernel xBGR",
     "pixelate regions=100,100,300,200 region-shape=ellipse RGBA",
-    "box border=black components=all ARGB", "open radius=1 NV12"}
+    "box border=black components=all ARGB", "open radius=1 NV12",
+    "convert NV12 to RGBA", "convert RGBA to NV12",
+    "convert NV12 to NV12 1920 lanczos", "convert RGBA to RGBA 64 bilinear",
+    "convert P010_10LE pq to NV12"}
 
 
 class Job(NamedTuple):
@@ -130,5 +133,30 @@ def filters():
               is_strict=False)
 
 
+def conversions():
+    def job(source, target, width=3840, method="", hdr=""):
+        name = f"convert {source} {hdr} to {target} " + (
+            f"{width} {method}" if method else "")
+        caps = picture(target, width, width * 9 // 16)
+        return Job(" ".join(name.split()),
+                   f"clconvertscale name=it method={method or 'bilinear2'} ! "
+                   f"capsfilter caps={caps}",
+                   picture(source) + f",colorimetry=bt2100-{hdr}" * bool(hdr))
+
+    for name in PICTURES[1:-1] + ("A420", "I422_10LE", "GBRA"):
+        yield job(name, "RGBA")
+        yield job("RGBA", name)
+        yield job(name, name, 1920, "lanczos")
+    for name, (width, method) in product(("RGBA", "NV12"), (
+            (1920, "bilinear2"), (640, "area"), (640, "lanczos"),
+            (7680, "catrom"), (64, "bilinear"))):
+        yield job(name, name, width, method)
+    yield job("NV12", "RGBA", 1920, "bilinear2")
+    for hdr, target in product(("pq", "hlg"), ("NV12", "RGBA")):
+        yield job("P010_10LE", target, hdr=hdr)
+        yield job("P010_10LE", target, 1920, "lanczos", hdr)
+
+
 def all_jobs(target, folder):
-    return [*transposes(), *products(target, folder), *filters()]
+    return [*transposes(), *products(target, folder), *filters(),
+            *conversions()]

@@ -20,7 +20,8 @@ KERNELS = Path(__file__).parents[2] / "kernels"
 # NVIDIA's, and those of the cpu family.
 NOT_FOR_THESE = {"matmul-mma.cl", "matmul-tensor.cl", "matmul-warpgroups.cl",
                  "matmul-panels.cl", "separable-lines.cl",
-                 "transpose-blocks.cl", "transpose-rows.cl"}
+                 "transpose-blocks.cl", "transpose-rows.cl",
+                 "convert-strips.cl"}
 ROW = "{:8} {:46} {:18} {:>9} {:>5} {:>5} {:>9} {:>6} {:>7}"
 # It keeps 200 numbers, of which no compiler can tell the order.
 SPILLING = """kernel void k (global float *a, int n) {

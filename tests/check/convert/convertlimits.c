@@ -10,7 +10,7 @@ static const struct
   const gchar *kernel;
 } choices[] = {
   { { "NV12 291x67", "RGBA 291x67" }, "convert_blocks" },
-  { { "NV12 400x100", "RGBA 290x66", .crop = { 32, 16, 290, 66 } },
+  { { "NV12 400x100", "RGBA 290x66", .crop_meta = { 32, 16, 290, 66 } },
       "convert_blocks" },
   { { "NV12 401x53", "RGBA 291x67", .method = "lanczos" }, NULL },
 };
@@ -92,8 +92,8 @@ GST_END_TEST;
 static const Conversion unscaled[] = {
   { "NV12 291x167", "RGBA 291x167" },
   { "NV12 291x168" INTERLEAVED, "RGBA 291x168" INTERLEAVED },
-  { "NV12 401x253", "RGBA 290x166", .crop = { 32, 70, 290, 166 } },
-  { "NV12 401x253", "RGBA 291x167", .crop_meta = { 33, 71, 291, 167 } },
+  { "NV12 401x253", "RGBA 290x166", .crop_meta = { 32, 70, 290, 166 } },
+  { "NV12 401x253", "RGBA 291x167", .crop = { 33, 71, 291, 167 } },
   { "RGBA 291x167", "I420 291x167 chroma-site=cosited" },
   { "RGBA 291x167", "I420 291x167", .layout = LAYOUT_ODD },
   { "RGBA 291x167", "I420 291x167", .layout = LAYOUT_BOTTOM_UP },

@@ -58,6 +58,14 @@ static const Scene scenes[] = {
   { VIDEO ("RGBA", SMALL) "cltranspose ! video/x-raw(memory:CLMemory)",
       .maps_late = TRUE },
   { VIDEO ("RGBA", SMALL) "cltranspose", "max-alloc=4096", .buffers = 2 },
+  { VIDEO ("NV12",
+        SMALL) "clconvertscale method=nearest-neighbour "
+               "crop=3,1,50,20 ! video/x-raw,format=I420,width=48,height=40,"
+               "pixel-aspect-ratio=1/1",
+      .buffers = 0 },
+  { VIDEO ("RGBA", SMALL) "clconvertscale method=nearest-neighbour ! "
+                          "video/x-raw,format=BGRA,width=48,height=24",
+      "max-alloc=4096", .buffers = 2 },
   { "audiotestsrc num-buffers=%1$u ! audio/x-raw,format=S16LE,channels=2 ! "
     "clmatmul matrix=0,1;1,-1;-1,0",
       .buffers = 0 },

@@ -72,6 +72,82 @@ GST_START_TEST (test_memory_stays_flat)
 }
 GST_END_TEST;
 
+#define ZOOM_WARM_UP 30
+#define ZOOM_FRAMES 400
+/* By how many frames the pools may still grow. */
+#define SLACK_FRAMES 8
+
+static const struct
+{
+  const gchar *properties;
+  /* Of the crop, in the first frame. */
+  gint first_width;
+} zooms[] = {
+  { "method=lanczos add-borders=false", 640 },
+  { "method=bilinear2", 640 },
+  { "method=lanczos", 40 },
+};
+
+typedef struct
+{
+  GstElement *element;
+  gint width;
+  gint step;
+  gint frames;
+} Zoom;
+
+/* In and out, through enlargements and reductions, at odd and even origins. */
+static GstPadProbeReturn
+move_crop (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Zoom *zoom = data;
+  const gint height = zoom->width / 2 + zoom->frames % 20;
+  g_autofree gchar *crop = g_strdup_printf ("%d,%d,%d,%d",
+      (640 - zoom->width) / 2, (360 - height) / 3, zoom->width, height);
+
+  g_object_set (zoom->element, "crop", crop, NULL);
+  if (zoom->width + zoom->step < 40 || zoom->width + zoom->step > 640)
+    zoom->step = -zoom->step;
+  zoom->width += zoom->step;
+  if (++zoom->frames == ZOOM_WARM_UP)
+    shim_arm (NULL);
+  return GST_PAD_PROBE_OK;
+}
+
+static guint
+calls_of (GHashTable *calls, const gchar *function)
+{
+  return GPOINTER_TO_UINT (g_hash_table_lookup (calls, function));
+}
+
+GST_START_TEST (test_changing_crop_allocates_and_compiles_nothing)
+{
+  g_autoptr (GstElement) pipeline = parse_pipeline (
+      "videotestsrc num-buffers=%d pattern=black ! "
+      "video/x-raw,format=NV12,width=640,height=360 ! "
+      "clconvertscale name=it %s ! "
+      "video/x-raw,format=RGBA,width=192,height=108,pixel-aspect-ratio=1/1 ! "
+      "fakesink",
+      ZOOM_WARM_UP + ZOOM_FRAMES, zooms[__i__].properties);
+  g_autoptr (GstElement) element = element_of (pipeline, "it");
+  Zoom zoom = { element, zooms[__i__].first_width, 3, 0 };
+
+  gst_pad_add_probe (element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      move_crop, &zoom, NULL);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  await_end (pipeline);
+  g_autoptr (GHashTable) calls = shim_get_calls ();
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+
+  fail_unless (calls_of (calls, "clEnqueueNDRangeKernel") >= ZOOM_FRAMES);
+  assert_equals_int (calls_of (calls, "clBuildProgram"), 0);
+  assert_equals_int (calls_of (calls, "clCreateKernel"), 0);
+  assert_equals_int (calls_of (calls, "clCreateImage"), 0);
+  fail_unless (calls_of (calls, "clCreateBuffer") <= SLACK_FRAMES,
+      "%u buffers were allocated", calls_of (calls, "clCreateBuffer"));
+}
+GST_END_TEST;
+
 static Suite *
 endurance_suite (void)
 {
@@ -79,6 +155,8 @@ endurance_suite (void)
   TCase *tcase = new_suite ("endurance", &suite);
 
   add_table_test (tcase, test_memory_stays_flat, middles);
+  add_table_test (tcase, test_changing_crop_allocates_and_compiles_nothing,
+      zooms);
   return suite;
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Drivers that promise more than they keep. */
 
+#include "converted.h"
 #include "filtered.h"
 #include "interpose.h"
 #include "products.h"
@@ -125,6 +126,26 @@ GST_START_TEST (test_smaller_plan_gives_the_same_result)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_smaller_plan_converts_and_scales_alike)
+{
+  static const Conversion conversions[] = {
+    { "NV12 133x70", "RGBA 133x70" },
+    { "NV12 201x53", "NV12 133x70", .method = "catrom", .add_borders = TRUE },
+  };
+
+  skip_without_usual_groups ();
+  faults = survivable[__i__].faults;
+  lower_limits ("family=gpu");
+  for (guint i = 0; i < G_N_ELEMENTS (conversions); i++) {
+    g_autoptr (Rig) rig = convert_rig_new (&conversions[i]);
+
+    check_converted (rig, &conversions[i]);
+    fail_unless (plan_uint (rig->element, "work-group-size") <=
+        survivable[__i__].most_items);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_ptx_that_does_not_build_falls_back_to_portable_code)
 {
   faults =
@@ -204,6 +225,8 @@ faults_suite (void)
   TCase *tcase = new_suite ("faults", &suite);
 
   add_table_test (tcase, test_smaller_plan_gives_the_same_result, survivable);
+  add_table_test (tcase, test_smaller_plan_converts_and_scales_alike,
+      survivable);
   tcase_add_test (tcase,
       test_ptx_that_does_not_build_falls_back_to_portable_code);
   tcase_add_test (tcase,

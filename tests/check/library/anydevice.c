@@ -3,6 +3,7 @@
  * candidates, nor anything that the elements then ask of the driver. */
 
 #include "frames.h"
+#include "gst/elements/convert/gstclconverttiling.h"
 #include "gst/elements/imagefilter/gstclstenciltiling.h"
 #include "gst/elements/matmul/gstclmatmultiling.h"
 #include "gst/elements/transpose/gstcltransposetiling.h"
@@ -142,6 +143,22 @@ plan_stencil (void)
 }
 
 static void
+plan_conversion (void)
+{
+  GstCLConvertShape shape = { .is_unscaled = below (4) == 0 };
+
+  shape.has_few_taps = below (3) == 0;
+  for (guint i = 0; i < 2; i++) {
+    const gdouble input = shape.is_unscaled ? 1 : (gdouble) up_to (14);
+
+    shape.scale[i] = shape.is_unscaled ? 1 : input / (gdouble) up_to (14);
+  }
+  shape.reach = (1 + below (6)) * MAX (shape.scale[0], 1);
+  shape.pair_samples = 2 + 2 * below (4);
+  check_plans (gst_cl_convert_tiling (&shape, &made_up));
+}
+
+static void
 plan_frame (void)
 {
   const GstCLUserLimits limits = { .group_size = made_up.work_group_size,
@@ -174,6 +191,7 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
     plan_transpose ();
     plan_product ();
     plan_stencil ();
+    plan_conversion ();
     plan_frame ();
   }
   fail_unless (planned > 6 * count);
@@ -324,12 +342,16 @@ make_up_line (void)
     "median", "bilateral", "sobel", "pixelate" };
   static const gchar *const extras[] = { "", "", "sampling=image",
     "border=wrap", "regions=3,3,50,50" };
-  const guint kind = below (4);
+  /* None of them is an input, which would pass through without a launch. */
+  static const gchar *const targets[] = { "BGRA", "I420", "UYVY", "P010_10LE" };
+  static const gchar *const methods[] = { "nearest-neighbour", "bilinear",
+    "bilinear2", "lanczos", "area" };
+  const guint kind = below (5);
   const guint width = up_to (10);
   const guint height = up_to (9);
   GString *line = g_string_new (NULL);
 
-  if (kind < 3)
+  if (kind != 3)
     g_string_printf (line,
         "videotestsrc num-buffers=2 pattern=black ! "
         "video/x-raw,format=%s,width=%u,height=%u ! ",
@@ -356,8 +378,23 @@ make_up_line (void)
                          "%u:%u") " ! clmatmul",
         4 * width * depth, width, depth, 4 * depth * height, depth, height);
   }
-  g_string_append_printf (line, " name=it tile-size=%u ! fakesink",
+  if (kind == 4) {
+    g_string_append_printf (line, "clconvertscale method=%s", PICK (methods));
+    if (below (3) == 0)
+      g_string_append_printf (line, " crop=%u,%u,%u,%u", width / 3, height / 3,
+          (width + 1) / 2, (height + 1) / 2);
+  }
+  g_string_append_printf (line, " name=it tile-size=%u ! ",
       below (4) ? 0 : 1U << below (8));
+  if (kind == 4) {
+    g_string_append_printf (line, "video/x-raw,format=%s", PICK (targets));
+    if (below (3) != 0) {
+      g_string_append_printf (line, ",width=%u", (guint) up_to (10));
+      g_string_append_printf (line, ",height=%u", (guint) up_to (9));
+    }
+    g_string_append (line, ",pixel-aspect-ratio=1/1 ! ");
+  }
+  g_string_append (line, "fakesink");
   return g_string_free (line, FALSE);
 }
 
@@ -388,7 +425,7 @@ try_line (const gchar *line)
 
 GST_START_TEST (test_elements_ask_for_nothing_past_a_limit)
 {
-  const guint count = is_long_form () ? 10000 : 300;
+  const guint count = is_long_form () ? 10000 : 375;
   guint ran = 0;
 
   dice = g_rand_new_with_seed (2);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The tile planner, on devices that are made up. */
 
+#include "gst/elements/convert/gstclconverttiling.h"
 #include "gst/elements/imagefilter/gstclstenciltiling.h"
 #include "gst/elements/matmul/gstclmatmultiling.h"
 #include "gst/elements/transpose/gstcltransposetiling.h"
@@ -188,6 +189,28 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
 
       check_every_request (limits, gst_cl_stencil_tiling (&stencil, limits));
     }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_no_candidate_of_a_conversion_exceeds_a_limit)
+{
+  static const gdouble scales[] = { 0.01, 1, 1.5, 6, 100, 30000 };
+  const GstCLLimits *limits = &devices[__i__];
+  const GstCLConvertShape unscaled = { .is_unscaled = TRUE,
+    .scale = { 1, 1 },
+    .reach = 1,
+    .pair_samples = 8 };
+
+  check_every_request (limits, gst_cl_convert_tiling (&unscaled, limits));
+  for (guint i = 0; i < 6 * 6 * 4 * 2; i++) {
+    const gboolean has_few_taps = i >= 6 * 6 * 4;
+    const GstCLConvertShape shape = { .has_few_taps = has_few_taps,
+      .scale = { scales[i % 6], scales[i / 6 % 6] },
+      .reach = has_few_taps ? 2 : 6 * MAX (scales[i % 6], 1),
+      .pair_samples = 2 + 2 * (i / 36 % 4) };
+
+    check_every_request (limits, gst_cl_convert_tiling (&shape, limits));
   }
 }
 GST_END_TEST;
@@ -460,6 +483,8 @@ planner_suite (void)
   TCase *tcase = new_suite ("planner", &suite);
 
   add_table_test (tcase, test_no_candidate_exceeds_a_limit, devices);
+  add_table_test (tcase, test_no_candidate_of_a_conversion_exceeds_a_limit,
+      devices);
   add_table_test (tcase,
       test_tensor_cores_are_chosen_by_capability_and_stay_within_limits,
       devices);
