@@ -62,10 +62,23 @@ input_caps_of (const Conversion *conversion)
   return caps;
 }
 
+/* Takes @caps. Elements list IYUV, which GstVideoInfo knows only as I420. */
+static GstCaps *
+without_alias (GstCaps *caps)
+{
+  const GstStructure *fields = gst_caps_get_structure (caps, 0);
+
+  if (g_str_equal (gst_structure_get_string (fields, "format"), "IYUV")) {
+    caps = gst_caps_make_writable (caps);
+    gst_caps_set_simple (caps, "format", G_TYPE_STRING, "I420", NULL);
+  }
+  return caps;
+}
+
 static GstVideoInfo
 info_of (const gchar *side)
 {
-  g_autoptr (GstCaps) caps = caps_of (side);
+  g_autoptr (GstCaps) caps = without_alias (caps_of (side));
   GstVideoInfo info;
 
   fail_unless (gst_video_info_from_caps (&info, caps), "bad caps: %s", side);
@@ -76,7 +89,6 @@ static ConvertSettings
 settings_of (const Conversion *conversion)
 {
   const GstVideoInfo info = info_of (conversion->from);
-  const GstVideoRectangle *crop = &conversion->crop;
   ConvertSettings settings = {
     .method = conversion->method ? conversion->method : "bilinear2",
     .color_mode = conversion->color_mode ? conversion->color_mode : "auto",
@@ -89,10 +101,10 @@ settings_of (const Conversion *conversion)
   };
 
   if (conversion->crop_meta.w > 0)
-    settings.crop = conversion->crop_meta;
-  if (crop->w > 0)
-    settings.crop = (GstVideoRectangle){ settings.crop.x + crop->x,
-      settings.crop.y + crop->y, crop->w, crop->h };
+    settings.crop = (GstVideoRectangle){ 0, 0, conversion->crop_meta.w,
+      conversion->crop_meta.h };
+  if (conversion->crop.w > 0)
+    settings.crop = conversion->crop;
   return settings;
 }
 
@@ -129,6 +141,31 @@ convert_rig_new (const Conversion *conversion)
 }
 
 /* The input. */
+
+/* Maps the part of the plain frame @buffer that lies within the crop meta. */
+static void
+map_input (GstVideoFrame *frame, const Conversion *conversion,
+    GstBuffer *buffer, GstMapFlags flags)
+{
+  const GstVideoInfo info = info_of (conversion->from);
+  const GstVideoFormatInfo *format = info.finfo;
+  GstVideoRectangle part = conversion->crop_meta;
+
+  fail_unless (gst_video_frame_map (frame, &info, buffer, flags));
+  if (part.w == 0)
+    return;
+
+  const GstVideoFrame whole = *frame;
+  if (format->n_planes == 1 && format->w_sub[1] > 0)
+    part.x &= ~1;
+  for (guint i = 0; i < format->n_components; i++)
+    frame->data[format->plane[i]] = (guint8 *) whole.data[format->plane[i]] +
+        (sample_address (&whole, i, part.x >> format->w_sub[i],
+             part.y >> format->h_sub[i]) -
+            sample_address (&whole, i, 0, 0));
+  frame->info.width = part.w;
+  frame->info.height = part.h;
+}
 
 typedef struct
 {
@@ -233,11 +270,10 @@ paint_input (const Conversion *conversion, guint32 seed)
     .patch_width = 1 + 2 * crop.w / (3 * output.width),
     .patch_height = 1 + 2 * crop.h / (3 * output.height) };
 
-  fail_unless (
-      gst_video_frame_map (&painter.frame, &info, buffer, GST_MAP_READWRITE));
+  map_input (&painter.frame, conversion, buffer, GST_MAP_READWRITE);
   for (guint i = 0; i < GST_VIDEO_INFO_N_COMPONENTS (&info); i++) {
-    for (gint y = 0; y < GST_VIDEO_INFO_COMP_HEIGHT (&info, i); y++) {
-      for (gint x = 0; x < GST_VIDEO_INFO_COMP_WIDTH (&info, i); x++)
+    for (gint y = 0; y < GST_VIDEO_FRAME_COMP_HEIGHT (&painter.frame, i); y++) {
+      for (gint x = 0; x < GST_VIDEO_FRAME_COMP_WIDTH (&painter.frame, i); x++)
         paint_sample (&painter, i, x, y);
     }
   }
@@ -424,21 +460,28 @@ assert_padding_is_filled (const Result *result)
   }
 }
 
-static ExpectedFrame *
-expect_frame (Rig *rig, const Conversion *conversion, GstBuffer *input)
+static GstCaps *
+output_caps_of (Rig *rig, const Conversion *conversion)
 {
-  const ConvertSettings settings = settings_of (conversion);
-  const GstVideoInfo info = info_of (conversion->from);
-  g_autoptr (GstCaps) input_caps = input_caps_of (conversion);
   g_autoptr (GstCaps) wanted = caps_of (conversion->to);
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->sinkpad);
-  GstVideoFrame frame;
+  GstCaps *caps = gst_pad_get_current_caps (rig->harness->sinkpad);
 
   fail_unless (gst_caps_is_subset (caps, wanted), "the output is not %s",
       conversion->to);
-  fail_unless (gst_video_frame_map (&frame, &info, input, GST_MAP_READ));
+  return without_alias (caps);
+}
+
+static ExpectedFrame *
+expect_frame (const Conversion *conversion, GstBuffer *input,
+    const GstCaps *output_caps)
+{
+  const ConvertSettings settings = settings_of (conversion);
+  g_autoptr (GstCaps) input_caps = without_alias (input_caps_of (conversion));
+  GstVideoFrame frame;
+
+  map_input (&frame, conversion, input, GST_MAP_READ);
   ExpectedFrame *expected =
-      convert_reference (&settings, &frame, input_caps, caps);
+      convert_reference (&settings, &frame, input_caps, output_caps);
   gst_video_frame_unmap (&frame);
   return expected;
 }
@@ -453,8 +496,9 @@ check_converted (Rig *rig, const Conversion *conversion)
   set_properties (rig, conversion);
   g_autoptr (GstBuffer) output =
       rig_process (rig, wrap_input (conversion, input));
-  g_autoptr (ExpectedFrame) expected = expect_frame (rig, conversion, input);
-  const GstVideoInfo info = output_info (rig);
+  g_autoptr (GstCaps) caps = output_caps_of (rig, conversion);
+  g_autoptr (ExpectedFrame) expected = expect_frame (conversion, input, caps);
+  const GstVideoInfo info = info_of (conversion->to);
   const gboolean is_passthrough =
       gst_base_transform_is_passthrough (GST_BASE_TRANSFORM (rig->element));
   g_autofree gchar *name = g_strdup_printf ("%s, by %s", description,

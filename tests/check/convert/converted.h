@@ -36,7 +36,8 @@ typedef struct
   Content content;
   Layout layout;
   /* As from videocrop: the caps have this size, and the buffer that of @from.
-   */
+   * The result must be that of videocrop's copy, which cuts each plane at a
+   * whole sample, and YUY2 at a whole pair. */
   GstVideoRectangle crop_meta;
   /* The buffer's flag, for interlace-mode=mixed. */
   gboolean is_interlaced;

@@ -45,7 +45,8 @@ random_side (GRand *random, GstVideoRectangle size, const gchar *interlacing)
     "1:1:14:7" };
   const gchar *name = PICK (random, convert_formats);
   const GstVideoFormatInfo *format =
-      gst_video_format_get_info (gst_video_format_from_string (name));
+      gst_video_format_get_info (gst_video_format_from_string (
+          g_str_equal (name, "IYUV") ? "I420" : name));
   const gchar *side =
       side_printf ("%s %dx%d%s", name, size.w, size.h, interlacing);
 

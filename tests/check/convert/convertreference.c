@@ -15,7 +15,12 @@
 guint8 *
 sample_address (const GstVideoFrame *frame, guint component, gint x, gint y)
 {
+  /* GStreamer 1.22 gives the offset of P010's V in samples, not in bytes. */
+  const guint offset = GST_VIDEO_FRAME_COMP_POFFSET (frame, component);
+  const gboolean is_deep = GST_VIDEO_FRAME_COMP_DEPTH (frame, component) > 8;
+
   return GST_VIDEO_FRAME_COMP_DATA (frame, component) +
+      (is_deep && offset == 1) +
       (gssize) y * GST_VIDEO_FRAME_COMP_STRIDE (frame, component) +
       (gssize) x * GST_VIDEO_FRAME_COMP_PSTRIDE (frame, component);
 }
@@ -450,17 +455,22 @@ expect_component (const Job *job, guint component)
 
 /* Geometry. */
 
+/* gst_video_info_from_caps() ignores a chroma-site without a colorimetry. */
 static Side
 side_of (const GstCaps *caps)
 {
+  const gchar *site =
+      gst_structure_get_string (gst_caps_get_structure (caps, 0),
+          "chroma-site");
   GstVideoInfo usual;
   Side side;
 
   gst_video_info_from_caps (&side.info, caps);
   gst_video_info_set_format (&usual, side.info.finfo->format, side.info.width,
       side.info.height);
-  if (side.info.chroma_site == GST_VIDEO_CHROMA_SITE_UNKNOWN)
-    side.info.chroma_site = usual.chroma_site;
+  side.info.chroma_site = site != NULL
+      ? gst_video_chroma_site_from_string (site)
+      : usual.chroma_site;
   side.picture = (GstVideoRectangle){ 0, 0, side.info.width, side.info.height };
   return side;
 }

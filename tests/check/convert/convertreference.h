@@ -5,12 +5,11 @@
 
 #include <gst/video/video.h>
 
-/* The element's properties, and what a buffer adds to them. */
+/* The element's properties, and whether the frame is two fields. */
 typedef struct
 {
   const gchar *method;
   const gchar *color_mode;
-  /* In the whole frame, with any crop meta applied. */
   GstVideoRectangle crop;
   gboolean add_borders;
   guint32 border_color;
@@ -33,7 +32,6 @@ typedef struct
   ExpectedSample *components[GST_VIDEO_MAX_COMPONENTS];
 } ExpectedFrame;
 
-/* With a crop meta, @input is larger than @input_caps say. */
 ExpectedFrame *convert_reference (const ConvertSettings *settings,
     const GstVideoFrame *input, const GstCaps *input_caps,
     const GstCaps *output_caps);
