@@ -50,10 +50,15 @@ make_up_device (void)
 
 static guint planned;
 
-static void
-check_plans (GstCLTiling tiling)
+static guint
+make_up_tile_size (void)
 {
-  const guint forced = below (3) ? 0 : up_to (13);
+  return below (3) ? 0 : up_to (13);
+}
+
+static void
+check_forced_plans (GstCLTiling tiling, guint forced)
+{
   /* Smaller tiles are left to the portable kernel. */
   const guint least =
       tiling.has_fallback_kernel ? tiling.smallest_local_size : 0;
@@ -81,6 +86,12 @@ check_plans (GstCLTiling tiling)
           plan->tile_height);
     planned++;
   }
+}
+
+static void
+check_plans (GstCLTiling tiling)
+{
+  check_forced_plans (tiling, make_up_tile_size ());
 }
 
 static void
@@ -145,7 +156,9 @@ plan_stencil (void)
 static void
 plan_conversion (void)
 {
-  GstCLConvertShape shape = { .is_unscaled = below (4) == 0 };
+  const guint forced = make_up_tile_size ();
+  GstCLConvertShape shape = { .is_unscaled = below (4) == 0 &&
+        gst_cl_convert_blocks_fit (&made_up, forced) };
 
   shape.has_few_taps = below (3) == 0;
   for (guint i = 0; i < 2; i++) {
@@ -155,7 +168,7 @@ plan_conversion (void)
   }
   shape.reach = (1 + below (6)) * MAX (shape.scale[0], 1);
   shape.pair_samples = 2 + 2 * below (4);
-  check_plans (gst_cl_convert_tiling (&shape, &made_up));
+  check_forced_plans (gst_cl_convert_tiling (&shape, &made_up), forced);
 }
 
 static void

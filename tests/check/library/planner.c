@@ -202,7 +202,15 @@ GST_START_TEST (test_no_candidate_of_a_conversion_exceeds_a_limit)
     .reach = 1,
     .pair_samples = 8 };
 
-  check_every_request (limits, gst_cl_convert_tiling (&unscaled, limits));
+  for (guint size = 0; size <= 256; size = MAX (2 * size, 1)) {
+    if (!gst_cl_convert_blocks_fit (limits, size))
+      continue;
+
+    g_autoptr (GArray) plans =
+        plan (limits, gst_cl_convert_tiling (&unscaled, limits), size, NULL);
+    fail_unless (plans != NULL);
+    assert_within (limits, plans, size);
+  }
   for (guint i = 0; i < 6 * 6 * 4 * 2; i++) {
     const gboolean has_few_taps = i >= 6 * 6 * 4;
     const GstCLConvertShape shape = { .has_few_taps = has_few_taps,
