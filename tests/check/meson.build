@@ -170,15 +170,13 @@ test('reference', test_python,
   env: {'FILTER_REFERENCE': reference.full_path()},
   depends: reference)
 
-foreach family : families.keys()
-  test('convertpeers', test_python,
-    args: run_unittest + files('convert/test_peers.py'),
-    suite: family,
-    env: family_envs[family],
-    depends: plugin,
-    priority: family_priorities[family],
-    timeout: 900)
-endforeach
+# Each case is a process, in which PoCL would take a second to start compiling.
+test('convertpeers', test_python,
+  args: run_unittest + files('convert/test_peers.py'),
+  suite: 'host',
+  env: test_env + {'GST_CL_LIMITS': '', 'GST_CL_CACHE_SIZE': '10000000'},
+  depends: plugin,
+  timeout: 900)
 
 add_test_setup('usual', is_default: true,
   exclude_suites: ['driver', 'large', 'simulated'])

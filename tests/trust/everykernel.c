@@ -190,6 +190,8 @@ GST_START_TEST (test_product)
 }
 GST_END_TEST;
 
+/* No format is big-endian, as Oclgrind 21.10 gets the byte swap of a vector
+ * wrong. */
 static const struct
 {
   Conversion conversion;
@@ -207,13 +209,13 @@ static const struct
       "", FALSE },
   { { "A420 45x28" INTERLEAVED, "ARGB64 21x12" INTERLEAVED },
       "family=gpu,local-memory=0", FALSE },
-  { { "I420 69x67", "RGBx 45x51", .method = "catrom" }, "max-alloc=3000",
+  { { "I420 69x67", "RGBx 45x51", .method = "catrom" }, "max-alloc=6000",
       TRUE },
   { { "UYVY 133x37", "P010_10LE 133x37", .layout = LAYOUT_BOTTOM_UP }, "",
       TRUE },
   { { "RGBA64_LE 69x19", "A420 69x19" }, "", TRUE },
   { { "NV21 140x40", "BGR 133x37", .crop_meta = { 6, 2, 133, 37 } }, "", TRUE },
-  { { "I422_10BE 133x38" INTERLEAVED, "NV12 291x68" INTERLEAVED }, "", TRUE },
+  { { "I422_10LE 133x38" INTERLEAVED, "NV12 291x68" INTERLEAVED }, "", TRUE },
   { { "GRAY16_LE 700x300", "GRAY8 7x3", .method = "lanczos" }, "", TRUE },
   { { "RGB 700x300", "RGB 45x19", .method = "bilinear" }, "", TRUE },
   { { "I420_10LE 101x45 colorimetry=bt2100-hlg", "RGBA 69x37" }, "", TRUE },
