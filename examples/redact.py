@@ -29,10 +29,15 @@ PHOTO_ENCODERS = {
 }
 VIDEO_MUXERS = {".mp4": "mp4mux", ".mov": "qtmux", ".mkv": "matroskamux"}
 
-UPRIGHT = "videoconvert ! cltranspose video-direction=auto"
+# It is passthrough, except for formats that the plugin lacks, such as those of
+# DV and ProRes 4444.
+RARE_FORMATS = "videoconvert"
+# The picture keeps its tones and primaries.
+CONVERT = "clconvertscale color-mode=matrix"
+UPRIGHT = "cltranspose video-direction=auto"
 # The detector takes only RGB, and misreads it unless the width is a multiple
 # of 4. So the picture gets a border to its right and below it.
-PAD = "videoconvert ! video/x-raw,format=RGB ! videobox name=border"
+PAD = f"{CONVERT} ! video/x-raw,format=RGB ! videobox name=border"
 DETECT = ("facedetect name=detector{} display=false scale-factor=1.1 "
           "min-neighbors={}")
 # Indexed by clockwise quarter turns. Few faces are not upright, so those need
@@ -42,8 +47,8 @@ LEAST_HITS = 4, 10, 10, 10
 # chin.
 HIDE = ("climagefilter name=hider filter=pixelate roi-type=face "
         "region-margin=0.25")
-ENCODE_VIDEO = ("videocrop name=trim ! queue ! videoconvert ! "
-                "video/x-raw,format=I420 ! x264enc pass=qual quantizer=20 "
+ENCODE_VIDEO = (f"videocrop name=trim ! {CONVERT} ! video/x-raw,format=I420 ! "
+                "queue ! x264enc pass=qual quantizer=20 "
                 "vbv-buf-capacity=0 speed-preset=veryfast")
 # Audio waits in this unlimited queue while x264enc looks ahead.
 ENCODE_SOUND = ("audioconvert ! audioresample ! avenc_aac bitrate=192000 ! "
@@ -206,13 +211,14 @@ def redact_photo(source: Path, media_type: str, target: Path,
     # photograph in its file, and imagefreeze leaves those out.
     decoder = ("jpegparse ! jpegdec" if media_type == "image/jpeg"
                else "decodebin")
-    decode = f"{decoder} ! imagefreeze name=photo num-buffers=1 ! {UPRIGHT}"
+    decode = (f"{decoder} ! imagefreeze name=photo num-buffers=1 ! "
+              f"{RARE_FORMATS} ! {UPRIGHT}")
 
     print("Looking for faces", file=sys.stderr)
     finder = parse(f"{decode} ! {search.line} ! fakesink", source)
     set_up_search(finder, search)
     infos: dict[str, Any] = {}
-    for name in "photo", "detector0":
+    for name in "photo", "border", "detector0":
         on_caps(finder.get_by_name(name), partial(infos.__setitem__, name))
     searches = list(play(finder))
     check_detector_ran(len(searches))
@@ -226,8 +232,13 @@ def redact_photo(source: Path, media_type: str, target: Path,
         raise Failure(f"'{source}' has transparency, which JPEG cannot hold. "
                       "End OUT in .png or .webp.")
 
-    hide = parse(f"{decode} ! videoconvert ! {HIDE} ! videoconvert ! "
-                 f"{encoder} ! filesink name=out", source)
+    hide = parse(f"{decode} ! {CONVERT} ! {HIDE} ! {CONVERT} ! "
+                 f"capsfilter name=size ! {encoder} ! filesink name=out",
+                 source)
+    # Otherwise it would be scaled if the encoder cannot take its size.
+    hide.get_by_name("size").props.caps = Gst.Caps.from_string(
+        "video/x-raw,width={0.width},height={0.height}".format(
+            infos["border"]))
     hide.get_by_name("hider").props.regions = ";".join(
         ",".join(map(str, box)) for box in faces)
     write_to(hide, target)
@@ -308,7 +319,7 @@ def show_progress(pipeline: Any, frames: int, shown: int) -> int:
 def redact_video(source: Path, target: Path, search: Search) -> str | None:
     """Returns what it hid."""
     pipeline = parse(
-        "decodebin name=decoder  queue name=picture ! videoconvert ! "
+        f"decodebin name=decoder  queue name=picture ! {RARE_FORMATS} ! "
         f"deinterlace fields=top ! {UPRIGHT} ! {search.line} ! {HIDE} ! "
         f"{ENCODE_VIDEO} ! {VIDEO_MUXERS[target.suffix.lower()]} "
         "name=muxer ! filesink name=out", source)

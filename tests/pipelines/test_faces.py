@@ -109,8 +109,17 @@ class Faces(Launching):
         self.assertNotIn("side_data_list", picture)
         self.assertAlmostEqual(float(sound["duration"]), 0.2, delta=0.06)
 
+    def test_redact_takes_a_format_that_the_plugin_lacks(self):
+        self.ffmpeg(f"-i {PORTRAIT} -vf crop=480:380:0:0 -c:v ffv1 "
+                    "-pix_fmt yuv411p clip.mkv")
+        self.run_tool(f"{REDACT} --upright clip.mkv out.mp4")
+        frames = self.frames_of("out.mp4")
+        self.assert_hidden(frames)
+        self.assert_rest_kept(frames, self.frames_of("clip.mkv")[0])
+
     def test_redact_names_a_fault_and_writes_nothing(self):
         self.make_photo("photo.png")
+        self.make_photo("tiny.png", "scale=8:8")
         photo = (self.folder / "photo.png").read_bytes()
         (self.folder / "text.txt").write_text("No picture.\n")
         (self.folder / "cut.png").write_bytes(photo[:2000])
@@ -118,6 +127,8 @@ class Faces(Launching):
                 ("missing.png out.png", "cannot read"),
                 ("text.txt out.png", "neither a photograph nor a video"),
                 ("cut.png out.png", "redact: "),
+                # It is too small for the encoder, and must not be scaled.
+                ("--upright tiny.png out.webp", "redact: "),
                 ("photo.png photo.png", "same file"),
                 ("photo.png out.mp4", "must end in"),
                 ("photo.png nowhere/out.png", "cannot write"),
@@ -125,7 +136,7 @@ class Faces(Launching):
             with self.subTest(arguments):
                 self.assertIn(words, self.run_tool(f"{REDACT} {arguments}", 1))
         self.assertCountEqual(os.listdir(self.folder),
-                              ["photo.png", "text.txt", "cut.png"])
+                              ["photo.png", "tiny.png", "text.txt", "cut.png"])
         self.assertEqual((self.folder / "photo.png").read_bytes(), photo)
 
 
