@@ -17,6 +17,7 @@ pipeline_suites = {
   'queryplan': ['test_queryplan.py', true],
   'matrixlines': ['test_matrices.py', false],
   'nnstreamer': ['test_nnstreamer.py', true],
+  'convertlines': ['test_convertscale.py', false],
   'faces': ['test_faces.py', false],
   'stocklines': ['test_neighbours.py', false],
   'cache': ['test_cache.py', false],
