@@ -21,6 +21,10 @@ WIDTHS = [451, 480, 1080] if IS_LONG else [451, 1080]
 FORMATS = ["", "I420"] + (["RGB", "RGBx", "AYUV"] if IS_LONG else [])
 HEIGHT = 96
 FRAMES = 6
+# These ignore strides, or claim more than they take. If they were left out,
+# the sweep would prove little.
+WITNESSES = {"fisheye", "gaussianblur", "facedetect", "webpdec", "alphacolor",
+             "videocrop"}
 
 OURS = "cltranspose video-direction=horiz"
 CUT = "! identity drop-allocation=true !"
@@ -137,6 +141,20 @@ def lines_for(factory, width, form, path):
         "between": f"{start} ! {OURS} @ {name} @ {OURS} ! {PIXELS}"}
 
 
+def converter_lines_for(factory, width, form, path):
+    """The same with clconvertscale, which compiles for each new format."""
+    name, role = launch_text(factory), role_of(factory)
+    to_yuv = f"clconvertscale ! video/x-raw,format=Y444 ! {PIXELS}"
+    if role == "decoder":
+        return {"before a converter":
+                f"{encoded_for(factory, width, form, path)} @ {to_yuv}"}
+    after = f"{source(width, 'NV24')} ! clconvertscale @ {name}"
+    if role == "encoder":
+        return {"after a converter": after}
+    return {"before a converter": f"{source(width, form)} ! {name} @ {to_yuv}",
+            "after a converter": f"{after} ! {PIXELS}"}
+
+
 def report(**fields):
     faulthandler.dump_traceback_later(120, exit=True)
     print("\n" + json.dumps(fields), flush=True)
@@ -178,14 +196,16 @@ def sweep(name, path):
                    why="it crashes or hangs by itself")
             try:
                 lines = lines_for(factory, width, form, path)
+                more = (converter_lines_for(factory, width, form, path)
+                        if IS_LONG or name in WITNESSES else {})
             except Failed as failure:
                 report(**case, verdict="left out", why=str(failure))
                 continue
             report(**case, verdict=None)
-            compared = [
-                compare({**case, "case": f"{width} {form} {place}"}, line)
-                for place, line in lines.items()]
-            if any(compared) and not IS_LONG:
+            compared = {
+                place for place, line in (lines | more).items()
+                if compare({**case, "case": f"{width} {form} {place}"}, line)}
+            if compared & set(lines) and not IS_LONG:
                 break
 
 

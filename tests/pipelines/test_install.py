@@ -82,6 +82,11 @@ class Install(Launching):
         self.run_tool(f"git clone {self.url} checkout")
         self.install_and_delete("checkout")
         self.run_job(**self.installed())
+        self.launch("videotestsrc num-buffers=1 pattern=red ! video/x-raw,"
+                    "format=RGBA ! clconvertscale ! video/x-raw,format=BGRA ! "
+                    "filesink location=red", **self.installed())
+        self.assertEqual(self.bytes_of("red").tobytes(),
+                         bytes([0, 0, 255, 255]) * 320 * 240)
 
         flags = self.run_tool(
             "pkg-config --cflags --libs gstreamer-cl-1.0 gstreamer-app-1.0",

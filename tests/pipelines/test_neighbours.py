@@ -31,6 +31,16 @@ class Strides(Launching):
                 "cltranspose method=horizontal-flip",
                 "videoflip video-direction=horiz")
 
+    def test_a_conversion_gives_the_bytes_of_videoconvert(self):
+        """It only reorders the bytes, of a filter's frame or of a crop."""
+        self.require("fisheye")
+        larger = ODD.replace("451,height=300", "460,height=307")
+        for source in (f"{ODD},format=AYUV ! fisheye",
+                       f"{larger},format=AYUV ! videocrop left=9 top=7"):
+            self.assert_as_stock(source, *(
+                f"{name} ! video/x-raw,format=VUYA"
+                for name in ("clconvertscale", "videoconvert")))
+
     def test_webp_of_an_odd_width_is_decoded(self):
         self.require("webpenc", "webpdec")
         self.launch(f"{ODD},format=RGBA ! webpenc lossless=true ! "

@@ -24,8 +24,14 @@ def tensor(dimensions):
 RIPPLE = (f'clkernel source-location="{ROOT}/examples/ripple.cl" '
           "arguments=args,depth=0.01")
 
-# An element, its caps, and the bytes of a buffer unless that is a frame.
+# An element with any caps after it, its input caps, and the bytes of a buffer
+# unless that is a frame.
 CASES = [
+    # An interlaced frame takes another kernel.
+    ("clconvertscale ! video/x-raw,format=RGBA",
+     video("NV12", "width=322,height=240,interlace-mode=mixed"), None),
+    ("clconvertscale crop=2,2,300,200 ! video/x-raw,width=150,height=100",
+     video("GRAY8"), None),
     ("cltranspose video-direction=90r", video("NV12"), None),
     ("climagefilter sigma=1",
      video("GRAY8", "width=322,height=240,interlace-mode=mixed"), None),
@@ -72,9 +78,9 @@ class QueryPlan(unittest.TestCase):
         self.assertEqual(message.type, Gst.MessageType.EOS)
 
     def check(self, part, caps, size):
+        rest = f"{part} ! fakesink".replace(" ! ", " name=ours ! ", 1)
         pipeline = Gst.parse_launch(
-            f'appsrc name=in format=time caps="{caps}" ! {part} name=ours ! '
-            "fakesink")
+            f'appsrc name=in format=time caps="{caps}" ! {rest}')
         self.addCleanup(pipeline.set_state, Gst.State.NULL)
         element = pipeline.get_by_name("ours")
         caps = Gst.Caps.from_string(caps)

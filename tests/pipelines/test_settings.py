@@ -17,6 +17,8 @@ COMMA_LOCALE = "de_DE.UTF-8"
 # If this is not obeyed, the element looks for a device that does not exist.
 DEVICE = {"device": os.environ.get("GST_CL_DEVICE") or "0.0"}
 
+SMALL = "video/x-raw,width={},height={},pixel-aspect-ratio=1/1"
+
 SOURCE = " ".join(
     f"kernel void {name} (write_only image2d_t d, uint i, read_only image2d_t "
     "s, float k) { int2 p = (int2) (get_global_id (0), get_global_id (1)); "
@@ -86,6 +88,9 @@ def takes(element, *variants):
 
 
 class Settings(Launching):
+    # What follows the element in its launch line.
+    after = ""
+
     def setUp(self):
         super().setUp()
         self.addCleanup(os.chdir, os.getcwd())
@@ -108,7 +113,7 @@ class Settings(Launching):
             locale.setlocale(locale.LC_ALL, name)
             for order in orders(list(self.settings.items())):
                 self.part = " ".join([self.element] + [
-                    f'{key}="{value}"' for key, value in order])
+                    f'{key}="{value}"' for key, value in order]) + self.after
                 with mock.patch.dict(os.environ, hidden):
                     passage = embedded.Passage(
                         self.part, caps, *seconds_apart(data, detections))
@@ -147,6 +152,26 @@ class Settings(Launching):
     def test_other_locale_has_a_decimal_comma(self):
         locale.setlocale(locale.LC_ALL, COMMA_LOCALE)
         self.assertEqual(locale.str(1.5), "1,5")
+
+    @takes("clconvertscale", {
+        "method": "area", "crop": "9,7,120,60", "add-borders": "true",
+        "border-color": "0x80102030", "color-mode": "matrix", "tile-size": 16,
+        **DEVICE}, {"add-borders": "false", "method": "area"})
+    def test_clconvertscale(self):
+        """With color-mode=auto, the new primaries would change colours."""
+        self.frame = self.frame[:80, :160].copy()
+        if "crop" in self.settings:
+            self.after = " ! " + SMALL.format(60, 40) + ",colorimetry=1:1:7:7"
+            expected = np.full((40, 60, 4), [0x10, 0x20, 0x30, 0x80], float)
+            blocks = self.frame[7:67, 9:129].reshape(30, 2, 60, 2, 4)
+            picture = expected[5:35]
+        else:
+            self.after = " ! " + SMALL.format(80, 20)
+            picture = expected = np.empty((20, 80, 4))
+            blocks = self.frame.reshape(20, 4, 80, 2, 4)
+        picture[:] = by_alpha(blocks.transpose(0, 2, 4, 1, 3),
+                              np.ones(blocks.shape[1::2]))
+        self.check(self.frame_input(), expected)
 
     @takes("cltranspose",
            {"video-direction": "90l", "tile-size": 16, **DEVICE},

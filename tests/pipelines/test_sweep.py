@@ -3,7 +3,7 @@
 -good and -bad, the bytes are those of the same line without shared pools.
 
 It prints each element that it leaves out, and why. LONG_TESTS=1 adds widths
-and formats."""
+and formats, and puts clconvertscale beside every element, not just a few."""
 
 import collections
 import json
@@ -20,10 +20,6 @@ DEVICE_PLUGINS = {"opengl", "vulkan", "va", "nvcodec", "hip", "msdk", "qsv",
 # With one, these wait for ever.
 TWO_STREAMS = {"alphacombine", "avwait", "disparity", "shapewipe", "smpte",
                "videoframe-audiolevel"}
-# These ignore strides, or claim more than they take. If they were left out,
-# the sweep would prove little.
-WITNESSES = {"fisheye", "gaussianblur", "facedetect", "webpdec", "alphacolor",
-             "videocrop"}
 
 
 def candidates():
@@ -77,7 +73,10 @@ class Sweep(unittest.TestCase):
             [name for name, need in needs.items() if not need])
         same, wrong = ([one for one in reports if one["verdict"] == verdict]
                        for verdict in ("same", "wrong"))
-        compared = {one["name"] for one in same + wrong}
+        compared, converted = (
+            {one["name"] for one in same + wrong
+             if ("converter" in one["case"]) == has_converter}
+            for has_converter in (False, True))
 
         left_out = collections.defaultdict(list)
         for name in sorted(set(needs) - compared):
@@ -91,7 +90,8 @@ class Sweep(unittest.TestCase):
 
         self.assertFalse(wrong, "".join(
             "\n{name}, {case}: {why}".format(**one) for one in wrong))
-        self.assertLessEqual(WITNESSES & set(needs), compared)
+        self.assertLessEqual(sweeping.WITNESSES & set(needs),
+                             compared & converted)
         self.assertGreater(len(compared), len(needs) / 3)
 
 
