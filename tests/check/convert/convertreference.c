@@ -164,13 +164,16 @@ is_in_field (const Grid *from, gint64 input, gint output)
   return !from->has_fields || (input & 1) == (output & 1);
 }
 
+/* @centre is within two samples of where @output lies. */
 static gint
-nearest_usable (const Grid *from, const Grid *to, gint output)
+nearest_usable (const Grid *from, gint centre, const Grid *to, gint output)
 {
+  const gint middle = CLAMP (centre, first_of (from), last_of (from));
+  const gint last = MIN (middle + 4, last_of (from));
   gint nearest = first_of (from);
   gint64 least = G_MAXINT64;
 
-  for (gint i = first_of (from); i <= last_of (from); i++) {
+  for (gint i = MAX (middle - 4, first_of (from)); i <= last; i++) {
     const gint64 distance = ABS (distance_between (from, i, to, output));
 
     if (is_in_field (from, i, output) && distance <= least) {
@@ -213,7 +216,7 @@ taps_of (const gchar *method, const Grid *from, const Grid *to, gint output)
   for (guint i = 0; i < taps->len; i++)
     g_array_index (taps, Tap, i).weight /= usable;
   if (g_str_equal (method, "nearest-neighbour") || usable < all / 10) {
-    const Tap tap = { nearest_usable (from, to, output), 1 };
+    const Tap tap = { nearest_usable (from, (gint) centre, to, output), 1 };
 
     g_array_set_size (taps, 0);
     g_array_append_val (taps, tap);
