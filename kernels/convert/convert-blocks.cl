@@ -36,7 +36,7 @@ window_row (const Job *job, const Window *window, int plane, int row)
 INLINE int
 window_pair (const Job *job, const Window *window, int pair)
 {
-  return clamp (window->x / 2 + pair - 1, 0, (job->source.width - 1) / 2);
+  return clamp ((window->x >> 1) + pair - 1, 0, (job->source.width - 1) / 2);
 }
 
 #if LANES == 1
@@ -64,7 +64,7 @@ load_row (const Job *job, Window *window, int plane, int row, bool is_whole)
   Pair *pairs = window->pairs[plane][row];
 
   if (is_whole)
-    load_run (from + window->x / 2 * bytes, bytes, pairs + 1);
+    load_run (from + (window->x >> 1) * bytes, bytes, pairs + 1);
   UNROLL
   for (int i = 0; i < WINDOW_PAIRS; i++) {
     const int index = window_pair (job, window, i);
@@ -105,7 +105,7 @@ load_row (const Job *job, Window *window, int plane, int row, bool is_whole)
   UNROLL
   for (int i = 0; i < WINDOW_PAIRS; i++)
     window->pairs[plane][row][i] = is_whole
-        ? load_run_global (from + (window->x / 2 + i - 1) * bytes, bytes)
+        ? load_run_global (from + ((window->x >> 1) + i - 1) * bytes, bytes)
         : load_run_private (staged + i * bytes, bytes);
 }
 #endif
@@ -299,8 +299,9 @@ convert_blocks (JOB_PARAMETERS)
   const uint across = TILE_WIDTH / RUN_WIDTH;
 
   ROLLED
-  for (uint i = ITEM; i < across * (TILE_HEIGHT / ITEM_HEIGHT);
-       i += GROUP_SIZE) {
+  for (uint step = 0; step < across * (TILE_HEIGHT / ITEM_HEIGHT);
+       step += GROUP_SIZE) {
+    const uint i = step + ITEM;
     const int x = TILE_COLUMN * TILE_WIDTH + i % across * RUN_WIDTH;
     const int y = TILE_ROW * TILE_HEIGHT + i / across * ITEM_HEIGHT;
 

@@ -6,7 +6,7 @@
 INLINE Lanes
 snapped (const Job *job, Lanes mean)
 {
-  return (mean + job->colors.snap) - job->colors.snap;
+  return KEEPS_COLORS ? mean : (mean + job->colors.snap) - job->colors.snap;
 }
 
 /* Applies one row of an affine map to those @inputs that have a bit in @used.
@@ -33,7 +33,11 @@ convert_color (const Job *job, int grid, const Lanes *channels, Lanes values[4])
 
   UNROLL
   for (int i = 0; i < 3; i++)
-    values[i] = affine (colors->decode[i], channels, DIGIT (NEEDED, grid));
+    values[i] = !KEEPS_COLORS
+        ? affine (colors->decode[i], channels, DIGIT (NEEDED, grid))
+        : !IS_NEEDED (grid, i) ? 0.0f
+        : SOURCE_BYTES == 1    ? channels[i]
+                               : channels[i] * colors->decode[0][0];
 
 #if SOURCE_CURVE != CURVE_NONE
   Lanes rgb[3] = { values[0], values[1], values[2] };
@@ -46,16 +50,28 @@ convert_color (const Job *job, int grid, const Lanes *channels, Lanes values[4])
 
   values[ALPHA] = colors->alpha[1];
   if (IS_NEEDED (grid, ALPHA))
-    values[ALPHA] += colors->alpha[0] * channels[ALPHA];
+    values[ALPHA] = KEEPS_COLORS
+        ? channels[ALPHA]
+        : values[ALPHA] + colors->alpha[0] * channels[ALPHA];
 }
 
-/* Returns the sample as it is stored, with junk in the highest byte of the
- * word. Adding 2^23 rounds to even, and leaves the integer in the low bits. */
+/* Returns the sample as it is stored. Ties go to the even code. */
 INLINE Words
 round_to_code (const Job *job, Lanes value)
 {
-  const float most = TARGET_BYTES == 1 ? 255.0f : job->colors.max_code;
-  const Words code = as_words (limited (value, 0.0f, most) + 0x1p23f);
+#if CODES_ARE_CLEAN
+  /* The bits of a multiple of the least denormal are that integer, and one
+   * instruction clamps it. */
+  int rounded;
+  asm("mul.rn.f32 %0, %1, 0f00000001;" : "=r"(rounded) : "f"(value));
+  const uint code =
+      max (min (rounded, TARGET_BYTES == 1 ? 255 : job->colors.max_code), 0);
+#else
+  /* Adding 2^23 leaves the integer in the low bits. */
+  const Words code = as_words (
+      limited (value, 0.0f, TARGET_BYTES == 1 ? 255 : job->colors.max_code) +
+      0x1p23f);
+#endif
 
   if (TARGET_BYTES == 1)
     return code;

@@ -15,7 +15,8 @@
  *
  * Luma and alpha lie on grid 0, and subsampled chroma on grid 1. NEEDED has a
  * digit for each grid of the target, with a bit for each channel of the source
- * that it depends on. With WEIGHTED, colours are weighted by alpha.
+ * that it depends on. With WEIGHTED, colours are weighted by alpha. With
+ * KEEPS_COLORS, each channel goes to the same channel with the same codes.
  */
 
 #define DIGIT(digits, i) ((digits) >> 4 * (i) &15)
@@ -83,7 +84,7 @@ typedef struct
   float alpha[2];
   float border[4];
   float snap;
-  float max_code;
+  int max_code;
   uint source_mask;
   uint target_shift;
 } Colors;
@@ -114,14 +115,14 @@ INLINE global const uchar *
 source_row (const Job *job, int plane, int y)
 {
   return job->sources[plane] + job->source.offsets[plane] +
-      (long) y * job->source.strides[plane];
+      (ulong) (uint) y * (uint) job->source.strides[plane];
 }
 
 INLINE global uchar *
 target_row (const Job *job, int plane, int y)
 {
   return job->targets[plane] + job->target.offsets[plane] +
-      (long) y * job->target.strides[plane];
+      (ulong) (uint) y * (uint) job->target.strides[plane];
 }
 
 /* Whether each row of @plane starts on a multiple of @bytes. */
@@ -186,12 +187,16 @@ unpack (const Job *job, Words words, int byte)
 INLINE Lanes
 load_sample (const Job *job, global const uchar *row, int index)
 {
-  return unpack (job, load_bytes (row + index * SOURCE_BYTES, SOURCE_BYTES), 0);
+  return unpack (job,
+      load_bytes (row + (uint) index * SOURCE_BYTES, SOURCE_BYTES), 0);
 }
+
+/* Otherwise round_to_code() leaves junk in the highest byte of a word. */
+#define CODES_ARE_CLEAN (PTX && !CPU_FAMILY)
 
 /* Returns @code, from round_to_code(), at @byte bytes into a word. */
 INLINE Words
 pack (Words code, int byte)
 {
-  return byte == 0 ? code & 0xffff : code << 8 * byte;
+  return byte == 0 && !CODES_ARE_CLEAN ? code & 0xffff : code << 8 * byte;
 }

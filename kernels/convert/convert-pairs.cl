@@ -41,7 +41,7 @@ put_sample (Pair *pair, int channel, int odd, Words code)
   const int size = WORD_BYTES (PAIR_BYTES (TARGET, PLANE_OF (TARGET, channel)));
   const int byte = BYTE_IN_PAIR (TARGET, channel, odd);
 
-  pair->words[byte / size] |= pack (code, byte % size);
+  pair->words[byte / size] += pack (code, byte % size);
 }
 
 #if LANES == 1
@@ -278,7 +278,7 @@ INLINE void
 store_pairs (const Job *job, int plane, int x, int row, const Pair *run)
 {
   const int bytes = PAIR_BYTES (TARGET, plane);
-  const int start = x / 2 * bytes;
+  const int start = (x >> 1) * bytes;
   const int room = job->target.row_bytes[plane] - start;
   global uchar *to = target_row (job, plane, row) + start;
 

@@ -20,12 +20,12 @@ store_pixel (const Job *job, int grid, int x, int y, const float values[4])
     const int bytes = STEP_OF (TARGET, channel) * TARGET_BYTES;
     const int byte = FIRST_OF (TARGET, channel) * TARGET_BYTES;
     const uint code = round_to_code (job, values[channel]);
-    global uchar *to = target_row (job, plane, y) + x * bytes;
+    global uchar *to = target_row (job, plane, y) + (uint) x * bytes;
 
     if (!IS_WRITTEN (grid, channel))
       continue;
     if (bytes != 3 && !TARGET_ALTERNATES)
-      words[plane][byte / 4] |= pack (code, byte % 4);
+      words[plane][byte / 4] += pack (code, byte % 4);
     else
       to[byte] = code;
     /* The last pair of an odd width repeats its luma. */
@@ -37,7 +37,7 @@ store_pixel (const Job *job, int grid, int x, int y, const float values[4])
   for (int channel = 0; channel < 4; channel++) {
     const int plane = PLANE_OF (TARGET, channel);
     const int bytes = STEP_OF (TARGET, channel) * TARGET_BYTES;
-    global uchar *to = target_row (job, plane, y) + x * bytes;
+    global uchar *to = target_row (job, plane, y) + (uint) x * bytes;
 
     if (!IS_WRITTEN (grid, channel) || FIRST_OF (TARGET, channel) != 0 ||
         bytes == 3 || TARGET_ALTERNATES)

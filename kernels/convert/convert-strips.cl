@@ -6,6 +6,8 @@
  * Local memory has @pitch Columns for the vertical pass, and then the Strip.
  */
 
+#define TAPS_PER_PART 32
+
 typedef struct
 {
   Lanes sums[TILE_WIDTH][N_CHANNELS];
@@ -40,6 +42,121 @@ transpose (const uint8 rows[8], uint8 columns[8])
   }
 }
 
+INLINE Span
+load_span (const Job *job, int plane, int x, int y)
+{
+  global const uchar *from = source_row (job, plane, y) + x * SOURCE_BYTES;
+
+#if SOURCE_BYTES == 1
+  return CONVERT (float, 16, LOAD (global, uchar, 16, from));
+#else
+  const ushort16 samples = LOAD (global, ushort, 16, from);
+
+  return (Span) (unpack (job, CONVERT (uint, 8, samples.lo), 0),
+      unpack (job, CONVERT (uint, 8, samples.hi), 0));
+#endif
+}
+
+/* As gather_alpha(), for a Span within the row. */
+INLINE Span
+load_alpha (const Job *job, const Sampling *sampling, int layer, int x, int y)
+{
+  const int plane = PLANE_OF (SOURCE, ALPHA);
+  Span sum = 0.0f;
+
+  if (!LAYER_GRID (layer))
+    return load_span (job, plane, x, y);
+
+  ROLLED
+  for (int lower = 0; lower < 2; lower++) {
+    const int row = covered_row (job, sampling, y, lower);
+    const Span left = load_span (job, plane, 2 * x, row);
+    const Span right = load_span (job, plane, 2 * x + SPAN, row);
+
+    sum += (Span) (left.even + left.odd, right.even + right.odd);
+  }
+  return sum;
+}
+
+INLINE void
+sum_rows (const Job *job, const Sampling *sampling, int layer, int x, int first,
+    global const float *weights, int taps, bool is_whole, Span *sums)
+{
+  const int plane = LAYER_PLANE (layer);
+  int tap = 0;
+
+  do {
+    const int end = SUMS_IN_PARTS ? min (taps, tap + TAPS_PER_PART) : taps;
+    Span part[ROWS_PER_BLOCK] = { 0 };
+
+    ROLLED
+    for (; tap < end; tap++) {
+      const int y = first + tap;
+      const Span span = premultiply (layer,
+          is_whole ? load_span (job, plane, x, y)
+                   : gather_span (job, plane, x, y),
+          !HAS_PLANAR_ALPHA ? (Span) 0.0f
+              : is_whole    ? load_alpha (job, sampling, layer, x, y)
+                            : gather_alpha (job, sampling, layer, x, y));
+
+      UNROLL
+      for (int i = 0; i < ROWS_PER_BLOCK; i++)
+        part[i] += weights[tap * ROWS_PER_BLOCK + i] * span;
+    }
+    UNROLL
+    for (int i = 0; i < ROWS_PER_BLOCK; i++)
+      sums[i] = SUMS_IN_PARTS ? sums[i] + part[i] : part[i];
+  } while (tap < taps);
+}
+
+/* The vertical pass for the Span at sample @x of @layer, and the block that
+ * starts at row @y of the target's @grid. */
+INLINE void
+filter_rows (const Job *job, const Sampling *sampling, global const int *tables,
+    int grid, int layer, int x, int y, Span *sums)
+{
+  const Table table = sampling->rows[grid][LAYER_GRID (layer)];
+  const int first = tables[table.firsts + y];
+  global const float *weights = weights_of (tables, table, y, ROWS_PER_BLOCK);
+  const bool is_whole = HAS_PLANAR_ALPHA
+      ? (x + SPAN) << LAYER_GRID (layer) <= job->source.width
+      : (x + SPAN) * SOURCE_BYTES <= job->source.row_bytes[LAYER_PLANE (layer)];
+
+  if (is_whole)
+    sum_rows (job, sampling, layer, x, first, weights, table.taps, true, sums);
+  else
+    sum_rows (job, sampling, layer, x, first, weights, table.taps, false, sums);
+}
+
+/* The horizontal pass. Adds to @sums the taps of column @x of the target's
+ * @grid that lie in @chunk. */
+INLINE void
+filter_columns (const Sampling *sampling, global const int *tables, int grid,
+    int layer, int x, const Chunk *chunk, local const Column *columns,
+    Column *sums)
+{
+  const Table table = sampling->columns[grid][LAYER_GRID (layer)];
+  const int first = tables[table.firsts + x];
+  const int last = min (table.taps, chunk->end - first);
+  global const float *weights =
+      weights_of (tables, table, x, COLUMNS_PER_BLOCK);
+  int tap = max (chunk->start - first, 0);
+
+  do {
+    const int end = SUMS_IN_PARTS ? min (last, tap + TAPS_PER_PART) : last;
+    Column part[N_CHANNELS] = { 0 };
+
+    ROLLED
+    for (; tap < end; tap++)
+      add_tap (grid, layer, weights[tap * COLUMNS_PER_BLOCK],
+          columns + column_of (chunk, layer, first + tap),
+          SUMS_IN_PARTS ? part : sums);
+    UNROLL
+    for (int i = 0; SUMS_IN_PARTS && i < N_CHANNELS; i++)
+      sums[i] += part[i];
+  } while (tap < last);
+}
+
 INLINE void
 fill_columns (const Job *job, const Sampling *sampling,
     global const int *tables, int grid, int layer, int y, const Chunk *chunk,
@@ -50,7 +167,7 @@ fill_columns (const Job *job, const Sampling *sampling,
 
     ROLLED
     for (int top = 0; top < 8; top += ROWS_PER_BLOCK) {
-      Span rows[ROWS_PER_BLOCK];
+      Span rows[ROWS_PER_BLOCK] = { 0 };
 
       filter_rows (job, sampling, tables, grid, layer,
           chunk->first_sample + i * SPAN, y + top, rows);
@@ -81,7 +198,7 @@ scale_layer (const Job *job, const Sampling *sampling, global const int *tables,
   int2 range = source_range (sampling, tables, grid, layer, x, width);
 
   for (bool is_first = true; range.x < range.y; is_first = false) {
-    const Chunk chunk = next_chunk (layer, range.x, range.y, pitch);
+    const Chunk chunk = next_chunk (layer, range.x, range.y, pitch / SPAN);
 
     fill_columns (job, sampling, tables, grid, layer, y, &chunk, columns);
     for (int i = 0; i < width; i++) {

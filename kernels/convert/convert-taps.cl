@@ -32,8 +32,8 @@ typedef struct
 INLINE global const float *
 weights_of (global const int *tables, Table table, uint index, uint block)
 {
-  return (global const float *) tables + table.weights +
-      index / block * block * table.taps + index % block;
+  return (global const float *) tables +
+      (table.weights + index / block * block * table.taps + index % block);
 }
 
 /* A layer is the channels of the source that share a plane and a grid. It has
@@ -93,7 +93,7 @@ covered_row (const Job *job, const Sampling *sampling, int y, int lower)
 
 /* The rounding errors of thousands of like terms add up to a code of a deep
  * target, so its sums are made in parts. */
-#define TAPS_PER_PART (TARGET_BYTES == 2 ? 64 : 1 << 30)
+#define SUMS_IN_PARTS (TARGET_BYTES == 2)
 
 /* Whether a rectangle on the target's @grid has any of the picture. */
 INLINE bool

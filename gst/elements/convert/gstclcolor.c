@@ -222,6 +222,21 @@ find_needed (GstCLColorConversion *conversion, const GstCLConvertFormat *source,
   }
 }
 
+static gboolean
+keeps_colors (const GstCLColorConversion *conversion,
+    const GstCLConvertFormat *source, const GstCLConvertFormat *target)
+{
+  const cl_float one = exp2 (-1.0 * source->info->shift[0]);
+  gboolean keeps = conversion->curves[0] == GST_CL_CURVE_NONE &&
+      source->info->depth[0] == target->info->depth[0];
+
+  for (guint i = 0; i < target->n_colors; i++) {
+    for (guint j = 0; j < 4; j++)
+      keeps &= conversion->arguments.decode[i][j] == (i == j ? one : 0);
+  }
+  return keeps;
+}
+
 gboolean
 gst_cl_color_conversion_init (GstCLColorConversion *conversion,
     const GstCLConvertParams *params, GError **error)
@@ -259,5 +274,6 @@ gst_cl_color_conversion_init (GstCLColorConversion *conversion,
       ((guint) max_code (&source) << source.info->shift[0]) * 0x10001;
   arguments->target_shift = target.info->shift[0];
   find_needed (conversion, &source, &target);
+  conversion->keeps_colors = keeps_colors (conversion, &source, &target);
   return TRUE;
 }

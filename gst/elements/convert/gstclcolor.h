@@ -26,7 +26,7 @@ typedef struct
   cl_float border[4];
   /* Adding this to a resampled value rounds its float32 noise away. */
   cl_float snap;
-  cl_float max_code;
+  cl_int max_code;
   /* The bits that count in a word of two samples. */
   cl_uint source_mask;
   cl_uint target_shift;
@@ -38,6 +38,8 @@ typedef struct
   /* Both are GST_CL_CURVE_NONE unless light is converted. */
   GstCLCurve curves[2];
   gboolean maps_tones;
+  /* Each channel goes to the same channel with the same codes. */
+  gboolean keeps_colors;
   /* For each grid of the target, a bit for each colour channel of the source
    * that it depends on. */
   guint needed[2];

@@ -32,6 +32,7 @@ typedef struct
   /* NULL while the tables are out of date. */
   cl_mem tables;
   GstCLSamplingArguments sampling;
+  GstCLTiledArguments tiling;
 } ConvertOp;
 
 static gboolean
@@ -161,8 +162,9 @@ build_options (const Conversion *conversion, gboolean in_blocks)
 
   g_string_printf (options,
       "-DNEEDED=%#x -DWEIGHTED=%d -DSOURCE_CURVE=%u -DTARGET_CURVE=%u "
-      "-DMAPS_TONES=%d",
-      needed, weighted, color->curves[0], color->curves[1], color->maps_tones);
+      "-DMAPS_TONES=%d -DKEEPS_COLORS=%d",
+      needed, weighted, color->curves[0], color->curves[1], color->maps_tones,
+      color->keeps_colors);
   gst_cl_convert_format_append_options (&conversion->source, "SOURCE", options);
   gst_cl_convert_format_append_options (&conversion->target, "TARGET", options);
 
@@ -205,6 +207,23 @@ request_for_band (const Conversion *conversion, const GstCLBandAxis *axes,
   return request;
 }
 
+static GstCLConvertShape
+shape_of (const Conversion *conversion, gboolean in_blocks)
+{
+  const GstCLConvertParams *params = &conversion->params;
+  const GstCLWeightRequest request = request_weights (conversion);
+  const guint *pairs = conversion->source.pairs;
+
+  return (GstCLConvertShape){
+    .is_unscaled = in_blocks,
+    .has_few_taps = !gst_cl_scale_method_widens (params->method),
+    .scale = { gst_cl_convert_params_scale (params, 0),
+        gst_cl_convert_params_scale (params, 1) },
+    .reach = gst_cl_weights_reach (&request, 0),
+    .pair_samples = MAX (pairs[0], pairs[1]),
+  };
+}
+
 static GstCLConvertAlgorithm
 algorithm_of (const ConvertOp *self)
 {
@@ -228,7 +247,12 @@ update_tables (ConvertOp *self, GstCLCommands *commands, GError **error)
             self->op.band_start)
       : request_weights (&self->conversion);
 
-  request.rows_share_taps = algorithm_of (self) == GST_CL_CONVERT_SEPARABLE;
+  request.rows_share_taps = algorithm_of (self) != GST_CL_CONVERT_DIRECT;
+  if (algorithm_of (self) == GST_CL_CONVERT_TILED) {
+    const GstCLConvertShape shape = shape_of (&self->conversion, FALSE);
+
+    self->tiling = gst_cl_convert_fit_tile (&shape, &self->kernel->plan);
+  }
   self->sampling = gst_cl_weights_build (&request, words);
   self->tables = gst_cl_constant_buffer_update (self->table_buffer, words->data,
       words->len * sizeof (cl_int), commands, error);
@@ -265,6 +289,7 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   const GstCLLayout *to = &op->output.layout;
   const GstCLPlaneArguments source = gst_cl_plane_arguments_of (from, input);
   const GstCLPlaneArguments target = gst_cl_plane_arguments_of (to, output);
+  const gboolean is_tiled = algorithm_of (self) == GST_CL_CONVERT_TILED;
   GstCLKernelArg arguments[15];
   guint count = 0;
 
@@ -282,13 +307,16 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     ADD_ARGUMENT (self->sampling);
     ADD_ARGUMENT (self->tables);
   }
-  if (algorithm_of (self) == GST_CL_CONVERT_SEPARABLE) {
+  if (plan->local_is_argument)
     arguments[count++] = (GstCLKernelArg){ plan->local_memory, NULL };
-    ADD_ARGUMENT (GST_CL_CONVERT_PLAN (plan)->pitch);
-  }
+  if (algorithm_of (self) == GST_CL_CONVERT_STRIPS)
+    ADD_ARGUMENT (GST_CL_CONVERT_PLAN (plan)->columns);
+  if (is_tiled)
+    ADD_ARGUMENT (self->tiling);
 
   const GstCLGrid grid = {
-    .groups = { gst_cl_div_up (to->width, plan->tile_width),
+    .groups = { gst_cl_div_up (to->width,
+                    is_tiled ? (guint) self->tiling.width : plan->tile_width),
         gst_cl_div_up (to->height, plan->tile_height), 1 },
     .group_cost = pixel_cost (self) * MIN (plan->tile_width, to->width) *
         plan->tile_height,
@@ -386,18 +414,7 @@ static GstCLTiledKernel *
 new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
     gboolean in_blocks, guint ptx, GError **error)
 {
-  const Conversion *conversion = &self->conversion;
-  const GstCLConvertParams *params = &conversion->params;
-  const GstCLWeightRequest request = request_weights (conversion);
-  const guint *pairs = conversion->source.pairs;
-  const GstCLConvertShape shape = {
-    .is_unscaled = in_blocks,
-    .has_few_taps = !gst_cl_scale_method_widens (params->method),
-    .scale = { gst_cl_convert_params_scale (params, 0),
-        gst_cl_convert_params_scale (params, 1) },
-    .reach = gst_cl_weights_reach (&request, 0),
-    .pair_samples = MAX (pairs[0], pairs[1]),
-  };
+  const GstCLConvertShape shape = shape_of (&self->conversion, in_blocks);
   const GstCLTiling tiling =
       gst_cl_convert_tiling (&shape, &plan_params->context->device.limits);
   g_autofree gchar *options =
@@ -407,7 +424,7 @@ new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
         gst_cl_source_convert_light, gst_cl_source_convert_color,
         gst_cl_source_convert_pairs,
         in_blocks ? NULL : gst_cl_source_convert_taps,
-        in_blocks ? NULL : gst_cl_source_convert_separable,
+        in_blocks ? NULL : gst_cl_source_convert_spans,
         in_blocks ? NULL : gst_cl_source_convert_pixels },
     .options = options,
   };

@@ -7,15 +7,18 @@
 #include "gstclsources.h"
 
 /* What the kernels are built around; see convert-pairs.cl, convert-taps.cl and
- * convert-separable.cl. */
+ * convert-spans.cl. */
 #define ROWS_PER_BLOCK 4
 #define GPU_SPAN 4
 #define CPU_SPAN 16
 #define CPU_LANES 8
 /* The vectors for each column in the Strip of convert-strips.cl. */
 #define STRIP_VECTORS 9
+#define TEAM 32
 /* Two blocks of rows, so that subsampled chroma has one. */
-#define LEAST_GPU_HEIGHT 8
+#define N_TEAMS 2
+/* The Columns that local memory serves at once. */
+#define BANKS 8
 
 /* Beyond this, a CPU's chunk of the source would leave the cache. */
 #define MAX_CPU_COLUMNS 4096
@@ -79,34 +82,20 @@ static void
 plan_direct (const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   USE_KERNEL (plan, convert_direct, GST_CL_CONVERT_DIRECT);
-  prefer_height (candidate, 4, plan);
+  prefer_height (candidate, 16, plan);
+  if (!is_cpu (candidate->limits))
+    plan->item_height = MIN (plan->tile_height, ROWS_PER_BLOCK);
   fill_group (candidate, plan);
 }
 
-/* Returns the Columns with which a tile of @width needs only one chunk. */
-static guint64
-columns_for (const GstCLConvertShape *shape, const GstCLLimits *limits,
-    guint width)
+/* The input pixels that @width columns need, from a multiple of a Span on. */
+static gdouble
+pixels_for (const GstCLConvertShape *shape, guint width, guint span)
 {
-  const guint64 pixels = ceil (width * shape->scale[0] + 2 * shape->reach) + 1;
+  const guint slack =
+      shape->pair_samples == 8 && span == GPU_SPAN ? 0 : 2 * span;
 
-  if (shape->pair_samples == 8 && !is_cpu (limits))
-    return 5 * pixels;
-  return gst_cl_div_up (pixels, 2) * shape->pair_samples +
-      2 * (guint64) span_of (limits);
-}
-
-/* Any tile can run in chunks. That is for forced tiles and for the smallest, as
- * a narrower tile that needs none is faster. */
-static guint
-limit_columns (const GstCLTileCandidate *candidate, guint64 columns,
-    guint64 room, gboolean is_smallest)
-{
-  const guint least = 4 * span_of (candidate->limits);
-
-  if (candidate->forced || is_smallest)
-    columns = MIN (columns, MAX (room, least));
-  return MIN (columns, G_MAXINT);
+  return ceil (width * shape->scale[0] + 2 * shape->reach) + slack;
 }
 
 static void
@@ -116,60 +105,95 @@ plan_strips (const GstCLConvertShape *shape,
   const guint vector_size = CPU_LANES * sizeof (cl_float);
   const guint64 vectors = candidate->limits->local_memory / vector_size;
   const guint strip = STRIP_VECTORS * plan->tile_width;
-  const guint pitch = limit_columns (candidate,
-      MIN (columns_for (shape, candidate->limits, plan->tile_width),
-          MAX_CPU_COLUMNS),
-      vectors - MIN (strip, vectors), candidate->size == CPU_SPAN);
+  const gdouble samples =
+      pixels_for (shape, plan->tile_width, CPU_SPAN) * shape->pair_samples / 2;
+  const guint64 room =
+      CLAMP (vectors - MIN (strip, vectors), 4 * CPU_SPAN, MAX_CPU_COLUMNS);
+  const guint pitch =
+      (guint) MIN (samples + 2 * CPU_SPAN, room) / CPU_SPAN * CPU_SPAN;
 
-  USE_KERNEL (plan, convert_strips, GST_CL_CONVERT_SEPARABLE);
+  USE_KERNEL (plan, convert_strips, GST_CL_CONVERT_STRIPS);
   plan->item_width = plan->item_height = CPU_LANES;
   prefer_height (candidate, 2 * CPU_LANES, plan);
-  GST_CL_CONVERT_PLAN (plan)->pitch = pitch;
+  GST_CL_CONVERT_PLAN (plan)->columns = pitch;
   plan->local_memory = (guint64) (pitch + strip) * vector_size;
 }
 
-/* Eight work-items, in two blocks of rows, read local memory together. Those of
- * one block use every second bank if the scale is even, and else half of them
- * in a row. The pitch puts the other block into the rest. */
+/* The Columns that one round of a team fills. */
 static guint
-spread_over_banks (const GstCLConvertShape *shape, guint columns)
+columns_in_round (const GstCLConvertShape *shape, const GstCLPlan *plan)
 {
-  const gboolean is_even =
-      fmod (round (shape->scale[0]), 2) == 0 && shape->scale[0] > 1;
-
-  return GST_ROUND_UP_8 (columns) + (is_even ? 1 : 4);
+  return TEAM * GST_CL_CONVERT_PLAN (plan)->item_spans *
+      (shape->pair_samples == 8 ? 5 : GPU_SPAN);
 }
 
+/* The two passes should keep a team equally busy, so the more Spans a column
+ * needs, the fewer columns a work-item gets. */
 static void
 plan_tiled (const GstCLConvertShape *shape, const GstCLTileCandidate *candidate,
     GstCLPlan *plan)
 {
-  const guint width = plan->tile_width;
-  const guint least_items = width * LEAST_GPU_HEIGHT / ROWS_PER_BLOCK;
-  const guint64 columns = columns_for (shape, candidate->limits, width);
+  GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
+  const gdouble spans_per_column =
+      shape->scale[0] * shape->pair_samples / (2 * GPU_SPAN);
 
-  USE_KERNEL (plan, convert_tiled, GST_CL_CONVERT_SEPARABLE);
+  USE_KERNEL (plan, convert_tiled, GST_CL_CONVERT_TILED);
+  if (!candidate->forced)
+    plan->tile_width = MIN (plan->tile_width,
+        spans_per_column > 3       ? TEAM
+            : spans_per_column > 1 ? 2 * TEAM
+                                   : 4 * TEAM);
+  plan->item_width = MIN (gst_cl_div_up (plan->tile_width, TEAM), 4);
   plan->item_height = ROWS_PER_BLOCK;
-  prefer_height (candidate,
-      shape->scale[0] > 1 ? LEAST_GPU_HEIGHT : 2 * LEAST_GPU_HEIGHT, plan);
+  prefer_height (candidate, N_TEAMS * ROWS_PER_BLOCK, plan);
+  plan->group_size = TEAM * N_TEAMS;
+  params->item_spans = 2;
+  params->columns = columns_in_round (shape, plan) *
+      (plan->tile_width * spans_per_column > TEAM * params->item_spans ? 2 : 1);
+  plan->local_memory = (guint64) (plan->group_size / TEAM) *
+      (params->columns + BANKS) * sizeof (cl_float4);
+}
 
-  /* The horizontal pass has an item for each column of a block. A reduction has
-   * work for more in its vertical pass. */
-  guint items = width * plan->tile_height / ROWS_PER_BLOCK;
-  while (items < candidate->max_group_size && items < columns / 4)
-    items *= 2;
-  plan->group_size = MAX (MIN (items, candidate->max_group_size), least_items);
+GstCLTiledArguments
+gst_cl_convert_fit_tile (const GstCLConvertShape *shape, const GstCLPlan *plan)
+{
+  const GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
+  const gdouble pixels_in_round =
+      2.0 * TEAM * params->item_spans * GPU_SPAN / shape->pair_samples;
+  /* Eight work-items read local memory together, four in each of two blocks.
+   * Those of one block use every second bank if the scale is even, and else
+   * four in a row. The pitch puts the other block into the rest. */
+  const gboolean is_even =
+      shape->scale[0] > 1 && fmod (round (shape->scale[0]), 2) == 0;
+  GstCLTiledArguments tiling = {
+    .width = MIN (plan->tile_width, plan->item_width * TEAM),
+    .rounds = params->columns / columns_in_round (shape, plan),
+    .pitch = params->columns + (is_even ? 1 : BANKS / 2),
+  };
+  gdouble least_cost = INFINITY;
 
-  const guint n_blocks =
-      MIN (plan->tile_height / ROWS_PER_BLOCK, plan->group_size / width);
-  const guint column_size = n_blocks * sizeof (cl_float4);
-  const guint64 room = candidate->limits->local_memory / 2 / column_size;
-  const guint pitch = spread_over_banks (shape,
-      limit_columns (candidate, columns, room - MIN (room, 12),
-          candidate->size == LEAST_GPU_HEIGHT));
+  for (guint width = plan->tile_width;
+       plan->limited_by != GST_CL_LIMITED_BY_REQUEST &&
+       2 * width >= plan->tile_width;
+       width -= 4) {
+    /* The horizontal pass takes about as long as one round. */
+    const gdouble cost =
+        (1 + ceil (pixels_for (shape, width, GPU_SPAN) / pixels_in_round)) /
+        width;
 
-  GST_CL_CONVERT_PLAN (plan)->pitch = pitch;
-  plan->local_memory = (guint64) pitch * column_size;
+    if (cost < least_cost) {
+      least_cost = cost;
+      tiling.width = width;
+    }
+  }
+  return tiling;
+}
+
+static gchar *
+get_options (const GstCLPlan *plan)
+{
+  return g_strdup_printf ("-DITEM_SPANS=%u",
+      GST_CL_CONVERT_PLAN (plan)->item_spans);
 }
 
 static void
@@ -199,6 +223,7 @@ gst_cl_convert_tiling (const GstCLConvertShape *shape,
           (on_cpu ? SPARSE_ON_CPU : SPARSE_ON_GPU);
   GstCLTiling tiling = {
     .fill_plan = fill_plan,
+    .get_options = get_options,
     .shape = shape,
     /* Frames of all sizes share a tile, and so a program. */
     .useful_size = GST_CL_MAX_TILE_SIZE,
@@ -212,12 +237,12 @@ gst_cl_convert_tiling (const GstCLConvertShape *shape,
     return tiling;
   }
 
-  tiling.preferred_size = on_cpu ? 512 : 64;
+  tiling.preferred_size = on_cpu ? 512 : is_sparse ? TEAM : 4 * TEAM;
   tiling.preference = on_cpu
       ? "The sums of a wider tile would leave the cache."
       : "A wider tile saves little of the halo, and leaves fewer work-groups "
         "resident.";
   if (!is_sparse)
-    tiling.smallest_local_size = on_cpu ? CPU_SPAN : LEAST_GPU_HEIGHT;
+    tiling.smallest_local_size = on_cpu ? CPU_SPAN : N_TEAMS * ROWS_PER_BLOCK;
   return tiling;
 }

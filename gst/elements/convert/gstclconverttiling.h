@@ -21,7 +21,8 @@ typedef struct
 typedef enum
 {
   GST_CL_CONVERT_BLOCKS,
-  GST_CL_CONVERT_SEPARABLE,
+  GST_CL_CONVERT_TILED,
+  GST_CL_CONVERT_STRIPS,
   GST_CL_CONVERT_DIRECT,
 } GstCLConvertAlgorithm;
 
@@ -29,8 +30,21 @@ typedef struct
 {
   GstCLConvertAlgorithm algorithm;
   /* The Columns of local memory for each block of rows. */
-  guint pitch;
+  guint columns;
+  /* ITEM_SPANS of convert-tiled.cl. */
+  guint item_spans;
 } GstCLConvertPlan;
+
+/* A kernel argument: Tiling in convert-tiled.cl. */
+typedef struct
+{
+  /* The part of the plan's tile width that is used. */
+  cl_int width;
+  /* The rounds in which a team fills a chunk. */
+  cl_int rounds;
+  /* The Columns from one block of rows to the next. */
+  cl_int pitch;
+} GstCLTiledArguments;
 
 #define GST_CL_CONVERT_PLAN(plan) GST_CL_PLAN_PARAMS (GstCLConvertPlan, plan)
 
@@ -40,3 +54,9 @@ gboolean gst_cl_convert_blocks_fit (const GstCLLimits *limits, guint tile_size);
 /* The tiling keeps a pointer to @shape. */
 GstCLTiling gst_cl_convert_tiling (const GstCLConvertShape *shape,
     const GstCLLimits *limits);
+
+/* Narrows the tile of a @plan for convert_tiled until its source fills whole
+ * rounds of a team. @shape may have another scale than the plan was made for.
+ */
+GstCLTiledArguments gst_cl_convert_fit_tile (const GstCLConvertShape *shape,
+    const GstCLPlan *plan);

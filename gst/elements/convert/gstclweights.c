@@ -7,6 +7,8 @@
 static const guint block_sizes[2] = { 32, 4 };
 /* The kernels may read the entries up to the next multiple of this. */
 #define ENTRY_ALIGNMENT 32
+/* A batch of loads may reach this far past the last table. */
+#define SPARE_WORDS 32
 
 /* Weights below this are the rounding errors of a zero. */
 #define NEGLIGIBLE 1e-9
@@ -350,13 +352,14 @@ gst_cl_weights_build (const GstCLWeightRequest *request, GArray *words)
     if (picture[axis + 2] <= picture[axis])
       picture[axis] = picture[axis + 2] = 0;
   }
+  g_array_set_size (words, words->len + SPARE_WORDS);
   return sampling;
 }
 
 guint64
 gst_cl_weights_max_size (const GstCLWeightRequest *request)
 {
-  guint64 words = 0;
+  guint64 words = SPARE_WORDS;
   Filter filter;
 
   for (guint i = 0; i < N_TABLES; i++) {

@@ -19,7 +19,7 @@ kernel_names += [
   'convert/convert-light.cl',
   'convert/convert-pairs.cl',
   'convert/convert-pixels.cl',
-  'convert/convert-separable.cl',
+  'convert/convert-spans.cl',
   'convert/convert-strips.cl',
   'convert/convert-taps.cl',
   'convert/convert-tiled.cl']

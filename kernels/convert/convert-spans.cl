@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the two kernels share that scale through local memory.
+ *
+ * The vertical pass comes first. It reads a Span of consecutive samples from
+ * each source row, whatever their channels, and sums them for a block of four
+ * target rows at once. Its results are stored as Columns: one sample of several
+ * rows. The horizontal pass then needs one weight for a whole Column.
+ *
+ * Local memory holds a Chunk of the source's width. A tile takes as many chunks
+ * as it needs, so the kernels work at any scale.
+ */
+
+#if LANES == 1
+#define SPAN 4
+typedef float4 Span;
+typedef float4 Column;
+#define SPREAD(span, lane) ((lane) == 0 ? span.s0000 : span.s3333)
+#define REPEAT_QUAD(quad) (quad)
+#else
+#define SPAN 16
+typedef float16 Span;
+typedef float8 Column;
+#define SPREAD(span, lane) \
+  ((lane) == 0 ? span.s000044448888cccc : span.s33337777bbbbffff)
+#define REPEAT_QUAD(quad) ((int16) (quad, quad, quad, quad))
+#endif
+
+#define HAS_PACKED_ALPHA (WEIGHTED && PLANE_OF (SOURCE, ALPHA) == 0)
+#define HAS_PLANAR_ALPHA (WEIGHTED && PLANE_OF (SOURCE, ALPHA) != 0)
+
+/* Loads the Span at sample @x of row @y one sample at a time, at any alignment.
+ * Samples past the end of the row repeat the last one. */
+INLINE Span
+gather_span (const Job *job, int plane, int x, int y)
+{
+  const int last = job->source.row_bytes[plane] / SOURCE_BYTES - 1;
+  global const uchar *row = source_row (job, plane, y);
+  float samples[SPAN];
+
+  UNROLL_ON_GPU
+  for (int i = 0; i < SPAN; i++) {
+    const Lanes sample = load_sample (job, row, min (x + i, last));
+
+#if LANES == 1
+    samples[i] = sample;
+#else
+    samples[i] = sample.s0;
+#endif
+  }
+  return LOAD (private, float, SPAN, samples);
+}
+
+/* The alpha that weights the Span at sample @x, @y of a planar @layer. */
+INLINE Span
+gather_alpha (const Job *job, const Sampling *sampling, int layer, int x, int y)
+{
+  const int plane = PLANE_OF (SOURCE, ALPHA);
+  Span sum = 0.0f;
+
+  if (!LAYER_GRID (layer))
+    return gather_span (job, plane, x, y);
+
+  ROLLED
+  for (int lower = 0; lower < 2; lower++) {
+    const int row = covered_row (job, sampling, y, lower);
+    const Span left = gather_span (job, plane, 2 * x, row);
+    const Span right = gather_span (job, plane, 2 * x + SPAN, row);
+
+    sum += (Span) (left.even + left.odd, right.even + right.odd);
+  }
+  return sum;
+}
+
+/* Multiplies the colours in a @span of @layer by their alpha, which is in the
+ * span itself or else is @planar_alpha. */
+INLINE Span
+premultiply (int layer, Span span, Span planar_alpha)
+{
+  const int lane = FIRST_OF (SOURCE, ALPHA);
+
+  if (HAS_PLANAR_ALPHA)
+    return (layer >= ALPHA ? (Span) 1.0f : span) * (planar_alpha + LEAST_ALPHA);
+  if (HAS_PACKED_ALPHA)
+    return (REPEAT_QUAD ((int4) (0, 1, 2, 3)) == lane ? (Span) 1.0f : span) *
+        (SPREAD (span, lane) + LEAST_ALPHA);
+  return span;
+}
+
+/* On a GPU, a pixel of four channels takes five Columns, so that neighbouring
+ * work-items use different banks. */
+#define PIXEL_IS_PADDED (LANES == 1 && STEP_OF (SOURCE, 0) == 4)
+#define COLUMN_STEP(layer) (PIXEL_IS_PADDED ? 5 : LAYER_STEP (layer))
+
+/* Source pixels from @start to @end, in Spans from @first_sample on. */
+typedef struct
+{
+  int start;
+  int end;
+  int first_sample;
+  int n_spans;
+} Chunk;
+
+/* Returns as much of the pixels from @start to @end as @max_spans hold. */
+INLINE Chunk
+next_chunk (int layer, uint start, uint end, uint max_spans)
+{
+  const uint step = LAYER_STEP (layer);
+  const uint first_sample = start * step & -SPAN;
+
+  end = min (end, (first_sample + max_spans * SPAN) / step);
+  return (Chunk){ start, end, first_sample,
+    (end * step - first_sample + SPAN - 1) / SPAN };
+}
+
+/* Returns the index of the first Column of source pixel @x. */
+INLINE int
+column_of (const Chunk *chunk, int layer, int x)
+{
+  return PIXEL_IS_PADDED ? (x - chunk->start) * 5
+                         : x * LAYER_STEP (layer) - chunk->first_sample;
+}
+
+/* Adds one tap of the horizontal pass to the @sums of the channels of @layer.
+ */
+INLINE void
+add_tap (int grid, int layer, float weight, local const Column *pixel,
+    Column *sums)
+{
+  UNROLL
+  for (int i = 0; i < N_CHANNELS; i++) {
+    if (IS_IN_LAYER (grid, layer, i))
+      sums[i] += weight * pixel[FIRST_OF (SOURCE, i)];
+  }
+}
+
+/* Returns the source pixels that @width columns from @x on need of @layer: the
+ * first, and the one after the last. */
+INLINE int2
+source_range (const Sampling *sampling, global const int *tables, int grid,
+    int layer, int x, int width)
+{
+  const Table table = sampling->columns[grid][LAYER_GRID (layer)];
+  const int *picture = sampling->picture[grid];
+
+  return (int2) (tables[table.firsts + x],
+      tables[table.firsts + min (x + width, picture[2]) - 1] + table.taps);
+}
