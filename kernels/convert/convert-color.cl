@@ -27,7 +27,7 @@ affine (const float *row, const Lanes *inputs, int used)
 /* Converts a pixel on @grid of the target. The @values are not yet rounded, and
  * only those that are written on that grid mean anything. */
 INLINE void
-convert_color (const Job *job, int grid, const Lanes *channels, Lanes values[4])
+convert_color (const Job *job, int grid, const Lanes *channels, Lanes *values)
 {
   const Colors *colors = &job->colors;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Scales and converts without local memory: a work-item sums all the taps of
- * ITEM_HEIGHT pixels in a column, two by two. This is the fastest way for
- * methods with two taps, and the fallback for small devices.
+ * one pixel, two by two. This is the fastest way where a method skips most of
+ * the source, and the fallback for small devices.
  */
 
 /* Loads the channels of @layer at sample @x, @y, with the colours multiplied by
@@ -67,79 +67,70 @@ weight_at (global const float *weights, Table table, int tap, int block)
 
 INLINE void
 sum_layer (const Job *job, const Sampling *sampling, global const int *tables,
-    int grid, int layer, int x, int y, float sums[ITEM_HEIGHT][N_CHANNELS])
+    int grid, int layer, int x, int y, float *sums)
 {
   const Table across = sampling->columns[grid][LAYER_GRID (layer)];
   const Table down = sampling->rows[grid][LAYER_GRID (layer)];
   const int left = tables[across.firsts + x];
+  const int top = tables[down.firsts + y];
   global const float *column_weights =
       weights_of (tables, across, x, COLUMNS_PER_BLOCK);
   global const float *row_weights =
       weights_of (tables, down, y, ROWS_PER_BLOCK);
-  float2 totals[ITEM_HEIGHT][N_CHANNELS] = { 0 };
-  int tops[ITEM_HEIGHT];
-
-  UNROLL
-  for (int i = 0; i < ITEM_HEIGHT; i++)
-    tops[i] = (tables + down.firsts + y)[i];
+  float2 totals[N_CHANNELS] = { 0 };
 
   ROLLED
   for (int row = 0; row < down.taps; row += 2) {
-    float2 in_rows[ITEM_HEIGHT][2][N_CHANNELS] = { 0 };
+    float2 in_rows[2][N_CHANNELS] = { 0 };
 
     ROLLED
     for (int column = 0; column < across.taps; column += 2) {
       UNROLL
-      for (int i = 0; i < 4 * ITEM_HEIGHT; i++) {
+      for (int i = 0; i < 4; i++) {
         const int tap = column + i % 2;
         float pixel[N_CHANNELS] = { 0 };
 
         load_pixel (job, sampling, layer, left + min (tap, across.taps - 1),
-            tops[i / 4] + min (row + i / 2 % 2, down.taps - 1), pixel);
+            top + min (row + i / 2, down.taps - 1), pixel);
         UNROLL
         for (int k = 0; k < N_CHANNELS; k++)
-          add_term (&in_rows[i / 4][i / 2 % 2][k],
+          add_term (&in_rows[i / 2][k],
               weight_at (column_weights, across, tap, COLUMNS_PER_BLOCK),
               pixel[k]);
       }
     }
 
     UNROLL
-    for (int i = 0; i < 2 * ITEM_HEIGHT; i++) {
+    for (int i = 0; i < 2; i++) {
       UNROLL
       for (int k = 0; k < N_CHANNELS; k++)
-        add_term (&totals[i / 2][k],
-            weight_at (row_weights + i / 2, down, row + i % 2, ROWS_PER_BLOCK),
-            in_rows[i / 2][i % 2][k].x);
+        add_term (&totals[k],
+            weight_at (row_weights, down, row + i, ROWS_PER_BLOCK),
+            in_rows[i][k].x);
     }
   }
 
   UNROLL
-  for (int i = 0; i < ITEM_HEIGHT * N_CHANNELS; i++) {
-    if (IS_IN_LAYER (grid, layer, i % N_CHANNELS))
-      sums[i / N_CHANNELS][i % N_CHANNELS] =
-          totals[i / N_CHANNELS][i % N_CHANNELS].x;
+  for (int k = 0; k < N_CHANNELS; k++) {
+    if (IS_IN_LAYER (grid, layer, k))
+      sums[k] = totals[k].x;
   }
 }
 
 INLINE void
-scale_column (const Job *job, const Sampling *sampling,
-    global const int *tables, int grid, int x, int y)
+scale_pixel (const Job *job, const Sampling *sampling, global const int *tables,
+    int grid, int x, int y)
 {
-  float sums[ITEM_HEIGHT][N_CHANNELS] = { 0 };
+  float sums[N_CHANNELS] = { 0 };
+  float values[4];
 
 #define SUM_LAYER(layer) \
   sum_layer (job, sampling, tables, grid, layer, x, y, sums)
-  if (shows_picture (sampling, grid, x, y, 1, ITEM_HEIGHT))
+  if (shows_picture (sampling, grid, x, y, 1, 1))
     FOR_EACH_LAYER (grid, SUM_LAYER);
-
-  UNROLL
-  for (int i = 0; i < ITEM_HEIGHT; i++) {
-    float values[4];
-
-    finish_sums (job, sampling, grid, x, y + i, sums[i], values);
-    store_pixel (job, grid, x, y + i, values);
-  }
+  finish_sums (job, grid, sums, values);
+  paint_border (job, sampling, grid, x, y, values);
+  store_pixel (job, grid, x, y, values);
 }
 
 KERNEL
@@ -148,17 +139,15 @@ convert_direct (SCALING_PARAMETERS)
   const Job job = JOB_ARGUMENTS;
 
   ROLLED
-  for (uint step = 0; step < TILE_WIDTH * TILE_HEIGHT / ITEM_HEIGHT;
-       step += GROUP_SIZE) {
+  for (uint step = 0; step < TILE_WIDTH * TILE_HEIGHT; step += GROUP_SIZE) {
     const uint i = step + ITEM;
     const int x = TILE_COLUMN * TILE_WIDTH + i % TILE_WIDTH;
-    const int y = TILE_ROW * TILE_HEIGHT + i / TILE_WIDTH * ITEM_HEIGHT;
+    const int y = TILE_ROW * TILE_HEIGHT + i / TILE_WIDTH;
 
     if (x >= job.target.width || y >= job.target.height)
       continue;
-    scale_column (&job, &sampling, tables, 0, x, y);
-    if (TARGET_SHIFT_X && (x & 1) == 0 &&
-        (y / ITEM_HEIGHT & TARGET_SHIFT_Y) == 0)
-      scale_column (&job, &sampling, tables, 1, x / 2, y >> TARGET_SHIFT_Y);
+    scale_pixel (&job, &sampling, tables, 0, x, y);
+    if (TARGET_SHIFT_X && (x & 1) == 0 && (y & TARGET_SHIFT_Y) == 0)
+      scale_pixel (&job, &sampling, tables, 1, x / 2, y >> TARGET_SHIFT_Y);
   }
 }

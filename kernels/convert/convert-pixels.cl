@@ -3,16 +3,11 @@
  * work-items write neighbouring pixels. */
 
 #if LANES == 1
-/* Stores the @values at @x, @y of the target's @grid, if that is in the frame.
- */
+/* Stores the @values at @x, @y of the target's @grid. */
 INLINE void
 store_pixel (const Job *job, int grid, int x, int y, const float values[4])
 {
   uint words[4][2] = { 0 };
-
-  if (x << grid >= job->target.width ||
-      y << grid * TARGET_SHIFT_Y >= job->target.height)
-    return;
 
   UNROLL
   for (int channel = 0; channel < 4; channel++) {

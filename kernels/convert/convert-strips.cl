@@ -242,8 +242,9 @@ scale_strip (const Job *job, const Sampling *sampling, global const int *tables,
     UNROLL
     for (int j = 0; j < N_CHANNELS; j++)
       sums[j] = has_picture ? strip->sums[i][j] : (Lanes) 1.0f;
-    finish_sums (job, sampling, grid, x + i,
-        y + (int8) (0, 1, 2, 3, 4, 5, 6, 7), sums, values);
+    finish_sums (job, grid, sums, values);
+    paint_border (job, sampling, grid, x + i,
+        y + (int8) (0, 1, 2, 3, 4, 5, 6, 7), values);
     UNROLL
     for (int j = 0; j < 4; j++) {
       if (IS_WRITTEN (grid, j))

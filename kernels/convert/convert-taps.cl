@@ -106,15 +106,10 @@ shows_picture (const Sampling *sampling, int grid, int x, int y, int width,
       y < picture[3];
 }
 
-/* Turns the @sums of column @x into the target's @values. @y is the row of each
- * lane. This is the last step before the output stage. */
+/* Turns the @sums of a pixel into the target's @values. */
 INLINE void
-finish_sums (const Job *job, const Sampling *sampling, int grid, int x,
-    IntLanes y, const Lanes sums[N_CHANNELS], Lanes values[4])
+finish_sums (const Job *job, int grid, const Lanes *sums, Lanes *values)
 {
-  const int *picture = sampling->picture[grid];
-  const bool is_column = x >= picture[0] && x < picture[2];
-  const uint rows = is_column ? picture[3] - picture[1] : 0;
   Lanes channels[4];
 
   UNROLL
@@ -128,6 +123,17 @@ finish_sums (const Job *job, const Sampling *sampling, int grid, int x,
     channels[i] = snapped (job, channels[i]);
   }
   convert_color (job, grid, channels, values);
+}
+
+/* Replaces the @values of column @x if they lie in a border. @y is the row of
+ * each lane. This is the last step before the output stage. */
+INLINE void
+paint_border (const Job *job, const Sampling *sampling, int grid, int x,
+    IntLanes y, Lanes *values)
+{
+  const int *picture = sampling->picture[grid];
+  const bool is_column = x >= picture[0] && x < picture[2];
+  const uint rows = is_column ? picture[3] - picture[1] : 0;
 
   UNROLL
   for (int i = 0; i < 4; i++)

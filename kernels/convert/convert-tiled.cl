@@ -1,29 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Scales and converts on a GPU. Each block of four rows has a team of 32
- * work-items. For each layer, the teams run the vertical pass into local
- * memory. Each work-item then runs the horizontal pass for ITEM_WIDTH columns,
- * and keeps their sums in registers until all layers are done. Subsampled
- * chroma follows luma, while the source is in the cache.
+/* Scales and converts on a GPU. A work-group takes one tile on one grid of the
+ * target. For each layer, its teams run the vertical pass into local memory.
+ * Each work-item then runs the horizontal pass for ITEM_WIDTH columns of four
+ * rows, and keeps their sums in registers until all layers are done.
  *
- *   ITEM_SPANS  the Spans that a work-item sums at once in the widest plane
- *
- * Loads are issued in batches ahead of their use, because too few work-items
- * are resident to hide their latency otherwise.
+ * A row of chroma tiles follows the luma that it belongs to, while the source
+ * is still in the cache.
  */
 
-#define TEAM 32
 #define N_TEAMS (GROUP_SIZE / TEAM)
-#ifndef ROW_BATCH
-#define ROW_BATCH 4
+#define COLUMNS_OF(grid) ((ITEM_WIDTH + (grid)) >> (grid))
+#ifndef COLUMNS_AHEAD
+#define COLUMNS_AHEAD 2
 #endif
-#ifndef COLUMN_BATCH
-#define COLUMN_BATCH 4
-#endif
-
-/* A narrower layer has fewer Spans, so that it covers the same pixels. */
-#define WIDEST_PAIR GREATER (DIGIT (SOURCE_PAIRS, 0), DIGIT (SOURCE_PAIRS, 1))
-#define SPANS_OF(layer) \
-  (ITEM_SPANS * (LAYER_STEP (layer) * (2 - LAYER_GRID (layer))) / WIDEST_PAIR)
 
 /* As GstCLTiledArguments in gstclconverttiling.h. */
 typedef struct
@@ -33,7 +22,6 @@ typedef struct
   int pitch;
 } Tiling;
 
-/* One pass of the teams over a tile, on one grid of the target. */
 typedef struct
 {
   const Job *job;
@@ -45,339 +33,200 @@ typedef struct
   int x;
   int y;
   int width;
-  /* The work-item's first column and its block in the horizontal pass. */
-  int column;
-  int block;
-} Pass;
+} Tile;
 
-#define BLOCKS_OF(grid) (N_TEAMS >> (grid) *TARGET_SHIFT_Y)
-#define COLUMNS_OF(grid) ((ITEM_WIDTH + (grid)) >> (grid))
+/* A work-item's first column and its block in the horizontal pass. Neighbours
+ * take two blocks, which the pitch puts into different banks. */
+#define OWN_COLUMN (ITEM / 2 % TEAM)
+#define OWN_BLOCK (ITEM % 2 + ITEM / (2 * TEAM) * 2)
 
-/* A Span as it is in memory. */
+/* The taps of one of a work-item's columns. */
 typedef struct
 {
-  uint words[SOURCE_BYTES];
-} Packed;
+  int first;
+  global const float *weights;
+} Entry;
 
-/* Whether Spans of @plane can be read as words, up to the end of each row. */
-INLINE bool
-has_whole_spans (const Job *job, int plane)
+INLINE local const Column *
+pixel_at (const Tile *tile, const Chunk *chunk, int layer, int x)
 {
-  return SOURCE_UNIT == SPAN * SOURCE_BYTES ||
-      (is_aligned (&job->source, plane, SPAN * SOURCE_BYTES) &&
-          (SOURCE_BYTES == 1 || job->source.row_bytes[plane] % 8 == 0));
+  return tile->columns + OWN_BLOCK * tile->tiling.pitch +
+      column_of (chunk, layer, x);
 }
 
-/* Loads the @count Spans of a work-item from @byte of @row on, as far as they
- * start before @end. */
+/* The horizontal pass where @chunk has all the taps, with the barrier before
+ * it. Weights are loaded a few taps before their use. */
 INLINE void
-load_spans (global const uchar *row, int byte, int end, int row_bytes,
-    bool is_whole, int count, Packed *spans)
+filter_columns (const Tile *tile, int layer, const Chunk *chunk,
+    const Entry *entries, int taps, Column sums[ITEM_WIDTH][N_CHANNELS])
 {
-  global const uchar *from = row + (uint) byte;
+  const int count = COLUMNS_OF (tile->grid);
+  float weights[COLUMNS_AHEAD][ITEM_WIDTH];
 
   UNROLL
-  for (int i = 0; i < count; i++) {
-    const int offset = i * TEAM * SPAN * SOURCE_BYTES;
-
-    if (byte + offset >= end)
-      continue;
-    if (is_whole) {
-      load_words (from + offset, SPAN * SOURCE_BYTES, spans[i].words);
-      continue;
-    }
-
-    UNROLL
-    for (int j = 0; j < SPAN * SOURCE_BYTES; j += SOURCE_UNIT) {
-      if (j % 4 == 0)
-        spans[i].words[j / 4] = 0;
-      if (byte + offset + j < row_bytes)
-        spans[i].words[j / 4] |= load_bytes (from + offset + j, SOURCE_UNIT)
-            << 8 * (j % 4);
-    }
-  }
-}
-
-INLINE Span
-unpack_span (const Job *job, const Packed *span)
-{
-#define UNPACK(i) \
-  unpack (job, span->words[(i) *SOURCE_BYTES / 4], (i) *SOURCE_BYTES % 4)
-  return (Span) (UNPACK (0), UNPACK (1), UNPACK (2), UNPACK (3));
-}
-
-/* Adds up to ROW_BATCH source rows from @y on to the @sums of a block, for the
- * work-item's Spans from sample @x on. @end is the chunk's last sample. */
-INLINE void
-add_rows (const Pass *pass, int layer, int x, int end, int y, int n_rows,
-    global const float4 *weights, Packed packed[ROW_BATCH][ITEM_SPANS],
-    Span sums[ITEM_SPANS][ROWS_PER_BLOCK])
-{
-  const Job *job = pass->job;
-  const int plane = LAYER_PLANE (layer);
-  float4 batch[ROW_BATCH];
-
-#define LOAD_ROWS(is_whole) \
-  UNROLL \
-  for (int j = 0; j < ROW_BATCH; j++) \
-  load_spans (source_row (job, plane, y + min (j, n_rows - 1)), \
-      x *SOURCE_BYTES, end *SOURCE_BYTES, job->source.row_bytes[plane], \
-      is_whole, SPANS_OF (layer), packed[j])
-  if (has_whole_spans (job, plane)) {
-    LOAD_ROWS (true);
-  } else {
-    LOAD_ROWS (false);
-  }
-  UNROLL
-  for (int j = 0; j < ROW_BATCH; j++)
-    batch[j] = weights[j];
-
-  UNROLL
-  for (int j = 0; j < ROW_BATCH; j++) {
-    const float4 weight = batch[j];
-    Span spans[ITEM_SPANS];
-
-    if (j > 0 && j >= n_rows)
-      break;
-    UNROLL
-    for (int i = 0; i < SPANS_OF (layer); i++)
-      spans[i] = premultiply (layer, unpack_span (job, &packed[j][i]),
-          HAS_PLANAR_ALPHA ? gather_alpha (job, pass->sampling, layer,
-                                 x + i * TEAM * SPAN, y + j)
-                           : (Span) 0.0f);
-
-#ifndef SKIPS
-#define SKIPS 0
-#endif
-#define ADD_TO_ROW(row) \
-  if (!SKIPS || weight.s##row != 0) \
-    UNROLL \
-  for (int i = 0; i < SPANS_OF (layer); i++) \
-  sums[i][row] += weight.s##row * spans[i]
-    ADD_TO_ROW (0);
-    ADD_TO_ROW (1);
-    ADD_TO_ROW (2);
-    ADD_TO_ROW (3);
-  }
-}
-
-/* The vertical pass of one team's @block, whose taps start at row @first. */
-INLINE void
-fill_columns (const Pass *pass, int layer, const Chunk *chunk, int block,
-    int first)
-{
-  const Table table = pass->sampling->rows[pass->grid][LAYER_GRID (layer)];
-  global const float4 *weights =
-      (global const float4 *) weights_of (pass->tables, table,
-          pass->y + block * ROWS_PER_BLOCK, ROWS_PER_BLOCK);
-  const int end = chunk->first_sample + chunk->n_spans * SPAN;
+  for (int i = 0; i < COLUMNS_AHEAD * count; i++)
+    weights[i / count][i % count] =
+        entries[i % count].weights[i / count * COLUMNS_PER_BLOCK];
+  barrier (CLK_LOCAL_MEM_FENCE);
 
   ROLLED
-  for (int span = ITEM % TEAM; span < chunk->n_spans;
-       span += TEAM * SPANS_OF (layer)) {
-    Packed packed[ROW_BATCH][ITEM_SPANS] = { 0 };
-    Span sums[ITEM_SPANS][ROWS_PER_BLOCK] = { 0 };
-
-    ROLLED
-    for (int tap = 0; tap < table.taps; tap += ROW_BATCH) {
-      Span part[ITEM_SPANS][ROWS_PER_BLOCK] = { 0 };
-
-      add_rows (pass, layer, chunk->first_sample + span * SPAN, end,
-          first + tap, table.taps - tap, weights + tap, packed,
-          SUMS_IN_PARTS ? part : sums);
-      UNROLL
-      for (int i = 0; SUMS_IN_PARTS && i < SPANS_OF (layer) * ROWS_PER_BLOCK;
-           i++)
-        sums[i / ROWS_PER_BLOCK][i % ROWS_PER_BLOCK] +=
-            part[i / ROWS_PER_BLOCK][i % ROWS_PER_BLOCK];
-    }
-
+  for (uint tap = 0; tap < taps; tap += COLUMNS_AHEAD) {
     UNROLL
-    for (int i = 0; i < SPANS_OF (layer); i++) {
-      local Column *to = pass->columns + block * pass->tiling.pitch +
-          (span + i * TEAM) * (PIXEL_IS_PADDED ? 5 : SPAN);
-      const Span *rows = sums[i];
-
-      to[0] = (Column) (rows[0].s0, rows[1].s0, rows[2].s0, rows[3].s0);
-      to[1] = (Column) (rows[0].s1, rows[1].s1, rows[2].s1, rows[3].s1);
-      to[2] = (Column) (rows[0].s2, rows[1].s2, rows[2].s2, rows[3].s2);
-      to[3] = (Column) (rows[0].s3, rows[1].s3, rows[2].s3, rows[3].s3);
+    for (int j = 0; j < COLUMNS_AHEAD; j++) {
+      if (j > 0 && tap + j >= taps)
+        return;
+      UNROLL
+      for (int i = 0; i < count; i++) {
+        add_tap (tile->grid, layer, weights[j][i],
+            pixel_at (tile, chunk, layer, entries[i].first + tap) +
+                j * COLUMN_STEP (layer),
+            sums[i]);
+        weights[j][i] = (entries[i].weights +
+            tap * COLUMNS_PER_BLOCK)[(j + COLUMNS_AHEAD) * COLUMNS_PER_BLOCK];
+      }
     }
   }
 }
 
-/* The horizontal pass. Adds to the @sums of each of the work-item's columns
- * those of its taps that lie in @chunk. They start at the pixels @firsts. */
+/* The same for those taps of one column that lie in @chunk. */
 INLINE void
-filter_columns (const Pass *pass, int layer, const Chunk *chunk,
-    const int *firsts, Column sums[ITEM_WIDTH][N_CHANNELS])
+filter_part (const Tile *tile, int layer, const Chunk *chunk,
+    const Entry *entry, int taps, Column *sums)
 {
-  const Table table = pass->sampling->columns[pass->grid][LAYER_GRID (layer)];
-  const int n_columns = COLUMNS_OF (pass->grid);
-  global const float *weights[ITEM_WIDTH];
-  local const Column *pixels[ITEM_WIDTH];
-  int counts[ITEM_WIDTH];
-  int most = 0;
-
-  UNROLL
-  for (int i = 0; i < n_columns; i++) {
-    const int start = max (firsts[i], chunk->start);
-
-    counts[i] = min (firsts[i] + table.taps, chunk->end) - start;
-    most = max (most, counts[i]);
-    weights[i] = weights_of (pass->tables, table,
-                     pass->x + pass->column + i * TEAM, COLUMNS_PER_BLOCK) +
-        (uint) (start - firsts[i]) * COLUMNS_PER_BLOCK;
-    pixels[i] = pass->columns + pass->block * pass->tiling.pitch +
-        column_of (chunk, layer, start);
-  }
+  Column part[N_CHANNELS] = { 0 };
 
   ROLLED
-  for (int tap = 0; tap < most; tap += COLUMN_BATCH) {
-    float batch[ITEM_WIDTH][COLUMN_BATCH];
-
-    UNROLL
-    for (int i = 0; i < n_columns; i++) {
-      UNROLL
-      for (int j = 0; j < COLUMN_BATCH; j++) {
-        if (tap + j < counts[i])
-          batch[i][j] = weights[i][j * COLUMNS_PER_BLOCK];
-      }
-      weights[i] += COLUMN_BATCH * COLUMNS_PER_BLOCK;
-    }
-
-    UNROLL
-    for (int i = 0; i < n_columns; i++) {
-      Column part[N_CHANNELS] = { 0 };
-
-      UNROLL
-      for (int j = 0; j < COLUMN_BATCH; j++) {
-        if (tap + j < counts[i])
-          add_tap (pass->grid, layer, batch[i][j],
-              pixels[i] + j * COLUMN_STEP (layer),
-              SUMS_IN_PARTS ? part : sums[i]);
-      }
-      pixels[i] += COLUMN_BATCH * COLUMN_STEP (layer);
-      UNROLL
-      for (int j = 0; SUMS_IN_PARTS && j < N_CHANNELS; j++)
-        sums[i][j] += part[j];
-    }
-  }
-}
-
-INLINE bool
-has_picture (const Pass *pass, int block)
-{
-  return block < BLOCKS_OF (pass->grid) &&
-      shows_picture (pass->sampling, pass->grid, pass->x,
-          pass->y + block * ROWS_PER_BLOCK, pass->width, ROWS_PER_BLOCK);
+  for (int x = max (entry->first, chunk->start);
+       x < min (entry->first + taps, chunk->end); x++)
+    add_tap (tile->grid, layer,
+        entry->weights[(x - entry->first) * COLUMNS_PER_BLOCK],
+        pixel_at (tile, chunk, layer, x), part);
+  UNROLL
+  for (int i = 0; i < N_CHANNELS; i++)
+    sums[i] += part[i];
 }
 
 INLINE void
-scale_layer (const Pass *pass, int layer, Column sums[ITEM_WIDTH][N_CHANNELS])
+scale_layer (const Tile *tile, int layer, Column sums[ITEM_WIDTH][N_CHANNELS])
 {
-  const int grid = pass->grid;
-  const Table across = pass->sampling->columns[grid][LAYER_GRID (layer)];
-  const Table down = pass->sampling->rows[grid][LAYER_GRID (layer)];
-  const int team = ITEM / TEAM;
-  const bool fills = has_picture (pass, team);
-  const int first_row =
-      fills ? pass->tables[down.firsts + pass->y + team * ROWS_PER_BLOCK] : 0;
-  int firsts[ITEM_WIDTH];
-  int2 range = 0;
+  const int grid = tile->grid;
+  const Table across = tile->sampling->columns[grid][LAYER_GRID (layer)];
+  const Table down = tile->sampling->rows[grid][LAYER_GRID (layer)];
+  const uint team = ITEM / TEAM;
+  const uint y = tile->y + team * ROWS_PER_BLOCK;
+  const Block block = { tile->job, tile->sampling,
+    (global const float4 *) weights_of (tile->tables, down, y, ROWS_PER_BLOCK),
+    tile->tables[down.firsts + y], down.taps };
+  local Column *columns = tile->columns + team * tile->tiling.pitch;
+  const int max_spans = tile->tiling.rounds * TEAM * SPANS_OF (layer);
+  const int2 range = source_range (tile->sampling, tile->tables, grid, layer,
+      tile->x, tile->width);
+  const int last =
+      min (tile->x + tile->width, tile->sampling->picture[grid][2]) - 1;
+  Chunk chunk = next_chunk (layer, range.x, range.y, max_spans);
+  Entry entries[ITEM_WIDTH];
 
-  if (shows_picture (pass->sampling, grid, pass->x, pass->y, pass->width,
-          BLOCKS_OF (grid) * ROWS_PER_BLOCK))
-    range = source_range (pass->sampling, pass->tables, grid, layer, pass->x,
-        pass->width);
-
-  /* A column that has nothing to do gets taps before every chunk. */
+  /* Columns past the last one repeat its work, so that loops are uniform. */
   UNROLL
   for (int i = 0; i < COLUMNS_OF (grid); i++) {
-    const int column = pass->column + i * TEAM;
+    const uint x = min ((int) (tile->x + OWN_COLUMN + i * TEAM), last);
 
-    firsts[i] = has_picture (pass, pass->block) && column < pass->width
-        ? pass->tables[across.firsts + pass->x + column]
-        : -across.taps;
+    entries[i] = (Entry){ tile->tables[across.firsts + x],
+      weights_of (tile->tables, across, x, COLUMNS_PER_BLOCK) };
   }
 
-  while (range.x < range.y) {
-    const Chunk chunk = next_chunk (layer, range.x, range.y,
-        pass->tiling.rounds * TEAM * SPANS_OF (layer));
+  barrier (CLK_LOCAL_MEM_FENCE);
+  if (chunk.end == range.y &&
+      has_whole_spans (tile->job, LAYER_PLANE (layer))) {
+    fill_columns (&block, layer, &chunk, true, SPANS_OF (layer), columns);
+    filter_columns (tile, layer, &chunk, entries, across.taps, sums);
+    return;
+  }
 
+  /* This is for great reductions and unaligned rows. It takes one Span at a
+   * time, which leaves registers for the sums. */
+  ROLLED
+  while (chunk.start < range.y) {
+    fill_columns (&block, layer, &chunk, SOURCE_UNIT == SPAN_BYTES, 1, columns);
     barrier (CLK_LOCAL_MEM_FENCE);
-    if (fills)
-      fill_columns (pass, layer, &chunk, team, first_row);
+    UNROLL
+    for (int i = 0; i < COLUMNS_OF (grid); i++)
+      filter_part (tile, layer, &chunk, &entries[i], across.taps, sums[i]);
     barrier (CLK_LOCAL_MEM_FENCE);
-    filter_columns (pass, layer, &chunk, firsts, sums);
-    range.x = chunk.end;
+    chunk = next_chunk (layer, chunk.end, range.y, max_spans);
   }
 }
 
+/* The output stage. A tile that @is_inside the picture needs no checks. */
 INLINE void
-store_column (const Pass *pass, int x, const Column *sums)
+store_columns (const Tile *tile, bool is_inside,
+    const Column sums[ITEM_WIDTH][N_CHANNELS])
 {
   UNROLL
-  for (int i = 0; i < ROWS_PER_BLOCK; i++) {
-    const int y = pass->y + pass->block * ROWS_PER_BLOCK + i;
-    float pixel[N_CHANNELS];
-    float values[4];
+  for (int i = 0; i < COLUMNS_OF (tile->grid); i++) {
+    const int x = tile->x + OWN_COLUMN + i * TEAM;
 
+    if (OWN_COLUMN + i * TEAM >= tile->width)
+      return;
     UNROLL
-    for (int j = 0; j < N_CHANNELS; j++)
-      pixel[j] = i == 0 ? sums[j].s0
-          : i == 1      ? sums[j].s1
-          : i == 2      ? sums[j].s2
-                        : sums[j].s3;
-    finish_sums (pass->job, pass->sampling, pass->grid, x, y, pixel, values);
-    store_pixel (pass->job, pass->grid, x, y, values);
+    for (int row = 0; row < ROWS_PER_BLOCK; row++) {
+      const int y = tile->y + OWN_BLOCK * ROWS_PER_BLOCK + row;
+      float pixel[N_CHANNELS];
+      float values[4];
+
+      UNROLL
+      for (int j = 0; j < N_CHANNELS; j++)
+        pixel[j] = unscaled (row == 0 ? sums[i][j].s0
+                : row == 1            ? sums[i][j].s1
+                : row == 2            ? sums[i][j].s2
+                                      : sums[i][j].s3,
+            j);
+      finish_sums (tile->job, tile->grid, pixel, values);
+      if (!is_inside)
+        paint_border (tile->job, tile->sampling, tile->grid, x, y, values);
+      if (is_inside ||
+          y << tile->grid * TARGET_SHIFT_Y < tile->job->target.height)
+        store_pixel (tile->job, tile->grid, x, y, values);
+    }
   }
 }
 
-/* @x and @y are in pixels. */
 INLINE void
-scale_grid (Pass *pass, int grid, int x, int y)
+scale_tile (Tile *tile, int grid, int row)
 {
-  /* Neighbouring work-items take two blocks, which the pitch puts into
-   * different banks. */
-  const uint side_by_side = LESSER (BLOCKS_OF (grid), 2);
+  const int height = N_TEAMS * ROWS_PER_BLOCK;
+  const int *picture = tile->sampling->picture[grid];
+  const int x = TILE_COLUMN * tile->tiling.width;
   Column sums[ITEM_WIDTH][N_CHANNELS] = { 0 };
 
-  pass->grid = grid;
-  pass->x = x >> grid;
-  pass->y = y >> grid * TARGET_SHIFT_Y;
-  pass->width =
-      (min (pass->tiling.width, pass->job->target.width - x) + grid) >> grid;
-  pass->column = ITEM / side_by_side % TEAM;
-  pass->block =
-      ITEM % side_by_side + ITEM / (side_by_side * TEAM) * side_by_side;
+  tile->grid = grid;
+  tile->x = x >> grid;
+  tile->y = row * height;
+  tile->width =
+      (min (tile->tiling.width, tile->job->target.width - x) + grid) >> grid;
 
-#define SCALE_LAYER(layer) scale_layer (pass, layer, sums)
-  FOR_EACH_LAYER (grid, SCALE_LAYER);
+#define SCALE_LAYER(layer) scale_layer (tile, layer, sums)
+  if (shows_picture (tile->sampling, grid, tile->x, tile->y, tile->width,
+          height))
+    FOR_EACH_LAYER (grid, SCALE_LAYER);
 
-  UNROLL
-  for (int i = 0; i < COLUMNS_OF (grid); i++) {
-    const int column = pass->column + i * TEAM;
-
-    if (pass->block < BLOCKS_OF (grid) && column < pass->width)
-      store_column (pass, pass->x + column, sums[i]);
-  }
+  if (tile->x >= picture[0] && tile->x + tile->width <= picture[2] &&
+      tile->y >= picture[1] && tile->y + height <= picture[3])
+    store_columns (tile, true, sums);
+  else
+    store_columns (tile, false, sums);
 }
 
 KERNEL
 convert_tiled (SCALING_PARAMETERS, local Column *columns, Tiling tiling)
 {
   const Job job = JOB_ARGUMENTS;
-  Pass pass = { &job, &sampling, tables, columns, tiling };
+  const uint luma_rows = 1 << TARGET_SHIFT_Y;
+  const uint period = luma_rows + TARGET_SHIFT_X;
+  Tile tile = { &job, &sampling, tables, columns, tiling };
 
-  /* Only a forced tile is taller than the teams cover. */
-  ROLLED
-  for (int i = 0; i < TILE_HEIGHT; i += N_TEAMS * ROWS_PER_BLOCK) {
-    const int x = TILE_COLUMN * tiling.width;
-    const int y = TILE_ROW * TILE_HEIGHT + i;
-
-    scale_grid (&pass, 0, x, y);
-    if (TARGET_SHIFT_X)
-      scale_grid (&pass, 1, x, y);
-  }
+  if (TILE_ROW % period < luma_rows)
+    scale_tile (&tile, 0, TILE_ROW / period * luma_rows + TILE_ROW % period);
+  else
+    scale_tile (&tile, 1, TILE_ROW / period);
 }

@@ -276,6 +276,20 @@ pixel_cost (const ConvertOp *self)
               : across + (guint64) (down * scale));
 }
 
+/* convert_tiled has rows of tiles for chroma between those for luma. */
+static gsize
+count_tile_rows (const ConvertOp *self)
+{
+  const guint *shift = self->conversion.target.shift;
+  const guint height = self->op.output.layout.height;
+  const guint tile_height = self->kernel->plan.tile_height;
+
+  if (algorithm_of (self) != GST_CL_CONVERT_TILED)
+    return gst_cl_div_up (height, tile_height);
+  return gst_cl_div_up (height, tile_height << shift[1]) *
+      ((1 << shift[1]) + shift[0]);
+}
+
 #define ADD_ARGUMENT(variable) \
   (arguments[count++] = (GstCLKernelArg){ sizeof (variable), &(variable) })
 
@@ -317,7 +331,7 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   const GstCLGrid grid = {
     .groups = { gst_cl_div_up (to->width,
                     is_tiled ? (guint) self->tiling.width : plan->tile_width),
-        gst_cl_div_up (to->height, plan->tile_height), 1 },
+        count_tile_rows (self), 1 },
     .group_cost = pixel_cost (self) * MIN (plan->tile_width, to->width) *
         plan->tile_height,
   };
@@ -425,7 +439,11 @@ new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
         gst_cl_source_convert_pairs,
         in_blocks ? NULL : gst_cl_source_convert_taps,
         in_blocks ? NULL : gst_cl_source_convert_spans,
-        in_blocks ? NULL : gst_cl_source_convert_pixels },
+        in_blocks ? NULL : gst_cl_source_convert_pixels,
+        in_blocks ||
+                plan_params->context->device.limits.family == GST_CL_FAMILY_CPU
+            ? NULL
+            : gst_cl_source_convert_tiled_rows },
     .options = options,
   };
 

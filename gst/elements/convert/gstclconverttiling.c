@@ -82,9 +82,7 @@ static void
 plan_direct (const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   USE_KERNEL (plan, convert_direct, GST_CL_CONVERT_DIRECT);
-  prefer_height (candidate, 16, plan);
-  if (!is_cpu (candidate->limits))
-    plan->item_height = MIN (plan->tile_height, ROWS_PER_BLOCK);
+  prefer_height (candidate, 8, plan);
   fill_group (candidate, plan);
 }
 
@@ -145,7 +143,7 @@ plan_tiled (const GstCLConvertShape *shape, const GstCLTileCandidate *candidate,
                                    : 4 * TEAM);
   plan->item_width = MIN (gst_cl_div_up (plan->tile_width, TEAM), 4);
   plan->item_height = ROWS_PER_BLOCK;
-  prefer_height (candidate, N_TEAMS * ROWS_PER_BLOCK, plan);
+  plan->tile_height = N_TEAMS * ROWS_PER_BLOCK;
   plan->group_size = TEAM * N_TEAMS;
   params->item_spans = 2;
   params->columns = columns_in_round (shape, plan) *
@@ -174,14 +172,16 @@ gst_cl_convert_fit_tile (const GstCLConvertShape *shape, const GstCLPlan *plan)
 
   for (guint width = plan->tile_width;
        plan->limited_by != GST_CL_LIMITED_BY_REQUEST &&
-       2 * width >= plan->tile_width;
+       4 * width >= plan->tile_width;
        width -= 4) {
     /* The horizontal pass takes about as long as one round. */
     const gdouble cost =
         (1 + ceil (pixels_for (shape, width, GPU_SPAN) / pixels_in_round)) /
         width;
 
-    if (cost < least_cost) {
+    if (cost < least_cost &&
+        pixels_for (shape, width, GPU_SPAN) <=
+            tiling.rounds * pixels_in_round) {
       least_cost = cost;
       tiling.width = width;
     }

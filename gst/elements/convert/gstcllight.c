@@ -109,6 +109,9 @@ get_chromaticities (GstVideoColorPrimaries primaries)
       info.Wy = whites[i][1];
     }
   }
+  /* GStreamer 1.22 has 0 for the white of SMPTE ST 428. */
+  if (primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEST428)
+    info.Wx = info.Wy = 1 / 3.0;
   return info;
 }
 

@@ -8,7 +8,7 @@ static const guint block_sizes[2] = { 32, 4 };
 /* The kernels may read the entries up to the next multiple of this. */
 #define ENTRY_ALIGNMENT 32
 /* A batch of loads may reach this far past the last table. */
-#define SPARE_WORDS 32
+#define SPARE_WORDS 256
 
 /* Weights below this are the rounding errors of a zero. */
 #define NEGLIGIBLE 1e-9

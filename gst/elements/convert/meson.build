@@ -22,4 +22,5 @@ kernel_names += [
   'convert/convert-spans.cl',
   'convert/convert-strips.cl',
   'convert/convert-taps.cl',
+  'convert/convert-tiled-rows.cl',
   'convert/convert-tiled.cl']
