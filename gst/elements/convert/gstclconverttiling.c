@@ -193,7 +193,7 @@ static gchar *
 get_options (const GstCLPlan *plan)
 {
   return g_strdup_printf ("-DITEM_SPANS=%u",
-      GST_CL_CONVERT_PLAN (plan)->item_spans);
+      MAX (GST_CL_CONVERT_PLAN (plan)->item_spans, 1));
 }
 
 static void
