@@ -66,6 +66,13 @@
 #define CONVERT(type, n, vector) PASTE (PASTE (convert_, type), n) (vector)
 #endif
 
+/* For a CPU's cache. OpenCL's own prefetch() does nothing on PoCL. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(address) __builtin_prefetch ((const void *) (size_t) (address))
+#else
+#define PREFETCH(address)
+#endif
+
 /* exp2() from -0.5 to 0.5, accurate to 2e-7. */
 #define TWO_TO_THE_FRACTION(x) \
   (((((0.00132186773f * (x) + 0.00967170723f) * (x) + 0.0555089306f) * (x) + \

@@ -20,10 +20,6 @@ typedef struct
   int y;
 } Window;
 
-#define IS_IN_WINDOW(plane, row) \
-  (PAIR_BYTES (SOURCE, plane) != 0 && \
-      (row) < (ITEM_HEIGHT >> ROW_SHIFT (SOURCE, plane)) + 2)
-
 /* Rows and pairs outside the frame repeat those at its edge. */
 INLINE global const uchar *
 window_row (const Job *job, const Window *window, int plane, int row)
@@ -111,16 +107,23 @@ load_row (const Job *job, Window *window, int plane, int row, bool is_whole)
 #endif
 
 INLINE void
+load_plane (const Job *job, Window *window, int plane, bool is_whole)
+{
+#define LOAD_ROW(row) \
+  if (row < (ITEM_HEIGHT >> ROW_SHIFT (SOURCE, plane)) + 2) \
+  load_row (job, window, plane, row, is_whole)
+  FOR_0_TO_3 (LOAD_ROW);
+  LOAD_ROW (4);
+  LOAD_ROW (5);
+}
+
+INLINE void
 load_window (const Job *job, Window *window, bool is_whole)
 {
-  UNROLL
-  for (int plane = 0; plane < 4; plane++) {
-    UNROLL
-    for (int row = 0; row < WINDOW_ROWS; row++) {
-      if (IS_IN_WINDOW (plane, row))
-        load_row (job, window, plane, row, is_whole);
-    }
-  }
+#define LOAD_PLANE(plane) \
+  if (PAIR_BYTES (SOURCE, plane) != 0) \
+  load_plane (job, window, plane, is_whole)
+  FOR_0_TO_3 (LOAD_PLANE);
 }
 
 /* Returns sample @x, @y of @channel, counted on its own grid from the block. */
@@ -221,7 +224,7 @@ resample (const Job *job, const Window *window, int grid, int channel, int x,
 /* Converts sample @x, @y of the target's @grid, into the runs of its row. */
 INLINE void
 convert_sample (const Job *job, const Window *window, int grid, int x, int y,
-    Pair runs[4][RUN_PAIRS])
+    Pair (*runs)[RUN_PAIRS])
 {
   const int pair = grid ? x : x / 2;
   Lanes channels[4];
@@ -230,10 +233,7 @@ convert_sample (const Job *job, const Window *window, int grid, int x, int y,
 #define RESAMPLE(channel) \
   if (IS_NEEDED (grid, channel)) \
   channels[channel] = resample (job, window, grid, channel, x, y)
-  RESAMPLE (0);
-  RESAMPLE (1);
-  RESAMPLE (2);
-  RESAMPLE (ALPHA);
+  FOR_0_TO_3 (RESAMPLE);
   convert_color (job, grid, channels, values);
 
   UNROLL
@@ -257,6 +257,35 @@ repeat_last_luma (const Job *job, Pair *pair, IntLanes x)
 }
 
 INLINE void
+convert_pair (const Job *job, const Window *window, int pair, int row,
+    Pair (*runs)[RUN_PAIRS])
+{
+  convert_sample (job, window, 0, 2 * pair, row, runs);
+  convert_sample (job, window, 0, 2 * pair + 1, row, runs);
+  if (TARGET_SHIFT_X && (row & TARGET_SHIFT_Y) == 0)
+    convert_sample (job, window, 1, pair, row >> TARGET_SHIFT_Y, runs);
+  if (TARGET_ALTERNATES)
+    repeat_last_luma (job, &runs[0][pair], window->x + 2 * pair + LANE_OFFSETS);
+}
+
+INLINE void
+convert_row (const Job *job, const Window *window, int row)
+{
+  Pair runs[4][RUN_PAIRS] = { 0 };
+
+  convert_pair (job, window, 0, row, runs);
+  if (RUN_PAIRS == 2)
+    convert_pair (job, window, 1, row, runs);
+
+#define STORE_PLANE(plane) \
+  if (PAIR_BYTES (TARGET, plane) != 0 && \
+      (row & ROW_SHIFT (TARGET, plane)) == 0) \
+  store_pairs (job, plane, window->x, \
+      (window->y + row) >> ROW_SHIFT (TARGET, plane), runs[plane])
+  FOR_0_TO_3 (STORE_PLANE);
+}
+
+INLINE void
 convert_block (const Job *job, int x, int y)
 {
   Window window;
@@ -268,44 +297,26 @@ convert_block (const Job *job, int x, int y)
   else
     load_window (job, &window, false);
 
-  UNROLL
-  for (int row = 0; row < ITEM_HEIGHT; row++) {
-    Pair runs[4][RUN_PAIRS] = { 0 };
-
-    UNROLL
-    for (int i = 0; i < RUN_PAIRS; i++) {
-      convert_sample (job, &window, 0, 2 * i, row, runs);
-      convert_sample (job, &window, 0, 2 * i + 1, row, runs);
-      if (TARGET_SHIFT_X && (row & TARGET_SHIFT_Y) == 0)
-        convert_sample (job, &window, 1, i, row >> TARGET_SHIFT_Y, runs);
-      if (TARGET_ALTERNATES)
-        repeat_last_luma (job, &runs[0][i], x + 2 * i + LANE_OFFSETS);
-    }
-
-    UNROLL
-    for (int plane = 0; plane < 4; plane++) {
-      const int shift = ROW_SHIFT (TARGET, plane);
-
-      if (PAIR_BYTES (TARGET, plane) != 0 && (row & shift) == 0)
-        store_pairs (job, plane, x, (y + row) >> shift, runs[plane]);
-    }
-  }
+#define CONVERT_ROW(row) \
+  if (row < ITEM_HEIGHT) \
+  convert_row (job, &window, row)
+  FOR_0_TO_3 (CONVERT_ROW);
 }
 
 KERNEL
 convert_blocks (JOB_PARAMETERS)
 {
   const Job job = JOB_ARGUMENTS;
-  const uint across = TILE_WIDTH / RUN_WIDTH;
+  const uint across = LESSER (GROUP_SIZE, TILE_WIDTH / RUN_WIDTH);
+  const int left = TILE_COLUMN * TILE_WIDTH + ITEM % across * RUN_WIDTH;
+  const int top = TILE_ROW * TILE_HEIGHT + ITEM / across * ITEM_HEIGHT;
 
   ROLLED
-  for (uint step = 0; step < across * (TILE_HEIGHT / ITEM_HEIGHT);
-       step += GROUP_SIZE) {
-    const uint i = step + ITEM;
-    const int x = TILE_COLUMN * TILE_WIDTH + i % across * RUN_WIDTH;
-    const int y = TILE_ROW * TILE_HEIGHT + i / across * ITEM_HEIGHT;
-
-    if (x < job.target.width && y < job.target.height)
-      convert_block (&job, x, y);
+  for (int y = 0; y < TILE_HEIGHT && top + y < job.target.height;
+       y += GROUP_SIZE / across * ITEM_HEIGHT) {
+    ROLLED
+    for (int x = 0; x < TILE_WIDTH && left + x < job.target.width;
+         x += across * RUN_WIDTH)
+      convert_block (&job, left + x, top + y);
   }
 }

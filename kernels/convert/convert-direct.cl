@@ -71,8 +71,8 @@ sum_layer (const Job *job, const Sampling *sampling, global const int *tables,
 {
   const Table across = sampling->columns[grid][LAYER_GRID (layer)];
   const Table down = sampling->rows[grid][LAYER_GRID (layer)];
-  const int left = tables[across.firsts + x];
-  const int top = tables[down.firsts + y];
+  const int left = first_of (tables, across, x);
+  const int top = first_of (tables, down, y);
   global const float *column_weights =
       weights_of (tables, across, x, COLUMNS_PER_BLOCK);
   global const float *row_weights =

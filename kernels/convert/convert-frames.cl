@@ -38,6 +38,16 @@
 /* As in YUY2, luma and chroma alternate in one plane. */
 #define TARGET_ALTERNATES (TARGET_SHIFT_X && TARGET_PLANES == 0)
 
+/* Calls @step, a macro, with constants. Compilers give up unrolling a loop
+ * whose body only becomes small once its index is known. */
+#define FOR_0_TO_3(step) \
+  do { \
+    step (0); \
+    step (1); \
+    step (2); \
+    step (3); \
+  } while (0)
+
 /* Added to alpha, this turns a weighted mean into the plain mean where all is
  * transparent, and is too small to change it anywhere else. */
 #define LEAST_ALPHA 0x1p-80f

@@ -48,7 +48,8 @@ log_base_2 (Lanes value)
   const Lanes z2 = z * z;
 
   return CONVERT (float, LANES, exponent) +
-      2 * M_LOG2E_F * z * (1.0f + z2 * (1 / 3.0f + z2 * (0.2f + z2 / 7.0f)));
+      2 * M_LOG2E_F * z *
+      (1.0f + z2 * (1 / 3.0f + z2 * (0.2f + z2 * (1 / 7.0f))));
 }
 #else
 #define lesser fmin

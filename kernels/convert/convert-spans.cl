@@ -120,6 +120,15 @@ column_of (const Chunk *chunk, int layer, int x)
                          : x * LAYER_STEP (layer) - chunk->first_sample;
 }
 
+/* The same for the @first tap of an entry of @table that has all in @chunk. As
+ * in first_of(), a bad table leads nowhere else. */
+INLINE int
+first_column_of (const Chunk *chunk, int layer, Table table, int first)
+{
+  return column_of (chunk, layer,
+      clamp (first, chunk->start, chunk->end - table.taps));
+}
+
 /* Adds one tap of the horizontal pass to the @sums of the channels of @layer.
  */
 INLINE void
@@ -133,6 +142,39 @@ add_tap (int grid, int layer, float weight, local const Column *pixel,
   }
 }
 
+/* Adds to @sums those taps of column @x of the target's @grid that lie in
+ * @chunk. This is the horizontal pass for any case. */
+INLINE void
+filter_part (Table table, global const int *tables, int grid, int layer, int x,
+    const Chunk *chunk, local const Column *columns, Column *sums)
+{
+  const int first = first_of (tables, table, x);
+  const int last = min (table.taps, chunk->end - first);
+  global const float *weights =
+      weights_of (tables, table, x, COLUMNS_PER_BLOCK);
+
+  ROLLED
+  for (int tap = max (chunk->start - first, 0); tap < last;) {
+    Column part[N_CHANNELS] = { 0 };
+
+    ROLLED
+    for (const int end = min (last, tap + TAPS_PER_PART); tap < end; tap++)
+      add_tap (grid, layer, weights[tap * COLUMNS_PER_BLOCK],
+          columns + column_of (chunk, layer, first + tap), part);
+    UNROLL
+    for (int i = 0; i < N_CHANNELS; i++)
+      sums[i] += part[i];
+  }
+}
+
+/* Whether a tile whose source is @range can sum each column in one go. */
+INLINE bool
+has_all_taps (const Chunk *chunk, int2 range, Table table)
+{
+  return chunk->end == range.y &&
+      (!SUMS_IN_PARTS || table.taps <= TAPS_PER_PART);
+}
+
 /* Returns the source pixels that @width columns from @x on need of @layer: the
  * first, and the one after the last. */
 INLINE int2
@@ -141,7 +183,8 @@ source_range (const Sampling *sampling, global const int *tables, int grid,
 {
   const Table table = sampling->columns[grid][LAYER_GRID (layer)];
   const int *picture = sampling->picture[grid];
+  const int first = first_of (tables, table, x);
+  const int last = first_of (tables, table, min (x + width, picture[2]) - 1);
 
-  return (int2) (tables[table.firsts + x],
-      tables[table.firsts + min (x + width, picture[2]) - 1] + table.taps);
+  return (int2) (first, max (first, last) + table.taps);
 }

@@ -6,8 +6,6 @@
  * Local memory has @pitch Columns for the vertical pass, and then the Strip.
  */
 
-#define TAPS_PER_PART 32
-
 typedef struct
 {
   Lanes sums[TILE_WIDTH][N_CHANNELS];
@@ -99,6 +97,8 @@ sum_rows (const Job *job, const Sampling *sampling, int layer, int x, int first,
               : is_whole    ? load_alpha (job, sampling, layer, x, y)
                             : gather_alpha (job, sampling, layer, x, y));
 
+      /* There are too many rows for the CPU to predict them. */
+      PREFETCH (source_row (job, plane, y) + x * SOURCE_BYTES + 256);
       UNROLL
       for (int i = 0; i < ROWS_PER_BLOCK; i++)
         part[i] += weights[tap * ROWS_PER_BLOCK + i] * span;
@@ -116,7 +116,7 @@ filter_rows (const Job *job, const Sampling *sampling, global const int *tables,
     int grid, int layer, int x, int y, Span *sums)
 {
   const Table table = sampling->rows[grid][LAYER_GRID (layer)];
-  const int first = tables[table.firsts + y];
+  const int first = first_of (tables, table, y);
   global const float *weights = weights_of (tables, table, y, ROWS_PER_BLOCK);
   const bool is_whole = HAS_PLANAR_ALPHA
       ? (x + SPAN) << LAYER_GRID (layer) <= job->source.width
@@ -128,33 +128,37 @@ filter_rows (const Job *job, const Sampling *sampling, global const int *tables,
     sum_rows (job, sampling, layer, x, first, weights, table.taps, false, sums);
 }
 
-/* The horizontal pass. Adds to @sums the taps of column @x of the target's
- * @grid that lie in @chunk. */
+/* The horizontal pass for @count columns from @x on, where @chunk has all their
+ * taps. Their sums are independent, so the additions overlap. */
 INLINE void
-filter_columns (const Sampling *sampling, global const int *tables, int grid,
-    int layer, int x, const Chunk *chunk, local const Column *columns,
-    Column *sums)
+filter_columns (Table table, global const int *tables, int grid, int layer,
+    int x, int count, const Chunk *chunk, local const Column *columns,
+    local Lanes (*results)[N_CHANNELS])
 {
-  const Table table = sampling->columns[grid][LAYER_GRID (layer)];
-  const int first = tables[table.firsts + x];
-  const int last = min (table.taps, chunk->end - first);
   global const float *weights =
       weights_of (tables, table, x, COLUMNS_PER_BLOCK);
-  int tap = max (chunk->start - first, 0);
+  local const Column *pixels[4];
+  Column sums[4][N_CHANNELS] = { 0 };
 
-  do {
-    const int end = SUMS_IN_PARTS ? min (last, tap + TAPS_PER_PART) : last;
-    Column part[N_CHANNELS] = { 0 };
+  UNROLL
+  for (int i = 0; i < count; i++)
+    pixels[i] = columns +
+        first_column_of (chunk, layer, table, tables[table.firsts + x + i]);
 
-    ROLLED
-    for (; tap < end; tap++)
-      add_tap (grid, layer, weights[tap * COLUMNS_PER_BLOCK],
-          columns + column_of (chunk, layer, first + tap),
-          SUMS_IN_PARTS ? part : sums);
+  ROLLED
+  for (size_t tap = 0; tap < table.taps; tap++) {
     UNROLL
-    for (int i = 0; SUMS_IN_PARTS && i < N_CHANNELS; i++)
-      sums[i] += part[i];
-  } while (tap < last);
+    for (int i = 0; i < count; i++)
+      add_tap (grid, layer, weights[tap * COLUMNS_PER_BLOCK + i],
+          pixels[i] + tap * COLUMN_STEP (layer), sums[i]);
+  }
+
+  UNROLL
+  for (int i = 0; i < count * N_CHANNELS; i++) {
+    if (IS_IN_LAYER (grid, layer, i % N_CHANNELS))
+      results[i / N_CHANNELS][i % N_CHANNELS] =
+          sums[i / N_CHANNELS][i % N_CHANNELS];
+  }
 }
 
 INLINE void
@@ -195,27 +199,39 @@ scale_layer (const Job *job, const Sampling *sampling, global const int *tables,
     int grid, int layer, int x, int y, int width, local Column *columns,
     int pitch, local Strip *strip)
 {
-  int2 range = source_range (sampling, tables, grid, layer, x, width);
+  const Table table = sampling->columns[grid][LAYER_GRID (layer)];
+  const int2 range = source_range (sampling, tables, grid, layer, x, width);
+  const int count = LAYER_STEP (layer) > 2 ? 2 : 4;
+  /* The columns of a right border have no taps in the chunk. */
+  const int in_picture = min (width, sampling->picture[grid][2] - x);
+  Chunk chunk = next_chunk (layer, range.x, range.y, pitch / SPAN);
+  const int at_once =
+      has_all_taps (&chunk, range, table) ? in_picture & -count : 0;
 
-  for (bool is_first = true; range.x < range.y; is_first = false) {
-    const Chunk chunk = next_chunk (layer, range.x, range.y, pitch / SPAN);
+  for (int i = at_once; i < width; i++) {
+    UNROLL
+    for (int j = 0; j < N_CHANNELS; j++) {
+      if (IS_IN_LAYER (grid, layer, j))
+        strip->sums[i][j] = 0;
+    }
+  }
 
+  while (chunk.start < range.y) {
     fill_columns (job, sampling, tables, grid, layer, y, &chunk, columns);
-    for (int i = 0; i < width; i++) {
-      Column sums[N_CHANNELS];
+    for (int i = 0; i < at_once; i += count)
+      filter_columns (table, tables, grid, layer, x + i, count, &chunk, columns,
+          strip->sums + i);
+    for (int i = at_once; i < in_picture; i++) {
+      Column sums[N_CHANNELS] = { 0 };
 
-      UNROLL
-      for (int j = 0; j < N_CHANNELS; j++)
-        sums[j] = is_first ? (Column) 0.0f : strip->sums[i][j];
-      filter_columns (sampling, tables, grid, layer, x + i, &chunk, columns,
-          sums);
+      filter_part (table, tables, grid, layer, x + i, &chunk, columns, sums);
       UNROLL
       for (int j = 0; j < N_CHANNELS; j++) {
         if (IS_IN_LAYER (grid, layer, j))
-          strip->sums[i][j] = sums[j];
+          strip->sums[i][j] += sums[j];
       }
     }
-    range.x = chunk.end;
+    chunk = next_chunk (layer, chunk.end, range.y, pitch / SPAN);
   }
 }
 
@@ -320,9 +336,6 @@ convert_strips (SCALING_PARAMETERS, local Column *columns, int pitch)
   if (PAIR_BYTES (TARGET, plane) != 0 && \
       (has_chroma || !ROW_SHIFT (TARGET, plane))) \
   store_strip (&job, plane, x, y >> ROW_SHIFT (TARGET, plane), strip)
-    STORE_PLANE (0);
-    STORE_PLANE (1);
-    STORE_PLANE (2);
-    STORE_PLANE (3);
+    FOR_0_TO_3 (STORE_PLANE);
   }
 }

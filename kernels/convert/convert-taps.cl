@@ -14,6 +14,7 @@ typedef struct
   int firsts;
   int weights;
   int taps;
+  int last_first;
 } Table;
 
 typedef struct
@@ -26,6 +27,14 @@ typedef struct
 
 #define SCALING_PARAMETERS \
   JOB_PARAMETERS, Sampling sampling, global const int *restrict tables
+
+/* Returns the first source sample of entry @index. After a failed upload the
+ * table may hold anything, which must not lead outside the plane. */
+INLINE int
+first_of (global const int *tables, Table table, uint index)
+{
+  return min ((uint) tables[table.firsts + index], (uint) table.last_first);
+}
 
 /* Returns the weight of the first tap of entry @index. Its further taps follow
  * at a step of @block. */
@@ -94,6 +103,7 @@ covered_row (const Job *job, const Sampling *sampling, int y, int lower)
 /* The rounding errors of thousands of like terms add up to a code of a deep
  * target, so its sums are made in parts. */
 #define SUMS_IN_PARTS (TARGET_BYTES == 2)
+#define TAPS_PER_PART 64
 
 /* Whether a rectangle on the target's @grid has any of the picture. */
 INLINE bool

@@ -9,6 +9,12 @@
  */
 
 #define TEAM 32
+#ifndef AB
+#define AB 0
+#endif
+#ifndef AH
+#define AH 0
+#endif
 #ifndef ROWS_AHEAD
 #define ROWS_AHEAD 2
 #endif
@@ -154,7 +160,10 @@ sum_rows (const Block *block, int layer, int x, int limit, int start, int end,
   UNROLL
   for (int j = 0; j < ROWS_AHEAD; j++, from += stride) {
     load_spans (from, start + j < end ? room : 0, is_whole, count, packed[j]);
-    weights[j] = *next_weights++;
+    weights[j] = AB & 4
+        ? (float4) (block->job->colors.border[0], block->job->colors.border[1],
+              block->job->colors.border[2], block->job->colors.border[3])
+        : *next_weights++;
   }
 
   ROLLED
@@ -172,7 +181,11 @@ sum_rows (const Block *block, int layer, int x, int limit, int start, int end,
       if (tap + j + ROWS_AHEAD < end)
         load_spans (from, room, is_whole, count, packed[j]);
       add_row (spans, count, weights[j], sums);
-      weights[j] = *next_weights++;
+      weights[j] = AB & 4
+          ? (float4) (block->job->colors.border[0],
+                block->job->colors.border[1], block->job->colors.border[2],
+                block->job->colors.border[3])
+          : *next_weights++;
     }
   }
 }
@@ -184,19 +197,19 @@ prefetch_rows (const Block *block, int layer, int x, int limit)
 {
 #if PTX && !CPU_FAMILY && PF
   ROLLED
-  for (int tap = ROWS_AHEAD + ITEM % TEAM; tap < block->taps; tap += TEAM) {
+  for (int tap = (AH ? AH : ROWS_AHEAD) + ITEM % TEAM; tap < AH + block->taps &&
+       block->first_row + tap < block->job->source.rows[LAYER_PLANE (layer)];
+       tap += TEAM) {
     global const uchar *row =
         source_row (block->job, LAYER_PLANE (layer), block->first_row + tap);
 
     ROLLED
     for (uint byte = x * SOURCE_BYTES & -PF; byte < limit * SOURCE_BYTES;
          byte += PF)
-      asm volatile("prefetch.global.L2 [%0];" : : "l"(row + byte));
+      asm("prefetch.global.L2 [%0];" : : "l"(row + byte));
   }
 #endif
 }
-
-#define TAPS_PER_PART 32
 
 /* Fills @columns with @chunk of a block, in rounds of @count Spans for each
  * work-item. */

@@ -47,26 +47,25 @@ typedef struct
   global const float *weights;
 } Entry;
 
-INLINE local const Column *
-pixel_at (const Tile *tile, const Chunk *chunk, int layer, int x)
-{
-  return tile->columns + OWN_BLOCK * tile->tiling.pitch +
-      column_of (chunk, layer, x);
-}
-
 /* The horizontal pass where @chunk has all the taps, with the barrier before
  * it. Weights are loaded a few taps before their use. */
 INLINE void
 filter_columns (const Tile *tile, int layer, const Chunk *chunk,
-    const Entry *entries, int taps, Column sums[ITEM_WIDTH][N_CHANNELS])
+    const Entry *entries, Table table, Column (*sums)[N_CHANNELS])
 {
   const int count = COLUMNS_OF (tile->grid);
+  const int taps = AB & 32 ? 1 : table.taps;
+  local const Column *pixels[ITEM_WIDTH];
   float weights[COLUMNS_AHEAD][ITEM_WIDTH];
 
   UNROLL
   for (int i = 0; i < COLUMNS_AHEAD * count; i++)
     weights[i / count][i % count] =
         entries[i % count].weights[i / count * COLUMNS_PER_BLOCK];
+  UNROLL
+  for (int i = 0; i < count; i++)
+    pixels[i] = tile->columns + OWN_BLOCK * tile->tiling.pitch +
+        first_column_of (chunk, layer, table, entries[i].first);
   barrier (CLK_LOCAL_MEM_FENCE);
 
   ROLLED
@@ -77,33 +76,14 @@ filter_columns (const Tile *tile, int layer, const Chunk *chunk,
         return;
       UNROLL
       for (int i = 0; i < count; i++) {
-        add_tap (tile->grid, layer, weights[j][i],
-            pixel_at (tile, chunk, layer, entries[i].first + tap) +
-                j * COLUMN_STEP (layer),
-            sums[i]);
+        add_tap (tile->grid, layer,
+            AB & 2 ? tile->job->colors.snap : weights[j][i],
+            pixels[i] + (tap + j) * COLUMN_STEP (layer), sums[i]);
         weights[j][i] = (entries[i].weights +
             tap * COLUMNS_PER_BLOCK)[(j + COLUMNS_AHEAD) * COLUMNS_PER_BLOCK];
       }
     }
   }
-}
-
-/* The same for those taps of one column that lie in @chunk. */
-INLINE void
-filter_part (const Tile *tile, int layer, const Chunk *chunk,
-    const Entry *entry, int taps, Column *sums)
-{
-  Column part[N_CHANNELS] = { 0 };
-
-  ROLLED
-  for (int x = max (entry->first, chunk->start);
-       x < min (entry->first + taps, chunk->end); x++)
-    add_tap (tile->grid, layer,
-        entry->weights[(x - entry->first) * COLUMNS_PER_BLOCK],
-        pixel_at (tile, chunk, layer, x), part);
-  UNROLL
-  for (int i = 0; i < N_CHANNELS; i++)
-    sums[i] += part[i];
 }
 
 INLINE void
@@ -116,7 +96,10 @@ scale_layer (const Tile *tile, int layer, Column sums[ITEM_WIDTH][N_CHANNELS])
   const uint y = tile->y + team * ROWS_PER_BLOCK;
   const Block block = { tile->job, tile->sampling,
     (global const float4 *) weights_of (tile->tables, down, y, ROWS_PER_BLOCK),
-    tile->tables[down.firsts + y], down.taps };
+    AB & 1       ? y & 63
+        : AB & 8 ? min (2 * y, 2100u)
+                 : first_of (tile->tables, down, y),
+    down.taps };
   local Column *columns = tile->columns + team * tile->tiling.pitch;
   const int max_spans = tile->tiling.rounds * TEAM * SPANS_OF (layer);
   const int2 range = source_range (tile->sampling, tile->tables, grid, layer,
@@ -136,10 +119,10 @@ scale_layer (const Tile *tile, int layer, Column sums[ITEM_WIDTH][N_CHANNELS])
   }
 
   barrier (CLK_LOCAL_MEM_FENCE);
-  if (chunk.end == range.y &&
+  if (has_all_taps (&chunk, range, across) &&
       has_whole_spans (tile->job, LAYER_PLANE (layer))) {
     fill_columns (&block, layer, &chunk, true, SPANS_OF (layer), columns);
-    filter_columns (tile, layer, &chunk, entries, across.taps, sums);
+    filter_columns (tile, layer, &chunk, entries, across, sums);
     return;
   }
 
@@ -151,7 +134,9 @@ scale_layer (const Tile *tile, int layer, Column sums[ITEM_WIDTH][N_CHANNELS])
     barrier (CLK_LOCAL_MEM_FENCE);
     UNROLL
     for (int i = 0; i < COLUMNS_OF (grid); i++)
-      filter_part (tile, layer, &chunk, &entries[i], across.taps, sums[i]);
+      filter_part (across, tile->tables, grid, layer,
+          min ((int) (tile->x + OWN_COLUMN + i * TEAM), last), &chunk,
+          tile->columns + OWN_BLOCK * tile->tiling.pitch, sums[i]);
     barrier (CLK_LOCAL_MEM_FENCE);
     chunk = next_chunk (layer, chunk.end, range.y, max_spans);
   }
@@ -225,8 +210,18 @@ convert_tiled (SCALING_PARAMETERS, local Column *columns, Tiling tiling)
   const uint period = luma_rows + TARGET_SHIFT_X;
   Tile tile = { &job, &sampling, tables, columns, tiling };
 
-  if (TILE_ROW % period < luma_rows)
-    scale_tile (&tile, 0, TILE_ROW / period * luma_rows + TILE_ROW % period);
-  else
-    scale_tile (&tile, 1, TILE_ROW / period);
+  if (AB & 16)
+    return;
+
+#ifndef PS
+#define PS 1
+#endif
+  ROLLED
+  for (uint i = 0; i < PS; i++) {
+    const uint row = TILE_ROW * PS + i;
+    if (row % period < luma_rows)
+      scale_tile (&tile, 0, row / period * luma_rows + row % period);
+    else
+      scale_tile (&tile, 1, row / period);
+  }
 }

@@ -9,8 +9,9 @@
  *
  * ## Example launch line
  * |[
- * gst-launch-1.0 videotestsrc ! clconvertscale method=lanczos ! \
- *     video/x-raw,format=NV12,width=640,height=480 ! autovideosink
+ * gst-launch-1.0 videotestsrc ! video/x-raw,format=NV12 ! \
+ *     clconvertscale method=lanczos ! \
+ *     video/x-raw,format=RGBA,width=640,height=480 ! autovideosink
  * ]|
  */
 

@@ -302,6 +302,7 @@ add_table (const Filter *filter, guint block, guint sharing, GArray *words)
   g_array_set_size (words, table.weights);
   table.taps = choose_firsts (&filter->source, entries, n_entries, sharing,
       &g_array_index (words, gint, table.firsts));
+  table.last_first = filter->source.size - table.taps;
   g_array_set_size (words, table.weights + n_entries * table.taps);
 
   for (guint i = 0; i < n_entries; i++) {

@@ -17,6 +17,8 @@ typedef struct
   cl_int firsts;
   cl_int weights;
   cl_int taps;
+  /* The highest first sample whose taps are all within the plane. */
+  cl_int last_first;
 } GstCLWeightTable;
 
 /* A kernel argument: Sampling in convert-taps.cl. */

@@ -177,10 +177,12 @@ permute_chroma_site (const GstVideoInfo *info,
 static GstVideoChromaSite
 implied_chroma_site (const GstVideoInfo *info)
 {
+  g_autoptr (GstCaps) bare = gst_caps_new_simple ("video/x-raw", "format",
+      G_TYPE_STRING, GST_VIDEO_INFO_NAME (info), "width", G_TYPE_INT,
+      info->width, "height", G_TYPE_INT, info->height, NULL);
   GstVideoInfo plain;
 
-  gst_video_info_set_format (&plain, GST_VIDEO_INFO_FORMAT (info), info->width,
-      info->height);
+  gst_video_info_from_caps (&plain, bare);
   return plain.chroma_site;
 }
 
