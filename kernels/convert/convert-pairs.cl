@@ -55,12 +55,18 @@ load_words (global const uchar *from, int count, uint *words)
 {
   UNROLL
   for (int i = 0; i < 8; i++) {
-    if (count >= 16 && i % 4 == 0 && 4 * i < count)
-      vstore4 (((global const uint4 *) from)[i / 4], i / 4, words);
-    else if (count == 8 && i == 0)
-      vstore2 (*(global const uint2 *) from, 0, words);
-    else if ((count <= 4 || count == 12) && 4 * i < count)
+    if (count >= 16 && 4 * i < count) {
+      const uint4 four = ((global const uint4 *) from)[i / 4];
+      const uint2 two = i & 2 ? four.hi : four.lo;
+
+      words[i] = i & 1 ? two.y : two.x;
+    } else if (count == 8 && i < 2) {
+      const uint2 two = *(global const uint2 *) from;
+
+      words[i] = i & 1 ? two.y : two.x;
+    } else if ((count <= 4 || count == 12) && 4 * i < count) {
       words[i] = load_bytes (from + 4 * i, LESSER (count, 4));
+    }
   }
 }
 

@@ -242,5 +242,5 @@ gst_cl_transpose_caps_fixate (GstStructure *output, const GstCaps *input,
   const GstVideoChromaSite site = permute_chroma_site (&info, permutation);
   g_autofree gchar *name = gst_video_chroma_site_to_string (site);
   prefer_text (output, "chroma-site", name,
-      given != NULL || site != implied.chroma_site);
+      given != NULL || site != implied_chroma_site (&implied));
 }
