@@ -57,18 +57,18 @@ load_row (const Job *job, Window *window, int plane, int row, bool is_whole)
 {
   const int bytes = PAIR_BYTES (SOURCE, plane);
   global const uchar *from = window_row (job, window, plane, row);
-  Pair *pairs = window->pairs[plane][row];
+  Pair run[RUN_PAIRS] = { 0 };
 
   if (is_whole)
-    load_run (from + (window->x >> 1) * bytes, bytes, pairs + 1);
+    load_run (from + (window->x >> 1) * bytes, bytes, run);
   UNROLL
   for (int i = 0; i < WINDOW_PAIRS; i++) {
     const int index = window_pair (job, window, i);
 
-    if (!is_whole)
-      pairs[i] = gather_pair (from, job->source.row_bytes[plane], index, bytes);
-    else if (i == 0 || i == WINDOW_PAIRS - 1)
-      pairs[i] = load_pair (from + index * bytes, bytes);
+    window->pairs[plane][row][i] = !is_whole
+        ? gather_pair (from, job->source.row_bytes[plane], index, bytes)
+        : i == 0 || i > RUN_PAIRS ? load_pair (from + index * bytes, bytes)
+                                  : run[i - 1];
   }
 }
 #else

@@ -90,7 +90,7 @@ load_run (global const uchar *from, int bytes, Pair *run)
 INLINE Pair
 load_pair (global const uchar *from, int bytes)
 {
-  Pair pair;
+  Pair pair = { { 0 } };
 
   if (bytes != 6) {
     load_words (from, bytes, pair.words);
