@@ -32,8 +32,7 @@ VIDEO_MUXERS = {".mp4": "mp4mux", ".mov": "qtmux", ".mkv": "matroskamux"}
 # It is passthrough, except for formats that the plugin lacks, such as those of
 # DV and ProRes 4444.
 RARE_FORMATS = "videoconvert"
-# The picture keeps its tones and primaries.
-CONVERT = "clconvertscale color-mode=matrix"
+CONVERT = "clconvertscale"
 UPRIGHT = "cltranspose video-direction=auto"
 # The detector takes only RGB, and misreads it unless the width is a multiple
 # of 4. So the picture gets a border to its right and below it.
