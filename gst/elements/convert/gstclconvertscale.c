@@ -122,6 +122,21 @@ crop_changes_size (GstCLConvertScale *self, const GstCaps *input)
   return before.width != after.width || before.height != after.height;
 }
 
+/* Whether the output can keep the size and pixel-aspect-ratio that were chosen
+ * for an earlier crop. */
+static gboolean
+keeps_output_size (GstCLConvertScale *self, const GstCaps *input)
+{
+  if (self->parent.output.caps == NULL || crop_changes_size (self, input))
+    return FALSE;
+
+  const GstCLPictureSize current =
+      gst_cl_picture_size_from_caps (self->parent.output.caps, NULL);
+  const GstCLPictureSize next =
+      choose_size (self->allowed, input, &self->negotiated_crop);
+  return memcmp (&current, &next, sizeof next) == 0;
+}
+
 static GstCaps *
 choose_caps (const GstCaps *allowed, const GstCaps *input,
     const GstVideoRectangle *crop, GstCLColorMode mode)
@@ -159,7 +174,7 @@ gst_cl_convert_scale_fixate_caps (GstBaseTransform *base,
   GstCLConvertScale *self = GST_CL_CONVERT_SCALE (base);
 
   gst_caps_take (&self->allowed, other);
-  if (self->parent.input.caps == NULL || crop_changes_size (self, caps))
+  if (!keeps_output_size (self, caps))
     self->negotiated_crop = self->settings.crop;
   return choose_caps (self->allowed, caps, &self->negotiated_crop,
       self->settings.color_mode);

@@ -226,6 +226,19 @@ GST_START_TEST (test_zoom_neither_negotiates_nor_compiles)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_new_output_size_is_shaped_for_the_current_crop)
+{
+  const Area crop = { 20, 20, 16, 16 };
+  g_autoptr (Rig) rig = new_rig (NEAREST, RAW "width=48,height=32");
+
+  set_crop (rig->element, crop);
+  assert_shows (rig, process_ruler (rig), crop, (Area){ 8, 0, 32, 32 }, BLACK);
+  gst_harness_set_sink_caps_str (rig->harness, RAW "width=64,height=64");
+  assert_shows (rig, process_ruler (rig), crop, (Area){ 0, 0, 64, 64 }, BLACK);
+  assert_equals_int (output_info (rig).par_n, output_info (rig).par_d);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_open_size_follows_the_crop)
 {
   static const Area crops[] = { { 1, 2, 30, 20 }, { 50, 40, 30, 20 },
@@ -749,6 +762,7 @@ convertstream_suite (void)
   tcase_add_test (tcase, test_zoom_neither_negotiates_nor_compiles);
   add_table_test (tcase, test_crop_is_fitted_between_borders, placements);
   add_table_test (tcase, test_borders_split_no_chroma_sample, chroma_borders);
+  tcase_add_test (tcase, test_new_output_size_is_shaped_for_the_current_crop);
   tcase_add_test (tcase, test_open_size_follows_the_crop);
   add_table_test (tcase, test_malformed_crop_fails_the_start_or_is_refused,
       malformed);
