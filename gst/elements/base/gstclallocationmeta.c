@@ -3,6 +3,8 @@
 
 #include <gst/video/video.h>
 
+#include "gstclpadlinks.h"
+
 typedef enum
 {
   API_MEMORY,
@@ -77,69 +79,16 @@ gst_cl_allocation_meta_has_other_context (GstQuery *query,
 }
 
 static gboolean
-is_of_plugin (GstElement *element, const gchar *name)
-{
-  GstElementFactory *factory = gst_element_get_factory (element);
-
-  return factory != NULL &&
-      g_strcmp0 (gst_plugin_feature_get_plugin_name (
-                     GST_PLUGIN_FEATURE (factory)),
-          name) == 0;
-}
-
-static gboolean
-add_pad (GstElement *element, GstPad *pad, gpointer pads)
-{
-  g_ptr_array_add (pads, gst_object_ref (pad));
-  return TRUE;
-}
-
-/* Whether each element that @pad leads to, or NULL for a bare pad, @matches.
- * A filter that works in place, as facedetect does, forwards the query, and so
- * seems to be the element behind it. Only the links tell the two apart. Core
- * elements, such as queue and tee, never look at pixels, and are skipped. */
-static gboolean
-leads_only_to (GstPad *pad, gboolean (*matches) (GstElement *element))
-{
-  g_autoptr (GPtrArray) pads =
-      g_ptr_array_new_with_free_func (gst_object_unref);
-
-  g_ptr_array_add (pads, gst_object_ref (pad));
-  for (guint i = 0; i < pads->len; i++) {
-    g_autoptr (GstPad) peer = gst_pad_get_peer (pads->pdata[i]);
-
-    if (peer == NULL)
-      continue;
-    if (GST_IS_PROXY_PAD (peer)) {
-      GstProxyPad *inner = gst_proxy_pad_get_internal (GST_PROXY_PAD (peer));
-
-      if (inner != NULL)
-        g_ptr_array_add (pads, inner);
-      continue;
-    }
-
-    g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
-    if (element != NULL && is_of_plugin (element, "coreelements"))
-      (GST_PAD_IS_SRC (pad)
-              ? gst_element_foreach_src_pad
-              : gst_element_foreach_sink_pad) (element, add_pad, pads);
-    else if (!matches (element))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
 is_ours (GstElement *element)
 {
-  return element != NULL && is_of_plugin (element, "opencl");
+  return element != NULL && gst_cl_element_is_of_plugin (element, "opencl");
 }
 
 gboolean
 gst_cl_allocation_meta_allows_padding (GstQuery *query, GstPad *pad)
 {
   return gst_query_find_allocation_meta (query, type_of (API_PADDING), NULL) &&
-      leads_only_to (pad, is_ours);
+      gst_cl_pad_leads_only_to (pad, is_ours);
 }
 
 static gboolean
@@ -147,12 +96,12 @@ makes_own_crop (GstElement *element)
 {
   return element == NULL || GST_IS_VIDEO_DECODER (element) ||
       GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SOURCE) ||
-      is_of_plugin (element, "videocrop");
+      gst_cl_element_is_of_plugin (element, "videocrop");
 }
 
 void
 gst_cl_allocation_meta_offer_crop (GstQuery *query, GstPad *pad)
 {
-  if (leads_only_to (pad, makes_own_crop))
+  if (gst_cl_pad_leads_only_to (pad, makes_own_crop))
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
 }

@@ -11,6 +11,7 @@ element_sources += files(
   'gstclmatrixproperty.c',
   'gstclmessages.c',
   'gstclnegotiation.c',
+  'gstclpadlinks.c',
   'gstclplanreport.c',
   'gstclsidepads.c',
   'gstclsidequeue.c',

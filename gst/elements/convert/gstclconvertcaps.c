@@ -24,6 +24,24 @@ gst_cl_convert_caps_map (const GstCaps *caps)
   return mapped;
 }
 
+void
+gst_cl_convert_caps_allow_any_colors (GstQuery *query)
+{
+  GstCaps *filter;
+  GstCaps *result;
+
+  gst_query_parse_caps (query, &filter);
+  gst_query_parse_caps_result (query, &result);
+
+  g_autoptr (GstCaps) wider = gst_caps_copy (result);
+  for (guint i = 0; i < gst_caps_get_size (wider); i++)
+    gst_cl_colorimetry_remove_fields (gst_caps_get_structure (wider, i));
+  if (filter != NULL)
+    gst_caps_take (&wider,
+        gst_caps_intersect_full (wider, filter, GST_CAPS_INTERSECT_FIRST));
+  gst_query_set_caps_result (query, wider);
+}
+
 /* Plain caps are preferred, since every stock element links to them. */
 static guint
 find_first_choice (const GstCaps *allowed)

@@ -9,6 +9,10 @@
 /* Returns what @caps on either pad can be on the other. */
 GstCaps *gst_cl_convert_caps_map (const GstCaps *caps);
 
+/* Removes the colour fields from the answer to a CAPS @query, as far as its
+ * filter allows. */
+void gst_cl_convert_caps_allow_any_colors (GstQuery *query);
+
 /* Returns the size within @allowed that best keeps the display aspect ratio of
  * @picture, and then its height and its width. @allowed is not empty, and lies
  * within the pad's template. */

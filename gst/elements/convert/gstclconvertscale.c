@@ -19,6 +19,7 @@
 #include <string.h>
 
 #include "gst/elements/base/gstclbasetransform.h"
+#include "gst/elements/base/gstclpadlinks.h"
 #include "gstclconvertcaps.h"
 #include "gstclconvertop.h"
 
@@ -165,6 +166,28 @@ gst_cl_convert_scale_map_caps (GstCLBaseTransform *base,
   gst_caps_set_simple (preferred, "width", G_TYPE_INT, size.width, "height",
       G_TYPE_INT, size.height, NULL);
   return gst_caps_merge (preferred, mapped);
+}
+
+static gboolean
+is_source (GstElement *element)
+{
+  return element == NULL ||
+      GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SOURCE);
+}
+
+/* GstBaseTransform answers with downstream's caps first, for passthrough. Only
+ * a source is told their colorimetry. videoconvert would adopt it without
+ * converting the transfer function, and so label HDR frames as SDR. */
+static gboolean
+gst_cl_convert_scale_query (GstBaseTransform *base, GstPadDirection direction,
+    GstQuery *query)
+{
+  if (!GST_BASE_TRANSFORM_CLASS (parent_class)->query (base, direction, query))
+    return FALSE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK &&
+      !gst_cl_pad_leads_only_to (base->sinkpad, is_source))
+    gst_cl_convert_caps_allow_any_colors (query);
+  return TRUE;
 }
 
 static GstCaps *
@@ -599,6 +622,7 @@ gst_cl_convert_scale_class_init (GstCLConvertScaleClass *klass)
 
   base_class->fixate_caps = gst_cl_convert_scale_fixate_caps;
   base_class->before_transform = gst_cl_convert_scale_before_transform;
+  base_class->query = gst_cl_convert_scale_query;
   base_class->src_event = gst_cl_convert_scale_src_event;
   transform_class->start = gst_cl_convert_scale_start;
   transform_class->stop = gst_cl_convert_scale_stop;

@@ -338,6 +338,34 @@ GST_START_TEST (test_upstream_prefers_what_passes_through)
 }
 GST_END_TEST;
 
+/* The format of an HLG source, and what follows it. */
+static const gchar *const stock_converters[][2] = {
+  { "v210", "videoconvert" },
+  { "A444_10LE", "videoconvert ! queue" },
+};
+
+/* It would call the frames BT.709 without mapping their tones. */
+GST_START_TEST (test_stock_converter_upstream_leaves_hdr_as_it_is)
+{
+  const gchar *const *row = stock_converters[__i__];
+  g_autoptr (GstElement) pipeline = parse_pipeline (
+      "videotestsrc num-buffers=1 ! video/x-raw,format=%s,width=48,height=32,"
+      "colorimetry=bt2100-hlg ! %s ! clconvertscale name=c ! "
+      "video/x-raw,format=I420,colorimetry=bt709 ! fakesink",
+      row[0], row[1]);
+  g_autoptr (GstElement) element = element_of (pipeline, "c");
+  GstVideoInfo input;
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  await_end (pipeline);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (element->sinkpads->data);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  fail_unless (gst_video_info_from_caps (&input, caps));
+  assert_equals_int (input.colorimetry.transfer,
+      GST_VIDEO_TRANSFER_ARIB_STD_B67);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_of_two_converters_the_last_one_scales)
 {
   g_autoptr (GstElement) pipeline = run_launch (
@@ -451,6 +479,8 @@ convertcaps_suite (void)
   add_table_test (tcase, test_frames_pass_through_unless_samples_change,
       spellings);
   tcase_add_test (tcase, test_upstream_prefers_what_passes_through);
+  add_table_test (tcase, test_stock_converter_upstream_leaves_hdr_as_it_is,
+      stock_converters);
   tcase_add_test (tcase, test_of_two_converters_the_last_one_scales);
   tcase_add_loop_test (tcase, test_feature_is_given_only_on_demand, 0, 2);
   add_table_test (tcase, test_impossible_work_is_named, refusals);

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds the elements that a pad is linked to, where a query cannot tell. */
+#pragma once
+
+#include <gst/gst.h>
+
+gboolean gst_cl_element_is_of_plugin (GstElement *element, const gchar *name);
+
+/* Whether each element that @pad leads to, or NULL for a bare pad, @matches.
+ * A filter that works in place, as facedetect does, forwards the query, and so
+ * seems to be the element behind it. Only the links tell the two apart. Core
+ * elements, such as queue and tee, never look at pixels, and are skipped. */
+gboolean gst_cl_pad_leads_only_to (GstPad *pad,
+    gboolean (*matches) (GstElement *element));
