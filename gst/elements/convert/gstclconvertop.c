@@ -2,28 +2,13 @@
 #include "gstclconvertop.h"
 
 #include "gst/cl/memory/gstclconstantbuffer.h"
-#include "gstclcolor.h"
-#include "gstclconvertformat.h"
-#include "gstclconverttiling.h"
+#include "gstclconversion.h"
 #include "gstclsources.h"
-#include "gstclweights.h"
-
-/* Positions and table sizes stay well within 32 bits. */
-#define MAX_LENGTH (1 << 22)
-
-/* All that follows from the parameters alone. */
-typedef struct
-{
-  GstCLConvertParams params;
-  GstCLConvertFormat source;
-  GstCLConvertFormat target;
-  GstCLColorConversion color;
-} Conversion;
 
 typedef struct
 {
   GstCLOp op;
-  Conversion conversion;
+  GstCLConversion conversion;
   GstCLTiledKernel *kernel;
   /* The kernel's compiler options, but for PTX. */
   gchar *options;
@@ -35,166 +20,11 @@ typedef struct
   GstCLTiledArguments tiling;
 } ConvertOp;
 
-static gboolean
-conversion_init (Conversion *conversion, const GstCLConvertParams *params,
-    GError **error)
-{
-  const GstCLLayout *layouts[] = { &params->input.layout,
-    &params->output.layout };
-
-  for (guint i = 0; i < G_N_ELEMENTS (layouts); i++) {
-    if (MAX (layouts[i]->width, layouts[i]->height) <= MAX_LENGTH)
-      continue;
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
-        "A frame of %ux%u cannot be converted. Use a width and a height of at "
-        "most %d.",
-        layouts[i]->width, layouts[i]->height, MAX_LENGTH);
-    return FALSE;
-  }
-
-  conversion->params = *params;
-  conversion->source = gst_cl_convert_format_of (params->input.layout.format);
-  conversion->target = gst_cl_convert_format_of (params->output.layout.format);
-  return gst_cl_color_conversion_init (&conversion->color, params, error);
-}
-
-static GstVideoRectangle
-area_of (const GstCLLayout *layout)
-{
-  return (GstVideoRectangle){ 0, 0, layout->width, layout->height };
-}
-
-static gboolean
-fills_frame (const GstCLConvertFrame *frame)
-{
-  return frame->picture.w == (gint) frame->layout.width &&
-      frame->picture.h == (gint) frame->layout.height;
-}
-
-static gboolean
-is_scaled (const GstCLConvertParams *params)
-{
-  return params->input.picture.w != params->output.picture.w ||
-      params->input.picture.h != params->output.picture.h;
-}
-
-static gboolean
-is_cosited (const GstCLConvertFrame *frame, guint axis)
-{
-  return (frame->chroma_site &
-             (axis == 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED
-                        : GST_VIDEO_CHROMA_SITE_V_COSITED)) != 0;
-}
-
-/* For each grid of the target, the bits of the source's grids that it needs. */
-static void
-find_grids (const Conversion *conversion, guint grids[2])
-{
-  for (guint i = 0; i < 2; i++) {
-    const guint colors = conversion->color.needed[i];
-
-    grids[i] = colors == 0 ? 0
-        : conversion->source.shift[0] == 0
-        ? 1
-        : ((colors & 1) != 0 || conversion->source.has_alpha) |
-            ((colors & 6) != 0) << 1;
-  }
-}
-
-/* Whether convert_blocks, with its fixed filters, can do the work. A crop is
- * left to the tables, so that it can change without a change of kernel. */
-static gboolean
-suits_blocks (const Conversion *conversion)
-{
-  const GstCLConvertParams *params = &conversion->params;
-  const guint *from = conversion->source.shift;
-  const guint *to = conversion->target.shift;
-  guint grids[2];
-
-  if (is_scaled (params) || !fills_frame (&params->input) ||
-      !fills_frame (&params->output) ||
-      (conversion->source.has_alpha && from[0] != 0))
-    return FALSE;
-
-  for (guint axis = 0; axis < 2; axis++) {
-    if (from[axis] != 0 && to[axis] != 0 &&
-        is_cosited (&params->input, axis) != is_cosited (&params->output, axis))
-      return FALSE;
-  }
-
-  find_grids (conversion, grids);
-  return !params->has_fields ||
-      (from[1] == to[1] &&
-          (from[1] == 0 || ((grids[0] & 2) == 0 && (grids[1] & 1) == 0)));
-}
-
-/* Beside an edge of alpha, negative weights can cancel the positive ones, and
- * the weighted colour is then arbitrary. Without alpha, that would show. */
-static gboolean
-is_weighted (const Conversion *conversion, gboolean in_blocks)
-{
-  const GstCLConvertParams *params = &conversion->params;
-
-  if (!conversion->source.has_alpha)
-    return FALSE;
-  if (in_blocks)
-    return conversion->target.shift[0] != 0;
-  return conversion->target.has_alpha || !is_scaled (params) ||
-      !gst_cl_scale_method_has_lobes (params->method);
-}
-
-/* The options that convert-frames.cl, convert-light.cl and convert-blocks.cl
- * describe. */
-static gchar *
-build_options (const Conversion *conversion, gboolean in_blocks)
-{
-  const GstCLColorConversion *color = &conversion->color;
-  const GstCLConvertParams *params = &conversion->params;
-  const gboolean weighted = is_weighted (conversion, in_blocks);
-  const guint alpha = 1 << GST_CL_ALPHA_CHANNEL;
-  guint needed = color->needed[0] | color->needed[1] << 4;
-  GString *options = g_string_new (NULL);
-
-  if (conversion->source.has_alpha && conversion->target.has_alpha)
-    needed |= alpha;
-  if (weighted && !in_blocks)
-    needed |= alpha | (color->needed[1] != 0 ? alpha << 4 : 0);
-
-  g_string_printf (options,
-      "-DNEEDED=%#x -DWEIGHTED=%d -DSOURCE_CURVE=%u -DTARGET_CURVE=%u "
-      "-DMAPS_TONES=%d -DKEEPS_COLORS=%d",
-      needed, weighted, color->curves[0], color->curves[1], color->maps_tones,
-      color->keeps_colors);
-  gst_cl_convert_format_append_options (&conversion->source, "SOURCE", options);
-  gst_cl_convert_format_append_options (&conversion->target, "TARGET", options);
-
-  for (guint axis = 0; in_blocks && axis < 2; axis++)
-    g_string_append_printf (options, " -DCOSITED_%c=%d", "XY"[axis],
-        conversion -> source.shift[axis] != 0
-            ? is_cosited (&params->input, axis)
-            : conversion->target.shift[axis] != 0 &&
-                is_cosited (&params->output, axis));
-  return g_string_free (options, FALSE);
-}
-
 static GstCLWeightRequest
-request_weights (const Conversion *conversion)
-{
-  GstCLWeightRequest request = {
-    .params = &conversion->params,
-    .source = area_of (&conversion->params.input.layout),
-    .target = area_of (&conversion->params.output.layout),
-  };
-
-  find_grids (conversion, request.grids);
-  return request;
-}
-
-static GstCLWeightRequest
-request_for_band (const Conversion *conversion, const GstCLBandAxis *axes,
+request_for_band (const GstCLConversion *conversion, const GstCLBandAxis *axes,
     const gint64 start[2])
 {
-  GstCLWeightRequest request = request_weights (conversion);
+  GstCLWeightRequest request = gst_cl_conversion_request_weights (conversion);
 
   request.target =
       (GstVideoRectangle){ start[0], start[1], axes[0].length, axes[1].length };
@@ -205,23 +35,6 @@ request_for_band (const Conversion *conversion, const GstCLBandAxis *axes,
     gst_cl_band_axis_input_length (&axes[1]),
   };
   return request;
-}
-
-static GstCLConvertShape
-shape_of (const Conversion *conversion, gboolean in_blocks)
-{
-  const GstCLConvertParams *params = &conversion->params;
-  const GstCLWeightRequest request = request_weights (conversion);
-  const guint *pairs = conversion->source.pairs;
-
-  return (GstCLConvertShape){
-    .is_unscaled = in_blocks,
-    .has_few_taps = !gst_cl_scale_method_widens (params->method),
-    .scale = { gst_cl_convert_params_scale (params, 0),
-        gst_cl_convert_params_scale (params, 1) },
-    .reach = gst_cl_weights_reach (&request, 0),
-    .pair_samples = MAX (pairs[0], pairs[1]),
-  };
 }
 
 static GstCLConvertAlgorithm
@@ -245,11 +58,12 @@ update_tables (ConvertOp *self, GstCLCommands *commands, GError **error)
   GstCLWeightRequest request = has_bands
       ? request_for_band (&self->conversion, band_layout->axes,
             self->op.band_start)
-      : request_weights (&self->conversion);
+      : gst_cl_conversion_request_weights (&self->conversion);
 
   request.rows_share_taps = algorithm_of (self) != GST_CL_CONVERT_DIRECT;
   if (algorithm_of (self) == GST_CL_CONVERT_TILED) {
-    const GstCLConvertShape shape = shape_of (&self->conversion, FALSE);
+    const GstCLConvertShape shape =
+        gst_cl_conversion_get_shape (&self->conversion, FALSE);
 
     self->tiling = gst_cl_convert_fit_tile (&shape, &self->kernel->plan);
   }
@@ -374,7 +188,8 @@ fit_bands (ConvertOp *self, const GstCLLimits *limits, GError **error)
   const GstCLConvertParams *params = &self->conversion.params;
   const GstVideoRectangle *from = &params->input.picture;
   const GstVideoRectangle *to = &params->output.picture;
-  const GstCLWeightRequest request = request_weights (&self->conversion);
+  const GstCLWeightRequest request =
+      gst_cl_conversion_request_weights (&self->conversion);
   GstCLBandLayout *band_layout = &self->op.band_layout;
   GstCLBandAxis *axes = band_layout->axes;
 
@@ -407,28 +222,12 @@ fit_bands (ConvertOp *self, const GstCLLimits *limits, GError **error)
   return TRUE;
 }
 
-/* No crop is reduced by more than the whole frame is along its longer axis. */
-static gsize
-get_size_for_any_crop (const Conversion *conversion)
-{
-  Conversion whole = *conversion;
-  GstCLConvertFrame *input = &whole.params.input;
-  const GstCLLayout *output = &whole.params.output.layout;
-  const guint scale = MAX (gst_cl_div_up (input->layout.width, output->width),
-      gst_cl_div_up (input->layout.height, output->height));
-
-  whole.params.output.picture = (GstVideoRectangle){ 0, 0, 1, 1 };
-  input->picture = (GstVideoRectangle){ 0, 0, MAX (scale, 2), MAX (scale, 2) };
-
-  const GstCLWeightRequest request = request_weights (&whole);
-  return gst_cl_weights_max_size (&request);
-}
-
 static GstCLTiledKernel *
 new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
     gboolean in_blocks, guint ptx, GError **error)
 {
-  const GstCLConvertShape shape = shape_of (&self->conversion, in_blocks);
+  const GstCLConvertShape shape =
+      gst_cl_conversion_get_shape (&self->conversion, in_blocks);
   const GstCLTiling tiling =
       gst_cl_convert_tiling (&shape, &plan_params->context->device.limits);
   g_autofree gchar *options =
@@ -456,12 +255,13 @@ build_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
     GError **error)
 {
   const GstCLLimits *limits = &plan_params->context->device.limits;
-  const gboolean in_blocks = suits_blocks (&self->conversion) &&
+  const gboolean in_blocks =
+      gst_cl_conversion_suits_blocks (&self->conversion) &&
       self->op.band_layout.n_bands == 1 &&
       gst_cl_convert_blocks_fit (limits, plan_params->constraints.tile_size);
   g_autoptr (GError) failure = NULL;
 
-  self->options = build_options (&self->conversion, in_blocks);
+  self->options = gst_cl_conversion_get_options (&self->conversion, in_blocks);
   self->kernel = new_kernel (self, plan_params, in_blocks,
       limits->compute_capability, &failure);
   if (gst_cl_may_be_ptx_failure (limits, failure))
@@ -474,17 +274,17 @@ build_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
 /* The scaling kernels work at any scale, though their tile was planned for one.
  * Only a wide filter is too slow in the direct kernel. */
 static gboolean
-can_take_over (const ConvertOp *self, const Conversion *next,
+can_take_over (const ConvertOp *self, const GstCLConversion *next,
     const GstCLLimits *limits)
 {
   const gboolean in_blocks = algorithm_of (self) == GST_CL_CONVERT_BLOCKS;
-  const GstCLWeightRequest request = request_weights (next);
-  g_autofree gchar *options = build_options (next, in_blocks);
+  const GstCLWeightRequest request = gst_cl_conversion_request_weights (next);
+  g_autofree gchar *options = gst_cl_conversion_get_options (next, in_blocks);
 
   return self->op.band_layout.n_bands == 1 &&
       g_str_equal (options, self->options) &&
       gst_cl_weights_max_size (&request) <= limits->max_alloc &&
-      (!in_blocks || suits_blocks (next)) &&
+      (!in_blocks || gst_cl_conversion_suits_blocks (next)) &&
       (algorithm_of (self) != GST_CL_CONVERT_DIRECT ||
           next->params.method == self->conversion.params.method);
 }
@@ -495,9 +295,9 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
 {
   const GstCLLimits *limits = &plan_params->context->device.limits;
   ConvertOp *last = (ConvertOp *) previous;
-  Conversion conversion;
+  GstCLConversion conversion;
 
-  if (!conversion_init (&conversion, params, error))
+  if (!gst_cl_conversion_init (&conversion, params, error))
     return NULL;
   if (last != NULL && can_take_over (last, &conversion, limits)) {
     last->conversion = conversion;
@@ -522,6 +322,6 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
     return NULL;
 
   gst_cl_constant_buffer_reserve (self->table_buffer,
-      get_size_for_any_crop (&conversion));
+      gst_cl_conversion_table_size_for_any_crop (&conversion));
   return g_steal_pointer (&op);
 }

@@ -3,6 +3,7 @@ element_sources += files(
   'gstclcolor.c',
   'gstclcolorimetry.c',
   'gstclconvertcaps.c',
+  'gstclconversion.c',
   'gstclconvertformat.c',
   'gstclconvertop.c',
   'gstclconvertscale.c',

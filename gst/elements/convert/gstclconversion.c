@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gstclconversion.h"
+
+/* Positions and table sizes stay well within 32 bits. */
+#define MAX_LENGTH (1 << 22)
+
+gboolean
+gst_cl_conversion_init (GstCLConversion *conversion,
+    const GstCLConvertParams *params, GError **error)
+{
+  const GstCLLayout *layouts[] = { &params->input.layout,
+    &params->output.layout };
+
+  for (guint i = 0; i < G_N_ELEMENTS (layouts); i++) {
+    if (MAX (layouts[i]->width, layouts[i]->height) <= MAX_LENGTH)
+      continue;
+    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
+        "A frame of %ux%u cannot be converted. Use a width and a height of at "
+        "most %d.",
+        layouts[i]->width, layouts[i]->height, MAX_LENGTH);
+    return FALSE;
+  }
+
+  conversion->params = *params;
+  conversion->source = gst_cl_convert_format_of (params->input.layout.format);
+  conversion->target = gst_cl_convert_format_of (params->output.layout.format);
+  return gst_cl_color_conversion_init (&conversion->color, params, error);
+}
+
+static GstVideoRectangle
+area_of (const GstCLLayout *layout)
+{
+  return (GstVideoRectangle){ 0, 0, layout->width, layout->height };
+}
+
+static gboolean
+fills_frame (const GstCLConvertFrame *frame)
+{
+  return frame->picture.w == (gint) frame->layout.width &&
+      frame->picture.h == (gint) frame->layout.height;
+}
+
+static gboolean
+is_scaled (const GstCLConvertParams *params)
+{
+  return params->input.picture.w != params->output.picture.w ||
+      params->input.picture.h != params->output.picture.h;
+}
+
+static gboolean
+is_cosited (const GstCLConvertFrame *frame, guint axis)
+{
+  return (frame->chroma_site &
+             (axis == 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED
+                        : GST_VIDEO_CHROMA_SITE_V_COSITED)) != 0;
+}
+
+/* For each grid of the target, the bits of the source's grids that it needs. */
+static void
+find_grids (const GstCLConversion *conversion, guint grids[2])
+{
+  for (guint i = 0; i < 2; i++) {
+    const guint colors = conversion->color.needed[i];
+
+    grids[i] = colors == 0 ? 0
+        : conversion->source.shift[0] == 0
+        ? 1
+        : ((colors & 1) != 0 || conversion->source.has_alpha) |
+            ((colors & 6) != 0) << 1;
+  }
+}
+
+gboolean
+gst_cl_conversion_suits_blocks (const GstCLConversion *conversion)
+{
+  const GstCLConvertParams *params = &conversion->params;
+  const guint *from = conversion->source.shift;
+  const guint *to = conversion->target.shift;
+  guint grids[2];
+
+  if (is_scaled (params) || !fills_frame (&params->input) ||
+      !fills_frame (&params->output) ||
+      (conversion->source.has_alpha && from[0] != 0))
+    return FALSE;
+
+  for (guint axis = 0; axis < 2; axis++) {
+    if (from[axis] != 0 && to[axis] != 0 &&
+        is_cosited (&params->input, axis) != is_cosited (&params->output, axis))
+      return FALSE;
+  }
+
+  find_grids (conversion, grids);
+  return !params->has_fields ||
+      (from[1] == to[1] &&
+          (from[1] == 0 || ((grids[0] & 2) == 0 && (grids[1] & 1) == 0)));
+}
+
+/* Beside an edge of alpha, negative weights can cancel the positive ones, and
+ * the weighted colour is then arbitrary. Without alpha, that would show. */
+static gboolean
+is_weighted (const GstCLConversion *conversion, gboolean in_blocks)
+{
+  const GstCLConvertParams *params = &conversion->params;
+
+  if (!conversion->source.has_alpha)
+    return FALSE;
+  if (in_blocks)
+    return conversion->target.shift[0] != 0;
+  return conversion->target.has_alpha || !is_scaled (params) ||
+      !gst_cl_scale_method_has_lobes (params->method);
+}
+
+gchar *
+gst_cl_conversion_get_options (const GstCLConversion *conversion,
+    gboolean in_blocks)
+{
+  const GstCLColorConversion *color = &conversion->color;
+  const GstCLConvertParams *params = &conversion->params;
+  const gboolean weighted = is_weighted (conversion, in_blocks);
+  const guint alpha = 1 << GST_CL_ALPHA_CHANNEL;
+  guint needed = color->needed[0] | color->needed[1] << 4;
+  GString *options = g_string_new (NULL);
+
+  if (conversion->source.has_alpha && conversion->target.has_alpha)
+    needed |= alpha;
+  if (weighted && !in_blocks)
+    needed |= alpha | (color->needed[1] != 0 ? alpha << 4 : 0);
+
+  g_string_printf (options,
+      "-DNEEDED=%#x -DWEIGHTED=%d -DSOURCE_CURVE=%u -DTARGET_CURVE=%u "
+      "-DMAPS_TONES=%d -DKEEPS_COLORS=%d",
+      needed, weighted, color->curves[0], color->curves[1], color->maps_tones,
+      color->keeps_colors);
+  gst_cl_convert_format_append_options (&conversion->source, "SOURCE", options);
+  gst_cl_convert_format_append_options (&conversion->target, "TARGET", options);
+
+  for (guint axis = 0; in_blocks && axis < 2; axis++)
+    g_string_append_printf (options, " -DCOSITED_%c=%d", "XY"[axis],
+        conversion -> source.shift[axis] != 0
+            ? is_cosited (&params->input, axis)
+            : conversion->target.shift[axis] != 0 &&
+                is_cosited (&params->output, axis));
+  return g_string_free (options, FALSE);
+}
+
+GstCLWeightRequest
+gst_cl_conversion_request_weights (const GstCLConversion *conversion)
+{
+  GstCLWeightRequest request = {
+    .params = &conversion->params,
+    .source = area_of (&conversion->params.input.layout),
+    .target = area_of (&conversion->params.output.layout),
+  };
+
+  find_grids (conversion, request.grids);
+  return request;
+}
+
+GstCLConvertShape
+gst_cl_conversion_get_shape (const GstCLConversion *conversion,
+    gboolean in_blocks)
+{
+  const GstCLConvertParams *params = &conversion->params;
+  const GstCLWeightRequest request =
+      gst_cl_conversion_request_weights (conversion);
+  const guint *pairs = conversion->source.pairs;
+
+  return (GstCLConvertShape){
+    .is_unscaled = in_blocks,
+    .has_few_taps = !gst_cl_scale_method_widens (params->method),
+    .scale = { gst_cl_convert_params_scale (params, 0),
+        gst_cl_convert_params_scale (params, 1) },
+    .reach = gst_cl_weights_reach (&request, 0),
+    .pair_samples = MAX (pairs[0], pairs[1]),
+  };
+}
+
+/* No crop is reduced by more than the whole frame is along its longer axis. */
+gsize
+gst_cl_conversion_table_size_for_any_crop (const GstCLConversion *conversion)
+{
+  GstCLConversion whole = *conversion;
+  GstCLConvertFrame *input = &whole.params.input;
+  const GstCLLayout *output = &whole.params.output.layout;
+  const guint scale = MAX (gst_cl_div_up (input->layout.width, output->width),
+      gst_cl_div_up (input->layout.height, output->height));
+
+  whole.params.output.picture = (GstVideoRectangle){ 0, 0, 1, 1 };
+  input->picture = (GstVideoRectangle){ 0, 0, MAX (scale, 2), MAX (scale, 2) };
+
+  const GstCLWeightRequest request = gst_cl_conversion_request_weights (&whole);
+  return gst_cl_weights_max_size (&request);
+}
