@@ -1,45 +1,48 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The vertical pass of convert-tiled.cl. A team of 32 work-items takes one
- * block of four rows, and each work-item a few Spans that lie a team apart.
+/* The vertical pass of convert-tiled.cl. Each half of a work-group is a team,
+ * and takes one block of four rows. A work-item takes a few Spans that lie a
+ * team apart.
  *
- *   ITEM_SPANS  the Spans that a work-item sums at once in the widest plane
- *
- * Each row is loaded a few taps before its use, because too few work-items are
- * resident to hide its latency otherwise.
+ *   ITEM_SPANS    the Spans of a work-item in the widest plane
+ *   ROWS_AT_ONCE  the rows that are loaded together, before any is used. Too
+ *                 few work-items are resident to hide their latency otherwise
+ *   ROW_RANGES_n  for table n, 0 or else the taps that each row of a block can
+ *                 have, in 16 bits for a row: the first, and the end
  */
 
-#define TEAM 32
-#ifndef AB
-#define AB 0
-#endif
-#ifndef AH
-#define AH 0
-#endif
-#ifndef ROWS_AHEAD
-#define ROWS_AHEAD 2
-#endif
-#ifndef SKIPS
-#define SKIPS 0
-#endif
-#ifndef PF
-#define PF 128
-#endif
-#ifndef DEN
-#define DEN 1
-#endif
+#define TEAM (GROUP_SIZE / 2)
 #define SPAN_BYTES (SPAN * SOURCE_BYTES)
+/* The weights of a block wait in local memory, if there are at most so many. */
+#define STAGED_TAPS 64
 
 /* A narrower layer has fewer Spans, so that it covers the same pixels. */
 #define WIDEST_PAIR GREATER (DIGIT (SOURCE_PAIRS, 0), DIGIT (SOURCE_PAIRS, 1))
 #define SPANS_OF(layer) \
   (ITEM_SPANS * (LAYER_STEP (layer) * (2 - LAYER_GRID (layer))) / WIDEST_PAIR)
 
+/* With the ranges known, loops unroll and weights of zero cost nothing. */
+#ifdef ROW_RANGES_0
+#define HAS_FIXED_TAPS 1
+#define UNROLL_TAPS UNROLL
+#define FOR_TABLE(name, grid, layer) \
+  ((grid) ? (LAYER_GRID (layer) ? name##_3 : name##_2) \
+          : (LAYER_GRID (layer) ? name##_1 : name##_0))
+#else
+#define HAS_FIXED_TAPS 0
+#define UNROLL_TAPS ROLLED
+#define FOR_TABLE(name, grid, layer) 0UL
+#endif
+#define ALL_TAPS 0xff00ff00ff00ff00UL
+#define FIRST_TAP(ranges, row) ((int) ((ranges) >> 16 * (row) &0xff))
+#define END_TAP(ranges, row) ((int) ((ranges) >> (16 * (row) + 8) & 0xff))
+
 /* NVIDIA computes with denormals at full speed, and a byte is already the
  * denormal 2^-149 times its value. Alpha or the weights are multiplied by BOOST
  * to make up for it, and unscaled() takes both out of the finished sums. */
 #define USES_DENORMALS \
-  (DEN && PTX && !CPU_FAMILY && SOURCE_BYTES == 1 && !HAS_PLANAR_ALPHA)
+  (PTX && !CPU_FAMILY && SOURCE_BYTES == 1 && !HAS_PLANAR_ALPHA)
 #define BOOST 0x1p112f
+#define WEIGHT_BOOST (USES_DENORMALS && !WEIGHTED ? BOOST : 1.0f)
 
 INLINE float
 unscaled (float sum, int channel)
@@ -65,6 +68,14 @@ typedef struct
   int taps;
 } Block;
 
+/* Where taps are fixed, those of a block at an edge reach outside the plane. */
+INLINE int
+row_of (const Block *block, int layer, int tap)
+{
+  return clamp (block->first_row + tap, 0,
+      block->job->source.rows[LAYER_PLANE (layer)] - 1);
+}
+
 /* Whether Spans of @plane can be read as words, up to the end of each row. */
 INLINE bool
 has_whole_spans (const Job *job, int plane)
@@ -74,27 +85,23 @@ has_whole_spans (const Job *job, int plane)
           (SOURCE_BYTES == 1 || job->source.row_bytes[plane] % 8 == 0));
 }
 
-/* Loads a work-item's @count Spans from @from on, as far as they start within
- * @room bytes. */
+/* Loads the Span at sample @x, @y, if that is before sample @limit. */
 INLINE void
-load_spans (global const uchar *from, int room, bool is_whole, int count,
-    Packed *spans)
+load_span (const Job *job, int layer, uint x, int y, int limit, bool is_whole,
+    Packed *span)
 {
+  global const uchar *from = source_row (job, LAYER_PLANE (layer), y);
+
+  *span = (Packed){ { 0 } };
+  if (is_whole && x < limit)
+    load_words (from + (ulong) x * SOURCE_BYTES, SPAN_BYTES, span->words);
+
   UNROLL
-  for (int i = 0; i < count; i++) {
-    const int offset = i * TEAM * SPAN_BYTES;
-
-    if (is_whole && offset < room)
-      load_words (from + offset, SPAN_BYTES, spans[i].words);
-
-    UNROLL
-    for (int j = 0; !is_whole && j < SPAN_BYTES; j += SOURCE_UNIT) {
-      if (j % 4 == 0)
-        spans[i].words[j / 4] = 0;
-      if (offset + j < room)
-        spans[i].words[j / 4] |= load_bytes (from + offset + j, SOURCE_UNIT)
-            << 8 * (j % 4);
-    }
+  for (int i = 0; i < SPAN_BYTES; i += SOURCE_UNIT) {
+    if (!is_whole && x + i / SOURCE_BYTES < limit)
+      span->words[i / 4] |=
+          load_bytes (from + (ulong) x * SOURCE_BYTES + i, SOURCE_UNIT)
+          << 8 * (i % 4);
   }
 }
 
@@ -109,7 +116,8 @@ unpack_span (const Block *block, int layer, const Packed *packed, int x, int y)
   const Span span =
       as_float4 ((uint4) (words[0] & 0xff, pick_bytes (words[0], 0, 0x4441),
           pick_bytes (words[0], 0, 0x4442), words[0] >> 24));
-  const float alpha = (words[0] >> 8 * lane & 0xff) * BOOST + 0x1p42f;
+  /* A larger LEAST_ALPHA, so that its products are still normal. */
+  const float alpha = (words[0] >> 8 * lane & 0xff) * BOOST + 0x1p-70f * BOOST;
 
   return !WEIGHTED ? span
                    : ((int4) (0, 1, 2, 3) == lane ? (Span) 1.0f : span) * alpha;
@@ -124,134 +132,112 @@ unpack_span (const Block *block, int layer, const Packed *packed, int x, int y)
 }
 
 INLINE void
-add_row (const Span *spans, int count, float4 weights,
-    Span sums[ITEM_SPANS][ROWS_PER_BLOCK])
+store_span (local Column *columns, int index, const Span *rows)
 {
-  if (USES_DENORMALS && !WEIGHTED)
-    weights *= BOOST;
+  local Column *to = columns + index * (PIXEL_IS_PADDED ? 5 : SPAN);
 
-#define ADD_TO_ROW(row) \
-  if (!SKIPS || weights.s##row != 0) \
-    UNROLL \
-  for (int i = 0; i < count; i++) \
-  sums[i][row] += weights.s##row * spans[i]
-  ADD_TO_ROW (0);
-  ADD_TO_ROW (1);
-  ADD_TO_ROW (2);
-  ADD_TO_ROW (3);
+  to[0] = (Column) (rows[0].s0, rows[1].s0, rows[2].s0, rows[3].s0);
+  to[1] = (Column) (rows[0].s1, rows[1].s1, rows[2].s1, rows[3].s1);
+  to[2] = (Column) (rows[0].s2, rows[1].s2, rows[2].s2, rows[3].s2);
+  to[3] = (Column) (rows[0].s3, rows[1].s3, rows[2].s3, rows[3].s3);
 }
 
-/* Sums the taps from @start to @end for a work-item's @count Spans from sample
- * @x on, as far as they lie before sample @limit. */
+/* Call this before the barrier before fill_columns(). */
 INLINE void
-sum_rows (const Block *block, int layer, int x, int limit, int start, int end,
-    bool is_whole, int count, Span sums[ITEM_SPANS][ROWS_PER_BLOCK])
+stage_weights (const Block *block, int taps, local float4 *staged)
 {
-  const int plane = LAYER_PLANE (layer);
-  const uint stride = block->job->source.strides[plane];
-  const int room = (limit - x) * SOURCE_BYTES;
-  global const uchar *from =
-      source_row (block->job, plane, block->first_row + start) +
-      (uint) x * SOURCE_BYTES;
-  global const float4 *next_weights = block->weights + start;
-  Packed packed[ROWS_AHEAD][ITEM_SPANS] = { 0 };
-  float4 weights[ROWS_AHEAD];
+  UNROLL
+  for (int i = 0; i < STAGED_TAPS; i += TEAM) {
+    const int tap = i + ITEM % TEAM;
+
+    if (tap < min (taps, STAGED_TAPS))
+      staged[tap] = block->weights[tap] * WEIGHT_BOOST;
+  }
+}
+
+/* Adds source row @tap to the @sums of the rows whose @ranges have it. */
+INLINE void
+add_row (Span span, float4 weights, ulong ranges, int tap, Span *sums)
+{
+#define ADD_TO_ROW(row) \
+  if (!HAS_FIXED_TAPS || \
+      (tap >= FIRST_TAP (ranges, row) && tap < END_TAP (ranges, row))) \
+  sums[row] += weights.s##row * span
+  FOR_0_TO_3 (ADD_TO_ROW);
+}
+
+/* Fills @columns with @chunk of a block whose weights are @staged. */
+INLINE void
+fill_columns (const Block *block, int grid, int layer, const Chunk *chunk,
+    local const float4 *staged, local Column *columns)
+{
+  const int x = chunk->first_sample + ITEM % TEAM * SPAN;
+  const int limit = chunk->end * LAYER_STEP (layer);
+  Span sums[ITEM_SPANS][ROWS_PER_BLOCK] = { 0 };
+
+  UNROLL_TAPS
+  for (int start = 0; start < block->taps; start += ROWS_AT_ONCE) {
+    Packed packed[ROWS_AT_ONCE][ITEM_SPANS];
+
+    UNROLL
+    for (int j = 0; j < ROWS_AT_ONCE; j++) {
+      UNROLL
+      for (int i = 0; i < SPANS_OF (layer); i++)
+        load_span (block->job, layer, x + i * TEAM * SPAN,
+            row_of (block, layer, start + j), limit, true, &packed[j][i]);
+    }
+
+    UNROLL
+    for (int j = 0; j < ROWS_AT_ONCE; j++) {
+      if (start + j >= block->taps)
+        continue;
+      UNROLL
+      for (int i = 0; i < SPANS_OF (layer); i++)
+        add_row (unpack_span (block, layer, &packed[j][i], x + i * TEAM * SPAN,
+                     row_of (block, layer, start + j)),
+            staged[start + j], FOR_TABLE (ROW_RANGES, grid, layer), start + j,
+            sums[i]);
+    }
+  }
 
   UNROLL
-  for (int j = 0; j < ROWS_AHEAD; j++, from += stride) {
-    load_spans (from, start + j < end ? room : 0, is_whole, count, packed[j]);
-    weights[j] = AB & 4
-        ? (float4) (block->job->colors.border[0], block->job->colors.border[1],
-              block->job->colors.border[2], block->job->colors.border[3])
-        : *next_weights++;
-  }
-
-  ROLLED
-  for (int tap = start; tap < end; tap += ROWS_AHEAD) {
-    UNROLL
-    for (int j = 0; j < ROWS_AHEAD; j++, from += stride) {
-      Span spans[ITEM_SPANS];
-
-      if (j > 0 && tap + j >= end)
-        return;
-      UNROLL
-      for (int i = 0; i < count; i++)
-        spans[i] = unpack_span (block, layer, &packed[j][i],
-            x + i * TEAM * SPAN, block->first_row + tap + j);
-      if (tap + j + ROWS_AHEAD < end)
-        load_spans (from, room, is_whole, count, packed[j]);
-      add_row (spans, count, weights[j], sums);
-      weights[j] = AB & 4
-          ? (float4) (block->job->colors.border[0],
-                block->job->colors.border[1], block->job->colors.border[2],
-                block->job->colors.border[3])
-          : *next_weights++;
-    }
-  }
+  for (int i = 0; i < SPANS_OF (layer); i++)
+    store_span (columns, ITEM % TEAM + i * TEAM, sums[i]);
 }
 
-/* Asks for all rows of a chunk at once, so that the loads find them in the L2
- * cache. */
+/* The same for any number of taps and any alignment. It takes one Span at a
+ * time, which leaves registers for the sums of a horizontal pass under way. */
 INLINE void
-prefetch_rows (const Block *block, int layer, int x, int limit)
+fill_columns_singly (const Block *block, int layer, const Chunk *chunk,
+    local Column *columns)
 {
-#if PTX && !CPU_FAMILY && PF
-  ROLLED
-  for (int tap = (AH ? AH : ROWS_AHEAD) + ITEM % TEAM; tap < AH + block->taps &&
-       block->first_row + tap < block->job->source.rows[LAYER_PLANE (layer)];
-       tap += TEAM) {
-    global const uchar *row =
-        source_row (block->job, LAYER_PLANE (layer), block->first_row + tap);
-
-    ROLLED
-    for (uint byte = x * SOURCE_BYTES & -PF; byte < limit * SOURCE_BYTES;
-         byte += PF)
-      asm("prefetch.global.L2 [%0];" : : "l"(row + byte));
-  }
-#endif
-}
-
-/* Fills @columns with @chunk of a block, in rounds of @count Spans for each
- * work-item. */
-INLINE void
-fill_columns (const Block *block, int layer, const Chunk *chunk, bool is_whole,
-    int count, local Column *columns)
-{
-  const int limit = chunk->end * LAYER_STEP (layer);
-
-  prefetch_rows (block, layer, chunk->first_sample, limit);
+  const int batch = 4;
 
   ROLLED
-  for (int round = 0; round < chunk->n_spans; round += TEAM * count) {
-    const int span = round + ITEM % TEAM;
-    const int x = chunk->first_sample + span * SPAN;
-    Span sums[ITEM_SPANS][ROWS_PER_BLOCK] = { 0 };
+  for (int i = ITEM % TEAM; i < chunk->n_spans; i += TEAM) {
+    const int x = chunk->first_sample + i * SPAN;
+    Span sums[ROWS_PER_BLOCK] = { 0 };
 
-    if (!SUMS_IN_PARTS)
-      sum_rows (block, layer, x, limit, 0, block->taps, is_whole, count, sums);
     ROLLED
-    for (int tap = 0; SUMS_IN_PARTS && tap < block->taps;
-         tap += TAPS_PER_PART) {
-      Span part[ITEM_SPANS][ROWS_PER_BLOCK] = { 0 };
+    for (int start = 0; start < block->taps; start += batch) {
+      Span part[ROWS_PER_BLOCK] = { 0 };
 
-      sum_rows (block, layer, x, limit, tap,
-          min (tap + TAPS_PER_PART, block->taps), is_whole, count, part);
       UNROLL
-      for (int i = 0; i < count * ROWS_PER_BLOCK; i++)
-        sums[i / ROWS_PER_BLOCK][i % ROWS_PER_BLOCK] +=
-            part[i / ROWS_PER_BLOCK][i % ROWS_PER_BLOCK];
-    }
+      for (int j = 0; j < batch; j++) {
+        const int y = row_of (block, layer, start + j);
+        const float4 weights = block->weights[start + j] * WEIGHT_BOOST;
+        Packed packed;
 
-    UNROLL
-    for (int i = 0; i < count; i++) {
-      local Column *to =
-          columns + (span + i * TEAM) * (PIXEL_IS_PADDED ? 5 : SPAN);
-      const Span *rows = sums[i];
-
-      to[0] = (Column) (rows[0].s0, rows[1].s0, rows[2].s0, rows[3].s0);
-      to[1] = (Column) (rows[0].s1, rows[1].s1, rows[2].s1, rows[3].s1);
-      to[2] = (Column) (rows[0].s2, rows[1].s2, rows[2].s2, rows[3].s2);
-      to[3] = (Column) (rows[0].s3, rows[1].s3, rows[2].s3, rows[3].s3);
+        load_span (block->job, layer, x, y, chunk->end * LAYER_STEP (layer),
+            SOURCE_UNIT == SPAN_BYTES, &packed);
+        add_row (unpack_span (block, layer, &packed, x, y),
+            start + j < block->taps ? weights : (float4) 0.0f, ALL_TAPS, 0,
+            SUMS_IN_PARTS ? part : sums);
+      }
+      UNROLL
+      for (int j = 0; SUMS_IN_PARTS && j < ROWS_PER_BLOCK; j++)
+        sums[j] += part[j];
     }
+    store_span (columns, i, sums);
   }
 }

@@ -6,19 +6,19 @@
  *
  * A row of chroma tiles follows the luma that it belongs to, while the source
  * is still in the cache.
+ *
+ *   ROW_TAPS_n, COLUMN_TAPS_n  with ROW_RANGES_n, the taps of table n
  */
 
-#define N_TEAMS (GROUP_SIZE / TEAM)
 #define COLUMNS_OF(grid) ((ITEM_WIDTH + (grid)) >> (grid))
-#ifndef COLUMNS_AHEAD
-#define COLUMNS_AHEAD 2
+#ifndef COLUMNS_AT_ONCE
+#define COLUMNS_AT_ONCE 4
 #endif
 
 /* As GstCLTiledArguments in gstclconverttiling.h. */
 typedef struct
 {
   int width;
-  int rounds;
   int pitch;
 } Tiling;
 
@@ -37,8 +37,8 @@ typedef struct
 
 /* A work-item's first column and its block in the horizontal pass. Neighbours
  * take two blocks, which the pitch puts into different banks. */
-#define OWN_COLUMN (ITEM / 2 % TEAM)
-#define OWN_BLOCK (ITEM % 2 + ITEM / (2 * TEAM) * 2)
+#define OWN_COLUMN (ITEM / 2)
+#define OWN_BLOCK (ITEM % 2)
 
 /* The taps of one of a work-item's columns. */
 typedef struct
@@ -47,98 +47,106 @@ typedef struct
   global const float *weights;
 } Entry;
 
-/* The horizontal pass where @chunk has all the taps, with the barrier before
- * it. Weights are loaded a few taps before their use. */
+/* The horizontal pass where @chunk has all the taps. */
 INLINE void
 filter_columns (const Tile *tile, int layer, const Chunk *chunk,
     const Entry *entries, Table table, Column (*sums)[N_CHANNELS])
 {
   const int count = COLUMNS_OF (tile->grid);
-  const int taps = AB & 32 ? 1 : table.taps;
   local const Column *pixels[ITEM_WIDTH];
-  float weights[COLUMNS_AHEAD][ITEM_WIDTH];
 
-  UNROLL
-  for (int i = 0; i < COLUMNS_AHEAD * count; i++)
-    weights[i / count][i % count] =
-        entries[i % count].weights[i / count * COLUMNS_PER_BLOCK];
   UNROLL
   for (int i = 0; i < count; i++)
     pixels[i] = tile->columns + OWN_BLOCK * tile->tiling.pitch +
         first_column_of (chunk, layer, table, entries[i].first);
-  barrier (CLK_LOCAL_MEM_FENCE);
 
-  ROLLED
-  for (uint tap = 0; tap < taps; tap += COLUMNS_AHEAD) {
+  UNROLL_TAPS
+  for (uint start = 0; start < table.taps; start += COLUMNS_AT_ONCE) {
+    float weights[COLUMNS_AT_ONCE][ITEM_WIDTH];
+
     UNROLL
-    for (int j = 0; j < COLUMNS_AHEAD; j++) {
-      if (j > 0 && tap + j >= taps)
-        return;
+    for (int j = 0; j < COLUMNS_AT_ONCE; j++) {
       UNROLL
-      for (int i = 0; i < count; i++) {
-        add_tap (tile->grid, layer,
-            AB & 2 ? tile->job->colors.snap : weights[j][i],
-            pixels[i] + (tap + j) * COLUMN_STEP (layer), sums[i]);
+      for (int i = 0; i < count; i++)
         weights[j][i] = (entries[i].weights +
-            tap * COLUMNS_PER_BLOCK)[(j + COLUMNS_AHEAD) * COLUMNS_PER_BLOCK];
-      }
+            start * COLUMNS_PER_BLOCK)[j * COLUMNS_PER_BLOCK];
+    }
+
+    UNROLL
+    for (int j = 0; j < COLUMNS_AT_ONCE; j++) {
+      if (start + j >= table.taps)
+        continue;
+      UNROLL
+      for (int i = 0; i < count; i++)
+        add_tap (tile->grid, layer, weights[j][i],
+            pixels[i] + (start + j) * COLUMN_STEP (layer), sums[i]);
     }
   }
 }
 
+/* Columns past the picture repeat its last, so that loops are uniform. */
+INLINE int
+own_column (const Tile *tile, int index)
+{
+  return min ((int) (tile->x + OWN_COLUMN + index * TEAM),
+      min (tile->x + tile->width, tile->sampling->picture[tile->grid][2]) - 1);
+}
+
 INLINE void
-scale_layer (const Tile *tile, int layer, Column sums[ITEM_WIDTH][N_CHANNELS])
+scale_layer (const Tile *tile, int layer, Column (*sums)[N_CHANNELS])
 {
   const int grid = tile->grid;
-  const Table across = tile->sampling->columns[grid][LAYER_GRID (layer)];
   const Table down = tile->sampling->rows[grid][LAYER_GRID (layer)];
   const uint team = ITEM / TEAM;
   const uint y = tile->y + team * ROWS_PER_BLOCK;
   const Block block = { tile->job, tile->sampling,
     (global const float4 *) weights_of (tile->tables, down, y, ROWS_PER_BLOCK),
-    AB & 1       ? y & 63
-        : AB & 8 ? min (2 * y, 2100u)
-                 : first_of (tile->tables, down, y),
-    down.taps };
+    tile->tables[down.firsts + y],
+    HAS_FIXED_TAPS ? FOR_TABLE (ROW_TAPS, grid, layer) : down.taps };
   local Column *columns = tile->columns + team * tile->tiling.pitch;
-  const int max_spans = tile->tiling.rounds * TEAM * SPANS_OF (layer);
+  local float4 *staged =
+      tile->columns + 2 * tile->tiling.pitch + team * STAGED_TAPS;
   const int2 range = source_range (tile->sampling, tile->tables, grid, layer,
       tile->x, tile->width);
-  const int last =
-      min (tile->x + tile->width, tile->sampling->picture[grid][2]) - 1;
-  Chunk chunk = next_chunk (layer, range.x, range.y, max_spans);
+  Chunk chunk = next_chunk (layer, range.x, range.y, TEAM * SPANS_OF (layer));
+  Table across = tile->sampling->columns[grid][LAYER_GRID (layer)];
   Entry entries[ITEM_WIDTH];
 
-  /* Columns past the last one repeat its work, so that loops are uniform. */
+  if (HAS_FIXED_TAPS)
+    across.taps = FOR_TABLE (COLUMN_TAPS, grid, layer);
   UNROLL
   for (int i = 0; i < COLUMNS_OF (grid); i++) {
-    const uint x = min ((int) (tile->x + OWN_COLUMN + i * TEAM), last);
+    const uint x = own_column (tile, i);
 
     entries[i] = (Entry){ tile->tables[across.firsts + x],
       weights_of (tile->tables, across, x, COLUMNS_PER_BLOCK) };
   }
+  stage_weights (&block, block.taps, staged);
+
+  const bool is_usual = has_all_taps (&chunk, range, across) &&
+      block.taps <= STAGED_TAPS &&
+      has_whole_spans (tile->job, LAYER_PLANE (layer));
 
   barrier (CLK_LOCAL_MEM_FENCE);
-  if (has_all_taps (&chunk, range, across) &&
-      has_whole_spans (tile->job, LAYER_PLANE (layer))) {
-    fill_columns (&block, layer, &chunk, true, SPANS_OF (layer), columns);
-    filter_columns (tile, layer, &chunk, entries, across, sums);
+  if (is_usual) {
+    fill_columns (&block, grid, layer, &chunk, staged, columns);
+    barrier (CLK_LOCAL_MEM_FENCE);
+    if (OWN_COLUMN < tile->width)
+      filter_columns (tile, layer, &chunk, entries, across, sums);
     return;
   }
 
-  /* This is for great reductions and unaligned rows. It takes one Span at a
-   * time, which leaves registers for the sums. */
+  /* This is for great reductions and unaligned rows. */
   ROLLED
   while (chunk.start < range.y) {
-    fill_columns (&block, layer, &chunk, SOURCE_UNIT == SPAN_BYTES, 1, columns);
+    fill_columns_singly (&block, layer, &chunk, columns);
     barrier (CLK_LOCAL_MEM_FENCE);
     UNROLL
     for (int i = 0; i < COLUMNS_OF (grid); i++)
-      filter_part (across, tile->tables, grid, layer,
-          min ((int) (tile->x + OWN_COLUMN + i * TEAM), last), &chunk,
-          tile->columns + OWN_BLOCK * tile->tiling.pitch, sums[i]);
+      filter_part (across, tile->tables, grid, layer, own_column (tile, i),
+          &chunk, tile->columns + OWN_BLOCK * tile->tiling.pitch, sums[i]);
     barrier (CLK_LOCAL_MEM_FENCE);
-    chunk = next_chunk (layer, chunk.end, range.y, max_spans);
+    chunk = next_chunk (layer, chunk.end, range.y, TEAM * SPANS_OF (layer));
   }
 }
 
@@ -152,7 +160,7 @@ store_columns (const Tile *tile, bool is_inside,
     const int x = tile->x + OWN_COLUMN + i * TEAM;
 
     if (OWN_COLUMN + i * TEAM >= tile->width)
-      return;
+      continue;
     UNROLL
     for (int row = 0; row < ROWS_PER_BLOCK; row++) {
       const int y = tile->y + OWN_BLOCK * ROWS_PER_BLOCK + row;
@@ -179,7 +187,7 @@ store_columns (const Tile *tile, bool is_inside,
 INLINE void
 scale_tile (Tile *tile, int grid, int row)
 {
-  const int height = N_TEAMS * ROWS_PER_BLOCK;
+  const int height = 2 * ROWS_PER_BLOCK;
   const int *picture = tile->sampling->picture[grid];
   const int x = TILE_COLUMN * tile->tiling.width;
   Column sums[ITEM_WIDTH][N_CHANNELS] = { 0 };
@@ -210,18 +218,8 @@ convert_tiled (SCALING_PARAMETERS, local Column *columns, Tiling tiling)
   const uint period = luma_rows + TARGET_SHIFT_X;
   Tile tile = { &job, &sampling, tables, columns, tiling };
 
-  if (AB & 16)
-    return;
-
-#ifndef PS
-#define PS 1
-#endif
-  ROLLED
-  for (uint i = 0; i < PS; i++) {
-    const uint row = TILE_ROW * PS + i;
-    if (row % period < luma_rows)
-      scale_tile (&tile, 0, row / period * luma_rows + row % period);
-    else
-      scale_tile (&tile, 1, row / period);
-  }
+  if (TILE_ROW % period < luma_rows)
+    scale_tile (&tile, 0, TILE_ROW / period * luma_rows + TILE_ROW % period);
+  else
+    scale_tile (&tile, 1, TILE_ROW / period);
 }

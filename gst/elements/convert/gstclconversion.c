@@ -78,8 +78,8 @@ gst_cl_conversion_suits_blocks (const GstCLConversion *conversion)
   const guint *to = conversion->target.shift;
   guint grids[2];
 
-  if (is_scaled (params) || !fills_frame (&params->input) ||
-      !fills_frame (&params->output) ||
+  if (params->crop_varies || is_scaled (params) ||
+      !fills_frame (&params->input) || !fills_frame (&params->output) ||
       (conversion->source.has_alpha && from[0] != 0))
     return FALSE;
 

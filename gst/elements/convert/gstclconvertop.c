@@ -5,6 +5,11 @@
 #include "gstclconversion.h"
 #include "gstclsources.h"
 
+#define LEAST_FIXED_PIXELS 500000
+/* In bytes. Larger tables would have too many taps, and take long to find out.
+ */
+#define MAX_FIXED_TABLES (16 << 20)
+
 typedef struct
 {
   GstCLOp op;
@@ -12,6 +17,8 @@ typedef struct
   GstCLTiledKernel *kernel;
   /* The kernel's compiler options, but for PTX. */
   gchar *options;
+  /* NULL, or further options that fix its taps. */
+  gchar *fixed_taps;
 
   GstCLConstantBuffer *table_buffer;
   /* NULL while the tables are out of date. */
@@ -64,6 +71,8 @@ update_tables (ConvertOp *self, GstCLCommands *commands, GError **error)
   if (algorithm_of (self) == GST_CL_CONVERT_TILED) {
     const GstCLConvertShape shape =
         gst_cl_conversion_get_shape (&self->conversion, FALSE);
+
+    request.rows_overhang = self->fixed_taps != NULL;
 
     self->tiling = gst_cl_convert_fit_tile (&shape, &self->kernel->plan);
   }
@@ -161,6 +170,7 @@ convert_op_free (GstCLOp *op)
   g_clear_pointer (&self->kernel, gst_cl_tiled_kernel_free);
   g_clear_pointer (&self->table_buffer, gst_cl_constant_buffer_unref);
   g_free (self->options);
+  g_free (self->fixed_taps);
   g_free (self);
 }
 
@@ -222,6 +232,24 @@ fit_bands (ConvertOp *self, const GstCLLimits *limits, GError **error)
   return TRUE;
 }
 
+/* A program for one scale and method is a third faster on a GPU. That is worth
+ * compiling only for a large frame. */
+static gchar *
+fix_taps (const GstCLConversion *conversion, const GstCLLimits *limits)
+{
+  const GstCLConvertParams *params = &conversion->params;
+  GstCLWeightRequest request = gst_cl_conversion_request_weights (conversion);
+
+  request.rows_share_taps = request.rows_overhang = TRUE;
+  if (limits->family != GST_CL_FAMILY_GPU || params->crop_varies ||
+      MAX ((guint64) request.source.w * request.source.h,
+          (guint64) request.target.w * request.target.h) < LEAST_FIXED_PIXELS ||
+      gst_cl_weights_max_size (&request) >
+          MIN (limits->max_alloc, MAX_FIXED_TABLES))
+    return NULL;
+  return gst_cl_weights_fix_taps (&request, GST_CL_CONVERT_STAGED_TAPS);
+}
+
 static GstCLTiledKernel *
 new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
     gboolean in_blocks, guint ptx, GError **error)
@@ -230,8 +258,8 @@ new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
       gst_cl_conversion_get_shape (&self->conversion, in_blocks);
   const GstCLTiling tiling =
       gst_cl_convert_tiling (&shape, &plan_params->context->device.limits);
-  g_autofree gchar *options =
-      g_strdup_printf ("%s -DPTX=%u", self->options, ptx);
+  g_autofree gchar *options = g_strdup_printf ("%s%s -DPTX=%u", self->options,
+      self->fixed_taps != NULL ? self->fixed_taps : "", ptx);
   const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_convert_frames,
         gst_cl_source_convert_light, gst_cl_source_convert_color,
@@ -262,6 +290,8 @@ build_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
   g_autoptr (GError) failure = NULL;
 
   self->options = gst_cl_conversion_get_options (&self->conversion, in_blocks);
+  if (!in_blocks && self->op.band_layout.n_bands == 1)
+    self->fixed_taps = fix_taps (&self->conversion, limits);
   self->kernel = new_kernel (self, plan_params, in_blocks,
       limits->compute_capability, &failure);
   if (gst_cl_may_be_ptx_failure (limits, failure))
@@ -280,8 +310,11 @@ can_take_over (const ConvertOp *self, const GstCLConversion *next,
   const gboolean in_blocks = algorithm_of (self) == GST_CL_CONVERT_BLOCKS;
   const GstCLWeightRequest request = gst_cl_conversion_request_weights (next);
   g_autofree gchar *options = gst_cl_conversion_get_options (next, in_blocks);
+  g_autofree gchar *fixed_taps =
+      self->fixed_taps != NULL ? fix_taps (next, limits) : NULL;
 
   return self->op.band_layout.n_bands == 1 &&
+      g_strcmp0 (fixed_taps, self->fixed_taps) == 0 &&
       g_str_equal (options, self->options) &&
       gst_cl_weights_max_size (&request) <= limits->max_alloc &&
       (!in_blocks || gst_cl_conversion_suits_blocks (next)) &&

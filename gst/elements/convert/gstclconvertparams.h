@@ -56,4 +56,6 @@ typedef struct
   guint32 border_color;
   /* The frame is two interleaved fields. */
   gboolean has_fields;
+  /* The crop may be another for each frame, and must not decide the program. */
+  gboolean crop_varies;
 } GstCLConvertParams;

@@ -353,7 +353,8 @@ describe_work (GstCLConvertParams *params, const GstCLOpRequest *request,
 
   params->is_full = gst_cl_color_mode_is_full (settings->color_mode,
       &params->input.colorimetry, &params->output.colorimetry);
-  if (settings->crop.w > 0)
+  params->crop_varies = settings->crop.w > 0;
+  if (params->crop_varies)
     params->input.picture = settings->crop;
   if (settings->add_borders)
     params->output.picture = fit_picture (request, &settings->crop);

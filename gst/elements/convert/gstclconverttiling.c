@@ -14,9 +14,7 @@
 #define CPU_LANES 8
 /* The vectors for each column in the Strip of convert-strips.cl. */
 #define STRIP_VECTORS 9
-#define TEAM 32
-/* Two blocks of rows, so that subsampled chroma has one. */
-#define N_TEAMS 2
+#define LEAST_TEAM 32
 /* The Columns that local memory serves at once. */
 #define BANKS 8
 
@@ -117,74 +115,72 @@ plan_strips (const GstCLConvertShape *shape,
   plan->local_memory = (guint64) (pitch + strip) * vector_size;
 }
 
-/* The Columns that one round of a team fills. */
-static guint
-columns_in_round (const GstCLConvertShape *shape, const GstCLPlan *plan)
+/* The input pixels that the vertical pass of @plan covers at once. */
+static gdouble
+pixels_in_chunk (const GstCLConvertShape *shape, const GstCLPlan *plan)
 {
-  return TEAM * GST_CL_CONVERT_PLAN (plan)->item_spans *
-      (shape->pair_samples == 8 ? 5 : GPU_SPAN);
+  return (gdouble) plan->group_size * GST_CL_CONVERT_PLAN (plan)->item_spans *
+      GPU_SPAN / shape->pair_samples;
 }
 
-/* The two passes should keep a team equally busy, so the more Spans a column
- * needs, the fewer columns a work-item gets. */
+static void
+set_team (const GstCLConvertShape *shape, guint team, GstCLPlan *plan)
+{
+  GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
+
+  plan->group_size = 2 * team;
+  params->columns =
+      team * params->item_spans * (shape->pair_samples == 8 ? 5 : GPU_SPAN);
+  plan->local_memory = 2 * sizeof (cl_float4) *
+      (params->columns + BANKS + GST_CL_CONVERT_STAGED_TAPS);
+}
+
 static void
 plan_tiled (const GstCLConvertShape *shape, const GstCLTileCandidate *candidate,
     GstCLPlan *plan)
 {
   GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
-  const gdouble spans_per_column =
-      shape->scale[0] * shape->pair_samples / (2 * GPU_SPAN);
 
   USE_KERNEL (plan, convert_tiled, GST_CL_CONVERT_TILED);
-  if (!candidate->forced)
-    plan->tile_width = MIN (plan->tile_width,
-        spans_per_column > 3       ? TEAM
-            : spans_per_column > 1 ? 2 * TEAM
-                                   : 4 * TEAM);
-  plan->item_width = MIN (gst_cl_div_up (plan->tile_width, TEAM), 4);
   plan->item_height = ROWS_PER_BLOCK;
-  plan->tile_height = N_TEAMS * ROWS_PER_BLOCK;
-  plan->group_size = TEAM * N_TEAMS;
+  plan->tile_height = 2 * ROWS_PER_BLOCK;
   params->item_spans = 2;
-  params->columns = columns_in_round (shape, plan) *
-      (plan->tile_width * spans_per_column > TEAM * params->item_spans ? 2 : 1);
-  plan->local_memory = (guint64) (plan->group_size / TEAM) *
-      (params->columns + BANKS) * sizeof (cl_float4);
+  params->rows_at_once = 8;
+  set_team (shape, LEAST_TEAM, plan);
+  /* A larger team spends less of its chunk on the halo. */
+  while (2 * plan->group_size <=
+          MIN (candidate->max_group_size, 2 * candidate->size) &&
+      2 * plan->local_memory <= candidate->limits->local_memory &&
+      pixels_in_chunk (shape, plan) < 8 * 2 * shape->reach)
+    set_team (shape, plan->group_size, plan);
+
+  const guint team = plan->group_size / 2;
+  const gdouble columns = pixels_in_chunk (shape, plan) / shape->scale[0];
+
+  plan->item_width = columns > 3 * team ? 4 : columns > 1.5 * team ? 2 : 1;
+  if (!candidate->forced)
+    plan->tile_width = MIN (plan->tile_width, plan->item_width * team);
 }
 
 GstCLTiledArguments
 gst_cl_convert_fit_tile (const GstCLConvertShape *shape, const GstCLPlan *plan)
 {
-  const GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
-  const gdouble pixels_in_round =
-      2.0 * TEAM * params->item_spans * GPU_SPAN / shape->pair_samples;
+  const guint widest =
+      MIN (plan->tile_width, plan->item_width * plan->group_size / 2);
   /* Eight work-items read local memory together, four in each of two blocks.
    * Those of one block use every second bank if the scale is even, and else
    * four in a row. The pitch puts the other block into the rest. */
   const gboolean is_even =
       shape->scale[0] > 1 && fmod (round (shape->scale[0]), 2) == 0;
   GstCLTiledArguments tiling = {
-    .width = MIN (plan->tile_width, plan->item_width * TEAM),
-    .rounds = params->columns / columns_in_round (shape, plan),
-    .pitch = params->columns + (is_even ? 1 : BANKS / 2),
+    .width = MIN (widest, LEAST_TEAM / 2),
+    .pitch = GST_CL_CONVERT_PLAN (plan)->columns + (is_even ? 1 : BANKS / 2),
   };
-  gdouble least_cost = INFINITY;
 
-  for (guint width = plan->tile_width;
-       plan->limited_by != GST_CL_LIMITED_BY_REQUEST &&
-       4 * width >= plan->tile_width;
-       width -= 4) {
-    /* The horizontal pass takes about as long as one round. */
-    const gdouble cost =
-        (1 + ceil (pixels_for (shape, width, GPU_SPAN) / pixels_in_round)) /
-        width;
-
-    if (cost < least_cost &&
-        pixels_for (shape, width, GPU_SPAN) <=
-            tiling.rounds * pixels_in_round) {
-      least_cost = cost;
+  for (gint width = 2; width <= (gint) widest; width += 2) {
+    if (pixels_for (shape, width, GPU_SPAN) <= pixels_in_chunk (shape, plan) &&
+        width * shape->scale[0] >= shape->reach)
       tiling.width = width;
-    }
   }
   return tiling;
 }
@@ -192,8 +188,10 @@ gst_cl_convert_fit_tile (const GstCLConvertShape *shape, const GstCLPlan *plan)
 static gchar *
 get_options (const GstCLPlan *plan)
 {
-  return g_strdup_printf ("-DITEM_SPANS=%u",
-      MAX (GST_CL_CONVERT_PLAN (plan)->item_spans, 1));
+  const GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
+
+  return g_strdup_printf ("-DITEM_SPANS=%u -DROWS_AT_ONCE=%u",
+      MAX (params->item_spans, 1), MAX (params->rows_at_once, 1));
 }
 
 static void
@@ -225,6 +223,7 @@ gst_cl_convert_tiling (const GstCLConvertShape *shape,
     .fill_plan = fill_plan,
     .get_options = get_options,
     .shape = shape,
+    .may_fill_local_memory = limits->compute_capability >= 80,
     /* Frames of all sizes share a tile, and so a program. */
     .useful_size = GST_CL_MAX_TILE_SIZE,
   };
@@ -237,12 +236,12 @@ gst_cl_convert_tiling (const GstCLConvertShape *shape,
     return tiling;
   }
 
-  tiling.preferred_size = on_cpu ? 512 : is_sparse ? TEAM : 4 * TEAM;
+  tiling.preferred_size = on_cpu ? 512 : is_sparse ? 32 : 256;
   tiling.preference = on_cpu
       ? "The sums of a wider tile would leave the cache."
       : "A wider tile saves little of the halo, and leaves fewer work-groups "
         "resident.";
   if (!is_sparse)
-    tiling.smallest_local_size = on_cpu ? CPU_SPAN : N_TEAMS * ROWS_PER_BLOCK;
+    tiling.smallest_local_size = on_cpu ? CPU_SPAN : 2 * ROWS_PER_BLOCK;
   return tiling;
 }

@@ -4,6 +4,9 @@
 
 #include "gst/cl/program/gstclplanner.h"
 
+/* STAGED_TAPS of convert-tiled-rows.cl. */
+#define GST_CL_CONVERT_STAGED_TAPS 64
+
 typedef struct
 {
   /* convert_blocks can do the work. */
@@ -31,8 +34,9 @@ typedef struct
   GstCLConvertAlgorithm algorithm;
   /* The Columns of local memory for each block of rows. */
   guint columns;
-  /* ITEM_SPANS of convert-tiled.cl. */
+  /* As convert-tiled-rows.cl describes them. */
   guint item_spans;
+  guint rows_at_once;
 } GstCLConvertPlan;
 
 /* A kernel argument: Tiling in convert-tiled.cl. */
@@ -40,8 +44,7 @@ typedef struct
 {
   /* The part of the plan's tile width that is used. */
   cl_int width;
-  /* The rounds in which a team fills a chunk. */
-  cl_int rounds;
+
   /* The Columns from one block of rows to the next. */
   cl_int pitch;
 } GstCLTiledArguments;
@@ -55,8 +58,9 @@ gboolean gst_cl_convert_blocks_fit (const GstCLLimits *limits, guint tile_size);
 GstCLTiling gst_cl_convert_tiling (const GstCLConvertShape *shape,
     const GstCLLimits *limits);
 
-/* Narrows the tile of a @plan for convert_tiled until its source fills whole
- * rounds of a team. @shape may have another scale than the plan was made for.
+/* Narrows the tile of a @plan for convert_tiled until its source is one chunk,
+ * unless that would be mostly halo. @shape may have another scale than the plan
+ * was made for.
  */
 GstCLTiledArguments gst_cl_convert_fit_tile (const GstCLConvertShape *shape,
     const GstCLPlan *plan);

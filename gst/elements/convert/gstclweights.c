@@ -51,7 +51,11 @@ typedef struct
   gint first;
   gint end;
   guint offset;
+  /* The first sample that would have weight if the picture had no edges. */
+  gint uncut_first;
 } Entry;
+
+static const Entry no_entry = { .first = G_MAXINT, .uncut_first = G_MAXINT };
 
 static void
 samples_along (const GstVideoRectangle *area, guint axis, guint shift,
@@ -228,10 +232,11 @@ add_entry (const Filter *filter, gint target, GArray *weights)
   const Grid *source = &filter->source;
   const gint centre = locate (filter, target);
   const gint reach = ((gint) filter->radius >> source->shift) + 2;
-  Entry entry = { G_MAXINT, 0, weights->len };
+  Entry entry = no_entry;
   gdouble total = 0;
   gdouble kept = 0;
 
+  entry.offset = weights->len;
   for (gint i = centre - reach; i <= centre + reach; i++) {
     const gdouble weight = is_in_field (filter, i, target)
         ? weigh (filter,
@@ -239,7 +244,10 @@ add_entry (const Filter *filter, gint target, GArray *weights)
         : 0;
 
     total += weight;
-    if (i < source->first || i >= source->end || fabs (weight) < NEGLIGIBLE)
+    if (fabs (weight) < NEGLIGIBLE)
+      continue;
+    entry.uncut_first = MIN (entry.uncut_first, i);
+    if (i < source->first || i >= source->end)
       continue;
     kept += weight;
     entry.first = MIN (entry.first, i);
@@ -261,27 +269,33 @@ add_entry (const Filter *filter, gint target, GArray *weights)
 
 /* Chooses each entry's first tap, and returns the number of taps. The firsts
  * never decrease, so those at a tile's ends give its range. Runs of @sharing
- * entries get the same. No tap lies outside the samples that are given. */
+ * entries get the same. Unless they may @overhang, no tap lies outside the
+ * samples that are given. */
 static gint
 choose_firsts (const Grid *source, const Entry *entries, guint n_entries,
-    guint sharing, gint *firsts)
+    guint sharing, gboolean overhang, gint *firsts)
 {
-  gint first = G_MAXINT;
+  gint first = source->origin + source->size;
   gint taps = 1;
 
-  for (guint i = n_entries; i-- > 0;)
-    firsts[i] = first = MIN (first, entries[i].first);
+  for (guint i = n_entries; i-- > 0;) {
+    first = MIN (first, entries[i].first);
+    firsts[i] = first = overhang ? MIN (first, entries[i].uncut_first) : first;
+  }
   for (guint i = 0; i < n_entries; i++) {
     firsts[i] = firsts[i - i % sharing];
-    taps = MAX (taps, entries[i].end - firsts[i]);
+    if (entries[i].end > 0)
+      taps = MAX (taps, entries[i].end - firsts[i]);
   }
   for (guint i = 0; i < n_entries; i++)
-    firsts[i] = MIN (firsts[i] - source->origin, source->size - taps);
+    firsts[i] = MIN (firsts[i] - source->origin,
+        overhang ? source->size : source->size - taps);
   return taps;
 }
 
 static GstCLWeightTable
-add_table (const Filter *filter, guint block, guint sharing, GArray *words)
+add_table (const Filter *filter, guint block, guint sharing, gboolean overhang,
+    GArray *words)
 {
   const Grid *target = &filter->target;
   const guint n_entries = gst_cl_round_up (target->size, ENTRY_ALIGNMENT);
@@ -296,12 +310,12 @@ add_table (const Filter *filter, guint block, guint sharing, GArray *words)
     entries[i] = (gint) i < target->size && sample >= target->first &&
             sample < target->end
         ? add_entry (filter, sample, weights)
-        : (Entry){ G_MAXINT, 0, 0 };
+        : no_entry;
   }
 
   g_array_set_size (words, table.weights);
   table.taps = choose_firsts (&filter->source, entries, n_entries, sharing,
-      &g_array_index (words, gint, table.firsts));
+      overhang, &g_array_index (words, gint, table.firsts));
   table.last_first = filter->source.size - table.taps;
   g_array_set_size (words, table.weights + n_entries * table.taps);
 
@@ -345,7 +359,8 @@ gst_cl_weights_build (const GstCLWeightRequest *request, GArray *words)
 
     if (get_filter (request, i, &filter))
       sampling.tables[axis][i / 2 % 2][i % 2] = add_table (&filter, block,
-          axis == 1 && request->rows_share_taps ? block : 1, words);
+          axis == 1 && request->rows_share_taps ? block : 1,
+          axis == 1 && request->rows_overhang, words);
 
     /* A band without any of the picture has it nowhere near. */
     picture[axis] = MAX (target->first - target->origin, 0);
@@ -355,6 +370,53 @@ gst_cl_weights_build (const GstCLWeightRequest *request, GArray *words)
   }
   g_array_set_size (words, words->len + SPARE_WORDS);
   return sampling;
+}
+
+/* Returns, in 16 bits for each row of a block, the first tap at which any block
+ * has a weight for it, and the tap after the last. */
+static guint64
+find_row_ranges (const GstCLWeightTable *table, const GArray *words)
+{
+  const guint rows = block_sizes[1];
+  const gfloat *weights = &g_array_index (words, gfloat, table->weights);
+  const gsize n_weights =
+      (gsize) (table->weights - table->firsts) * table->taps;
+  guint64 ranges = 0;
+
+  for (guint row = 0; row < rows; row++) {
+    guint64 first = table->taps;
+    guint64 end = 0;
+
+    for (gsize i = row; i < n_weights; i += rows) {
+      if (weights[i] != 0) {
+        first = MIN (first, i / rows % table->taps);
+        end = MAX (end, i / rows % table->taps + 1);
+      }
+    }
+    ranges |= (first | end << 8) << 16 * row;
+  }
+  return ranges;
+}
+
+gchar *
+gst_cl_weights_fix_taps (const GstCLWeightRequest *request, gint max_taps)
+{
+  g_autoptr (GArray) words = g_array_new (FALSE, TRUE, sizeof (cl_int));
+  g_autoptr (GString) options = g_string_new (NULL);
+  const GstCLSamplingArguments sampling = gst_cl_weights_build (request, words);
+
+  for (guint i = 0; i < N_TABLES / 2; i++) {
+    const GstCLWeightTable *columns = &sampling.tables[0][i / 2][i % 2];
+    const GstCLWeightTable *rows = &sampling.tables[1][i / 2][i % 2];
+
+    if (MAX (columns->taps, rows->taps) > max_taps)
+      return NULL;
+    g_string_append_printf (options,
+        " -DCOLUMN_TAPS_%u=%d -DROW_TAPS_%u=%d "
+        "-DROW_RANGES_%u=0x%" G_GINT64_MODIFIER "xUL",
+        i, columns->taps, i, rows->taps, i, find_row_ranges (rows, words));
+  }
+  return g_string_free (g_steal_pointer (&options), FALSE);
 }
 
 guint64
@@ -374,7 +436,10 @@ gst_cl_weights_max_size (const GstCLWeightRequest *request)
         2;
 
     words += gst_cl_round_up (filter.target.size, ENTRY_ALIGNMENT) *
-        (1 + MIN (taps, (guint64) filter.source.size));
+        (1 +
+            (request->rows_overhang
+                    ? taps
+                    : MIN (taps, (guint64) filter.source.size)));
   }
   return words * sizeof (cl_int);
 }

@@ -39,6 +39,9 @@ typedef struct
   guint grids[2];
   /* Each block of four rows has one first sample. */
   gboolean rows_share_taps;
+  /* With that, taps of weight 0 may lie outside the source, so that a block at
+   * an edge has its weights at the same taps as any other. */
+  gboolean rows_overhang;
   /* The parts of the two frames that the kernel is given. */
   GstVideoRectangle source;
   GstVideoRectangle target;
@@ -48,6 +51,11 @@ typedef struct
  */
 GstCLSamplingArguments gst_cl_weights_build (const GstCLWeightRequest *request,
     GArray *words);
+
+/* Returns the compiler options that fix the taps of convert-tiled.cl to those
+ * of these tables, or NULL if there are more than @max_taps. */
+gchar *gst_cl_weights_fix_taps (const GstCLWeightRequest *request,
+    gint max_taps);
 
 /* Returns a bound on their size in bytes. */
 guint64 gst_cl_weights_max_size (const GstCLWeightRequest *request);
