@@ -117,11 +117,15 @@ gst_cl_picture_fit (GstCLPictureSize picture, GstCLPictureSize frame,
   /* The picture's shape, in pixels of the frame. */
   const gdouble across = (gdouble) picture.width * picture.par_n * frame.par_d;
   const gdouble down = (gdouble) picture.height * picture.par_d * frame.par_n;
-  GstVideoRectangle fitted;
+  const gdouble width = frame.height * across / down;
+  const gdouble height = frame.width * down / across;
+  GstVideoRectangle fitted = { 0, 0, frame.width, frame.height };
 
-  center (frame.height * across / down, frame.width, units[0], &fitted.x,
-      &fitted.w);
-  center (frame.width * down / across, frame.height, units[1], &fitted.y,
-      &fitted.h);
+  /* 854x480 is as near to 16:9 as a frame of that width can be. */
+  if (round (width) == frame.width || round (height) == frame.height)
+    return fitted;
+
+  center (width, frame.width, units[0], &fitted.x, &fitted.w);
+  center (height, frame.height, units[1], &fitted.y, &fitted.h);
   return fitted;
 }

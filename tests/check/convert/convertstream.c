@@ -140,6 +140,10 @@ static const struct
       { 16, 0, 32, 64 } },
   { NEAREST "crop=0,9,96,1", RAW "width=8,height=8" SQUARE, { 0, 9, 96, 1 },
       { 0, 3, 8, 1 } },
+  { NEAREST "crop=0,0,96,32", RAW "width=49" SQUARE, { 0, 0, 96, 32 },
+      { 0, 0, 49, 16 } },
+  { NEAREST "crop=0,0,16,64", RAW "width=8,height=33" SQUARE, { 0, 0, 16, 64 },
+      { 0, 0, 8, 33 } },
 };
 
 GST_START_TEST (test_crop_is_fitted_between_borders)
