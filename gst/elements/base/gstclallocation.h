@@ -44,7 +44,8 @@ gboolean gst_cl_layout_from_caps (GstCLLayout *layout, const GstCaps *caps,
     GError **error);
 gboolean gst_cl_video_info_from_caps (GstVideoInfo *info, const GstCaps *caps,
     GError **error);
-/* Stock elements list IYUV, another name of I420, which only this knows. */
+/* Unlike GStreamer's function, this knows IYUV, another name of I420 that stock
+ * elements list. */
 GstVideoFormat gst_cl_video_format_from_string (const gchar *name);
 void gst_cl_layout_from_matrix_info (GstCLLayout *layout,
     const GstMatrixInfo *info);

@@ -104,8 +104,8 @@ lacks_matrix (const GstCLConvertFrame *frame)
           gst_video_format_get_info (frame->layout.format));
 }
 
-static gboolean
-converts_light (const GstCLConvertParams *params)
+gboolean
+gst_cl_convert_params_convert_light (const GstCLConvertParams *params)
 {
   const GstVideoColorimetry *from = &params->input.colorimetry;
   const GstVideoColorimetry *to = &params->output.colorimetry;
@@ -125,7 +125,7 @@ static gboolean
 check_colorimetry (const GstCLConvertParams *params, GError **error)
 {
   const GstCLConvertFrame *frames[] = { &params->input, &params->output };
-  const gboolean in_light = converts_light (params);
+  const gboolean in_light = gst_cl_convert_params_convert_light (params);
 
   for (guint i = 0; i < 2; i++) {
     if (lacks_matrix (frames[i]) && (in_light || !lacks_matrix (frames[1 - i])))
@@ -198,7 +198,9 @@ set_alpha (GstCLColorArguments *arguments, const GstCLConvertFormat *source,
       target->has_alpha ? opaque * border_alpha / 255 : opaque;
 }
 
-/* The more the conversion amplifies an error, the more bits are kept. */
+/* Returns the number whose addition rounds a resampled value to a fixed number
+ * of bits; see snapped() in convert-color.cl. The more the conversion amplifies
+ * an error, the more bits are kept. */
 static gdouble
 get_snap (const GstCLConvertFormat *source, const GstCLConvertFormat *target,
     gboolean in_light)
@@ -245,7 +247,7 @@ gst_cl_color_conversion_init (GstCLColorConversion *conversion,
       gst_cl_convert_format_of (params->input.layout.format);
   const GstCLConvertFormat target =
       gst_cl_convert_format_of (params->output.layout.format);
-  const gboolean in_light = converts_light (params);
+  const gboolean in_light = gst_cl_convert_params_convert_light (params);
   GstCLColorArguments *arguments = &conversion->arguments;
 
   if (!check_colorimetry (params, error))

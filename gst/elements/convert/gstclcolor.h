@@ -45,6 +45,9 @@ typedef struct
   guint needed[2];
 } GstCLColorConversion;
 
+/* Whether the transfer function or the primaries differ and are converted. */
+gboolean gst_cl_convert_params_convert_light (const GstCLConvertParams *params);
+
 /* Fails for a colorimetry that cannot be converted. */
 gboolean gst_cl_color_conversion_init (GstCLColorConversion *conversion,
     const GstCLConvertParams *params, GError **error);

@@ -2,6 +2,7 @@
 #include "gstclcolorimetry.h"
 
 #include "gst/elements/base/gstclallocation.h"
+#include "gstclcolor.h"
 
 #define COLORIMETRY "colorimetry"
 #define SITE "chroma-site"
@@ -55,16 +56,6 @@ has_wide_gamut (const GstVideoColorimetry *colors)
   return colors->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020;
 }
 
-static gboolean
-is_bt1886 (const GstVideoColorimetry *colors)
-{
-  return colors->transfer == GST_VIDEO_TRANSFER_BT709 ||
-      colors->transfer == GST_VIDEO_TRANSFER_BT601 ||
-      colors->transfer == GST_VIDEO_TRANSFER_BT2020_10 ||
-      colors->transfer == GST_VIDEO_TRANSFER_BT2020_12 ||
-      colors->transfer == GST_VIDEO_TRANSFER_SMPTE240M;
-}
-
 gboolean
 gst_cl_color_mode_is_full (GstCLColorMode mode,
     const GstVideoColorimetry *input, const GstVideoColorimetry *output)
@@ -72,10 +63,7 @@ gst_cl_color_mode_is_full (GstCLColorMode mode,
   if (mode == GST_CL_COLOR_MODE_AUTO)
     return !have_same_dynamic_range (input, output) ||
         has_wide_gamut (input) != has_wide_gamut (output);
-  return mode == GST_CL_COLOR_MODE_FULL &&
-      (input->primaries != output->primaries ||
-          (input->transfer != output->transfer &&
-              !(is_bt1886 (input) && is_bt1886 (output))));
+  return mode == GST_CL_COLOR_MODE_FULL;
 }
 
 /* Returns what caps mean that state no colorimetry and no chroma site. These do
@@ -105,7 +93,7 @@ is_member (GType type, gint value)
   return g_enum_get_value (members, value) != NULL;
 }
 
-/* GstVideoInfo cannot be asked. It replaces a whole colorimetry if one member
+/* GstVideoInfo is of no use here. It replaces a whole colorimetry if one member
  * is amiss, and some versions take the chroma site from caps only beside a
  * colorimetry, and imply one only without. @text may be NULL. */
 static gboolean
@@ -194,7 +182,8 @@ gst_cl_convert_params_keep_colors (const GstCLConvertParams *params)
   const GstVideoFormatInfo *format =
       gst_video_format_get_info (input->layout.format);
 
-  return input->layout.format == output->layout.format && !params->is_full &&
+  return input->layout.format == output->layout.format &&
+      !gst_cl_convert_params_convert_light (params) &&
       input->colorimetry.range == output->colorimetry.range &&
       (input->colorimetry.matrix == output->colorimetry.matrix ||
           !GST_VIDEO_FORMAT_INFO_IS_YUV (format)) &&

@@ -15,7 +15,7 @@ typedef enum
 #define GST_TYPE_CL_COLOR_MODE (gst_cl_color_mode_get_type ())
 GType gst_cl_color_mode_get_type (void);
 
-/* Whether @mode has a transfer function or primaries to convert. */
+/* Whether @mode means full for these two colorimetries. */
 gboolean gst_cl_color_mode_is_full (GstCLColorMode mode,
     const GstVideoColorimetry *input, const GstVideoColorimetry *output);
 

@@ -47,26 +47,19 @@ is_scaled (const GstCLConvertParams *params)
       params->input.picture.h != params->output.picture.h;
 }
 
-static gboolean
-is_cosited (const GstCLConvertFrame *frame, guint axis)
-{
-  return (frame->chroma_site &
-             (axis == 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED
-                        : GST_VIDEO_CHROMA_SITE_V_COSITED)) != 0;
-}
-
 /* For each grid of the target, the bits of the source's grids that it needs. */
 static void
 find_grids (const GstCLConversion *conversion, guint grids[2])
 {
   for (guint i = 0; i < 2; i++) {
     const guint colors = conversion->color.needed[i];
+    /* Channels 1 and 2 are the chroma. Alpha is on the grid of luma. */
+    const gboolean needs_chroma =
+        conversion->source.shift[0] != 0 && colors > 1;
+    const gboolean needs_luma = colors != 0 &&
+        (!needs_chroma || (colors & 1) != 0 || conversion->source.has_alpha);
 
-    grids[i] = colors == 0 ? 0
-        : conversion->source.shift[0] == 0
-        ? 1
-        : ((colors & 1) != 0 || conversion->source.has_alpha) |
-            ((colors & 6) != 0) << 1;
+    grids[i] = needs_luma | needs_chroma << 1;
   }
 }
 
@@ -85,7 +78,8 @@ gst_cl_conversion_suits_blocks (const GstCLConversion *conversion)
 
   for (guint axis = 0; axis < 2; axis++) {
     if (from[axis] != 0 && to[axis] != 0 &&
-        is_cosited (&params->input, axis) != is_cosited (&params->output, axis))
+        gst_cl_convert_frame_is_cosited (&params->input, axis) !=
+            gst_cl_convert_frame_is_cosited (&params->output, axis))
       return FALSE;
   }
 
@@ -100,14 +94,10 @@ gst_cl_conversion_suits_blocks (const GstCLConversion *conversion)
 static gboolean
 is_weighted (const GstCLConversion *conversion, gboolean in_blocks)
 {
-  const GstCLConvertParams *params = &conversion->params;
-
-  if (!conversion->source.has_alpha)
-    return FALSE;
-  if (in_blocks)
-    return conversion->target.shift[0] != 0;
-  return conversion->target.has_alpha || !is_scaled (params) ||
-      !gst_cl_scale_method_has_lobes (params->method);
+  return conversion->source.has_alpha &&
+      (!in_blocks || conversion->target.shift[0] != 0) &&
+      (conversion->target.has_alpha ||
+          !gst_cl_scale_method_has_lobes (conversion->params.method));
 }
 
 gchar *
@@ -137,9 +127,9 @@ gst_cl_conversion_get_options (const GstCLConversion *conversion,
   for (guint axis = 0; in_blocks && axis < 2; axis++)
     g_string_append_printf (options, " -DCOSITED_%c=%d", "XY"[axis],
         conversion -> source.shift[axis] != 0
-            ? is_cosited (&params->input, axis)
+            ? gst_cl_convert_frame_is_cosited (&params->input, axis)
             : conversion->target.shift[axis] != 0 &&
-                is_cosited (&params->output, axis));
+                gst_cl_convert_frame_is_cosited (&params->output, axis));
   return g_string_free (options, FALSE);
 }
 

@@ -15,7 +15,7 @@ typedef struct
   GstCLOp op;
   GstCLConversion conversion;
   GstCLTiledKernel *kernel;
-  /* The kernel's compiler options, but for PTX. */
+  /* The kernel's compiler options, without the one that enables inline PTX. */
   gchar *options;
   /* NULL, or further options that fix its taps. */
   gchar *fixed_taps;

@@ -43,6 +43,14 @@ typedef struct
   GstVideoRectangle picture;
 } GstCLConvertFrame;
 
+static inline gboolean
+gst_cl_convert_frame_is_cosited (const GstCLConvertFrame *frame, guint axis)
+{
+  return (frame->chroma_site &
+             (axis == 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED
+                        : GST_VIDEO_CHROMA_SITE_V_COSITED)) != 0;
+}
+
 typedef struct
 {
   GstCLConvertFrame input;

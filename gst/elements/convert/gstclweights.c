@@ -76,9 +76,7 @@ grid_of (const GstCLConvertFrame *frame, const GstVideoRectangle *given,
   const GstVideoRectangle *picture = &frame->picture;
   Grid grid = {
     .shift = axis == 0 ? info->w_sub[index] : info->h_sub[index],
-    .is_cosited = (frame->chroma_site &
-                      (axis == 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED
-                                 : GST_VIDEO_CHROMA_SITE_V_COSITED)) != 0,
+    .is_cosited = gst_cl_convert_frame_is_cosited (frame, axis),
     .has_fields = has_fields && axis == 1,
     .start = axis == 0 ? picture->x : picture->y,
     .length = axis == 0 ? picture->w : picture->h,
@@ -195,7 +193,7 @@ is_in_field (const Filter *filter, gint source, gint target)
   return !filter->source.has_fields || ((source ^ target) & 1) == 0;
 }
 
-/* Returns the source sample that is within a few of the place of @target. */
+/* Returns the source sample that covers the position of @target. */
 static gint
 locate (const Filter *filter, gint target)
 {
@@ -362,7 +360,7 @@ gst_cl_weights_build (const GstCLWeightRequest *request, GArray *words)
           axis == 1 && request->rows_share_taps ? block : 1,
           axis == 1 && request->rows_overhang, words);
 
-    /* A band without any of the picture has it nowhere near. */
+    /* A band may lie wholly in a border, and then its picture is empty. */
     picture[axis] = MAX (target->first - target->origin, 0);
     picture[axis + 2] = MIN (target->end - target->origin, target->size);
     if (picture[axis + 2] <= picture[axis])

@@ -12,6 +12,7 @@ static const Conversion usual[] = {
   { "NV12 640x360" INTERLEAVED, "NV12 427x240" INTERLEAVED },
   { "RGBA 133x37", "RGBA 333x75", .method = "catrom",
       .content = CONTENT_HOLES },
+  { "NV12 1280x720", "NV12 640x360" },
   { "P010_10LE 333x75 colorimetry=bt2100-pq", "NV12 333x75 colorimetry=bt709",
       .content = CONTENT_SHADES },
 };

@@ -505,6 +505,9 @@ add_borders (const Side *input, Side *output)
       (gint64) info->width * info->par_n * input->picture.h * input->info.par_d;
   const gint row_unit = GST_VIDEO_INFO_IS_INTERLACED (info) ? 4 : 2;
 
+  if ((2 * frame * info->height + crop) / (2 * crop) == info->height ||
+      (2 * crop * info->width + frame) / (2 * frame) == info->width)
+    return;
   if (crop > frame)
     shrink (&picture->y, &picture->h, frame, crop,
         info->finfo->h_sub[1] > 0 ? row_unit : 1);
@@ -518,11 +521,9 @@ weighs_by_alpha (const Job *job)
 {
   static const gchar *const with_lobes[] = { "catrom", "mitchell", "lanczos",
     NULL };
-  const gboolean is_scaled = job->input.picture.w != job->output.picture.w ||
-      job->input.picture.h != job->output.picture.h;
 
   return GST_VIDEO_INFO_HAS_ALPHA (&job->input.info) &&
-      (GST_VIDEO_INFO_HAS_ALPHA (&job->output.info) || !is_scaled ||
+      (GST_VIDEO_INFO_HAS_ALPHA (&job->output.info) ||
           !g_strv_contains (with_lobes, job->settings->method));
 }
 

@@ -282,6 +282,51 @@ GST_START_TEST (test_mixed_stream_follows_the_flag_of_each_frame)
 }
 GST_END_TEST;
 
+/* From half a megapixel on, a GPU's program is compiled for its taps. */
+static const Conversion large[] = {
+  { "RGBA 1001x503", "RGBA 451x227", .method = "lanczos",
+      .content = CONTENT_HOLES },
+  { "RGBA 1280x400", "NV12 213x67", .method = "area" },
+  { "NV12 451x301", "RGB 1001x503", .method = "catrom" },
+  { "I420 1002x504" INTERLEAVED, "YUY2 400x300" INTERLEAVED,
+      .add_borders = TRUE },
+  { "P010_10LE 1002x503", "P010_10LE 801x803", .method = "mitchell",
+      .add_borders = TRUE },
+  { "GRAY8 100001x5", "GRAY8 50000x3", .method = "nearest-neighbour" },
+};
+
+GST_START_TEST (test_large_frame_equals_the_reference)
+{
+  check_conversion (&large[__i__]);
+}
+GST_END_TEST;
+
+/* These start from the whole frame. The first is then not scaled, and the
+ * second is large; its zoom passes through the output's size. */
+static const Conversion zooms[] = {
+  { "NV12 160x90", "RGBA 160x90", .crop = { 0, 0, 160, 90 } },
+  { "RGBA 960x540", "NV12 160x90", .method = "lanczos",
+      .crop = { 0, 0, 960, 540 } },
+};
+
+GST_START_TEST (test_zoom_from_the_whole_frame_compiles_once)
+{
+  Conversion conversion = zooms[__i__];
+  g_autoptr (Rig) rig = convert_rig_new (&conversion);
+
+  check_converted (rig, &conversion);
+  const guint64 built = stat_of (rig->element, "programs-built");
+  const gchar *kernel = plan_string (rig->element, "kernel");
+
+  for (gint width = 160; width > 0; width -= 50) {
+    conversion.crop = (GstVideoRectangle){ 0, 0, width, width * 9 / 16 };
+    check_converted (rig, &conversion);
+  }
+  assert_equals_uint64 (stat_of (rig->element, "programs-built"), built);
+  assert_equals_string (plan_string (rig->element, "kernel"), kernel);
+}
+GST_END_TEST;
+
 static Suite *
 convertscaling_suite (void)
 {
@@ -302,6 +347,8 @@ convertscaling_suite (void)
   add_table_test (tcase, test_crop_meta_equals_the_reference, crops);
   tcase_add_test (tcase, test_crop_lies_within_the_crop_meta);
   tcase_add_test (tcase, test_crop_and_method_may_change_with_each_frame);
+  add_table_test (tcase, test_zoom_from_the_whole_frame_compiles_once, zooms);
+  add_table_test (tcase, test_large_frame_equals_the_reference, large);
   add_table_test (tcase, test_borders_keep_the_aspect_ratio, bordered);
   add_table_test (tcase, test_fields_are_kept_apart, interlaced);
   add_table_test (tcase, test_mixed_stream_follows_the_flag_of_each_frame,
