@@ -18,7 +18,9 @@
 /* A narrower layer has fewer Spans, so that it covers the same pixels. */
 #define WIDEST_PAIR GREATER (DIGIT (SOURCE_PAIRS, 0), DIGIT (SOURCE_PAIRS, 1))
 #define SPANS_OF(layer) \
-  (ITEM_SPANS * (LAYER_STEP (layer) * (2 - LAYER_GRID (layer))) / WIDEST_PAIR)
+  ((ITEM_SPANS * (LAYER_STEP (layer) * (2 - LAYER_GRID (layer))) + \
+       WIDEST_PAIR - 1) / \
+      WIDEST_PAIR)
 
 /* With the ranges known, loops unroll and weights of zero cost nothing. */
 #ifdef ROW_RANGES_0
@@ -72,8 +74,9 @@ typedef struct
 INLINE int
 row_of (const Block *block, int layer, int tap)
 {
-  return clamp (block->first_row + tap, 0,
-      block->job->source.rows[LAYER_PLANE (layer)] - 1);
+  return max (min (block->first_row + tap,
+                  block->job->source.rows[LAYER_PLANE (layer)] - 1),
+      0);
 }
 
 /* Whether Spans of @plane can be read as words, up to the end of each row. */
@@ -85,24 +88,39 @@ has_whole_spans (const Job *job, int plane)
           (SOURCE_BYTES == 1 || job->source.row_bytes[plane] % 8 == 0));
 }
 
-/* Loads the Span at sample @x, @y, if that is before sample @limit. */
-INLINE void
-load_span (const Job *job, int layer, uint x, int y, int limit, bool is_whole,
-    Packed *span)
+/* Returns the address of the Span at sample @x of the first row, or of the last
+ * Span before sample @limit. */
+INLINE global const uchar *
+span_address (const Job *job, int layer, uint x, uint limit)
 {
-  global const uchar *from = source_row (job, LAYER_PLANE (layer), y);
+  global const uchar *address = source_row (job, LAYER_PLANE (layer), 0) +
+      min (x, (limit - 1) & -SPAN) * SOURCE_BYTES;
 
-  *span = (Packed){ { 0 } };
-  if (is_whole && x < limit)
-    load_words (from + (ulong) x * SOURCE_BYTES, SPAN_BYTES, span->words);
+#if PTX && !CPU_FAMILY && !defined(NOPIN)
+  /* Else the compiler would add its three parts again for each row. */
+  asm("" : "+l"(address));
+#endif
+  return address;
+}
 
+/* Loads the Span at @address from row @y. Unless it @is_whole, it is read in
+ * pieces, and only its first @room bytes. */
+INLINE Packed
+load_span (const Job *job, int layer, global const uchar *address, uint y,
+    bool is_whole, int room)
+{
+  global const uchar *from =
+      address + (ulong) y * (uint) job->source.strides[LAYER_PLANE (layer)];
+  Packed span = { { 0 } };
+
+  if (is_whole)
+    load_words (from, SPAN_BYTES, span.words);
   UNROLL
   for (int i = 0; i < SPAN_BYTES; i += SOURCE_UNIT) {
-    if (!is_whole && x + i / SOURCE_BYTES < limit)
-      span->words[i / 4] |=
-          load_bytes (from + (ulong) x * SOURCE_BYTES + i, SOURCE_UNIT)
-          << 8 * (i % 4);
+    if (!is_whole && i < room)
+      span.words[i / 4] |= load_bytes (from + i, SOURCE_UNIT) << 8 * (i % 4);
   }
+  return span;
 }
 
 /* Returns the Span at sample @x, @y of @layer, multiplied by its alpha. */
@@ -173,7 +191,12 @@ fill_columns (const Block *block, int grid, int layer, const Chunk *chunk,
 {
   const int x = chunk->first_sample + ITEM % TEAM * SPAN;
   const int limit = chunk->end * LAYER_STEP (layer);
+  global const uchar *addresses[ITEM_SPANS];
   Span sums[ITEM_SPANS][ROWS_PER_BLOCK] = { 0 };
+
+  UNROLL
+  for (int i = 0; i < SPANS_OF (layer); i++)
+    addresses[i] = span_address (block->job, layer, x + i * TEAM * SPAN, limit);
 
   UNROLL_TAPS
   for (int start = 0; start < block->taps; start += ROWS_AT_ONCE) {
@@ -183,8 +206,8 @@ fill_columns (const Block *block, int grid, int layer, const Chunk *chunk,
     for (int j = 0; j < ROWS_AT_ONCE; j++) {
       UNROLL
       for (int i = 0; i < SPANS_OF (layer); i++)
-        load_span (block->job, layer, x + i * TEAM * SPAN,
-            row_of (block, layer, start + j), limit, true, &packed[j][i]);
+        packed[j][i] = load_span (block->job, layer, addresses[i],
+            row_of (block, layer, start + j), true, 0);
     }
 
     UNROLL
@@ -211,11 +234,13 @@ INLINE void
 fill_columns_singly (const Block *block, int layer, const Chunk *chunk,
     local Column *columns)
 {
+  const int limit = chunk->end * LAYER_STEP (layer);
   const int batch = 4;
 
   ROLLED
   for (int i = ITEM % TEAM; i < chunk->n_spans; i += TEAM) {
     const int x = chunk->first_sample + i * SPAN;
+    global const uchar *address = span_address (block->job, layer, x, limit);
     Span sums[ROWS_PER_BLOCK] = { 0 };
 
     ROLLED
@@ -226,10 +251,9 @@ fill_columns_singly (const Block *block, int layer, const Chunk *chunk,
       for (int j = 0; j < batch; j++) {
         const int y = row_of (block, layer, start + j);
         const float4 weights = block->weights[start + j] * WEIGHT_BOOST;
-        Packed packed;
+        const Packed packed = load_span (block->job, layer, address, y,
+            SOURCE_UNIT == SPAN_BYTES, (limit - x) * SOURCE_BYTES);
 
-        load_span (block->job, layer, x, y, chunk->end * LAYER_STEP (layer),
-            SOURCE_UNIT == SPAN_BYTES, &packed);
         add_row (unpack_span (block, layer, &packed, x, y),
             start + j < block->taps ? weights : (float4) 0.0f, ALL_TAPS, 0,
             SUMS_IN_PARTS ? part : sums);

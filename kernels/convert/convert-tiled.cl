@@ -8,12 +8,12 @@
  * is still in the cache.
  *
  *   ROW_TAPS_n, COLUMN_TAPS_n  with ROW_RANGES_n, the taps of table n
+ *   FITS_CHUNK                 at the planned scale, a tile needs one chunk
  */
 
 #define COLUMNS_OF(grid) ((ITEM_WIDTH + (grid)) >> (grid))
-#ifndef COLUMNS_AT_ONCE
 #define COLUMNS_AT_ONCE 4
-#endif
+#define IS_ONE_CHUNK (HAS_FIXED_TAPS && FITS_CHUNK)
 
 /* As GstCLTiledArguments in gstclconverttiling.h. */
 typedef struct
@@ -123,31 +123,29 @@ scale_layer (const Tile *tile, int layer, Column (*sums)[N_CHANNELS])
   }
   stage_weights (&block, block.taps, staged);
 
-  const bool is_usual = has_all_taps (&chunk, range, across) &&
-      block.taps <= STAGED_TAPS &&
-      has_whole_spans (tile->job, LAYER_PLANE (layer));
+  /* Great reductions and unaligned rows are not usual. */
+  const bool is_usual = has_whole_spans (tile->job, LAYER_PLANE (layer)) &&
+      (IS_ONE_CHUNK ||
+          (has_all_taps (&chunk, range, across) && block.taps <= STAGED_TAPS));
 
-  barrier (CLK_LOCAL_MEM_FENCE);
-  if (is_usual) {
-    fill_columns (&block, grid, layer, &chunk, staged, columns);
+  do {
     barrier (CLK_LOCAL_MEM_FENCE);
-    if (OWN_COLUMN < tile->width)
+    if (is_usual)
+      fill_columns (&block, grid, layer, &chunk, staged, columns);
+    else
+      fill_columns_singly (&block, layer, &chunk, columns);
+    barrier (CLK_LOCAL_MEM_FENCE);
+
+    if (is_usual && OWN_COLUMN < tile->width)
       filter_columns (tile, layer, &chunk, entries, across, sums);
-    return;
-  }
-
-  /* This is for great reductions and unaligned rows. */
-  ROLLED
-  while (chunk.start < range.y) {
-    fill_columns_singly (&block, layer, &chunk, columns);
-    barrier (CLK_LOCAL_MEM_FENCE);
     UNROLL
-    for (int i = 0; i < COLUMNS_OF (grid); i++)
-      filter_part (across, tile->tables, grid, layer, own_column (tile, i),
-          &chunk, tile->columns + OWN_BLOCK * tile->tiling.pitch, sums[i]);
-    barrier (CLK_LOCAL_MEM_FENCE);
+    for (int i = 0; i < COLUMNS_OF (grid); i++) {
+      if (!is_usual)
+        filter_part (across, tile->tables, grid, layer, own_column (tile, i),
+            &chunk, tile->columns + OWN_BLOCK * tile->tiling.pitch, sums[i]);
+    }
     chunk = next_chunk (layer, chunk.end, range.y, TEAM * SPANS_OF (layer));
-  }
+  } while (!IS_ONE_CHUNK && chunk.start < range.y);
 }
 
 /* The output stage. A tile that @is_inside the picture needs no checks. */
@@ -218,8 +216,14 @@ convert_tiled (SCALING_PARAMETERS, local Column *columns, Tiling tiling)
   const uint period = luma_rows + TARGET_SHIFT_X;
   Tile tile = { &job, &sampling, tables, columns, tiling };
 
-  if (TILE_ROW % period < luma_rows)
-    scale_tile (&tile, 0, TILE_ROW / period * luma_rows + TILE_ROW % period);
-  else
-    scale_tile (&tile, 1, TILE_ROW / period);
+  /* Only a forced tile is taller than the two blocks. */
+  ROLLED
+  for (uint i = 0; i < TILE_HEIGHT / (2 * ROWS_PER_BLOCK); i++) {
+    const uint row = TILE_ROW * (TILE_HEIGHT / (2 * ROWS_PER_BLOCK)) + i;
+
+    if (row % period < luma_rows)
+      scale_tile (&tile, 0, row / period * luma_rows + row % period);
+    else
+      scale_tile (&tile, 1, row / period);
+  }
 }

@@ -109,8 +109,11 @@ count_tile_rows (const ConvertOp *self)
 
   if (algorithm_of (self) != GST_CL_CONVERT_TILED)
     return gst_cl_div_up (height, tile_height);
-  return gst_cl_div_up (height, tile_height << shift[1]) *
-      ((1 << shift[1]) + shift[0]);
+
+  const guint pass = GST_CL_CONVERT_PASS_HEIGHT;
+  const gsize passes =
+      gst_cl_div_up (height, pass << shift[1]) * ((1 << shift[1]) + shift[0]);
+  return gst_cl_div_up (passes, tile_height / pass);
 }
 
 #define ADD_ARGUMENT(variable) \

@@ -15,6 +15,8 @@
 /* The vectors for each column in the Strip of convert-strips.cl. */
 #define STRIP_VECTORS 9
 #define LEAST_TEAM 32
+#define USUAL_GROUP 128
+#define HALOS_PER_CHUNK 8
 /* The Columns that local memory serves at once. */
 #define BANKS 8
 
@@ -123,6 +125,12 @@ pixels_in_chunk (const GstCLConvertShape *shape, const GstCLPlan *plan)
       GPU_SPAN / shape->pair_samples;
 }
 
+static guint
+widest_tile (const GstCLPlan *plan)
+{
+  return MIN (plan->tile_width, plan->item_width * plan->group_size / 2);
+}
+
 static void
 set_team (const GstCLConvertShape *shape, guint team, GstCLPlan *plan)
 {
@@ -135,54 +143,65 @@ set_team (const GstCLConvertShape *shape, guint team, GstCLPlan *plan)
       (params->columns + BANKS + GST_CL_CONVERT_STAGED_TAPS);
 }
 
+/* Returns the widest tile whose source is one chunk, or 0 if that would be
+ * mostly halo. */
+static guint
+width_of_one_chunk (const GstCLConvertShape *shape, const GstCLPlan *plan)
+{
+  guint width = GST_ROUND_DOWN_2 (widest_tile (plan));
+
+  while (width > 0 &&
+      pixels_for (shape, width, GPU_SPAN) > pixels_in_chunk (shape, plan))
+    width -= 2;
+  return width * shape->scale[0] >= shape->reach ? width : 0;
+}
+
+/* A work-item with one Span leaves room for the most to be resident. Pixels
+ * that are reduced get two, as they would need too large a team. */
 static void
 plan_tiled (const GstCLConvertShape *shape, const GstCLTileCandidate *candidate,
     GstCLPlan *plan)
 {
   GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
+  const gdouble spans_per_column =
+      shape->scale[0] * shape->pair_samples / (2 * GPU_SPAN);
+  const guint64 room = candidate->limits->local_memory;
 
   USE_KERNEL (plan, convert_tiled, GST_CL_CONVERT_TILED);
   plan->item_height = ROWS_PER_BLOCK;
-  plan->tile_height = 2 * ROWS_PER_BLOCK;
-  params->item_spans = 2;
+  prefer_height (candidate, GST_CL_CONVERT_PASS_HEIGHT, plan);
+  params->item_spans = spans_per_column > 1.5 ? 2 : 1;
   params->rows_at_once = 8;
-  set_team (shape, LEAST_TEAM, plan);
+  plan->item_width = spans_per_column < 0.75 ? 2 : 1;
+
   /* A larger team spends less of its chunk on the halo. */
-  while (2 * plan->group_size <=
-          MIN (candidate->max_group_size, 2 * candidate->size) &&
-      2 * plan->local_memory <= candidate->limits->local_memory &&
-      pixels_in_chunk (shape, plan) < 8 * 2 * shape->reach)
+  set_team (shape, LEAST_TEAM, plan);
+  while (plan->group_size <=
+          MIN (candidate->max_group_size / 2, candidate->size) &&
+      2 * plan->local_memory <= room &&
+      (plan->group_size < USUAL_GROUP ||
+          pixels_in_chunk (shape, plan) < HALOS_PER_CHUNK * 2 * shape->reach))
     set_team (shape, plan->group_size, plan);
 
-  const guint team = plan->group_size / 2;
-  const gdouble columns = pixels_in_chunk (shape, plan) / shape->scale[0];
-
-  plan->item_width = columns > 3 * team ? 4 : columns > 1.5 * team ? 2 : 1;
   if (!candidate->forced)
-    plan->tile_width = MIN (plan->tile_width, plan->item_width * team);
+    plan->tile_width = widest_tile (plan);
+  params->fits_chunk = width_of_one_chunk (shape, plan) != 0;
 }
 
 GstCLTiledArguments
 gst_cl_convert_fit_tile (const GstCLConvertShape *shape, const GstCLPlan *plan)
 {
-  const guint widest =
-      MIN (plan->tile_width, plan->item_width * plan->group_size / 2);
+  const guint width = width_of_one_chunk (shape, plan);
   /* Eight work-items read local memory together, four in each of two blocks.
    * Those of one block use every second bank if the scale is even, and else
    * four in a row. The pitch puts the other block into the rest. */
   const gboolean is_even =
       shape->scale[0] > 1 && fmod (round (shape->scale[0]), 2) == 0;
-  GstCLTiledArguments tiling = {
-    .width = MIN (widest, LEAST_TEAM / 2),
+
+  return (GstCLTiledArguments){
+    .width = width != 0 ? width : MIN (widest_tile (plan), LEAST_TEAM / 2),
     .pitch = GST_CL_CONVERT_PLAN (plan)->columns + (is_even ? 1 : BANKS / 2),
   };
-
-  for (gint width = 2; width <= (gint) widest; width += 2) {
-    if (pixels_for (shape, width, GPU_SPAN) <= pixels_in_chunk (shape, plan) &&
-        width * shape->scale[0] >= shape->reach)
-      tiling.width = width;
-  }
-  return tiling;
 }
 
 static gchar *
@@ -190,8 +209,9 @@ get_options (const GstCLPlan *plan)
 {
   const GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
 
-  return g_strdup_printf ("-DITEM_SPANS=%u -DROWS_AT_ONCE=%u",
-      MAX (params->item_spans, 1), MAX (params->rows_at_once, 1));
+  return g_strdup_printf ("-DITEM_SPANS=%u -DROWS_AT_ONCE=%u -DFITS_CHUNK=%d",
+      MAX (params->item_spans, 1), MAX (params->rows_at_once, 1),
+      params->fits_chunk);
 }
 
 static void
@@ -236,12 +256,12 @@ gst_cl_convert_tiling (const GstCLConvertShape *shape,
     return tiling;
   }
 
-  tiling.preferred_size = on_cpu ? 512 : is_sparse ? 32 : 256;
+  tiling.preferred_size = on_cpu ? 512 : is_sparse ? 32 : 128;
   tiling.preference = on_cpu
       ? "The sums of a wider tile would leave the cache."
       : "A wider tile saves little of the halo, and leaves fewer work-groups "
         "resident.";
   if (!is_sparse)
-    tiling.smallest_local_size = on_cpu ? CPU_SPAN : 2 * ROWS_PER_BLOCK;
+    tiling.smallest_local_size = on_cpu ? CPU_SPAN : GST_CL_CONVERT_PASS_HEIGHT;
   return tiling;
 }

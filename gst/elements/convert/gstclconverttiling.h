@@ -6,6 +6,8 @@
 
 /* STAGED_TAPS of convert-tiled-rows.cl. */
 #define GST_CL_CONVERT_STAGED_TAPS 64
+/* The rows that a work-group of convert_tiled computes at once. */
+#define GST_CL_CONVERT_PASS_HEIGHT 8
 
 typedef struct
 {
@@ -34,9 +36,10 @@ typedef struct
   GstCLConvertAlgorithm algorithm;
   /* The Columns of local memory for each block of rows. */
   guint columns;
-  /* As convert-tiled-rows.cl describes them. */
+  /* As convert-tiled-rows.cl and convert-tiled.cl describe them. */
   guint item_spans;
   guint rows_at_once;
+  gboolean fits_chunk;
 } GstCLConvertPlan;
 
 /* A kernel argument: Tiling in convert-tiled.cl. */

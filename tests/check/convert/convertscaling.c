@@ -312,6 +312,8 @@ static const Conversion zooms[] = {
 GST_START_TEST (test_zoom_from_the_whole_frame_compiles_once)
 {
   Conversion conversion = zooms[__i__];
+
+  let_device_close ();
   g_autoptr (Rig) rig = convert_rig_new (&conversion);
 
   check_converted (rig, &conversion);
