@@ -4,10 +4,8 @@
  * team apart.
  *
  *   ITEM_SPANS    the Spans of a work-item in the widest plane
- *   ROWS_AT_ONCE  the rows that are loaded together, before any is used. Too
- *                 few work-items are resident to hide their latency otherwise
- *   ROW_RANGES_n  for table n, 0 or else the taps that each row of a block can
- *                 have, in 16 bits for a row: the first, and the end
+ *   ROW_RANGES_n  if defined for the four tables, the taps that each row of a
+ * block can have, in 16 bits for a row: the first, and the end
  */
 
 #define TEAM (GROUP_SIZE / 2)
@@ -37,6 +35,10 @@
 #define ALL_TAPS 0xff00ff00ff00ff00UL
 #define FIRST_TAP(ranges, row) ((int) ((ranges) >> 16 * (row) &0xff))
 #define END_TAP(ranges, row) ((int) ((ranges) >> (16 * (row) + 8) & 0xff))
+
+/* The rows that are loaded together, before any is used. Too few work-items are
+ * resident to hide their latency otherwise. */
+#define ROWS_AT_ONCE (PTX && HAS_FIXED_TAPS ? 18 : 8)
 
 /* NVIDIA computes with denormals at full speed, and a byte is already the
  * denormal 2^-149 times its value. Alpha or the weights are multiplied by BOOST
@@ -93,14 +95,8 @@ has_whole_spans (const Job *job, int plane)
 INLINE global const uchar *
 span_address (const Job *job, int layer, uint x, uint limit)
 {
-  global const uchar *address = source_row (job, LAYER_PLANE (layer), 0) +
+  return source_row (job, LAYER_PLANE (layer), 0) +
       min (x, (limit - 1) & -SPAN) * SOURCE_BYTES;
-
-#if PTX && !CPU_FAMILY && !defined(NOPIN)
-  /* Else the compiler would add its three parts again for each row. */
-  asm("" : "+l"(address));
-#endif
-  return address;
 }
 
 /* Loads the Span at @address from row @y. Unless it @is_whole, it is read in
@@ -109,9 +105,16 @@ INLINE Packed
 load_span (const Job *job, int layer, global const uchar *address, uint y,
     bool is_whole, int room)
 {
-  global const uchar *from =
-      address + (ulong) y * (uint) job->source.strides[LAYER_PLANE (layer)];
+  const uint stride = job->source.strides[LAYER_PLANE (layer)];
+  global const uchar *from = address + (ulong) y * stride;
   Packed span = { { 0 } };
+
+#if PTX && !CPU_FAMILY
+  /* The compiler makes five instructions of that. */
+  asm("mad.wide.u32 %0, %1, %2, %3;"
+      : "=l"(from)
+      : "r"(y), "r"(stride), "l"(address));
+#endif
 
   if (is_whole)
     load_words (from, SPAN_BYTES, span.words);

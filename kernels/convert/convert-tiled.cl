@@ -136,7 +136,11 @@ scale_layer (const Tile *tile, int layer, Column (*sums)[N_CHANNELS])
       fill_columns_singly (&block, layer, &chunk, columns);
     barrier (CLK_LOCAL_MEM_FENCE);
 
-    if (is_usual && OWN_COLUMN < tile->width)
+    /* Without the test for idle work-items, weights are loaded ahead of the
+     * barrier. That pays for a middling number of taps. */
+    if (is_usual &&
+        ((HAS_FIXED_TAPS && across.taps > 2 && across.taps <= 16) ||
+            OWN_COLUMN < tile->width))
       filter_columns (tile, layer, &chunk, entries, across, sums);
     UNROLL
     for (int i = 0; i < COLUMNS_OF (grid); i++) {

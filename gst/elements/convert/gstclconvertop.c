@@ -235,8 +235,8 @@ fit_bands (ConvertOp *self, const GstCLLimits *limits, GError **error)
   return TRUE;
 }
 
-/* A program for one scale and method is a third faster on a GPU. That is worth
- * compiling only for a large frame. */
+/* A program for one scale and method is a quarter faster on a GPU. That is
+ * worth compiling only for a large frame. */
 static gchar *
 fix_taps (const GstCLConversion *conversion, const GstCLLimits *limits)
 {

@@ -171,7 +171,6 @@ plan_tiled (const GstCLConvertShape *shape, const GstCLTileCandidate *candidate,
   plan->item_height = ROWS_PER_BLOCK;
   prefer_height (candidate, GST_CL_CONVERT_PASS_HEIGHT, plan);
   params->item_spans = spans_per_column > 1.5 ? 2 : 1;
-  params->rows_at_once = 8;
   plan->item_width = spans_per_column < 0.75 ? 2 : 1;
 
   /* A larger team spends less of its chunk on the halo. */
@@ -192,6 +191,10 @@ GstCLTiledArguments
 gst_cl_convert_fit_tile (const GstCLConvertShape *shape, const GstCLPlan *plan)
 {
   const guint width = width_of_one_chunk (shape, plan);
+  /* A tile of several chunks has a source about as wide as its halo, because so
+   * great a reduction leaves few tiles. */
+  const guint like_halo =
+      MIN (ceil (shape->reach / shape->scale[0]), LEAST_TEAM);
   /* Eight work-items read local memory together, four in each of two blocks.
    * Those of one block use every second bank if the scale is even, and else
    * four in a row. The pitch puts the other block into the rest. */
@@ -199,7 +202,8 @@ gst_cl_convert_fit_tile (const GstCLConvertShape *shape, const GstCLPlan *plan)
       shape->scale[0] > 1 && fmod (round (shape->scale[0]), 2) == 0;
 
   return (GstCLTiledArguments){
-    .width = width != 0 ? width : MIN (widest_tile (plan), LEAST_TEAM / 2),
+    .width = width != 0 ? width
+                        : MIN (GST_ROUND_UP_2 (like_halo), widest_tile (plan)),
     .pitch = GST_CL_CONVERT_PLAN (plan)->columns + (is_even ? 1 : BANKS / 2),
   };
 }
@@ -209,9 +213,8 @@ get_options (const GstCLPlan *plan)
 {
   const GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
 
-  return g_strdup_printf ("-DITEM_SPANS=%u -DROWS_AT_ONCE=%u -DFITS_CHUNK=%d",
-      MAX (params->item_spans, 1), MAX (params->rows_at_once, 1),
-      params->fits_chunk);
+  return g_strdup_printf ("-DITEM_SPANS=%u -DFITS_CHUNK=%d",
+      MAX (params->item_spans, 1), params->fits_chunk);
 }
 
 static void

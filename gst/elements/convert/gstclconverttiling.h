@@ -38,7 +38,6 @@ typedef struct
   guint columns;
   /* As convert-tiled-rows.cl and convert-tiled.cl describe them. */
   guint item_spans;
-  guint rows_at_once;
   gboolean fits_chunk;
 } GstCLConvertPlan;
 
