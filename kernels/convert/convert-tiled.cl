@@ -33,6 +33,7 @@ typedef struct
   int x;
   int y;
   int width;
+  bool has_picture;
 } Tile;
 
 /* A work-item's first column and its block in the horizontal pass. Neighbours
@@ -88,6 +89,8 @@ filter_columns (const Tile *tile, int layer, const Chunk *chunk,
 INLINE int
 own_column (const Tile *tile, int index)
 {
+  if (!tile->has_picture)
+    return 0;
   return min ((int) (tile->x + OWN_COLUMN + index * TEAM),
       min (tile->x + tile->width, tile->sampling->picture[tile->grid][2]) - 1);
 }
@@ -98,7 +101,7 @@ scale_layer (const Tile *tile, int layer, Column (*sums)[N_CHANNELS])
   const int grid = tile->grid;
   const Table down = tile->sampling->rows[grid][LAYER_GRID (layer)];
   const uint team = ITEM / TEAM;
-  const uint y = tile->y + team * ROWS_PER_BLOCK;
+  const uint y = tile->has_picture ? tile->y + team * ROWS_PER_BLOCK : 0;
   const Block block = { tile->job, tile->sampling,
     (global const float4 *) weights_of (tile->tables, down, y, ROWS_PER_BLOCK),
     tile->tables[down.firsts + y],
@@ -106,8 +109,10 @@ scale_layer (const Tile *tile, int layer, Column (*sums)[N_CHANNELS])
   local Column *columns = tile->columns + team * tile->tiling.pitch;
   local float4 *staged =
       tile->columns + 2 * tile->tiling.pitch + team * STAGED_TAPS;
-  const int2 range = source_range (tile->sampling, tile->tables, grid, layer,
-      tile->x, tile->width);
+  const int2 range = tile->has_picture
+      ? source_range (tile->sampling, tile->tables, grid, layer, tile->x,
+            tile->width)
+      : (int2) 0;
   Chunk chunk = next_chunk (layer, range.x, range.y, TEAM * SPANS_OF (layer));
   Table across = tile->sampling->columns[grid][LAYER_GRID (layer)];
   Entry entries[ITEM_WIDTH];
@@ -124,7 +129,8 @@ scale_layer (const Tile *tile, int layer, Column (*sums)[N_CHANNELS])
   stage_weights (&block, block.taps, staged);
 
   /* Great reductions and unaligned rows are not usual. */
-  const bool is_usual = has_whole_spans (tile->job, LAYER_PLANE (layer)) &&
+  const bool is_usual = tile->has_picture &&
+      has_whole_spans (tile->job, LAYER_PLANE (layer)) &&
       (IS_ONE_CHUNK ||
           (has_all_taps (&chunk, range, across) && block.taps <= STAGED_TAPS));
 
@@ -200,9 +206,12 @@ scale_tile (Tile *tile, int grid, int row)
   tile->width =
       (min (tile->tiling.width, tile->job->target.width - x) + grid) >> grid;
 
+  /* With a barrier under a condition, PoCL copies all that follows, for each
+   * layer. So there a tile that is all border passes the barriers idly. */
+  tile->has_picture = shows_picture (tile->sampling, grid, tile->x, tile->y,
+      tile->width, height);
 #define SCALE_LAYER(layer) scale_layer (tile, layer, sums)
-  if (shows_picture (tile->sampling, grid, tile->x, tile->y, tile->width,
-          height))
+  if (tile->has_picture || !PTX)
     FOR_EACH_LAYER (grid, SCALE_LAYER);
 
   if (tile->x >= picture[0] && tile->x + tile->width <= picture[2] &&

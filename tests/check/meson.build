@@ -84,6 +84,7 @@ suites = {
   'transpose/tensortypes': [[], true],
   'transpose/autorotate': [[], true],
   'transpose/transposestream': [[], true],
+  'convert/convertweights': [[ops_dep], false],
   'convert/convertcaps': [[], true],
   'convert/convertstream': [[controller_dep], true],
   'base/bands': [[], true],

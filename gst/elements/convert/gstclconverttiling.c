@@ -14,6 +14,9 @@
 #define CPU_LANES 8
 /* The vectors for each column in the Strip of convert-strips.cl. */
 #define STRIP_VECTORS 9
+
+/* A team of convert_tiled is at least a warp. It grows to the usual group, and
+ * then until its chunk is so many times as wide as the halo. */
 #define LEAST_TEAM 32
 #define USUAL_GROUP 128
 #define HALOS_PER_CHUNK 8
@@ -86,14 +89,16 @@ plan_direct (const GstCLTileCandidate *candidate, GstCLPlan *plan)
   fill_group (candidate, plan);
 }
 
-/* The input pixels that @width columns need, from a multiple of a Span on. */
+/* A bound on the input pixels that @width columns need, from a multiple of a
+ * Span on. In an enlargement, both ends may be rounded outward. */
 static gdouble
 pixels_for (const GstCLConvertShape *shape, guint width, guint span)
 {
   const guint slack =
       shape->pair_samples == 8 && span == GPU_SPAN ? 0 : 2 * span;
 
-  return ceil (width * shape->scale[0] + 2 * shape->reach) + slack;
+  return ceil (width * shape->scale[0] + 2 * shape->reach) + slack +
+      (shape->scale[0] < 1);
 }
 
 static void
