@@ -269,7 +269,7 @@ convert_pair (const Job *job, const Window *window, int pair, int row,
 }
 
 INLINE void
-convert_row (const Job *job, const Window *window, int row)
+convert_row (const Job *job, const Window *window, int row, bool is_inside)
 {
   Pair runs[4][RUN_PAIRS] = { 0 };
 
@@ -281,27 +281,31 @@ convert_row (const Job *job, const Window *window, int row)
   if (PAIR_BYTES (TARGET, plane) != 0 && \
       (row & ROW_SHIFT (TARGET, plane)) == 0) \
   store_pairs (job, plane, window->x, \
-      (window->y + row) >> ROW_SHIFT (TARGET, plane), runs[plane])
+      (window->y + row) >> ROW_SHIFT (TARGET, plane), is_inside, runs[plane])
   FOR_0_TO_3 (STORE_PLANE);
 }
 
+/* A block that @is_inside the frame, with its halo, needs no checks. */
 INLINE void
-convert_block (const Job *job, int x, int y)
+convert_block (const Job *job, int x, int y, bool is_inside)
 {
   Window window;
 
   window.x = x;
   window.y = y;
-  if (has_whole_runs (job, &window))
+  if (is_inside || has_whole_runs (job, &window))
     load_window (job, &window, true);
   else
     load_window (job, &window, false);
 
 #define CONVERT_ROW(row) \
   if (row < ITEM_HEIGHT) \
-  convert_row (job, &window, row)
+  convert_row (job, &window, row, is_inside)
   FOR_0_TO_3 (CONVERT_ROW);
 }
+
+/* On a CPU, the checks for edges are a quarter of a plain conversion. */
+#define HAS_INSIDE_LOOP (LANES > 1 && SOURCE_CURVE == CURVE_NONE)
 
 KERNEL
 convert_blocks (JOB_PARAMETERS)
@@ -314,9 +318,18 @@ convert_blocks (JOB_PARAMETERS)
   ROLLED
   for (int y = 0; y < TILE_HEIGHT && top + y < job.target.height;
        y += GROUP_SIZE / across * ITEM_HEIGHT) {
+    const int inside_end =
+        !HAS_INSIDE_LOOP || top + y + ITEM_HEIGHT > job.target.height
+        ? 0
+        : min (TILE_WIDTH, job.target.width - left - 2);
+
     ROLLED
     for (int x = 0; x < TILE_WIDTH && left + x < job.target.width;
-         x += across * RUN_WIDTH)
-      convert_block (&job, left + x, top + y);
+         x += across * RUN_WIDTH) {
+      convert_block (&job, left + x, top + y, false);
+      ROLLED
+      for (; x + 2 * RUN_WIDTH <= inside_end; x += RUN_WIDTH)
+        convert_block (&job, left + x + RUN_WIDTH, top + y, true);
+    }
   }
 }

@@ -189,9 +189,12 @@ scatter_run (global uchar *to, int room, int bytes, const Pair *run)
 INLINE uint16
 interleave (uint8 even, uint8 odd)
 {
-  return (uint16) (even.s0, odd.s0, even.s1, odd.s1, even.s2, odd.s2, even.s3,
-      odd.s3, even.s4, odd.s4, even.s5, odd.s5, even.s6, odd.s6, even.s7,
-      odd.s7);
+  const uint16 both = (uint16) (even, odd);
+  /* In these two steps, each is one instruction of AVX2. */
+  const ulong4 low = as_ulong4 (both.s08194c5d);
+  const ulong4 high = as_ulong4 (both.s2a3b6e7f);
+
+  return as_uint16 ((ulong8) (low.lo, high.lo, low.hi, high.hi));
 }
 
 /* A run at the edge of the frame goes through private memory, so there is a
@@ -279,19 +282,22 @@ scatter_run (global uchar *to, int room, int bytes, const Pair *run)
 #define store_run store_run_global
 #endif
 
-/* Stores the @run that starts at pixel @x, as far as it lies within @plane. */
+/* Stores the @run that starts at pixel @x, as far as it lies within @plane. A
+ * CPU may know that it @is_inside. */
 INLINE void
-store_pairs (const Job *job, int plane, int x, int row, const Pair *run)
+store_pairs (const Job *job, int plane, int x, int row, bool is_inside,
+    const Pair *run)
 {
   const int bytes = PAIR_BYTES (TARGET, plane);
   const int start = (x >> 1) * bytes;
   const int room = job->target.row_bytes[plane] - start;
   global uchar *to = target_row (job, plane, row) + start;
 
-  if (row >= job->target.rows[plane])
+  if (!is_inside && row >= job->target.rows[plane])
     return;
-  if (room >= RUN_WIDTH / 2 * bytes &&
-      is_aligned (&job->target, plane, RUN_ALIGNMENT (bytes)))
+  if (is_inside ||
+      (room >= RUN_WIDTH / 2 * bytes &&
+          is_aligned (&job->target, plane, RUN_ALIGNMENT (bytes))))
     store_run (to, bytes, run);
   else
     scatter_run (to, room, bytes, run);

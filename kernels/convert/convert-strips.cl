@@ -309,7 +309,7 @@ store_strip (const Job *job, int plane, int x, int y, local const Strip *strip)
     for (int i = 0; i < 8; i++) {
       const Pair run = { { rows[0][i], rows[1][i], rows[2][i], rows[3][i] } };
 
-      store_pairs (job, plane, x + start, y + i, &run);
+      store_pairs (job, plane, x + start, y + i, false, &run);
     }
   }
 }
