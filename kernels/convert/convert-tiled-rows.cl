@@ -194,6 +194,10 @@ fill_columns (const Block *block, int grid, int layer, const Chunk *chunk,
 {
   const int x = chunk->first_sample + ITEM % TEAM * SPAN;
   const int limit = chunk->end * LAYER_STEP (layer);
+  /* Known taps are shared out evenly. */
+  const int n_batches = (block->taps + ROWS_AT_ONCE - 1) / ROWS_AT_ONCE;
+  const int batch =
+      HAS_FIXED_TAPS ? (block->taps + n_batches - 1) / n_batches : ROWS_AT_ONCE;
   global const uchar *addresses[ITEM_SPANS];
   Span sums[ITEM_SPANS][ROWS_PER_BLOCK] = { 0 };
 
@@ -202,11 +206,11 @@ fill_columns (const Block *block, int grid, int layer, const Chunk *chunk,
     addresses[i] = span_address (block->job, layer, x + i * TEAM * SPAN, limit);
 
   UNROLL_TAPS
-  for (int start = 0; start < block->taps; start += ROWS_AT_ONCE) {
+  for (int start = 0; start < block->taps; start += batch) {
     Packed packed[ROWS_AT_ONCE][ITEM_SPANS];
 
     UNROLL
-    for (int j = 0; j < ROWS_AT_ONCE; j++) {
+    for (int j = 0; j < batch; j++) {
       UNROLL
       for (int i = 0; i < SPANS_OF (layer); i++)
         packed[j][i] = load_span (block->job, layer, addresses[i],
@@ -214,7 +218,7 @@ fill_columns (const Block *block, int grid, int layer, const Chunk *chunk,
     }
 
     UNROLL
-    for (int j = 0; j < ROWS_AT_ONCE; j++) {
+    for (int j = 0; j < batch; j++) {
       if (start + j >= block->taps)
         continue;
       UNROLL
