@@ -25,6 +25,7 @@
 
 /* Beyond this, a CPU's chunk of the source would leave the cache. */
 #define MAX_CPU_COLUMNS 4096
+#define MIN_CPU_COLUMNS 64
 /* From this many input pixels for each output pixel, reading only the few that
  * a short filter needs is faster than passing over them all. */
 #define SPARSE_ON_GPU 6
@@ -111,7 +112,7 @@ plan_strips (const GstCLConvertShape *shape,
   const gdouble samples =
       pixels_for (shape, plan->tile_width, CPU_SPAN) * shape->pair_samples / 2;
   const guint64 room =
-      CLAMP (vectors - MIN (strip, vectors), 4 * CPU_SPAN, MAX_CPU_COLUMNS);
+      CLAMP (vectors - MIN (strip, vectors), MIN_CPU_COLUMNS, MAX_CPU_COLUMNS);
   const guint pitch =
       (guint) MIN (samples + 2 * CPU_SPAN, room) / CPU_SPAN * CPU_SPAN;
 

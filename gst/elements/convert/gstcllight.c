@@ -39,7 +39,7 @@ gst_cl_transfer_of (GstVideoTransferFunction function)
   if (function < G_N_ELEMENTS (gammas) && gammas[function] != 0)
     return (GstCLTransfer){ GST_CL_CURVE_POWER, gammas[function],
       GST_CL_SDR_WHITE };
-  return (GstCLTransfer){ GST_CL_CURVE_NONE };
+  return (GstCLTransfer){ .curve = GST_CL_CURVE_NONE };
 }
 
 GstCLAffine

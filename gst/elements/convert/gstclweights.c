@@ -428,7 +428,7 @@ gst_cl_weights_max_size (const GstCLWeightRequest *request)
       continue;
 
     const gdouble block_length =
-        i / 4 * (block_sizes[1] << filter.target.shift) * filter.scale;
+        i / 4 == 0 ? 0 : (block_sizes[1] << filter.target.shift) * filter.scale;
     const guint64 taps =
         ((guint64) (2 * filter.radius + block_length) >> filter.source.shift) +
         2;
