@@ -192,28 +192,35 @@ store_columns (const Tile *tile, bool is_inside,
   }
 }
 
+/* Only an @is_own tile is computed. PoCL compiles a barrier under a condition
+ * very slowly, and sometimes wrongly. So except on NVIDIA, a work-group passes
+ * the barriers of all tiles, even of those that are all border. */
 INLINE void
-scale_tile (Tile *tile, int grid, int row)
+scale_tile (Tile *tile, int grid, int row, bool is_own)
 {
   const int height = 2 * ROWS_PER_BLOCK;
   const int *picture = tile->sampling->picture[grid];
   const int x = TILE_COLUMN * tile->tiling.width;
   Column sums[ITEM_WIDTH][N_CHANNELS] = { 0 };
 
+  if (PTX && !is_own)
+    return;
+
   tile->grid = grid;
   tile->x = x >> grid;
   tile->y = row * height;
   tile->width =
       (min (tile->tiling.width, tile->job->target.width - x) + grid) >> grid;
+  tile->has_picture = is_own &&
+      shows_picture (tile->sampling, grid, tile->x, tile->y, tile->width,
+          height);
 
-  /* With a barrier under a condition, PoCL copies all that follows, for each
-   * layer. So there a tile that is all border passes the barriers idly. */
-  tile->has_picture = shows_picture (tile->sampling, grid, tile->x, tile->y,
-      tile->width, height);
 #define SCALE_LAYER(layer) scale_layer (tile, layer, sums)
   if (tile->has_picture || !PTX)
     FOR_EACH_LAYER (grid, SCALE_LAYER);
 
+  if (!is_own)
+    return;
   if (tile->x >= picture[0] && tile->x + tile->width <= picture[2] &&
       tile->y >= picture[1] && tile->y + height <= picture[3])
     store_columns (tile, true, sums);
@@ -234,9 +241,9 @@ convert_tiled (SCALING_PARAMETERS, local Column *columns, Tiling tiling)
   for (uint i = 0; i < TILE_HEIGHT / (2 * ROWS_PER_BLOCK); i++) {
     const uint row = TILE_ROW * (TILE_HEIGHT / (2 * ROWS_PER_BLOCK)) + i;
 
-    if (row % period < luma_rows)
-      scale_tile (&tile, 0, row / period * luma_rows + row % period);
-    else
-      scale_tile (&tile, 1, row / period);
+    scale_tile (&tile, 0, row / period * luma_rows + row % period,
+        row % period < luma_rows);
+    if (TARGET_SHIFT_X)
+      scale_tile (&tile, 1, row / period, row % period >= luma_rows);
   }
 }
