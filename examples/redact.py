@@ -110,8 +110,13 @@ def play(pipeline: Any) -> Iterator[tuple[int, list[Box]]]:
             if message.type == Gst.MessageType.ERROR:
                 raise Failure(message.parse_error()[0].message)
             if message.type == Gst.MessageType.WARNING:
-                print("redact: warning:", message.parse_warning()[0].message,
-                      file=sys.stderr)
+                warning = message.parse_warning()[0]
+                # The pipeline would wait for its picture forever.
+                if warning.matches(Gst.parse_error_quark(),
+                                   Gst.ParseError.DELAYED_LINK):
+                    raise Failure("the picture cannot be decoded, or OUT's "
+                                  "format cannot hold its size.")
+                print("redact: warning:", warning.message, file=sys.stderr)
             elif message.has_name("facedetect"):
                 yield (int(message.src.get_name()[-1]),
                        faces_in(message.get_structure()))
