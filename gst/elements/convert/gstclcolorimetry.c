@@ -4,15 +4,9 @@
 #include "gst/elements/base/gstclallocation.h"
 #include "gstclcolor.h"
 
-#define COLORIMETRY "colorimetry"
-#define SITE "chroma-site"
-
 /* In cd/m². */
 #define DEFAULT_PEAK 1000.0
 #define MAX_PEAK 10000.0
-
-static const gchar *const hdr_fields[] = { "mastering-display-info",
-  "content-light-level" };
 
 GType
 gst_cl_color_mode_get_type (void)
@@ -35,42 +29,21 @@ gst_cl_color_mode_get_type (void)
   return type;
 }
 
-static gboolean
-is_hdr (const GstVideoColorimetry *colors)
-{
-  return colors->transfer == GST_VIDEO_TRANSFER_SMPTE2084 ||
-      colors->transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
-}
-
-/* Whether both are SDR, both PQ or both HLG. */
-static gboolean
-have_same_dynamic_range (const GstVideoColorimetry *a,
-    const GstVideoColorimetry *b)
-{
-  return a->transfer == b->transfer || (!is_hdr (a) && !is_hdr (b));
-}
-
-static gboolean
-has_wide_gamut (const GstVideoColorimetry *colors)
-{
-  return colors->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020;
-}
-
 gboolean
 gst_cl_color_mode_is_full (GstCLColorMode mode,
     const GstVideoColorimetry *input, const GstVideoColorimetry *output)
 {
   if (mode == GST_CL_COLOR_MODE_AUTO)
-    return !have_same_dynamic_range (input, output) ||
-        has_wide_gamut (input) != has_wide_gamut (output);
+    return !gst_cl_colorimetry_same_dynamic_range (input, output) ||
+        gst_cl_colorimetry_is_wide (input) !=
+        gst_cl_colorimetry_is_wide (output);
   return mode == GST_CL_COLOR_MODE_FULL;
 }
 
-/* Returns what caps mean that state no colorimetry and no chroma site. These do
- * not depend on the width, and a size that is too large would fail. In
- * GStreamer 1.28, gst_video_info_set_format() gives no site. */
-static GstVideoInfo
-get_defaults (GstVideoFormat format, guint height)
+/* The defaults do not depend on the width, and a size that is too large would
+ * fail. In GStreamer 1.28, gst_video_info_set_format() gives no site. */
+GstVideoInfo
+gst_cl_colorimetry_get_defaults (GstVideoFormat format, guint height)
 {
   g_autoptr (GstCaps) bare = gst_caps_new_simple ("video/x-raw", "format",
       G_TYPE_STRING, gst_video_format_to_string (format), "width", G_TYPE_INT,
@@ -95,9 +68,9 @@ is_member (GType type, gint value)
 
 /* GstVideoInfo is of no use here. It replaces a whole colorimetry if one member
  * is amiss, and some versions take the chroma site from caps only beside a
- * colorimetry, and imply one only without. @text may be NULL. */
-static gboolean
-parse_colorimetry (GstVideoColorimetry *colors, const gchar *text,
+ * colorimetry, and imply one only without. */
+gboolean
+gst_cl_colorimetry_parse (GstVideoColorimetry *colors, const gchar *text,
     const GstVideoInfo *defaults)
 {
   GstVideoColorimetry given = { 0 };
@@ -126,8 +99,8 @@ parse_colorimetry (GstVideoColorimetry *colors, const gchar *text,
   return TRUE;
 }
 
-static GstVideoChromaSite
-parse_site (const gchar *text, const GstVideoInfo *defaults)
+GstVideoChromaSite
+gst_cl_chroma_site_parse (const gchar *text, const GstVideoInfo *defaults)
 {
   const GstVideoChromaSite site = text != NULL
       ? gst_video_chroma_site_from_string (text)
@@ -136,10 +109,9 @@ parse_site (const gchar *text, const GstVideoInfo *defaults)
   return site != GST_VIDEO_CHROMA_SITE_UNKNOWN ? site : defaults->chroma_site;
 }
 
-/* Whether @a and @b put the chroma samples of @format in the same places. */
-static gboolean
-is_same_site (const GstVideoFormatInfo *format, GstVideoChromaSite a,
-    GstVideoChromaSite b)
+gboolean
+gst_cl_chroma_site_is_same (const GstVideoFormatInfo *format,
+    GstVideoChromaSite a, GstVideoChromaSite b)
 {
   const guint relevant =
       (format->w_sub[1] > 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED : 0) |
@@ -153,18 +125,21 @@ gst_cl_convert_frame_from_caps (GstCLConvertFrame *frame, const GstCaps *caps,
     GError **error)
 {
   const GstStructure *structure = gst_caps_get_structure (caps, 0);
-  const gchar *text = gst_structure_get_string (structure, COLORIMETRY);
+  const gchar *text = gst_structure_get_string (structure, "colorimetry");
   GstCLLayout *layout = &frame->layout;
 
   if (!gst_cl_layout_from_caps (layout, caps, error))
     return FALSE;
 
-  const GstVideoInfo defaults = get_defaults (layout->format, layout->height);
+  const GstVideoInfo defaults =
+      gst_cl_colorimetry_get_defaults (layout->format, layout->height);
   frame->picture =
       (GstVideoRectangle){ 0, 0, (gint) layout->width, (gint) layout->height };
   frame->chroma_site =
-      parse_site (gst_structure_get_string (structure, SITE), &defaults);
-  if (parse_colorimetry (&frame->colorimetry, text, &defaults))
+      gst_cl_chroma_site_parse (gst_structure_get_string (structure,
+                                    "chroma-site"),
+          &defaults);
+  if (gst_cl_colorimetry_parse (&frame->colorimetry, text, &defaults))
     return TRUE;
 
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
@@ -187,7 +162,8 @@ gst_cl_convert_params_keep_colors (const GstCLConvertParams *params)
       input->colorimetry.range == output->colorimetry.range &&
       (input->colorimetry.matrix == output->colorimetry.matrix ||
           !GST_VIDEO_FORMAT_INFO_IS_YUV (format)) &&
-      is_same_site (format, input->chroma_site, output->chroma_site);
+      gst_cl_chroma_site_is_same (format, input->chroma_site,
+          output->chroma_site);
 }
 
 gdouble
@@ -204,199 +180,4 @@ gst_cl_caps_get_peak (const GstCaps *caps)
       display.max_display_mastering_luminance > 0)
     return MIN (display.max_display_mastering_luminance / 1e4, MAX_PEAK);
   return DEFAULT_PEAK;
-}
-
-void
-gst_cl_colorimetry_remove_fields (GstStructure *structure)
-{
-  gst_structure_remove_fields (structure, COLORIMETRY, SITE, hdr_fields[0],
-      hdr_fields[1], NULL);
-}
-
-static gboolean
-is_same_model (const GstVideoFormatInfo *a, const GstVideoFormatInfo *b)
-{
-  return GST_VIDEO_FORMAT_INFO_IS_YUV (a) == GST_VIDEO_FORMAT_INFO_IS_YUV (b) &&
-      GST_VIDEO_FORMAT_INFO_IS_RGB (a) == GST_VIDEO_FORMAT_INFO_IS_RGB (b);
-}
-
-/* The colorimetry of an output with these @defaults, if downstream takes any.
- */
-static GstVideoColorimetry
-get_preferred (const GstCLConvertFrame *input, gboolean is_stated,
-    const GstVideoInfo *defaults, GstCLColorMode mode)
-{
-  GstVideoColorimetry colors = defaults->colorimetry;
-
-  /* HDR shows bands in 8 bits, but matrix cannot map its tones. */
-  if (is_hdr (&input->colorimetry) && defaults->finfo->depth[0] < 10 &&
-      mode != GST_CL_COLOR_MODE_MATRIX) {
-    if (GST_VIDEO_INFO_IS_YUV (defaults))
-      gst_video_colorimetry_from_string (&colors, GST_VIDEO_COLORIMETRY_BT709);
-  } else if (is_same_model (gst_video_format_get_info (input->layout.format),
-                 defaults->finfo)) {
-    colors = input->colorimetry;
-  } else if (is_stated) {
-    colors.transfer = input->colorimetry.transfer;
-    colors.primaries = input->colorimetry.primaries;
-    if (has_wide_gamut (&colors) && !GST_VIDEO_INFO_IS_RGB (defaults))
-      colors.matrix = GST_VIDEO_COLOR_MATRIX_BT2020;
-  }
-  return colors;
-}
-
-/* Each difference outweighs all those after it. */
-static guint
-get_distance (const gchar *text, const GstVideoColorimetry *wanted,
-    const GstVideoInfo *defaults)
-{
-  GstVideoColorimetry colors;
-
-  if (!parse_colorimetry (&colors, text, defaults) ||
-      (colors.matrix == GST_VIDEO_COLOR_MATRIX_RGB) !=
-          (wanted->matrix == GST_VIDEO_COLOR_MATRIX_RGB))
-    return GST_CL_COLORIMETRY_UNUSABLE;
-
-  return 64 * (is_hdr (&colors) != is_hdr (wanted)) +
-      32 * !have_same_dynamic_range (&colors, wanted) +
-      16 * (has_wide_gamut (&colors) != has_wide_gamut (wanted)) +
-      8 * (colors.range != wanted->range) +
-      4 * (colors.matrix != wanted->matrix) +
-      2 * (colors.primaries != wanted->primaries) +
-      (colors.transfer != wanted->transfer);
-}
-
-static void
-take_nearest_colorimetry (GstStructure *output,
-    const GstVideoColorimetry *wanted, const GstVideoInfo *defaults)
-{
-  const GValue *list = gst_structure_get_value (output, COLORIMETRY);
-  const gchar *nearest = NULL;
-  guint least = G_MAXUINT;
-
-  for (guint i = 0;
-       GST_VALUE_HOLDS_LIST (list) && i < gst_value_list_get_size (list); i++) {
-    const GValue *value = gst_value_list_get_value (list, i);
-    const gchar *text =
-        G_VALUE_HOLDS_STRING (value) ? g_value_get_string (value) : NULL;
-    const guint distance = get_distance (text, wanted, defaults);
-
-    if (text != NULL && distance < least) {
-      nearest = text;
-      least = distance;
-    }
-  }
-  if (nearest != NULL)
-    gst_structure_set (output, COLORIMETRY, G_TYPE_STRING, nearest, NULL);
-}
-
-/* Sets @field to @text, unless that is NULL or downstream has ruled it out. */
-static void
-prefer_text (GstStructure *structure, const gchar *field, const gchar *text)
-{
-  if (text == NULL)
-    return;
-  if (gst_structure_has_field (structure, field))
-    gst_structure_fixate_field_string (structure, field, text);
-  else
-    gst_structure_set (structure, field, G_TYPE_STRING, text, NULL);
-}
-
-static guint
-fixate_colorimetry (GstStructure *output, const GstVideoInfo *defaults,
-    const GstVideoColorimetry *wanted, const gchar *given)
-{
-  g_autofree gchar *text = gst_video_colorimetry_to_string (wanted);
-
-  if (gst_structure_has_field (output, COLORIMETRY))
-    take_nearest_colorimetry (output, wanted, defaults);
-  else if (given != NULL && get_distance (given, wanted, defaults) == 0)
-    prefer_text (output, COLORIMETRY, given);
-  else if (given != NULL || get_distance (NULL, wanted, defaults) != 0)
-    prefer_text (output, COLORIMETRY, text);
-  return get_distance (gst_structure_get_string (output, COLORIMETRY), wanted,
-      defaults);
-}
-
-static guint
-fixate_site (GstStructure *output, const GstVideoInfo *defaults,
-    GstVideoChromaSite wanted, const gchar *given)
-{
-  const GstVideoFormatInfo *format = defaults->finfo;
-  g_autofree gchar *text = gst_video_chroma_site_to_string (wanted);
-
-  if (given != NULL &&
-      is_same_site (format, parse_site (given, defaults), wanted))
-    prefer_text (output, SITE, given);
-  else if (gst_structure_has_field (output, SITE) ||
-      !is_same_site (format, wanted, defaults->chroma_site))
-    prefer_text (output, SITE, text);
-  gst_structure_fixate_field (output, SITE);
-  return !is_same_site (format, wanted,
-      parse_site (gst_structure_get_string (output, SITE), defaults));
-}
-
-/* GStreamer 1.22 misreads caps that have only one of the two fields. */
-static void
-state_both_or_neither (GstStructure *output, const GstVideoInfo *defaults)
-{
-  g_autofree gchar *colorimetry =
-      gst_video_colorimetry_to_string (&defaults->colorimetry);
-  g_autofree gchar *site =
-      gst_video_chroma_site_to_string (defaults->chroma_site);
-
-  if (gst_structure_has_field (output, COLORIMETRY) ||
-      gst_structure_has_field (output, SITE)) {
-    prefer_text (output, COLORIMETRY, colorimetry);
-    prefer_text (output, SITE, site);
-  }
-}
-
-static gboolean
-has_same_text (const GstStructure *a, const GstStructure *b, const gchar *field)
-{
-  return g_strcmp0 (gst_structure_get_string (a, field),
-             gst_structure_get_string (b, field)) == 0;
-}
-
-guint
-gst_cl_colorimetry_fixate (GstStructure *output,
-    const GstVideoFormatInfo *format, const GstCLConvertFrame *input,
-    const GstCaps *input_caps, GstCLColorMode mode)
-{
-  const GstStructure *given = gst_caps_get_structure (input_caps, 0);
-  const gchar *given_colorimetry =
-      gst_structure_get_string (given, COLORIMETRY);
-  const GstVideoFormatInfo *given_format =
-      gst_video_format_get_info (input->layout.format);
-  const gboolean is_subsampled = format->w_sub[1] > 0;
-  const gboolean keeps_site =
-      format == given_format || (is_subsampled && given_format->w_sub[1] > 0);
-  gint height = 0;
-
-  gst_structure_get_int (output, "height", &height);
-  const GstVideoInfo defaults = get_defaults (format->format, height);
-  GstVideoColorimetry colors =
-      get_preferred (input, given_colorimetry != NULL, &defaults, mode);
-  const guint distance =
-      fixate_colorimetry (output, &defaults, &colors, given_colorimetry) +
-      fixate_site (output, &defaults,
-          keeps_site ? input->chroma_site : defaults.chroma_site,
-          keeps_site ? gst_structure_get_string (given, SITE) : NULL);
-
-  /* Caps that need no change get none. */
-  if (is_subsampled &&
-      !(format == given_format && (guint) height == input->layout.height &&
-          has_same_text (given, output, COLORIMETRY) &&
-          has_same_text (given, output, SITE)))
-    state_both_or_neither (output, &defaults);
-
-  parse_colorimetry (&colors, gst_structure_get_string (output, COLORIMETRY),
-      &defaults);
-  for (guint i = 0; have_same_dynamic_range (&colors, &input->colorimetry) &&
-       i < G_N_ELEMENTS (hdr_fields);
-       i++)
-    prefer_text (output, hdr_fields[i],
-        gst_structure_get_string (given, hdr_fields[i]));
-  return distance;
 }

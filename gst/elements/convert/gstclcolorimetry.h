@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Colorimetry, chroma siting and HDR metadata in caps: what the input's mean,
- * and what the output's are to be. */
+/* What the colorimetry, chroma site and HDR metadata in caps mean. */
 #pragma once
 
 #include "gstclconvertparams.h"
@@ -14,6 +13,42 @@ typedef enum
 
 #define GST_TYPE_CL_COLOR_MODE (gst_cl_color_mode_get_type ())
 GType gst_cl_color_mode_get_type (void);
+
+static inline gboolean
+gst_cl_colorimetry_is_hdr (const GstVideoColorimetry *colors)
+{
+  return colors->transfer == GST_VIDEO_TRANSFER_SMPTE2084 ||
+      colors->transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
+}
+
+/* Whether both are SDR, both PQ or both HLG. */
+static inline gboolean
+gst_cl_colorimetry_same_dynamic_range (const GstVideoColorimetry *a,
+    const GstVideoColorimetry *b)
+{
+  return a->transfer == b->transfer ||
+      (!gst_cl_colorimetry_is_hdr (a) && !gst_cl_colorimetry_is_hdr (b));
+}
+
+static inline gboolean
+gst_cl_colorimetry_is_wide (const GstVideoColorimetry *colors)
+{
+  return colors->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020;
+}
+
+/* Returns what caps mean that state no colorimetry and no chroma site. */
+GstVideoInfo gst_cl_colorimetry_get_defaults (GstVideoFormat format,
+    guint height);
+
+/* What @text leaves unknown comes from @defaults. It may be NULL. */
+gboolean gst_cl_colorimetry_parse (GstVideoColorimetry *colors,
+    const gchar *text, const GstVideoInfo *defaults);
+GstVideoChromaSite gst_cl_chroma_site_parse (const gchar *text,
+    const GstVideoInfo *defaults);
+
+/* Whether @a and @b put the chroma samples of @format in the same places. */
+gboolean gst_cl_chroma_site_is_same (const GstVideoFormatInfo *format,
+    GstVideoChromaSite a, GstVideoChromaSite b);
 
 /* Whether @mode means full for these two colorimetries. */
 gboolean gst_cl_color_mode_is_full (GstCLColorMode mode,
@@ -30,16 +65,3 @@ gboolean gst_cl_convert_params_keep_colors (const GstCLConvertParams *params);
 
 /* The brightest light of PQ video with these @caps, in cd/m². */
 gdouble gst_cl_caps_get_peak (const GstCaps *caps);
-
-/* Removes the fields that gst_cl_colorimetry_fixate() sets. */
-void gst_cl_colorimetry_remove_fields (GstStructure *structure);
-
-/* For a colorimetry that no frame of its format can have. */
-#define GST_CL_COLORIMETRY_UNUSABLE (1U << 24)
-
-/* Fixes the colour fields of @output, which has a fixed @format and height, for
- * the @input frames of @input_caps. Returns how far downstream's choice is from
- * ours: less than 256, or at least GST_CL_COLORIMETRY_UNUSABLE. */
-guint gst_cl_colorimetry_fixate (GstStructure *output,
-    const GstVideoFormatInfo *format, const GstCLConvertFrame *input,
-    const GstCaps *input_caps, GstCLColorMode mode);

@@ -3,7 +3,7 @@
  * keep what downstream allows, else lose the least. */
 #pragma once
 
-#include "gstclcolorimetry.h"
+#include "gstclcolorchoice.h"
 #include "gstclscaling.h"
 
 /* Returns what @caps on either pad can be on the other. */

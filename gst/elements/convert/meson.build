@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 element_sources += files(
   'gstclcolor.c',
+  'gstclcolorchoice.c',
   'gstclcolorimetry.c',
   'gstclconvertcaps.c',
   'gstclconversion.c',
