@@ -3,17 +3,9 @@
  * a failure names, and CONVERT_CASES=N runs that many. */
 
 #include "converted.h"
+#include "seeded.h"
 
 #define N_CASES 14
-
-#define PICK(random, table) \
-  (table)[g_rand_int_range (random, 0, G_N_ELEMENTS (table))]
-
-static gboolean
-one_in (GRand *random, gint odds)
-{
-  return g_rand_int_range (random, 0, odds) == 0;
-}
 
 static gint
 random_length (GRand *random, gint most)
@@ -95,14 +87,6 @@ GST_START_TEST (test_random_case_equals_the_reference)
   check_conversion (&conversion);
 }
 GST_END_TEST;
-
-static gint
-from_environment (const gchar *name, gint otherwise)
-{
-  const gchar *text = g_getenv (name);
-
-  return text != NULL ? (gint) g_ascii_strtoll (text, NULL, 10) : otherwise;
-}
 
 static Suite *
 convertrandom_suite (void)

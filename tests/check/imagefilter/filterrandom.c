@@ -3,6 +3,7 @@
  * a failure names, and FILTER_CASES=N runs that many. */
 
 #include "filtered.h"
+#include "seeded.h"
 
 /* Each filter three times, and each format and tensors at least once. */
 #define N_CASES 48
@@ -12,15 +13,6 @@ static const gchar *const names[] = { "gaussian", "box", "sharpen", "sobel",
   "scharr", "prewitt", "roberts", "laplacian", "convolve", "median", "erode",
   "dilate", "open", "close", "bilateral", "pixelate" };
 static const gchar *const components[] = { "auto", "luma", "color", "all" };
-
-#define PICK(random, table) \
-  (table)[g_rand_int_range (random, 0, G_N_ELEMENTS (table))]
-
-static gboolean
-one_in (GRand *random, gint odds)
-{
-  return g_rand_int_range (random, 0, odds) == 0;
-}
 
 /* On both sides of each size at which another kernel takes over. */
 static guint
@@ -112,14 +104,6 @@ GST_START_TEST (test_random_case_equals_the_reference)
     check_filter (rig, &filter, filter_formats[format], width, height);
 }
 GST_END_TEST;
-
-static gint
-from_environment (const gchar *name, gint otherwise)
-{
-  const gchar *text = g_getenv (name);
-
-  return text != NULL ? (gint) g_ascii_strtoll (text, NULL, 10) : otherwise;
-}
 
 static Suite *
 filterrandom_suite (void)

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "products.h"
+#include "seeded.h"
 
 #define RANDOM_CASES 6
 
@@ -296,14 +297,6 @@ GST_START_TEST (test_each_precision_keeps_its_bound)
 }
 GST_END_TEST;
 
-static guint
-number_from (const gchar *variable, guint otherwise)
-{
-  const gchar *text = g_getenv (variable);
-
-  return text != NULL ? g_ascii_strtoull (text, NULL, 10) : otherwise;
-}
-
 static gsize
 random_side (GRand *random)
 {
@@ -315,10 +308,10 @@ random_side (GRand *random)
 GST_START_TEST (test_random_cases)
 {
   static const gchar *const precisions[] = { "full", "split", "tf32" };
-  const guint start = number_from ("MATMUL_CASE", 0);
+  const gint start = from_environment ("MATMUL_CASE", 0);
   g_autoptr (Pair) pair = pair_new ("");
 
-  for (guint i = 0; i < number_from ("MATMUL_CASES", RANDOM_CASES); i++) {
+  for (gint i = 0; i < from_environment ("MATMUL_CASES", RANDOM_CASES); i++) {
     g_autoptr (GRand) random = g_rand_new_with_seed (start + i);
     const guint choices = g_rand_int (random);
     Product product = {
@@ -336,7 +329,7 @@ GST_START_TEST (test_random_cases)
     product.m = random_side (random);
     product.k = random_side (random);
     product.n = random_side (random);
-    GST_INFO ("case %u", start + i);
+    GST_INFO ("case %d", start + i);
     check_with_poison (pair, product);
   }
 }
