@@ -24,6 +24,7 @@ converted = declare_dependency(
     'convert/colorreference.c',
     'convert/converted.c',
     'convert/convertreference.c',
+    'convert/ruler.c',
     dependencies: support),
   include_directories: include_directories('convert'),
   # A case gives only the members that it needs.
@@ -86,7 +87,8 @@ suites = {
   'transpose/transposestream': [[], true],
   'convert/convertweights': [[ops_dep], false],
   'convert/convertcaps': [[], true],
-  'convert/convertstream': [[controller_dep], true],
+  'convert/convertstream': [[converted, controller_dep], true],
+  'convert/convertmetas': [[converted], true],
   'base/bands': [[], true],
   'base/huge': [[], true],
   'imagefilter/imagefilter': [[], true],

@@ -1,103 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* clconvertscale in a stream: crops, borders, changes while playing, metas and
- * events. The values of its pixels have suites of their own. */
+/* clconvertscale in a stream: crops, borders and changes while playing. The
+ * values of its pixels have suites of their own. */
 
 #include <gst/controller/controller.h>
-#include <gst/video/navigation.h>
 
-#include "detected.h"
-#include "offers.h"
-
-#define WIDTH 96
-#define HEIGHT 64
-#define RAW "video/x-raw,"
-#define SQUARE ",pixel-aspect-ratio=1/1"
-#define NEAREST "clconvertscale name=c method=nearest-neighbour "
-
-/* Each pixel of an RGBA frame holds its own x and y, in red and green. */
-static GstBuffer *
-new_ruler (gint width, gint height)
-{
-  const gsize count = (gsize) width * height;
-  guint32 *pixels = g_new (guint32, count);
-
-  for (guint i = 0; i < count; i++)
-    pixels[i] = GUINT32_TO_BE ((i % width) << 24 | (i / width) << 16 | 0x80ff);
-  return gst_buffer_new_wrapped (pixels, count * 4);
-}
-
-static Rig *
-new_rig (const gchar *line, const gchar *allowed)
-{
-  Rig *rig = rig_new ("%s", line);
-
-  gst_harness_set_sink_caps_str (rig->harness, allowed);
-  set_video_caps (rig, "RGBA", WIDTH, HEIGHT);
-  return rig;
-}
-
-static GstBuffer *
-process_ruler (Rig *rig)
-{
-  return rig_process (rig, new_ruler (WIDTH, HEIGHT));
-}
-
-static void
-assert_size (Rig *rig, gint width, gint height)
-{
-  const GstVideoInfo info = output_info (rig);
-
-  assert_equals_int (info.width, width);
-  assert_equals_int (info.height, height);
-}
-
-/* Fails unless @output has @source of a ruler in @target, and @border, which is
- * RGBA, around it. Takes @output. */
-static void
-assert_shows (Rig *rig, GstBuffer *output, Area source, Area target,
-    guint32 border)
-{
-  const GstVideoInfo info = output_info (rig);
-  GstVideoFrame frame;
-
-  fail_unless (gst_buffer_get_video_crop_meta (output) == NULL);
-  fail_unless (gst_video_frame_map (&frame, &info, output, GST_MAP_READ));
-  for (gint i = 0; i < info.width * info.height; i++) {
-    const gint x = i % info.width - target.x;
-    const gint y = i / info.width - target.y;
-    const guint32 got = GST_READ_UINT32_BE ((guint8 *) frame.data[0] +
-        (gssize) (i / info.width) * frame.info.stride[0] +
-        (gssize) (i % info.width) * 4);
-    const guint32 expected =
-        x < 0 || y < 0 || x >= target.width || y >= target.height
-        ? border
-        : (guint32) (source.x + (2 * x + 1) * source.width / (2 * target.width))
-                << 24 |
-            (source.y + (2 * y + 1) * source.height / (2 * target.height))
-                << 16 |
-            0x80ff;
-
-    if (got != expected)
-      fail ("At %d,%d is %08x, not %08x", x + target.x, y + target.y, got,
-          expected);
-  }
-  gst_video_frame_unmap (&frame);
-  gst_buffer_unref (output);
-}
-
-#define BLACK 0x000000ff
-#define WHOLE ((Area){ 0, 0, WIDTH, HEIGHT })
-
-/* Expects @source of a ruler, as it is. */
-static void
-check_crop (Rig *rig, Area source)
-{
-  GstBuffer *output = process_ruler (rig);
-
-  assert_size (rig, source.width, source.height);
-  assert_shows (rig, output, source,
-      (Area){ 0, 0, source.width, source.height }, BLACK);
-}
+#include "ruler.h"
 
 static void
 set_crop (GstElement *element, Area crop)
@@ -149,7 +56,7 @@ static const struct
 GST_START_TEST (test_crop_is_fitted_between_borders)
 {
   g_autoptr (Rig) rig =
-      new_rig (placements[__i__].line, placements[__i__].allowed);
+      ruler_rig_new (placements[__i__].line, placements[__i__].allowed);
 
   g_object_set (rig->element, "border-color", 0x40102030, NULL);
   assert_shows (rig, process_ruler (rig), placements[__i__].source,
@@ -213,7 +120,7 @@ GST_START_TEST (test_zoom_neither_negotiates_nor_compiles)
   };
 
   let_device_close ();
-  g_autoptr (Rig) rig = new_rig (NEAREST, RAW "width=48,height=32");
+  g_autoptr (Rig) rig = ruler_rig_new (NEAREST, RAW "width=48,height=32");
   gst_buffer_unref (process_ruler (rig));
   const guint64 built = stat_of (rig->element, "programs-built");
 
@@ -233,7 +140,7 @@ GST_END_TEST;
 GST_START_TEST (test_new_output_size_is_shaped_for_the_current_crop)
 {
   const Area crop = { 20, 20, 16, 16 };
-  g_autoptr (Rig) rig = new_rig (NEAREST, RAW "width=48,height=32");
+  g_autoptr (Rig) rig = ruler_rig_new (NEAREST, RAW "width=48,height=32");
 
   set_crop (rig->element, crop);
   assert_shows (rig, process_ruler (rig), crop, (Area){ 8, 0, 32, 32 }, BLACK);
@@ -247,7 +154,7 @@ GST_START_TEST (test_open_size_follows_the_crop)
 {
   static const Area crops[] = { { 1, 2, 30, 20 }, { 50, 40, 30, 20 },
     { 0, 0, 31, 64 } };
-  g_autoptr (Rig) rig = new_rig (NEAREST, "video/x-raw");
+  g_autoptr (Rig) rig = ruler_rig_new (NEAREST, "video/x-raw");
 
   check_crop (rig, WHOLE);
   for (guint i = 0; i < G_N_ELEMENTS (crops); i++) {
@@ -268,7 +175,7 @@ GST_START_TEST (test_malformed_crop_fails_the_start_or_is_refused)
 {
   g_autofree gchar *text =
       g_strdup_printf ("crop=\"%s\" is not a rectangle", malformed[__i__]);
-  g_autoptr (Rig) rig = new_rig (NEAREST "crop=1,2,30,20", "video/x-raw");
+  g_autoptr (Rig) rig = ruler_rig_new (NEAREST "crop=1,2,30,20", "video/x-raw");
 
   expect_launch_error (text, "videotestsrc ! clconvertscale crop=%s ! fakesink",
       malformed[__i__]);
@@ -288,7 +195,8 @@ static const gchar *const unfit[][3] = {
 
 GST_START_TEST (test_unfit_crop_is_refused_while_playing)
 {
-  g_autoptr (Rig) rig = new_rig (NEAREST "crop=1,2,1,50", unfit[__i__][0]);
+  g_autoptr (Rig) rig =
+      ruler_rig_new (NEAREST "crop=1,2,1,50", unfit[__i__][0]);
   const GstVideoInfo info = output_info (rig);
 
   g_object_set (rig->element, "crop", unfit[__i__][1], NULL);
@@ -302,8 +210,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_color_mode_that_cannot_work_is_refused_while_playing)
 {
-  g_autoptr (Rig) rig =
-      new_rig (NEAREST "crop=1,2,30,20", RAW "colorimetry=(string)1:1:9:1");
+  g_autoptr (Rig) rig = ruler_rig_new (NEAREST "crop=1,2,30,20",
+      RAW "colorimetry=(string)1:1:9:1");
 
   gst_util_set_object_arg (G_OBJECT (rig->element), "color-mode", "full");
   check_crop (rig, (Area){ 1, 2, 30, 20 });
@@ -333,7 +241,8 @@ GST_END_TEST;
 GST_START_TEST (test_new_input_size_keeps_a_crop_that_fits)
 {
   const Area crop = { 40, 30, 30, 20 };
-  g_autoptr (Rig) rig = new_rig (NEAREST "crop=40,30,30,20", "video/x-raw");
+  g_autoptr (Rig) rig =
+      ruler_rig_new (NEAREST "crop=40,30,30,20", "video/x-raw");
   g_autoptr (GstCaps) too_small =
       gst_caps_from_string (RAW "format=RGBA,width=20,height=20,framerate=0/1");
 
@@ -359,8 +268,9 @@ GST_END_TEST;
 GST_START_TEST (test_scaler_upstream_leaves_the_frame_to_a_crop)
 {
   const Area crop = { 60, 40, 30, 20 };
-  g_autoptr (Rig) rig = new_rig ("videoscale ! " NEAREST "crop=60,40,30,20",
-      RAW "width=30,height=20");
+  g_autoptr (Rig) rig =
+      ruler_rig_new ("videoscale ! " NEAREST "crop=60,40,30,20",
+          RAW "width=30,height=20");
 
   check_crop (rig, crop);
   gst_harness_set_sink_caps_str (rig->harness, RAW "width=60,height=40");
@@ -370,7 +280,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_free_source_keeps_its_size_when_a_crop_is_set)
 {
-  g_autoptr (Rig) rig = new_rig (NEAREST, RAW "width=96,height=64");
+  g_autoptr (Rig) rig = ruler_rig_new (NEAREST, RAW "width=96,height=64");
 
   g_object_set (rig->element, "crop", "60,40,30,20", NULL);
   g_autoptr (GstCaps) caps =
@@ -405,7 +315,7 @@ change_crops (gpointer data)
 
 GST_START_TEST (test_crop_from_another_thread_acts_on_whole_frames)
 {
-  g_autoptr (Rig) rig = new_rig (NEAREST, "video/x-raw");
+  g_autoptr (Rig) rig = ruler_rig_new (NEAREST, "video/x-raw");
   Meddler meddler = { rig->element, FALSE };
   GThread *thread = g_thread_new (NULL, change_crops, &meddler);
 
@@ -427,7 +337,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_either_neighbour_renegotiates)
 {
-  g_autoptr (Rig) rig = new_rig (NEAREST, RAW "width=48,height=32" SQUARE);
+  g_autoptr (Rig) rig =
+      ruler_rig_new (NEAREST, RAW "width=48,height=32" SQUARE);
 
   assert_shows (rig, process_ruler (rig), WHOLE, (Area){ 0, 0, 48, 32 }, BLACK);
   set_video_caps (rig, "RGBA", 64, 64);
@@ -448,7 +359,8 @@ GST_END_TEST;
 
 GST_START_TEST (test_controller_acts_on_each_frame)
 {
-  g_autoptr (Rig) rig = new_rig (NEAREST, RAW "width=48,height=48" SQUARE);
+  g_autoptr (Rig) rig =
+      ruler_rig_new (NEAREST, RAW "width=48,height=48" SQUARE);
   g_autoptr (GstControlSource) source = gst_interpolation_control_source_new ();
 
   for (guint i = 0; i < 3; i++)
@@ -489,249 +401,6 @@ GST_START_TEST (test_mixed_stream_is_scaled_by_each_frames_flag)
                            GST_VIDEO_BUFFER_FLAG_INTERLACED),
         i % 2 == 0);
   }
-}
-GST_END_TEST;
-
-/* 16,8,32,16 of the input, doubled, lies at 0,16. */
-#define ZOOM NEAREST "crop=16,8,32,16"
-#define ZOOMED RAW "width=64,height=64" SQUARE
-
-static const Area boxes[][2] = {
-  { { 20, 10, 8, 4 }, { 8, 20, 16, 8 } },
-  { { 0, 0, 24, 12 }, { 0, 16, 16, 8 } },
-  { { -5, -5, 200, 200 }, { 0, 16, 64, 32 } },
-  { { 20, 40, 8, 4 }, { 8, 48, 16, 0 } },
-};
-
-GST_START_TEST (test_detections_follow_the_picture)
-{
-  g_autoptr (Rig) rig = new_rig (ZOOM, ZOOMED);
-
-  for (MetaKind kind = 0; kind < N_META_KINDS; kind++) {
-    GstBuffer *input = new_ruler (WIDTH, HEIGHT);
-
-    add_detection (input, kind, "face", boxes[__i__][0]);
-    g_autoptr (GstBuffer) output = rig_process (rig, input);
-    assert_detection (output, kind, boxes[__i__][1]);
-  }
-}
-GST_END_TEST;
-
-GST_START_TEST (test_crop_counts_from_the_crop_meta)
-{
-  g_autoptr (Rig) rig = new_rig (ZOOM, ZOOMED);
-  GstBuffer *input = new_ruler (120, 80);
-  GstVideoInfo info;
-
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_RGBA, 120, 80);
-  add_crop (input, &info, (Area){ 7, 3, WIDTH, HEIGHT });
-  add_detection (input, IN_REGION_META, "face", (Area){ 27, 13, 8, 4 });
-  GstBuffer *output = rig_process (rig, input);
-  assert_detection (output, IN_REGION_META, (Area){ 8, 20, 16, 8 });
-  assert_shows (rig, output, (Area){ 23, 11, 32, 16 }, (Area){ 0, 16, 64, 32 },
-      BLACK);
-}
-GST_END_TEST;
-
-GST_START_TEST (test_crop_meta_for_the_sink_follows_the_picture)
-{
-  g_autoptr (Rig) rig = new_rig (ZOOM, ZOOMED);
-  GstBuffer *input = new_ruler (WIDTH, HEIGHT);
-  GstVideoInfo info;
-
-  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_RGBA, WIDTH, HEIGHT);
-  add_crop (input, &info, boxes[0][0]);
-  g_autoptr (GstBuffer) output = rig_process (rig, input);
-  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (output);
-  fail_unless (crop != NULL && crop->x == 8 && crop->y == 20 &&
-      crop->width == 16 && crop->height == 8);
-}
-GST_END_TEST;
-
-static const struct
-{
-  const gchar *line;
-  const gchar *allowed;
-  gboolean keeps_size;
-  gboolean keeps_colors;
-} changes[] = {
-  { NEAREST, "video/x-raw(memory:CLMemory)", TRUE, TRUE },
-  { NEAREST, RAW "format=BGRA", TRUE, FALSE },
-  { NEAREST, RAW "colorimetry=(string)2:1:7:1", TRUE, FALSE },
-  { NEAREST, RAW "width=48", FALSE, TRUE },
-  { NEAREST, RAW "width=97,height=64" SQUARE, FALSE, TRUE },
-  { NEAREST "crop=0,0,48,32", RAW "width=96,height=64", FALSE, TRUE },
-};
-
-GST_START_TEST (test_metas_that_cannot_follow_are_dropped)
-{
-  static const gchar *const names[] = { "OfVideo", "OfSize", "OfColors" };
-  static const gchar *tags[][2] = { { GST_META_TAG_VIDEO_STR },
-    { GST_META_TAG_VIDEO_SIZE_STR }, { GST_META_TAG_VIDEO_COLORSPACE_STR } };
-  const gboolean kept[] = { TRUE, changes[__i__].keeps_size,
-    changes[__i__].keeps_colors };
-  g_autoptr (Rig) rig = new_rig (changes[__i__].line, changes[__i__].allowed);
-  GstBuffer *input = new_ruler (WIDTH, HEIGHT);
-
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
-    if (gst_meta_get_info (names[i]) == NULL)
-      gst_meta_register_custom (names[i], tags[i], NULL, NULL, NULL);
-    gst_buffer_add_custom_meta (input, names[i]);
-  }
-  g_autoptr (GstBuffer) output = rig_process (rig, input);
-  fail_unless (holds_cl_memory (output));
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    assert_equals_int (gst_buffer_get_custom_meta (output, names[i]) != NULL,
-        kept[i]);
-}
-GST_END_TEST;
-
-/* In the output and in the input. The last is in a border. */
-static const gdouble points[][4] = { { 0, 16, 16, 8 }, { 9, 21, 20.5, 10.5 },
-  { 64, 48, 48, 24 }, { 32, 2, 32, 8 } };
-
-GST_START_TEST (test_navigation_finds_the_point_in_the_input)
-{
-  g_autoptr (Rig) rig = new_rig (ZOOM, ZOOMED);
-  g_autoptr (GstEvent) event = NULL;
-  gdouble x, y;
-
-  gst_harness_push_upstream_event (rig->harness,
-      gst_navigation_event_new_mouse_move (points[__i__][0], points[__i__][1],
-          GST_NAVIGATION_MODIFIER_NONE));
-  do {
-    gst_clear_event (&event);
-    event = gst_harness_try_pull_upstream_event (rig->harness);
-    fail_unless (event != NULL);
-  } while (GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION);
-  fail_unless (gst_navigation_event_get_coordinates (event, &x, &y));
-  assert_equals_float (x, points[__i__][2]);
-  assert_equals_float (y, points[__i__][3]);
-}
-GST_END_TEST;
-
-static GstPadProbeReturn
-note_crop_meta (GstPad *pad, GstPadProbeInfo *info, gpointer has_meta)
-{
-  *(gboolean *) has_meta = gst_buffer_get_video_crop_meta (info->data) != NULL;
-  return GST_PAD_PROBE_OK;
-}
-
-static void
-watch_crop_meta (GstElement *element, gboolean *has_meta)
-{
-  gst_pad_add_probe (element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
-      note_crop_meta, has_meta, NULL);
-}
-
-#define VIDEOCROP "videocrop left=7 top=3 right=9 bottom=11 ! "
-
-/* A filter in between would take the whole frame for the cropped one. */
-static const struct
-{
-  const gchar *line;
-  gboolean has_meta;
-} croppers[] = {
-  { VIDEOCROP NEAREST "crop=1,1,30,20", TRUE },
-  { VIDEOCROP "queue ! " NEAREST "crop=1,1,30,20", TRUE },
-  { VIDEOCROP "videobalance ! " NEAREST "crop=1,1,30,20", FALSE },
-};
-
-GST_START_TEST (test_videocrop_copies_nothing)
-{
-  gboolean has_meta = FALSE;
-  g_autoptr (Rig) rig = rig_new ("%s", croppers[__i__].line);
-  g_autoptr (GstElement) element = element_of (rig->element, "c");
-
-  watch_crop_meta (element, &has_meta);
-  set_video_caps (rig, "RGBA", WIDTH, HEIGHT);
-  check_crop (rig, (Area){ 8, 4, 30, 20 });
-  assert_equals_int (has_meta, croppers[__i__].has_meta);
-}
-GST_END_TEST;
-
-/* The sink takes strides, but no crop meta. */
-GST_START_TEST (test_crop_meta_is_applied_across_passthrough)
-{
-  g_autoptr (Rig) rig =
-      rig_new (VIDEOCROP NEAREST "%s", __i__ == 0 ? "" : "crop=1,1,30,20");
-  g_autoptr (GstElement) element = element_of (rig->element, "c");
-
-  offer_pool (rig, NULL);
-  set_video_caps (rig, "RGBA", WIDTH, HEIGHT);
-  for (guint i = 0; i < 12; i++) {
-    const gboolean crops = (i / 3 + __i__) % 2 != 0;
-
-    g_object_set (element, "crop", crops ? "1,1,30,20" : NULL, NULL);
-    check_crop (rig, crops ? (Area){ 8, 4, 30, 20 } : (Area){ 7, 3, 80, 50 });
-  }
-}
-GST_END_TEST;
-
-static void
-add_to_sum (GstElement *sink, GstBuffer *buffer, GstPad *pad, GChecksum *sum)
-{
-  GstMapInfo map;
-
-  fail_unless (gst_buffer_map (buffer, &map, GST_MAP_READ));
-  g_checksum_update (sum, map.data, (gssize) map.size);
-  gst_buffer_unmap (buffer, &map);
-}
-
-/* Their frames are larger than the picture, whose size is no multiple of 16. */
-static const struct
-{
-  const gchar *element;
-  const gchar *line;
-  gboolean has_meta;
-} producers[] = {
-  { "videocrop", "videocrop left=3 top=5 right=7 bottom=1", TRUE },
-  { "videocrop", "clconvertscale crop=2,2,96,64 ! videocrop left=4 top=6",
-      TRUE },
-  { "theoradec", "theoraenc ! theoradec", TRUE },
-  { "theoradec", "theoraenc ! theoradec ! videocrop left=4 top=6", TRUE },
-  { "avdec_mpeg4", "avenc_mpeg4 ! mpeg4videoparse ! avdec_mpeg4", FALSE },
-};
-
-static gchar *
-sum_frames (const gchar *producer, const gchar *between, gboolean *has_meta)
-{
-  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_MD5);
-  g_autoptr (GstElement) pipeline =
-      parse_pipeline ("videotestsrc num-buffers=6 pattern=zone-plate kx2=9 "
-                      "ky2=7 kt=23 foreground-color=0xffff4010 ! " RAW
-                      "format=I420,width=100,height=70,framerate=25/1 ! %s ! "
-                      "%s ! clconvertscale name=c ! " RAW
-                      "format=RGBA ! fakesink name=sink signal-handoffs=true",
-          producer, between);
-  g_autoptr (GstElement) element = element_of (pipeline, "c");
-  g_autoptr (GstElement) sink = element_of (pipeline, "sink");
-
-  watch_crop_meta (element, has_meta);
-  g_signal_connect (sink, "handoff", G_CALLBACK (add_to_sum), sum);
-  gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  await_end (pipeline);
-  gst_element_set_state (pipeline, GST_STATE_NULL);
-  assert_equals_uint64 (stat_of (element, "buffers"), 6);
-  return g_strdup (g_checksum_get_string (sum));
-}
-
-GST_START_TEST (test_crop_meta_gives_what_the_producers_copy_gives)
-{
-  skip_unless (gst_registry_check_feature_version (gst_registry_get (),
-                   producers[__i__].element, 1, 0, 0),
-      "the decoder is not installed");
-
-  gboolean has_meta = FALSE;
-
-  keep_device_open ();
-  g_autofree gchar *copied = sum_frames (producers[__i__].line,
-      "identity drop-allocation=true", &has_meta);
-  fail_if (has_meta);
-  g_autofree gchar *direct =
-      sum_frames (producers[__i__].line, "queue", &has_meta);
-  assert_equals_int (has_meta, producers[__i__].has_meta);
-  assert_equals_string (direct, copied);
 }
 GST_END_TEST;
 
@@ -781,16 +450,6 @@ convertstream_suite (void)
   tcase_add_test (tcase, test_either_neighbour_renegotiates);
   tcase_add_test (tcase, test_controller_acts_on_each_frame);
   tcase_add_test (tcase, test_mixed_stream_is_scaled_by_each_frames_flag);
-  add_table_test (tcase, test_detections_follow_the_picture, boxes);
-  tcase_add_test (tcase, test_crop_counts_from_the_crop_meta);
-  tcase_add_test (tcase, test_crop_meta_for_the_sink_follows_the_picture);
-  add_table_test (tcase, test_metas_that_cannot_follow_are_dropped, changes);
-  add_table_test (tcase, test_navigation_finds_the_point_in_the_input, points);
-  add_table_test (tcase, test_videocrop_copies_nothing, croppers);
-  tcase_add_loop_test (tcase, test_crop_meta_is_applied_across_passthrough, 0,
-      2);
-  add_table_test (tcase, test_crop_meta_gives_what_the_producers_copy_gives,
-      producers);
   tcase_add_test (tcase, test_chain_uploads_and_downloads_only_its_ends);
   return suite;
 }
