@@ -58,7 +58,8 @@ gst_cl_band_axis_input_length (const GstCLBandAxis *axis)
 
   /* The start is rounded down, and the end up. */
   const guint64 needed = axis->alignment + 1 +
-      (guint64) (axis->length * axis->scaling.scale + 2 * axis->scaling.reach);
+      (guint64) (axis->length * axis->scaling.max_scale +
+          2 * axis->scaling.reach);
   return MIN (size,
       gst_cl_round_up (needed, axis->alignment) + size % axis->alignment);
 }

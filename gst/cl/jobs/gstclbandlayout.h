@@ -30,12 +30,14 @@ typedef struct
    * If such an axis is split, its bands reach past both ends. */
   gboolean wraps;
   /* For video that is scaled, in place of a halo: the input's @size, or 0. The
-   * output at t depends on the input within @reach of @offset + t * @scale. */
+   * output at t depends on the input within @reach of @offset + t * @scale.
+   * Bands are long enough for any @scale up to @max_scale. */
   struct
   {
     guint64 size;
     gdouble offset;
     gdouble scale;
+    gdouble max_scale;
     gdouble reach;
   } scaling;
 

@@ -195,33 +195,66 @@ set_band_shape (GstCLOperand *operand, guint width, guint height)
   gst_cl_layout_init_video (&operand->layout, &info);
 }
 
-static gboolean
-fit_bands (ConvertOp *self, const GstCLLimits *limits, GError **error)
+/* Returns axis @index, with room in its bands for @headroom times the scale. */
+static GstCLBandAxis
+band_axis_of (const GstCLConversion *conversion, guint index, gdouble headroom)
 {
-  const GstCLConvertParams *params = &self->conversion.params;
-  const GstVideoRectangle *from = &params->input.picture;
-  const GstVideoRectangle *to = &params->output.picture;
+  const GstVideoRectangle *from = &conversion->params.input.picture;
+  const GstVideoRectangle *to = &conversion->params.output.picture;
   const GstCLWeightRequest request =
-      gst_cl_conversion_request_weights (&self->conversion);
+      gst_cl_conversion_request_weights (conversion);
+  const gdouble scale =
+      gst_cl_convert_params_scale (&conversion->params, index);
+
+  return (GstCLBandAxis){
+    .size = index == 0 ? request.target.w : request.target.h,
+    .source = index,
+    .scaling = {
+      .size = index == 0 ? request.source.w : request.source.h,
+      .offset = index == 0 ? from->x - to->x * scale : from->y - to->y * scale,
+      .scale = scale,
+      .max_scale = headroom * scale,
+      /* A sample of chroma covers pixels beyond its place, and in a field
+       * may lie beyond the band's last row. */
+      .reach = headroom * (gst_cl_weights_reach (&request, index) + 4 + scale),
+    },
+  };
+}
+
+/* Points the bands of @band_layout at the picture of @next. Returns whether
+ * they, and its tables, are still large enough. */
+static gboolean
+move_bands (GstCLBandLayout *band_layout, const GstCLConversion *next,
+    const GstCLLimits *limits)
+{
+  if (band_layout->n_bands == 1) {
+    const GstCLWeightRequest request = gst_cl_conversion_request_weights (next);
+
+    return gst_cl_weights_max_size (&request) <= limits->max_alloc;
+  }
+
+  for (guint i = 0; i < 2; i++) {
+    const GstCLBandAxis needed = band_axis_of (next, i, 1);
+    GstCLBandAxis *axis = &band_layout->axes[i];
+
+    if (needed.scaling.scale > axis->scaling.max_scale ||
+        needed.scaling.reach > axis->scaling.reach)
+      return FALSE;
+    axis->scaling.offset = needed.scaling.offset;
+    axis->scaling.scale = needed.scaling.scale;
+  }
+  return get_table_size (band_layout, next) <= limits->max_alloc;
+}
+
+static gboolean
+fit_bands (ConvertOp *self, gdouble headroom, const GstCLLimits *limits,
+    GError **error)
+{
   GstCLBandLayout *band_layout = &self->op.band_layout;
   GstCLBandAxis *axes = band_layout->axes;
 
-  for (guint i = 0; i < 2; i++) {
-    const gdouble scale = gst_cl_convert_params_scale (params, i);
-
-    axes[i] = (GstCLBandAxis){
-      .size = i == 0 ? request.target.w : request.target.h,
-      .source = i,
-      .scaling = {
-        .size = i == 0 ? request.source.w : request.source.h,
-        .offset = i == 0 ? from->x - to->x * scale : from->y - to->y * scale,
-        .scale = scale,
-        /* A sample of chroma covers pixels beyond its place, and in a field
-         * may lie beyond the band's last row. */
-        .reach = gst_cl_weights_reach (&request, i) + 4 + scale,
-      },
-    };
-  }
+  for (guint i = 0; i < 2; i++)
+    axes[i] = band_axis_of (&self->conversion, i, headroom);
   band_layout->get_table_size = get_table_size;
   band_layout->table_data = &self->conversion;
   if (!gst_cl_band_layout_fit (band_layout, limits, FALSE, error))
@@ -307,22 +340,36 @@ build_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
 /* The scaling kernels work at any scale, though their tile was planned for one.
  * Only a wide filter is too slow in the direct kernel. */
 static gboolean
-can_take_over (const ConvertOp *self, const GstCLConversion *next,
+kernel_suits (const ConvertOp *self, const GstCLConversion *next,
     const GstCLLimits *limits)
 {
   const gboolean in_blocks = algorithm_of (self) == GST_CL_CONVERT_BLOCKS;
-  const GstCLWeightRequest request = gst_cl_conversion_request_weights (next);
   g_autofree gchar *options = gst_cl_conversion_get_options (next, in_blocks);
   g_autofree gchar *fixed_taps =
       self->fixed_taps != NULL ? fix_taps (next, limits) : NULL;
 
-  return self->op.band_layout.n_bands == 1 &&
-      g_strcmp0 (fixed_taps, self->fixed_taps) == 0 &&
+  return g_strcmp0 (fixed_taps, self->fixed_taps) == 0 &&
       g_str_equal (options, self->options) &&
-      gst_cl_weights_max_size (&request) <= limits->max_alloc &&
       (!in_blocks || gst_cl_conversion_suits_blocks (next)) &&
       (algorithm_of (self) != GST_CL_CONVERT_DIRECT ||
           next->params.method == self->conversion.params.method);
+}
+
+/* Makes @self do @next instead, if that needs no new program and no new bands.
+ */
+static gboolean
+take_over (ConvertOp *self, const GstCLConversion *next,
+    const GstCLLimits *limits)
+{
+  GstCLBandLayout band_layout = self->op.band_layout;
+
+  if (!kernel_suits (self, next, limits) ||
+      !move_bands (&band_layout, next, limits))
+    return FALSE;
+  self->op.band_layout = band_layout;
+  self->conversion = *next;
+  self->tables = NULL;
+  return TRUE;
 }
 
 GstCLOp *
@@ -335,12 +382,14 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
 
   if (!gst_cl_conversion_init (&conversion, params, error))
     return NULL;
-  if (last != NULL && can_take_over (last, &conversion, limits)) {
-    last->conversion = conversion;
-    last->tables = NULL;
+  if (last != NULL && take_over (last, &conversion, limits))
     return previous;
-  }
 
+  /* A crop that has outgrown its bands is likely to go on growing. */
+  const gdouble headroom =
+      last != NULL && last->conversion.params.crop_varies && params->crop_varies
+      ? 2
+      : 1;
   ConvertOp *self = g_new0 (ConvertOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
@@ -353,7 +402,7 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
   self->table_buffer = last != NULL
       ? gst_cl_constant_buffer_ref (last->table_buffer)
       : gst_cl_constant_buffer_new (plan_params->context);
-  if (!fit_bands (self, limits, error) ||
+  if (!fit_bands (self, headroom, limits, error) ||
       !build_kernel (self, plan_params, error))
     return NULL;
 

@@ -107,12 +107,16 @@ GST_END_TEST;
 
 GST_START_TEST (test_bands_follow_a_changing_crop)
 {
+  /* Out, which takes new bands twice, and in again. */
+  static const gint depths[] = { 6, 5, 3, 0, 1, 2, 3, 4, 5 };
   Conversion conversion = { "NV12 401x253", "NV12 291x167",
-    .crop = { 0, 0, 401, 253 } };
+    .crop = { 66, 186, 215, 31 } };
 
   lower_limits ("max-alloc=40000");
   g_autoptr (Rig) rig = convert_rig_new (&conversion);
-  for (gint i = 0; i < 6; i++) {
+  for (guint step = 0; step < G_N_ELEMENTS (depths); step++) {
+    const gint i = depths[step];
+
     conversion.crop =
         (GstVideoRectangle){ 11 * i, 31 * i, 401 - 31 * i, 253 - 37 * i };
     check_converted (rig, &conversion);

@@ -82,10 +82,13 @@ static const struct
   const gchar *properties;
   /* Of the crop, in the first frame. */
   gint first_width;
+  gboolean in_bands;
 } zooms[] = {
-  { "method=lanczos add-borders=false", 640 },
-  { "method=bilinear2", 640 },
-  { "method=lanczos", 40 },
+  { "method=lanczos add-borders=false", 640, FALSE },
+  { "method=bilinear2", 640, FALSE },
+  { "method=lanczos", 40, FALSE },
+  { "method=bilinear2", 640, TRUE },
+  { "method=lanczos crop=120,50,400,200", 400, TRUE },
 };
 
 typedef struct
@@ -122,6 +125,9 @@ calls_of (GHashTable *calls, const gchar *function)
 
 GST_START_TEST (test_changing_crop_allocates_and_compiles_nothing)
 {
+  if (zooms[__i__].in_bands)
+    lower_limits ("max-alloc=100000");
+
   g_autoptr (GstElement) pipeline = parse_pipeline (
       "videotestsrc num-buffers=%d pattern=black ! "
       "video/x-raw,format=NV12,width=640,height=360 ! "
@@ -137,6 +143,7 @@ GST_START_TEST (test_changing_crop_allocates_and_compiles_nothing)
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   await_end (pipeline);
   g_autoptr (GHashTable) calls = shim_get_calls ();
+  fail_if (zooms[__i__].in_bands && plan_uint (element, "bands") < 2);
   gst_element_set_state (pipeline, GST_STATE_NULL);
 
   fail_unless (calls_of (calls, "clEnqueueNDRangeKernel") >= ZOOM_FRAMES);
