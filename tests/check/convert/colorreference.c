@@ -9,7 +9,7 @@
 #define PQ_PEAK 10000.0
 
 /* After a change of primaries, a channel under this share of the brightest one
- * may be off by LIGHT_ERROR of that. */
+ * may be off by LIGHT_ERROR of that. In 8 bits, it must not show. */
 #define NEARLY_ZERO 0.02
 #define LIGHT_ERROR 1e-5
 
@@ -531,7 +531,7 @@ convert_color (const ColorConversion *conversion, const gdouble codes[3],
     for (guint i = 0; i < 9; i++)
       light.at[i / 3] += conversion->gamut[i / 3][i % 3] * rgb[i % 3];
     encode_light (conversion, light, result);
-    if (conversion->converts_primaries)
+    if (conversion->converts_primaries && conversion->to.format->depth[0] > 8)
       widen_near_zero (conversion, light, bounds);
   } else {
     encode (&conversion->to, rgb, result);
