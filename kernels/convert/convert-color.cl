@@ -2,11 +2,12 @@
 /* From the resampled channels of the source to the values of the target. */
 
 /* A sum of weights is 1 only to float32's precision. Rounding that error away
- * keeps flat areas flat, even where their result lies between two codes. */
+ * keeps flat areas flat, and rounds a result midway between two codes without
+ * bias. */
 INLINE Lanes
 snapped (const Job *job, Lanes mean)
 {
-  return KEEPS_COLORS ? mean : (mean + job->colors.snap) - job->colors.snap;
+  return (mean + job->colors.snap) - job->colors.snap;
 }
 
 /* Applies one row of an affine map to those @inputs that have a bit in @used.

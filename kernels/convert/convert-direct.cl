@@ -1,34 +1,49 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Scales and converts without local memory: a work-item sums all the taps of
- * one pixel, two by two. This is the fastest way where a method skips most of
- * the source, and the fallback for small devices.
+ * ITEM_HEIGHT pixels in a column, two by two. This is the fastest way where
+ * neighbouring pixels share few taps, and the fallback for small devices.
  */
 
-/* Loads the channels of @layer at sample @x, @y, with the colours multiplied by
- * alpha. */
+/* Returns the word of @pixel that has @channel, and in @byte its place there.
+ */
+INLINE uint
+load_word (global const uchar *pixel, int channel, int *byte)
+{
+  const int offset = FIRST_OF (SOURCE, channel) * SOURCE_BYTES;
+
+  *byte = offset % SOURCE_UNIT;
+  return load_bytes (pixel + (offset & -SOURCE_UNIT), SOURCE_UNIT);
+}
+
+/* Loads the channels of @layer from @pixel, which is sample @x, @y, with the
+ * colours multiplied by alpha. */
 INLINE void
-load_pixel (const Job *job, const Sampling *sampling, int layer, uint x, int y,
-    float *channels)
+load_pixel (const Job *job, const Sampling *sampling, int layer,
+    global const uchar *pixel, uint x, int y, float *channels)
 {
   const int alpha_plane = PLANE_OF (SOURCE, ALPHA);
-  global const uchar *pixel = source_row (job, LAYER_PLANE (layer), y) +
-      x * (LAYER_STEP (layer) * SOURCE_BYTES);
   float alpha = LEAST_ALPHA;
 
   UNROLL
   for (int i = 0; i < 4; i++) {
-    const int byte = FIRST_OF (SOURCE, i) * SOURCE_BYTES;
+    if (LAYER_OF (i) != layer)
+      continue;
 
-    if (LAYER_OF (i) == layer)
-      channels[i] =
-          unpack (job, load_bytes (pixel + (byte & -SOURCE_UNIT), SOURCE_UNIT),
-              byte % SOURCE_UNIT);
+    int byte;
+    const uint word = load_word (pixel, i, &byte);
+
+#if USES_DENORMALS
+    channels[i] = WEIGHTED && i == ALPHA ? boosted_alpha (word, byte)
+                                         : as_denormal (word, byte);
+#else
+    channels[i] = unpack (job, word, byte);
+#endif
   }
   if (!WEIGHTED)
     return;
 
   if (LAYER_OF (ALPHA) == layer)
-    alpha += channels[ALPHA];
+    alpha = USES_DENORMALS ? channels[ALPHA] : alpha + channels[ALPHA];
   else if (!LAYER_GRID (layer))
     alpha += load_sample (job, source_row (job, alpha_plane, y), x);
   UNROLL
@@ -69,33 +84,50 @@ INLINE void
 sum_layer (const Job *job, const Sampling *sampling, global const int *tables,
     int grid, int layer, int x, int y, float *sums)
 {
-  const Table across = sampling->columns[grid][LAYER_GRID (layer)];
-  const Table down = sampling->rows[grid][LAYER_GRID (layer)];
+  Table across = sampling->columns[grid][LAYER_GRID (layer)];
+  Table down = sampling->rows[grid][LAYER_GRID (layer)];
+
+  if (HAS_FIXED_TAPS) {
+    across.taps = FOR_TABLE (COLUMN_TAPS, grid, layer);
+    down.taps = FOR_TABLE (ROW_TAPS, grid, layer);
+  }
+
   const int left = first_of (tables, across, x);
   const int top = first_of (tables, down, y);
   global const float *column_weights =
       weights_of (tables, across, x, COLUMNS_PER_BLOCK);
   global const float *row_weights =
       weights_of (tables, down, y, ROWS_PER_BLOCK);
+  const uint bytes = LAYER_STEP (layer) * SOURCE_BYTES;
+  global const uchar *start =
+      source_row (job, LAYER_PLANE (layer), 0) + left * bytes;
   float2 totals[N_CHANNELS] = { 0 };
 
-  ROLLED
+  UNROLL_TAPS
   for (int row = 0; row < down.taps; row += 2) {
     float2 in_rows[2][N_CHANNELS] = { 0 };
 
-    ROLLED
+    UNROLL_TAPS
     for (int column = 0; column < across.taps; column += 2) {
       UNROLL
       for (int i = 0; i < 4; i++) {
         const int tap = column + i % 2;
         float pixel[N_CHANNELS] = { 0 };
 
-        load_pixel (job, sampling, layer, left + min (tap, across.taps - 1),
-            top + min (row + i / 2, down.taps - 1), pixel);
+        if (HAS_FIXED_TAPS && (tap >= across.taps || row + i / 2 >= down.taps))
+          continue;
+
+        const int right = min (tap, across.taps - 1);
+        const int y = top + min (row + i / 2, down.taps - 1);
+
+        load_pixel (job, sampling, layer,
+            in_row (job, layer, start, y) + right * bytes, left + right, y,
+            pixel);
         UNROLL
         for (int k = 0; k < N_CHANNELS; k++)
           add_term (&in_rows[i / 2][k],
-              weight_at (column_weights, across, tap, COLUMNS_PER_BLOCK),
+              weight_at (column_weights, across, tap, COLUMNS_PER_BLOCK) *
+                  WEIGHT_BOOST,
               pixel[k]);
       }
     }
@@ -113,24 +145,35 @@ sum_layer (const Job *job, const Sampling *sampling, global const int *tables,
   UNROLL
   for (int k = 0; k < N_CHANNELS; k++) {
     if (IS_IN_LAYER (grid, layer, k))
-      sums[k] = totals[k].x;
+      sums[k] = unscaled (totals[k].x, k);
   }
 }
 
+/* Scales @count pixels of the target's @grid, from @x, @y down. All their loads
+ * come before the first store. */
 INLINE void
-scale_pixel (const Job *job, const Sampling *sampling, global const int *tables,
-    int grid, int x, int y)
+scale_pixels (const Job *job, const Sampling *sampling,
+    global const int *tables, int grid, int x, int y, int count)
 {
-  float sums[N_CHANNELS] = { 0 };
-  float values[4];
+  float sums[ITEM_HEIGHT][N_CHANNELS] = { 0 };
 
 #define SUM_LAYER(layer) \
-  sum_layer (job, sampling, tables, grid, layer, x, y, sums)
-  if (shows_picture (sampling, grid, x, y, 1, 1))
-    FOR_EACH_LAYER (grid, SUM_LAYER);
-  finish_sums (job, grid, sums, values);
-  paint_border (job, sampling, grid, x, y, values);
-  store_pixel (job, grid, x, y, values);
+  sum_layer (job, sampling, tables, grid, layer, x, y + i, sums[i])
+  if (shows_picture (sampling, grid, x, y, 1, count)) {
+    UNROLL
+    for (int i = 0; i < count; i++)
+      FOR_EACH_LAYER (grid, SUM_LAYER);
+  }
+
+  UNROLL
+  for (int i = 0; i < count; i++) {
+    float values[4];
+
+    finish_sums (job, grid, sums[i], values);
+    paint_border (job, sampling, grid, x, y + i, values);
+    if ((y + i) << grid * TARGET_SHIFT_Y < job->target.height)
+      store_pixel (job, grid, x, y + i, values);
+  }
 }
 
 KERNEL
@@ -139,15 +182,17 @@ convert_direct (SCALING_PARAMETERS)
   const Job job = JOB_ARGUMENTS;
 
   ROLLED
-  for (uint step = 0; step < TILE_WIDTH * TILE_HEIGHT; step += GROUP_SIZE) {
+  for (uint step = 0; step < TILE_WIDTH * TILE_HEIGHT / ITEM_HEIGHT;
+       step += GROUP_SIZE) {
     const uint i = step + ITEM;
     const int x = TILE_COLUMN * TILE_WIDTH + i % TILE_WIDTH;
-    const int y = TILE_ROW * TILE_HEIGHT + i / TILE_WIDTH;
+    const int y = TILE_ROW * TILE_HEIGHT + i / TILE_WIDTH * ITEM_HEIGHT;
 
     if (x >= job.target.width || y >= job.target.height)
       continue;
-    scale_pixel (&job, &sampling, tables, 0, x, y);
+    scale_pixels (&job, &sampling, tables, 0, x, y, ITEM_HEIGHT);
     if (TARGET_SHIFT_X && (x & 1) == 0 && (y & TARGET_SHIFT_Y) == 0)
-      scale_pixel (&job, &sampling, tables, 1, x / 2, y >> TARGET_SHIFT_Y);
+      scale_pixels (&job, &sampling, tables, 1, x / 2, y >> TARGET_SHIFT_Y,
+          GREATER (ITEM_HEIGHT >> TARGET_SHIFT_Y, 1));
   }
 }

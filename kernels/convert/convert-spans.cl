@@ -25,9 +25,6 @@ typedef float8 Column;
 #define REPEAT_QUAD(quad) ((int16) (quad, quad, quad, quad))
 #endif
 
-#define HAS_PACKED_ALPHA (WEIGHTED && PLANE_OF (SOURCE, ALPHA) == 0)
-#define HAS_PLANAR_ALPHA (WEIGHTED && PLANE_OF (SOURCE, ALPHA) != 0)
-
 /* Loads the Span at sample @x of row @y one sample at a time, at any alignment.
  * Samples past the end of the row repeat the last one. */
 INLINE Span

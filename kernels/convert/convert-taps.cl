@@ -3,6 +3,8 @@
  *
  * The host has put the method, crop, siting and fields into the weights, so the
  * kernels know nothing of them. gstclweights.h describes the tables.
+ *
+ *   HAS_FIXED_TAPS  table n has ROW_TAPS_n or COLUMN_TAPS_n taps
  */
 
 #define COLUMNS_PER_BLOCK 32
@@ -64,6 +66,9 @@ weights_of (global const int *tables, Table table, uint index, uint block)
           : SHARE_A_LAYER (channel, 1) ? 1 \
                                        : (channel))
 
+#define HAS_PACKED_ALPHA (WEIGHTED && PLANE_OF (SOURCE, ALPHA) == 0)
+#define HAS_PLANAR_ALPHA (WEIGHTED && PLANE_OF (SOURCE, ALPHA) != 0)
+
 #define IS_SUMMED(grid, channel) \
   ((channel) == CHROMA_ALPHA \
           ? WEIGHTED && SOURCE_SHIFT_X && (DIGIT (NEEDED, grid) & 6) != 0 \
@@ -74,6 +79,17 @@ weights_of (global const int *tables, Table table, uint index, uint block)
   (IS_IN_LAYER (grid, layer, 0) || IS_IN_LAYER (grid, layer, 1) || \
       IS_IN_LAYER (grid, layer, 2) || IS_IN_LAYER (grid, layer, 3) || \
       IS_IN_LAYER (grid, layer, 4))
+
+/* With the taps known, loops unroll and their loads are issued together. */
+#if HAS_FIXED_TAPS
+#define UNROLL_TAPS UNROLL
+#define FOR_TABLE(name, grid, layer) \
+  ((grid) ? (LAYER_GRID (layer) ? name##_3 : name##_2) \
+          : (LAYER_GRID (layer) ? name##_1 : name##_0))
+#else
+#define UNROLL_TAPS ROLLED
+#define FOR_TABLE(name, grid, layer) 0UL
+#endif
 
 /* Calls @step, a macro, with each layer that the target's @grid needs. */
 #define FOR_EACH_LAYER(grid, step) \

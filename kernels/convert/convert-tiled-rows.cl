@@ -3,9 +3,10 @@
  * and takes one block of four rows. A work-item takes a few Spans that lie a
  * team apart.
  *
- *   ITEM_SPANS    the Spans of a work-item in the widest plane
- *   ROW_RANGES_n  if defined for the four tables, the taps that each row of a
- * block can have, in 16 bits for a row: the first, and the end
+ *   ITEM_SPANS     the Spans of a work-item in the widest plane
+ *   FEW_REGISTERS  fewer loads are issued together, as on Intel
+ *   ROW_RANGES_n   with HAS_FIXED_TAPS, the taps that each row of a block
+ *                  can have, in 16 bits for a row: the first, and the end
  */
 
 #define TEAM (GROUP_SIZE / 2)
@@ -20,41 +21,18 @@
        WIDEST_PAIR - 1) / \
       WIDEST_PAIR)
 
-/* With the ranges known, loops unroll and weights of zero cost nothing. */
-#ifdef ROW_RANGES_0
-#define HAS_FIXED_TAPS 1
-#define UNROLL_TAPS UNROLL
-#define FOR_TABLE(name, grid, layer) \
-  ((grid) ? (LAYER_GRID (layer) ? name##_3 : name##_2) \
-          : (LAYER_GRID (layer) ? name##_1 : name##_0))
-#else
-#define HAS_FIXED_TAPS 0
-#define UNROLL_TAPS ROLLED
-#define FOR_TABLE(name, grid, layer) 0UL
-#endif
+/* With the ranges known, weights of zero cost nothing. */
 #define ALL_TAPS 0xff00ff00ff00ff00UL
 #define FIRST_TAP(ranges, row) ((int) ((ranges) >> 16 * (row) &0xff))
 #define END_TAP(ranges, row) ((int) ((ranges) >> (16 * (row) + 8) & 0xff))
 
 /* The rows that are loaded together, before any is used. Too few work-items are
  * resident to hide their latency otherwise. */
-#define ROWS_AT_ONCE (PTX && HAS_FIXED_TAPS ? 18 : 8)
+#define ROWS_AT_ONCE (PTX && HAS_FIXED_TAPS ? 18 : FEW_REGISTERS ? 4 : 8)
 
-/* NVIDIA computes with denormals at full speed, and a byte is already the
- * denormal 2^-149 times its value. Alpha or the weights are multiplied by BOOST
- * to make up for it, and unscaled() takes both out of the finished sums. */
-#define USES_DENORMALS \
-  (PTX && !CPU_FAMILY && SOURCE_BYTES == 1 && !HAS_PLANAR_ALPHA)
-#define BOOST 0x1p112f
-#define WEIGHT_BOOST (USES_DENORMALS && !WEIGHTED ? BOOST : 1.0f)
-
-INLINE float
-unscaled (float sum, int channel)
-{
-  return !USES_DENORMALS             ? sum
-      : WEIGHTED && channel == ALPHA ? sum * (1 / BOOST)
-                                     : sum * 0x1p37f;
-}
+/* With more, load_spans() takes so many registers that fewer groups are
+ * resident. */
+#define MAX_TAPS_AT_ONE_ADDRESS 42
 
 /* A Span as it is in memory. */
 typedef struct
@@ -105,16 +83,8 @@ INLINE Packed
 load_span (const Job *job, int layer, global const uchar *address, uint y,
     bool is_whole, int room)
 {
-  const uint stride = job->source.strides[LAYER_PLANE (layer)];
-  global const uchar *from = address + (ulong) y * stride;
+  global const uchar *from = in_row (job, layer, address, y);
   Packed span = { { 0 } };
-
-#if PTX && !CPU_FAMILY
-  /* The compiler makes five instructions of that. */
-  asm("mad.wide.u32 %0, %1, %2, %3;"
-      : "=l"(from)
-      : "r"(y), "r"(stride), "l"(address));
-#endif
 
   if (is_whole)
     load_words (from, SPAN_BYTES, span.words);
@@ -126,6 +96,31 @@ load_span (const Job *job, int layer, global const uchar *address, uint y,
   return span;
 }
 
+/* Loads a work-item's Spans from row @y. The chunk ends @room samples after the
+ * start of the first. */
+INLINE void
+load_spans (const Block *block, int layer, global const uchar *const *addresses,
+    int y, int room, Packed *spans)
+{
+  UNROLL
+  for (int i = 0; i < SPANS_OF (layer); i++) {
+#if USES_DENORMALS && HAS_FIXED_TAPS && PIXEL_IS_PADDED
+    /* All share one address. A Span past the chunk is left as it is, since no
+     * tap reads it. */
+    if (i > 0 && block->taps <= MAX_TAPS_AT_ONE_ADDRESS) {
+      asm("{ .reg .pred p; setp.lt.s32 p, %2, %3; "
+          "@p ld.global.nc.u32 %0, [%1]; }"
+          : "=r"(spans[i].words[0])
+          : "l"(in_row (block->job, layer, addresses[0], y) +
+                i * TEAM * SPAN_BYTES),
+          "r"(i * TEAM * SPAN), "r"(room));
+      continue;
+    }
+#endif
+    spans[i] = load_span (block->job, layer, addresses[i], y, true, 0);
+  }
+}
+
 /* Returns the Span at sample @x, @y of @layer, multiplied by its alpha. */
 INLINE Span
 unpack_span (const Block *block, int layer, const Packed *packed, int x, int y)
@@ -135,13 +130,12 @@ unpack_span (const Block *block, int layer, const Packed *packed, int x, int y)
 #if USES_DENORMALS
   const int lane = FIRST_OF (SOURCE, ALPHA);
   const Span span =
-      as_float4 ((uint4) (words[0] & 0xff, pick_bytes (words[0], 0, 0x4441),
-          pick_bytes (words[0], 0, 0x4442), words[0] >> 24));
-  /* A larger LEAST_ALPHA, so that its products are still normal. */
-  const float alpha = (words[0] >> 8 * lane & 0xff) * BOOST + 0x1p-70f * BOOST;
+      (Span) (as_denormal (words[0], 0), as_denormal (words[0], 1),
+          as_denormal (words[0], 2), as_denormal (words[0], 3));
 
   return !WEIGHTED ? span
-                   : ((int4) (0, 1, 2, 3) == lane ? (Span) 1.0f : span) * alpha;
+                   : ((int4) (0, 1, 2, 3) == lane ? (Span) 1.0f : span) *
+          boosted_alpha (words[0], lane);
 #else
 #define UNPACK(i) \
   unpack (block->job, words[(i) *SOURCE_BYTES / 4], (i) *SOURCE_BYTES % 4)
@@ -210,12 +204,9 @@ fill_columns (const Block *block, int grid, int layer, const Chunk *chunk,
     Packed packed[ROWS_AT_ONCE][ITEM_SPANS];
 
     UNROLL
-    for (int j = 0; j < batch; j++) {
-      UNROLL
-      for (int i = 0; i < SPANS_OF (layer); i++)
-        packed[j][i] = load_span (block->job, layer, addresses[i],
-            row_of (block, layer, start + j), true, 0);
-    }
+    for (int j = 0; j < batch; j++)
+      load_spans (block, layer, addresses, row_of (block, layer, start + j),
+          limit - x, packed[j]);
 
     UNROLL
     for (int j = 0; j < batch; j++) {
@@ -242,18 +233,17 @@ fill_columns_singly (const Block *block, int layer, const Chunk *chunk,
     local Column *columns)
 {
   const int limit = chunk->end * LAYER_STEP (layer);
-  const int batch = 4;
+  const int batch = FEW_REGISTERS ? 2 : 4;
 
   ROLLED
   for (int i = ITEM % TEAM; i < chunk->n_spans; i += TEAM) {
     const int x = chunk->first_sample + i * SPAN;
     global const uchar *address = span_address (block->job, layer, x, limit);
     Span sums[ROWS_PER_BLOCK] = { 0 };
+    Span part[ROWS_PER_BLOCK] = { 0 };
 
     ROLLED
     for (int start = 0; start < block->taps; start += batch) {
-      Span part[ROWS_PER_BLOCK] = { 0 };
-
       UNROLL
       for (int j = 0; j < batch; j++) {
         const int y = row_of (block, layer, start + j);
@@ -265,9 +255,14 @@ fill_columns_singly (const Block *block, int layer, const Chunk *chunk,
             start + j < block->taps ? weights : (float4) 0.0f, ALL_TAPS, 0,
             SUMS_IN_PARTS ? part : sums);
       }
+      if (!SUMS_IN_PARTS ||
+          ((start + batch) % TAPS_PER_PART != 0 && start + batch < block->taps))
+        continue;
       UNROLL
-      for (int j = 0; SUMS_IN_PARTS && j < ROWS_PER_BLOCK; j++)
+      for (int j = 0; j < ROWS_PER_BLOCK; j++) {
         sums[j] += part[j];
+        part[j] = 0.0f;
+      }
     }
     store_span (columns, i, sums);
   }

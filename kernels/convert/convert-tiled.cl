@@ -7,12 +7,11 @@
  * A row of chroma tiles follows the luma that it belongs to, while the source
  * is still in the cache.
  *
- *   ROW_TAPS_n, COLUMN_TAPS_n  with ROW_RANGES_n, the taps of table n
- *   FITS_CHUNK                 at the planned scale, a tile needs one chunk
+ *   FITS_CHUNK  at the planned scale, a tile needs one chunk
  */
 
 #define COLUMNS_OF(grid) ((ITEM_WIDTH + (grid)) >> (grid))
-#define COLUMNS_AT_ONCE 4
+#define COLUMNS_AT_ONCE (FEW_REGISTERS ? 1 : 4)
 #define IS_ONE_CHUNK (HAS_FIXED_TAPS && FITS_CHUNK)
 
 /* As GstCLTiledArguments in gstclconverttiling.h. */
@@ -158,38 +157,46 @@ scale_layer (const Tile *tile, int layer, Column (*sums)[N_CHANNELS])
   } while (!IS_ONE_CHUNK && chunk.start < range.y);
 }
 
-/* The output stage. A tile that @is_inside the picture needs no checks. */
+/* The output stage for the work-item's column @index. A tile that @is_inside
+ * the picture needs no checks. */
+INLINE void
+store_column (const Tile *tile, bool is_inside, int index,
+    const Column sums[N_CHANNELS])
+{
+  const int x = tile->x + OWN_COLUMN + index * TEAM;
+
+  if (OWN_COLUMN + index * TEAM >= tile->width)
+    return;
+  UNROLL
+  for (int row = 0; row < ROWS_PER_BLOCK; row++) {
+    const int y = tile->y + OWN_BLOCK * ROWS_PER_BLOCK + row;
+    float pixel[N_CHANNELS];
+    float values[4];
+
+    UNROLL
+    for (int j = 0; j < N_CHANNELS; j++)
+      pixel[j] = unscaled (row == 0 ? sums[j].s0
+              : row == 1            ? sums[j].s1
+              : row == 2            ? sums[j].s2
+                                    : sums[j].s3,
+          j);
+    finish_sums (tile->job, tile->grid, pixel, values);
+    if (!is_inside)
+      paint_border (tile->job, tile->sampling, tile->grid, x, y, values);
+    if (is_inside ||
+        y << tile->grid * TARGET_SHIFT_Y < tile->job->target.height)
+      store_pixel (tile->job, tile->grid, x, y, values);
+  }
+}
+
+/* Intel's compiler would not unroll so long a loop. */
 INLINE void
 store_columns (const Tile *tile, bool is_inside,
     const Column sums[ITEM_WIDTH][N_CHANNELS])
 {
-  UNROLL
-  for (int i = 0; i < COLUMNS_OF (tile->grid); i++) {
-    const int x = tile->x + OWN_COLUMN + i * TEAM;
-
-    if (OWN_COLUMN + i * TEAM >= tile->width)
-      continue;
-    UNROLL
-    for (int row = 0; row < ROWS_PER_BLOCK; row++) {
-      const int y = tile->y + OWN_BLOCK * ROWS_PER_BLOCK + row;
-      float pixel[N_CHANNELS];
-      float values[4];
-
-      UNROLL
-      for (int j = 0; j < N_CHANNELS; j++)
-        pixel[j] = unscaled (row == 0 ? sums[i][j].s0
-                : row == 1            ? sums[i][j].s1
-                : row == 2            ? sums[i][j].s2
-                                      : sums[i][j].s3,
-            j);
-      finish_sums (tile->job, tile->grid, pixel, values);
-      if (!is_inside)
-        paint_border (tile->job, tile->sampling, tile->grid, x, y, values);
-      if (is_inside ||
-          y << tile->grid * TARGET_SHIFT_Y < tile->job->target.height)
-        store_pixel (tile->job, tile->grid, x, y, values);
-    }
-  }
+  store_column (tile, is_inside, 0, sums[0]);
+  if (COLUMNS_OF (tile->grid) > 1)
+    store_column (tile, is_inside, 1, sums[ITEM_WIDTH - 1]);
 }
 
 /* Only an @is_own tile is computed. PoCL compiles a barrier under a condition

@@ -148,8 +148,9 @@ def conversions():
         yield job("RGBA", name)
         yield job(name, name, 1920, "lanczos")
     for name, (width, method) in product(("RGBA", "NV12"), (
-            (1920, "bilinear2"), (640, "area"), (640, "lanczos"),
-            (7680, "catrom"), (64, "bilinear"))):
+            (1920, "bilinear2"), (1920, "bilinear"), (640, "area"),
+            (484, "area"), (640, "lanczos"), (7680, "catrom"),
+            (64, "bilinear"))):
         yield job(name, name, width, method)
     yield job("NV12", "RGBA", 1920, "bilinear2")
     for hdr, target in product(("pq", "hlg"), ("NV12", "RGBA")):

@@ -146,6 +146,20 @@ gst_cl_conversion_request_weights (const GstCLConversion *conversion)
   return request;
 }
 
+/* With `area`, subsampled chroma would be a second pass over the pixels, and a
+ * field would load the other's rows too. */
+static gboolean
+reads_pixels_once (const GstCLConversion *conversion)
+{
+  const GstCLConvertParams *params = &conversion->params;
+
+  if (conversion->source.pairs[0] != 8 || conversion->source.sample_size != 1)
+    return FALSE;
+  return params->method == GST_CL_SCALE_AREA
+      ? conversion->target.shift[0] == 0 && !params->has_fields
+      : !gst_cl_scale_method_widens (params->method);
+}
+
 GstCLConvertShape
 gst_cl_conversion_get_shape (const GstCLConversion *conversion,
     gboolean in_blocks)
@@ -158,10 +172,13 @@ gst_cl_conversion_get_shape (const GstCLConversion *conversion,
   return (GstCLConvertShape){
     .is_unscaled = in_blocks,
     .has_few_taps = !gst_cl_scale_method_widens (params->method),
+    .reads_pixels_once = reads_pixels_once (conversion),
     .scale = { gst_cl_convert_params_scale (params, 0),
         gst_cl_convert_params_scale (params, 1) },
     .reach = gst_cl_weights_reach (&request, 0),
     .pair_samples = MAX (pairs[0], pairs[1]),
+    .has_chroma_alpha =
+        conversion->source.has_alpha && conversion->source.shift[0] != 0,
   };
 }
 

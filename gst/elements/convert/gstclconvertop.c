@@ -269,15 +269,18 @@ fit_bands (ConvertOp *self, gdouble headroom, const GstCLLimits *limits,
 }
 
 /* A program for one scale and method is a quarter faster on a GPU. That is
- * worth compiling only for a large frame. */
+ * worth compiling only for a large frame, and its unrolled loops need more
+ * registers than Intel has. */
 static gchar *
-fix_taps (const GstCLConversion *conversion, const GstCLLimits *limits)
+fix_taps (const GstCLConversion *conversion, gboolean is_direct,
+    const GstCLLimits *limits)
 {
   const GstCLConvertParams *params = &conversion->params;
   GstCLWeightRequest request = gst_cl_conversion_request_weights (conversion);
 
-  request.rows_share_taps = request.rows_overhang = TRUE;
+  request.rows_share_taps = request.rows_overhang = !is_direct;
   if (limits->family != GST_CL_FAMILY_GPU || params->crop_varies ||
+      limits->item_registers < GST_CL_CONVERT_USUAL_REGISTERS ||
       MAX ((guint64) request.source.w * request.source.h,
           (guint64) request.target.w * request.target.h) < LEAST_FIXED_PIXELS ||
       gst_cl_weights_max_size (&request) >
@@ -288,12 +291,11 @@ fix_taps (const GstCLConversion *conversion, const GstCLLimits *limits)
 
 static GstCLTiledKernel *
 new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
-    gboolean in_blocks, guint ptx, GError **error)
+    const GstCLConvertShape *shape, guint ptx, GError **error)
 {
-  const GstCLConvertShape shape =
-      gst_cl_conversion_get_shape (&self->conversion, in_blocks);
+  const gboolean in_blocks = shape->is_unscaled;
   const GstCLTiling tiling =
-      gst_cl_convert_tiling (&shape, &plan_params->context->device.limits);
+      gst_cl_convert_tiling (shape, &plan_params->context->device.limits);
   g_autofree gchar *options = g_strdup_printf ("%s%s -DPTX=%u", self->options,
       self->fixed_taps != NULL ? self->fixed_taps : "", ptx);
   const GstCLProgramSources sources = {
@@ -301,6 +303,7 @@ new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
         gst_cl_source_convert_light, gst_cl_source_convert_color,
         gst_cl_source_convert_pairs,
         in_blocks ? NULL : gst_cl_source_convert_taps,
+        in_blocks ? NULL : gst_cl_source_convert_loads,
         in_blocks ? NULL : gst_cl_source_convert_spans,
         in_blocks ? NULL : gst_cl_source_convert_pixels,
         in_blocks ||
@@ -323,15 +326,22 @@ build_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
       gst_cl_conversion_suits_blocks (&self->conversion) &&
       self->op.band_layout.n_bands == 1 &&
       gst_cl_convert_blocks_fit (limits, plan_params->constraints.tile_size);
+  GstCLConvertShape shape =
+      gst_cl_conversion_get_shape (&self->conversion, in_blocks);
   g_autoptr (GError) failure = NULL;
 
   self->options = gst_cl_conversion_get_options (&self->conversion, in_blocks);
+  /* The taps are counted for the kernel that is the choice if they can be. */
+  shape.has_fixed_taps = TRUE;
   if (!in_blocks && self->op.band_layout.n_bands == 1)
-    self->fixed_taps = fix_taps (&self->conversion, limits);
-  self->kernel = new_kernel (self, plan_params, in_blocks,
+    self->fixed_taps = fix_taps (&self->conversion,
+        gst_cl_convert_prefers_direct (&shape, limits), limits);
+  shape.has_fixed_taps = self->fixed_taps != NULL;
+
+  self->kernel = new_kernel (self, plan_params, &shape,
       limits->compute_capability, &failure);
   if (gst_cl_may_be_ptx_failure (limits, failure))
-    self->kernel = new_kernel (self, plan_params, in_blocks, 0, error);
+    self->kernel = new_kernel (self, plan_params, &shape, 0, error);
   else if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
   return self->kernel != NULL;
@@ -345,14 +355,16 @@ kernel_suits (const ConvertOp *self, const GstCLConversion *next,
 {
   const gboolean in_blocks = algorithm_of (self) == GST_CL_CONVERT_BLOCKS;
   g_autofree gchar *options = gst_cl_conversion_get_options (next, in_blocks);
+  const gboolean is_direct = algorithm_of (self) == GST_CL_CONVERT_DIRECT;
+  const gboolean has_fixed_taps =
+      GST_CL_CONVERT_PLAN (&self->kernel->plan)->has_fixed_taps;
   g_autofree gchar *fixed_taps =
-      self->fixed_taps != NULL ? fix_taps (next, limits) : NULL;
+      has_fixed_taps ? fix_taps (next, is_direct, limits) : NULL;
 
-  return g_strcmp0 (fixed_taps, self->fixed_taps) == 0 &&
+  return (!has_fixed_taps || g_strcmp0 (fixed_taps, self->fixed_taps) == 0) &&
       g_str_equal (options, self->options) &&
       (!in_blocks || gst_cl_conversion_suits_blocks (next)) &&
-      (algorithm_of (self) != GST_CL_CONVERT_DIRECT ||
-          next->params.method == self->conversion.params.method);
+      (!is_direct || next->params.method == self->conversion.params.method);
 }
 
 /* Makes @self do @next instead, if that needs no new program and no new bands.

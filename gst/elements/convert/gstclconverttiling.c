@@ -30,6 +30,10 @@
  * a short filter needs is faster than passing over them all. */
 #define SPARSE_ON_GPU 6
 #define SPARSE_ON_CPU 24
+/* Between these reductions, local memory saves no work if each pixel is read
+ * only once. */
+#define LEAST_DIRECT_SCALE 2
+#define MAX_DIRECT_SCALE 8
 
 #define USE_KERNEL(plan, name, kind) \
   ((plan)->kernel = #name, (plan)->source = gst_cl_source_##name, \
@@ -82,11 +86,39 @@ plan_blocks (const GstCLTileCandidate *candidate, GstCLPlan *plan)
   fill_group (candidate, plan);
 }
 
-static void
-plan_direct (const GstCLTileCandidate *candidate, GstCLPlan *plan)
+gboolean
+gst_cl_convert_prefers_direct (const GstCLConvertShape *shape,
+    const GstCLLimits *limits)
 {
+  const gdouble *scale = shape->scale;
+
+  if (shape->has_few_taps &&
+      scale[0] * scale[1] >= (is_cpu (limits) ? SPARSE_ON_CPU : SPARSE_ON_GPU))
+    return TRUE;
+  return shape->has_fixed_taps && shape->reads_pixels_once &&
+      MIN (scale[0], scale[1]) >= LEAST_DIRECT_SCALE &&
+      MAX (scale[0], scale[1]) <= MAX_DIRECT_SCALE;
+}
+
+static void
+plan_direct (const GstCLConvertShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
+{
+  GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
+
   USE_KERNEL (plan, convert_direct, GST_CL_CONVERT_DIRECT);
-  prefer_height (candidate, 8, plan);
+  /* In a fallback, the taps that were counted are those of convert_tiled. */
+  params->has_fixed_taps = shape->has_fixed_taps &&
+      gst_cl_convert_prefers_direct (shape, candidate->limits);
+
+  /* One pixel of two rows has too few loads to keep the memory busy. */
+  const guint rows =
+      params->has_fixed_taps && (shape->has_few_taps || shape->scale[1] <= 2)
+      ? 4
+      : 1;
+
+  prefer_height (candidate, params->has_fixed_taps ? 4 * rows : 8, plan);
+  plan->item_height = MIN (rows, plan->tile_height);
   fill_group (candidate, plan);
 }
 
@@ -176,8 +208,14 @@ plan_tiled (const GstCLConvertShape *shape, const GstCLTileCandidate *candidate,
   USE_KERNEL (plan, convert_tiled, GST_CL_CONVERT_TILED);
   plan->item_height = ROWS_PER_BLOCK;
   prefer_height (candidate, GST_CL_CONVERT_PASS_HEIGHT, plan);
+  params->has_fixed_taps = shape->has_fixed_taps;
+  params->has_few_registers =
+      candidate->limits->item_registers < GST_CL_CONVERT_USUAL_REGISTERS;
   params->item_spans = spans_per_column > 1.5 ? 2 : 1;
-  plan->item_width = spans_per_column < 0.75 ? 2 : 1;
+  plan->item_width = spans_per_column < 0.75 &&
+          !(params->has_few_registers && shape->has_chroma_alpha)
+      ? 2
+      : 1;
 
   /* A larger team spends less of its chunk on the halo. */
   set_team (shape, LEAST_TEAM, plan);
@@ -219,8 +257,10 @@ get_options (const GstCLPlan *plan)
 {
   const GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
 
-  return g_strdup_printf ("-DITEM_SPANS=%u -DFITS_CHUNK=%d",
-      MAX (params->item_spans, 1), params->fits_chunk);
+  return g_strdup_printf (
+      "-DHAS_FIXED_TAPS=%d -DITEM_SPANS=%u -DFITS_CHUNK=%d -DFEW_REGISTERS=%d",
+      params->has_fixed_taps, MAX (params->item_spans, 1), params->fits_chunk,
+      params->has_few_registers);
 }
 
 static void
@@ -233,7 +273,7 @@ fill_plan (gconstpointer data, const GstCLTileCandidate *candidate,
   if (shape->is_unscaled)
     plan_blocks (candidate, plan);
   else if (!candidate->use_local)
-    plan_direct (candidate, plan);
+    plan_direct (shape, candidate, plan);
   else if (is_cpu (candidate->limits))
     plan_strips (shape, candidate, plan);
   else
@@ -245,9 +285,7 @@ gst_cl_convert_tiling (const GstCLConvertShape *shape,
     const GstCLLimits *limits)
 {
   const gboolean on_cpu = is_cpu (limits);
-  const gboolean is_sparse = shape->has_few_taps &&
-      shape->scale[0] * shape->scale[1] >=
-          (on_cpu ? SPARSE_ON_CPU : SPARSE_ON_GPU);
+  const gboolean is_direct = gst_cl_convert_prefers_direct (shape, limits);
   GstCLTiling tiling = {
     .fill_plan = fill_plan,
     .get_options = get_options,
@@ -265,12 +303,12 @@ gst_cl_convert_tiling (const GstCLConvertShape *shape,
     return tiling;
   }
 
-  tiling.preferred_size = on_cpu ? 512 : is_sparse ? 32 : 128;
+  tiling.preferred_size = on_cpu ? 512 : is_direct ? 32 : 128;
   tiling.preference = on_cpu
       ? "The sums of a wider tile would leave the cache."
       : "A wider tile saves little of the halo, and leaves fewer work-groups "
         "resident.";
-  if (!is_sparse)
+  if (!is_direct)
     tiling.smallest_local_size = on_cpu ? CPU_SPAN : GST_CL_CONVERT_PASS_HEIGHT;
   return tiling;
 }

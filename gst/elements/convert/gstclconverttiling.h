@@ -6,6 +6,8 @@
 
 /* STAGED_TAPS of convert-tiled-rows.cl. */
 #define GST_CL_CONVERT_STAGED_TAPS 64
+/* Intel's work-items have fewer. */
+#define GST_CL_CONVERT_USUAL_REGISTERS 128
 /* The rows that a work-group of convert_tiled computes at once. */
 #define GST_CL_CONVERT_PASS_HEIGHT 8
 
@@ -15,12 +17,19 @@ typedef struct
   gboolean is_unscaled;
   /* The method reads at most two samples along each axis. */
   gboolean has_few_taps;
+  /* One load gives a pixel of the input, and the method gives neighbouring
+   * pixels of the output at most one in common. */
+  gboolean reads_pixels_once;
+  /* The program is built for the number of taps. */
+  gboolean has_fixed_taps;
   /* Along each axis, the input pixels for each output pixel. */
   gdouble scale[2];
   /* The input pixels to either side of a column that it depends on. */
   gdouble reach;
   /* The samples of two pixels in the input's widest plane. */
   guint pair_samples;
+  /* As in A420, chroma is weighted by an alpha of its own: a fifth sum. */
+  gboolean has_chroma_alpha;
 } GstCLConvertShape;
 
 typedef enum
@@ -36,9 +45,12 @@ typedef struct
   GstCLConvertAlgorithm algorithm;
   /* The Columns of local memory for each block of rows. */
   guint columns;
-  /* As convert-tiled-rows.cl and convert-tiled.cl describe them. */
+  /* As convert-taps.cl, convert-tiled-rows.cl and convert-tiled.cl describe
+   * them. */
+  gboolean has_fixed_taps;
   guint item_spans;
   gboolean fits_chunk;
+  gboolean has_few_registers;
 } GstCLConvertPlan;
 
 /* A kernel argument: Tiling in convert-tiled.cl. */
@@ -55,6 +67,10 @@ typedef struct
 
 /* Whether convert_blocks has a tile of @tile_size, which may be 0. */
 gboolean gst_cl_convert_blocks_fit (const GstCLLimits *limits, guint tile_size);
+
+/* Whether convert_direct is the first choice, and not a fallback. */
+gboolean gst_cl_convert_prefers_direct (const GstCLConvertShape *shape,
+    const GstCLLimits *limits);
 
 /* The tiling keeps a pointer to @shape. */
 GstCLTiling gst_cl_convert_tiling (const GstCLConvertShape *shape,

@@ -52,7 +52,7 @@ typedef struct
 GstCLSamplingArguments gst_cl_weights_build (const GstCLWeightRequest *request,
     GArray *words);
 
-/* Returns the compiler options that fix the taps of convert-tiled.cl to those
+/* Returns the compiler options that fix the taps of a kernel to those
  * of these tables, or NULL if there are more than @max_taps. */
 gchar *gst_cl_weights_fix_taps (const GstCLWeightRequest *request,
     gint max_taps);

@@ -19,6 +19,7 @@ kernel_names += [
   'convert/convert-direct.cl',
   'convert/convert-frames.cl',
   'convert/convert-light.cl',
+  'convert/convert-loads.cl',
   'convert/convert-pairs.cl',
   'convert/convert-pixels.cl',
   'convert/convert-spans.cl',

@@ -66,6 +66,40 @@ GST_START_TEST (test_scaling_needs_no_local_memory)
 }
 GST_END_TEST;
 
+/* From half a megapixel on, a GPU's program is compiled for its taps. */
+static const Conversion unshared[] = {
+  { "RGBA 1002x502", "RGBA 501x251", .method = "bilinear",
+      .content = CONTENT_HOLES },
+  { "RGBA 1002x502", "RGBA 501x251", .method = "area", .tile_size = 2 },
+  { "ARGB 1203x422", "RGBA64_LE 201x131", .method = "area", .add_borders = TRUE,
+      .content = CONTENT_HOLES, .layout = LAYOUT_ODD },
+  { "BGRx 1002x504" INTERLEAVED, "NV12 401x250" INTERLEAVED,
+      .method = "bilinear", .add_borders = TRUE },
+  { "NV12 1283x723", "NV12 213x121", .method = "nearest-neighbour" },
+};
+
+GST_START_TEST (test_large_reduction_without_overlap_reads_directly)
+{
+  lower_limits ("family=gpu");
+  assert_equals_string (check_conversion (&unshared[__i__]), "convert_direct");
+}
+GST_END_TEST;
+
+/* The two kernels count their taps differently. */
+GST_START_TEST (test_large_frame_changes_method_with_or_without_local_memory)
+{
+  static const gchar *const methods[] = { "area", "catrom", "bilinear" };
+  Conversion conversion = { "RGBA 1203x422", "RGBA 301x131", .method = "area" };
+
+  lower_limits (__i__ == 0 ? "family=gpu" : "family=gpu,local-memory=0");
+  g_autoptr (Rig) rig = convert_rig_new (&conversion);
+  for (guint i = 0; i < G_N_ELEMENTS (methods); i++) {
+    conversion.method = methods[i];
+    check_converted (rig, &conversion);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_scaling_fits_a_small_device)
 {
   lower_limits ("local-memory=4096,work-group-size=32");
@@ -134,6 +168,10 @@ convertlimits_suite (void)
   add_table_test (tcase, test_usual_work_gets_a_fast_kernel, choices);
   add_table_test (tcase, test_forced_tile_equals_the_reference, tile_sizes);
   add_table_test (tcase, test_scaling_needs_no_local_memory, varied);
+  add_table_test (tcase, test_large_reduction_without_overlap_reads_directly,
+      unshared);
+  tcase_add_loop_test (tcase,
+      test_large_frame_changes_method_with_or_without_local_memory, 0, 2);
   add_table_test (tcase, test_scaling_fits_a_small_device, varied);
   add_table_test (tcase, test_scaling_in_bands_equals_the_reference, varied);
   add_table_test (tcase, test_conversion_in_bands_equals_the_reference,

@@ -90,6 +90,8 @@ static const Conversion huge_reductions[] = {
       .is_exact = TRUE },
   { "GRAY16_LE 8x30000", "GRAY16_LE 8x3", .content = CONTENT_BRIGHTEST,
       .is_exact = TRUE },
+  { "GRAY16_LE 4x25000", "GRAY16_LE 4x1", .content = CONTENT_BRIGHTEST,
+      .is_exact = TRUE },
   { "RGBA64_LE 1200x800", "RGBA64_LE 3x2" },
 };
 
@@ -282,6 +284,23 @@ GST_START_TEST (test_mixed_stream_follows_the_flag_of_each_frame)
 }
 GST_END_TEST;
 
+/* Many of these means lie midway between two codes, and are sums of weights
+ * that float32 cannot hold. */
+static const Conversion ties[] = {
+  { "RGBA 802x402", "RGBA 401x201", .method = "area",
+      .content = CONTENT_HOLES },
+  { "RGBA 802x603", "RGBA 401x201", .method = "area" },
+  { "NV12 2406x402", "NV12 401x402", .method = "area",
+      .crop = { 0, 0, 2406, 402 } },
+  { "AYUV 802x402", "A420 802x402", .content = CONTENT_HOLES },
+};
+
+GST_START_TEST (test_ties_are_rounded_without_bias)
+{
+  check_conversion (&ties[__i__]);
+}
+GST_END_TEST;
+
 /* From half a megapixel on, a GPU's program is compiled for its taps. */
 static const Conversion large[] = {
   { "RGBA 1001x503", "RGBA 451x227", .method = "lanczos",
@@ -350,6 +369,7 @@ convertscaling_suite (void)
   tcase_add_test (tcase, test_crop_lies_within_the_crop_meta);
   tcase_add_test (tcase, test_crop_and_method_may_change_with_each_frame);
   add_table_test (tcase, test_zoom_from_the_whole_frame_compiles_once, zooms);
+  add_table_test (tcase, test_ties_are_rounded_without_bias, ties);
   add_table_test (tcase, test_large_frame_equals_the_reference, large);
   add_table_test (tcase, test_borders_keep_the_aspect_ratio, bordered);
   add_table_test (tcase, test_fields_are_kept_apart, interlaced);
