@@ -10,9 +10,12 @@ INLINE uint
 load_word (global const uchar *pixel, int channel, int *byte)
 {
   const int offset = FIRST_OF (SOURCE, channel) * SOURCE_BYTES;
+  /* The luma of YUY2 is aligned only to half a word. */
+  const int unit =
+      LESSER (SOURCE_UNIT, STEP_OF (SOURCE, channel) * SOURCE_BYTES);
 
-  *byte = offset % SOURCE_UNIT;
-  return load_bytes (pixel + (offset & -SOURCE_UNIT), SOURCE_UNIT);
+  *byte = offset % unit;
+  return load_bytes (pixel + (offset & -unit), unit);
 }
 
 /* Loads the channels of @layer from @pixel, which is sample @x, @y, with the

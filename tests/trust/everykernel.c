@@ -209,6 +209,7 @@ static const struct
       "", FALSE },
   { { "A420 45x28" INTERLEAVED, "ARGB64 21x12" INTERLEAVED },
       "family=gpu,local-memory=0", FALSE },
+  { { "UYVY 64x8", "RGBx 48x6" }, "family=gpu,local-memory=0", FALSE },
   { { "RGBA 1001x501", "NV12 45x19", .method = "bilinear" }, "", FALSE },
   { { "GRAY8 1001x501", "GRAY8 201x99" }, "", TRUE },
   { { "I420 69x67", "RGBx 45x51", .method = "catrom" }, "max-alloc=6000",
