@@ -367,23 +367,6 @@ kernel_suits (const ConvertOp *self, const GstCLConversion *next,
       (!is_direct || next->params.method == self->conversion.params.method);
 }
 
-/* Makes @self do @next instead, if that needs no new program and no new bands.
- */
-static gboolean
-take_over (ConvertOp *self, const GstCLConversion *next,
-    const GstCLLimits *limits)
-{
-  GstCLBandLayout band_layout = self->op.band_layout;
-
-  if (!kernel_suits (self, next, limits) ||
-      !move_bands (&band_layout, next, limits))
-    return FALSE;
-  self->op.band_layout = band_layout;
-  self->conversion = *next;
-  self->tables = NULL;
-  return TRUE;
-}
-
 GstCLOp *
 gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
     const GstCLConvertParams *params, GstCLOp *previous, GError **error)
@@ -391,17 +374,23 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
   const GstCLLimits *limits = &plan_params->context->device.limits;
   ConvertOp *last = (ConvertOp *) previous;
   GstCLConversion conversion;
+  gboolean has_outgrown_bands = FALSE;
 
   if (!gst_cl_conversion_init (&conversion, params, error))
     return NULL;
-  if (last != NULL && take_over (last, &conversion, limits))
-    return previous;
+  if (last != NULL && kernel_suits (last, &conversion, limits)) {
+    GstCLBandLayout moved = previous->band_layout;
 
-  /* A crop that has outgrown its bands is likely to go on growing. */
-  const gdouble headroom =
-      last != NULL && last->conversion.params.crop_varies && params->crop_varies
-      ? 2
-      : 1;
+    if (move_bands (&moved, &conversion, limits)) {
+      previous->band_layout = moved;
+      last->conversion = conversion;
+      last->tables = NULL;
+      return previous;
+    }
+    has_outgrown_bands =
+        params->crop_varies && params->method == last->conversion.params.method;
+  }
+
   ConvertOp *self = g_new0 (ConvertOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
@@ -414,7 +403,11 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
   self->table_buffer = last != NULL
       ? gst_cl_constant_buffer_ref (last->table_buffer)
       : gst_cl_constant_buffer_new (plan_params->context);
-  if (!fit_bands (self, headroom, limits, error) ||
+
+  /* Such a crop is likely to go on growing. */
+  const gboolean has_headroom =
+      has_outgrown_bands && fit_bands (self, 2, limits, NULL);
+  if (!(has_headroom || fit_bands (self, 1, limits, error)) ||
       !build_kernel (self, plan_params, error))
     return NULL;
 

@@ -75,6 +75,7 @@ static const Conversion unshared[] = {
       .content = CONTENT_HOLES, .layout = LAYOUT_ODD },
   { "BGRx 1002x504" INTERLEAVED, "NV12 401x250" INTERLEAVED,
       .method = "bilinear", .add_borders = TRUE },
+  { "UYVY 1284x723", "RGBx 427x241", .method = "bilinear" },
   { "NV12 1283x723", "NV12 213x121", .method = "nearest-neighbour" },
 };
 
@@ -159,6 +160,19 @@ GST_START_TEST (test_bands_follow_a_changing_crop)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_crop_grows_as_far_as_a_band_allows)
+{
+  Conversion conversion = { "GRAY8 700x700", "GRAY8 32x32",
+    .crop = { 0, 0, 320, 320 } };
+
+  lower_limits ("max-alloc=40000");
+  g_autoptr (Rig) rig = convert_rig_new (&conversion);
+  check_converted (rig, &conversion);
+  conversion.crop.w = conversion.crop.h = 640;
+  check_converted (rig, &conversion);
+}
+GST_END_TEST;
+
 static Suite *
 convertlimits_suite (void)
 {
@@ -177,6 +191,7 @@ convertlimits_suite (void)
   add_table_test (tcase, test_conversion_in_bands_equals_the_reference,
       unscaled);
   tcase_add_test (tcase, test_bands_follow_a_changing_crop);
+  tcase_add_test (tcase, test_crop_grows_as_far_as_a_band_allows);
   return suite;
 }
 
