@@ -104,9 +104,10 @@ load_spans (const Block *block, int layer, global const uchar *const *addresses,
 {
   UNROLL
   for (int i = 0; i < SPANS_OF (layer); i++) {
-#if USES_DENORMALS && HAS_FIXED_TAPS && PIXEL_IS_PADDED
-    /* All share one address. A Span past the chunk is left as it is, since no
-     * tap reads it. */
+#if USES_DENORMALS && HAS_FIXED_TAPS && HAS_PACKED_ALPHA && !TARGET_SHIFT_X
+    /* All share one address, which pays only where alpha adds to the
+     * arithmetic. A Span past the chunk is left as it is, since no tap reads
+     * it. */
     if (i > 0 && block->taps <= MAX_TAPS_AT_ONE_ADDRESS) {
       asm("{ .reg .pred p; setp.lt.s32 p, %2, %3; "
           "@p ld.global.nc.u32 %0, [%1]; }"
