@@ -78,13 +78,14 @@ contains (const gchar *name, const gchar *part)
 /* OpenCL has no query for the register count. Intel's work-items have at most
  * 128, of which addresses and messages take about a quarter. AMD keeps those
  * separately and allows 256, but above 128 gfx9 cannot run a second wavefront
- * to hide latency. */
-static guint
-register_budget (cl_uint vendor)
+ * to hide latency. A CPU's vendor says nothing: PoCL 3.1 gives Intel's for
+ * AMD's too. */
+guint
+gst_cl_device_register_budget (cl_device_type type, cl_uint vendor)
 {
   if (vendor == NVIDIA_VENDOR_ID)
     return GST_CL_MAX_REGISTERS;
-  return vendor == INTEL_VENDOR_ID ? 96 : 128;
+  return vendor == INTEL_VENDOR_ID && (type & CL_DEVICE_TYPE_GPU) ? 96 : 128;
 }
 
 GstCLDeviceKind
@@ -128,8 +129,8 @@ read_limits (DeviceQuery *device, cl_device_type type, GstCLLimits *limits)
         : GST_CL_FAMILY_GPU,
     .compute_units = MAX (compute_units, 1),
     .vector_width = query_uint (device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
-    .item_registers =
-        register_budget (query_uint (device, CL_DEVICE_VENDOR_ID)),
+    .item_registers = gst_cl_device_register_budget (type,
+        query_uint (device, CL_DEVICE_VENDOR_ID)),
     /* Devices without a cache report 0. */
     .cache_line = 1U << (g_bit_storage (CLAMP (cache_line, 64, 256)) - 1),
     .local_memory = query_uint (device, CL_DEVICE_LOCAL_MEM_SIZE),

@@ -37,6 +37,8 @@ gboolean gst_cl_device_describe (GstCLDevice *device, cl_device_id id,
 GstCLDeviceKind gst_cl_device_classify (cl_device_type type,
     const GstCLLimits *limits);
 
+guint gst_cl_device_register_budget (cl_device_type type, cl_uint vendor);
+
 /* Whether @choice, a value of the device property, asks for automatic
  * selection. */
 gboolean gst_cl_device_choice_is_auto (const gchar *choice);

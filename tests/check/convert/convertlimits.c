@@ -82,7 +82,12 @@ static const Conversion unshared[] = {
 GST_START_TEST (test_large_reduction_without_overlap_reads_directly)
 {
   lower_limits ("family=gpu");
-  assert_equals_string (check_conversion (&unshared[__i__]), "convert_direct");
+  g_autoptr (Rig) rig = convert_rig_new (&unshared[__i__]);
+
+  check_converted (rig, &unshared[__i__]);
+  skip_unless (plan_uint (rig->element, "register-limit") >= 128,
+      "with fewer than 128 registers, no program is compiled for its taps");
+  assert_equals_string (plan_string (rig->element, "kernel"), "convert_direct");
 }
 GST_END_TEST;
 

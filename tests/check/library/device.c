@@ -76,6 +76,24 @@ GST_START_TEST (test_devices_are_classified)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_only_a_gpu_has_the_registers_of_its_vendor)
+{
+  static const struct
+  {
+    cl_device_type type;
+    cl_uint vendor;
+    guint registers;
+  } cases[] = { { CL_DEVICE_TYPE_GPU, 0x10de, 256 },
+    { CL_DEVICE_TYPE_GPU, 0x1002, 128 }, { CL_DEVICE_TYPE_GPU, 0x8086, 96 },
+    { CL_DEVICE_TYPE_CPU, 0x8086, 128 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    assert_equals_int (gst_cl_device_register_budget (cases[i].type,
+                           cases[i].vendor),
+        cases[i].registers);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_limits_are_lowered_and_never_raised)
 {
   GstCLLimits limits = { .family = GST_CL_FAMILY_CPU,
@@ -128,6 +146,7 @@ device_suite (void)
   tcase_add_test (tcase, test_choice_by_type_index_or_name);
   tcase_add_test (tcase, test_failed_choice_says_what_there_is);
   tcase_add_test (tcase, test_devices_are_classified);
+  tcase_add_test (tcase, test_only_a_gpu_has_the_registers_of_its_vendor);
   tcase_add_test (tcase, test_limits_are_lowered_and_never_raised);
   tcase_add_test (tcase, test_bad_limits_are_quoted);
   return suite;
