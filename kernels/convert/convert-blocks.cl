@@ -86,6 +86,7 @@ load_row (const Job *job, Window *window, int plane, int row, bool is_whole)
   global const uchar *from = window_row (job, window, plane, row);
   uchar staged[(LANES + 2) * 16];
 
+  PREFETCH (from + (window->x >> 1) * bytes + PREFETCH_DISTANCE);
   ROLLED
   for (int i = 0; !is_whole && i < LANES + 2; i++) {
     const int start = window_pair (job, window, i) * bytes;

@@ -186,15 +186,24 @@ scatter_run (global uchar *to, int room, int bytes, const Pair *run)
           : (first) == 1 ? (ushort8) (a.s147a, a.sd, b.s036) \
                          : (ushort8) (a.s258b, a.se, b.s147))
 
-INLINE uint16
+typedef struct
+{
+  uint8 lo;
+  uint8 hi;
+} Halves;
+
+/* The result is not a uint16, which AVX-512 would join and then split again. */
+INLINE Halves
 interleave (uint8 even, uint8 odd)
 {
-  const uint16 both = (uint16) (even, odd);
   /* In these two steps, each is one instruction of AVX2. */
-  const ulong4 low = as_ulong4 (both.s08194c5d);
-  const ulong4 high = as_ulong4 (both.s2a3b6e7f);
+  const ulong4 low = as_ulong4 ((uint8) (even.s0, odd.s0, even.s1, odd.s1,
+      even.s4, odd.s4, even.s5, odd.s5));
+  const ulong4 high = as_ulong4 ((uint8) (even.s2, odd.s2, even.s3, odd.s3,
+      even.s6, odd.s6, even.s7, odd.s7));
 
-  return as_uint16 ((ulong8) (low.lo, high.lo, low.hi, high.hi));
+  return (Halves){ as_uint8 ((ulong4) (low.lo, high.lo)),
+    as_uint8 ((ulong4) (low.hi, high.hi)) };
 }
 
 /* A run at the edge of the frame goes through private memory, so there is a
@@ -252,12 +261,12 @@ interleave (uint8 even, uint8 odd)
           as_uchar16 ( \
               (ushort8) (b.s5, c.s5, a.s6, b.s6, c.s6, a.s7, b.s7, c.s7))); \
     } else if (bytes == 8) { \
-      const uint16 both = interleave (words[0], words[1]); \
+      const Halves both = interleave (words[0], words[1]); \
       STORE_WORDS (space, to, both.lo); \
       STORE_WORDS (space, to + 32, both.hi); \
     } else { \
-      const uint16 even = interleave (words[0], words[2]); \
-      const uint16 odd = interleave (words[1], words[3]); \
+      const Halves even = interleave (words[0], words[2]); \
+      const Halves odd = interleave (words[1], words[3]); \
       STORE_WORDS (space, to, interleave (even.lo, odd.lo).lo); \
       STORE_WORDS (space, to + 32, interleave (even.lo, odd.lo).hi); \
       STORE_WORDS (space, to + 64, interleave (even.hi, odd.hi).lo); \
@@ -279,7 +288,14 @@ scatter_run (global uchar *to, int room, int bytes, const Pair *run)
 }
 
 #define RUN_ALIGNMENT(bytes) 1
-#define store_run store_run_global
+#define PREFETCH_DISTANCE 1024
+
+INLINE void
+store_run (global uchar *to, int bytes, const Pair *run)
+{
+  PREFETCH (to + PREFETCH_DISTANCE);
+  store_run_global (to, bytes, run);
+}
 #endif
 
 /* Stores the @run that starts at pixel @x, as far as it lies within @plane. A
