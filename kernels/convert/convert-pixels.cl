@@ -55,10 +55,10 @@ store_pixel (const Job *job, int grid, int x, int y, const float values[4])
       words[PLANE_OF (TARGET, channel)])
   FOR_0_TO_3 (PUT_CHANNEL);
 
-#define STORE_WORDS(channel) \
+#define STORE_GATHERED(channel) \
   if (IS_WRITTEN (grid, channel) && FIRST_OF (TARGET, channel) == 0 && \
       !IS_STORED_IN_BYTES (channel)) \
   store_plane (job, channel, x, y, words[PLANE_OF (TARGET, channel)])
-  FOR_0_TO_3 (STORE_WORDS);
+  FOR_0_TO_3 (STORE_GATHERED);
 }
 #endif

@@ -55,6 +55,14 @@ typedef struct
   guint compute_capability;
 } GstCLLimits;
 
+/* Whether a work-item has fewer registers than a 5x5 window or unrolled taps
+ * need, as on Intel's GPUs. */
+static inline gboolean
+gst_cl_has_few_registers (const GstCLLimits *limits)
+{
+  return limits->item_registers < 128;
+}
+
 /* Applies @text, in the syntax of GST_CL_LIMITS. It never raises a limit. */
 gboolean gst_cl_limits_lower (GstCLLimits *limits, const gchar *text,
     GError **error);

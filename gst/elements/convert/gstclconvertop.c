@@ -280,7 +280,7 @@ fix_taps (const GstCLConversion *conversion, gboolean is_direct,
 
   request.rows_share_taps = request.rows_overhang = !is_direct;
   if (limits->family != GST_CL_FAMILY_GPU || params->crop_varies ||
-      limits->item_registers < GST_CL_CONVERT_USUAL_REGISTERS ||
+      gst_cl_has_few_registers (limits) ||
       MAX ((guint64) request.source.w * request.source.h,
           (guint64) request.target.w * request.target.h) < LEAST_FIXED_PIXELS ||
       gst_cl_weights_max_size (&request) >

@@ -209,8 +209,7 @@ plan_tiled (const GstCLConvertShape *shape, const GstCLTileCandidate *candidate,
   plan->item_height = ROWS_PER_BLOCK;
   prefer_height (candidate, GST_CL_CONVERT_PASS_HEIGHT, plan);
   params->has_fixed_taps = shape->has_fixed_taps;
-  params->has_few_registers =
-      candidate->limits->item_registers < GST_CL_CONVERT_USUAL_REGISTERS;
+  params->has_few_registers = gst_cl_has_few_registers (candidate->limits);
   params->item_spans = spans_per_column > 1.5 ? 2 : 1;
   plan->item_width = spans_per_column < 0.75 &&
           !(params->has_few_registers && shape->has_chroma_alpha)

@@ -6,8 +6,6 @@
 
 /* STAGED_TAPS of convert-tiled-rows.cl. */
 #define GST_CL_CONVERT_STAGED_TAPS 64
-/* Intel's work-items have fewer. */
-#define GST_CL_CONVERT_USUAL_REGISTERS 128
 /* The rows that a work-group of convert_tiled computes at once. */
 #define GST_CL_CONVERT_PASS_HEIGHT 8
 

@@ -18,14 +18,6 @@ is_cpu (const GstCLTileCandidate *candidate)
   return candidate->limits->family == GST_CL_FAMILY_CPU;
 }
 
-/* With fewer registers than a 5x5 window needs, a work-item's block must be
- * small. */
-static gboolean
-has_few_registers (const GstCLLimits *limits)
-{
-  return limits->item_registers < 128;
-}
-
 /* The size of four values, in the type that kernels/stencil/samples.cl uses. */
 static guint
 quad_size (const GstCLStencilShape *shape, const GstCLTileCandidate *candidate)
@@ -88,7 +80,7 @@ best_item_width (const GstCLStencilShape *shape, const GstCLLimits *limits)
 {
   if (shape->scatters)
     return 1;
-  if (shape->ranks || shape->from_image || has_few_registers (limits))
+  if (shape->ranks || shape->from_image || gst_cl_has_few_registers (limits))
     return 4;
   return shape->fixed && shape->rows < 9 ? 4 : 8;
 }
@@ -118,7 +110,7 @@ describe_separable_gpu (const GstCLStencilShape *shape,
   plan->item_width =
       MIN (plan->tile_width, best_item_width (shape, candidate->limits));
   plan->item_height = MIN (plan->tile_height,
-      has_few_registers (candidate->limits) && may_be_small ? 4 : 8);
+      gst_cl_has_few_registers (candidate->limits) && may_be_small ? 4 : 8);
   set_group_size (candidate, plan->item_height, plan);
   reserve_tile_memory (shape, candidate,
       (guint64) ((plan->tile_width + 2 * halo_quads (shape)) | 1) *
@@ -182,7 +174,7 @@ describe_window (const GstCLStencilShape *shape,
   const gboolean shares_loads = !is_cpu (candidate) && shape->fixed &&
       !shape->ranks && shape->rows <= MAX_UNROLLED_ROWS;
   const gboolean is_tall =
-      shares_loads && !has_few_registers (candidate->limits);
+      shares_loads && !gst_cl_has_few_registers (candidate->limits);
 
   plan->kernel = "window_tiled";
   plan->source = gst_cl_source_window_tiled;
@@ -300,7 +292,8 @@ static const struct
 static GstCLStencilKind
 kind_for_device (const GstCLStencilShape *shape, const GstCLLimits *limits)
 {
-  if (shape->kind != GST_CL_STENCIL_SLIDING || !has_few_registers (limits) ||
+  if (shape->kind != GST_CL_STENCIL_SLIDING ||
+      !gst_cl_has_few_registers (limits) ||
       MAX (shape->columns, shape->rows) <= 3)
     return shape->kind;
   return shape->is_separable ? GST_CL_STENCIL_SEPARABLE : GST_CL_STENCIL_WINDOW;
