@@ -2,7 +2,7 @@
 #include "gstclcolorimetry.h"
 
 #include "gst/elements/base/gstclallocation.h"
-#include "gstclcolor.h"
+#include "op/gstclcolor.h"
 
 /* In cd/m². */
 #define DEFAULT_PEAK 1000.0

@@ -2,7 +2,7 @@
 /* What the colorimetry, chroma site and HDR metadata in caps mean. */
 #pragma once
 
-#include "gstclconvertparams.h"
+#include "op/gstclconvertparams.h"
 
 typedef enum
 {

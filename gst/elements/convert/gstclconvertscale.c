@@ -21,7 +21,7 @@
 #include "gst/elements/base/gstclbasetransform.h"
 #include "gst/elements/base/gstclpadlinks.h"
 #include "gstclconvertcaps.h"
-#include "gstclconvertop.h"
+#include "op/gstclconvertop.h"
 
 /* A source with a free choice takes the first, and so does a tie. */
 #define FORMATS \

@@ -2,7 +2,7 @@
 /* What is scaled, where to and how: the crop, the borders and the method. */
 #pragma once
 
-#include "gstclconvertparams.h"
+#include "op/gstclconvertparams.h"
 
 #define GST_TYPE_CL_SCALE_METHOD (gst_cl_scale_method_get_type ())
 GType gst_cl_scale_method_get_type (void);

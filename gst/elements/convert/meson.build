@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 element_sources += files(
-  'gstclcolor.c',
   'gstclcolorchoice.c',
   'gstclcolorimetry.c',
   'gstclconvertcaps.c',
-  'gstclconversion.c',
-  'gstclconvertformat.c',
-  'gstclconvertop.c',
   'gstclconvertscale.c',
-  'gstclconverttiling.c',
-  'gstcllight.c',
   'gstclscaling.c',
-  'gstclweights.c')
+  'op/gstclcolor.c',
+  'op/gstclconversion.c',
+  'op/gstclconvertformat.c',
+  'op/gstclconvertop.c',
+  'op/gstclconverttiling.c',
+  'op/gstcllight.c',
+  'op/gstclweights.c')
 
 kernel_names += [
   'convert/convert-blocks.cl',

@@ -3,7 +3,7 @@
 
 #include "bridge.h"
 #include "export.h"
-#include "gst/elements/convert/gstclconvertop.h"
+#include "gst/elements/convert/op/gstclconvertop.h"
 
 static GstCLConvertFrame
 whole_frame (const gchar *caps_text)

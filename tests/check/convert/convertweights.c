@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "gst/elements/convert/gstclconversion.h"
+#include "gst/elements/convert/op/gstclconversion.h"
 #include "rig.h"
 
 #define N_CASES 4000

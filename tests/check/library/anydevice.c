@@ -3,7 +3,7 @@
  * candidates, nor anything that the elements then ask of the driver. */
 
 #include "frames.h"
-#include "gst/elements/convert/gstclconverttiling.h"
+#include "gst/elements/convert/op/gstclconverttiling.h"
 #include "gst/elements/imagefilter/gstclstenciltiling.h"
 #include "gst/elements/matmul/gstclmatmultiling.h"
 #include "gst/elements/transpose/gstcltransposetiling.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The tile planner, on devices that are made up. */
 
-#include "gst/elements/convert/gstclconverttiling.h"
+#include "gst/elements/convert/op/gstclconverttiling.h"
 #include "gst/elements/imagefilter/gstclstenciltiling.h"
 #include "gst/elements/matmul/gstclmatmultiling.h"
 #include "gst/elements/transpose/gstcltransposetiling.h"
