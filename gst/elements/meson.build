@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# Each folder adds its C files, and the names of its files in kernels/.
+# Each folder adds its C files, the names of its files in kernels/, and any
+# headers that kernels use too.
 element_sources = []
 kernel_names = []
+kernel_sources = []
 subdir('base')
 subdir('convert')
 subdir('imagefilter')
@@ -12,7 +14,6 @@ subdir('transfer')
 subdir('transpose')
 
 kernel_dir = meson.project_source_root() / 'kernels'
-kernel_sources = []
 foreach name : kernel_names
   kernel_sources += kernel_dir / name
 endforeach

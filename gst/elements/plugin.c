@@ -7,6 +7,7 @@ GST_ELEMENT_REGISTER_DECLARE (cldownload);
 GST_ELEMENT_REGISTER_DECLARE (climagefilter);
 GST_ELEMENT_REGISTER_DECLARE (clkernel);
 GST_ELEMENT_REGISTER_DECLARE (clmatmul);
+GST_ELEMENT_REGISTER_DECLARE (clpreprocess);
 GST_ELEMENT_REGISTER_DECLARE (cltranspose);
 GST_ELEMENT_REGISTER_DECLARE (clupload);
 GST_ELEMENT_REGISTER_DECLARE (matrixenc);
@@ -36,6 +37,7 @@ plugin_init (GstPlugin *plugin)
       GST_ELEMENT_REGISTER (climagefilter, plugin) &&
       GST_ELEMENT_REGISTER (clkernel, plugin) &&
       GST_ELEMENT_REGISTER (clmatmul, plugin) &&
+      GST_ELEMENT_REGISTER (clpreprocess, plugin) &&
       GST_ELEMENT_REGISTER (cltranspose, plugin) &&
       GST_ELEMENT_REGISTER (clupload, plugin) &&
       GST_ELEMENT_REGISTER (matrixenc, plugin) &&

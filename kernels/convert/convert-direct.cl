@@ -182,8 +182,9 @@ scale_pixels (const Job *job, const Sampling *sampling,
 KERNEL
 convert_direct (SCALING_PARAMETERS)
 {
-  const Job job = JOB_ARGUMENTS;
+  Job job = JOB_ARGUMENTS;
 
+  tables = select_entry (&job, &sampling, tables);
   ROLLED
   for (uint step = 0; step < TILE_WIDTH * TILE_HEIGHT / ITEM_HEIGHT;
        step += GROUP_SIZE) {

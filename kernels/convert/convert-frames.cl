@@ -93,6 +93,8 @@ typedef struct
   float tones[12];
   float alpha[2];
   float border[4];
+  float gains[3];
+  float biases[3];
   float snap;
   int max_code;
   uint source_mask;

@@ -2,6 +2,9 @@
 /* The output stage of the kernels that finish one pixel at a time. Neighbouring
  * work-items write neighbouring pixels. */
 
+/* Video has no batches. */
+#define select_entry(job, sampling, tables) (tables)
+
 #if LANES == 1
 /* Otherwise the channels of a plane are gathered into words. */
 #define IS_STORED_IN_BYTES(channel) \

@@ -9,8 +9,16 @@
 typedef struct
 {
   Lanes sums[TILE_WIDTH][N_CHANNELS];
+  /* For a tensor, these are floats. */
   Words codes[4][TILE_WIDTH];
 } Strip;
+
+#if TENSOR_BYTES
+#define STRIP_CODE(job, channel, value) \
+  as_words (normalized (job, channel, value))
+#else
+#define STRIP_CODE(job, channel, value) round_to_code (job, value)
+#endif
 
 INLINE void
 transpose (const uint8 rows[8], uint8 columns[8])
@@ -264,12 +272,39 @@ scale_strip (const Job *job, const Sampling *sampling, global const int *tables,
     UNROLL
     for (int j = 0; j < 4; j++) {
       if (IS_WRITTEN (grid, j))
-        strip->codes[j][i] = round_to_code (job, values[j]);
+        strip->codes[j][i] = STRIP_CODE (job, j, values[j]);
     }
   }
 }
 
 /* The output stage. Stores eight rows of @plane from its row @y on. */
+#if TENSOR_BYTES
+INLINE void
+store_strip (const Job *job, int plane, int x, int y, local const Strip *strip)
+{
+  const uint step = STEP_OF (TARGET, 0);
+  const int count = min (TILE_WIDTH, job->target.width - x) * step;
+  const int height = min (LANES, job->target.height - y);
+
+  for (int start = 0; start < count; start += LANES) {
+    uint8 columns[8];
+    uint8 rows[8];
+
+    UNROLL
+    for (int i = 0; i < 8; i++) {
+      const uint number = min (start + i, count - 1);
+
+      columns[i] = strip->codes[plane + number % step][number / step];
+    }
+    transpose (columns, rows);
+    ROLLED
+    for (int i = 0; i < height; i++)
+      store_some_numbers (target_row (job, plane, y + i) +
+              (x * step + start) * TENSOR_BYTES,
+          count - start, as_lanes (rows[i]));
+  }
+}
+#else
 INLINE void
 store_strip (const Job *job, int plane, int x, int y, local const Strip *strip)
 {
@@ -313,15 +348,17 @@ store_strip (const Job *job, int plane, int x, int y, local const Strip *strip)
     }
   }
 }
+#endif
 
 KERNEL
 convert_strips (SCALING_PARAMETERS, local Column *columns, int pitch)
 {
-  const Job job = JOB_ARGUMENTS;
+  Job job = JOB_ARGUMENTS;
   const int x = TILE_COLUMN * TILE_WIDTH;
   const int top = TILE_ROW * TILE_HEIGHT;
   local Strip *strip = (local Strip *) (columns + pitch);
 
+  tables = select_entry (&job, &sampling, tables);
   ROLLED
   for (int y = top; y < min (top + TILE_HEIGHT, job.target.height);
        y += LANES) {

@@ -2,29 +2,19 @@
 /* What the scaling kernels share: weight tables, layers and borders.
  *
  * The host has put the method, crop, siting and fields into the weights, so the
- * kernels know nothing of them. gstclweights.h describes the tables.
+ * kernels know nothing of them.
  *
  *   HAS_FIXED_TAPS  table n has ROW_TAPS_n or COLUMN_TAPS_n taps
  */
 
-#define COLUMNS_PER_BLOCK 32
-#define ROWS_PER_BLOCK 4
-
-/* As GstCLWeightTable and GstCLSamplingArguments in gstclweights.h. */
-typedef struct
-{
-  int firsts;
-  int weights;
-  int taps;
-  int last_first;
-} Table;
-
+/* As GstCLSamplingArguments in gstclweights.h. */
 typedef struct
 {
   Table columns[2][2];
   Table rows[2][2];
   int picture[2][4];
   int has_fields;
+  int entry_words;
 } Sampling;
 
 #define SCALING_PARAMETERS \
@@ -38,13 +28,10 @@ first_of (global const int *tables, Table table, uint index)
   return min ((uint) tables[table.firsts + index], (uint) table.last_first);
 }
 
-/* Returns the weight of the first tap of entry @index. Its further taps follow
- * at a step of @block. */
 INLINE global const float *
 weights_of (global const int *tables, Table table, uint index, uint block)
 {
-  return (global const float *) tables +
-      (table.weights + index / block * block * table.taps + index % block);
+  return (global const float *) tables + first_weight_of (table, index, block);
 }
 
 /* A layer is the channels of the source that share a plane and a grid. It has

@@ -238,10 +238,11 @@ scale_tile (Tile *tile, int grid, int row, bool is_own)
 KERNEL
 convert_tiled (SCALING_PARAMETERS, local Column *columns, Tiling tiling)
 {
-  const Job job = JOB_ARGUMENTS;
+  Job job = JOB_ARGUMENTS;
   const uint luma_rows = 1 << TARGET_SHIFT_Y;
   const uint period = luma_rows + TARGET_SHIFT_X;
-  Tile tile = { &job, &sampling, tables, columns, tiling };
+  Tile tile = { &job, &sampling, select_entry (&job, &sampling, tables),
+    columns, tiling };
 
   /* Only a forced tile is taller than the two blocks. */
   ROLLED

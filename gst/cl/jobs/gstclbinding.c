@@ -23,10 +23,12 @@ staging_take (GstCLStaging *staging, const GstCLOperand *operand,
     gboolean alternate)
 {
   const gsize size = operand->layout.size;
-  GstMemory **slot = &staging->memories[staging->next];
 
-  if (alternate)
-    staging->next = (staging->next + 1) % G_N_ELEMENTS (staging->memories);
+  if (alternate && !operand->is_repeated)
+    staging->current =
+        (staging->current + 1) % G_N_ELEMENTS (staging->memories);
+
+  GstMemory **slot = &staging->memories[staging->current];
   if (*slot != NULL && (*slot)->size != size &&
       !(operand->size_varies && gst_cl_memory_can_reuse ((*slot)->size, size)))
     g_clear_pointer (slot, gst_memory_unref);
@@ -255,7 +257,8 @@ bind_staged (GstCLBinding *self, GstCLCommands *commands, GError **error)
 {
   const GstCLLayout *layout = &self->operand.layout;
 
-  if (!is_output (self) && !copy_staged (self, commands->stats, error))
+  if (!is_output (self) && !self->operand.is_repeated &&
+      !copy_staged (self, commands->stats, error))
     return FALSE;
 
   for (guint i = 0; i < layout->n_planes; i++) {

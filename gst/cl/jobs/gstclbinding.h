@@ -26,7 +26,7 @@ typedef struct
 {
   GstCLContext *context;
   GstMemory *memories[2];
-  guint next;
+  guint current;
   GstCLChunkedTransfer chunked;
   GstBuffer *bands[2];
 } GstCLStaging;

@@ -20,6 +20,9 @@ typedef struct
   guint alignment;
   /* The next buffer may have another size. */
   gboolean size_varies;
+  /* For input: the next job reads the same buffer as the last, so a copy that
+   * was made for that one will do. */
+  gboolean is_repeated;
 } GstCLOperand;
 
 struct _GstCLOp

@@ -20,6 +20,8 @@ element_sources += files(
   'meta/gstclgeometry.c',
   'meta/gstclmovemeta.c',
   'meta/gstclpermutation.c',
+  'meta/gstclregionspec.c',
+  'meta/gstclroi.c',
   'meta/gstclsegmentation.c')
 
 kernel_names += [

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclcolorimetry.h"
 
-#include "gst/elements/base/gstclallocation.h"
+#include "gst/elements/base/gstclbasetransform.h"
 #include "op/gstclcolor.h"
 
 /* In cd/m². */
 #define DEFAULT_PEAK 1000.0
 #define MAX_PEAK 10000.0
 
-GType
-gst_cl_color_mode_get_type (void)
+static GType
+get_color_mode_type (void)
 {
   static const GEnumValue modes[] = {
     { GST_CL_COLOR_MODE_AUTO,
@@ -27,6 +27,15 @@ gst_cl_color_mode_get_type (void)
   if (g_once_init_enter (&type))
     g_once_init_leave (&type, g_enum_register_static ("GstCLColorMode", modes));
   return type;
+}
+
+GParamSpec *
+gst_cl_param_spec_color_mode (void)
+{
+  return g_param_spec_enum ("color-mode", "Color mode",
+      "Whether the transfer function and the primaries are converted too, and "
+      "HDR is tone-mapped",
+      get_color_mode_type (), GST_CL_COLOR_MODE_AUTO, GST_CL_PARAM_CONTROLLED);
 }
 
 gboolean

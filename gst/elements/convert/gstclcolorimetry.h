@@ -11,8 +11,8 @@ typedef enum
   GST_CL_COLOR_MODE_FULL,
 } GstCLColorMode;
 
-#define GST_TYPE_CL_COLOR_MODE (gst_cl_color_mode_get_type ())
-GType gst_cl_color_mode_get_type (void);
+/* The property color-mode. */
+GParamSpec *gst_cl_param_spec_color_mode (void);
 
 static inline gboolean
 gst_cl_colorimetry_is_hdr (const GstVideoColorimetry *colors)

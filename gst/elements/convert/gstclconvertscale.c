@@ -23,16 +23,7 @@
 #include "gstclconvertcaps.h"
 #include "op/gstclconvertop.h"
 
-/* A source with a free choice takes the first, and so does a tie. */
-#define FORMATS \
-  "{ RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, I420, NV12, GRAY8, " \
-  "YV12, IYUV, NV21, RGB, BGR, GBR, RGBP, BGRP, GBRA, AYUV, VUYA, A420, " \
-  "Y444, NV24, Y42B, NV16, YUY2, UYVY, YVYU, GRAY16_LE, GRAY16_BE, " \
-  "P010_10LE, P016_LE, I420_10LE, I420_10BE, I420_12LE, I420_12BE, " \
-  "I422_10LE, I422_10BE, I422_12LE, I422_12BE, Y444_10LE, Y444_10BE, " \
-  "Y444_12LE, Y444_12BE, Y444_16LE, ARGB64, RGBA64_LE }"
-
-#define CAPS GST_CL_VIDEO_CAPS (FORMATS)
+#define CAPS GST_CL_VIDEO_CAPS (GST_CL_CONVERT_FORMATS)
 
 enum
 {
@@ -55,9 +46,9 @@ typedef struct
 } Settings;
 
 static const Settings defaults = {
-  .method = GST_CL_SCALE_BILINEAR2,
+  .method = GST_CL_DEFAULT_METHOD,
   .add_borders = TRUE,
-  .border_color = 0xff000000,
+  .border_color = GST_CL_DEFAULT_BORDER_COLOR,
   .color_mode = GST_CL_COLOR_MODE_AUTO,
 };
 
@@ -279,39 +270,22 @@ gst_cl_convert_scale_commit_settings (GstCLBaseTransform *base)
   return GST_CL_CONVERT_SCALE (base)->needs_new_caps;
 }
 
-static GstVideoInterlaceMode
-get_interlace_mode (const GstCaps *caps)
-{
-  const gchar *name =
-      gst_structure_get_string (gst_caps_get_structure (caps, 0),
-          "interlace-mode");
-
-  return name != NULL ? gst_video_interlace_mode_from_string (name)
-                      : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
-}
-
 static gboolean
 check_interlacing (const GstCLOpRequest *request, gboolean passes_through,
     GError **error)
 {
-  const GstVideoInterlaceMode mode = get_interlace_mode (request->input.caps);
+  const GstVideoInterlaceMode mode =
+      gst_cl_caps_get_interlace_mode (request->input.caps);
   const GstVideoInterlaceMode output_mode =
-      get_interlace_mode (request->output.caps);
+      gst_cl_caps_get_interlace_mode (request->output.caps);
 
-  if (mode != output_mode)
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "The input is progressive, but downstream asks for interlace-mode=%s. "
-        "Put an interlace element after clconvertscale.",
-        gst_video_interlace_mode_to_string (output_mode));
-  else if (!passes_through &&
-      (mode == GST_VIDEO_INTERLACE_MODE_FIELDS ||
-          mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE))
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "With interlace-mode=%s the fields are stored apart, and cannot be "
-        "converted. Put a deinterlace element first.",
-        gst_video_interlace_mode_to_string (mode));
-  else
-    return TRUE;
+  if (mode == output_mode)
+    return passes_through || gst_cl_check_fields (request->input.caps, error);
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+      "The input is progressive, but downstream asks for interlace-mode=%s. "
+      "Put an interlace element after clconvertscale.",
+      gst_video_interlace_mode_to_string (output_mode));
   return FALSE;
 }
 
@@ -321,7 +295,8 @@ fit_picture (const GstCLOpRequest *request, const GstVideoRectangle *crop)
 {
   const GstVideoFormatInfo *format =
       gst_video_format_get_info (request->output.layout.format);
-  const gboolean is_interlaced = get_interlace_mode (request->output.caps) !=
+  const gboolean is_interlaced =
+      gst_cl_caps_get_interlace_mode (request->output.caps) !=
       GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
   const gint units[2] = { 1 << format->w_sub[1],
     1 << (format->h_sub[1] * (is_interlaced ? 2 : 1)) };
@@ -336,14 +311,12 @@ describe_work (GstCLConvertParams *params, const GstCLOpRequest *request,
     const Settings *settings, gboolean frame_is_interlaced, GError **error)
 {
   const GstCaps *caps = request->input.caps;
-  const GstVideoInterlaceMode mode = get_interlace_mode (caps);
 
   *params = (GstCLConvertParams){
     .method = settings->method,
     .peak = gst_cl_caps_get_peak (caps),
     .border_color = settings->border_color,
-    .has_fields = mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
-        (mode == GST_VIDEO_INTERLACE_MODE_MIXED && frame_is_interlaced),
+    .has_fields = gst_cl_frame_has_fields (caps, frame_is_interlaced),
   };
   if (!gst_cl_convert_frame_from_caps (&params->input, caps, error) ||
       !gst_cl_crop_check (&settings->crop, caps, error) ||
@@ -577,29 +550,21 @@ static void
 install_properties (GObjectClass *klass)
 {
   g_object_class_install_property (klass, PROP_METHOD,
-      g_param_spec_enum ("method", "Method",
-          "The filter that resamples the picture where it is scaled",
-          GST_TYPE_CL_SCALE_METHOD, defaults.method, GST_CL_PARAM_CONTROLLED));
+      gst_cl_param_spec_method ());
   g_object_class_install_property (klass, PROP_ADD_BORDERS,
       g_param_spec_boolean ("add-borders", "Add borders",
           "Keep the display aspect ratio with centred borders, rather than "
           "stretch the picture",
           defaults.add_borders, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_BORDER_COLOR,
-      g_param_spec_uint ("border-color", "Border color",
-          "The color of the borders, as big-endian ARGB", 0, G_MAXUINT32,
-          defaults.border_color, GST_CL_PARAM_CONTROLLED));
+      gst_cl_param_spec_border_color ());
   g_object_class_install_property (klass, PROP_CROP,
       g_param_spec_string ("crop", "Crop",
           "The part of the input to show, as \"x,y,width,height\" in luma "
           "pixels, after any crop meta",
           NULL, GST_CL_PARAM_LIVE));
   g_object_class_install_property (klass, PROP_COLOR_MODE,
-      g_param_spec_enum ("color-mode", "Color mode",
-          "Whether the transfer function and the primaries are converted too, "
-          "and HDR is tone-mapped",
-          GST_TYPE_CL_COLOR_MODE, defaults.color_mode,
-          GST_CL_PARAM_CONTROLLED));
+      gst_cl_param_spec_color_mode ());
 }
 
 static void

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "gst/cl/gstclerror.h"
+#include "gst/elements/base/gstclbasetransform.h"
 
-GType
-gst_cl_scale_method_get_type (void)
+static GType
+get_method_type (void)
 {
   static const GEnumValue methods[] = {
     { GST_CL_SCALE_NEAREST, "The nearest sample", "nearest-neighbour" },
@@ -28,6 +28,22 @@ gst_cl_scale_method_get_type (void)
   return type;
 }
 
+GParamSpec *
+gst_cl_param_spec_method (void)
+{
+  return g_param_spec_enum ("method", "Method",
+      "The filter that resamples the picture where it is scaled",
+      get_method_type (), GST_CL_DEFAULT_METHOD, GST_CL_PARAM_CONTROLLED);
+}
+
+GParamSpec *
+gst_cl_param_spec_border_color (void)
+{
+  return g_param_spec_uint ("border-color", "Border color",
+      "The color of the borders, as big-endian ARGB", 0, G_MAXUINT32,
+      GST_CL_DEFAULT_BORDER_COLOR, GST_CL_PARAM_CONTROLLED);
+}
+
 GstCLPictureSize
 gst_cl_picture_size_from_caps (const GstCaps *caps,
     const GstVideoRectangle *crop)
@@ -46,6 +62,42 @@ gst_cl_picture_size_from_caps (const GstCaps *caps,
     size.height = crop->h;
   }
   return size;
+}
+
+GstVideoInterlaceMode
+gst_cl_caps_get_interlace_mode (const GstCaps *caps)
+{
+  const gchar *name =
+      gst_structure_get_string (gst_caps_get_structure (caps, 0),
+          "interlace-mode");
+
+  return name != NULL ? gst_video_interlace_mode_from_string (name)
+                      : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+}
+
+gboolean
+gst_cl_frame_has_fields (const GstCaps *caps, gboolean is_interlaced)
+{
+  const GstVideoInterlaceMode mode = gst_cl_caps_get_interlace_mode (caps);
+
+  return mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+      (mode == GST_VIDEO_INTERLACE_MODE_MIXED && is_interlaced);
+}
+
+gboolean
+gst_cl_check_fields (const GstCaps *caps, GError **error)
+{
+  const GstVideoInterlaceMode mode = gst_cl_caps_get_interlace_mode (caps);
+
+  if (mode != GST_VIDEO_INTERLACE_MODE_FIELDS &&
+      mode != GST_VIDEO_INTERLACE_MODE_ALTERNATE)
+    return TRUE;
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+      "With interlace-mode=%s the fields are stored apart, and cannot be "
+      "converted. Put a deinterlace element first.",
+      gst_video_interlace_mode_to_string (mode));
+  return FALSE;
 }
 
 gboolean

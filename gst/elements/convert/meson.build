@@ -4,7 +4,13 @@ element_sources += files(
   'gstclcolorimetry.c',
   'gstclconvertcaps.c',
   'gstclconvertscale.c',
+  'gstclfit.c',
+  'gstclplacement.c',
+  'gstclpreprocess.c',
+  'gstclpreprocesssettings.c',
   'gstclscaling.c',
+  'gstcltensorcaps.c',
+  'op/gstclbatchtables.c',
   'op/gstclcolor.c',
   'op/gstclconversion.c',
   'op/gstclconvertformat.c',
@@ -13,7 +19,10 @@ element_sources += files(
   'op/gstcllight.c',
   'op/gstclweights.c')
 
+kernel_sources += files('op/gstclscalefilter.h', 'op/gstclscalemethod.h')
+
 kernel_names += [
+  'convert/convert-batch-tables.cl',
   'convert/convert-blocks.cl',
   'convert/convert-color.cl',
   'convert/convert-direct.cl',
@@ -24,6 +33,8 @@ kernel_names += [
   'convert/convert-pixels.cl',
   'convert/convert-spans.cl',
   'convert/convert-strips.cl',
+  'convert/convert-tables.cl',
   'convert/convert-taps.cl',
+  'convert/convert-tensor.cl',
   'convert/convert-tiled-rows.cl',
   'convert/convert-tiled.cl']

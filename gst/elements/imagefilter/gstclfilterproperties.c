@@ -7,7 +7,6 @@
 
 /* A gain of a million already turns any difference of one code into white. */
 #define MAX_GAIN 1e6
-#define MAX_MARGIN 100
 #define MAX_FEATHER 4096
 #define DEFAULT_HOLD (500 * GST_MSECOND)
 
@@ -397,7 +396,7 @@ gst_cl_filter_properties_install (GObjectClass *klass)
       g_param_spec_double ("region-margin", "Region margin",
           "Added on each side of a region, as a fraction of its width or "
           "height",
-          0, MAX_MARGIN, 0, GST_CL_PARAM_CONTROLLED));
+          0, GST_CL_MAX_REGION_MARGIN, 0, GST_CL_PARAM_CONTROLLED));
   g_object_class_install_property (klass, PROP_VALUE (rules.selection.invert),
       g_param_spec_boolean ("invert-regions", "Invert regions",
           "Filter everything but the regions", FALSE, GST_CL_PARAM_CONTROLLED));

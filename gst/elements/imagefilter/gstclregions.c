@@ -3,75 +3,12 @@
 
 #include <math.h>
 
-#include "gst/cl/gstclerror.h"
-
 #define DEFAULT_BLOCK_SIZE 16
 #define BLOCKS_ALONG_REGION 8
 /* Blocks with a shorter side than this would still show detail. */
 #define MIN_AUTOMATIC_BLOCK 8
 /* This limit keeps the search for overlaps linear in the number of regions. */
 #define MAX_DISJOINT_REGIONS 64
-
-/* Fractions of the frame would round outward to one pixel in the corner. */
-static gboolean
-looks_normalized (const gdouble *numbers, guint count)
-{
-  gboolean has_fraction = FALSE;
-
-  for (guint i = 0; i < count; i++) {
-    if (fabs (numbers[i]) > 1)
-      return FALSE;
-    has_fraction |= numbers[i] != floor (numbers[i]);
-  }
-  return has_fraction;
-}
-
-gboolean
-gst_cl_regions_check (const gdouble *numbers, guint columns, guint rows,
-    GError **error)
-{
-  static const gchar *const names[] = { "x", "y", "width", "height" };
-
-  if (columns != 4) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "A region has %u numbers, and needs four. Write x,y,width,height, with "
-        "a semicolon between regions.",
-        columns);
-    return FALSE;
-  }
-  if (rows > GST_CL_MAX_REGIONS) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "There are %u regions, past the limit of %d. Merge neighbours, or "
-        "divide them among several elements.",
-        rows, GST_CL_MAX_REGIONS);
-    return FALSE;
-  }
-  for (guint i = 0; i < rows * 4; i++) {
-    const gdouble minimum = i % 4 < 2 ? -(gdouble) G_MAXUINT32 : 0;
-
-    if (!(numbers[i] >= minimum && numbers[i] <= G_MAXUINT32)) {
-      g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-          "The %s of region %u must be a number of pixels, from %.0f to "
-          "%u.",
-          names[i % 4], i / 4 + 1, minimum, G_MAXUINT32);
-      return FALSE;
-    }
-  }
-  if (looks_normalized (numbers, rows * 4)) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
-        "The regions look like fractions of the frame. Multiply them by its "
-        "width and height, to give them in pixels.");
-    return FALSE;
-  }
-  return TRUE;
-}
-
-/* A rectangle of the frame, in whole luma pixels. */
-typedef struct
-{
-  gint64 start[2];
-  gint64 end[2];
-} FrameBox;
 
 /* The state of gst_cl_region_list_fill(). */
 typedef struct
@@ -114,31 +51,9 @@ chroma_alignment (const GstCLSampleLayout *frame, guint axis)
       : 1U << gst_cl_sample_layout_field_shift (frame, last, axis);
 }
 
-/* Rounds @part of @box outward, and adds a margin in proportion to @box. */
-static FrameBox
-round_outward (const ListBuilder *self, const GstCLRectangle *box,
-    const GstCLRectangle *part)
-{
-  /* Absorbs rounding errors: 0.1 * 30 must count as exactly 3. */
-  const gdouble epsilon = 1e-6;
-  FrameBox rect;
-
-  for (guint axis = 0; axis < 2; axis++) {
-    const gdouble length = box->length[axis];
-    const gdouble margin = ceil (self->selection->margin * length - epsilon);
-    const gdouble start = box->start[axis] + part->start[axis] * length;
-    const gdouble end = start + part->length[axis] * length;
-
-    rect.start[axis] = (gint64) (floor (start + epsilon) - margin);
-    rect.end[axis] = length > 0 ? (gint64) (ceil (end - epsilon) + margin)
-                                : rect.start[axis];
-  }
-  return rect;
-}
-
 /* Grows @rect by @more, clips it, and grows it to whole chroma samples. */
-static FrameBox
-clip_and_align (const GstCLSampleLayout *frame, FrameBox rect, gint64 more)
+static GstCLFrameBox
+clip_and_align (const GstCLSampleLayout *frame, GstCLFrameBox rect, gint64 more)
 {
   for (guint axis = 0; axis < 2; axis++) {
     const gint64 size = frame->planes[0].size[axis];
@@ -155,7 +70,7 @@ clip_and_align (const GstCLSampleLayout *frame, FrameBox rect, gint64 more)
 }
 
 static GstCLPixelBox
-box_in_band (const GstCLBand *band, FrameBox rect)
+box_in_band (const GstCLBand *band, GstCLFrameBox rect)
 {
   GstCLPixelBox box;
 
@@ -178,8 +93,8 @@ is_empty (GstCLPixelBox box)
 
 /* Appends a region that fills @painted with the blocks of @grid. */
 static void
-add_blocks (GArray *regions, const GstCLBand *band, FrameBox painted,
-    FrameBox grid, guint block_size, guint least_block)
+add_blocks (GArray *regions, const GstCLBand *band, GstCLFrameBox painted,
+    GstCLFrameBox grid, guint block_size, guint least_block)
 {
   GstCLFilterRegion region = {
     .box = box_in_band (band, painted),
@@ -200,8 +115,8 @@ add_blocks (GArray *regions, const GstCLBand *band, FrameBox painted,
 }
 
 /* Grows a tiny region's grid, so that it takes the mean of its surroundings. */
-static FrameBox
-grow_to_a_block (const GstCLSampleLayout *frame, FrameBox rect)
+static GstCLFrameBox
+grow_to_a_block (const GstCLSampleLayout *frame, GstCLFrameBox rect)
 {
   for (guint axis = 0; axis < 2; axis++) {
     const gint64 size = frame->planes[0].size[axis];
@@ -214,11 +129,11 @@ grow_to_a_block (const GstCLSampleLayout *frame, FrameBox rect)
 }
 
 static void
-add_grids (ListBuilder *self, FrameBox inner, FrameBox outer)
+add_grids (ListBuilder *self, GstCLFrameBox inner, GstCLFrameBox outer)
 {
   const gboolean is_automatic = self->block_size == 0;
   const guint minimum = is_automatic ? MIN_AUTOMATIC_BLOCK : 1;
-  FrameBox grid =
+  GstCLFrameBox grid =
       is_automatic ? grow_to_a_block (self->band->frame, inner) : inner;
   const guint block = clamp_block_size (self->band->frame,
       is_automatic ? automatic_block_size (MAX (inner.end[0] - inner.start[0],
@@ -241,7 +156,7 @@ add_grids (ListBuilder *self, FrameBox inner, FrameBox outer)
 /* A part is not clipped to the band, since its feathered edge may reach into
  * the band from outside. */
 static void
-add_part (ListBuilder *self, FrameBox rect)
+add_part (ListBuilder *self, GstCLFrameBox rect)
 {
   const gint64 far = 1 << 28;
   GstCLFilterRegion part = { 0 };
@@ -257,7 +172,7 @@ add_part (ListBuilder *self, FrameBox rect)
 }
 
 static void
-add_shape (ListBuilder *self, const GstCLRoi *area, FrameBox whole,
+add_shape (ListBuilder *self, const GstCLRoi *area, GstCLFrameBox whole,
     GstCLFilterRegion *region)
 {
   const GstCLRegionShape shape = self->selection->shape;
@@ -275,8 +190,9 @@ add_shape (ListBuilder *self, const GstCLRoi *area, FrameBox whole,
   } else if (shape == GST_CL_REGION_SHAPE_SEGMENT && area->segment != NULL) {
     for (guint i = 0; i < area->segment->len; i++)
       add_part (self,
-          round_outward (self, &area->box,
-              &g_array_index (area->segment, GstCLRectangle, i)));
+          gst_cl_region_round_outward (&area->box,
+              &g_array_index (area->segment, GstCLRectangle, i),
+              self->selection->margin));
   } else {
     add_part (self, clip_and_align (self->band->frame, whole, 0));
   }
@@ -287,10 +203,10 @@ static void
 add_area (ListBuilder *self, const GstCLRoi *area, gboolean has_blocks)
 {
   const GstCLSampleLayout *frame = self->band->frame;
-  const FrameBox whole =
-      round_outward (self, &area->box, &(GstCLRectangle){ .length = { 1, 1 } });
-  const FrameBox inner = clip_and_align (frame, whole, 0);
-  const FrameBox outer =
+  const GstCLFrameBox whole =
+      gst_cl_region_round_outward (&area->box, NULL, self->selection->margin);
+  const GstCLFrameBox inner = clip_and_align (frame, whole, 0);
+  const GstCLFrameBox outer =
       clip_and_align (frame, inner, self->selection->feather);
   GstCLFilterRegion region = { .box = box_in_band (self->band, outer) };
 
@@ -334,7 +250,7 @@ gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
   const gboolean is_confined = gst_cl_selection_is_confined (selection);
   const GArray *areas = selection->areas;
   const guint *size = band->frame->planes[0].size;
-  const FrameBox frame = { .end = { size[0], size[1] } };
+  const GstCLFrameBox frame = { .end = { size[0], size[1] } };
   g_autoptr (GArray) feathers = new_regions ();
   g_autoptr (GArray) gridded = new_regions ();
   g_autoptr (GArray) parts = new_regions ();

@@ -6,9 +6,6 @@
 #include "gst/elements/base/meta/gstclroi.h"
 #include "gstclsamplelayout.h"
 
-/* The limit for one frame. Every tile tests every region. */
-#define GST_CL_MAX_REGIONS 65536
-
 typedef enum
 {
   GST_CL_REGION_SHAPE_RECTANGLE,
@@ -82,11 +79,6 @@ gst_cl_selection_needs_blending (const GstCLSelection *selection)
   return selection->shape != GST_CL_REGION_SHAPE_RECTANGLE ||
       selection->feather != 0;
 }
-
-/* Fails unless each of the @rows of @numbers is an x, y, width and height in
- * pixels, and there are at most GST_CL_MAX_REGIONS rows. */
-gboolean gst_cl_regions_check (const gdouble *numbers, guint columns,
-    guint rows, GError **error);
 
 /* Replaces the entries of @list with the regions of @selection that touch
  * @band. Unless it is confined, blocks cover the whole frame. */

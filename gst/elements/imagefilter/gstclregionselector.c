@@ -39,25 +39,17 @@ gst_cl_region_selector_reset (GstCLRegionSelector *selector)
   g_array_set_size (selector->history, 0);
 }
 
-/* Removes the detections that roi-type does not name, and empty ones. Returns
- * FALSE if one that it names is malformed. */
-static gboolean
-keep_wanted (GArray *detections, const GstCLRegionSpec *roi_type)
+static void
+remove_unusable (GArray *detections)
 {
-  gboolean are_valid = TRUE;
-
   for (guint i = detections->len; i-- > 0;) {
     const GstCLDetection *detection =
         &g_array_index (detections, GstCLDetection, i);
     const gdouble *length = detection->area.box.length;
-    const gboolean is_wanted =
-        gst_cl_region_spec_has_type (roi_type, detection->type);
 
-    are_valid &= !(is_wanted && detection->is_malformed);
-    if (!is_wanted || detection->is_malformed || length[0] * length[1] == 0)
+    if (detection->is_malformed || length[0] * length[1] == 0)
       g_array_remove_index (detections, i);
   }
-  return are_valid;
 }
 
 /* Appends the detections of @frame that roi-type names. Returns FALSE, with a
@@ -68,18 +60,9 @@ read_detections (GstCLRegionSelector *self, const GstCLRegionRules *rules,
 {
   g_autoptr (GError) error = NULL;
 
-  if (rules->roi_type->types == NULL)
-    return TRUE;
-  if (!gst_cl_detections_read (detections, frame,
-          rules->selection.shape == GST_CL_REGION_SHAPE_SEGMENT))
-    g_set_error_literal (&error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "A frame has detections that this build cannot read. Rebuild the "
-        "plugin with gstreamer-analytics-1.0 installed.");
-  if (!keep_wanted (detections, rules->roi_type) && error == NULL)
-    g_set_error_literal (&error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "A detection has a negative size or no valid angle. Fix the element "
-        "that attached it.");
-
+  gst_cl_detections_read (detections, frame, rules->roi_type,
+      rules->selection.shape == GST_CL_REGION_SHAPE_SEGMENT, &error);
+  remove_unusable (detections);
   if (error != NULL && !self->has_warned) {
     GST_CL_POST_WARNING (self->element, error,
         "Such frames are filtered whole.");
@@ -199,13 +182,9 @@ gst_cl_region_selector_select (GstCLRegionSelector *selector,
   GstClockTimeDiff time;
 
   /* Dropping regions would reveal what they were meant to hide. */
-  if (n_listed + current->len > GST_CL_MAX_REGIONS) {
-    g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
-        "With its metas of roi-type=%s, a frame has more regions than the "
-        "limit of %d. Have the detector report fewer, or name a narrower type.",
-        rules->roi_type->text, GST_CL_MAX_REGIONS);
+  if (!gst_cl_detections_check_count (current, n_listed, rules->roi_type,
+          error))
     return FALSE;
-  }
 
   /* With invert-regions, a held detection would reveal more of the frame. */
   if (!get_running_time (frame, segment, &time) || rules->hold == 0 ||

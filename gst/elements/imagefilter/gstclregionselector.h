@@ -5,8 +5,8 @@
 #pragma once
 
 #include "gst/elements/base/meta/gstcldetections.h"
+#include "gst/elements/base/meta/gstclregionspec.h"
 #include "gstclregions.h"
-#include "gstclregionspec.h"
 
 /* All properties that say where to filter. */
 typedef struct

@@ -7,7 +7,6 @@ element_sources += files(
   'gstclpasslist.c',
   'gstclregions.c',
   'gstclregionselector.c',
-  'gstclregionspec.c',
   'gstclsamplelayout.c',
   'gstclstencilop.c',
   'gstclstencilpass.c',

@@ -152,7 +152,7 @@ gst_cl_analytics_read (GstMeta *meta, GArray *detections,
       &state, gst_analytics_od_mtd_get_mtd_type (), &mtd)) {
     const Object object = read_object (&mtd);
     GstCLDetection detection = { object.type, is_malformed (&object),
-      .area.box = bounding_box (&object) };
+      .area.box = bounding_box (&object), .id = (gint) mtd.id };
 
 #if HAVE_SEGMENTS
     if (with_segments)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstcldetections.h"
 
+#include "gst/cl/gstclerror.h"
 #include "gstclanalytics.h"
 
 /* Marks a frame that has lost detections. The meta has no tags, so that every
@@ -64,12 +65,12 @@ read_region (const GstVideoRegionOfInterestMeta *region)
     .is_malformed = region->w > G_MAXINT || region->h > G_MAXINT,
     .area.box = { { (gint32) region->x, (gint32) region->y },
         { region->w, region->h } },
+    .id = region->id,
   };
 }
 
-gboolean
-gst_cl_detections_read (GArray *detections, GstBuffer *frame,
-    gboolean with_segments)
+static gboolean
+read_all (GArray *detections, GstBuffer *frame, gboolean with_segments)
 {
   gboolean has_read_all = TRUE;
   gpointer state = NULL;
@@ -87,6 +88,51 @@ gst_cl_detections_read (GArray *detections, GstBuffer *frame,
     }
   }
   return has_read_all;
+}
+
+gboolean
+gst_cl_detections_read (GArray *detections, GstBuffer *frame,
+    const GstCLRegionSpec *roi_type, gboolean with_segments, GError **error)
+{
+  if (roi_type->types == NULL)
+    return TRUE;
+
+  const gboolean has_read_all = read_all (detections, frame, with_segments);
+  gboolean are_valid = TRUE;
+
+  for (guint i = detections->len; i-- > 0;) {
+    const GstCLDetection *detection =
+        &g_array_index (detections, GstCLDetection, i);
+
+    if (gst_cl_region_spec_has_type (roi_type, detection->type))
+      are_valid &= !detection->is_malformed;
+    else
+      g_array_remove_index (detections, i);
+  }
+
+  if (!has_read_all)
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "A frame has detections that this build cannot read. Rebuild the "
+        "plugin with gstreamer-analytics-1.0 installed.");
+  else if (!are_valid)
+    g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+        "A detection has a negative size or no valid angle. Fix the element "
+        "that attached it.");
+  return has_read_all && are_valid;
+}
+
+gboolean
+gst_cl_detections_check_count (const GArray *detections, guint n_listed,
+    const GstCLRegionSpec *roi_type, GError **error)
+{
+  if (n_listed + detections->len <= GST_CL_MAX_REGIONS)
+    return TRUE;
+
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+      "With its metas of roi-type=%s, a frame has more regions than the "
+      "limit of %d. Have the detector report fewer, or name a narrower type.",
+      roi_type->text, GST_CL_MAX_REGIONS);
+  return FALSE;
 }
 
 /* A malformed region is not clipped, which would make it look valid. */

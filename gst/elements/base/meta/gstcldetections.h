@@ -4,8 +4,9 @@
  * GstAnalyticsRelationMeta. All elements use these functions for both kinds. */
 #pragma once
 
-#include "gstclroi.h"
 #include "gstclgeometry.h"
+#include "gstclregionspec.h"
+#include "gstclroi.h"
 
 typedef struct
 {
@@ -16,6 +17,8 @@ typedef struct
   /* In the frame before any crop meta is applied. For a rotated box, this is
    * its bounding box. */
   GstCLRoi area;
+  /* That of its meta, or within its GstAnalyticsRelationMeta. */
+  gint id;
   /* For whoever holds on to it: the running time of its frame. */
   GstClockTimeDiff last_seen;
 } GstCLDetection;
@@ -23,10 +26,15 @@ typedef struct
 /* Returns an array of GstCLDetection that owns their segments. */
 GArray *gst_cl_detections_new (void);
 
-/* Appends the detections of @frame, with segments only if @with_segments.
- * Returns FALSE if the frame also has, or had, some that cannot be read. */
+/* Fills @detections with those of @frame that @roi_type names, with segments
+ * only if @with_segments. Fails, though it gives what it can, if one of them is
+ * malformed, or if the frame has or had some that cannot be read. */
 gboolean gst_cl_detections_read (GArray *detections, GstBuffer *frame,
-    gboolean with_segments);
+    const GstCLRegionSpec *roi_type, gboolean with_segments, GError **error);
+
+/* Fails if those and @n_listed more are past GST_CL_MAX_REGIONS. */
+gboolean gst_cl_detections_check_count (const GArray *detections,
+    guint n_listed, const GstCLRegionSpec *roi_type, GError **error);
 
 /* If @meta of @input holds detections, adds them to @output, transformed by
  * @geometry, and returns TRUE. If they cannot be transformed, @output gets a

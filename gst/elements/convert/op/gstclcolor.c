@@ -198,14 +198,35 @@ set_alpha (GstCLColorArguments *arguments, const GstCLConvertFormat *source,
       target->has_alpha ? opaque * border_alpha / 255 : opaque;
 }
 
+static gboolean
+has_floats (const GstCLTensorParams *tensor)
+{
+  return tensor->type == GST_MATRIX_TYPE_FLOAT32 ||
+      tensor->type == GST_MATRIX_TYPE_FLOAT16;
+}
+
+static void
+set_normalization (GstCLColorArguments *arguments,
+    const GstCLTensorParams *tensor)
+{
+  const gdouble one = has_floats (tensor) ? 1 : 255;
+
+  for (guint i = 0; i < 3; i++) {
+    arguments->gains[i] = one / 255 / tensor->std[i];
+    arguments->biases[i] = (0 - one * tensor->mean[i]) / tensor->std[i];
+  }
+}
+
 /* Returns the number whose addition rounds a resampled value to a fixed number
  * of bits; see snapped() in convert-color.cl. The more the conversion amplifies
  * an error, the more bits are kept. */
 static gdouble
 get_snap (const GstCLConvertFormat *source, const GstCLConvertFormat *target,
-    gboolean in_light)
+    const GstCLConvertParams *params, gboolean in_light)
 {
-  const gint bits = in_light ? 21 : target->info->depth[0] > 12 ? 20 : 18;
+  const gboolean is_deep =
+      target->info->depth[0] > 12 || has_floats (&params->tensor);
+  const gint bits = in_light ? 21 : is_deep ? 20 : 18;
 
   return ldexp (0x1.8p23,
       (gint) (source->info->depth[0] + source->info->shift[0]) - bits);
@@ -270,7 +291,9 @@ gst_cl_color_conversion_init (GstCLColorConversion *conversion,
     set_light (conversion, params);
   set_border (arguments, params, encode);
   set_alpha (arguments, &source, &target, params->border_color >> 24);
-  arguments->snap = get_snap (&source, &target, in_light);
+  if (gst_cl_convert_params_make_tensor (params))
+    set_normalization (arguments, &params->tensor);
+  arguments->snap = get_snap (&source, &target, params, in_light);
   arguments->max_code = max_code (&target);
   arguments->source_mask =
       ((guint) max_code (&source) << source.info->shift[0]) * 0x10001;

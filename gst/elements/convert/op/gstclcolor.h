@@ -24,6 +24,9 @@ typedef struct
   cl_float alpha[2];
   /* The code of each channel. */
   cl_float border[4];
+  /* For each channel of a tensor, from a code to its number. */
+  cl_float gains[3];
+  cl_float biases[3];
   /* Adding this to a resampled value rounds its float32 noise away. */
   cl_float snap;
   cl_int max_code;

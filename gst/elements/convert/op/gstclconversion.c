@@ -3,6 +3,8 @@
 
 /* Positions and table sizes stay well within 32 bits. */
 #define MAX_LENGTH (1 << 22)
+/* The reduction that the tile of a batch is planned for. */
+#define USUAL_REGION_SCALE 3
 
 gboolean
 gst_cl_conversion_init (GstCLConversion *conversion,
@@ -71,8 +73,9 @@ gst_cl_conversion_suits_blocks (const GstCLConversion *conversion)
   const guint *to = conversion->target.shift;
   guint grids[2];
 
-  if (params->crop_varies || is_scaled (params) ||
-      !fills_frame (&params->input) || !fills_frame (&params->output) ||
+  if (gst_cl_convert_params_make_tensor (params) || params->crop_varies ||
+      is_scaled (params) || !fills_frame (&params->input) ||
+      !fills_frame (&params->output) ||
       (conversion->source.has_alpha && from[0] != 0))
     return FALSE;
 
@@ -121,6 +124,16 @@ gst_cl_conversion_get_options (const GstCLConversion *conversion,
       "-DMAPS_TONES=%d -DKEEPS_COLORS=%d",
       needed, weighted, color->curves[0], color->curves[1], color->maps_tones,
       color->keeps_colors);
+  if (gst_cl_convert_params_make_tensor (params)) {
+    const GstMatrixTypeInfo *type =
+        gst_matrix_type_get_info (params->tensor.type);
+
+    g_string_append_printf (options,
+        " -DTENSOR_BYTES=%u -DTENSOR_IS_FLOAT=%d -DTENSOR_IS_SIGNED=%d "
+        "-DIS_BATCH=%d",
+        type->size, type->kind == 'f', type->kind != 'u',
+        params->tensor.has_placements);
+  }
   gst_cl_convert_format_append_options (&conversion->source, "SOURCE", options);
   gst_cl_convert_format_append_options (&conversion->target, "TARGET", options);
 
@@ -164,13 +177,20 @@ GstCLConvertShape
 gst_cl_conversion_get_shape (const GstCLConversion *conversion,
     gboolean in_blocks)
 {
-  const GstCLConvertParams *params = &conversion->params;
-  const GstCLWeightRequest request =
-      gst_cl_conversion_request_weights (conversion);
+  GstCLConversion planned = *conversion;
+  GstCLConvertParams *params = &planned.params;
   const guint *pairs = conversion->source.pairs;
 
+  if (params->tensor.has_placements) {
+    params->input.picture.w = params->input.picture.h = USUAL_REGION_SCALE;
+    params->output.picture.w = params->output.picture.h = 1;
+  }
+
+  const GstCLWeightRequest request =
+      gst_cl_conversion_request_weights (&planned);
   return (GstCLConvertShape){
     .is_unscaled = in_blocks,
+    .is_batch = params->tensor.has_placements,
     .has_few_taps = !gst_cl_scale_method_widens (params->method),
     .reads_pixels_once = reads_pixels_once (conversion),
     .scale = { gst_cl_convert_params_scale (params, 0),

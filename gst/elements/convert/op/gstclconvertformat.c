@@ -118,3 +118,20 @@ gst_cl_plane_arguments_of (const GstCLLayout *layout, const GstCLPlane *planes)
   }
   return arguments;
 }
+
+GstCLPlaneArguments
+gst_cl_plane_arguments_of_tensor (const GstCLLayout *layout, guint size,
+    const GstCLPlane *plane)
+{
+  const gsize row_bytes =
+      (gsize) layout->width * layout->planes[0].element_size * size;
+  GstCLPlaneArguments arguments = { .width = layout->width,
+    .height = layout->height };
+
+  for (guint i = 0; i < layout->n_planes; i++) {
+    arguments.offsets[i] = plane->offset + row_bytes * layout->height * i;
+    arguments.strides[i] = arguments.row_bytes[i] = row_bytes;
+    arguments.rows[i] = layout->height;
+  }
+  return arguments;
+}

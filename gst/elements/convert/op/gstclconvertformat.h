@@ -49,6 +49,11 @@ void gst_cl_convert_format_append_options (const GstCLConvertFormat *format,
 GstCLPlaneArguments gst_cl_plane_arguments_of (const GstCLLayout *layout,
     const GstCLPlane *planes);
 
+/* The first entry of a tensor in @plane, whose numbers have @size bytes and are
+ * otherwise arranged like a frame of @layout. */
+GstCLPlaneArguments gst_cl_plane_arguments_of_tensor (const GstCLLayout *layout,
+    guint size, const GstCLPlane *plane);
+
 /* 1 for subsampled chroma, else 0. */
 static inline guint
 gst_cl_convert_format_grid (const GstCLConvertFormat *format, guint channel)

@@ -2,6 +2,7 @@
 #include "gstclconvertop.h"
 
 #include "gst/cl/memory/gstclconstantbuffer.h"
+#include "gstclbatchtables.h"
 #include "gstclconversion.h"
 #include "gstclsources.h"
 
@@ -20,7 +21,9 @@ typedef struct
   /* NULL, or further options that fix its taps. */
   gchar *fixed_taps;
 
+  /* Holds the tables, or the placements from which @batch_tables are made. */
   GstCLConstantBuffer *table_buffer;
+  GstCLBatchTables *batch_tables;
   /* NULL while the tables are out of date. */
   cl_mem tables;
   GstCLSamplingArguments sampling;
@@ -61,7 +64,6 @@ update_tables (ConvertOp *self, GstCLCommands *commands, GError **error)
       (self->tables != NULL && !has_bands))
     return TRUE;
 
-  g_autoptr (GArray) words = g_array_new (FALSE, TRUE, sizeof (cl_int));
   GstCLWeightRequest request = has_bands
       ? request_for_band (&self->conversion, band_layout->axes,
             self->op.band_start)
@@ -76,6 +78,16 @@ update_tables (ConvertOp *self, GstCLCommands *commands, GError **error)
 
     self->tiling = gst_cl_convert_fit_tile (&shape, &self->kernel->plan);
   }
+  if (self->batch_tables != NULL) {
+    const GstCLBatchLayout layout = gst_cl_weights_lay_out_batch (&request);
+
+    self->sampling = layout.sampling;
+    self->tables = gst_cl_batch_tables_lay_out (self->batch_tables, &layout,
+        request.params->method, error);
+    return self->tables != NULL;
+  }
+
+  g_autoptr (GArray) words = g_array_new (FALSE, TRUE, sizeof (cl_int));
   self->sampling = gst_cl_weights_build (&request, words);
   self->tables = gst_cl_constant_buffer_update (self->table_buffer, words->data,
       words->len * sizeof (cl_int), commands, error);
@@ -92,6 +104,12 @@ pixel_cost (const ConvertOp *self)
   const gdouble scale =
       gst_cl_convert_params_scale (&self->conversion.params, 0);
 
+  if (self->batch_tables != NULL)
+    return 64 +
+        (guint64) (16 *
+            gst_cl_batch_tables_get_work (self->batch_tables,
+                algorithm_of (self) == GST_CL_CONVERT_DIRECT));
+
   return 64 +
       16 *
       (algorithm_of (self) == GST_CL_CONVERT_DIRECT
@@ -99,12 +117,26 @@ pixel_cost (const ConvertOp *self)
               : across + (guint64) (down * scale));
 }
 
+static gboolean
+makes_tensor (const ConvertOp *self)
+{
+  return gst_cl_convert_params_make_tensor (&self->conversion.params);
+}
+
+/* The output or its band, or one entry of a tensor. */
+static const GstCLLayout *
+target_frame (const ConvertOp *self)
+{
+  return makes_tensor (self) ? &self->conversion.params.output.layout
+                             : &self->op.output.layout;
+}
+
 /* convert_tiled has rows of tiles for chroma between those for luma. */
 static gsize
 count_tile_rows (const ConvertOp *self)
 {
   const guint *shift = self->conversion.target.shift;
-  const guint height = self->op.output.layout.height;
+  const guint height = target_frame (self)->height;
   const guint tile_height = self->kernel->plan.tile_height;
 
   if (algorithm_of (self) != GST_CL_CONVERT_TILED)
@@ -126,20 +158,24 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   ConvertOp *self = (ConvertOp *) op;
   const GstCLPlan *plan = &self->kernel->plan;
   const GstCLLayout *from = &op->input.layout;
-  const GstCLLayout *to = &op->output.layout;
+  const GstCLLayout *to = target_frame (self);
   const GstCLPlaneArguments source = gst_cl_plane_arguments_of (from, input);
-  const GstCLPlaneArguments target = gst_cl_plane_arguments_of (to, output);
+  const GstCLPlaneArguments target = makes_tensor (self)
+      ? gst_cl_plane_arguments_of_tensor (to, op->output.alignment, output)
+      : gst_cl_plane_arguments_of (to, output);
   const gboolean is_tiled = algorithm_of (self) == GST_CL_CONVERT_TILED;
   GstCLKernelArg arguments[15];
   guint count = 0;
 
-  if (!update_tables (self, commands, error))
+  if (!update_tables (self, commands, error) ||
+      (self->batch_tables != NULL &&
+          !gst_cl_batch_tables_fill (self->batch_tables, commands, error)))
     return FALSE;
 
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
     ADD_ARGUMENT (input[i < from->n_planes ? i : 0].buffer);
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
-    ADD_ARGUMENT (output[i < to->n_planes ? i : 0].buffer);
+    ADD_ARGUMENT (output[i < op->output.layout.n_planes ? i : 0].buffer);
   ADD_ARGUMENT (source);
   ADD_ARGUMENT (target);
   ADD_ARGUMENT (self->conversion.color.arguments);
@@ -157,7 +193,8 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   const GstCLGrid grid = {
     .groups = { gst_cl_div_up (to->width,
                     is_tiled ? (guint) self->tiling.width : plan->tile_width),
-        count_tile_rows (self), 1 },
+        count_tile_rows (self),
+        MAX (self->conversion.params.tensor.batch_size, 1) },
     .group_cost = pixel_cost (self) * MIN (plan->tile_width, to->width) *
         plan->tile_height,
   };
@@ -172,6 +209,7 @@ convert_op_free (GstCLOp *op)
 
   g_clear_pointer (&self->kernel, gst_cl_tiled_kernel_free);
   g_clear_pointer (&self->table_buffer, gst_cl_constant_buffer_unref);
+  g_clear_pointer (&self->batch_tables, gst_cl_batch_tables_free);
   g_free (self->options);
   g_free (self->fixed_taps);
   g_free (self);
@@ -268,6 +306,43 @@ fit_bands (ConvertOp *self, gdouble headroom, const GstCLLimits *limits,
   return TRUE;
 }
 
+static GstCLLayout
+tensor_layout_of (const GstCLConversion *conversion)
+{
+  const GstCLConvertParams *params = &conversion->params;
+  GstCLLayout layout;
+
+  gst_cl_layout_init_matrix (&layout,
+      params->output.layout.width * conversion->target.n_colors,
+      params->output.layout.height, params->tensor.batch_size,
+      gst_matrix_type_get_info (params->tensor.type)->size);
+  return layout;
+}
+
+/* A tensor is not made in bands. */
+static gboolean
+check_tensor_fits (const GstCLConversion *conversion, const GstCLLimits *limits,
+    GError **error)
+{
+  GstCLWeightRequest request = gst_cl_conversion_request_weights (conversion);
+
+  request.rows_share_taps = TRUE;
+
+  const GstCLBatchLayout batch = gst_cl_weights_lay_out_batch (&request);
+  return gst_cl_limits_check_alloc (limits,
+             conversion->params.input.layout.size,
+             "Unless clconvertscale reduces it first, the frame", error) &&
+      gst_cl_limits_check_alloc (limits, tensor_layout_of (conversion).size,
+          "With this width, height and batch-size, the tensor", error) &&
+      gst_cl_limits_check_alloc (limits,
+          !conversion->params.tensor.has_placements
+              ? gst_cl_weights_max_size (&request)
+              : batch.entry_words > G_MAXINT ? G_MAXUINT64
+                                             : batch.size,
+          "With this width, height and batch-size, the table of weights",
+          error);
+}
+
 /* A program for one scale and method is a quarter faster on a GPU. That is
  * worth compiling only for a large frame, and its unrolled loops need more
  * registers than Intel has. */
@@ -280,7 +355,7 @@ fix_taps (const GstCLConversion *conversion, gboolean is_direct,
 
   request.rows_share_taps = request.rows_overhang = !is_direct;
   if (limits->family != GST_CL_FAMILY_GPU || params->crop_varies ||
-      gst_cl_has_few_registers (limits) ||
+      params->tensor.has_placements || gst_cl_has_few_registers (limits) ||
       MAX ((guint64) request.source.w * request.source.h,
           (guint64) request.target.w * request.target.h) < LEAST_FIXED_PIXELS ||
       gst_cl_weights_max_size (&request) >
@@ -302,10 +377,13 @@ new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
     .before = { gst_cl_source_common, gst_cl_source_convert_frames,
         gst_cl_source_convert_light, gst_cl_source_convert_color,
         gst_cl_source_convert_pairs,
+        in_blocks ? NULL : gst_cl_source_convert_tables,
         in_blocks ? NULL : gst_cl_source_convert_taps,
         in_blocks ? NULL : gst_cl_source_convert_loads,
         in_blocks ? NULL : gst_cl_source_convert_spans,
-        in_blocks ? NULL : gst_cl_source_convert_pixels,
+        in_blocks                 ? NULL
+            : makes_tensor (self) ? gst_cl_source_convert_tensor
+                                  : gst_cl_source_convert_pixels,
         in_blocks ||
                 plan_params->context->device.limits.family == GST_CL_FAMILY_CPU
             ? NULL
@@ -378,10 +456,14 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
 
   if (!gst_cl_conversion_init (&conversion, params, error))
     return NULL;
+
+  const gboolean is_tensor = gst_cl_convert_params_make_tensor (params);
+  if (is_tensor && !check_tensor_fits (&conversion, limits, error))
+    return NULL;
   if (last != NULL && kernel_suits (last, &conversion, limits)) {
     GstCLBandLayout moved = previous->band_layout;
 
-    if (move_bands (&moved, &conversion, limits)) {
+    if (is_tensor || move_bands (&moved, &conversion, limits)) {
       previous->band_layout = moved;
       last->conversion = conversion;
       last->tables = NULL;
@@ -393,10 +475,13 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
 
   ConvertOp *self = g_new0 (ConvertOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
+  const GstCLLayout output =
+      is_tensor ? tensor_layout_of (&conversion) : params->output.layout;
 
-  gst_cl_op_init (op, &params->input.layout, &params->output.layout);
+  gst_cl_op_init (op, &params->input.layout, &output);
   op->input.alignment = conversion.source.unit;
-  op->output.alignment = sizeof (cl_uint);
+  op->output.alignment =
+      is_tensor ? output.planes[0].element_size : sizeof (cl_uint);
   op->enqueue = enqueue;
   op->free = convert_op_free;
   self->conversion = conversion;
@@ -407,11 +492,25 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
   /* Such a crop is likely to go on growing. */
   const gboolean has_headroom =
       has_outgrown_bands && fit_bands (self, 2, limits, NULL);
-  if (!(has_headroom || fit_bands (self, 1, limits, error)) ||
+  if (!(is_tensor || has_headroom || fit_bands (self, 1, limits, error)) ||
       !build_kernel (self, plan_params, error))
     return NULL;
 
-  gst_cl_constant_buffer_reserve (self->table_buffer,
-      gst_cl_conversion_table_size_for_any_crop (&conversion));
+  if (params->tensor.has_placements) {
+    self->batch_tables = gst_cl_batch_tables_new (op, plan_params,
+        params->tensor.batch_size, self->table_buffer, error);
+    return self->batch_tables != NULL ? g_steal_pointer (&op) : NULL;
+  }
+  if (!is_tensor)
+    gst_cl_constant_buffer_reserve (self->table_buffer,
+        gst_cl_conversion_table_size_for_any_crop (&conversion));
   return g_steal_pointer (&op);
+}
+
+void
+gst_cl_convert_op_set_placements (GstCLOp *op, const GstCLPlacement *placements,
+    guint count)
+{
+  gst_cl_batch_tables_set_placements (((ConvertOp *) op)->batch_tables,
+      placements, count);
 }

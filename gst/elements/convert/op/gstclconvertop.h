@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The operation that converts, crops and scales a frame in one launch. */
+/* The operation that converts, crops and scales a frame in one launch, to
+ * another frame or to a tensor. */
 #pragma once
 
 #include "gst/cl/jobs/gstclop.h"
@@ -11,3 +12,8 @@
  * it was. */
 GstCLOp *gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
     const GstCLConvertParams *params, GstCLOp *previous, GError **error);
+
+/* For a tensor that has placements: sets the first @count entries of the next
+ * jobs. The others are zero. */
+void gst_cl_convert_op_set_placements (GstCLOp *op,
+    const GstCLPlacement *placements, guint count);

@@ -3,32 +3,8 @@
 #pragma once
 
 #include "gst/cl/memory/gstcllayout.h"
-
-typedef enum
-{
-  GST_CL_SCALE_NEAREST,
-  GST_CL_SCALE_BILINEAR,
-  GST_CL_SCALE_BILINEAR2,
-  GST_CL_SCALE_CATROM,
-  GST_CL_SCALE_MITCHELL,
-  GST_CL_SCALE_LANCZOS,
-  GST_CL_SCALE_AREA,
-} GstCLScaleMethod;
-
-/* Whether the method's filter widens by the factor of a reduction. */
-static inline gboolean
-gst_cl_scale_method_widens (GstCLScaleMethod method)
-{
-  return method != GST_CL_SCALE_NEAREST && method != GST_CL_SCALE_BILINEAR;
-}
-
-/* Whether the method has negative weights. */
-static inline gboolean
-gst_cl_scale_method_has_lobes (GstCLScaleMethod method)
-{
-  return method == GST_CL_SCALE_CATROM || method == GST_CL_SCALE_MITCHELL ||
-      method == GST_CL_SCALE_LANCZOS;
-}
+#include "gst/matrix/gstmatrixinfo.h"
+#include "gstclscalemethod.h"
 
 /* The input or the output. */
 typedef struct
@@ -38,8 +14,8 @@ typedef struct
   GstVideoColorimetry colorimetry;
   GstVideoChromaSite chroma_site;
   /* The crop of the input, or the part of the output within the borders. It is
-   * not empty, and lies within the frame. In the output, borders end at the
-   * edges of chroma samples. */
+   * not empty, and lies within the frame, except that it may reach past a
+   * tensor. In the output, borders end at the edges of chroma samples. */
   GstVideoRectangle picture;
 } GstCLConvertFrame;
 
@@ -50,6 +26,32 @@ gst_cl_convert_frame_is_cosited (const GstCLConvertFrame *frame, guint axis)
              (axis == 0 ? GST_VIDEO_CHROMA_SITE_H_COSITED
                         : GST_VIDEO_CHROMA_SITE_V_COSITED)) != 0;
 }
+
+/* For a picture's length in the output. */
+#define GST_CL_MAX_PICTURE_LENGTH (1 << 24)
+
+/* The picture of the input and of the output for one entry of a batch. */
+typedef struct
+{
+  GstVideoRectangle source;
+  GstVideoRectangle target;
+} GstCLPlacement;
+
+/* An output that is a tensor. Its frame then describes one entry, as RGBP,
+ * BGRP, RGB, BGR or GRAY8, but the samples have another type and no padding. */
+typedef struct
+{
+  /* GST_MATRIX_TYPE_UNKNOWN for video. */
+  GstMatrixType type;
+  /* For each channel, in the tensor's order. */
+  gdouble mean[3];
+  gdouble std[3];
+  guint batch_size;
+  /* Each job has GstCLPlacements of its own, in place of the frames' pictures.
+   * Along each axis, none is reduced by more than @max_scale. */
+  gboolean has_placements;
+  gdouble max_scale[2];
+} GstCLTensorParams;
 
 typedef struct
 {
@@ -66,4 +68,11 @@ typedef struct
   gboolean has_fields;
   /* The crop may be another for each frame, and must not decide the program. */
   gboolean crop_varies;
+  GstCLTensorParams tensor;
 } GstCLConvertParams;
+
+static inline gboolean
+gst_cl_convert_params_make_tensor (const GstCLConvertParams *params)
+{
+  return params->tensor.type != GST_MATRIX_TYPE_UNKNOWN;
+}

@@ -13,6 +13,8 @@ typedef struct
 {
   /* convert_blocks can do the work. */
   gboolean is_unscaled;
+  /* Each entry of a batch has a scale of its own. */
+  gboolean is_batch;
   /* The method reads at most two samples along each axis. */
   gboolean has_few_taps;
   /* One load gives a pixel of the input, and the method gives neighbouring

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclweights.h"
 
-#include <math.h>
+#include "gstclscalefilter.h"
 
 /* The entries in a block, by axis, as in convert-taps.cl. */
 static const guint block_sizes[2] = { 32, 4 };
@@ -12,38 +12,6 @@ static const guint block_sizes[2] = { 32, 4 };
 
 /* Weights below this are the rounding errors of a zero. */
 #define NEGLIGIBLE 1e-9
-/* Renormalising less than this share of the weights would amplify noise. */
-#define LEAST_SHARE 0.1
-
-/* One grid of one frame, along one axis. Samples are counted from the edge of
- * the whole frame. */
-typedef struct
-{
-  guint shift;
-  gboolean is_cosited;
-  gboolean has_fields;
-  /* The picture, in pixels. */
-  gint64 start;
-  gint64 length;
-  /* The samples that cover any of the picture, and those that the kernel is
-   * given. */
-  gint first;
-  gint end;
-  gint origin;
-  gint size;
-} Grid;
-
-typedef struct
-{
-  Grid source;
-  Grid target;
-  GstCLScaleMethod method;
-  gdouble scale;
-  /* The source pixels for a distance of 1 in the method's function, and those
-   * to either side within which a sample has weight. */
-  gdouble unit;
-  gdouble radius;
-} Filter;
 
 /* The weights of the source samples from @first to @end. */
 typedef struct
@@ -57,14 +25,11 @@ typedef struct
 
 static const Entry no_entry = { .first = G_MAXINT, .uncut_first = G_MAXINT };
 
-static void
-samples_along (const GstVideoRectangle *area, guint axis, guint shift,
-    gint *first, gint *end)
+static Grid
+with_rectangle (Grid grid, const GstVideoRectangle *area, guint axis)
 {
-  const gint start = axis == 0 ? area->x : area->y;
-
-  *first = start >> shift;
-  *end = (start + (axis == 0 ? area->w : area->h) + (gint) shift) >> shift;
+  return axis == 0 ? with_picture (grid, area->x, area->w)
+                   : with_picture (grid, area->y, area->h);
 }
 
 static Grid
@@ -73,154 +38,29 @@ grid_of (const GstCLConvertFrame *frame, const GstVideoRectangle *given,
 {
   const GstVideoFormatInfo *info =
       gst_video_format_get_info (frame->layout.format);
-  const GstVideoRectangle *picture = &frame->picture;
   Grid grid = {
-    .shift = axis == 0 ? info->w_sub[index] : info->h_sub[index],
+    .shift = (gint) (axis == 0 ? info->w_sub[index] : info->h_sub[index]),
     .is_cosited = gst_cl_convert_frame_is_cosited (frame, axis),
     .has_fields = has_fields && axis == 1,
-    .start = axis == 0 ? picture->x : picture->y,
-    .length = axis == 0 ? picture->w : picture->h,
   };
 
-  samples_along (picture, axis, grid.shift, &grid.first, &grid.end);
-  samples_along (given, axis, grid.shift, &grid.origin, &grid.size);
-  grid.size -= grid.origin;
-  return grid;
-}
-
-/* The pixels from one sample to the next of the same field. */
-static gint
-step_of (const Grid *grid)
-{
-  return 1 << (grid->shift + grid->has_fields);
-}
-
-/* Where sample @index lies, in half pixels from the start of the picture. */
-static gint64
-place_of (const Grid *grid, gint64 index)
-{
-  const gint64 place = grid->shift == 0 ? 2 * index + 1
-      : !grid->is_cosited               ? 4 * index + 2
-      : grid->has_fields                ? 4 * index + 1 - 2 * (index & 1)
-                                        : 4 * index + 1;
-
-  return place - 2 * grid->start;
+  grid = with_rectangle (grid, given, axis);
+  grid.origin = grid.first;
+  grid.size = grid.end - grid.first;
+  return with_rectangle (grid, &frame->picture, axis);
 }
 
 static Filter
 filter_of (const GstCLWeightRequest *request, guint axis, guint target_grid,
     guint source_grid)
 {
-  static const gdouble radii[] = {
-    [GST_CL_SCALE_NEAREST] = 0.5,
-    [GST_CL_SCALE_BILINEAR] = 1,
-    [GST_CL_SCALE_BILINEAR2] = 1,
-    [GST_CL_SCALE_CATROM] = 2,
-    [GST_CL_SCALE_MITCHELL] = 2,
-    [GST_CL_SCALE_LANCZOS] = 3,
-  };
   const GstCLConvertParams *params = request->params;
-  Filter filter = {
-    .source = grid_of (&params->input, &request->source, source_grid, axis,
-        params->has_fields),
-    .target = grid_of (&params->output, &request->target, target_grid, axis,
-        params->has_fields),
-    .scale = gst_cl_convert_params_scale (params, axis),
-  };
-  const gdouble source_step = step_of (&filter.source);
-  const gdouble target_step = step_of (&filter.target) * filter.scale;
 
-  filter.method = filter.scale == 1 ? GST_CL_SCALE_BILINEAR2 : params->method;
-  filter.unit = gst_cl_scale_method_widens (filter.method)
-      ? MAX (source_step, target_step)
-      : source_step;
-  filter.radius = filter.method == GST_CL_SCALE_AREA
-      ? (source_step + target_step) / 2
-      : radii[filter.method] * filter.unit;
-  return filter;
-}
-
-/* Mitchell and Netravali's family of cubics. */
-static gdouble
-cubic (gdouble x, gdouble b, gdouble c)
-{
-  if (x < 1)
-    return ((12 - 9 * b - 6 * c) * x + 12 * b + 6 * c - 18) * x * x + 6 - 2 * b;
-  return (2 - x) * (2 - x) * (b * (2 - x) + 6 * c * (1 - x));
-}
-
-/* In any unit, for a sample at @distance pixels. */
-static gdouble
-weigh (const Filter *filter, gdouble distance)
-{
-  const gdouble x = distance / filter->unit;
-
-  if (distance >= filter->radius)
-    return 0;
-
-  switch (filter->method) {
-    case GST_CL_SCALE_BILINEAR:
-    case GST_CL_SCALE_BILINEAR2:
-      return 1 - x;
-    case GST_CL_SCALE_CATROM:
-      return cubic (x, 0, 0.5);
-    case GST_CL_SCALE_MITCHELL:
-      return cubic (x, 1 / 3.0, 1 / 3.0);
-    case GST_CL_SCALE_LANCZOS:
-      return x == 0
-          ? 1
-          : 3 * sin (G_PI * x) * sin (G_PI * x / 3) / (G_PI * G_PI * x * x);
-    case GST_CL_SCALE_AREA:
-      /* The overlap of two cells is at most the smaller one. */
-      return MIN (filter->radius - distance, 2 * filter->radius - filter->unit);
-    default:
-      return 0;
-  }
-}
-
-/* The distance between two samples is this integer over twice the length of the
- * target's picture, so that ties are exact. */
-static gint64
-scaled_distance (const Filter *filter, gint source, gint target)
-{
-  return ABS (place_of (&filter->source, source) * filter->target.length -
-      place_of (&filter->target, target) * filter->source.length);
-}
-
-static gboolean
-is_in_field (const Filter *filter, gint source, gint target)
-{
-  return !filter->source.has_fields || ((source ^ target) & 1) == 0;
-}
-
-/* Returns the source sample that covers the position of @target. */
-static gint
-locate (const Filter *filter, gint target)
-{
-  return (gint) floor (filter->source.start +
-             place_of (&filter->target, target) * filter->scale / 2) >>
-      filter->source.shift;
-}
-
-static gint
-find_nearest (const Filter *filter, gint target)
-{
-  const Grid *source = &filter->source;
-  const gint near =
-      CLAMP (locate (filter, target), source->first, source->end - 1);
-  gint64 least = G_MAXINT64;
-  gint nearest = near;
-
-  for (gint i = MAX (near - 2, source->first); i < MIN (near + 3, source->end);
-       i++) {
-    const gint64 distance = scaled_distance (filter, i, target);
-
-    if (is_in_field (filter, i, target) && distance <= least) {
-      least = distance;
-      nearest = i;
-    }
-  }
-  return nearest;
+  return filter_between (grid_of (&params->input, &request->source, source_grid,
+                             axis, params->has_fields),
+      grid_of (&params->output, &request->target, target_grid, axis,
+          params->has_fields),
+      params->method);
 }
 
 /* Appends the normalised weights of sample @target to @weights. */
@@ -229,23 +69,20 @@ add_entry (const Filter *filter, gint target, GArray *weights)
 {
   const Grid *source = &filter->source;
   const gint centre = locate (filter, target);
-  const gint reach = ((gint) filter->radius >> source->shift) + 2;
+  const gint reach = reach_of (filter);
   Entry entry = no_entry;
   gdouble total = 0;
   gdouble kept = 0;
 
   entry.offset = weights->len;
   for (gint i = centre - reach; i <= centre + reach; i++) {
-    const gdouble weight = is_in_field (filter, i, target)
-        ? weigh (filter,
-              scaled_distance (filter, i, target) / 2.0 / filter->target.length)
-        : 0;
+    const gdouble weight = weight_between (filter, i, target);
 
     total += weight;
     if (fabs (weight) < NEGLIGIBLE)
       continue;
     entry.uncut_first = MIN (entry.uncut_first, i);
-    if (i < source->first || i >= source->end)
+    if (!is_in_picture (source, i))
       continue;
     kept += weight;
     entry.first = MIN (entry.first, i);
@@ -254,7 +91,7 @@ add_entry (const Filter *filter, gint target, GArray *weights)
     g_array_index (weights, gdouble, weights->len - 1) = weight;
   }
 
-  if (kept == 0 || kept < LEAST_SHARE * total) {
+  if (keeps_too_little (kept, total)) {
     entry.first = find_nearest (filter, target);
     entry.end = entry.first + 1;
     g_array_set_size (weights, entry.offset + 1);
@@ -305,8 +142,7 @@ add_table (const Filter *filter, guint block, guint sharing, gboolean overhang,
   for (guint i = 0; i < n_entries; i++) {
     const gint sample = target->origin + (gint) i;
 
-    entries[i] = (gint) i < target->size && sample >= target->first &&
-            sample < target->end
+    entries[i] = (gint) i < target->size && is_in_picture (target, sample)
         ? add_entry (filter, sample, weights)
         : no_entry;
   }
@@ -368,6 +204,65 @@ gst_cl_weights_build (const GstCLWeightRequest *request, GArray *words)
   }
   g_array_set_size (words, words->len + SPARE_WORDS);
   return sampling;
+}
+
+/* Returns the place of a table that is to hold any picture of @whole that is
+ * reduced by at most @max_scale, and adds its size to @words. */
+static GstCLTableSlot
+reserve_slot (const Filter *whole, gdouble max_scale,
+    const GstCLConvertParams *params, guint sharing, guint64 *words)
+{
+  const Grid *source = &whole->source;
+  const guint n_entries = gst_cl_round_up (whole->target.size, ENTRY_ALIGNMENT);
+  const Filter widest = filter_between (with_picture (*source, 0,
+                                            (gint) ceil (CLAMP (max_scale, 2,
+                                                source->length + 1))),
+      with_picture (whole->target, 0, 1), params->method);
+  /* Two of the spare taps are for an axis that is not scaled. */
+  const gint taps =
+      MIN (count_taps (&widest, (gint) sharing) + 4, source->size);
+  const GstCLTableSlot slot = {
+    .table = { .firsts = (cl_int) *words,
+        .weights = (cl_int) (*words + n_entries),
+        .taps = taps,
+        .last_first = source->size - taps },
+    .source_shift = source->shift,
+    .is_cosited = source->is_cosited,
+    .has_fields = source->has_fields,
+    .source_length = source->length,
+    .target_length = whole->target.size,
+    .sharing = (cl_int) sharing,
+  };
+
+  *words += (guint64) n_entries * (1 + taps);
+  return slot;
+}
+
+GstCLBatchLayout
+gst_cl_weights_lay_out_batch (const GstCLWeightRequest *request)
+{
+  const GstCLConvertParams *params = request->params;
+  GstCLBatchLayout layout = {
+    .sampling.has_fields = params->has_fields,
+    /* The first are for the header. */
+    .entry_words = ENTRY_ALIGNMENT,
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (layout.slots); i++) {
+    const guint axis = i / 2;
+    Filter whole;
+
+    if (!get_filter (request, 4 * axis + i % 2, &whole))
+      continue;
+    layout.slots[i] = reserve_slot (&whole, params->tensor.max_scale[axis],
+        params, axis == 1 && request->rows_share_taps ? block_sizes[1] : 1,
+        &layout.entry_words);
+    layout.sampling.tables[axis][0][i % 2] = layout.slots[i].table;
+  }
+  layout.sampling.entry_words = (cl_int) layout.entry_words;
+  layout.size = (layout.entry_words * params->tensor.batch_size + SPARE_WORDS) *
+      sizeof (cl_int);
+  return layout;
 }
 
 /* Returns, in 16 bits for each row of a block, the first tap at which any block

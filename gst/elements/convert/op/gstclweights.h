@@ -30,7 +30,35 @@ typedef struct
    */
   cl_int picture[2][4];
   cl_int has_fields;
+  /* In a batch, from the tables of one entry to those of the next. */
+  cl_int entry_words;
 } GstCLSamplingArguments;
+
+/* A kernel argument: Slot in convert-batch-tables.cl. The table has the most
+ * taps that there is room for, or none if it is not needed. */
+typedef struct
+{
+  GstCLWeightTable table;
+  cl_int source_shift;
+  cl_int is_cosited;
+  cl_int has_fields;
+  /* Of the whole frames, in pixels. */
+  cl_int source_length;
+  cl_int target_length;
+  /* So many entries in a row have the same first sample. */
+  cl_int sharing;
+} GstCLTableSlot;
+
+/* Room for the tables of each entry of a batch, which the device fills in. */
+typedef struct
+{
+  GstCLSamplingArguments sampling;
+  /* For columns and then rows, and in each for the source's two grids. */
+  GstCLTableSlot slots[4];
+  guint64 entry_words;
+  /* In bytes. */
+  guint64 size;
+} GstCLBatchLayout;
 
 typedef struct
 {
@@ -51,6 +79,10 @@ typedef struct
  */
 GstCLSamplingArguments gst_cl_weights_build (const GstCLWeightRequest *request,
     GArray *words);
+
+/* For a tensor that has placements. */
+GstCLBatchLayout gst_cl_weights_lay_out_batch (
+    const GstCLWeightRequest *request);
 
 /* Returns the compiler options that fix the taps of a kernel to those
  * of these tables, or NULL if there are more than @max_taps. */

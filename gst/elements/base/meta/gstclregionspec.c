@@ -5,7 +5,7 @@
 
 #include "gst/cl/gstclerror.h"
 #include "gst/matrix/text/gstmatrixinline.h"
-#include "gstclregions.h"
+#include "gstclroi.h"
 
 static GstCLRegionSpec *
 spec_new (const gchar *text)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The value of the regions or the roi-type property, as text and parsed. Text
- * that cannot be parsed is kept with its error, and frames are then filtered
- * whole. Immutable. */
+ * that cannot be parsed is kept with its error. Immutable. */
 #pragma once
 
 #include "gst/matrix/gstmatrix.h"

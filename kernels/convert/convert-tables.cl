@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How weight tables lie in memory. gstclweights.h describes them. */
+
+#define COLUMNS_PER_BLOCK 32
+#define ROWS_PER_BLOCK 4
+
+/* As GstCLWeightTable in gstclweights.h. */
+typedef struct
+{
+  int firsts;
+  int weights;
+  int taps;
+  int last_first;
+} Table;
+
+/* The tables of each entry of a batch start with a header. It has the taps of
+ * the four tables, and then the picture's left, top, right and bottom. */
+#define HEADER_TAPS 0
+#define HEADER_PICTURE 4
+
+/* Returns the word of the first weight of entry @index. Its further weights
+ * follow at a step of @block. */
+INLINE uint
+first_weight_of (Table table, uint index, uint block)
+{
+  return table.weights + index / block * block * table.taps + index % block;
+}
