@@ -6,6 +6,7 @@ import products
 import streams
 import transposes
 from conversions import cases as conversions
+from preprocessing import cases as preprocessing
 
 
 def cases_for(product):
@@ -13,4 +14,4 @@ def cases_for(product):
     speed of ours, as a multiple of a contender's. TimeLimits may follow."""
     return {**transposes.cases_for(product), **filters.cases_for(product),
             **products.cases_for(product), **conversions.cases_for(product),
-            **streams.cases_for(product)}
+            **preprocessing.cases_for(product), **streams.cases_for(product)}

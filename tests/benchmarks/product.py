@@ -40,6 +40,9 @@ SIGNATURES = {
     "matmul": (c_void_p, *[c_uint] * 8),
     "color": (c_void_p, c_char_p, c_uint, c_uint),
     "convert": (c_void_p, c_char_p, c_char_p, c_int, c_int, c_double),
+    "preprocess": (c_void_p, c_char_p, c_uint, c_uint, c_char_p, c_char_p,
+                   c_int, c_void_p, c_void_p, c_uint),
+    "preprocess_regions": (None, c_void_p, c_void_p, c_uint),
     "load": (None, c_void_p, c_void_p),
     "describe": (None, c_void_p, c_char_p, c_size_t),
     "enqueue": (None, c_void_p, c_void_p, c_void_p),
@@ -55,7 +58,7 @@ SIGNATURES = {
     "launch": (None, c_void_p, c_void_p, c_void_p, c_size_t, c_size_t,
                c_size_t),
     "free_kernel": (None, c_void_p),
-    "link_open": (c_void_p, c_void_p, c_void_p, c_size_t),
+    "link_open": (c_void_p, c_void_p, c_void_p, c_size_t, c_size_t),
     "link_copy": (None, c_void_p, c_int, c_int, c_uint),
     "link_read": (None, c_void_p, c_void_p),
     "link_close": (None, c_void_p),
@@ -128,10 +131,15 @@ class Product:
             name, on_device_clock if self.device_clock else on_host_clock,
             result)
 
-    def operation(self, name, op, source, like, sets):
+    def operation(self, name, op, source, like, sets, before=None):
+        """`before` has a function for each set, which precedes its launch."""
+        def step(index, a, b):
+            if before:
+                before[index]()
+            self.enqueue(op, a, b)
+
         self.cleanups.append(lambda: self.free(op))
-        contender = self.on_device(
-            name, lambda a, b: self.enqueue(op, a, b), source, like, sets)
+        contender = self.on_sets(name, step, source, like, sets)
         text = create_string_buffer(100)
         self.describe(op, text, len(text))
         contender.detail = text.value.decode()

@@ -40,15 +40,18 @@ def run_length(product, frames):
     return lambda _: frames // 10 if product.is_cpu() else frames
 
 
-def link(product, name, frame, ways):
+def link(product, name, frame, ways, down_size=None):
     """Copies the frame in each of `ways` in turn, which are (up, down). Where
     pinned memory lies changes its rate, so like a pipeline each round takes
-    its own."""
-    both = np.empty((2, *frame.shape), frame.dtype)
+    its own. With `down_size`, only so many of its bytes come down."""
+    up_bytes = np.frombuffer(frame, np.uint8)
+    down_bytes = up_bytes[:down_size]
+    expected = np.concatenate([up_bytes, down_bytes])
+    both = np.empty_like(expected)
 
     def timed(count):
         handle = product.link_open(product.queue(), frame.ctypes.data,
-                                   frame.nbytes)
+                                   up_bytes.size, down_bytes.size)
         product.link_copy(handle, True, True, 20)
         start = time.perf_counter()
         for up, down in ways:
@@ -59,7 +62,7 @@ def link(product, name, frame, ways):
         return seconds
 
     return Contender(name, timed, lambda: both,
-                     verify=lambda result, _: (result == frame).all())
+                     verify=lambda result, _: (result == expected).all())
 
 
 def two_way_link(product, frame):

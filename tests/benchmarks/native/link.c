@@ -19,7 +19,7 @@ enum
 
 typedef struct
 {
-  size_t size;
+  size_t sizes[2];
   cl_command_queue queues[2];
   cl_mem device[2][N_BUFFERS];
   cl_mem pinned[2][N_BUFFERS];
@@ -36,29 +36,31 @@ require (cl_int status)
 static void
 allocate (Link *link, cl_context context, guint way, guint i, const void *data)
 {
+  const size_t size = link->sizes[way];
   cl_int status;
 
   link->device[way][i] =
-      clCreateBuffer (context, CL_MEM_READ_WRITE, link->size, NULL, &status);
+      clCreateBuffer (context, CL_MEM_READ_WRITE, size, NULL, &status);
   require (status);
-  link->pinned[way][i] = clCreateBuffer (context, CL_MEM_ALLOC_HOST_PTR,
-      link->size, NULL, &status);
+  link->pinned[way][i] =
+      clCreateBuffer (context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &status);
   require (status);
   link->host[way][i] =
       clEnqueueMapBuffer (link->queues[way], link->pinned[way][i], CL_TRUE,
-          CL_MAP_READ | CL_MAP_WRITE, 0, link->size, 0, NULL, NULL, &status);
+          CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &status);
   require (status);
 
   if (way == UP)
-    memcpy (link->host[way][i], data, link->size);
+    memcpy (link->host[way][i], data, size);
   else
     require (clEnqueueWriteBuffer (link->queues[way], link->device[way][i],
-        CL_TRUE, 0, link->size, data, 0, NULL, NULL));
+        CL_TRUE, 0, size, data, 0, NULL, NULL));
 }
 
-/* On the device of @queue. Both ways will carry @data. */
+/* On the device of @queue. Both ways will carry the start of @data. */
 EXPORT (Link *, bridge_link_open,
-    (cl_command_queue * queue, const void *data, size_t size))
+    (cl_command_queue * queue, const void *data, size_t up_size,
+        size_t down_size))
 {
   Link *link = g_new0 (Link, 1);
   cl_context context;
@@ -69,7 +71,8 @@ EXPORT (Link *, bridge_link_open,
       &context, NULL));
   require (clGetCommandQueueInfo (*queue, CL_QUEUE_DEVICE, sizeof device,
       &device, NULL));
-  link->size = size;
+  link->sizes[UP] = up_size;
+  link->sizes[DOWN] = down_size;
   for (guint way = UP; way <= DOWN; way++) {
     link->queues[way] = clCreateCommandQueue (context, device, 0, &status);
     require (status);
@@ -86,11 +89,11 @@ EXPORT (void, bridge_link_copy,
   for (guint i = 0; i < count; i++) {
     if (up)
       require (clEnqueueWriteBuffer (link->queues[UP],
-          link->device[UP][i % N_BUFFERS], CL_FALSE, 0, link->size,
+          link->device[UP][i % N_BUFFERS], CL_FALSE, 0, link->sizes[UP],
           link->host[UP][i % N_BUFFERS], 0, NULL, NULL));
     if (down)
       require (clEnqueueReadBuffer (link->queues[DOWN],
-          link->device[DOWN][i % N_BUFFERS], CL_FALSE, 0, link->size,
+          link->device[DOWN][i % N_BUFFERS], CL_FALSE, 0, link->sizes[DOWN],
           link->host[DOWN][i % N_BUFFERS], 0, NULL, NULL));
     require (clFlush (link->queues[UP]));
     require (clFlush (link->queues[DOWN]));
@@ -103,8 +106,8 @@ EXPORT (void, bridge_link_copy,
 EXPORT (void, bridge_link_read, (Link * link, guint8 *both))
 {
   require (clEnqueueReadBuffer (link->queues[UP], link->device[UP][0], CL_TRUE,
-      0, link->size, both, 0, NULL, NULL));
-  memcpy (both + link->size, link->host[DOWN][0], link->size);
+      0, link->sizes[UP], both, 0, NULL, NULL));
+  memcpy (both + link->sizes[UP], link->host[DOWN][0], link->sizes[DOWN]);
 }
 
 EXPORT (void, bridge_link_close, (Link * link))
