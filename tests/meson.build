@@ -8,10 +8,12 @@ run_unittest = files('run_unittest.py')
 quick = {
   'cpu': ['autorotate', 'convertbasics', 'convertcaps', 'detections', 'examples',
     'filteralpha', 'filtershapes', 'hiding', 'matmul', 'matmullines',
-    'matmulpairing', 'sideinputs', 'transfers', 'transpose', 'userkernel'],
+    'matmulpairing', 'preprocessbasics', 'sideinputs', 'transfers', 'transpose',
+    'userkernel'],
   'gpu': ['bands', 'convertbasics', 'element', 'filteralpha', 'filtershapes',
     'flow', 'library', 'matmul', 'matmulmedia', 'memory', 'neighbours',
-    'recovery', 'tensortypes', 'transfers', 'transposestream', 'userkernel'],
+    'preprocessbasics', 'recovery', 'tensortypes', 'transfers',
+    'transposestream', 'userkernel'],
   'host': ['anydevice', 'device', 'inspect', 'lines', 'matrix', 'matrixelements',
     'matrixlines', 'numpyfiles', 'planner', 'textfiles', 'troubleshooting'],
 }

@@ -30,6 +30,14 @@ converted = declare_dependency(
   # A case gives only the members that it needs.
   compile_args: '-Wno-missing-field-initializers')
 
+preprocessed = declare_dependency(
+  link_with: static_library('preprocessed',
+    'preprocess/preprocessed.c',
+    'preprocess/preprocessreference.c',
+    dependencies: [support, converted]),
+  include_directories: include_directories('preprocess'),
+  dependencies: converted)
+
 shim = declare_dependency(sources: 'faults/shim.c',
   dependencies: [opencl_dep, gmodule_dep])
 
@@ -105,6 +113,11 @@ suites = {
   'convert/convertcolors': [[converted], true],
   'convert/convertlimits': [[converted], true],
   'convert/convertrandom': [[converted], true],
+  'preprocess/preprocessbasics': [[preprocessed], true],
+  'preprocess/preprocessvalues': [[preprocessed], true],
+  'preprocess/preprocessregions': [[preprocessed], true],
+  'preprocess/preprocessstream': [[preprocessed], true],
+  'preprocess/preprocesslimits': [[preprocessed], true],
   'matmul/matmul': [[controller_dep], true],
   'matmul/matmulkernels': [[], true],
   'matmul/matmulmedia': [[gst_audio_dep], true],
@@ -115,7 +128,7 @@ suites = {
   'kernel/userkernel': [[], true],
   'library/library': [[cl_public_dep], true],
   'base/flow': [[opencl_dep, gmodule_dep], true],
-  'faults/faults': [[converted, opencl_dep, gmodule_dep], true],
+  'faults/faults': [[preprocessed, opencl_dep, gmodule_dep], true],
   'faults/eachfault': [[shim, cl_public_dep], true],
   'faults/recovery': [[shim, cl_public_dep], true],
   'base/life': [[], true],

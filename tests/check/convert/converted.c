@@ -4,8 +4,6 @@
 #include <gst/base/gstbasetransform.h>
 #include <math.h>
 
-#include "convertreference.h"
-
 /* In code values. Chance adds to it in a small frame. */
 #define MOST_BIAS 0.02
 
@@ -51,7 +49,7 @@ caps_of (const gchar *side)
   return gst_caps_from_string (text->str);
 }
 
-static GstCaps *
+GstCaps *
 input_caps_of (const Conversion *conversion)
 {
   GstCaps *caps = caps_of (conversion->from);
@@ -98,6 +96,7 @@ settings_of (const Conversion *conversion)
         conversion->border_color ? conversion->border_color : 0xff000000,
     .has_fields = info.interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
         conversion->is_interlaced,
+    .picture = conversion->picture,
   };
 
   if (conversion->crop_meta.w > 0)
@@ -257,7 +256,7 @@ paint_sample (Painter *painter, guint component, gint x, gint y)
     GST_WRITE_UINT16_BE (sample, word);
 }
 
-static GstBuffer *
+GstBuffer *
 paint_input (const Conversion *conversion, guint32 seed)
 {
   const GstVideoInfo info = info_of (conversion->from);
@@ -281,7 +280,7 @@ paint_input (const Conversion *conversion, guint32 seed)
   return buffer;
 }
 
-static GstBuffer *
+GstBuffer *
 wrap_input (const Conversion *conversion, GstBuffer *plain)
 {
   GstVideoInfo info = info_of (conversion->from);
@@ -471,7 +470,7 @@ output_caps_of (Rig *rig, const Conversion *conversion)
   return without_alias (caps);
 }
 
-static ExpectedFrame *
+ExpectedFrame *
 expect_frame (const Conversion *conversion, GstBuffer *input,
     const GstCaps *output_caps)
 {

@@ -2,6 +2,7 @@
 /* Runs clconvertscale on one case, and compares it with the reference. */
 #pragma once
 
+#include "convertreference.h"
 #include "frames.h"
 
 typedef enum
@@ -43,6 +44,8 @@ typedef struct
   gboolean is_interlaced;
   /* Not one code value may differ. */
   gboolean is_exact;
+  /* Only for expect_frame(). See ConvertSettings. */
+  GstVideoRectangle picture;
 } Conversion;
 
 #define N_CONVERT_FORMATS 49
@@ -66,6 +69,14 @@ void check_converted (Rig *rig, const Conversion *conversion);
 
 /* Both of the above. Returns the name of the kernel that ran. */
 const gchar *check_conversion (const Conversion *conversion);
+
+/* The steps of check_converted(), for another element that converts. The plain
+ * frame from paint_input() goes to the other two, and neither takes it. */
+GstCaps *input_caps_of (const Conversion *conversion);
+GstBuffer *paint_input (const Conversion *conversion, guint32 seed);
+GstBuffer *wrap_input (const Conversion *conversion, GstBuffer *plain);
+ExpectedFrame *expect_frame (const Conversion *conversion, GstBuffer *input,
+    const GstCaps *output_caps);
 
 /* The kernel that usually scales on this device. */
 const gchar *scaling_kernel (void);

@@ -60,6 +60,8 @@ typedef struct
   /* The crop or the picture, in pixels. */
   gint start;
   gint length;
+  /* The frame's length. Samples outside the frame do not exist. */
+  gint size;
   gboolean is_subsampled;
   gboolean is_cosited;
   gboolean has_fields;
@@ -68,13 +70,14 @@ typedef struct
 static gint
 first_of (const Grid *grid)
 {
-  return grid->start >> grid->is_subsampled;
+  return MAX (grid->start, 0) >> grid->is_subsampled;
 }
 
 static gint
 last_of (const Grid *grid)
 {
-  return (grid->start + grid->length - 1) >> grid->is_subsampled;
+  return (MIN (grid->start + grid->length, grid->size) - 1) >>
+      grid->is_subsampled;
 }
 
 static gint64
@@ -256,7 +259,7 @@ typedef struct
 static Grid
 columns_of (const Side *side, guint component)
 {
-  return (Grid){ side->picture.x, side->picture.w,
+  return (Grid){ side->picture.x, side->picture.w, side->info.width,
     side->info.finfo->w_sub[component] > 0,
     (side->info.chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0, FALSE };
 }
@@ -264,7 +267,7 @@ columns_of (const Side *side, guint component)
 static Grid
 rows_of (const Job *job, const Side *side, guint component)
 {
-  return (Grid){ side->picture.y, side->picture.h,
+  return (Grid){ side->picture.y, side->picture.h, side->info.height,
     side->info.finfo->h_sub[component] > 0,
     (side->info.chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0,
     job->settings->has_fields != FALSE };
@@ -537,6 +540,8 @@ convert_reference (const ConvertSettings *settings, const GstVideoFrame *input,
     FALSE };
 
   job.input.picture = settings->crop;
+  if (settings->picture.w > 0)
+    job.output.picture = settings->picture;
   if (settings->add_borders)
     add_borders (&job.input, &job.output);
   job.weighs_by_alpha = weighs_by_alpha (&job);

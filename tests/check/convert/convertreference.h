@@ -14,6 +14,8 @@ typedef struct
   gboolean add_borders;
   guint32 border_color;
   gboolean has_fields;
+  /* Unless it is empty, where the crop goes. It may reach past the output. */
+  GstVideoRectangle picture;
 } ConvertSettings;
 
 /* Code values, clamped but not rounded. The bounds equal @exact, except where

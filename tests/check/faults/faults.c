@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Drivers that promise more than they keep. */
 
-#include "converted.h"
 #include "filtered.h"
 #include "interpose.h"
+#include "preprocessed.h"
 #include "products.h"
 
 /* Zero is no fault. */
@@ -146,6 +146,25 @@ GST_START_TEST (test_smaller_plan_converts_and_scales_alike)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_smaller_plan_preprocesses_alike)
+{
+  static const Conversion source = { "NV12 201x113" };
+
+  skip_without_usual_groups ();
+  faults = survivable[__i__].faults;
+  lower_limits ("family=gpu");
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr (Preprocessor) preprocessor =
+        preprocessor_new (&source, USUAL_SIZE);
+
+    change_settings (preprocessor, i == 0 ? "" : batch_properties (&source));
+    check_preprocessed (preprocessor);
+    fail_unless (plan_uint (preprocessor->rig->element, "work-group-size") <=
+        survivable[__i__].most_items);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_ptx_that_does_not_build_falls_back_to_portable_code)
 {
   faults =
@@ -227,6 +246,8 @@ faults_suite (void)
   add_table_test (tcase, test_smaller_plan_gives_the_same_result, survivable);
   add_table_test (tcase, test_smaller_plan_converts_and_scales_alike,
       survivable);
+  if (is_long_form ())
+    add_table_test (tcase, test_smaller_plan_preprocesses_alike, survivable);
   tcase_add_test (tcase,
       test_ptx_that_does_not_build_falls_back_to_portable_code);
   tcase_add_test (tcase,
