@@ -5,9 +5,9 @@
 
 #include <glib/gstdio.h>
 
-#include "converted.h"
 #include "filtered.h"
 #include "interpose.h"
+#include "preprocessed.h"
 #include "products.h"
 #include "stamped.h"
 
@@ -232,6 +232,45 @@ GST_START_TEST (test_conversion)
 }
 GST_END_TEST;
 
+#define SMALL_TENSOR "width=21 height=14 "
+#define IN_BATCH SMALL_TENSOR "batch-size=3 regions=3,5,40,20;-2,20,9,9 "
+
+static const struct
+{
+  Preprocessing preprocessing;
+  const gchar *limits;
+  gboolean is_long;
+} tensors[] = {
+  { { { "NV12 45x27" }, SMALL_TENSOR "fit=center-crop " IMAGENET }, "", FALSE },
+  { { { "NV12 45x27" }, IN_BATCH "type=float16 method=lanczos" }, "", FALSE },
+  { { { "NV12 45x27" }, IN_BATCH }, "", FALSE },
+  { { { "RGB 45x28" INTERLEAVED }, IN_BATCH "type=uint8 layout=hwc" },
+      "family=gpu,local-memory=0", FALSE },
+  { { { "YUY2 45x27" }, SMALL_TENSOR "type=int8 channels=gray mean=0.5" }, "",
+      TRUE },
+  { { { "RGBA 45x27", .content = CONTENT_HOLES, .layout = LAYOUT_ODD },
+        IN_BATCH "layout=hwc fit=center-crop crop-ratio=0.5" },
+      "", TRUE },
+  { { { "I420 45x27" }, IN_BATCH "method=nearest-neighbour tile-size=2" }, "",
+      TRUE },
+  { { { "P010_10LE 45x27 colorimetry=bt2100-pq" },
+        SMALL_TENSOR "type=float16 layout=hwc" },
+      "", TRUE },
+  { { { "NV12 1001x501" }, "width=201 height=133" }, "", TRUE },
+  { { { "NV12 1x1" }, "batch-size=2" }, "", TRUE },
+};
+
+GST_START_TEST (test_preprocessing)
+{
+  const Preprocessing *preprocessing = &tensors[__i__].preprocessing;
+
+  lower_limits (tensors[__i__].limits);
+  g_autoptr (Preprocessor) preprocessor =
+      preprocessor_new (&preprocessing->source, preprocessing->properties);
+  check_preprocessed (preprocessor);
+}
+GST_END_TEST;
+
 /* With the colour matrix, and a kernel of the user's on reordered texels. */
 GST_START_TEST (test_chain)
 {
@@ -267,6 +306,7 @@ everykernel_suite (void)
   ADD_CASES (tcase, test_filter, filters)
   ADD_CASES (tcase, test_product, products)
   ADD_CASES (tcase, test_conversion, conversions)
+  ADD_CASES (tcase, test_preprocessing, tensors)
   tcase_add_test (tcase, test_channels);
   tcase_add_test (tcase, test_chain);
   return suite;

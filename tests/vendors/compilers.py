@@ -74,6 +74,8 @@ def compile_for_amd(target, source, options, folder):
                  f"oclc_wavefrontsize64_{'on' if lanes == 64 else 'off'}"]
     command = [CLANG, "-cl-std=CL1.2", "--target=amdgcn-amd-amdhsa",
                f"-mcpu={target}", "-O3", "-nogpulib", "-include", header,
+               # OpenCL leaves this macro to the driver, so clang has none.
+               "-D__OPENCL_VERSION__=200",
                *options.split(), "-S", "-o", "-", source]
     for name in libraries:
         command += ["-Xclang", "-mlink-builtin-bitcode",

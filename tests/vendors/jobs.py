@@ -37,7 +37,7 @@ QUICK = {
     "box border=black components=all ARGB", "open radius=1 NV12",
     "convert NV12 to RGBA", "convert RGBA to NV12",
     "convert NV12 to NV12 1920 lanczos", "convert RGBA to RGBA 64 bilinear",
-    "convert P010_10LE pq to NV12"}
+    "convert P010_10LE pq to NV12", "preprocess NV12 to 64 float16 chw"}
 
 
 class Job(NamedTuple):
@@ -158,6 +158,28 @@ def conversions():
         yield job("P010_10LE", target, 1920, "lanczos", hdr)
 
 
+def preprocessing():
+    def job(source, kind, layout, count, more="", hdr=""):
+        side = 224 if count else 640
+        name = (f"preprocess {source} {hdr} to {count or ''} {kind} {layout} "
+                + more.split("=")[-1])
+        return Job(" ".join(name.split()),
+                   f"clpreprocess width={side} height={side} type={kind} "
+                   f"layout={layout} {more}"
+                   + f" roi-type=* batch-size={count}" * bool(count),
+                   picture(source) + f",colorimetry=bt2100-{hdr}" * bool(hdr))
+
+    for count in (0, 64):
+        for kind, layout in product(("float32", "float16", "uint8", "int8"),
+                                    ("chw", "hwc")):
+            yield job("NV12", kind, layout, count)
+        for name in ("RGBA", "RGB", "I420", "YUY2", "GRAY8"):
+            yield job(name, "float32", "chw", count)
+        for more in ("channels=gray", "method=bilinear", "method=lanczos"):
+            yield job("NV12", "float32", "chw", count, more)
+        yield job("P010_10LE", "float16", "chw", count, hdr="pq")
+
+
 def all_jobs(target, folder):
     return [*transposes(), *products(target, folder), *filters(),
-            *conversions()]
+            *conversions(), *preprocessing()]

@@ -9,11 +9,15 @@
 #define FRAME_SIZE ((guint64) 256 * 128 * 4)
 #define SOURCE "videotestsrc num-buffers=5 ! " FRAME_CAPS
 
+/* With their caps. The first N_IN_BANDS can work in bands. */
+#define N_IN_BANDS 4
 static const gchar *const elements[][2] = {
   { "cltranspose", FRAME_CAPS },
   { "climagefilter", FRAME_CAPS },
   { "clconvertscale crop=8,8,128,64", FRAME_CAPS },
   { "clmatmul matrix=\"1;2\"", TENSOR_CAPS ("float32", "2:16384") },
+  { "clpreprocess width=75 height=52", FRAME_CAPS },
+  { "clpreprocess width=75 height=52 batch-size=4", FRAME_CAPS },
 };
 
 static GstStructure *
@@ -62,9 +66,11 @@ GST_START_TEST (test_plan_is_notified_posted_and_predicted)
     fail_unless (plan_uint (rig->element, numbers[i]) > 0);
   }
   assert_equals_uint64 (stat_of (rig->element, "buffers"), 3);
-  /* A product has a second one, which packs B. */
+  /* A second one packs a product's B, or computes a batch's weights. */
   assert_equals_uint64 (stat_of (rig->element, "programs-built"),
-      g_str_has_prefix (elements[__i__][0], "clmatmul") ? 2 : 1);
+      g_regex_match_simple ("clmatmul|batch-size", elements[__i__][0], 0, 0)
+          ? 2
+          : 1);
 }
 GST_END_TEST;
 
@@ -83,7 +89,8 @@ GST_START_TEST (test_query_plan_names_what_stands_in_the_way)
   assert_contains (gst_structure_get_string (too_large, "error"),
       "131072 bytes");
   assert_contains (gst_structure_get_string (too_large, "error"), "is 100000");
-  fail_unless (gst_structure_has_field (in_bands, "bands"));
+  fail_unless (gst_structure_has_field (in_bands,
+      __i__ < N_IN_BANDS ? "bands" : "error"));
   assert_contains (gst_structure_get_string (unfit, "error"), "caps");
 }
 GST_END_TEST;

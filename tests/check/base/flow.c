@@ -116,6 +116,7 @@ read_and_drop (GstBuffer *buffer)
   "kernel void k (write_only image2d_t d, uint i, read_only image2d_t s, " \
   "float g) { int2 p = (int2) (get_global_id (0), get_global_id (1)); " \
   "write_imagef (d, p, g * read_imagef (s, p)); }"
+#define PREPROCESS "clpreprocess width=75 height=52"
 #define FRAMES "video/x-raw,format=RGBA,width=128,height=64,framerate=30/1"
 #define FRAME_SIZE ((gsize) 128 * 64 * 4)
 
@@ -134,6 +135,8 @@ static const struct
   { "climagefilter filter=pixelate", "regions", { "0,0,9,9", "8,8,40,40" } },
   { "clconvertscale name=zoom ! video/x-raw,width=64,height=32 ! identity",
       "zoom::crop", { "0,0,128,64", "9,3,31,40" } },
+  { PREPROCESS, "mean", { "0.5", "0.1,0.2,0.3" } },
+  { PREPROCESS " batch-size=4", "regions", { "0,0,9,9", "8,8,99,40;1,1,2,2" } },
   { "clmatmul matrix=1,0,0;0,1,0;0,0,1", "bias", { "0,0,.1", "0,.1,0" } },
   { "clmatmul matrix=1,0,0;0,1,0;0,0,1", "matrix",
       { "0,1,0;1,0,0;0,0,1", "0,0,1;0,1,0;1,0,0" } },
@@ -292,7 +295,7 @@ GST_END_TEST;
 
 static const gchar *const single_elements[] = { "cltranspose", "climagefilter",
   "clmatmul matrix=1,0,0;0,1,0;0,0,1", "clconvertscale crop=8,8,64,32",
-  "clupload", "cldownload",
+  PREPROCESS, PREPROCESS " batch-size=4", "clupload", "cldownload",
   "clkernel arguments=args,g=1 source=\"" COPY_KERNEL "\"" };
 
 GST_START_TEST (test_no_frame_is_held_back_and_no_latency_is_added)

@@ -4,6 +4,12 @@
 
 #include "stamped.h"
 
+/* To a tensor of the frame's own size, and back. */
+#define VIA_TENSOR(properties) \
+  " ! clpreprocess type=uint8 layout=hwc " properties \
+  " ! matrixenc format=video ! " \
+  "video/x-raw,format=RGB ! videoconvert ! video/x-raw,format=RGBx"
+
 static const gchar *const middles[] = {
   CHAIN,
   /* From system memory, and with the elements in threads of their own. */
@@ -16,7 +22,10 @@ static const gchar *const middles[] = {
   "video/x-raw,format=RGBx ! " CHAIN
   " ! clconvertscale ! video/x-raw,format=BGRx ! queue ! clconvertscale ! "
   "video/x-raw,format=RGBx",
+  /* The last runs only with LONG_TESTS. */
+  CHAIN VIA_TENSOR ("") " ! queue" VIA_TENSOR ("regions=0,0,9999,9999"),
 };
+#define N_MIDDLES ((gint) G_N_ELEMENTS (middles) - !is_long_form ())
 
 static guint
 rounds (guint quick, guint full)
@@ -202,7 +211,7 @@ GST_START_TEST (test_ten_pipelines_keep_their_own_content)
   GThread *threads[10];
 
   for (guint i = 0; i < 10; i++)
-    all[i] = stamped_new (middles[i % G_N_ELEMENTS (middles)], i, (gint) count);
+    all[i] = stamped_new (middles[i % N_MIDDLES], i, (gint) count);
   let_device_close ();
   for (guint i = 0; i < 10; i++)
     threads[i] = g_thread_new (NULL, play_to_the_end, all[i]);
@@ -254,11 +263,12 @@ life_suite (void)
   Suite *suite;
   TCase *tcase = new_suite ("life", &suite);
 
-  add_table_test (tcase, test_a_thousand_state_changes, middles);
-  add_table_test (tcase, test_flushing_seeks_with_work_in_flight, middles);
+  tcase_add_loop_test (tcase, test_a_thousand_state_changes, 0, N_MIDDLES);
+  tcase_add_loop_test (tcase, test_flushing_seeks_with_work_in_flight, 0,
+      N_MIDDLES);
   tcase_add_test (tcase, test_new_resolution_on_every_buffer);
-  add_table_test (tcase, test_properties_from_other_threads_act_on_whole_frames,
-      middles);
+  tcase_add_loop_test (tcase,
+      test_properties_from_other_threads_act_on_whole_frames, 0, N_MIDDLES);
   tcase_add_test (tcase, test_direction_changes_while_the_pipeline_starts);
   tcase_add_test (tcase, test_ten_pipelines_keep_their_own_content);
   tcase_add_test (tcase, test_buffers_outlive_their_pipeline);

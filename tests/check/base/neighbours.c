@@ -12,6 +12,15 @@
 #define CROP "videocrop left=6 top=10 right=2 bottom=14"
 /* jpegenc reads past a frame whose size is no multiple of 16. */
 #define CROP_16 "videocrop left=6 top=10 right=10 bottom=6"
+#define AS_RGB "videoconvert ! video/x-raw,format=RGB ! "
+#define AS_I420 \
+  " ! videoconvert ! " \
+  "video/x-raw,format=I420,colorimetry=bt601,chroma-site=jpeg"
+/* To a tensor of the frame's own size, and back. */
+#define TENSOR(properties) \
+  " ! clpreprocess type=uint8 layout=hwc " properties \
+  " ! matrixenc format=video ! " \
+  "video/x-raw,format=RGB"
 
 /* The sink follows the end of each line. */
 static const gchar *const lines[] = {
@@ -40,6 +49,9 @@ static const struct
   /* The feature rules passthrough out, so the kernel applies the crop meta. */
   { CROP_16 " ! clconvertscale ! video/x-raw(memory:CLMemory) ! cldownload",
       CROP_16 },
+  /* The last runs only with LONG_TESTS. */
+  { AS_RGB CROP_16 TENSOR ("") TENSOR ("regions=0,0,999,999") AS_I420,
+      AS_RGB CROP_16 AS_I420 },
 };
 
 static void
@@ -88,7 +100,7 @@ sums_with (const gchar *line, const gchar *element)
 GST_START_TEST (test_result_is_that_of_a_stock_element)
 {
   keep_device_open ();
-  for (guint i = 0; i < G_N_ELEMENTS (twins); i++) {
+  for (guint i = 0; i < G_N_ELEMENTS (twins) - !is_long_form (); i++) {
     g_autofree gchar *expected = sums_with (lines[__i__], twins[i].stock);
     g_autofree gchar *got = sums_with (lines[__i__], twins[i].ours);
 

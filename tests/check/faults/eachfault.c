@@ -16,6 +16,7 @@
 #define SMALL "width=64,height=32"
 #define NO_POOL "identity drop-allocation=true ! "
 #define ROTATE_COLORS "clmatmul matrix=0,1,0;0,0,1;1,0,0 bias=0,0,0.2"
+#define PREPROCESS "clpreprocess width=75 height=52 method=nearest-neighbour"
 
 typedef struct
 {
@@ -66,6 +67,11 @@ static const Scene scenes[] = {
   { VIDEO ("RGBA", SMALL) "clconvertscale method=nearest-neighbour ! "
                           "video/x-raw,format=BGRA,width=48,height=24",
       "max-alloc=4096", .buffers = 2 },
+  { VIDEO ("NV12", SMALL) PREPROCESS, .buffers = 2, .is_long = TRUE },
+  /* Each frame gives two buffers, of which the second has unused entries. */
+  { VIDEO ("NV12", SMALL) NO_POOL PREPROCESS
+      " batch-size=2 regions=3,1,50,20;0,0,9,9;20,8,44,24",
+      .buffers = 3 },
   { "audiotestsrc num-buffers=%1$u ! audio/x-raw,format=S16LE,channels=2 ! "
     "clmatmul matrix=0,1;1,-1;-1,0",
       .buffers = 0 },

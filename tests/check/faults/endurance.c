@@ -123,6 +123,17 @@ calls_of (GHashTable *calls, const gchar *function)
   return GPOINTER_TO_UINT (g_hash_table_lookup (calls, function));
 }
 
+static void
+assert_steady (GHashTable *calls)
+{
+  fail_unless (calls_of (calls, "clEnqueueNDRangeKernel") >= ZOOM_FRAMES);
+  assert_equals_int (calls_of (calls, "clBuildProgram"), 0);
+  assert_equals_int (calls_of (calls, "clCreateKernel"), 0);
+  assert_equals_int (calls_of (calls, "clCreateImage"), 0);
+  fail_unless (calls_of (calls, "clCreateBuffer") <= SLACK_FRAMES,
+      "%u buffers were allocated", calls_of (calls, "clCreateBuffer"));
+}
+
 GST_START_TEST (test_changing_crop_allocates_and_compiles_nothing)
 {
   if (zooms[__i__].in_bands)
@@ -145,13 +156,52 @@ GST_START_TEST (test_changing_crop_allocates_and_compiles_nothing)
   g_autoptr (GHashTable) calls = shim_get_calls ();
   fail_if (zooms[__i__].in_bands && plan_uint (element, "bands") < 2);
   gst_element_set_state (pipeline, GST_STATE_NULL);
+  assert_steady (calls);
+}
+GST_END_TEST;
 
-  fail_unless (calls_of (calls, "clEnqueueNDRangeKernel") >= ZOOM_FRAMES);
-  assert_equals_int (calls_of (calls, "clBuildProgram"), 0);
-  assert_equals_int (calls_of (calls, "clCreateKernel"), 0);
-  assert_equals_int (calls_of (calls, "clCreateImage"), 0);
-  fail_unless (calls_of (calls, "clCreateBuffer") <= SLACK_FRAMES,
-      "%u buffers were allocated", calls_of (calls, "clCreateBuffer"));
+#define MOST_FACES 11
+
+/* Up to MOST_FACES, from single pixels to more than the frame. The warm-up has
+ * only small ones, so that nothing has grown for the large ones by then. */
+static GstPadProbeReturn
+add_faces (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  guint *frames = data;
+  const guint most = *frames < ZOOM_WARM_UP ? 20 : 400;
+
+  info->data = gst_buffer_make_writable (info->data);
+  for (guint i = 0; i < *frames % (MOST_FACES + 1); i++) {
+    const guint seed = *frames * 31 + i * 17;
+
+    gst_buffer_add_video_region_of_interest_meta (info->data, "face", seed % 97,
+        seed % 89, 1 + seed * 7 % most, 1 + seed * 13 % most);
+  }
+  if (++*frames == ZOOM_WARM_UP)
+    shim_arm (NULL);
+  return GST_PAD_PROBE_OK;
+}
+
+static const gchar *const cutters[] = { "batch-size=4",
+  "batch-size=16 method=lanczos fit=center-crop", "batch-size=1 fit=stretch" };
+
+GST_START_TEST (test_changing_regions_allocate_and_compile_nothing)
+{
+  g_autoptr (GstElement) pipeline = parse_pipeline (
+      "videotestsrc num-buffers=%d pattern=black ! "
+      "video/x-raw,format=NV12,width=320,height=180 ! "
+      "clpreprocess name=it width=75 height=52 roi-type=face %s ! fakesink",
+      ZOOM_WARM_UP + ZOOM_FRAMES, cutters[__i__]);
+  g_autoptr (GstElement) element = element_of (pipeline, "it");
+  guint frames = 0;
+
+  gst_pad_add_probe (element->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
+      add_faces, &frames, NULL);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  await_end (pipeline);
+  g_autoptr (GHashTable) calls = shim_get_calls ();
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  assert_steady (calls);
 }
 GST_END_TEST;
 
@@ -164,6 +214,8 @@ endurance_suite (void)
   add_table_test (tcase, test_memory_stays_flat, middles);
   add_table_test (tcase, test_changing_crop_allocates_and_compiles_nothing,
       zooms);
+  add_table_test (tcase, test_changing_regions_allocate_and_compile_nothing,
+      cutters);
   return suite;
 }
 

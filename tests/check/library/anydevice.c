@@ -346,6 +346,26 @@ set_limits (void)
   g_setenv ("GST_CL_LIMITS", limits, TRUE);
 }
 
+static void
+append_preprocessor (GString *line, const gchar *method, guint width,
+    guint height)
+{
+  static const gchar *const types[] = { "float32", "float16", "uint8" };
+  static const gchar *const shapes[] = { "", "layout=hwc", "channels=gray" };
+  static const gchar *const fits[] = { "letterbox", "stretch", "center-crop" };
+
+  g_string_append_printf (line, "clpreprocess method=%s type=%s", method,
+      PICK (types));
+  g_string_append_printf (line, " %s", PICK (shapes));
+  g_string_append_printf (line, " fit=%s", PICK (fits));
+  g_string_append_printf (line, " width=%u", (guint) up_to (8));
+  g_string_append_printf (line, " height=%u", (guint) up_to (8));
+  if (below (2))
+    g_string_append_printf (line,
+        " regions=0,0,%u,%u;0,0,1,1;%u,%u,50,50 batch-size=%u", width, height,
+        width / 3, height / 3, (guint) up_to (4));
+}
+
 static gchar *
 make_up_line (void)
 {
@@ -359,7 +379,7 @@ make_up_line (void)
   static const gchar *const targets[] = { "BGRA", "I420", "UYVY", "P010_10LE" };
   static const gchar *const methods[] = { "nearest-neighbour", "bilinear",
     "bilinear2", "lanczos", "area" };
-  const guint kind = below (5);
+  const guint kind = below (6);
   const guint width = up_to (10);
   const guint height = up_to (9);
   GString *line = g_string_new (NULL);
@@ -397,6 +417,8 @@ make_up_line (void)
       g_string_append_printf (line, " crop=%u,%u,%u,%u", width / 3, height / 3,
           (width + 1) / 2, (height + 1) / 2);
   }
+  if (kind == 5)
+    append_preprocessor (line, PICK (methods), width, height);
   g_string_append_printf (line, " name=it tile-size=%u ! ",
       below (4) ? 0 : 1U << below (8));
   if (kind == 4) {
@@ -438,7 +460,7 @@ try_line (const gchar *line)
 
 GST_START_TEST (test_elements_ask_for_nothing_past_a_limit)
 {
-  const guint count = is_long_form () ? 10000 : 375;
+  const guint count = is_long_form () ? 12000 : 450;
   guint ran = 0;
 
   dice = g_rand_new_with_seed (2);
