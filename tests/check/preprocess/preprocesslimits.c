@@ -60,8 +60,7 @@ GST_START_TEST (test_no_local_memory_is_needed)
   lower_limits ("family=gpu,local-memory=0");
   g_autoptr (Preprocessor) self = run_either_way (&varied[__i__ / 2], __i__);
 
-  assert_equals_string (plan_string (self->rig->element, "kernel"),
-      "convert_direct");
+  assert_equals_int (plan_uint (self->rig->element, "local-memory"), 0);
 }
 GST_END_TEST;
 

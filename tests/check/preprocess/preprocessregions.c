@@ -30,6 +30,8 @@ static const struct
   { "NV12 150x87", "", { 0, 4, 75, 44 } },
   { "NV12 1000x2", "", { 0, 25, 75, 1 } },
   { "NV12 120x96 pixel-aspect-ratio=64/45", "", { 0, 5, 75, 42 } },
+  /* 22.5 rows, by way of a fraction that no double holds. */
+  { "NV12 100x40 pixel-aspect-ratio=4/3", "", { 0, 15, 75, 22 } },
   /* 8.5 and 9.5 columns are left over on each side. */
   { "NV12 320x180", "fit=center-crop", { -8, 0, 92, 52 } },
   { "NV12 188x104", "fit=center-crop", { -10, 0, 94, 52 } },
