@@ -2,6 +2,8 @@
 /* Fills in the weight tables of a batch from its placements. A work-group takes
  * TILE_WIDTH entries of one table, and a work-item one entry at a time. Each
  * table has only as many taps as its own scale needs.
+ *
+ *   METHOD  a GstCLScaleMethod
  */
 
 /* As GstCLTableSlot in gstclweights.h. */
@@ -22,7 +24,7 @@ typedef struct
 /* @placement is a GstCLPlacement. After a failed upload it may hold anything,
  * which must not lead outside the tables. */
 INLINE Filter
-filter_of (const Slot *slot, global const int *placement, int axis, int method)
+filter_of (const Slot *slot, global const int *placement, int axis)
 {
   const int start = clamp (placement[axis], 0, slot->source_length - 1);
   const Grid source = { slot->source_shift, slot->is_cosited, slot->has_fields,
@@ -35,7 +37,7 @@ filter_of (const Slot *slot, global const int *placement, int axis, int method)
       with_picture (target,
           clamp (placement[4 + axis], -MAX_LENGTH, MAX_LENGTH),
           clamp (placement[6 + axis], 1, MAX_LENGTH)),
-      method);
+      METHOD);
 }
 
 /* Returns the first sample that would have weight in @target if the picture had
@@ -43,12 +45,12 @@ filter_of (const Slot *slot, global const int *placement, int axis, int method)
 INLINE int
 uncut_first_of (const Filter *filter, int target)
 {
-  const int centre = locate (filter, target);
-  int first = centre - reach_of (filter);
+  const int start = locate (filter, target) - reach_of (filter);
+  int first = start;
 
-  while (
-      first <= centre && offset_of (filter, first, target) <= -filter->radius)
-    first++;
+  UNROLL
+  for (int i = 0; i < 4; i++)
+    first += offset_of (filter, start + i, target) <= -filter->radius;
   return first - spare_taps (filter);
 }
 
@@ -59,42 +61,49 @@ fill_entry (const Filter *filter, Table table, int sharing, int block,
   const Grid *source = &filter->source;
   const int leader =
       clamp (target & -sharing, filter->target.first, filter->target.end - 1);
-  const int uncut_first = uncut_first_of (filter, leader);
   /* The taps stay within the picture if they can, and else within the plane. */
   const int first =
-      min (max (min (uncut_first, source->end - table.taps), source->first),
+      min (max (min (uncut_first_of (filter, leader), source->end - table.taps),
+               source->first),
           table.last_first);
   const bool is_shown = is_in_picture (&filter->target, target);
-  global float *weights =
-      (global float *) tables + first_weight_of (table, target, block);
+  int start = uncut_first_of (filter, is_shown ? target : leader);
+  int end = is_shown ? start + count_taps (filter, 1) + 2 * spare_taps (filter)
+                     : start;
   float total = 0;
   float kept = 0;
 
   ROLLED
-  for (int i = count_taps (filter, sharing) + 2 * spare_taps (filter);
-       is_shown && i-- > 0;) {
-    const float weight = weight_between (filter, uncut_first + i, target);
+  for (int i = start; i < end; i++) {
+    const float weight = weight_between (filter, i, target);
 
     total += weight;
-    kept += is_in_picture (source, uncut_first + i) ? weight : 0;
+    kept += is_in_picture (source, i) ? weight : 0;
   }
 
   const bool takes_nearest = is_shown && keeps_too_little (kept, total);
-  const int nearest = takes_nearest ? find_nearest (filter, target) : -1;
+  global float *weights =
+      (global float *) tables + first_weight_of (table, target, block);
 
+  if (takes_nearest) {
+    start = find_nearest (filter, target);
+    end = start + 1;
+  }
   tables[table.firsts + target] = first;
+  UNROLL_FEW
+  for (int tap = 0; tap < table.taps; tap++)
+    weights[tap * block] = 0;
+  end = min (end, min (source->end, first + table.taps));
   ROLLED
-  for (int i = first; i < first + table.taps; i++)
+  for (int i = max (start, max (source->first, first)); i < end; i++)
     weights[(i - first) * block] =
-        !is_shown || takes_nearest || !is_in_picture (source, i)
-        ? i == nearest
-        : weight_between (filter, i, target) / kept;
+        takes_nearest ? 1 : weight_between (filter, i, target) / kept;
 }
 
 KERNEL
 convert_batch_tables (global const int *restrict placements,
-    global int *restrict tables, int entry_words, int method, Slot columns0,
-    Slot columns1, Slot rows0, Slot rows1)
+    global int *restrict tables, uint entry_words, Slot columns0, Slot columns1,
+    Slot rows0, Slot rows1)
 {
   const int axis = TILE_ROW / 2;
   const Slot slot = TILE_ROW == 0 ? columns0
@@ -106,14 +115,11 @@ convert_batch_tables (global const int *restrict placements,
   if (table.taps == 0)
     return;
 
-  const Filter filter =
-      filter_of (&slot, placements + 8 * BATCH_ENTRY, axis, method);
+  const Filter filter = filter_of (&slot, placements + 8 * BATCH_ENTRY, axis);
 
   tables += BATCH_ENTRY * entry_words;
-  table.taps =
-      min (count_taps (&filter, slot.sharing) + 2 * spare_taps (&filter),
-          table.taps);
-  table.last_first = filter.source.size - table.taps;
+  set_taps (&table, axis == 1,
+      count_taps (&filter, slot.sharing) + 2 * spare_taps (&filter));
 
   if (TILE_COLUMN == 0 && ITEM == 0) {
     tables[HEADER_TAPS + TILE_ROW] = table.taps;

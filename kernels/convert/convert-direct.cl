@@ -4,62 +4,6 @@
  * neighbouring pixels share few taps, and the fallback for small devices.
  */
 
-/* Returns the word of @pixel that has @channel, and in @byte its place there.
- */
-INLINE uint
-load_word (global const uchar *pixel, int channel, int *byte)
-{
-  const int offset = FIRST_OF (SOURCE, channel) * SOURCE_BYTES;
-  /* The luma of YUY2 is aligned only to half a word. */
-  const int unit =
-      LESSER (SOURCE_UNIT, STEP_OF (SOURCE, channel) * SOURCE_BYTES);
-
-  *byte = offset % unit;
-  return load_bytes (pixel + (offset & -unit), unit);
-}
-
-/* Loads the channels of @layer from @pixel, which is sample @x, @y, with the
- * colours multiplied by alpha. */
-INLINE void
-load_pixel (const Job *job, const Sampling *sampling, int layer,
-    global const uchar *pixel, uint x, int y, float *channels)
-{
-  const int alpha_plane = PLANE_OF (SOURCE, ALPHA);
-  float alpha = LEAST_ALPHA;
-
-  UNROLL
-  for (int i = 0; i < 4; i++) {
-    if (LAYER_OF (i) != layer)
-      continue;
-
-    int byte;
-    const uint word = load_word (pixel, i, &byte);
-
-#if USES_DENORMALS
-    channels[i] = WEIGHTED && i == ALPHA ? boosted_alpha (word, byte)
-                                         : as_denormal (word, byte);
-#else
-    channels[i] = unpack (job, word, byte);
-#endif
-  }
-  if (!WEIGHTED)
-    return;
-
-  if (LAYER_OF (ALPHA) == layer)
-    alpha = USES_DENORMALS ? channels[ALPHA] : alpha + channels[ALPHA];
-  else if (!LAYER_GRID (layer))
-    alpha += load_sample (job, source_row (job, alpha_plane, y), x);
-  UNROLL
-  for (int i = 0; LAYER_GRID (layer) && i < 4; i++)
-    alpha += load_sample (job,
-        source_row (job, alpha_plane, covered_row (job, sampling, y, i / 2)),
-        min ((int) (2 * x + i % 2), job->source.width - 1));
-
-  UNROLL
-  for (int i = 0; i < N_CHANNELS; i++)
-    channels[i] = i >= ALPHA ? alpha : alpha * channels[i];
-}
-
 /* Adds @weight times @value to sum.x. A pixel may have millions of taps, so
  * with SUMS_IN_PARTS sum.y carries the rounding error over to the next. */
 INLINE void

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Shortcuts for NVIDIA in reading the source, which convert_tiled and
- * convert_direct share. */
+/* How the kernels with one lane read the source, with shortcuts for NVIDIA. */
 
 /* Returns the place in row @y of @layer that has this @address in the first
  * row. */
@@ -49,5 +48,63 @@ INLINE float
 boosted_alpha (uint word, int byte)
 {
   return (word >> 8 * byte & 0xff) * BOOST + 0x1p-70f * BOOST;
+}
+#endif
+
+#if LANES == 1
+/* Returns the word of @pixel that has @channel, and in @byte its place there.
+ */
+INLINE uint
+load_word (global const uchar *pixel, int channel, int *byte)
+{
+  const int offset = FIRST_OF (SOURCE, channel) * SOURCE_BYTES;
+  /* The luma of YUY2 is aligned only to half a word. */
+  const int unit =
+      LESSER (SOURCE_UNIT, STEP_OF (SOURCE, channel) * SOURCE_BYTES);
+
+  *byte = offset % unit;
+  return load_bytes (pixel + (offset & -unit), unit);
+}
+
+/* Loads the channels of @layer from @pixel, which is sample @x, @y, with the
+ * colours multiplied by alpha. */
+INLINE void
+load_pixel (const Job *job, const Sampling *sampling, int layer,
+    global const uchar *pixel, uint x, int y, float *channels)
+{
+  const int alpha_plane = PLANE_OF (SOURCE, ALPHA);
+  float alpha = LEAST_ALPHA;
+
+  UNROLL
+  for (int i = 0; i < 4; i++) {
+    if (LAYER_OF (i) != layer)
+      continue;
+
+    int byte;
+    const uint word = load_word (pixel, i, &byte);
+
+#if USES_DENORMALS
+    channels[i] = WEIGHTED && i == ALPHA ? boosted_alpha (word, byte)
+                                         : as_denormal (word, byte);
+#else
+    channels[i] = unpack (job, word, byte);
+#endif
+  }
+  if (!WEIGHTED)
+    return;
+
+  if (LAYER_OF (ALPHA) == layer)
+    alpha = USES_DENORMALS ? channels[ALPHA] : alpha + channels[ALPHA];
+  else if (!LAYER_GRID (layer))
+    alpha += load_sample (job, source_row (job, alpha_plane, y), x);
+  UNROLL
+  for (int i = 0; LAYER_GRID (layer) && i < 4; i++)
+    alpha += load_sample (job,
+        source_row (job, alpha_plane, covered_row (job, sampling, y, i / 2)),
+        min ((int) (2 * x + i % 2), job->source.width - 1));
+
+  UNROLL
+  for (int i = 0; i < N_CHANNELS; i++)
+    channels[i] = i >= ALPHA ? alpha : alpha * channels[i];
 }
 #endif

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the two kernels share that scale through local memory.
+ * convert_regions uses only its Columns.
  *
  * The vertical pass comes first. It reads a Span of consecutive samples from
  * each source row, whatever their channels, and sums them for a block of four
@@ -185,3 +186,32 @@ source_range (const Sampling *sampling, global const int *tables, int grid,
 
   return (int2) (first, max (first, last) + table.taps);
 }
+
+#if LANES == 1
+/* The output stage for the @sums of a block in column @x. One that @is_inside
+ * the picture needs no checks. */
+INLINE void
+store_rows (const Job *job, const Sampling *sampling, int grid, int x, int top,
+    bool is_inside, const Column sums[N_CHANNELS])
+{
+  UNROLL
+  for (int row = 0; row < ROWS_PER_BLOCK; row++) {
+    const int y = top + row;
+    float pixel[N_CHANNELS];
+    float values[4];
+
+    UNROLL
+    for (int j = 0; j < N_CHANNELS; j++)
+      pixel[j] = unscaled (row == 0 ? sums[j].s0
+              : row == 1            ? sums[j].s1
+              : row == 2            ? sums[j].s2
+                                    : sums[j].s3,
+          j);
+    finish_sums (job, grid, pixel, values);
+    if (!is_inside)
+      paint_border (job, sampling, grid, x, y, values);
+    if (is_inside || y << grid * TARGET_SHIFT_Y < job->target.height)
+      store_pixel (job, grid, x, y, values);
+  }
+}
+#endif

@@ -25,3 +25,17 @@ first_weight_of (Table table, uint index, uint block)
 {
   return table.weights + index / block * block * table.taps + index % block;
 }
+
+/* Narrows a @table of a batch, which has the most taps that there is room for,
+ * to the @needed ones. With PADS_TAPS, they are as convert_regions wants them.
+ */
+INLINE void
+set_taps (Table *table, bool is_of_rows, uint needed)
+{
+  const uint last =
+      PADS_TAPS ? max ((needed - 1) | 1, is_of_rows ? 3U : 1U) : needed - 1;
+
+  table->last_first += table->taps;
+  table->taps = min (last, table->taps - 1U) + 1;
+  table->last_first -= table->taps;
+}

@@ -14,7 +14,8 @@ typedef struct
   Table rows[2][2];
   int picture[2][4];
   int has_fields;
-  int entry_words;
+  uint entry_words;
+  uint entry_bytes;
 } Sampling;
 
 #define SCALING_PARAMETERS \

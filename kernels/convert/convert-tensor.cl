@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The output stage for a tensor, in place of convert-pixels.cl. TARGET says how
- * the channels of an entry are arranged, and their values are 8-bit codes that
- * are not yet rounded.
+ * the channels of an entry are arranged. Their values run from 0 to 1 for
+ * floats, and to 255 for integers.
  *
  *   TENSOR_BYTES, TENSOR_IS_FLOAT, TENSOR_IS_SIGNED  the type of its numbers
  *   IS_BATCH  each entry has tables of its own, from convert_batch_tables
@@ -11,8 +11,13 @@
 INLINE Lanes
 normalized (const Job *job, int channel, Lanes value)
 {
-  return limited (value, 0.0f, 255.0f) * job->colors.gains[channel] +
-      job->colors.biases[channel];
+#if PTX && !CPU_FAMILY && TENSOR_IS_FLOAT
+  /* This merges into the instruction before it. */
+  asm("cvt.sat.f32.f32 %0, %0;" : "+f"(value));
+#else
+  value = limited (value, 0.0f, TENSOR_IS_FLOAT ? 1.0f : 255.0f);
+#endif
+  return value * job->colors.gains[channel] + job->colors.biases[channel];
 }
 
 /* Rounds @number, with ties to even, and leaves it in the lowest byte. */
@@ -79,37 +84,32 @@ store_some_numbers (global uchar *to, int count, Lanes numbers)
 #endif
 
 /* Makes the arguments those of the work-group's entry, and returns its tables.
- * As in first_of(), a bad header must not lead outside a buffer. */
+ * As in first_of(), a bad header must not lead outside a buffer. An entry that
+ * is not used has no picture, and becomes zero. */
 INLINE global const int *
 select_entry (Job *job, Sampling *sampling, global const int *tables)
 {
   if (!IS_BATCH)
     return tables;
 
-  const int n_planes = PLANE_OF (TARGET, 2) + 1;
-  global const int *own = tables + BATCH_ENTRY * sampling->entry_words;
-  const int4 taps = *(global const int4 *) (own + HEADER_TAPS);
-  const int4 picture = clamp (*(global const int4 *) (own + HEADER_PICTURE),
-      (int4) 0, ((int2) (job->target.width, job->target.height)).xyxy);
-  const bool is_used = picture.z > picture.x && picture.w > picture.y;
+  const uint entry = BATCH_ENTRY;
+  global const int *own = tables + (ulong) entry * sampling->entry_words;
+  const uint4 taps = *(global const uint4 *) (own + HEADER_TAPS);
+  const int4 picture = *(global const int4 *) (own + HEADER_PICTURE);
+  const bool is_used = picture.z > 0;
 
-#define SET_TAPS(table, wanted) \
-  table.last_first += table.taps; \
-  table.taps = min (max (wanted, 1), table.taps); \
-  table.last_first -= table.taps
-  SET_TAPS (sampling->columns[0][0], taps.x);
-  SET_TAPS (sampling->columns[0][1], taps.y);
-  SET_TAPS (sampling->rows[0][0], taps.z);
-  SET_TAPS (sampling->rows[0][1], taps.w);
-  sampling->picture[0][0] = is_used ? picture.x : 0;
-  sampling->picture[0][1] = is_used ? picture.y : 0;
-  sampling->picture[0][2] = is_used ? picture.z : 0;
-  sampling->picture[0][3] = is_used ? picture.w : 0;
+  set_taps (&sampling->columns[0][0], false, taps.x);
+  set_taps (&sampling->columns[0][1], false, taps.y);
+  set_taps (&sampling->rows[0][0], true, taps.z);
+  set_taps (&sampling->rows[0][1], true, taps.w);
+  sampling->picture[0][0] = picture.x;
+  sampling->picture[0][1] = picture.y;
+  sampling->picture[0][2] = min (picture.z, job->target.width);
+  sampling->picture[0][3] = min (picture.w, job->target.height);
 
   UNROLL
   for (int i = 0; i < 3; i++) {
-    job->target.offsets[i] +=
-        BATCH_ENTRY * n_planes * job->target.height * job->target.strides[0];
+    job->target.offsets[i] += (ulong) entry * sampling->entry_bytes;
     job->colors.gains[i] = is_used ? job->colors.gains[i] : 0;
     job->colors.biases[i] = is_used ? job->colors.biases[i] : 0;
   }

@@ -157,36 +157,15 @@ scale_layer (const Tile *tile, int layer, Column (*sums)[N_CHANNELS])
   } while (!IS_ONE_CHUNK && chunk.start < range.y);
 }
 
-/* The output stage for the work-item's column @index. A tile that @is_inside
- * the picture needs no checks. */
+/* The output stage for the work-item's column @index. */
 INLINE void
 store_column (const Tile *tile, bool is_inside, int index,
     const Column sums[N_CHANNELS])
 {
-  const int x = tile->x + OWN_COLUMN + index * TEAM;
-
-  if (OWN_COLUMN + index * TEAM >= tile->width)
-    return;
-  UNROLL
-  for (int row = 0; row < ROWS_PER_BLOCK; row++) {
-    const int y = tile->y + OWN_BLOCK * ROWS_PER_BLOCK + row;
-    float pixel[N_CHANNELS];
-    float values[4];
-
-    UNROLL
-    for (int j = 0; j < N_CHANNELS; j++)
-      pixel[j] = unscaled (row == 0 ? sums[j].s0
-              : row == 1            ? sums[j].s1
-              : row == 2            ? sums[j].s2
-                                    : sums[j].s3,
-          j);
-    finish_sums (tile->job, tile->grid, pixel, values);
-    if (!is_inside)
-      paint_border (tile->job, tile->sampling, tile->grid, x, y, values);
-    if (is_inside ||
-        y << tile->grid * TARGET_SHIFT_Y < tile->job->target.height)
-      store_pixel (tile->job, tile->grid, x, y, values);
-  }
+  if (OWN_COLUMN + index * TEAM < tile->width)
+    store_rows (tile->job, tile->sampling, tile->grid,
+        tile->x + OWN_COLUMN + index * TEAM,
+        tile->y + OWN_BLOCK * ROWS_PER_BLOCK, is_inside, sums);
 }
 
 /* Intel's compiler would not unroll so long a loop. */

@@ -97,7 +97,8 @@ gst_cl_commands_record (GstCLCommands *commands, cl_int status, cl_event event,
   g_ptr_array_set_size (commands->waits, 0);
   gst_cl_event_replace (&commands->last, NULL);
   commands->last = event;
-  gst_cl_fence_add_command (commands->fence, event, action);
+  if (event != NULL)
+    gst_cl_fence_add_command (commands->fence, event, action);
   return TRUE;
 }
 

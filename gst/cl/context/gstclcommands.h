@@ -53,7 +53,8 @@ void gst_cl_commands_wait_for (GstCLCommands *commands, cl_event event);
                                  : NULL
 
 /* Records the status and the event of a clEnqueue call, and takes ownership of
- * @event. @action is passed to gst_cl_check(). */
+ * @event, which is NULL if none was asked for. @action is passed to
+ * gst_cl_check(). */
 gboolean gst_cl_commands_record (GstCLCommands *commands, cl_int status,
     cl_event event, const gchar *action, GError **error);
 

@@ -141,6 +141,7 @@ gst_cl_tiled_kernel_new (const GstCLPlanParams *params,
 
     *plan = g_array_index (plans, GstCLPlan, i);
     kernel->max_launch_cost = max_launch_cost (&device->limits);
+    kernel->failures_persist = device->limits.compute_capability != 0;
     if (i > 0 && plan->limited_by != GST_CL_LIMITED_BY_REQUEST)
       gst_cl_plan_explain (plan, why.limited_by, "%s", why.reason);
 
@@ -197,9 +198,12 @@ gst_cl_record_launch (GstCLCommands *commands, const GstCLPlan *plan,
       error);
 }
 
+/* An event keeps an NVIDIA GPU idle for 2 µs, so a launch has none if the next
+ * one's will report its failure. */
 static gboolean
 launch_part (GstCLTiledKernel *kernel, GstCLCommands *commands,
-    const gsize first[3], const gsize count[3], GError **error)
+    gboolean is_followed, const gsize first[3], const gsize count[3],
+    GError **error)
 {
   const GstCLPlan *plan = &kernel->plan;
   const size_t group[3] = { plan->group_size, 1, 1 };
@@ -207,7 +211,8 @@ launch_part (GstCLTiledKernel *kernel, GstCLCommands *commands,
   const size_t items[3] = { count[0] * group[0], count[1], count[2] };
   cl_event event = NULL;
   const cl_int status = clEnqueueNDRangeKernel (commands->queue, kernel->handle,
-      3, offset, items, group, GST_CL_WAIT_LIST (commands), &event);
+      3, offset, items, group, GST_CL_WAIT_LIST (commands),
+      is_followed && kernel->failures_persist ? NULL : &event);
 
   return gst_cl_record_launch (commands, plan, status, event, error);
 }
@@ -236,7 +241,7 @@ warm_up_part (GstCLTiledKernel *kernel, GstCLCommands *commands,
   if ((*versions & version) != 0)
     return TRUE;
   *versions |= version;
-  return launch_part (kernel, commands, first, fewest, error);
+  return launch_part (kernel, commands, FALSE, first, fewest, error);
 }
 
 gboolean
@@ -264,10 +269,10 @@ gst_cl_tiled_kernel_launch (GstCLTiledKernel *kernel, GstCLCommands *commands,
 
     for (guint axis = 0; axis < 3; axis++)
       count[axis] = MIN (step[axis], grid->groups[axis] - first[axis]);
-    if (!(commands->is_warm_up
-                ? warm_up_part (kernel, commands, first, count, &versions,
-                      error)
-                : launch_part (kernel, commands, first, count, error)))
+    if (!(commands->is_warm_up ? warm_up_part (kernel, commands, first, count,
+                                     &versions, error)
+                               : launch_part (kernel, commands,
+                                     grid->is_followed, first, count, error)))
       return FALSE;
 
     for (guint axis = 0; axis < 3; axis++) {

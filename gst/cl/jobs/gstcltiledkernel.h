@@ -30,6 +30,8 @@ typedef struct
   cl_kernel handle;
   GstCLPlan plan;
   guint64 max_launch_cost;
+  /* Once a kernel has failed, so does every later command, as on NVIDIA. */
+  gboolean failures_persist;
 } GstCLTiledKernel;
 
 typedef struct
@@ -50,6 +52,8 @@ typedef struct
   guint64 group_cost;
   /* The most groups in one launch; 0 is no limit. */
   gsize max_groups;
+  /* The job has a further launch, and nothing else waits for this one. */
+  gboolean is_followed;
 } GstCLGrid;
 
 /* Lays a single run of @groups out in rows, since NVIDIA's global offsets end

@@ -2,6 +2,7 @@
 /* What the files of GstCLBaseTransform share with each other, by file. */
 #pragma once
 
+#include "gst/elements/base/meta/gstclgeometry.h"
 #include "gstclbasetransform.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cl_element_debug);
@@ -42,6 +43,8 @@ struct _GstCLBaseTransformPrivate
   gboolean is_queued;
   GstCLErrorSink *error_sink;
   GstCLTileConstraints constraints;
+  /* Of the buffer whose metas are being copied. */
+  GstCLGeometry geometry;
   /* A command failed, so the operation's device buffers may be invalid. */
   gboolean op_is_invalid;
   /* The operation is older than the last property change, or than the last

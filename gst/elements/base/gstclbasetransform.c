@@ -186,18 +186,26 @@ transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
   return flow;
 }
 
+/* The geometry is found once, since that is a search through all metas. */
+static gboolean
+copy_metadata (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
+{
+  GstCLBaseTransform *self = GST_CL_BASE_TRANSFORM (base);
+  GstCLGeometry *geometry = &self->priv->geometry;
+
+  *geometry = gst_cl_geometry_of_frame (input, &self->input.layout);
+  if (self->source.w > 0)
+    gst_cl_geometry_crop (geometry, &self->source);
+  gst_cl_geometry_set_output (geometry, &self->permutation,
+      &self->output.layout, self->target.w > 0 ? &self->target : NULL);
+  return PARENT_CLASS->copy_metadata (base, input, output);
+}
+
 gboolean
 gst_cl_base_transform_move_meta (GstCLBaseTransform *self, GstMeta *meta,
     GstBuffer *input, GstBuffer *output)
 {
-  GstCLGeometry geometry =
-      gst_cl_geometry_of_frame (input, &self->input.layout);
-
-  if (self->source.w > 0)
-    gst_cl_geometry_crop (&geometry, &self->source);
-  gst_cl_geometry_set_output (&geometry, &self->permutation,
-      &self->output.layout, self->target.w > 0 ? &self->target : NULL);
-  return gst_cl_move_meta (&geometry, meta, input, output);
+  return gst_cl_move_meta (&self->priv->geometry, meta, input, output);
 }
 
 static gboolean
@@ -535,6 +543,7 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
   base_class->sink_event = sink_event;
   base_class->submit_input_buffer = submit_input_buffer;
   base_class->prepare_output_buffer = prepare_output_buffer;
+  base_class->copy_metadata = copy_metadata;
   base_class->transform_meta = transform_meta;
   base_class->transform = transform;
   base_class->set_caps = gst_cl_negotiation_set_caps;

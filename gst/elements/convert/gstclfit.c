@@ -43,17 +43,17 @@ center_crop (const GstCLFitting *fitting, gdouble across, gdouble down)
 GstCLPlacement
 gst_cl_fitting_place (const GstCLFitting *fitting, GstVideoRectangle source)
 {
-  const gdouble across = source.w * fitting->pixel_aspect_ratio;
+  const gdouble across = (gdouble) source.w * fitting->pixel_size[0];
+  const gdouble down = (gdouble) source.h * fitting->pixel_size[1];
 
   switch (fitting->fit) {
     case GST_CL_FIT_STRETCH:
       return (GstCLPlacement){ source,
         { 0, 0, fitting->size[0], fitting->size[1] } };
     case GST_CL_FIT_CENTER_CROP:
-      return (
-          GstCLPlacement){ source, center_crop (fitting, across, source.h) };
+      return (GstCLPlacement){ source, center_crop (fitting, across, down) };
     default:
-      return (GstCLPlacement){ source, letterbox (fitting, across, source.h) };
+      return (GstCLPlacement){ source, letterbox (fitting, across, down) };
   }
 }
 
@@ -62,7 +62,8 @@ gst_cl_fitting_describe (const GstCLFitting *fitting,
     GstCLConvertParams *params)
 {
   const GstVideoRectangle *frame = &params->input.picture;
-  const gdouble ratio = fitting->pixel_aspect_ratio;
+  const gdouble ratio =
+      (gdouble) fitting->pixel_size[0] / fitting->pixel_size[1];
 
   if (!params->tensor.has_placements) {
     params->output.picture = gst_cl_fitting_place (fitting, *frame).target;

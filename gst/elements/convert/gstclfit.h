@@ -20,8 +20,8 @@ typedef struct
   gdouble crop_ratio;
   /* The tensor's width and height. */
   gint size[2];
-  /* The frame's. */
-  gdouble pixel_aspect_ratio;
+  /* The width and the height of the frame's pixels, in any unit. */
+  gint pixel_size[2];
 } GstCLFitting;
 
 /* @source is not empty. */

@@ -229,8 +229,7 @@ describe_work (GstCLConvertParams *params, GstCLFitting *fitting,
   params->is_full = gst_cl_color_mode_is_full (settings->color_mode,
       &params->input.colorimetry, &params->output.colorimetry);
   *fitting = (GstCLFitting){ settings->fit, settings->crop_ratio,
-    { (gint) shape.width, (gint) shape.height },
-    (gdouble) frame.par_n / frame.par_d };
+    { (gint) shape.width, (gint) shape.height }, { frame.par_n, frame.par_d } };
   gst_cl_fitting_describe (fitting, params);
   return TRUE;
 }

@@ -31,6 +31,7 @@ kernel_names += [
   'convert/convert-loads.cl',
   'convert/convert-pairs.cl',
   'convert/convert-pixels.cl',
+  'convert/convert-regions.cl',
   'convert/convert-spans.cl',
   'convert/convert-strips.cl',
   'convert/convert-tables.cl',

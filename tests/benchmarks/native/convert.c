@@ -70,7 +70,7 @@ EXPORT (GstCLOp *, bridge_preprocess,
     .fit = g_str_equal (fit, "stretch") ? GST_CL_FIT_STRETCH
                                         : GST_CL_FIT_LETTERBOX,
     .size = { (gint) width, (gint) height },
-    .pixel_aspect_ratio = 1,
+    .pixel_size = { 1, 1 },
   };
   gst_cl_fitting_describe (&fitting, &params);
   return planned (gst_cl_convert_op_new (&target, &params, NULL, &failure));

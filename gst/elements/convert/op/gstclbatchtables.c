@@ -13,11 +13,11 @@ struct _GstCLBatchTables
   GstCLContext *context;
   GstCLTiledKernel *kernel;
   GstCLConstantBuffer *constants;
+  GstCLScaleMethod method;
   guint batch_size;
   GstCLPlacement *placements;
 
   GstCLBatchLayout layout;
-  cl_int method;
   cl_mem buffer;
   guint64 size;
   gboolean is_filled;
@@ -39,7 +39,8 @@ fill_plan (gconstpointer shape, const GstCLTileCandidate *candidate,
 
 GstCLBatchTables *
 gst_cl_batch_tables_new (GstCLOp *op, const GstCLPlanParams *plan_params,
-    guint batch_size, GstCLConstantBuffer *constants, GError **error)
+    const GstCLConvertParams *params, gboolean pads_taps,
+    GstCLConstantBuffer *constants, GError **error)
 {
   const GstCLTiling tiling = {
     .fill_plan = fill_plan,
@@ -47,9 +48,12 @@ gst_cl_batch_tables_new (GstCLOp *op, const GstCLPlanParams *plan_params,
     .preference = "Most tables have only a few hundred entries.",
     .useful_size = GST_CL_MAX_TILE_SIZE,
   };
+  g_autofree gchar *options =
+      g_strdup_printf ("-DMETHOD=%u -DPADS_TAPS=%d", params->method, pads_taps);
   const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_gstclscalemethod,
         gst_cl_source_gstclscalefilter, gst_cl_source_convert_tables },
+    .options = options,
   };
   GstCLPlanParams untiled = *plan_params;
 
@@ -64,8 +68,9 @@ gst_cl_batch_tables_new (GstCLOp *op, const GstCLPlanParams *plan_params,
   self->context = gst_object_ref (plan_params->context);
   self->kernel = kernel;
   self->constants = constants;
-  self->batch_size = batch_size;
-  self->placements = g_new0 (GstCLPlacement, batch_size);
+  self->batch_size = params->tensor.batch_size;
+  self->method = params->method;
+  self->placements = g_new0 (GstCLPlacement, self->batch_size);
   gst_cl_batch_tables_set_placements (self, NULL, 0);
   return self;
 }
@@ -82,10 +87,9 @@ gst_cl_batch_tables_free (GstCLBatchTables *self)
 
 cl_mem
 gst_cl_batch_tables_lay_out (GstCLBatchTables *self,
-    const GstCLBatchLayout *layout, GstCLScaleMethod method, GError **error)
+    const GstCLBatchLayout *layout, GError **error)
 {
   self->layout = *layout;
-  self->method = method;
   self->is_filled = FALSE;
   if (self->buffer == NULL || layout->size > self->size) {
     g_clear_pointer (&self->buffer, clReleaseMemObject);
@@ -139,8 +143,7 @@ gst_cl_batch_tables_fill (GstCLBatchTables *self, GstCLCommands *commands,
   const GstCLKernelArg arguments[] = {
     GST_CL_KERNEL_ARG (cl_mem, placements),
     GST_CL_KERNEL_ARG (cl_mem, self->buffer),
-    GST_CL_KERNEL_ARG (cl_int, self->layout.sampling.entry_words),
-    GST_CL_KERNEL_ARG (cl_int, self->method),
+    GST_CL_KERNEL_ARG (cl_uint, self->layout.sampling.entry_words),
     { sizeof *slots, &slots[0] },
     { sizeof *slots, &slots[1] },
     { sizeof *slots, &slots[2] },
@@ -156,6 +159,7 @@ gst_cl_batch_tables_fill (GstCLBatchTables *self, GstCLCommands *commands,
     .groups = { gst_cl_div_up (length, tile), G_N_ELEMENTS (self->layout.slots),
         self->batch_size },
     .group_cost = (guint64) tile * TAP_COST * self->layout.entry_words / length,
+    .is_followed = TRUE,
   };
   self->is_filled = gst_cl_tiled_kernel_launch (self->kernel, commands,
       arguments, G_N_ELEMENTS (arguments), &grid, error);

@@ -12,16 +12,17 @@
 
 typedef struct _GstCLBatchTables GstCLBatchTables;
 
-/* The kernel counts towards the plan of @op. Placements are uploaded through
+/* The kernel is built for the method of @params, and counts towards the plan of
+ * @op. @pads_taps is for convert_regions. Placements are uploaded through
  * @constants, which is borrowed. At first, no entry is used. */
 GstCLBatchTables *gst_cl_batch_tables_new (GstCLOp *op,
-    const GstCLPlanParams *plan_params, guint batch_size,
-    GstCLConstantBuffer *constants, GError **error);
+    const GstCLPlanParams *plan_params, const GstCLConvertParams *params,
+    gboolean pads_taps, GstCLConstantBuffer *constants, GError **error);
 void gst_cl_batch_tables_free (GstCLBatchTables *self);
 
 /* Returns the buffer of the tables, which is allocated again only to grow. */
 cl_mem gst_cl_batch_tables_lay_out (GstCLBatchTables *self,
-    const GstCLBatchLayout *layout, GstCLScaleMethod method, GError **error);
+    const GstCLBatchLayout *layout, GError **error);
 
 void gst_cl_batch_tables_set_placements (GstCLBatchTables *self,
     const GstCLPlacement *placements, guint count);

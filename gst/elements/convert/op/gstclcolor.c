@@ -212,7 +212,7 @@ set_normalization (GstCLColorArguments *arguments,
   const gdouble one = has_floats (tensor) ? 1 : 255;
 
   for (guint i = 0; i < 3; i++) {
-    arguments->gains[i] = one / 255 / tensor->std[i];
+    arguments->gains[i] = 1 / tensor->std[i];
     arguments->biases[i] = (0 - one * tensor->mean[i]) / tensor->std[i];
   }
 }
@@ -279,9 +279,11 @@ gst_cl_color_conversion_init (GstCLColorConversion *conversion,
       GST_VIDEO_FORMAT_INFO_IS_YUV (source.info);
   const GstCLAffine decode =
       samples_to_rgb (&source, &params->input.colorimetry);
-  const GstCLAffine encode =
+  const gdouble unit = has_floats (&params->tensor) ? 1 / 255.0 : 1;
+  const GstCLAffine encode = gst_cl_affine_chain (
       rgb_to_codes (&target, params->output.colorimetry.range,
-          (keeps_luma ? &params->input : &params->output)->colorimetry.matrix);
+          (keeps_luma ? &params->input : &params->output)->colorimetry.matrix),
+      (GstCLAffine){ { { unit, 0, 0 }, { 0, unit, 0 }, { 0, 0, unit } } });
 
   *conversion = (GstCLColorConversion){ 0 };
   set_matrix (arguments->decode,

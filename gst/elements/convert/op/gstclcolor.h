@@ -24,7 +24,8 @@ typedef struct
   cl_float alpha[2];
   /* The code of each channel. */
   cl_float border[4];
-  /* For each channel of a tensor, from a code to its number. */
+  /* For each channel of a tensor, from a code to its number. With floats, the
+   * codes run from 0 to 1. */
   cl_float gains[3];
   cl_float biases[3];
   /* Adding this to a resampled value rounds its float32 noise away. */

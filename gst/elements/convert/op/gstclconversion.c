@@ -5,6 +5,9 @@
 #define MAX_LENGTH (1 << 22)
 /* The reduction that the tile of a batch is planned for. */
 #define USUAL_REGION_SCALE 3
+/* With more along one axis, a work-item of convert_regions would take so long
+ * that the rest of the device waits for it. */
+#define MAX_REGION_TAPS 512
 
 gboolean
 gst_cl_conversion_init (GstCLConversion *conversion,
@@ -173,6 +176,27 @@ reads_pixels_once (const GstCLConversion *conversion)
       : !gst_cl_scale_method_widens (params->method);
 }
 
+/* That kernel needs room in the source to pad its taps. */
+static gboolean
+suits_regions (const GstCLConversion *conversion)
+{
+  GstCLWeightRequest request = gst_cl_conversion_request_weights (conversion);
+
+  if (!conversion->params.tensor.has_placements)
+    return FALSE;
+  request.rows_share_taps = TRUE;
+
+  const GstCLBatchLayout layout = gst_cl_weights_lay_out_batch (&request);
+  for (guint i = 0; i < G_N_ELEMENTS (layout.slots); i++) {
+    const GstCLWeightTable *table = &layout.slots[i].table;
+
+    if (table->taps > MAX_REGION_TAPS ||
+        (table->taps > 0 && table->last_first == 0))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 GstCLConvertShape
 gst_cl_conversion_get_shape (const GstCLConversion *conversion,
     gboolean in_blocks)
@@ -190,7 +214,7 @@ gst_cl_conversion_get_shape (const GstCLConversion *conversion,
       gst_cl_conversion_request_weights (&planned);
   return (GstCLConvertShape){
     .is_unscaled = in_blocks,
-    .is_batch = params->tensor.has_placements,
+    .suits_regions = suits_regions (conversion),
     .has_few_taps = !gst_cl_scale_method_widens (params->method),
     .reads_pixels_once = reads_pixels_once (conversion),
     .scale = { gst_cl_convert_params_scale (params, 0),

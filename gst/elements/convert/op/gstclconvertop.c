@@ -82,8 +82,10 @@ update_tables (ConvertOp *self, GstCLCommands *commands, GError **error)
     const GstCLBatchLayout layout = gst_cl_weights_lay_out_batch (&request);
 
     self->sampling = layout.sampling;
-    self->tables = gst_cl_batch_tables_lay_out (self->batch_tables, &layout,
-        request.params->method, error);
+    self->sampling.entry_bytes =
+        self->op.output.layout.size / self->op.output.layout.batch;
+    self->tables =
+        gst_cl_batch_tables_lay_out (self->batch_tables, &layout, error);
     return self->tables != NULL;
   }
 
@@ -108,7 +110,7 @@ pixel_cost (const ConvertOp *self)
     return 64 +
         (guint64) (16 *
             gst_cl_batch_tables_get_work (self->batch_tables,
-                algorithm_of (self) == GST_CL_CONVERT_DIRECT));
+                !self->kernel->plan.local_is_argument));
 
   return 64 +
       16 *
@@ -380,10 +382,10 @@ new_kernel (ConvertOp *self, const GstCLPlanParams *plan_params,
         in_blocks ? NULL : gst_cl_source_convert_tables,
         in_blocks ? NULL : gst_cl_source_convert_taps,
         in_blocks ? NULL : gst_cl_source_convert_loads,
-        in_blocks ? NULL : gst_cl_source_convert_spans,
         in_blocks                 ? NULL
             : makes_tensor (self) ? gst_cl_source_convert_tensor
                                   : gst_cl_source_convert_pixels,
+        in_blocks ? NULL : gst_cl_source_convert_spans,
         in_blocks ||
                 plan_params->context->device.limits.family == GST_CL_FAMILY_CPU
             ? NULL
@@ -441,8 +443,11 @@ kernel_suits (const ConvertOp *self, const GstCLConversion *next,
 
   return (!has_fixed_taps || g_strcmp0 (fixed_taps, self->fixed_taps) == 0) &&
       g_str_equal (options, self->options) &&
+      (algorithm_of (self) != GST_CL_CONVERT_REGIONS ||
+          gst_cl_conversion_get_shape (next, FALSE).suits_regions) &&
       (!in_blocks || gst_cl_conversion_suits_blocks (next)) &&
-      (!is_direct || next->params.method == self->conversion.params.method);
+      ((!is_direct && self->batch_tables == NULL) ||
+          next->params.method == self->conversion.params.method);
 }
 
 GstCLOp *
@@ -497,8 +502,9 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
     return NULL;
 
   if (params->tensor.has_placements) {
-    self->batch_tables = gst_cl_batch_tables_new (op, plan_params,
-        params->tensor.batch_size, self->table_buffer, error);
+    self->batch_tables = gst_cl_batch_tables_new (op, plan_params, params,
+        algorithm_of (self) == GST_CL_CONVERT_REGIONS, self->table_buffer,
+        error);
     return self->batch_tables != NULL ? g_steal_pointer (&op) : NULL;
   }
   if (!is_tensor)

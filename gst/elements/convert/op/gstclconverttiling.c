@@ -122,6 +122,23 @@ plan_direct (const GstCLConvertShape *shape,
   fill_group (candidate, plan);
 }
 
+static gboolean
+prefers_regions (const GstCLConvertShape *shape, const GstCLLimits *limits)
+{
+  return shape->suits_regions && !is_cpu (limits);
+}
+
+static void
+plan_regions (const GstCLTileCandidate *candidate, GstCLPlan *plan)
+{
+  USE_KERNEL (plan, convert_regions, GST_CL_CONVERT_REGIONS);
+  plan->item_height = ROWS_PER_BLOCK;
+  prefer_height (candidate, 4 * ROWS_PER_BLOCK, plan);
+  GST_CL_CONVERT_PLAN (plan)->has_few_registers =
+      gst_cl_has_few_registers (candidate->limits);
+  fill_group (candidate, plan);
+}
+
 /* A bound on the input pixels that @width columns need, from a multiple of a
  * Span on. In an enlargement, both ends may be rounded outward. */
 static gdouble
@@ -257,9 +274,10 @@ get_options (const GstCLPlan *plan)
   const GstCLConvertPlan *params = GST_CL_CONVERT_PLAN (plan);
 
   return g_strdup_printf (
-      "-DHAS_FIXED_TAPS=%d -DITEM_SPANS=%u -DFITS_CHUNK=%d -DFEW_REGISTERS=%d",
+      "-DHAS_FIXED_TAPS=%d -DITEM_SPANS=%u -DFITS_CHUNK=%d -DFEW_REGISTERS=%d "
+      "-DPADS_TAPS=%d",
       params->has_fixed_taps, MAX (params->item_spans, 1), params->fits_chunk,
-      params->has_few_registers);
+      params->has_few_registers, params->algorithm == GST_CL_CONVERT_REGIONS);
 }
 
 static void
@@ -271,6 +289,9 @@ fill_plan (gconstpointer data, const GstCLTileCandidate *candidate,
   plan->local_is_argument = candidate->use_local;
   if (shape->is_unscaled)
     plan_blocks (candidate, plan);
+  else if (prefers_regions (shape, candidate->limits) &&
+      (!candidate->forced || candidate->size >= ROWS_PER_BLOCK))
+    plan_regions (candidate, plan);
   else if (!candidate->use_local)
     plan_direct (shape, candidate, plan);
   else if (is_cpu (candidate->limits))
@@ -284,7 +305,8 @@ gst_cl_convert_tiling (const GstCLConvertShape *shape,
     const GstCLLimits *limits)
 {
   const gboolean on_cpu = is_cpu (limits);
-  const gboolean is_direct = gst_cl_convert_prefers_direct (shape, limits);
+  const gboolean is_direct = gst_cl_convert_prefers_direct (shape, limits) ||
+      prefers_regions (shape, limits);
   GstCLTiling tiling = {
     .fill_plan = fill_plan,
     .get_options = get_options,

@@ -13,8 +13,8 @@ typedef struct
 {
   /* convert_blocks can do the work. */
   gboolean is_unscaled;
-  /* Each entry of a batch has a scale of its own. */
-  gboolean is_batch;
+  /* This is a batch, and convert_regions can do its greatest reduction. */
+  gboolean suits_regions;
   /* The method reads at most two samples along each axis. */
   gboolean has_few_taps;
   /* One load gives a pixel of the input, and the method gives neighbouring
@@ -36,6 +36,7 @@ typedef enum
 {
   GST_CL_CONVERT_BLOCKS,
   GST_CL_CONVERT_TILED,
+  GST_CL_CONVERT_REGIONS,
   GST_CL_CONVERT_STRIPS,
   GST_CL_CONVERT_DIRECT,
 } GstCLConvertAlgorithm;

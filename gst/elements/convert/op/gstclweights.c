@@ -209,18 +209,19 @@ gst_cl_weights_build (const GstCLWeightRequest *request, GArray *words)
 /* Returns the place of a table that is to hold any picture of @whole that is
  * reduced by at most @max_scale, and adds its size to @words. */
 static GstCLTableSlot
-reserve_slot (const Filter *whole, gdouble max_scale,
-    const GstCLConvertParams *params, guint sharing, guint64 *words)
+reserve_slot (const Filter *whole, gdouble max_scale, GstCLScaleMethod method,
+    guint sharing, guint64 *words)
 {
   const Grid *source = &whole->source;
   const guint n_entries = gst_cl_round_up (whole->target.size, ENTRY_ALIGNMENT);
   const Filter widest = filter_between (with_picture (*source, 0,
                                             (gint) ceil (CLAMP (max_scale, 2,
                                                 source->length + 1))),
-      with_picture (whole->target, 0, 1), params->method);
-  /* Two of the spare taps are for an axis that is not scaled. */
+      with_picture (whole->target, 0, 1), method);
+  /* Of the spare taps, two are for an axis that is not scaled. */
   const gint taps =
-      MIN (count_taps (&widest, (gint) sharing) + 4, source->size);
+      MIN (GST_ROUND_UP_2 (count_taps (&widest, (gint) sharing)) + 4,
+          source->size);
   const GstCLTableSlot slot = {
     .table = { .firsts = (cl_int) *words,
         .weights = (cl_int) (*words + n_entries),
@@ -254,12 +255,13 @@ gst_cl_weights_lay_out_batch (const GstCLWeightRequest *request)
 
     if (!get_filter (request, 4 * axis + i % 2, &whole))
       continue;
-    layout.slots[i] = reserve_slot (&whole, params->tensor.max_scale[axis],
-        params, axis == 1 && request->rows_share_taps ? block_sizes[1] : 1,
-        &layout.entry_words);
+    layout.slots[i] =
+        reserve_slot (&whole, params->tensor.max_scale[axis], params->method,
+            axis == 1 && request->rows_share_taps ? block_sizes[1] : 1,
+            &layout.entry_words);
     layout.sampling.tables[axis][0][i % 2] = layout.slots[i].table;
   }
-  layout.sampling.entry_words = (cl_int) layout.entry_words;
+  layout.sampling.entry_words = layout.entry_words;
   layout.size = (layout.entry_words * params->tensor.batch_size + SPARE_WORDS) *
       sizeof (cl_int);
   return layout;

@@ -30,8 +30,9 @@ typedef struct
    */
   cl_int picture[2][4];
   cl_int has_fields;
-  /* In a batch, from the tables of one entry to those of the next. */
-  cl_int entry_words;
+  /* In a batch, from one entry to the next in the tables and in the tensor. */
+  cl_uint entry_words;
+  cl_uint entry_bytes;
 } GstCLSamplingArguments;
 
 /* A kernel argument: Slot in convert-batch-tables.cl. The table has the most
