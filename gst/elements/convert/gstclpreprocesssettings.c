@@ -58,7 +58,7 @@ gst_cl_preprocess_values_clear (GstCLPreprocessValues *values)
 
 G_GNUC_PRINTF (2, 3)
 static gboolean
-refuse (GError **error, const gchar *format, ...)
+refuse_value (GError **error, const gchar *format, ...)
 {
   va_list arguments;
 
@@ -91,7 +91,7 @@ parse_list (guint id, const GValue *value, gdouble numbers[3], gsize *count,
 
   *count = gst_matrix_info_get_count (&list->info);
   if (*count != 1 && *count != 3)
-    return refuse (error,
+    return refuse_value (error,
         "%s has %" G_GSIZE_FORMAT " numbers. Give one, or one for each "
         "channel, with points for decimals.",
         name, *count);
@@ -99,12 +99,12 @@ parse_list (guint id, const GValue *value, gdouble numbers[3], gsize *count,
   for (guint i = 0; i < 3; i++) {
     numbers[i] = ((const gdouble *) list->data)[i % *count];
     if (id == PROP_MEAN && !(fabs (numbers[i]) <= MAX_MEAN))
-      return refuse (error,
+      return refuse_value (error,
           "mean=%g is far outside the values, which run from 0 to 1. Divide a "
           "mean and a std for 0 to 255 by 255.",
           numbers[i]);
     if (id == PROP_STD && (numbers[i] == 0 || !isfinite (numbers[i])))
-      return refuse (error,
+      return refuse_value (error,
           "std=%g cannot be divided by. Use 1 to leave the values as they are.",
           numbers[i]);
   }
@@ -116,7 +116,8 @@ check_range (guint id, gdouble number, gdouble least, gdouble most,
     GError **error)
 {
   return (number >= least && number <= most) ||
-      refuse (error, "%s=%.10g is outside its limits, which are %g and %g.",
+      refuse_value (error,
+          "%s=%.10g is outside its limits, which are %g and %g.",
           properties[id]->name, number, least, most);
 }
 
@@ -171,7 +172,7 @@ parse_for_channels (const GstCLPreprocessSettings *settings, guint id,
 
   return parse_list (id, &settings->values.by_id[id], numbers, &count, error) &&
       (count == 1 || settings->shape.channels != GST_CL_CHANNELS_GRAY ||
-          refuse (error,
+          refuse_value (error,
               "%s has 3 numbers, but channels=gray is one channel. Give one.",
               properties[id]->name));
 }
@@ -246,7 +247,7 @@ gst_cl_preprocess_settings_check_range (const GstCLPreprocessSettings *settings,
     const gdouble mean = settings->mean[i];
 
     if (MAX (mean, 1 - mean) > most * fabs (settings->std[i]))
-      return refuse (error,
+      return refuse_value (error,
           "std=%g is so small that the values would overflow. Use a larger "
           "one.",
           settings->std[i]);

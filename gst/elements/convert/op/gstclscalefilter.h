@@ -9,7 +9,10 @@
 
 #ifdef __OPENCL_VERSION__
 typedef float Real;
-typedef long Wide;
+/* The products in scaled_offset() may wrap, but for samples within reach their
+ * difference fits. A GPU converts 64-bit integers very slowly. */
+typedef uint Product;
+typedef int Offset;
 #define SHARED INLINE
 #define MIN LESSER
 #define MAX GREATER
@@ -22,7 +25,8 @@ typedef long Wide;
 #include "gstclscalemethod.h"
 
 typedef gdouble Real;
-typedef gint64 Wide;
+typedef guint64 Product;
+typedef gint64 Offset;
 #define SHARED static inline
 #define SIN_PI(x) sin (G_PI *(x))
 #endif
@@ -151,11 +155,12 @@ weigh (const Filter *filter, Real distance)
 
 /* How far sample @source lies after sample @target is this integer over twice
  * the length of the target's picture, so that ties are exact. */
-SHARED Wide
+SHARED Offset
 scaled_offset (const Filter *filter, int source, int target)
 {
-  return (Wide) place_of (&filter->source, source) * filter->target.length -
-      (Wide) place_of (&filter->target, target) * filter->source.length;
+  return (Offset) ((Product) place_of (&filter->source, source) *
+          filter->target.length -
+      (Product) place_of (&filter->target, target) * filter->source.length);
 }
 
 /* The same in pixels of the source. */
@@ -211,15 +216,15 @@ find_nearest (const Filter *filter, int target)
   const Grid *source = &filter->source;
   const int near =
       CLAMP (locate (filter, target), source->first, source->end - 1);
-  Wide least = (Wide) 1 << 62;
+  Offset least = -1;
   int nearest = near;
 
   for (int i = MAX (near - 2, source->first); i < MIN (near + 3, source->end);
        i++) {
-    const Wide offset = scaled_offset (filter, i, target);
-    const Wide distance = MAX (offset, -offset);
+    const Offset offset = scaled_offset (filter, i, target);
+    const Offset distance = MAX (offset, -offset);
 
-    if (is_in_field (filter, i, target) && distance <= least) {
+    if (is_in_field (filter, i, target) && (least < 0 || distance <= least)) {
       least = distance;
       nearest = i;
     }
