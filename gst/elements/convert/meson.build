@@ -13,6 +13,7 @@ element_sources += files(
   'op/gstclbatchtables.c',
   'op/gstclcolor.c',
   'op/gstclconversion.c',
+  'op/gstclconvertbands.c',
   'op/gstclconvertformat.c',
   'op/gstclconvertop.c',
   'op/gstclconverttiling.c',

@@ -242,3 +242,40 @@ gst_cl_conversion_table_size_for_any_crop (const GstCLConversion *conversion)
   const GstCLWeightRequest request = gst_cl_conversion_request_weights (&whole);
   return gst_cl_weights_max_size (&request);
 }
+
+GstCLLayout
+gst_cl_conversion_get_tensor_layout (const GstCLConversion *conversion)
+{
+  const GstCLConvertParams *params = &conversion->params;
+  GstCLLayout layout;
+
+  gst_cl_layout_init_matrix (&layout,
+      params->output.layout.width * conversion->target.n_colors,
+      params->output.layout.height, params->tensor.batch_size,
+      gst_matrix_type_get_info (params->tensor.type)->size);
+  return layout;
+}
+
+gboolean
+gst_cl_conversion_check_tensor (const GstCLConversion *conversion,
+    const GstCLLimits *limits, GError **error)
+{
+  GstCLWeightRequest request = gst_cl_conversion_request_weights (conversion);
+
+  request.rows_share_taps = TRUE;
+
+  const GstCLBatchLayout batch = gst_cl_weights_lay_out_batch (&request);
+  return gst_cl_limits_check_alloc (limits,
+             conversion->params.input.layout.size,
+             "Unless clconvertscale reduces it first, the frame", error) &&
+      gst_cl_limits_check_alloc (limits,
+          gst_cl_conversion_get_tensor_layout (conversion).size,
+          "With this width, height and batch-size, the tensor", error) &&
+      gst_cl_limits_check_alloc (limits,
+          !conversion->params.tensor.has_placements
+              ? gst_cl_weights_max_size (&request)
+              : batch.entry_words > G_MAXINT ? G_MAXUINT64
+                                             : batch.size,
+          "With this width, height and batch-size, the table of weights",
+          error);
+}

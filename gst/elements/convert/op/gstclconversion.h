@@ -41,3 +41,11 @@ GstCLWeightRequest gst_cl_conversion_request_weights (
 /* In bytes. It is exceeded only if the pixels are far from square. */
 gsize gst_cl_conversion_table_size_for_any_crop (
     const GstCLConversion *conversion);
+
+/* For a tensor: the whole of it, as a batch of matrices. */
+GstCLLayout gst_cl_conversion_get_tensor_layout (
+    const GstCLConversion *conversion);
+
+/* A tensor is not made in bands, so this fails unless all its buffers fit. */
+gboolean gst_cl_conversion_check_tensor (const GstCLConversion *conversion,
+    const GstCLLimits *limits, GError **error);

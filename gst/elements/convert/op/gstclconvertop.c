@@ -3,7 +3,7 @@
 
 #include "gst/cl/memory/gstclconstantbuffer.h"
 #include "gstclbatchtables.h"
-#include "gstclconversion.h"
+#include "gstclconvertbands.h"
 #include "gstclsources.h"
 
 #define LEAST_FIXED_PIXELS 500000
@@ -30,23 +30,6 @@ typedef struct
   GstCLTiledArguments tiling;
 } ConvertOp;
 
-static GstCLWeightRequest
-request_for_band (const GstCLConversion *conversion, const GstCLBandAxis *axes,
-    const gint64 start[2])
-{
-  GstCLWeightRequest request = gst_cl_conversion_request_weights (conversion);
-
-  request.target =
-      (GstVideoRectangle){ start[0], start[1], axes[0].length, axes[1].length };
-  request.source = (GstVideoRectangle){
-    gst_cl_band_axis_input_start (&axes[0], start[0]),
-    gst_cl_band_axis_input_start (&axes[1], start[1]),
-    gst_cl_band_axis_input_length (&axes[0]),
-    gst_cl_band_axis_input_length (&axes[1]),
-  };
-  return request;
-}
-
 static GstCLConvertAlgorithm
 algorithm_of (const ConvertOp *self)
 {
@@ -65,7 +48,7 @@ update_tables (ConvertOp *self, GstCLCommands *commands, GError **error)
     return TRUE;
 
   GstCLWeightRequest request = has_bands
-      ? request_for_band (&self->conversion, band_layout->axes,
+      ? gst_cl_convert_bands_request (&self->conversion, band_layout->axes,
             self->op.band_start)
       : gst_cl_conversion_request_weights (&self->conversion);
 
@@ -217,134 +200,6 @@ convert_op_free (GstCLOp *op)
   g_free (self);
 }
 
-static guint64
-get_table_size (const GstCLBandLayout *band_layout, gconstpointer conversion)
-{
-  const GstCLWeightRequest request =
-      request_for_band (conversion, band_layout->axes, (gint64[2]){ 0 });
-
-  return gst_cl_weights_max_size (&request);
-}
-
-static void
-set_band_shape (GstCLOperand *operand, guint width, guint height)
-{
-  GstVideoInfo info;
-
-  gst_video_info_set_format (&info, operand->layout.format, width, height);
-  gst_cl_layout_init_video (&operand->layout, &info);
-}
-
-/* Returns axis @index, with room in its bands for @headroom times the scale. */
-static GstCLBandAxis
-band_axis_of (const GstCLConversion *conversion, guint index, gdouble headroom)
-{
-  const GstVideoRectangle *from = &conversion->params.input.picture;
-  const GstVideoRectangle *to = &conversion->params.output.picture;
-  const GstCLWeightRequest request =
-      gst_cl_conversion_request_weights (conversion);
-  const gdouble scale =
-      gst_cl_convert_params_scale (&conversion->params, index);
-
-  return (GstCLBandAxis){
-    .size = index == 0 ? request.target.w : request.target.h,
-    .source = index,
-    .scaling = {
-      .size = index == 0 ? request.source.w : request.source.h,
-      .offset = index == 0 ? from->x - to->x * scale : from->y - to->y * scale,
-      .scale = scale,
-      .max_scale = headroom * scale,
-      /* A sample of chroma covers pixels beyond its place, and in a field
-       * may lie beyond the band's last row. */
-      .reach = headroom * (gst_cl_weights_reach (&request, index) + 4 + scale),
-    },
-  };
-}
-
-/* Points the bands of @band_layout at the picture of @next. Returns whether
- * they, and its tables, are still large enough. */
-static gboolean
-move_bands (GstCLBandLayout *band_layout, const GstCLConversion *next,
-    const GstCLLimits *limits)
-{
-  if (band_layout->n_bands == 1) {
-    const GstCLWeightRequest request = gst_cl_conversion_request_weights (next);
-
-    return gst_cl_weights_max_size (&request) <= limits->max_alloc;
-  }
-
-  for (guint i = 0; i < 2; i++) {
-    const GstCLBandAxis needed = band_axis_of (next, i, 1);
-    GstCLBandAxis *axis = &band_layout->axes[i];
-
-    if (needed.scaling.scale > axis->scaling.max_scale ||
-        needed.scaling.reach > axis->scaling.reach)
-      return FALSE;
-    axis->scaling.offset = needed.scaling.offset;
-    axis->scaling.scale = needed.scaling.scale;
-  }
-  return get_table_size (band_layout, next) <= limits->max_alloc;
-}
-
-static gboolean
-fit_bands (ConvertOp *self, gdouble headroom, const GstCLLimits *limits,
-    GError **error)
-{
-  GstCLBandLayout *band_layout = &self->op.band_layout;
-  GstCLBandAxis *axes = band_layout->axes;
-
-  for (guint i = 0; i < 2; i++)
-    axes[i] = band_axis_of (&self->conversion, i, headroom);
-  band_layout->get_table_size = get_table_size;
-  band_layout->table_data = &self->conversion;
-  if (!gst_cl_band_layout_fit (band_layout, limits, FALSE, error))
-    return FALSE;
-
-  if (band_layout->n_bands > 1) {
-    set_band_shape (&self->op.input, gst_cl_band_axis_input_length (&axes[0]),
-        gst_cl_band_axis_input_length (&axes[1]));
-    set_band_shape (&self->op.output, axes[0].length, axes[1].length);
-  }
-  return TRUE;
-}
-
-static GstCLLayout
-tensor_layout_of (const GstCLConversion *conversion)
-{
-  const GstCLConvertParams *params = &conversion->params;
-  GstCLLayout layout;
-
-  gst_cl_layout_init_matrix (&layout,
-      params->output.layout.width * conversion->target.n_colors,
-      params->output.layout.height, params->tensor.batch_size,
-      gst_matrix_type_get_info (params->tensor.type)->size);
-  return layout;
-}
-
-/* A tensor is not made in bands. */
-static gboolean
-check_tensor_fits (const GstCLConversion *conversion, const GstCLLimits *limits,
-    GError **error)
-{
-  GstCLWeightRequest request = gst_cl_conversion_request_weights (conversion);
-
-  request.rows_share_taps = TRUE;
-
-  const GstCLBatchLayout batch = gst_cl_weights_lay_out_batch (&request);
-  return gst_cl_limits_check_alloc (limits,
-             conversion->params.input.layout.size,
-             "Unless clconvertscale reduces it first, the frame", error) &&
-      gst_cl_limits_check_alloc (limits, tensor_layout_of (conversion).size,
-          "With this width, height and batch-size, the tensor", error) &&
-      gst_cl_limits_check_alloc (limits,
-          !conversion->params.tensor.has_placements
-              ? gst_cl_weights_max_size (&request)
-              : batch.entry_words > G_MAXINT ? G_MAXUINT64
-                                             : batch.size,
-          "With this width, height and batch-size, the table of weights",
-          error);
-}
-
 /* A program for one scale and method is a quarter faster on a GPU. That is
  * worth compiling only for a large frame, and its unrolled loops need more
  * registers than Intel has. */
@@ -463,12 +318,12 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
     return NULL;
 
   const gboolean is_tensor = gst_cl_convert_params_make_tensor (params);
-  if (is_tensor && !check_tensor_fits (&conversion, limits, error))
+  if (is_tensor && !gst_cl_conversion_check_tensor (&conversion, limits, error))
     return NULL;
   if (last != NULL && kernel_suits (last, &conversion, limits)) {
     GstCLBandLayout moved = previous->band_layout;
 
-    if (is_tensor || move_bands (&moved, &conversion, limits)) {
+    if (is_tensor || gst_cl_convert_bands_move (&moved, &conversion, limits)) {
       previous->band_layout = moved;
       last->conversion = conversion;
       last->tables = NULL;
@@ -480,8 +335,9 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
 
   ConvertOp *self = g_new0 (ConvertOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
-  const GstCLLayout output =
-      is_tensor ? tensor_layout_of (&conversion) : params->output.layout;
+  const GstCLLayout output = is_tensor
+      ? gst_cl_conversion_get_tensor_layout (&conversion)
+      : params->output.layout;
 
   gst_cl_op_init (op, &params->input.layout, &output);
   op->input.alignment = conversion.source.unit;
@@ -495,9 +351,10 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
       : gst_cl_constant_buffer_new (plan_params->context);
 
   /* Such a crop is likely to go on growing. */
-  const gboolean has_headroom =
-      has_outgrown_bands && fit_bands (self, 2, limits, NULL);
-  if (!(is_tensor || has_headroom || fit_bands (self, 1, limits, error)) ||
+  const gboolean has_headroom = has_outgrown_bands &&
+      gst_cl_convert_bands_fit (op, &self->conversion, 2, limits, NULL);
+  if (!(is_tensor || has_headroom ||
+          gst_cl_convert_bands_fit (op, &self->conversion, 1, limits, error)) ||
       !build_kernel (self, plan_params, error))
     return NULL;
 
