@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """GStreamer within the test's own process."""
 
+import warnings
+
 import gi
 import numpy as np
 
@@ -43,6 +45,60 @@ def buffer_of(data, **regions):
     return buffer
 
 
+def play_to_end(pipeline, buffers, label):
+    """Fails on an error or a warning."""
+    pipeline.set_state(Gst.State.PLAYING)
+    if source := pipeline.get_by_name("in"):
+        for buffer in buffers:
+            source.emit("push-buffer", buffer)
+        source.emit("end-of-stream")
+    message = pipeline.get_bus().timed_pop_filtered(
+        300 * Gst.SECOND, Gst.MessageType.EOS | Gst.MessageType.ERROR
+        | Gst.MessageType.WARNING)
+    if message is None or message.type != Gst.MessageType.EOS:
+        raise AssertionError(f"{label}: " + (
+            message.get_structure().get_value("gerror").message
+            if message else "it never ended"))
+
+
+def samples_of(line, *buffers):
+    """All that a launch line gives. The buffers go to its appsrc name=in."""
+    pipeline = Gst.parse_launch(
+        f"{line} ! appsink name=out sync=false wait-on-eos=false")
+    try:
+        play_to_end(pipeline, buffers, line)
+        sink = pipeline.get_by_name("out")
+        return list(iter(lambda: sink.emit("pull-sample"), None))
+    finally:
+        pipeline.set_state(Gst.State.NULL)
+
+
+def array_of(sample):
+    """A tensor, with the type and the shape of its caps."""
+    fields = sample.get_caps().get_structure(0)
+    shape = [int(side) for side in fields.get_string("dimensions").split(":")]
+    buffer = sample.get_buffer()
+    return np.frombuffer(buffer.extract_dup(0, buffer.get_size()),
+                         fields.get_string("types")).reshape(shape[::-1])
+
+
+def placement_of(sample):
+    """Its GstCLPlacementMeta as a dictionary, with a list of the entries."""
+    def fields_of(structure):
+        names = map(structure.nth_field_name, range(structure.n_fields()))
+        return {name: structure.get_value(name) for name in names
+                if name != "entries"}
+
+    buffer = sample.get_buffer()
+    meta = buffer.get_custom_meta("GstCLPlacementMeta").get_structure()
+    entries = meta.get_array("entries")[1]
+    with warnings.catch_warnings():
+        # GValueArray is deprecated, and PyGObject has no other way to them.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        return {**fields_of(meta), "entries": [
+            fields_of(entries.get_nth(i)) for i in range(entries.n_values)]}
+
+
 class Passage:
     """Sends buffers through a part of a launch line. Keeps the bytes and
     duration of the last that came out, and its first element with any plan."""
@@ -53,18 +109,7 @@ class Passage:
             "appsink name=out sync=false wait-on-eos=false")
         source = pipeline.get_by_name("in")
         try:
-            pipeline.set_state(Gst.State.PLAYING)
-            for buffer in buffers:
-                source.emit("push-buffer", buffer)
-            source.emit("end-of-stream")
-            message = pipeline.get_bus().timed_pop_filtered(
-                300 * Gst.SECOND, Gst.MessageType.EOS | Gst.MessageType.ERROR
-                | Gst.MessageType.WARNING)
-            if message is None or message.type != Gst.MessageType.EOS:
-                raise AssertionError(f"{part}: " + (
-                    message.get_structure().get_value("gerror").message
-                    if message else "it never ended"))
-
+            play_to_end(pipeline, buffers, part)
             for _ in buffers:
                 sample = pipeline.get_by_name("out").emit("pull-sample")
             output = sample.get_buffer()

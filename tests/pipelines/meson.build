@@ -2,6 +2,8 @@
 pipeline_env = test_env + {
   'BUILD_ROOT': meson.project_build_root(),
   'EXAMPLES': meson.project_build_root() / 'examples',
+  # The suites in a folder share this one's helpers.
+  'PYTHONPATH': meson.current_source_dir(),
 }
 if cl_has_gir
   pipeline_env += {'GI_TYPELIB_PATH': meson.project_build_root() / 'gst/cl'}
@@ -18,6 +20,8 @@ pipeline_suites = {
   'matrixlines': ['test_matrices.py', false],
   'nnstreamer': ['test_nnstreamer.py', true],
   'convertlines': ['test_convertscale.py', false],
+  'preprocesslines': ['networks/test_preprocess.py', false],
+  'classify': ['networks/test_classify.py', false],
   'faces': ['test_faces.py', false],
   'stocklines': ['test_neighbours.py', false],
   'cache': ['test_cache.py', false],

@@ -142,16 +142,23 @@ def lines_for(factory, width, form, path):
 
 
 def converter_lines_for(factory, width, form, path):
-    """The same with clconvertscale, which compiles for each new format."""
+    """The same with clconvertscale and clpreprocess, which compile for each
+    new format."""
     name, role = launch_text(factory), role_of(factory)
     to_yuv = f"clconvertscale ! video/x-raw,format=Y444 ! {PIXELS}"
+
+    def before(start):
+        lines = {"before a converter": f"{start} @ {to_yuv}"}
+        if IS_LONG or factory.get_name() == "facedetect":
+            lines["before a converter to tensors"] = f"{start} @ clpreprocess"
+        return lines
+
     if role == "decoder":
-        return {"before a converter":
-                f"{encoded_for(factory, width, form, path)} @ {to_yuv}"}
+        return before(encoded_for(factory, width, form, path))
     after = f"{source(width, 'NV24')} ! clconvertscale @ {name}"
     if role == "encoder":
         return {"after a converter": after}
-    return {"before a converter": f"{source(width, form)} ! {name} @ {to_yuv}",
+    return {**before(f"{source(width, form)} ! {name}"),
             "after a converter": f"{after} ! {PIXELS}"}
 
 

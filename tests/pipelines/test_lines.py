@@ -3,6 +3,7 @@
 that no test takes with @runs is run here, on input made to suit its names."""
 
 import importlib
+import math
 import re
 import shutil
 import struct
@@ -28,9 +29,9 @@ ENCODERS = {".jpg": "jpegenc snapshot=true", ".png": "pngenc snapshot=true",
 def lines_of_other_tests():
     """Only suites that Meson runs count, and no test that may be skipped."""
     lines = set()
-    for name in re.findall(r"'(test_\w+)\.py'",
+    for name in re.findall(r"'([\w/]*test_\w+)\.py'",
                            (HERE / "meson.build").read_text()):
-        module = importlib.import_module(name)
+        module = importlib.import_module(name.replace("/", "."))
         for group in unittest.defaultTestLoader.loadTestsFromModule(module):
             for case in group:
                 test = getattr(case, case.id().split(".")[-1])
@@ -98,10 +99,20 @@ class Lines(Launching):
         self.assertGreater(np.ptp(values), 0, name)
 
     def check_screen(self, name):
-        """Whole frames, with a picture that is not the source's own."""
+        """Whole tensors that are not all one value, or whole frames with a
+        picture that is not the source's own."""
         log = self.launch(f"-v filesrc location={name} ! gdpdepay ! "
                           "filesink name=screen location=seen")
         caps = re.findall(r":screen\.GstPad:sink: caps = (.*)", log)[-1]
+        if caps.startswith("other/tensors"):
+            kind, sides = (re.search(rf"{field}=\(string\)([\w:]+)", caps)[1]
+                           for field in ("types", "dimensions"))
+            values = self.bytes_of("seen").view(kind)
+            self.assertEqual(values.size,
+                             FRAMES * math.prod(map(int, sides.split(":"))))
+            self.assertTrue(np.isfinite(values).all())
+            self.assertGreater(len(np.unique(values)), 16)
+            return
         form, width, height = (re.search(rf"{field}=\(\w+\)(\w+)", caps)[1]
                                for field in ("format", "width", "height"))
         self.launch(f"videotestsrc num-buffers={FRAMES} ! video/x-raw,format="

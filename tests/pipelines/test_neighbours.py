@@ -41,6 +41,19 @@ class Strides(Launching):
                 f"{name} ! video/x-raw,format=VUYA"
                 for name in ("clconvertscale", "videoconvert")))
 
+    def test_a_tensor_has_the_pixels_of_videoconvert(self):
+        """Of a filter's frame, and of a crop that may be only a meta."""
+        self.require("fisheye")
+        larger = ODD.replace("451,height=300", "460,height=307")
+        for source in (f"{ODD},format=RGB ! fisheye",
+                       f"{larger},format=RGB ! videocrop left=9 top=7"):
+            self.launch(f"{source} ! {RAW}")
+            expected = self.bytes_of("out").reshape(1, 300, 451, 4)[..., :3]
+            self.launch(f"{source} ! clpreprocess type=uint8 layout=hwc ! "
+                        "matrixenc ! filesink location=out.npy")
+            np.testing.assert_array_equal(self.load("out.npy"), expected,
+                                          strict=True)
+
     def test_webp_of_an_odd_width_is_decoded(self):
         self.require("webpenc", "webpdec")
         self.launch(f"{ODD},format=RGBA ! webpenc lossless=true ! "

@@ -8,16 +8,15 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import gi
 import numpy as np
 from scipy import ndimage
 
+import embedded
+from embedded import GLib, Gst
 from launching import Launching
 from shown import runs
 
-gi.require_version("Gst", "1.0")
-from gi.repository import GLib, Gst  # noqa: E402
-
+HERE = Path(__file__).parent
 SHAPE = (1, 1, 5, 7)
 B = np.arange(21, dtype="f4").reshape(7, 3) - 9
 SOURCE = "filesrc location=in.npy ! matrixparse framerate=10/1"
@@ -39,13 +38,14 @@ def spell(shape):
     return ":".join(map(str, reversed(shape)))
 
 
-def build_model(folder):
+def build_model(folder, source, *definitions):
+    """Returns the tensor_filter that runs it."""
     flags = subprocess.check_output(["pkg-config", "--cflags", "nnstreamer"],
                                     text=True)
-    model = Path(folder, "negation.so")
+    model = Path(tempfile.mkdtemp(dir=folder), "model.so")
     subprocess.check_call(["cc", "-shared", "-fPIC", *flags.split(), "-o",
-                           model, Path(__file__).with_name("negation.c")])
-    return model
+                           model, *definitions, HERE / source])
+    return f"tensor_filter framework=custom model={model}"
 
 
 class NNStreamer(Launching):
@@ -56,8 +56,7 @@ class NNStreamer(Launching):
             raise unittest.SkipTest("NNStreamer is not installed")
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
-        cls.filter = ("tensor_filter framework=custom "
-                      f"model={build_model(folder.name)}")
+        cls.filter = build_model(folder.name, "negation.c")
 
     def setUp(self):
         super().setUp()
@@ -175,8 +174,91 @@ class NNStreamer(Launching):
         self.assert_close(self.load("nchw.npy"),
                           frame.transpose(0, 3, 1, 2) / 255, 1e-6)
 
+    def model_of(self, kind, shape):
+        return build_model(
+            self.folder, "networks/echo.c", f"-DTYPE=_NNS_{kind.upper()}",
+            "-DDIMENSIONS=" + spell(shape).replace(":", ","))
+
+    def check_preprocess(self, settings, explicit, model, compute=np.copy):
+        """Behind the model, values, times and metas are as they are with the
+        explicit settings and no model. Returns the metas."""
+        frames = self.random.integers(0, 256, (2, 90, 120, 4), np.uint8)
+
+        def run(rest):
+            buffers = [embedded.buffer_of(frame, face=(30, 20, 50 + i, 40))
+                       for i, frame in enumerate(frames)]
+            for second, buffer in enumerate(buffers):
+                buffer.pts = second * Gst.SECOND
+            return embedded.samples_of(
+                "appsrc name=in format=time "
+                f'caps="{embedded.rgba_caps(frames[0])}" ! '
+                f"clpreprocess {settings} {rest}", *buffers)
+
+        alone, behind = run(explicit), run(f"! {model} ! other/tensors")
+        self.assertEqual(len(behind), len(alone))
+        for got, expected in zip(behind, alone):
+            np.testing.assert_array_equal(
+                embedded.array_of(got).ravel(),
+                compute(embedded.array_of(expected)).ravel(), strict=True)
+            self.assertEqual(got.get_buffer().pts, expected.get_buffer().pts)
+            self.assertEqual(embedded.placement_of(got),
+                             embedded.placement_of(expected))
+        return list(map(embedded.placement_of, behind))
+
+    def test_preprocess_takes_size_and_type_from_the_model(self):
+        for kind, settings, shape in [
+                ("float32", "", (1, 3, 48, 64)),
+                ("float32", "", (3, 48, 64)),
+                ("float32", "width=64", (1, 3, 48, 64)),
+                ("float16", "channels=gray", (1, 1, 48, 64)),
+                ("uint8", "layout=hwc", (1, 48, 64, 3)),
+                ("int8", "layout=hwc mean=0.50196", (1, 48, 64, 3))]:
+            for between in "", "queue ! ":
+                with self.subTest(kind, shape=shape, between=between):
+                    metas = self.check_preprocess(
+                        settings, f"width=64 height=48 type={kind}",
+                        between + self.model_of(kind, shape))
+                    self.assertEqual([one["count"] for one in metas], [1, 1])
+
+    def test_preprocess_gives_the_model_batches_of_regions(self):
+        metas = self.check_preprocess(
+            "regions=0,0,20,30;60,50,60,40 roi-type=face batch-size=2",
+            "width=32 height=24", self.model_of("float32", (2, 3, 24, 32)))
+        self.assertEqual(
+            [[one["frame-width"] for one in meta["entries"]]
+             for meta in metas], [[20, 60], [50], [20, 60], [51]])
+
+    def test_preprocess_before_a_model_of_any_shape(self):
+        """For such a model, tensor_filter keeps `input` out of its caps."""
+        for shape in "", ("input=64:48:3:1 inputtype=float32 "
+                          "output=64:48:3:1 outputtype=float32"):
+            self.check_preprocess("width=64 height=48", "",
+                                  f"{self.filter} {shape}", np.negative)
+
+    def test_model_gets_nothing_for_frames_without_regions(self):
+        self.assertEqual(self.check_preprocess(
+            "roi-type=plate", "", self.model_of("float32", (1, 3, 24, 32))),
+            [])
+
+    def test_preprocess_refuses_a_model_of_another_layout(self):
+        self.assertRegex(self.launch(
+            "videotestsrc num-buffers=1 ! clpreprocess ! "
+            f"{self.model_of('uint8', (1, 48, 64, 3))} ! fakesink", status=1),
+            "could not link|not.negotiated|layout")
+
+    @runs("docs/preprocess.md", "tensor_filter")
+    def test_manuals_detector_gets_a_letterbox(self, line):
+        self.launch("videotestsrc num-buffers=1 pattern=white ! video/x-raw,"
+                    "width=128,height=64 ! pngenc ! qtmux ! "
+                    "filesink location=clip.mp4")
+        self.run_shown(line, (
+            "tensor_filter framework=onnxruntime model=yolo.onnx",
+            self.model_of("float32", (1, 3, 64, 64))))
+        expected = np.full((1, 3, 64, 64), 114 / 255)
+        expected[:, :, 16:48] = 1
+        self.assert_close(self.load("boxes.npy"), expected, 1e-6)
+
     def test_sink(self):
-        Gst.init([])
         GLib.log_set_always_fatal(GLib.LogLevelFlags.LEVEL_CRITICAL)
         for ours, function in {"identity": lambda x: x, **OURS}.items():
             line = f"{SOURCE} ! {ours} ! tensor_sink name=sink"

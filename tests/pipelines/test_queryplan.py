@@ -32,6 +32,8 @@ CASES = [
      video("NV12", "width=322,height=240,interlace-mode=mixed"), None),
     ("clconvertscale crop=2,2,300,200 ! video/x-raw,width=150,height=100",
      video("GRAY8"), None),
+    ("clpreprocess width=32 height=32 regions=2,2,300,200;9,9,20,30 "
+     "batch-size=2", video("NV12"), None),
     ("cltranspose video-direction=90r", video("NV12"), None),
     ("climagefilter sigma=1",
      video("GRAY8", "width=322,height=240,interlace-mode=mixed"), None),

@@ -173,6 +173,35 @@ class Settings(Launching):
                               np.ones(blocks.shape[1::2]))
         self.check(self.frame_input(), expected)
 
+    @takes("clpreprocess", {
+        "width": 40, "height": 30, "type": "float16", "layout": "hwc",
+        "channels": "bgr", "fit": "letterbox-top-left", "method": "area",
+        "mean": "0.25,0.5,0.75", "std": "0.5", "border-color": "0xff102030",
+        "regions": "30,20,40,20", "roi-type": "face", "region-margin": 0.5,
+        "batch-size": 3, "tile-size": 16, **DEVICE})
+    def test_clpreprocess_of_regions(self):
+        self.frame[..., 3] = 255
+        pixels = np.full((3, 30, 40, 3), [0x10, 0x20, 0x30], float)
+        pixels[0, :20] = self.frame[10:50, 10:90, :3].reshape(
+            20, 2, 40, 2, 3).mean((1, 3))
+        pixels[1, :, :10] = self.frame[70:190, 190:230, :3].reshape(
+            30, 4, 10, 4, 3).mean((1, 3))
+        expected = (pixels[..., ::-1] / 255 - [0.25, 0.5, 0.75]) / 0.5
+        expected[2] = 0
+        self.check(self.frame_input(face=(200, 100, 20, 60), car=(0, 0, 9, 9)),
+                   expected, np.float16, 1e-3)
+
+    @takes("clpreprocess", {
+        "width": 160, "height": 120, "fit": "center-crop", "crop-ratio": 0.5,
+        "color-mode": "matrix"})
+    def test_clpreprocess_of_a_frame(self):
+        """With color-mode=auto, these primaries would change colours."""
+        self.frame[..., 3] = 255
+        caps, *rest = self.frame_input()
+        self.check((f"{caps},colorimetry=1:1:7:7", *rest),
+                   self.frame[60:180, 80:240, :3].transpose(2, 0, 1) / 255,
+                   np.float32, 1e-6)
+
     @takes("cltranspose",
            {"video-direction": "90l", "tile-size": 16, **DEVICE},
            {"method": "counterclockwise"},

@@ -3,7 +3,8 @@
 -good and -bad, the bytes are those of the same line without shared pools.
 
 It prints each element that it leaves out, and why. LONG_TESTS=1 adds widths
-and formats, and puts clconvertscale beside every element, not just a few."""
+and formats, and puts clconvertscale and clpreprocess beside every element, not
+just a few."""
 
 import collections
 import json
