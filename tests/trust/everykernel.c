@@ -233,7 +233,7 @@ GST_START_TEST (test_conversion)
 GST_END_TEST;
 
 #define SMALL_TENSOR "width=21 height=14 "
-#define IN_BATCH SMALL_TENSOR "batch-size=3 regions=3,5,40,20;-2,20,9,9 "
+#define IN_BATCH SMALL_TENSOR "batch-size=3 regions=3,5,99,99;-2,0,9,9 "
 
 static const struct
 {
@@ -243,14 +243,17 @@ static const struct
 } tensors[] = {
   { { { "NV12 45x27" }, SMALL_TENSOR "fit=center-crop " IMAGENET }, "", FALSE },
   { { { "NV12 45x27" }, IN_BATCH "type=float16 method=lanczos" }, "", FALSE },
-  { { { "NV12 45x27" }, IN_BATCH }, "", FALSE },
+  /* convert_regions needs a frame that is longer than its filter. */
+  { { { "NV12 61x53" }, IN_BATCH }, "", FALSE },
   { { { "RGB 45x28" INTERLEAVED }, IN_BATCH "type=uint8 layout=hwc" },
       "family=gpu,local-memory=0", FALSE },
   { { { "YUY2 45x27" }, SMALL_TENSOR "type=int8 channels=gray mean=0.5" }, "",
       TRUE },
-  { { { "RGBA 45x27", .content = CONTENT_HOLES, .layout = LAYOUT_ODD },
+  { { { "RGBA 61x53", .content = CONTENT_HOLES, .layout = LAYOUT_ODD },
         IN_BATCH "layout=hwc fit=center-crop crop-ratio=0.5" },
       "", TRUE },
+  { { { "YUY2 61x54" INTERLEAVED }, IN_BATCH "type=uint8 method=area" }, "",
+      TRUE },
   { { { "I420 45x27" }, IN_BATCH "method=nearest-neighbour tile-size=2" }, "",
       TRUE },
   { { { "P010_10LE 45x27 colorimetry=bt2100-pq" },

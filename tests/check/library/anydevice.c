@@ -160,6 +160,7 @@ plan_conversion (void)
   GstCLConvertShape shape = { .is_unscaled = below (4) == 0 &&
         gst_cl_convert_blocks_fit (&made_up, forced) };
 
+  shape.suits_regions = !shape.is_unscaled && below (3) == 0;
   shape.has_few_taps = below (3) == 0;
   for (guint i = 0; i < 2; i++) {
     const gdouble input = shape.is_unscaled ? 1 : (gdouble) up_to (14);
