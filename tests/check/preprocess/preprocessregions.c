@@ -357,15 +357,14 @@ GST_END_TEST;
 
 #define MOST_REGIONS 65536
 
-/* The detections lie outside the frame, so that there is little to compute.
- * The long form also has a frame with as many as are allowed. */
+/* The detections lie outside the frame, so that there is little to compute. */
 GST_START_TEST (test_too_many_regions_are_an_error)
 {
   g_autoptr (Preprocessor) self =
       preprocessor_new (&video, BATCH "roi-type=face regions=1,1,9,9");
   GstBuffer *crowd = random_buffer (FRAME_SIZE);
 
-  for (guint i = 1; i < MOST_REGIONS && is_long_form (); i++)
+  for (guint i = 1; i < MOST_REGIONS; i++)
     detect (self, "face", BOX (999, 999, 9, 9));
   check_preprocessed (self);
 
