@@ -3,7 +3,8 @@
  * TILE_WIDTH entries of one table, and a work-item one entry at a time. Each
  * table has only as many taps as its own scale needs.
  *
- *   METHOD  a GstCLScaleMethod
+ *   METHOD     a GstCLScaleMethod
+ *   PADS_TAPS  the tables are for convert_regions
  */
 
 /* As GstCLTableSlot in gstclweights.h. */

@@ -15,6 +15,7 @@ gst_cl_staging_clear (GstCLStaging *staging)
     g_clear_pointer (&staging->memories[i], gst_memory_unref);
     gst_clear_buffer (&staging->bands[i]);
   }
+  staging->has_last_input = FALSE;
   gst_cl_chunked_transfer_clear (&staging->chunked, staging->context);
 }
 
@@ -24,7 +25,7 @@ staging_take (GstCLStaging *staging, const GstCLOperand *operand,
 {
   const gsize size = operand->layout.size;
 
-  if (alternate && !operand->is_repeated)
+  if (alternate)
     staging->current =
         (staging->current + 1) % G_N_ELEMENTS (staging->memories);
 
@@ -253,11 +254,12 @@ copy_staged (GstCLBinding *self, GstCLStats *stats, GError **error)
 }
 
 static gboolean
-bind_staged (GstCLBinding *self, GstCLCommands *commands, GError **error)
+bind_staged (GstCLBinding *self, gboolean is_copied, GstCLCommands *commands,
+    GError **error)
 {
   const GstCLLayout *layout = &self->operand.layout;
 
-  if (!is_output (self) && !self->operand.is_repeated &&
+  if (!is_output (self) && !is_copied &&
       !copy_staged (self, commands->stats, error))
     return FALSE;
 
@@ -285,6 +287,10 @@ static gboolean
 bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
     GError **error)
 {
+  const gboolean is_copied =
+      self->operand.is_repeated && staging->has_last_input;
+
+  staging->has_last_input = FALSE;
   if (is_resident (self)) {
     self->route = GST_CL_ROUTE_RESIDENT;
   } else if (!gst_cl_buffer_map_map (&self->mapping,
@@ -296,7 +302,8 @@ bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
     self->route = GST_CL_ROUTE_CHUNKED;
   } else {
     self->route = GST_CL_ROUTE_STAGED;
-    self->staged = staging_take (staging, &self->operand, !is_output (self));
+    self->staged =
+        staging_take (staging, &self->operand, !is_output (self) && !is_copied);
   }
 
   GST_LOG ("job %p: %s buffer %p, pts %" GST_TIME_FORMAT
@@ -315,7 +322,8 @@ bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
     case GST_CL_ROUTE_CHUNKED:
       return bind_chunked (self, &staging->chunked, commands, error);
     default:
-      return bind_staged (self, commands, error);
+      staging->has_last_input = bind_staged (self, is_copied, commands, error);
+      return staging->has_last_input;
   }
 }
 

@@ -58,18 +58,32 @@ G_DEFINE_FINAL_TYPE (GstCLPreprocess, gst_cl_preprocess,
     GST_TYPE_CL_BASE_TRANSFORM)
 GST_CL_ELEMENT_DEFINE (clpreprocess, GST_TYPE_CL_PREPROCESS)
 
-/* @serial may be NULL. */
+/* Fills zeroed @values, and returns the serial. */
+static guint
+get_wanted (GstCLPreprocess *self, GstCLPreprocessValues *values)
+{
+  GST_OBJECT_LOCK (self);
+  gst_cl_preprocess_values_init (values, &self->wanted);
+  const guint serial = self->serial;
+  GST_OBJECT_UNLOCK (self);
+  return serial;
+}
+
 static GstCLPreprocessSettings *
-parse_wanted (GstCLPreprocess *self, guint *serial, GError **error)
+parse_wanted (GstCLPreprocess *self, GError **error)
 {
   g_auto (GstCLPreprocessValues) values = { 0 };
 
-  GST_OBJECT_LOCK (self);
-  gst_cl_preprocess_values_init (&values, &self->wanted);
-  if (serial != NULL)
-    *serial = self->serial;
-  GST_OBJECT_UNLOCK (self);
+  get_wanted (self, &values);
   return gst_cl_preprocess_settings_new (&values, error);
+}
+
+static GstCaps *
+offer_for (const GstCaps *input)
+{
+  g_autoptr (GstCaps) plain = gst_cl_tensor_caps_map (GST_PAD_SINK, input);
+
+  return gst_cl_caps_in_both_memories (plain);
 }
 
 static GstCaps *
@@ -86,6 +100,11 @@ gst_cl_preprocess_fixate_caps (GstBaseTransform *base,
   GstCLTensorShape shape = GST_CL_PREPROCESS (base)->settings->shape;
   g_autoptr (GstCaps) allowed = other;
   g_autoptr (GError) error = NULL;
+
+  /* Without a peer, GstBaseTransform proposes passthrough. */
+  if (!gst_matrix_caps_is_matrix (allowed))
+    gst_caps_take (&allowed, offer_for (caps));
+
   GstCaps *chosen = gst_cl_tensor_caps_choose (&shape, caps, allowed, &error);
 
   if (chosen != NULL)
@@ -100,7 +119,7 @@ gst_cl_preprocess_predict_caps (GstCLBaseTransform *base, const GstCaps *input,
     const GstCaps *allowed)
 {
   g_autoptr (GstCLPreprocessSettings) settings =
-      parse_wanted (GST_CL_PREPROCESS (base), NULL, NULL);
+      parse_wanted (GST_CL_PREPROCESS (base), NULL);
   g_autoptr (GstCaps) all = gst_caps_copy (allowed);
   GstCaps *chosen = settings != NULL
       ? gst_cl_tensor_caps_choose (&settings->shape, input, all, NULL)
@@ -114,8 +133,7 @@ ask_downstream (GstCLPreprocess *self, const GstCaps *input, GError **error)
 {
   GstPad *pad = GST_BASE_TRANSFORM_SRC_PAD (self);
   GstCLTensorShape shape = self->settings->shape;
-  g_autoptr (GstCaps) plain = gst_cl_tensor_caps_map (GST_PAD_SINK, input);
-  g_autoptr (GstCaps) offer = gst_cl_caps_in_both_memories (plain);
+  g_autoptr (GstCaps) offer = offer_for (input);
 
   if (!gst_matrix_check_peer (pad, error))
     return NULL;
@@ -124,83 +142,16 @@ ask_downstream (GstCLPreprocess *self, const GstCaps *input, GError **error)
   return gst_cl_tensor_caps_choose (&shape, input, allowed, error);
 }
 
-/* While the input caps stay, this makes the operation, to see if it works. New
- * caps get theirs when they are negotiated. */
-static gboolean
-try_settings (GstCLPreprocess *self, GstCaps *caps, gboolean has_new_shape,
-    GError **error)
-{
-  GstCLBaseTransform *base = &self->parent;
-  const gboolean has_new_input =
-      base->input.caps == NULL || !gst_caps_is_equal (caps, base->input.caps);
-  g_autoptr (GstCaps) output = has_new_input || has_new_shape
-      ? ask_downstream (self, caps, error)
-      : gst_caps_ref (base->output.caps);
-
-  self->op_is_current = FALSE;
-  if (output == NULL || has_new_input)
-    return output != NULL;
-
-  const gboolean has_new_output =
-      !gst_caps_is_equal (output, base->output.caps);
-  if (!gst_cl_base_transform_replace_op (base, caps, output, error))
-    return FALSE;
-  self->needs_new_caps = has_new_output;
-  return TRUE;
-}
-
-static gboolean
-gst_cl_preprocess_choose_settings (GstCLBaseTransform *base, GstCaps *caps,
-    GError **error)
-{
-  GstCLPreprocess *self = GST_CL_PREPROCESS (base);
-  g_autoptr (GstCLPreprocessSettings) good = self->settings;
-  g_autoptr (GError) refusal = NULL;
-  guint serial;
-
-  self->needs_new_caps = FALSE;
-  self->settings = parse_wanted (self, &serial, &refusal);
-  if (self->settings != NULL &&
-      try_settings (self, caps,
-          memcmp (&self->settings->shape, &good->shape, sizeof good->shape) !=
-              0,
-          &refusal))
-    return TRUE;
-
-  g_clear_pointer (&self->settings, gst_cl_preprocess_settings_free);
-  self->settings = g_steal_pointer (&good);
-  if (base->input.caps == NULL || !try_settings (self, caps, FALSE, NULL)) {
-    g_propagate_error (error, g_steal_pointer (&refusal));
-    return FALSE;
-  }
-
-  /* The properties go back, unless the application has set them again. */
-  GST_OBJECT_LOCK (self);
-  if (self->serial == serial) {
-    gst_cl_preprocess_values_clear (&self->wanted);
-    gst_cl_preprocess_values_init (&self->wanted, &self->settings->values);
-  }
-  GST_OBJECT_UNLOCK (self);
-  GST_CL_POST_REFUSAL (self, refusal);
-  return TRUE;
-}
-
-static gboolean
-gst_cl_preprocess_commit_settings (GstCLBaseTransform *base)
-{
-  return GST_CL_PREPROCESS (base)->needs_new_caps;
-}
-
 static gboolean
 describe_work (GstCLConvertParams *params, GstCLFitting *fitting,
-    const GstCLOpRequest *request, const GstCLPreprocessSettings *settings,
-    gboolean frame_is_interlaced, GError **error)
+    const GstCaps *caps, GstCaps *allowed,
+    const GstCLPreprocessSettings *settings, gboolean frame_is_interlaced,
+    GError **error)
 {
-  const GstCaps *caps = request->input.caps;
   const GstCLPictureSize frame = gst_cl_picture_size_from_caps (caps, NULL);
   GstCLTensorShape shape = settings->shape;
   g_autoptr (GstCaps) output =
-      gst_cl_tensor_caps_choose (&shape, caps, request->output.caps, error);
+      gst_cl_tensor_caps_choose (&shape, caps, allowed, error);
 
   if (output == NULL || !gst_cl_check_fields (caps, error) ||
       !gst_cl_preprocess_settings_check_range (settings, shape.type, error))
@@ -234,6 +185,107 @@ describe_work (GstCLConvertParams *params, GstCLFitting *fitting,
   return TRUE;
 }
 
+/* While the input caps stay, this makes the operation, to see if it works. New
+ * caps get theirs when they are negotiated. */
+static gboolean
+try_settings (GstCLPreprocess *self, GstCaps *caps, gboolean has_new_shape,
+    GError **error)
+{
+  GstCLBaseTransform *base = &self->parent;
+  const gboolean has_new_input =
+      base->input.caps == NULL || !gst_caps_is_equal (caps, base->input.caps);
+  g_autoptr (GstCaps) output = has_new_input || has_new_shape
+      ? ask_downstream (self, caps, error)
+      : gst_caps_ref (base->output.caps);
+  GstCLConvertParams params;
+  GstCLFitting fitting;
+
+  self->op_is_current = FALSE;
+  if (output == NULL)
+    return FALSE;
+  if (has_new_input)
+    return describe_work (&params, &fitting, caps, output, self->settings,
+               self->frame_is_interlaced, error) &&
+        gst_cl_convert_op_check_tensor (&params, &base->context->device.limits,
+            error);
+
+  const gboolean has_new_output =
+      !gst_caps_is_equal (output, base->output.caps);
+  if (!gst_cl_base_transform_replace_op (base, caps, output, error))
+    return FALSE;
+  self->needs_new_caps = has_new_output;
+  return TRUE;
+}
+
+/* Makes @values the settings, if they work with these input @caps. */
+static gboolean
+adopt (GstCLPreprocess *self, const GstCLPreprocessValues *values,
+    GstCaps *caps, GError **error)
+{
+  g_autoptr (GstCLPreprocessSettings) good = self->settings;
+
+  self->settings = gst_cl_preprocess_settings_new (values, error);
+  if (self->settings != NULL &&
+      try_settings (self, caps,
+          memcmp (&self->settings->shape, &good->shape, sizeof good->shape) !=
+              0,
+          error))
+    return TRUE;
+
+  g_clear_pointer (&self->settings, gst_cl_preprocess_settings_free);
+  self->settings = g_steal_pointer (&good);
+  return FALSE;
+}
+
+/* A model's settings belong together, and are refused together. New regions
+ * still apply. */
+static void
+adopt_regions (GstCLPreprocess *self, const GstCLPreprocessValues *wanted,
+    GstCaps *caps)
+{
+  g_auto (GstCLPreprocessValues) values = { 0 };
+
+  gst_cl_preprocess_values_init (&values, &self->settings->values);
+  gst_cl_preprocess_values_copy_regions (&values, wanted);
+  adopt (self, &values, caps, NULL);
+}
+
+static gboolean
+gst_cl_preprocess_choose_settings (GstCLBaseTransform *base, GstCaps *caps,
+    GError **error)
+{
+  GstCLPreprocess *self = GST_CL_PREPROCESS (base);
+  g_auto (GstCLPreprocessValues) wanted = { 0 };
+  const guint serial = get_wanted (self, &wanted);
+  g_autoptr (GError) refusal = NULL;
+
+  self->needs_new_caps = FALSE;
+  if (adopt (self, &wanted, caps, &refusal))
+    return TRUE;
+  if (base->input.caps == NULL || !try_settings (self, caps, FALSE, NULL)) {
+    g_propagate_error (error, g_steal_pointer (&refusal));
+    return FALSE;
+  }
+  adopt_regions (self, &wanted, caps);
+
+  /* The refused properties go back, unless the application has set any since.
+   */
+  GST_OBJECT_LOCK (self);
+  if (self->serial == serial) {
+    gst_cl_preprocess_values_clear (&self->wanted);
+    gst_cl_preprocess_values_init (&self->wanted, &self->settings->values);
+  }
+  GST_OBJECT_UNLOCK (self);
+  GST_CL_POST_REFUSAL (self, refusal);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_preprocess_commit_settings (GstCLBaseTransform *base)
+{
+  return GST_CL_PREPROCESS (base)->needs_new_caps;
+}
+
 static gboolean
 gst_cl_preprocess_new_op (GstCLBaseTransform *base,
     const GstCLOpRequest *request, GstCLOp **op, GError **error)
@@ -241,7 +293,7 @@ gst_cl_preprocess_new_op (GstCLBaseTransform *base,
   GstCLPreprocess *self = GST_CL_PREPROCESS (base);
   const gboolean is_query = request->is_query;
   g_autoptr (GstCLPreprocessSettings) wanted =
-      is_query ? parse_wanted (self, NULL, error) : NULL;
+      is_query ? parse_wanted (self, error) : NULL;
   GstCLConvertParams params;
   GstCLFitting fitting;
 
@@ -250,8 +302,8 @@ gst_cl_preprocess_new_op (GstCLBaseTransform *base,
     return TRUE;
   }
   if ((is_query && wanted == NULL) ||
-      !describe_work (&params, &fitting, request,
-          is_query ? wanted : self->settings,
+      !describe_work (&params, &fitting, request->input.caps,
+          request->output.caps, is_query ? wanted : self->settings,
           !is_query && self->frame_is_interlaced, error))
     return FALSE;
 
@@ -305,14 +357,30 @@ find_entries (GstCLPreprocess *self)
   return error == NULL;
 }
 
-static void
+/* An event has no flow return, so this works out the one that a buffer would
+ * have got. */
+static GstFlowReturn
 push_gap (GstCLPreprocess *self, const GstBuffer *frame)
 {
+  GstPad *pad = GST_BASE_TRANSFORM_SRC_PAD (self);
+
   GST_LOG_OBJECT (self, "buffer %p has no regions", (gconstpointer) frame);
-  if (GST_BUFFER_PTS_IS_VALID (frame))
-    gst_pad_push_event (GST_BASE_TRANSFORM_SRC_PAD (self),
-        gst_event_new_gap (GST_BUFFER_PTS (frame),
-            GST_BUFFER_DURATION (frame)));
+  if (GST_BUFFER_PTS_IS_VALID (frame) &&
+      gst_pad_push_event (pad,
+          gst_event_new_gap (GST_BUFFER_PTS (frame),
+              GST_BUFFER_DURATION (frame))))
+    return GST_FLOW_OK;
+
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  if (peer == NULL)
+    return GST_FLOW_NOT_LINKED;
+
+  GST_OBJECT_LOCK (peer);
+  const GstFlowReturn flow = GST_PAD_IS_FLUSHING (peer) ? GST_FLOW_FLUSHING
+      : GST_PAD_IS_EOS (peer)                           ? GST_FLOW_EOS
+                                                        : GST_FLOW_OK;
+  GST_OBJECT_UNLOCK (peer);
+  return flow;
 }
 
 static GstFlowReturn
@@ -348,7 +416,7 @@ gst_cl_preprocess_generate_output (GstBaseTransform *base, GstBuffer **output)
     if (!find_entries (self))
       flow = GST_FLOW_ERROR;
     else if (self->entries.placements->len == 0)
-      push_gap (self, self->frame);
+      flow = push_gap (self, self->frame);
   }
 
   if (self->frame != NULL && count_next_entries (self) > 0)
@@ -385,7 +453,7 @@ gst_cl_preprocess_start (GstCLBaseTransform *base, GError **error)
   GstCLPreprocess *self = GST_CL_PREPROCESS (base);
 
   self->has_warned = FALSE;
-  self->settings = parse_wanted (self, NULL, error);
+  self->settings = parse_wanted (self, error);
   return self->settings != NULL;
 }
 

@@ -56,6 +56,14 @@ gst_cl_preprocess_values_clear (GstCLPreprocessValues *values)
     g_value_unset (&values->by_id[id]);
 }
 
+void
+gst_cl_preprocess_values_copy_regions (GstCLPreprocessValues *values,
+    const GstCLPreprocessValues *from)
+{
+  for (guint id = PROP_REGIONS; id <= PROP_REGION_MARGIN; id++)
+    g_value_copy (&from->by_id[id], &values->by_id[id]);
+}
+
 G_GNUC_PRINTF (2, 3)
 static gboolean
 refuse_value (GError **error, const gchar *format, ...)

@@ -41,6 +41,10 @@ void gst_cl_preprocess_values_clear (GstCLPreprocessValues *values);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLPreprocessValues,
     gst_cl_preprocess_values_clear)
 
+/* Copies regions, roi-type and region-margin. */
+void gst_cl_preprocess_values_copy_regions (GstCLPreprocessValues *values,
+    const GstCLPreprocessValues *from);
+
 /* Fails if property @id cannot have @value, whatever the others are. */
 gboolean gst_cl_preprocess_value_check (guint id, const GValue *value,
     GError **error);

@@ -126,7 +126,10 @@ find_conflict (const GstCLTensorShape *shape, const GstCaps *taken)
     return "width";
   if (DIFFERS (axes[shape->layout].height))
     return "height";
-  return DIFFERS (RANK - 1) ? "batch-size" : "type";
+  return DIFFERS (RANK - 1) ||
+          gst_matrix_info_count_dimensions (&theirs, RANK) > RANK
+      ? "batch-size"
+      : "type";
 }
 
 static void

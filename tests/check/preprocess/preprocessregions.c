@@ -358,6 +358,50 @@ GST_END_TEST;
 #define MOST_REGIONS 65536
 
 /* The detections lie outside the frame, so that there is little to compute. */
+/* Misaligns the frame after its first buffer, as a new map of a plane in
+ * several memories may. The device can then no longer read it in place. */
+static GstPadProbeReturn
+move_frame (GstPad *pad, GstPadProbeInfo *info, gpointer memory)
+{
+  guint8 byte;
+
+  /* This waits for the kernel. */
+  gst_buffer_extract (info->data, 0, &byte, 1);
+  GST_MEMORY_CAST (memory)->offset = 1;
+  return GST_PAD_PROBE_REMOVE;
+}
+
+GST_START_TEST (test_frame_that_moves_between_buffers_is_read_again)
+{
+  skip_unless (shares_host_memory (), "the device does not share host memory");
+  g_autoptr (Rig) rig = rig_new (
+      "clpreprocess " USUAL_SIZE " fit=stretch regions=0,0,9,9;5,5,9,9");
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (rig->element, "src");
+  const gsize size = 320 * 180 * 3 / 2;
+
+  gst_harness_set_src_caps_str (rig->harness,
+      "video/x-raw,format=NV12,width=320,height=180,colorimetry=1:4:0:0");
+  for (guint8 luma = 100; luma < 104; luma++) {
+    GstBuffer *frame = gst_buffer_new_allocate (NULL, size + 4,
+        &(GstAllocationParams){ .align = 4095 });
+    gfloat values[2];
+
+    gst_buffer_memset (frame, 0, luma, size + 4);
+    gst_buffer_set_size (frame, (gssize) size);
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, move_frame,
+        gst_buffer_peek_memory (frame, 0), NULL);
+    assert_equals_int (gst_harness_push (rig->harness, frame), GST_FLOW_OK);
+    for (guint i = 0; i < 2; i++) {
+      g_autoptr (GstBuffer) tensor = gst_harness_pull (rig->harness);
+
+      gst_buffer_extract (tensor, 0, &values[i], sizeof values[i]);
+    }
+    fail_unless (values[0] > 0 && values[1] == values[0]);
+  }
+  assert_equals_uint64 (stat_of (rig->element, "bytes-uploaded"), 4 * size);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_too_many_regions_are_an_error)
 {
   g_autoptr (Preprocessor) self =
@@ -441,6 +485,7 @@ preprocessregions_suite (void)
   tcase_add_test (tcase, test_each_buffer_carries_the_detections);
   tcase_add_test (tcase, test_detections_follow_a_crop_meta);
   tcase_add_test (tcase, test_frame_with_several_buffers_is_uploaded_once);
+  tcase_add_test (tcase, test_frame_that_moves_between_buffers_is_read_again);
   tcase_add_test (tcase, test_too_many_regions_are_an_error);
   tcase_add_test (tcase, test_rest_of_a_refused_frame_is_dropped);
   tcase_add_test (tcase, test_only_a_frames_first_buffer_is_a_discontinuity);

@@ -210,6 +210,58 @@ GST_START_TEST (test_change_that_downstream_refuses_leaves_the_last_good_one)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_new_regions_outlast_a_refused_shape)
+{
+  g_autoptr (Preprocessor) self = preprocessor_new (&video, USUAL_SIZE);
+
+  gst_harness_set_sink_caps_str (self->rig->harness, FIXED_DOWNSTREAM);
+  check_preprocessed (self);
+  set_on_element (self, "width=76");
+  change_settings (self, "regions=9,9,50,70");
+  check_preprocessed (self);
+  expect_message (self->rig->bus, GST_MESSAGE_WARNING, "width");
+  check_preprocessed (self);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_bad_setting_just_before_new_caps_is_only_refused)
+{
+  g_autoptr (Preprocessor) self = preprocessor_new (&video, USUAL_SIZE);
+
+  check_preprocessed (self);
+  set_on_element (self, "std=1e-40");
+  self->source.from = "NV12 200x120";
+  check_preprocessed (self);
+  expect_message (self->rig->bus, GST_MESSAGE_WARNING, "overflow");
+}
+GST_END_TEST;
+
+static const gchar *const unlinked[] = { "", "roi-type=face" };
+
+GST_START_TEST (test_unlinked_pad_is_reported_as_such)
+{
+  expect_launch_error ("Internal data stream error",
+      SOURCE "clpreprocess " USUAL "%s", unlinked[__i__]);
+  gst_object_unref (
+      run_launch (SOURCE "tee name=t ! clpreprocess " USUAL "%s t. ! fakesink",
+          unlinked[__i__]));
+}
+GST_END_TEST;
+
+GST_START_TEST (test_gaps_end_when_downstream_has_ended)
+{
+  g_autoptr (Rig) rig = rig_new ("clpreprocess " USUAL "roi-type=face");
+  GstBuffer *frame = gst_buffer_new_allocate (NULL, 320 * 180 * 3 / 2, NULL);
+
+  GST_BUFFER_PTS (frame) = 0;
+  gst_harness_set_src_caps_str (rig->harness, VIDEO);
+  assert_equals_int (gst_harness_push (rig->harness, gst_buffer_ref (frame)),
+      GST_FLOW_OK);
+  gst_pad_send_event (rig->harness->sinkpad, gst_event_new_eos ());
+  assert_equals_int (gst_harness_push (rig->harness, frame), GST_FLOW_EOS);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_shape_that_downstream_refuses_is_an_error)
 {
   g_auto (GStrv) pair = g_strsplit (misfits[__i__], "=", 2);
@@ -342,6 +394,10 @@ preprocessstream_suite (void)
       test_change_that_downstream_refuses_leaves_the_last_good_one, misfits);
   add_table_test (tcase, test_shape_that_downstream_refuses_is_an_error,
       misfits);
+  tcase_add_test (tcase, test_new_regions_outlast_a_refused_shape);
+  tcase_add_test (tcase, test_bad_setting_just_before_new_caps_is_only_refused);
+  add_table_test (tcase, test_unlinked_pad_is_reported_as_such, unlinked);
+  tcase_add_test (tcase, test_gaps_end_when_downstream_has_ended);
   add_table_test (tcase, test_query_plan_names_a_bad_setting, bad_settings);
   add_table_test (tcase, test_query_plan_predicts_the_plan, starts);
   tcase_add_test (tcase,

@@ -370,6 +370,16 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
   return g_steal_pointer (&op);
 }
 
+gboolean
+gst_cl_convert_op_check_tensor (const GstCLConvertParams *params,
+    const GstCLLimits *limits, GError **error)
+{
+  GstCLConversion conversion;
+
+  return gst_cl_conversion_init (&conversion, params, error) &&
+      gst_cl_conversion_check_tensor (&conversion, limits, error);
+}
+
 void
 gst_cl_convert_op_set_placements (GstCLOp *op, const GstCLPlacement *placements,
     guint count)

@@ -13,6 +13,11 @@
 GstCLOp *gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
     const GstCLConvertParams *params, GstCLOp *previous, GError **error);
 
+/* For a tensor: fails where gst_cl_convert_op_new() would before it compiles.
+ */
+gboolean gst_cl_convert_op_check_tensor (const GstCLConvertParams *params,
+    const GstCLLimits *limits, GError **error);
+
 /* For a tensor that has placements: sets the first @count entries of the next
  * jobs. The others are zero. */
 void gst_cl_convert_op_set_placements (GstCLOp *op,
