@@ -299,7 +299,7 @@ store_strip (const Job *job, int plane, int x, int y, local const Strip *strip)
     transpose (columns, rows);
     ROLLED
     for (int i = 0; i < height; i++)
-      store_some_numbers (target_row (job, plane, y + i) +
+      store_numbers (target_row (job, plane, y + i) +
               (x * step + start) * TENSOR_BYTES,
           count - start, as_lanes (rows[i]));
   }

@@ -26,57 +26,53 @@ normalized (const Job *job, int channel, Lanes value)
                 TENSOR_IS_SIGNED ? 127.0f : 255.0f) + \
       0x1.8p23f)
 
-/* Stores LANES consecutive numbers. */
+#if LANES == 1
 INLINE void
-store_numbers (global uchar *to, Lanes numbers)
+store_number (global uchar *to, float number)
 {
-#if LANES == 1 && TENSOR_BYTES == 4
-  *(global float *) to = numbers;
-#elif LANES == 1 && TENSOR_BYTES == 2
-  vstore_half_rte (numbers, 0, (global half *) to);
-#elif LANES == 1
-  *to = AS_BYTES (numbers);
-#elif TENSOR_BYTES == 4
-  STORE (global, float, 8, to, numbers);
+#if TENSOR_BYTES == 4
+  *(global float *) to = number;
 #elif TENSOR_BYTES == 2
-  vstore_half8_rte (numbers, 0, (global half *) to);
+  vstore_half_rte (number, 0, (global half *) to);
 #else
-  STORE (global, uchar, 8, to, CONVERT (uchar, 8, AS_BYTES (numbers)));
+  *to = AS_BYTES (number);
 #endif
 }
 
-#if LANES == 1
 INLINE void
 store_pixel (const Job *job, int grid, int x, int y, const float values[4])
 {
   UNROLL
   for (int i = 0; i < 3; i++) {
     if (IS_WRITTEN (grid, i))
-      store_numbers (target_row (job, PLANE_OF (TARGET, i), y) +
+      store_number (target_row (job, PLANE_OF (TARGET, i), y) +
               (uint) (x * STEP_OF (TARGET, i) + FIRST_OF (TARGET, i)) *
                   TENSOR_BYTES,
           normalized (job, i, values[i]));
   }
 }
 #else
-/* Stores the first @count of the @numbers. */
-INLINE void
-store_some_numbers (global uchar *to, int count, Lanes numbers)
-{
-  if (count >= LANES) {
-    store_numbers (to, numbers);
-    return;
-  }
+#if TENSOR_BYTES == 4
+#define STORE_NUMBERS(space, to, numbers) STORE (space, float, 8, to, numbers)
+#elif TENSOR_BYTES == 2
+#define STORE_NUMBERS(space, to, numbers) \
+  vstore_half8_rte (numbers, 0, (space half *) (to))
+#else
+#define STORE_NUMBERS(space, to, numbers) \
+  STORE (space, uchar, 8, to, CONVERT (uchar, 8, AS_BYTES (numbers)))
+#endif
 
+/* Stores the first @count of the @numbers, one after the other. */
+INLINE void
+store_numbers (global uchar *to, int count, Lanes numbers)
+{
   uchar staged[LANES * TENSOR_BYTES] __attribute__ ((aligned (32)));
 
-#if TENSOR_BYTES == 4
-  STORE (private, float, 8, staged, numbers);
-#elif TENSOR_BYTES == 2
-  vstore_half8_rte (numbers, 0, (private half *) staged);
-#else
-  STORE (private, uchar, 8, staged, CONVERT (uchar, 8, AS_BYTES (numbers)));
-#endif
+  if (count >= LANES) {
+    STORE_NUMBERS (global, to, numbers);
+    return;
+  }
+  STORE_NUMBERS (private, staged, numbers);
   ROLLED
   for (int i = 0; i < count * TENSOR_BYTES; i++)
     to[i] = staged[i];

@@ -4,8 +4,10 @@
 #include "gst/cl/gstclbufferpool.h"
 #include "gstclallocationmeta.h"
 
-/* Upstream fills one buffer while the device reads the other. */
-#define MIN_INPUT_BUFFERS 2
+/* Upstream fills one buffer while the device reads the other. Across PCIe, a
+ * third keeps the next upload queued while upstream's thread wakes up. */
+#define MIN_SHARED_BUFFERS 2
+#define MIN_UPLOADED_BUFFERS 3
 
 /* The smallest alignment of pinned memory that any driver gives. */
 #define PINNED_ALIGNMENT 128
@@ -147,14 +149,16 @@ gst_cl_propose_allocation (GstCLContext *context, GstQuery *query)
   if (layout.size > G_MAXUINT)
     return TRUE;
 
+  const guint min_buffers = context->device.limits.unified_memory
+      ? MIN_SHARED_BUFFERS
+      : MIN_UPLOADED_BUFFERS;
   if (need_pool) {
     pool = gst_cl_buffer_pool_new (context);
     if (!configure_pool (pool, gst_buffer_pool_get_config (pool), caps,
-            layout.size, MIN_INPUT_BUFFERS, 0, FALSE))
+            layout.size, min_buffers, 0, FALSE))
       return FALSE;
   }
-  gst_query_add_allocation_pool (query, pool, layout.size, MIN_INPUT_BUFFERS,
-      0);
+  gst_query_add_allocation_pool (query, pool, layout.size, min_buffers, 0);
   return TRUE;
 }
 
