@@ -59,16 +59,17 @@ read_detections (GstCLRegionSelector *self, const GstCLRegionRules *rules,
     GstBuffer *frame, GArray *detections)
 {
   g_autoptr (GError) error = NULL;
+  const gboolean has_read_all =
+      gst_cl_detections_read (detections, frame, rules->roi_type,
+          rules->selection.shape == GST_CL_REGION_SHAPE_SEGMENT, &error);
 
-  gst_cl_detections_read (detections, frame, rules->roi_type,
-      rules->selection.shape == GST_CL_REGION_SHAPE_SEGMENT, &error);
   remove_unusable (detections);
   if (error != NULL && !self->has_warned) {
     GST_CL_POST_WARNING (self->element, error,
         "Such frames are filtered whole.");
     self->has_warned = TRUE;
   }
-  return error == NULL;
+  return has_read_all;
 }
 
 /* A frame that a decoder has clipped to the segment may start before it. */
