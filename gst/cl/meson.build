@@ -14,6 +14,7 @@ cl_sources = files(
   'jobs/gstclbands.c',
   'jobs/gstclbinding.c',
   'jobs/gstcljobqueue.c',
+  'jobs/gstclloader.c',
   'jobs/gstclop.c',
   'jobs/gstcltiledkernel.c',
   'memory/gstclaccess.c',

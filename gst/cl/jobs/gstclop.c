@@ -80,6 +80,17 @@ run_on_scratch (GstCLOp *op, gboolean has_output, GstCLContext *context,
   return finished;
 }
 
+static gboolean
+run_loaders (GstCLOp *op, GstCLContext *context, cl_command_queue queue,
+    GError **error)
+{
+  for (GstCLOp *loader = op->loader; loader != NULL; loader = loader->loader) {
+    if (!run_on_scratch (loader, FALSE, context, queue, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean
 gst_cl_op_warm_up (GstCLOp *op, GstCLContext *context, GError **error)
 {
@@ -88,9 +99,7 @@ gst_cl_op_warm_up (GstCLOp *op, GstCLContext *context, GError **error)
   if (queue == NULL)
     return FALSE;
 
-  const gboolean finished =
-      (op->loader == NULL ||
-          run_on_scratch (op->loader, FALSE, context, queue, error)) &&
+  const gboolean finished = run_loaders (op, context, queue, error) &&
       run_on_scratch (op, TRUE, context, queue, error);
   clReleaseCommandQueue (queue);
   return finished;

@@ -35,8 +35,11 @@ struct _GstCLOp
   gint64 band_start[GST_CL_MAX_AXES];
   /* The operation uploads input from the host itself. */
   gboolean reads_host;
-  /* NULL, or an operation without output that must run before this one. */
+  /* NULL, or an operation without output that must run before this one. That
+   * may have a loader in turn, and they run in any order. */
   GstCLOp *loader;
+  /* In a loader: the GstCLLoader's serial of the sample that it has, or 0. */
+  guint64 loaded_serial;
 
   /* Of its kernels, the one with the most local memory. */
   const GstCLPlan *plan;

@@ -3,7 +3,7 @@
  * ALLOCATION query both ways. */
 
 #include "gstclallocationmeta.h"
-#include "gstclbasetransform-private.h"
+#include "gstclsidepads.h"
 
 static GstCaps *
 get_template_caps (GstBaseTransform *base, GstPadDirection direction)
@@ -123,6 +123,13 @@ decide_allocation (GstBaseTransform *base, GstQuery *query)
 }
 
 static gboolean
+has_thread (GstCLBaseTransform *self)
+{
+  return self->priv->input_queue != NULL &&
+      gst_cl_input_queue_is_used (self->priv->input_queue);
+}
+
+static gboolean
 query_allocation (GstCLBaseTransform *self, GstQuery *query)
 {
   /* It gets through to a pad that is no longer active, and would negotiate. */
@@ -132,7 +139,7 @@ query_allocation (GstCLBaseTransform *self, GstQuery *query)
    * the next buffer. */
   if (self->priv->held_caps != NULL)
     self->priv->must_remove_padding = TRUE;
-  else if (self->priv->side_pads == NULL || self->op == NULL)
+  else if (!has_thread (self) || self->op == NULL)
     return PARENT_CLASS->query (GST_BASE_TRANSFORM (self), GST_PAD_SINK, query);
   return gst_cl_propose_allocation (self->context, query);
 }
@@ -189,6 +196,19 @@ query_caps (GstCLBaseTransform *self, GstPadDirection direction,
 }
 
 static gboolean
+query_seeking (GstCLBaseTransform *self, GstQuery *query)
+{
+  GstFormat format;
+
+  if (!PARENT_CLASS->query (GST_BASE_TRANSFORM (self), GST_PAD_SRC, query))
+    return FALSE;
+  gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
+  if (!gst_cl_side_pads_can_seek (self->priv->side_pads))
+    gst_query_set_seeking (query, format, FALSE, -1, -1);
+  return TRUE;
+}
+
+static gboolean
 handle_query (GstBaseTransform *base, GstPadDirection direction,
     GstQuery *query)
 {
@@ -203,6 +223,9 @@ handle_query (GstBaseTransform *base, GstPadDirection direction,
   if (type == GST_QUERY_LATENCY && direction == GST_PAD_SRC &&
       side_pads != NULL)
     return gst_cl_side_pads_query_latency (side_pads, query);
+  if (type == GST_QUERY_SEEKING && direction == GST_PAD_SRC &&
+      side_pads != NULL)
+    return query_seeking (self, query);
   /* Pairing needs push mode. */
   if (type == GST_QUERY_SCHEDULING && side_pads != NULL)
     return FALSE;

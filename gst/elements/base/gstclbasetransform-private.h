@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the files of GstCLBaseTransform share with each other, by file. */
+/* What the files of GstCLBaseTransform share with each other, by file. Side
+ * inputs have a header of their own, gstclsidepads.h. */
 #pragma once
 
 #include "gst/elements/base/meta/gstclgeometry.h"
@@ -41,6 +42,8 @@ struct _GstCLBaseTransformPrivate
   /* The rest is for the streaming thread: upstream's, or with @is_queued that
    * of the input queue. The two never work at once. */
   gboolean is_queued;
+  /* The clock time at which the current buffer or gap was queued. */
+  GstClockTime arrival;
   GstCLErrorSink *error_sink;
   GstCLTileConstraints constraints;
   /* Of the buffer whose metas are being copied. */
@@ -118,28 +121,17 @@ gboolean gst_cl_negotiation_check_has_caps (GstCLBaseTransform *self);
 /* Before each buffer: applies held caps and changed properties. */
 GstFlowReturn gst_cl_negotiation_update (GstCLBaseTransform *self);
 
-/* gstclsidepads.c: the pads of side inputs, and waiting for their buffers. */
-
-GstCLSidePads *gst_cl_side_pads_new (GstCLBaseTransform *element);
-void gst_cl_side_pads_free (GstCLSidePads *self);
-GstPad *gst_cl_side_pads_request (GstElement *element, GstPadTemplate *template,
-    const gchar *wanted_name, const GstCaps *caps);
-void gst_cl_side_pads_release (GstElement *element, GstPad *pad);
-gboolean gst_cl_side_pads_is_empty (GstCLSidePads *self);
-/* Waits for the partners of a buffer or gap of the main input, and calls
- * set_side_inputs. Returns OK, FLUSHING or GST_BASE_TRANSFORM_FLOW_DROPPED. */
-GstFlowReturn gst_cl_side_pads_pair (GstCLSidePads *self,
-    GstClockTime timestamp, GstClockTime duration, gboolean is_gap);
-/* The main input's state: GST_FLOW_OK, GST_FLOW_FLUSHING or GST_FLOW_EOS. */
-void gst_cl_side_pads_set_main_state (GstCLSidePads *self, GstFlowReturn state);
-/* Makes a waiting buffer work out its deadline again. */
-void gst_cl_side_pads_wake (GstCLSidePads *self);
-gboolean gst_cl_side_pads_query_latency (GstCLSidePads *self, GstQuery *query);
-
 /* gstclinputqueue.c: the thread on which the main input waits. */
 
 GstCLInputQueue *gst_cl_input_queue_new (GstCLBaseTransform *element);
 void gst_cl_input_queue_free (GstCLInputQueue *self);
+/* Whether buffers go through the thread. */
+gboolean gst_cl_input_queue_is_used (GstCLInputQueue *self);
+/* Lets more buffers in until the one that is waiting is done, because its
+ * partner may only come after them. */
+void gst_cl_input_queue_let_run_ahead (GstCLInputQueue *self);
+/* Whether upstream is waiting for the queue. */
+gboolean gst_cl_input_queue_blocks (GstCLInputQueue *self);
 
 /* gstclbasetransform.c */
 

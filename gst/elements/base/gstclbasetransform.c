@@ -4,10 +4,12 @@
 
 #include "gst/cl/memory/gstclbuffermap.h"
 #include "gst/elements/base/meta/gstclmovemeta.h"
-#include "gstclbasetransform-private.h"
 #include "gstclbuffercopy.h"
+#include "gstclsidepads.h"
 
 GST_DEBUG_CATEGORY (gst_cl_element_debug);
+
+#define DEFAULT_LATENCY (20 * GST_MSECOND)
 
 enum
 {
@@ -45,6 +47,12 @@ gst_cl_base_transform_get_latency (GstCLBaseTransform *self)
   return latency;
 }
 
+GPtrArray *
+gst_cl_base_transform_get_side_pads (GstCLBaseTransform *self)
+{
+  return gst_cl_side_pads_list (self->priv->side_pads);
+}
+
 void
 gst_cl_base_transform_post_error (GstCLBaseTransform *self, const GError *error)
 {
@@ -71,21 +79,42 @@ sync_controllers (GstBaseTransform *base, GstBuffer *buffer)
 }
 
 static GstFlowReturn
+pair_buffer (GstCLBaseTransform *self, GstBuffer *input)
+{
+  const GstCLMainItem item = {
+    .timestamp = GST_BUFFER_PTS (input),
+    .duration = GST_BUFFER_DURATION (input),
+    .span = CLASS_OF (self)->get_side_span != NULL
+        ? CLASS_OF (self)->get_side_span (self, input)
+        : 0,
+    .arrival = self->priv->arrival,
+  };
+
+  return gst_cl_side_pads_pair (self->priv->side_pads, &item);
+}
+
+static GstFlowReturn
 pair_and_negotiate (GstCLBaseTransform *self, GstBuffer *input)
 {
-  GstCLBaseTransformPrivate *priv = self->priv;
-
   if (!gst_cl_negotiation_check_has_caps (self))
     return GST_FLOW_NOT_NEGOTIATED;
 
-  const GstFlowReturn flow = priv->side_pads != NULL
-      ? gst_cl_side_pads_pair (priv->side_pads, GST_BUFFER_PTS (input),
-            GST_BUFFER_DURATION (input), FALSE)
-      : GST_FLOW_OK;
+  const GstFlowReturn flow =
+      self->priv->side_pads != NULL ? pair_buffer (self, input) : GST_FLOW_OK;
   if (flow != GST_FLOW_OK)
     return flow;
   sync_controllers (GST_BASE_TRANSFORM (self), input);
   return gst_cl_negotiation_update (self);
+}
+
+/* Before its QoS, GstBaseTransform renegotiates if it has been asked to. It
+ * does so for the sink pad's caps, which may be those of a later buffer. */
+static gboolean
+must_bypass_qos (GstCLBaseTransform *self)
+{
+  return self->priv->is_queued &&
+      (CLASS_OF (self)->always_has_thread ||
+          gst_pad_needs_reconfigure (GST_BASE_TRANSFORM_SRC_PAD (self)));
 }
 
 static GstFlowReturn
@@ -100,11 +129,9 @@ submit_input_buffer (GstBaseTransform *base, gboolean discont, GstBuffer *input)
     gst_buffer_unref (input);
     return flow;
   }
-  if (!GST_CL_BASE_TRANSFORM (base)->priv->is_queued)
+  if (!must_bypass_qos (GST_CL_BASE_TRANSFORM (base)))
     return PARENT_CLASS->submit_input_buffer (base, discont, input);
 
-  /* GstBaseTransform would renegotiate for the sink pad's caps, which may be
-   * those of a later buffer. So queued buffers also bypass its QoS. */
   base->queued_buf = input;
   return GST_FLOW_OK;
 }
@@ -253,13 +280,11 @@ gst_cl_flush_items (GQueue *items)
 static gboolean
 pair_gap (GstCLBaseTransform *self, GstEvent *event)
 {
-  GstClockTime timestamp;
-  GstClockTime duration;
+  GstCLMainItem item = { .is_gap = TRUE, .arrival = self->priv->arrival };
 
-  gst_event_parse_gap (event, &timestamp, &duration);
+  gst_event_parse_gap (event, &item.timestamp, &item.duration);
   return gst_cl_negotiation_has_caps (self) &&
-      gst_cl_side_pads_pair (self->priv->side_pads, timestamp, duration,
-          TRUE) == GST_FLOW_OK;
+      gst_cl_side_pads_pair (self->priv->side_pads, &item) == GST_FLOW_OK;
 }
 
 static gboolean
@@ -278,12 +303,24 @@ sink_event (GstBaseTransform *base, GstEvent *event)
     gst_event_unref (event);
     return FALSE;
   }
-  if (type == GST_EVENT_GAP && self->priv->side_pads != NULL &&
+  if (self->priv->side_pads != NULL)
+    gst_cl_side_pads_follow_event (self->priv->side_pads, event);
+  if (type == GST_EVENT_GAP && self->priv->is_queued &&
       !pair_gap (self, event)) {
     gst_event_unref (event);
     return TRUE;
   }
   return gst_cl_negotiation_handle_event (self, event);
+}
+
+static gboolean
+src_event (GstBaseTransform *base, GstEvent *event)
+{
+  GstCLSidePads *side_pads = GST_CL_BASE_TRANSFORM (base)->priv->side_pads;
+
+  return GST_EVENT_TYPE (event) == GST_EVENT_SEEK && side_pads != NULL
+      ? gst_cl_side_pads_handle_seek (side_pads, event)
+      : PARENT_CLASS->src_event (base, event);
 }
 
 static gboolean
@@ -298,6 +335,8 @@ stop (GstBaseTransform *base)
     CLASS_OF (self)->stop (self);
   gst_cl_base_op_stop (self);
   gst_cl_negotiation_clear (self);
+  if (self->priv->side_pads != NULL)
+    gst_cl_side_pads_forget_seeks (self->priv->side_pads);
   GST_PAD_STREAM_UNLOCK (base->sinkpad);
   return TRUE;
 }
@@ -487,8 +526,8 @@ gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
   g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_LATENCY,
       g_param_spec_uint64 ("latency", "Latency",
           "In a live pipeline, how much longer a buffer may wait for a side "
-          "input, in nanoseconds",
-          0, G_MAXINT64, 0, GST_CL_PARAM_LIVE));
+          "input, in nanoseconds. It counts only while a side pad is linked",
+          0, G_MAXINT64, DEFAULT_LATENCY, GST_CL_PARAM_LIVE));
 }
 
 static void
@@ -541,6 +580,7 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
   base_class->start = start;
   base_class->stop = stop;
   base_class->sink_event = sink_event;
+  base_class->src_event = src_event;
   base_class->submit_input_buffer = submit_input_buffer;
   base_class->prepare_output_buffer = prepare_output_buffer;
   base_class->copy_metadata = copy_metadata;
@@ -557,6 +597,8 @@ gst_cl_base_transform_init (GstCLBaseTransform *self)
 {
   self->priv = gst_cl_base_transform_get_instance_private (self);
   self->priv->device = g_strdup ("auto");
+  self->priv->latency = DEFAULT_LATENCY;
+  self->priv->arrival = GST_CLOCK_TIME_NONE;
   self->stats = gst_cl_stats_new ();
   self->permutation =
       gst_cl_permutation_from_direction (GST_VIDEO_ORIENTATION_IDENTITY);

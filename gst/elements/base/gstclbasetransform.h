@@ -55,6 +55,14 @@ typedef struct
   gboolean can_keep_previous;
 } GstCLOpRequest;
 
+/* A buffer of a side input that starts within a buffer of the main input. */
+typedef struct
+{
+  GstSample *sample;
+  /* From the main buffer's timestamp. */
+  GstClockTime offset;
+} GstCLSideChange;
+
 /* What one side input has for a buffer of the main input. */
 typedef struct
 {
@@ -62,6 +70,9 @@ typedef struct
   /* NULL if nothing has come in time or, with @has_ended, at all. */
   GstSample *sample;
   gboolean has_ended;
+  /* NULL, or with get_side_span the GstCLSideChanges that follow @sample. The
+   * last is the next buffer's @sample, unless a newer one has started. */
+  GArray *changes;
 } GstCLSideInput;
 
 typedef struct _GstCLBaseTransformPrivate GstCLBaseTransformPrivate;
@@ -135,14 +146,19 @@ typedef struct
    * pad with a NULL @buffer, and then each buffer, on that pad's thread. */
   gboolean (*check_side_input) (GstCLBaseTransform *self, GstCaps *caps,
       GstBuffer *buffer, GError **error);
+  /* Answers a side pad's CAPS query, on any thread. By default, that is the
+   * template. The pad accepts all of its template in any case. */
+  GstCaps *(*get_side_caps) (GstCLBaseTransform *self);
+  /* How long @input lasts, if its partner can change in between. */
+  GstClockTime (*get_side_span) (GstCLBaseTransform *self, GstBuffer *input);
   /* Whether the element can work before a side input's first buffer. */
   gboolean (*has_side_default) (GstCLBaseTransform *self);
-  /* Gives the partners of the next buffer or gap, in the order in which the
-   * pads were requested. Returning FALSE drops that buffer. */
+  /* Gives the partners of the next buffer or gap, in the order of the pads'
+   * numbers. Returning FALSE drops that buffer. */
   gboolean (*set_side_inputs) (GstCLBaseTransform *self,
       const GstCLSideInput *inputs, guint n_inputs);
   /* The main input goes through a thread of the element's even while there is
-   * no side pad. */
+   * no side pad. It then drops no buffers for QoS. */
   gboolean always_has_thread;
 
   /* The operation reads from any offset at full speed, so upstream may attach a
@@ -158,10 +174,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLBaseTransform, gst_object_unref)
 
 void gst_cl_base_transform_class_add_pads (GstCLBaseTransformClass *klass,
     const gchar *sink_caps, const gchar *src_caps);
-/* Adds the template of one side input, and the latency property. Call it once,
- * after setting set_side_inputs and the class's property functions. */
+/* Adds the template of one side input, or of any number if @name ends in %u,
+ * and the latency property. Call it once, after setting set_side_inputs and the
+ * class's property functions. */
 void gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
     const gchar *name, const gchar *caps);
+
+/* Returns references to the side pads, in the order of their numbers. */
+GPtrArray *gst_cl_base_transform_get_side_pads (GstCLBaseTransform *self);
 
 /* Returns a reference to the context, or NULL before READY. */
 GstCLContext *gst_cl_base_transform_get_context (GstCLBaseTransform *self);

@@ -10,10 +10,12 @@
  *
  * Serialized queries wait until the queue is empty. */
 
-#include "gstclbasetransform-private.h"
+#include "gstclsidepads.h"
 
 /* Bounds the queue if timestamps stand still. */
 #define MAX_ITEMS 256
+/* Bounds it while upstream runs ahead. */
+#define MAX_BYTES ((gsize) 256 << 20)
 
 #define QUEUE_OF(element) (GST_CL_BASE_TRANSFORM (element)->priv->input_queue)
 
@@ -32,8 +34,13 @@ struct _GstCLInputQueue
   GCond changed;
   /* Buffers and serialized events. */
   GQueue items;
+  /* For each buffer and gap among them, the clock time at which it came. */
+  GArray *arrivals;
   /* The thread is working on an item that it has taken. */
   gboolean is_busy;
+  gboolean may_run_ahead;
+  /* Upstream is waiting for room, or for the queue to empty. */
+  gboolean blocks;
   gboolean flushing;
   gboolean is_active;
   /* The result of the last buffer, and whether upstream has been told of it. */
@@ -116,6 +123,11 @@ loop (gpointer data)
    */
   const gboolean is_dropped = is_data (item) && self->flow != GST_FLOW_OK &&
       self->flow != GST_FLOW_NOT_LINKED;
+  if (is_data (item)) {
+    self->element->priv->arrival =
+        g_array_index (self->arrivals, GstClockTime, 0);
+    g_array_remove_index (self->arrivals, 0);
+  }
   self->is_busy = TRUE;
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
@@ -140,7 +152,7 @@ loop (gpointer data)
     self->flow_is_reported &= flow == self->flow;
     self->flow = flow;
   }
-  self->is_busy = FALSE;
+  self->is_busy = self->may_run_ahead = FALSE;
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
 }
@@ -149,6 +161,16 @@ static gint
 find_data (gconstpointer item, gconstpointer unused)
 {
   return !is_data ((gpointer) item);
+}
+
+static gsize
+count_bytes (const GstCLInputQueue *self)
+{
+  gsize bytes = 0;
+
+  for (const GList *link = self->items.head; link != NULL; link = link->next)
+    bytes += GST_IS_BUFFER (link->data) ? gst_buffer_get_size (link->data) : 0;
+  return bytes;
 }
 
 /* There is room for one buffer, or for as many as come within @latency, so that
@@ -160,7 +182,8 @@ has_room_for (GstCLInputQueue *self, gpointer item, GstClockTime latency)
 
   if (self->items.length >= MAX_ITEMS)
     return FALSE;
-  if (oldest == NULL || !is_data (item))
+  if (oldest == NULL || !is_data (item) ||
+      (self->may_run_ahead && count_bytes (self) < MAX_BYTES))
     return TRUE;
   return GST_IS_BUFFER (item) && GST_IS_BUFFER (oldest->data) &&
       GST_BUFFER_PTS_IS_VALID (item) &&
@@ -168,15 +191,55 @@ has_room_for (GstCLInputQueue *self, gpointer item, GstClockTime latency)
       GST_BUFFER_PTS (item) - GST_BUFFER_PTS (oldest->data) < latency;
 }
 
+static void
+block_upstream (GstCLInputQueue *self)
+{
+  self->blocks = TRUE;
+  g_cond_wait (&self->changed, &self->lock);
+  self->blocks = FALSE;
+}
+
+gboolean
+gst_cl_input_queue_blocks (GstCLInputQueue *self)
+{
+  LOCK_IN_SCOPE (self);
+  return self->blocks;
+}
+
+void
+gst_cl_input_queue_let_run_ahead (GstCLInputQueue *self)
+{
+  LOCK_IN_SCOPE (self);
+  self->may_run_ahead = TRUE;
+  g_cond_broadcast (&self->changed);
+}
+
+gboolean
+gst_cl_input_queue_is_used (GstCLInputQueue *self)
+{
+  return CLASS_OF (self->element)->always_has_thread ||
+      !gst_cl_side_pads_is_empty (self->side_pads);
+}
+
+static void
+append (GstCLInputQueue *self, gpointer item)
+{
+  if (is_data (item)) {
+    const GstClockTime now =
+        gst_element_get_current_clock_time (GST_ELEMENT (self->element));
+
+    g_array_append_val (self->arrivals, now);
+  }
+  g_queue_push_tail (&self->items, item);
+}
+
 /* Takes @item. */
 static GstFlowReturn
 submit (GstCLInputQueue *self, gpointer item)
 {
-  const gboolean needs_thread = is_data (item) &&
-      (CLASS_OF (self->element)->always_has_thread ||
-          !gst_cl_side_pads_is_empty (self->side_pads));
-  const GstClockTime latency =
-      gst_cl_base_transform_get_latency (self->element);
+  const gboolean needs_thread =
+      is_data (item) && gst_cl_input_queue_is_used (self);
+  const GstClockTime latency = gst_cl_side_pads_get_latency (self->side_pads);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   if (!needs_thread && is_idle (self) && !self->flushing) {
@@ -187,7 +250,7 @@ submit (GstCLInputQueue *self, gpointer item)
   }
 
   while (!self->flushing && !has_room_for (self, item, latency))
-    g_cond_wait (&self->changed, &self->lock);
+    block_upstream (self);
 
   /* The buffers behind this event must be let in before it is processed. */
   if (GST_IS_EVENT (item) && GST_EVENT_TYPE (item) == GST_EVENT_STREAM_START &&
@@ -199,7 +262,7 @@ submit (GstCLInputQueue *self, gpointer item)
                                             : GST_FLOW_OK;
   self->flow_is_reported |= flow != GST_FLOW_OK;
   if (flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED)
-    g_queue_push_tail (&self->items, item);
+    append (self, item);
   else
     gst_mini_object_unref (item);
   g_cond_broadcast (&self->changed);
@@ -250,6 +313,7 @@ handle_flush_stop (GstCLInputQueue *self, GstEvent *event)
   while (self->is_busy)
     g_cond_wait (&self->changed, &self->lock);
   gst_cl_flush_items (&self->items);
+  g_array_set_size (self->arrivals, 0);
   g_mutex_unlock (&self->lock);
 
   const gboolean handled = process (self, event) == GST_FLOW_OK;
@@ -295,7 +359,7 @@ handle_query (GstPad *pad, GstObject *element, GstQuery *query)
 
   g_mutex_lock (&self->lock);
   while (!self->flushing && !is_idle (self))
-    g_cond_wait (&self->changed, &self->lock);
+    block_upstream (self);
   const gboolean flushing = self->flushing;
   g_mutex_unlock (&self->lock);
   return !flushing && self->query (pad, element, query);
@@ -323,6 +387,7 @@ activate_src (GstPad *pad, GstObject *element, GstPadMode mode, gboolean active)
   const gboolean stopped = gst_pad_stop_task (pad);
   g_mutex_lock (&self->lock);
   g_queue_clear_full (&self->items, (GDestroyNotify) gst_mini_object_unref);
+  g_array_set_size (self->arrivals, 0);
   g_mutex_unlock (&self->lock);
   return stopped;
 }
@@ -340,6 +405,7 @@ gst_cl_input_queue_new (GstCLBaseTransform *element)
   self->event = GST_PAD_EVENTFUNC (sinkpad);
   self->src_event = GST_PAD_EVENTFUNC (srcpad);
   self->query = GST_PAD_QUERYFUNC (sinkpad);
+  self->arrivals = g_array_new (FALSE, FALSE, sizeof (GstClockTime));
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
 
@@ -354,6 +420,7 @@ gst_cl_input_queue_new (GstCLBaseTransform *element)
 void
 gst_cl_input_queue_free (GstCLInputQueue *self)
 {
+  g_array_unref (self->arrivals);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
   g_free (self);

@@ -51,3 +51,57 @@ gst_cl_pad_leads_only_to (GstPad *pad,
   }
   return TRUE;
 }
+
+static void
+add_if_new (GPtrArray *objects, gpointer object)
+{
+  if (object != NULL && !g_ptr_array_find (objects, object, NULL))
+    g_ptr_array_add (objects, gst_object_ref (object));
+}
+
+static void
+add_linked_pad (const GValue *pad, gpointer objects)
+{
+  add_if_new (objects, g_value_get_object (pad));
+}
+
+/* Returns the sink pads upstream of @pad, and the sources. Internal links keep
+ * the streams of a multiqueue apart, and lead through ghost pads. */
+static GPtrArray *
+list_upstream (GstPad *pad)
+{
+  GPtrArray *objects = g_ptr_array_new_with_free_func (gst_object_unref);
+
+  add_if_new (objects, pad);
+  for (guint i = 0; i < objects->len; i++) {
+    g_autoptr (GstPad) peer = GST_IS_PAD (objects->pdata[i])
+        ? gst_pad_get_peer (objects->pdata[i])
+        : NULL;
+    g_autoptr (GstIterator) links =
+        peer != NULL ? gst_pad_iterate_internal_links (peer) : NULL;
+    g_autoptr (GstElement) element =
+        peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
+
+    while (links != NULL &&
+        gst_iterator_foreach (links, add_linked_pad, objects) ==
+            GST_ITERATOR_RESYNC)
+      gst_iterator_resync (links);
+    if (element != NULL && !GST_IS_BIN (element) &&
+        GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SOURCE))
+      add_if_new (objects, element);
+  }
+  return objects;
+}
+
+gboolean
+gst_cl_pads_share_a_source (GstPad *one, GstPad *other)
+{
+  g_autoptr (GPtrArray) above_one = list_upstream (one);
+  g_autoptr (GPtrArray) above_other = list_upstream (other);
+
+  for (guint i = 0; i < above_one->len; i++) {
+    if (g_ptr_array_find (above_other, above_one->pdata[i], NULL))
+      return TRUE;
+  }
+  return FALSE;
+}

@@ -12,3 +12,7 @@ gboolean gst_cl_element_is_of_plugin (GstElement *element, const gchar *name);
  * elements, such as queue and tee, never look at pixels, and are skipped. */
 gboolean gst_cl_pad_leads_only_to (GstPad *pad,
     gboolean (*matches) (GstElement *element));
+
+/* Whether data from one source reaches both of two sink pads, as behind a tee
+ * or a demuxer. */
+gboolean gst_cl_pads_share_a_source (GstPad *one, GstPad *other);

@@ -1,55 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The request pads of an element's side inputs, and the wait for their buffers.
- *
- * A side input outlasts the seeks of the main input, is flushed and ends by
- * itself, and may stay silent. None of its events go downstream. Each pad
- * queues its buffers on upstream's thread, and the main input's thread takes
- * them from there. */
+/* The request pads of an element's side inputs, and what arrives on them. */
 
-#include "gstclbasetransform-private.h"
-#include "gstclsidequeue.h"
+#include "gstclsidepads.h"
+
+#include <string.h>
+
+#include "gstclpadlinks.h"
 
 #define PADS_OF(element) (GST_CL_BASE_TRANSFORM (element)->priv->side_pads)
-#define SIDE_OF(pad) ((Side *) gst_pad_get_element_private (pad))
-#define LOCK_IN_SCOPE(self) \
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
-      g_mutex_locker_new (&(self)->lock)
 
-/* The element_private of a side pad, which owns it. */
-typedef struct
-{
-  /* For upstream's thread. */
-  GstSegment segment;
-
-  /* Guarded by the lock of GstCLSidePads. */
-  GstCLSideQueue queue;
-  gboolean flushing;
-  gboolean has_ended;
-  /* The queue already has the partner of the main buffer that is waiting. */
-  gboolean is_paired;
-  gboolean warned_of_no_peer;
-} Side;
-
-struct _GstCLSidePads
-{
-  GstCLBaseTransform *element;
-  /* Of GstCLSideInput, for the main input's thread. Empty between buffers. */
-  GArray *inputs;
-
-  /* Guards the rest. Nothing that may block is called inside it. */
-  GMutex lock;
-  GCond changed;
-  GPtrArray *pads;
-  GstFlowReturn main_state;
-  /* What a full side input is told after the main input has ended. */
-  GstFlowReturn flow_after_end;
-  /* Counts the news that may end a wait, and the deadline of that wait. */
-  guint wakeups;
-  GstClockID deadline;
-};
-
-static void
-wake_locked (GstCLSidePads *self)
+void
+gst_cl_side_pads_wake_locked (GstCLSidePads *self)
 {
   self->wakeups++;
   if (self->deadline != NULL)
@@ -61,62 +22,43 @@ void
 gst_cl_side_pads_wake (GstCLSidePads *self)
 {
   LOCK_IN_SCOPE (self);
-  wake_locked (self);
+  gst_cl_side_pads_wake_locked (self);
 }
 
-/* Times before @segment are 0. A segment in another format counts from 0. */
-static GstClockTime
-to_running_time (const GstSegment *segment, GstClockTime position)
-{
-  guint64 time = 0;
-
-  if (segment->format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (position))
-    return position;
-  return gst_segment_to_running_time_full (segment, GST_FORMAT_TIME, position,
-             &time) > 0
-      ? time
-      : 0;
-}
-
-/* Returns the running time at which a buffer starts, also in reverse play. */
-static GstClockTime
-get_running_times (const GstSegment *segment, GstClockTime timestamp,
-    GstClockTime duration, GstClockTime *end)
-{
-  const GstClockTime one = to_running_time (segment, timestamp);
-  const GstClockTime other =
-      GST_CLOCK_TIME_IS_VALID (timestamp) && GST_CLOCK_TIME_IS_VALID (duration)
-      ? to_running_time (segment, timestamp + duration)
-      : one;
-
-  *end = MAX (one, other);
-  return MIN (one, other);
-}
-
-/* Queues @sample, or a gap if that is NULL. Blocks until there is room. */
+/* Queues @sample, or a gap if that is NULL. Blocks until there is room. Sets
+ * @is_late for the first buffer whose main buffer has not waited for it. */
 static GstFlowReturn
-enqueue (GstCLSidePads *self, Side *side, GstSample *sample,
-    GstClockTime timestamp, GstClockTime duration)
+enqueue (GstCLSidePads *self, GstCLSide *side, GstSample *sample,
+    GstClockTime timestamp, GstClockTime duration, gboolean *is_late)
 {
+  LOCK_IN_SCOPE (self);
+  GstCLSideQueue *queue = &side->queue;
   GstClockTime end;
   const GstClockTime start =
-      get_running_times (&side->segment, timestamp, duration, &end);
-  LOCK_IN_SCOPE (self);
+      gst_cl_timeline_get_times (&side->timeline, timestamp, duration, &end);
 
-  while (gst_cl_side_queue_is_full (&side->queue) && !side->flushing &&
+  /* A seek restarts the running time of a live source without flushing it. */
+  if (side->is_live && !queue->is_untimed && start < queue->last_start)
+    gst_cl_side_queue_skip (queue);
+  while (gst_cl_side_queue_is_full (queue) && !side->flushing &&
       self->main_state != GST_FLOW_EOS)
     g_cond_wait (&self->changed, &self->lock);
 
   if (side->flushing)
     return GST_FLOW_FLUSHING;
-  if (gst_cl_side_queue_is_full (&side->queue) &&
+  if (gst_cl_side_queue_is_full (queue) &&
       self->flow_after_end == GST_FLOW_EOS) {
-    side->has_ended = TRUE;
+    side->has_ended = side->is_cut_short = TRUE;
     return GST_FLOW_EOS;
   }
-  gst_cl_side_queue_push (&side->queue,
+
+  *is_late =
+      sample != NULL && start < side->missed_until && !side->warned_of_lateness;
+  side->warned_of_lateness |= *is_late;
+  side->is_stalled = FALSE;
+  gst_cl_side_queue_push (queue,
       sample != NULL ? gst_sample_ref (sample) : NULL, start, end);
-  wake_locked (self);
+  gst_cl_side_pads_wake_locked (self);
   return GST_FLOW_OK;
 }
 
@@ -137,33 +79,110 @@ check_input (GstPad *pad, GstCLBaseTransform *element, GstCaps *caps,
   return FALSE;
 }
 
+static gboolean
+is_only_a_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) &&
+      gst_buffer_get_size (buffer) == 0;
+}
+
 static GstFlowReturn
 chain (GstPad *pad, GstObject *element, GstBuffer *buffer)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
   g_autoptr (GstSample) sample = gst_sample_new (buffer, caps, NULL, NULL);
+  const gboolean is_gap = is_only_a_gap (buffer);
+  gboolean is_late = FALSE;
 
   GST_LOG_OBJECT (pad, "received buffer %p, pts %" GST_TIME_FORMAT,
       (gpointer) buffer, GST_TIME_ARGS (GST_BUFFER_PTS (buffer)));
   gst_buffer_unref (buffer);
-  if (!check_input (pad, GST_CL_BASE_TRANSFORM (element), caps, buffer))
+  if (!is_gap &&
+      !check_input (pad, GST_CL_BASE_TRANSFORM (element), caps, buffer))
     return GST_FLOW_ERROR;
-  return enqueue (PADS_OF (element), SIDE_OF (pad), sample,
-      GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer));
+
+  const GstFlowReturn flow =
+      enqueue (PADS_OF (element), SIDE_OF (pad), is_gap ? NULL : sample,
+          GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer), &is_late);
+  if (is_late)
+    GST_ELEMENT_WARNING (element, CORE, CLOCK,
+        ("A buffer on %s came too late, and the input has gone on without it. "
+         "Raise the latency property to give it more time.",
+            GST_PAD_NAME (pad)),
+        ("Its timestamp is %" GST_TIME_FORMAT ".",
+            GST_TIME_ARGS (GST_BUFFER_PTS (buffer))));
+  return flow;
+}
+
+/* Whoever flushes a side input has lined it up with the main input, so their
+ * running times count again. */
+static void
+restart (GstCLSidePads *self, GstCLSide *side, GstEvent *flush)
+{
+  gst_cl_timeline_init (&side->timeline, NULL);
+  gst_cl_timeline_init (&side->main_timeline, &self->main_timeline.segment);
+  side->start_position = 0;
+  side->must_follow = side->awaits_segment = FALSE;
+  side->is_restarted = TRUE;
+  side->flush_seqnum = gst_event_get_seqnum (flush);
 }
 
 static void
-follow_stream (GstCLSidePads *self, Side *side, GstEventType type)
+handle_flush (GstCLSidePads *self, GstCLSide *side, GstEvent *event)
+{
+  side->flushing = GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START;
+  gst_cl_side_queue_flush (&side->queue);
+  gst_cl_side_clear_partners (side);
+  side->has_ended = side->is_cut_short = side->is_stalled = FALSE;
+  side->missed_until = 0;
+  if (!side->awaits_flush)
+    restart (self, side, event);
+  side->awaits_flush &= side->flushing;
+}
+
+static void
+handle_segment (GstCLSidePads *self, GstCLSide *side, GstEvent *event)
+{
+  const GstSegment *segment;
+
+  gst_event_parse_segment (event, &segment);
+  /* A pad offset places a new stream on the running time. */
+  if (!side->has_segment && segment->base != 0) {
+    gst_cl_timeline_init (&side->main_timeline, &self->main_timeline.segment);
+    side->must_follow = FALSE;
+  }
+  gst_cl_timeline_set_segment (&side->timeline, segment, side->awaits_segment);
+  side->has_segment = TRUE;
+  side->awaits_segment &= side->awaits_flush;
+}
+
+static void
+follow_stream (GstCLSidePads *self, GstCLSide *side, GstEvent *event)
 {
   LOCK_IN_SCOPE (self);
 
-  if (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP) {
-    side->flushing = type == GST_EVENT_FLUSH_START;
-    gst_cl_side_queue_flush (&side->queue);
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_SEGMENT:
+      handle_segment (self, side, event);
+      break;
+    case GST_EVENT_FLUSH_START:
+    case GST_EVENT_FLUSH_STOP:
+      handle_flush (self, side, event);
+      break;
+    case GST_EVENT_STREAM_START:
+      side->has_ended = side->knows_source = FALSE;
+      break;
+    /* Nothing follows the end of a segment seek until the next seek. */
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_EOS:
+      side->has_ended = TRUE;
+      break;
+    default:
+      return;
   }
-  if (type != GST_EVENT_FLUSH_START)
-    side->has_ended = type == GST_EVENT_EOS;
-  wake_locked (self);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT && !side->is_cut_short)
+    side->has_ended = FALSE;
+  gst_cl_side_pads_wake_locked (self);
 }
 
 static GstFlowReturn
@@ -172,6 +191,7 @@ handle_event (GstPad *pad, GstObject *element, GstEvent *event)
   G_GNUC_UNUSED g_autoptr (GstEvent) owned = event;
   GstClockTime timestamp;
   GstClockTime duration;
+  gboolean is_late;
   GstCaps *caps;
 
   switch (GST_EVENT_TYPE (event)) {
@@ -183,19 +203,25 @@ handle_event (GstPad *pad, GstObject *element, GstEvent *event)
     case GST_EVENT_GAP:
       gst_event_parse_gap (event, &timestamp, &duration);
       return enqueue (PADS_OF (element), SIDE_OF (pad), NULL, timestamp,
-          duration);
-    case GST_EVENT_SEGMENT:
-      gst_event_copy_segment (event, &SIDE_OF (pad)->segment);
-      return GST_FLOW_OK;
-    case GST_EVENT_STREAM_START:
-    case GST_EVENT_FLUSH_START:
-    case GST_EVENT_FLUSH_STOP:
-    case GST_EVENT_EOS:
-      follow_stream (PADS_OF (element), SIDE_OF (pad), GST_EVENT_TYPE (event));
-      return GST_FLOW_OK;
+          duration, &is_late);
     default:
+      follow_stream (PADS_OF (element), SIDE_OF (pad), event);
       return GST_FLOW_OK;
   }
+}
+
+static gboolean
+query_caps (GstPad *pad, GstCLBaseTransform *element, GstQuery *query)
+{
+  g_autoptr (GstCaps) caps = CLASS_OF (element)->get_side_caps (element);
+  GstCaps *filter;
+
+  gst_query_parse_caps (query, &filter);
+  g_autoptr (GstCaps) result = filter != NULL
+      ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
+      : gst_caps_ref (caps);
+  gst_query_set_caps_result (query, result);
+  return TRUE;
 }
 
 static gboolean
@@ -204,6 +230,8 @@ handle_query (GstPad *pad, GstObject *element, GstQuery *query)
   GstCLBaseTransform *base = GST_CL_BASE_TRANSFORM (element);
   const GstQueryType type = GST_QUERY_TYPE (query);
 
+  if (type == GST_QUERY_CAPS && CLASS_OF (base)->get_side_caps != NULL)
+    return query_caps (pad, base, query);
   if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS)
     return gst_pad_query_default (pad, element, query);
   if (type != GST_QUERY_ALLOCATION)
@@ -217,43 +245,124 @@ static gboolean
 activate (GstPad *pad, GstObject *element, GstPadMode mode, gboolean active)
 {
   GstCLSidePads *self = PADS_OF (element);
-  Side *side = SIDE_OF (pad);
+  GstCLSide *side = SIDE_OF (pad);
   LOCK_IN_SCOPE (self);
 
   gst_cl_side_queue_clear (&side->queue);
+  gst_cl_side_clear_partners (side);
   side->flushing = !active;
   if (active) {
-    gst_segment_init (&side->segment, GST_FORMAT_TIME);
-    side->has_ended = side->is_paired = side->warned_of_no_peer = FALSE;
+    *side = (GstCLSide){ .number = side->number,
+      .main_timeline = self->main_timeline,
+      .must_follow = self->main_timeline.is_sought };
+    gst_cl_timeline_init (&side->timeline, NULL);
   }
-  wake_locked (self);
+  gst_cl_side_pads_wake_locked (self);
   return mode == GST_PAD_MODE_PUSH;
+}
+
+gboolean
+gst_cl_side_pads_shares_source (GstCLSidePads *self, GstPad *pad)
+{
+  GstCLSide *side = SIDE_OF (pad);
+
+  g_mutex_lock (&self->lock);
+  const gboolean is_known = side->knows_source;
+  g_mutex_unlock (&self->lock);
+
+  const gboolean is_shared = !is_known &&
+      gst_cl_pads_share_a_source (pad,
+          GST_BASE_TRANSFORM_SINK_PAD (self->element));
+  LOCK_IN_SCOPE (self);
+  if (!is_known)
+    side->shares_source = is_shared;
+  side->knows_source = TRUE;
+  return side->shares_source;
+}
+
+/* The element's latency depends on whether a side pad is linked. */
+static void
+notice_link (GstPad *pad, GstPad *peer, gpointer unused)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+
+  if (element == NULL)
+    return;
+
+  GstCLSidePads *self = PADS_OF (element);
+  g_mutex_lock (&self->lock);
+  SIDE_OF (pad)->knows_source = FALSE;
+  gst_cl_side_pads_wake_locked (self);
+  g_mutex_unlock (&self->lock);
+  if (gst_cl_base_transform_is_started (self->element))
+    gst_element_post_message (element,
+        gst_message_new_latency (GST_OBJECT (element)));
+}
+
+/* Finds the place of @side in the list. If @is_numbered, it keeps its number,
+ * and fails if that is taken. Otherwise it gets the one after the last. */
+static gboolean
+find_place (GstCLSidePads *self, GstCLSide *side, gboolean is_numbered,
+    guint *place)
+{
+  for (*place = 0; *place < self->pads->len; ++*place) {
+    const guint number = SIDE_OF (self->pads->pdata[*place])->number;
+
+    if (!is_numbered)
+      side->number = number + 1;
+    else if (number >= side->number)
+      return number > side->number;
+  }
+  return is_numbered || *place == 0 || side->number != 0;
+}
+
+static GstPad *
+new_pad (GstCLSidePads *self, GstPadTemplate *template,
+    const gchar *wanted_name)
+{
+  const gchar *pattern = GST_PAD_TEMPLATE_NAME_TEMPLATE (template);
+  const gint stem = (gint) strcspn (pattern, "%");
+  const gboolean is_series = pattern[stem] != '\0';
+  const gboolean has_number = is_series && wanted_name != NULL &&
+      g_ascii_isdigit (wanted_name[MIN ((gsize) stem, strlen (wanted_name))]);
+  g_autofree GstCLSide *side = g_new0 (GstCLSide, 1);
+  LOCK_IN_SCOPE (self);
+  guint place;
+
+  if (has_number)
+    side->number = g_ascii_strtoull (wanted_name + stem, NULL, 10);
+  if (!find_place (self, side, has_number || !is_series, &place))
+    return NULL;
+
+  g_autofree gchar *name = is_series
+      ? g_strdup_printf ("%.*s%u", stem, pattern, side->number)
+      : g_strdup (pattern);
+  GstPad *pad = gst_pad_new_from_template (template, name);
+
+  gst_cl_timeline_init (&side->timeline, NULL);
+  side->main_timeline = self->main_timeline;
+  gst_pad_set_element_private (pad, side);
+  gst_pad_set_chain_function_full (pad, chain, g_steal_pointer (&side), g_free);
+  g_ptr_array_insert (self->pads, (gint) place, pad);
+  return pad;
 }
 
 GstPad *
 gst_cl_side_pads_request (GstElement *element, GstPadTemplate *template,
     const gchar *wanted_name, const GstCaps *caps)
 {
-  GstCLSidePads *self = PADS_OF (element);
-  const gchar *name = GST_PAD_TEMPLATE_NAME_TEMPLATE (template);
-  g_autoptr (GstPad) existing = gst_element_get_static_pad (element, name);
+  GstPad *pad = new_pad (PADS_OF (element), template, wanted_name);
 
-  if (existing != NULL)
+  if (pad == NULL)
     return NULL;
 
-  GstPad *pad = gst_pad_new_from_template (template, name);
-  Side *side = g_new0 (Side, 1);
-
-  gst_pad_set_element_private (pad, side);
-  gst_pad_set_chain_function_full (pad, chain, side, g_free);
   gst_pad_set_event_full_function (pad, handle_event);
   gst_pad_set_query_function (pad, handle_query);
   gst_pad_set_activatemode_function (pad, activate);
   GST_PAD_SET_ACCEPT_INTERSECT (pad);
-
-  g_mutex_lock (&self->lock);
-  g_ptr_array_add (self->pads, pad);
-  g_mutex_unlock (&self->lock);
+  GST_PAD_SET_ACCEPT_TEMPLATE (pad);
+  g_signal_connect (pad, "linked", G_CALLBACK (notice_link), NULL);
+  g_signal_connect (pad, "unlinked", G_CALLBACK (notice_link), NULL);
   gst_element_add_pad (element, pad);
   return pad;
 }
@@ -265,11 +374,22 @@ gst_cl_side_pads_release (GstElement *element, GstPad *pad)
 
   g_mutex_lock (&self->lock);
   g_ptr_array_remove (self->pads, pad);
-  wake_locked (self);
+  gst_cl_side_pads_wake_locked (self);
   g_mutex_unlock (&self->lock);
 
   gst_pad_set_active (pad, FALSE);
   gst_element_remove_pad (element, pad);
+}
+
+GPtrArray *
+gst_cl_side_pads_list (GstCLSidePads *self)
+{
+  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
+  LOCK_IN_SCOPE (self);
+
+  for (guint i = 0; i < self->pads->len; i++)
+    g_ptr_array_add (pads, gst_object_ref (self->pads->pdata[i]));
+  return pads;
 }
 
 gboolean
@@ -279,142 +399,6 @@ gst_cl_side_pads_is_empty (GstCLSidePads *self)
   return self->pads->len == 0;
 }
 
-/* Combines the answers of all sink pads, and adds the latency property. */
-gboolean
-gst_cl_side_pads_query_latency (GstCLSidePads *self, GstQuery *query)
-{
-  const GstClockTime own = gst_cl_base_transform_get_latency (self->element);
-  gboolean is_live;
-  GstClockTime min;
-  GstClockTime max;
-
-  gst_cl_side_pads_wake (self);
-  if (!gst_pad_query_default (GST_BASE_TRANSFORM_SRC_PAD (self->element),
-          GST_OBJECT (self->element), query))
-    return FALSE;
-  gst_query_parse_latency (query, &is_live, &min, &max);
-  gst_query_set_latency (query, is_live, min + own,
-      GST_CLOCK_TIME_IS_VALID (max) ? max + own : max);
-  return TRUE;
-}
-
-static gboolean
-raise_to_peer_latency (GstElement *element, GstPad *pad, gpointer data)
-{
-  g_autoptr (GstQuery) query = gst_query_new_latency ();
-  GstClockTime *latency = data;
-  gboolean is_live = FALSE;
-  GstClockTime min = 0;
-
-  if (gst_pad_peer_query (pad, query))
-    gst_query_parse_latency (query, &is_live, &min, NULL);
-  if (is_live && (!GST_CLOCK_TIME_IS_VALID (*latency) || min > *latency))
-    *latency = min;
-  return TRUE;
-}
-
-/* Returns GST_CLOCK_TIME_NONE unless one of the inputs is live. An input that
- * cannot answer yet must not hold up the others. */
-static GstClockTime
-get_upstream_latency (GstCLSidePads *self)
-{
-  GstClockTime latency = GST_CLOCK_TIME_NONE;
-
-  gst_element_foreach_sink_pad (GST_ELEMENT (self->element),
-      raise_to_peer_latency, &latency);
-  return latency;
-}
-
-void
-gst_cl_side_pads_set_main_state (GstCLSidePads *self, GstFlowReturn state)
-{
-  /* A live source cannot be told to end, as a seek may restart the main input.
-   * Its oldest buffers make room instead. */
-  const gboolean is_live = state == GST_FLOW_EOS &&
-      GST_CLOCK_TIME_IS_VALID (get_upstream_latency (self));
-  LOCK_IN_SCOPE (self);
-
-  if (state != GST_FLOW_EOS || self->main_state == GST_FLOW_OK)
-    self->main_state = state;
-  self->flow_after_end = is_live ? GST_FLOW_OK : GST_FLOW_EOS;
-  wake_locked (self);
-}
-
-/* Returns when a live buffer at @time must stop waiting, or NULL for never. An
- * untimed buffer cannot wait at all. */
-static GstClockID
-new_deadline (GstCLSidePads *self, GstClockTime time)
-{
-  GstElement *element = GST_ELEMENT (self->element);
-  const GstClockTime latency = get_upstream_latency (self);
-  g_autoptr (GstClock) clock = gst_element_get_clock (element);
-
-  if (clock == NULL || !GST_CLOCK_TIME_IS_VALID (latency))
-    return NULL;
-  return gst_clock_new_single_shot_id (clock,
-      GST_CLOCK_TIME_IS_VALID (time) ? gst_element_get_base_time (element) +
-              time + latency + gst_cl_base_transform_get_latency (self->element)
-                                     : 0);
-}
-
-/* Waits, with the lock released, until there is news or the buffer at @time is
- * due. Returns whether it is due. */
-static gboolean
-wait_for_pad (GstCLSidePads *self, GstPad *waited_for, GstClockTime time)
-{
-  g_autoptr (GstPad) pad = gst_object_ref (waited_for);
-  const guint wakeups = self->wakeups;
-  gboolean has_warned = SIDE_OF (pad)->warned_of_no_peer;
-  gboolean is_due = FALSE;
-
-  g_mutex_unlock (&self->lock);
-  if (!has_warned && !gst_pad_is_linked (pad)) {
-    GST_ELEMENT_WARNING (self->element, CORE, PAD,
-        ("The input waits for a side input, but nothing is linked to %s. Link "
-         "the pad, or release it.",
-            GST_PAD_NAME (pad)),
-        (NULL));
-    has_warned = TRUE;
-  }
-  GstClockID deadline = new_deadline (self, time);
-  GST_LOG_OBJECT (pad,
-      "waiting for a partner for running time %" GST_TIME_FORMAT,
-      GST_TIME_ARGS (time));
-  g_mutex_lock (&self->lock);
-  SIDE_OF (pad)->warned_of_no_peer = has_warned;
-
-  if (deadline != NULL && wakeups == self->wakeups) {
-    self->deadline = deadline;
-    g_mutex_unlock (&self->lock);
-    is_due = gst_clock_id_wait (deadline, NULL) != GST_CLOCK_UNSCHEDULED;
-    g_mutex_lock (&self->lock);
-    self->deadline = NULL;
-  }
-  while (deadline == NULL && wakeups == self->wakeups)
-    g_cond_wait (&self->changed, &self->lock);
-  g_clear_pointer (&deadline, gst_clock_id_unref);
-  return is_due;
-}
-
-/* Advances all queues, and returns a pad that must be waited for, or NULL. */
-static GstPad *
-advance (GstCLSidePads *self, GstClockTime time, gboolean is_gap,
-    gboolean has_default)
-{
-  GstPad *waited_for = NULL;
-
-  for (guint i = 0; i < self->pads->len; i++) {
-    Side *side = SIDE_OF (self->pads->pdata[i]);
-
-    side->is_paired = side->is_paired ||
-        gst_cl_side_queue_advance (&side->queue, time, is_gap, has_default);
-    if (!side->is_paired && !side->has_ended)
-      waited_for = self->pads->pdata[i];
-  }
-  g_cond_broadcast (&self->changed);
-  return waited_for;
-}
-
 static void
 side_input_clear (gpointer data)
 {
@@ -422,57 +406,7 @@ side_input_clear (gpointer data)
 
   gst_object_unref (input->pad);
   g_clear_pointer (&input->sample, gst_sample_unref);
-}
-
-/* Waits, and then fills @inputs. Returns FALSE if the main input is flushed. */
-static gboolean
-collect (GstCLSidePads *self, GstClockTime time, gboolean is_gap,
-    gboolean has_default, GArray *inputs)
-{
-  LOCK_IN_SCOPE (self);
-  gboolean is_due = FALSE;
-  GstPad *pad;
-
-  while (self->main_state != GST_FLOW_FLUSHING &&
-      (pad = advance (self, time, is_gap, has_default)) != NULL && !is_due)
-    is_due = wait_for_pad (self, pad, time);
-
-  for (guint i = 0; i < self->pads->len; i++) {
-    Side *side = SIDE_OF (self->pads->pdata[i]);
-    GstSample *sample = side->queue.current;
-    const GstCLSideInput input = { gst_object_ref (self->pads->pdata[i]),
-      sample != NULL ? gst_sample_ref (sample) : NULL, side->has_ended };
-
-    GST_LOG_OBJECT (input.pad, "the partner is buffer %p",
-        sample != NULL ? (gpointer) gst_sample_get_buffer (sample) : NULL);
-    g_array_append_val (inputs, input);
-    side->is_paired = FALSE;
-  }
-  return self->main_state != GST_FLOW_FLUSHING;
-}
-
-GstFlowReturn
-gst_cl_side_pads_pair (GstCLSidePads *self, GstClockTime timestamp,
-    GstClockTime duration, gboolean is_gap)
-{
-  GstCLBaseTransform *element = self->element;
-  GstCLBaseTransformClass *klass = CLASS_OF (element);
-  GstClockTime end;
-  const GstClockTime time =
-      get_running_times (&GST_BASE_TRANSFORM (element)->segment, timestamp,
-          duration, &end);
-  const gboolean has_default =
-      klass->has_side_default != NULL && klass->has_side_default (element);
-  GArray *inputs = self->inputs;
-  GstFlowReturn flow = GST_FLOW_OK;
-
-  if (!collect (self, time, is_gap, has_default, inputs))
-    flow = GST_FLOW_FLUSHING;
-  else if (!klass->set_side_inputs (element, (GstCLSideInput *) inputs->data,
-               inputs->len))
-    flow = GST_BASE_TRANSFORM_FLOW_DROPPED;
-  g_array_set_size (inputs, 0);
-  return flow;
+  g_clear_pointer (&input->changes, g_array_unref);
 }
 
 GstCLSidePads *
@@ -486,6 +420,7 @@ gst_cl_side_pads_new (GstCLBaseTransform *element)
   self->pads = g_ptr_array_new ();
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
+  gst_cl_side_pads_forget_seeks (self);
   return self;
 }
 

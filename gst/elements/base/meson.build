@@ -14,7 +14,8 @@ element_sources += files(
   'gstclpadlinks.c',
   'gstclplanreport.c',
   'gstclsidepads.c',
-  'gstclsidequeue.c',
+  'gstclsideseek.c',
+  'gstclsidewait.c',
   'meta/gstclanalytics.c',
   'meta/gstcldetections.c',
   'meta/gstclgeometry.c',
@@ -22,7 +23,9 @@ element_sources += files(
   'meta/gstclpermutation.c',
   'meta/gstclregionspec.c',
   'meta/gstclroi.c',
-  'meta/gstclsegmentation.c')
+  'meta/gstclsegmentation.c',
+  'side/gstclsidequeue.c',
+  'side/gstcltimeline.c')
 
 kernel_names += [
   'common/common.cl']

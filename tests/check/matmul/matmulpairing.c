@@ -122,6 +122,7 @@ GST_START_TEST (test_output_ends_with_a_while_b_is_silent)
   flush (pair->a->harness);
   a_gives (pair, 5, 5);
   a_gives (pair, 100000, 7);
+  expect_message (pair->a->bus, GST_MESSAGE_WARNING, "sink_b cannot seek");
 }
 GST_END_TEST;
 

@@ -114,7 +114,7 @@ send_a_until_due (Pair *pair, gint time)
   send_a (pair, time);
   fail_unless (gst_harness_crank_single_clock_wait (pair->a->harness));
   assert_equals_uint64 (gst_clock_get_time (GST_CLOCK (clock)),
-      clock_time (time + 1));
+      clock_time (time + 1) + 20 * GST_MSECOND);
 
   /* This query is answered once the A has been dealt with. */
   g_autoptr (GstQuery) drain = gst_query_new_drain ();

@@ -62,6 +62,7 @@ take_next (GstCLSideQueue *queue)
 
   if (next->sample != NULL) {
     set_current (queue, next->sample);
+    queue->current_start = next->start;
     queue->is_stale = FALSE;
   }
   queue->known_until = GST_CLOCK_TIME_IS_VALID (next->start) ? next->end : 0;
@@ -80,6 +81,17 @@ gst_cl_side_queue_push (GstCLSideQueue *queue, GstSample *sample,
     take_next (queue);
   g_queue_push_tail (&queue->entries, g_memdup2 (&entry, sizeof entry));
   queue->bytes += size_of (sample);
+  queue->n_pushed++;
+  queue->last_start = start;
+  queue->is_untimed |= sample != NULL && !GST_CLOCK_TIME_IS_VALID (start);
+}
+
+void
+gst_cl_side_queue_skip (GstCLSideQueue *queue)
+{
+  while (queue->entries.length > 0)
+    take_next (queue);
+  queue->known_until = 0;
 }
 
 static gboolean
@@ -114,4 +126,39 @@ gst_cl_side_queue_advance (GstCLSideQueue *queue, GstClockTime time,
   }
   return (has_partner (queue) || has_default) &&
       (is_gap || (is_timed && time < queue->known_until));
+}
+
+gboolean
+gst_cl_side_queue_step (GstCLSideQueue *queue, GstClockTime time,
+    gboolean *is_certain)
+{
+  const Entry *next;
+
+  while ((next = g_queue_peek_head (&queue->entries)) != NULL &&
+      next->start <= time) {
+    const gboolean is_buffer = next->sample != NULL;
+
+    take_next (queue);
+    if (is_buffer)
+      return TRUE;
+  }
+  *is_certain = next != NULL || queue->is_untimed || time < queue->known_until;
+  return FALSE;
+}
+
+gboolean
+gst_cl_side_queue_reaches_back_to (const GstCLSideQueue *queue,
+    GstClockTime time, gboolean is_from_start)
+{
+  const guint64 n_taken = queue->n_pushed - queue->entries.length;
+  const Entry *next =
+      queue->entries.head != NULL ? queue->entries.head->data : NULL;
+
+  /* Without times, only the one buffer of a still is known to be right. */
+  if (queue->is_untimed)
+    return queue->n_pushed == 1;
+  if (has_partner (queue))
+    return queue->current_start <= time || (is_from_start && n_taken == 1);
+  return is_from_start ||
+      (next != NULL && next->sample != NULL && next->start <= time);
 }

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gstcltimeline.h"
+
+/* The running time at which @segment starts, which pad offsets can make
+ * negative. */
+static GstClockTimeDiff
+get_running_start (const GstSegment *segment)
+{
+  return (GstClockTimeDiff) segment->base -
+      (GstClockTimeDiff) ((gdouble) segment->offset / ABS (segment->rate));
+}
+
+void
+gst_cl_timeline_init (GstCLTimeline *timeline, const GstSegment *segment)
+{
+  GstCLTimeline fresh = { 0 };
+
+  gst_segment_init (&fresh.segment, GST_FORMAT_TIME);
+  if (segment != NULL)
+    gst_cl_timeline_set_segment (&fresh, segment, FALSE);
+  *timeline = fresh;
+}
+
+void
+gst_cl_timeline_set_segment (GstCLTimeline *timeline, const GstSegment *segment,
+    gboolean is_seek)
+{
+  const GstSegment *old = &timeline->segment;
+
+  if (segment->format != GST_FORMAT_TIME) {
+    gst_segment_init (&timeline->segment, GST_FORMAT_TIME);
+    timeline->is_sought |= is_seek;
+    return;
+  }
+
+  const GstClockTimeDiff start = get_running_start (segment);
+  if (is_seek) {
+    timeline->is_sought = TRUE;
+  } else if (timeline->is_sought) {
+    const gdouble played = (gdouble) (start - get_running_start (old)) *
+        old->rate * old->applied_rate;
+
+    timeline->origin +=
+        GST_CLOCK_DIFF (segment->time, old->time) + (GstClockTimeDiff) played;
+  } else {
+    timeline->origin = start - (GstClockTimeDiff) segment->time;
+  }
+  timeline->segment = *segment;
+}
+
+static GstClockTime
+to_time (const GstCLTimeline *self, GstClockTime timestamp)
+{
+  guint64 magnitude = 0;
+
+  if (!GST_CLOCK_TIME_IS_VALID (timestamp))
+    return timestamp;
+
+  const gint sign =
+      (self->is_sought ? gst_segment_to_stream_time_full
+                       : gst_segment_to_running_time_full) (&self->segment,
+          GST_FORMAT_TIME, timestamp, &magnitude);
+  const GstClockTimeDiff time =
+      sign * (GstClockTimeDiff) MIN (magnitude, G_MAXINT64 / 2) +
+      (self->is_sought ? self->origin : 0);
+  return MAX (time, 0);
+}
+
+GstClockTime
+gst_cl_timeline_get_times (const GstCLTimeline *timeline,
+    GstClockTime timestamp, GstClockTime duration, GstClockTime *end)
+{
+  const GstClockTime one = to_time (timeline, timestamp);
+  const GstClockTime other =
+      GST_CLOCK_TIME_IS_VALID (timestamp) && GST_CLOCK_TIME_IS_VALID (duration)
+      ? to_time (timeline, timestamp + duration)
+      : one;
+
+  *end = MAX (one, other);
+  return MIN (one, other);
+}
+
+gdouble
+gst_cl_timeline_get_rate (const GstCLTimeline *timeline)
+{
+  return timeline->is_sought ? 1 / timeline->segment.applied_rate
+                             : timeline->segment.rate;
+}
+
+GstClockTime
+gst_cl_timeline_to_position (const GstCLTimeline *timeline, GstClockTime time)
+{
+  return MAX ((GstClockTimeDiff) time - timeline->origin, 0);
+}
+
+GstClockTime
+gst_cl_timeline_from_position (const GstCLTimeline *timeline,
+    GstClockTime position)
+{
+  return MAX ((GstClockTimeDiff) MIN (position, G_MAXINT64 / 2) +
+          timeline->origin,
+      0);
+}
