@@ -26,6 +26,7 @@ cl_sources = files(
   'memory/gstcllayout.c',
   'memory/gstclmemory.c',
   'memory/gstclrowcopy.c',
+  'memory/gstclscratch.c',
   'memory/gstclstorage.c',
   'program/gstcldiskcache.c',
   'program/gstclplanner.c',

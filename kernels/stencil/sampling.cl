@@ -11,6 +11,7 @@
  *   FOLDS           the window's radius can exceed the plane's size
  *   FIXED_WINDOW    the window's size is a compile-time constant
  *   SHAPED          the window is only the taps whose weights are not 0
+ *   MATTE           each pixel has a share of the filter: see matte/matte.cl
  *
  * An image has four consecutive samples in each RGBA texel, whatever the
  * plane's format. Every device supports that channel order, and it needs a
@@ -63,6 +64,11 @@ typedef struct
   /* The plane's subsampling, as plane_point() uses it. */
   int2 shift;
   int2 rounding;
+#if MATTE
+  global const float *shares;
+  /* A compile-time constant: a window holds the shares, and not the samples. */
+  int reads_shares;
+#endif
 } Plane;
 
 #define WEIGHTS(plane) ((global const float *) ((plane).coefficients + 1))
@@ -288,7 +294,7 @@ is_whole (Plane plane, int quad, int quads)
 }
 
 /* Loads a vector inside or outside the plane. A black border is applied later,
- * by values_of(). If the caller passes a constant true as @whole, the compiler
+ * by samples_of(). If the caller passes a constant true as @whole, the compiler
  * removes the code that loads single samples. */
 INLINE Fetched
 fetch_coded (PLANE_PARAMETERS, int quad, int y, bool whole)
@@ -322,7 +328,7 @@ samples_from (int quad)
  * border takes the alpha of the edge. So it darkens an opaque frame, and adds
  * nothing to a transparent one. */
 INLINE Lanes
-values_of (Plane plane, Fetched fetched, int quad, int y)
+samples_of (Plane plane, Fetched fetched, int quad, int y)
 {
   Lanes values = decode (fetched);
 
@@ -351,10 +357,21 @@ values_of (Plane plane, Fetched fetched, int quad, int y)
   return to_window (values);
 }
 
+#if MATTE
+INLINE Lanes weighted_by_matte (Plane plane, Lanes samples, int quad, int y,
+    bool whole);
+#define values_of(plane, fetched, quad, y, whole) \
+  weighted_by_matte (plane, samples_of (plane, fetched, quad, y), quad, y, \
+      whole)
+#else
+#define values_of(plane, fetched, quad, y, whole) \
+  samples_of (plane, fetched, quad, y)
+#endif
+
 INLINE Lanes
 fetch (PLANE_PARAMETERS, int quad, int y, bool whole)
 {
-  return values_of (plane, fetch_coded (PLANE, quad, y, whole), quad, y);
+  return values_of (plane, fetch_coded (PLANE, quad, y, whole), quad, y, whole);
 }
 
 /* Prefetches a quad of the plane into a CPU's cache. */

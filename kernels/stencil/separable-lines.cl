@@ -8,6 +8,8 @@
  * shared by all the lines. The horizontal weights are symmetric, so taps are
  * merged in pairs, for ITEM_WIDTH quads at once to hide the latency.
  *
+ * With MATTE, the shares are filtered too, through as many further lines.
+ *
  * A separable filter's file comes before this one.
  */
 
@@ -146,13 +148,11 @@ invert_weights_of (Plane plane, const Lanes totals[VECTORS])
 #endif
 
 INLINE void
-filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
-    bool whole)
+total_row (Plane plane, TILE_SPACE const VALUE *line, Lanes totals[VECTORS])
 {
   const int radius = plane.taps_x / 2;
   global const float *weights = WEIGHTS (plane) + radius;
   Lanes aside[VECTORS] = { 0 };
-  Lanes totals[VECTORS];
 
   UNROLL
   for (int i = 0; i < VECTORS; i++)
@@ -170,8 +170,28 @@ filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
       move_sums (totals, aside, VECTORS);
   }
   move_sums (aside, totals, VECTORS);
+}
 
-#if WEIGHTS_BY_ALPHA
+INLINE int
+get_pitch (Plane plane)
+{
+  return (TILE_WIDTH + 2 * halo_quads (plane)) * 4;
+}
+
+#define SHARES_OF(line) ((line) + ITEM_HEIGHT * get_pitch (plane))
+
+INLINE void
+filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
+    bool whole)
+{
+  Lanes totals[VECTORS];
+
+  total_row (plane, line, totals);
+#if MATTE
+  Lanes shares[VECTORS];
+
+  total_row (plane, SHARES_OF (line), shares);
+#elif WEIGHTS_BY_ALPHA
   const Lanes inverses = invert_weights_of (plane, totals);
 #define FACTORS(i) (plane.is_opaque ? 1.0f : factors_of (spread (inverses, i)))
 #else
@@ -181,8 +201,13 @@ filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
   for (int i = 0; i < VECTORS; i++) {
     const int at = quad + i * QUADS_PER_VECTOR;
     const Lanes centre = decode (fetch_coded (PLANE, at, y, whole));
+#if MATTE
+    const Coded result = finish_blur (plane, totals[i], shares[i], centre,
+        fetch_shares (plane, at, y, whole));
+#else
     const Coded result = finish (plane,
         RESULT (totals[i], FACTORS (i), centre, GAIN (plane)), centre);
+#endif
 
     if (whole)
       store_whole (plane, at, y, result);
@@ -234,7 +259,7 @@ INLINE void
 filter_lines (PLANE_PARAMETERS, Tile tile)
 {
   const int halo = halo_quads (plane);
-  const int pitch = (TILE_WIDTH + 2 * halo) * 4;
+  const int pitch = get_pitch (plane);
   const int bottom = LESSER (tile.top + TILE_HEIGHT, plane.size.y);
   const int right = LESSER (tile.left + TILE_WIDTH, (plane.size.x + 3) / 4);
   const int whole_right = LESSER (right, plane.size.x / 4);
@@ -251,6 +276,14 @@ filter_lines (PLANE_PARAMETERS, Tile tile)
       fill_lines (PLANE, first, last, y, lines, pitch);
     if (COLUMNS_REPEAT)
       repeat_columns (plane, first, last, line);
+#if MATTE
+    plane.reads_shares = true;
+    if (y % ITEM_HEIGHT == 0)
+      fill_lines (PLANE, first, last, y, SHARES_OF (lines), pitch);
+    if (COLUMNS_REPEAT)
+      repeat_columns (plane, first, last, SHARES_OF (line));
+    plane.reads_shares = false;
+#endif
     for (; quad + ITEM_WIDTH <= whole_right; quad += ITEM_WIDTH) {
       fetch_ahead (PLANE, quad, y + plane.taps_y / 2 + ITEM_HEIGHT);
       filter_row (PLANE, quad, y, line + quad * 4, true);
@@ -260,7 +293,7 @@ filter_lines (PLANE_PARAMETERS, Tile tile)
   }
 }
 
-#if WEIGHTS_BY_ALPHA && COLUMNS_REPEAT && !SAMPLE_IMAGE
+#if WEIGHTS_BY_ALPHA && COLUMNS_REPEAT && !SAMPLE_IMAGE && !MATTE
 INLINE bool
 reads_only_opaque (Plane plane, Tile tile)
 {

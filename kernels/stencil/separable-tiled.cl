@@ -9,11 +9,18 @@
  * ITEM_WIDTH across, and keeps its inputs in a ring buffer of registers. One
  * load then feeds one multiply-add for each output, at any radius.
  *
+ * With MATTE, the shares are filtered too, through a second tile in local
+ * memory.
+ *
  * A separable filter's file comes before this one.
  */
 
 #define STENCIL_NAME separable_tiled
 #define PHASES 2
+
+#if !MATTE
+#define without_repeats(plane, lanes) (lanes)
+#endif
 
 #define STRIPS (TILE_HEIGHT / ITEM_HEIGHT)
 #define RUNS (TILE_WIDTH / ITEM_WIDTH)
@@ -60,7 +67,7 @@ turn_down (PLANE_PARAMETERS, int quad, int y, bool whole, int turn, bool full,
     if (full || turn + step < plane.taps_y) {
       const float weight = WEIGHTS (plane)[plane.taps_x + turn + step];
 
-      ring[step] = values_of (plane, coming[step], quad, y + step);
+      ring[step] = values_of (plane, coming[step], quad, y + step, whole);
       UNROLL
       for (int i = 0; i < ITEM_HEIGHT; i++)
         totals[i] = MERGE (totals[i],
@@ -89,7 +96,7 @@ filter_column (PLANE_PARAMETERS, int quad, int y, bool whole,
 
   UNROLL
   for (int i = 0; i < ITEM_HEIGHT; i++)
-    to[i * pitch] = totals[i];
+    to[i * pitch] = without_repeats (plane, totals[i]);
 }
 
 /* One turn of the horizontal pass, from quad @turn on. The window may start
@@ -191,12 +198,22 @@ filter_rows (PLANE_PARAMETERS, Tile tile, TILE_SPACE const Lanes *lines,
       centres[i] = fetch_coded (PLANE, quad + i, tile.top + row, whole);
 
     filter_run (plane, lines + row * pitch + column, totals);
+#if MATTE
+    Lanes shares[ITEM_WIDTH];
+
+    filter_run (plane, lines + (TILE_HEIGHT + row) * pitch + column, shares);
+#endif
     UNROLL
     for (int i = 0; i < ITEM_WIDTH; i++) {
       const Lanes centre = decode (centres[i]);
 
+#if MATTE
+      results[i] = finish_blur (plane, totals[i], shares[i], centre,
+          fetch_shares (plane, quad + i, tile.top + row, whole));
+#else
       results[i] =
           finish (plane, RESULT_OF (totals[i], centre, GAIN (plane)), centre);
+#endif
     }
     store_block (plane, quad, tile.top + row, results, ITEM_WIDTH, 1);
   }
@@ -210,8 +227,13 @@ filter_tile (PLANE_PARAMETERS, Tile tile)
    * different banks of local memory. */
   const int pitch = (TILE_WIDTH + 2 * halo_quads (plane)) | 1;
 
-  if (tile.phase == 0)
-    filter_columns (PLANE, tile, lines, pitch);
-  else
+  if (tile.phase == 1) {
     filter_rows (PLANE, tile, lines, pitch);
+    return;
+  }
+  filter_columns (PLANE, tile, lines, pitch);
+#if MATTE
+  plane.reads_shares = true;
+  filter_columns (PLANE, tile, lines + TILE_HEIGHT * pitch, pitch);
+#endif
 }

@@ -31,13 +31,21 @@
 #define SOURCE_ARGUMENT(n) source##n
 #endif
 
+#if MATTE
+#define SHARES_PARAMETER(n) , global const float *restrict shares##n
+#define SHARES_ARGUMENT(n) , shares##n
+#else
+#define SHARES_PARAMETER(n)
+#define SHARES_ARGUMENT(n)
+#endif
+
 /* The layout is that of PlaneArguments in gstclstencilpass.c. */
 #define PARAMETERS_OF(n) \
   SOURCE_PARAMETER (n), global uchar *restrict target##n, long2 offsets##n, \
-      int8 shape##n, short8 grid##n
+      int8 shape##n, short8 grid##n SHARES_PARAMETER (n)
 #define ARGUMENTS_OF(n) \
   ((PlaneArguments){ SOURCE_ARGUMENT (n), target##n, offsets##n, shape##n, \
-      grid##n })
+      grid##n SHARES_ARGUMENT (n) })
 #define CONSTANTS_OF(n) \
   ((Plane){ CHANNELS_##n, KEEP_##n, NEUTRAL_##n, RGB_##n, PHASE_##n, \
       TAPS_X_##n, TAPS_Y_##n })
@@ -53,6 +61,9 @@ typedef struct
   /* s0, s1: the shift and s2, s3: the rounding for plane_point(). s4, s5: the
    * margin around a region. */
   short8 grid;
+#if MATTE
+  global const float *shares;
+#endif
 } PlaneArguments;
 
 INLINE Plane
@@ -72,6 +83,9 @@ complete_plane (Plane plane, PlaneArguments given,
   plane.rounding = (int2) (given.grid.s2, given.grid.s3);
   plane.from = given.source + given.offsets.x;
   plane.to = given.target + given.offsets.y;
+#if MATTE
+  plane.shares = given.shares;
+#endif
 
   /* Only tensors come in batches. */
   if (SOURCE_BITS == 32 && TARGET_BITS == 32) {

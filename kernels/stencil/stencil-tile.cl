@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The Tile that one work-group of a stencil kernel works on, which is
- * TILE_WIDTH quads by TILE_HEIGHT rows, and the Regions that limit a filter.
+ * TILE_WIDTH quads by TILE_HEIGHT rows.
  *
  * An algorithm's file follows this one, and stencil-kernel.cl comes last. The
  * algorithm defines STENCIL_NAME and filter_tile(). If it uses local memory, it
@@ -17,27 +17,6 @@
 #define TILE_SPACE local
 #define TILE_FENCE CLK_LOCAL_MEM_FENCE
 #endif
-
-/* Coordinates are in luma pixels. A box is left, top, right and bottom, of
- * which the last two are exclusive. */
-typedef struct
-{
-  /* The area that the filter writes. */
-  int4 box;
-  /* The area that pixelate divides into blocks, starting at its top left
-   * corner. It contains the box. */
-  int4 grid;
-  /* The region's shape, if n_parts is 0. */
-  float2 ellipse_centre;
-  float2 ellipse_radii;
-  int block_size;
-  /* A last block that would be shorter than this joins the one before it. */
-  int least_block;
-  /* The entries of the region table whose boxes make up the shape, sorted from
-   * top to bottom. */
-  int first_part;
-  int n_parts;
-} Region;
 
 typedef struct
 {

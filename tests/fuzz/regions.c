@@ -79,7 +79,8 @@ check_rectangle (const Setup *setup, const GstCLBand *band,
   g_assert_cmpmem (&got[0].box, sizeof got->box, &got[1].box, sizeof got->box);
   g_assert_cmpint (got[1].block_size, >, 0);
   g_assert_cmpint (got[1].block_size, <=,
-      gst_cl_regions_largest_block (band->frame, TRUE, setup->block_size));
+      gst_cl_regions_largest_block (band->frame, &selection,
+          setup->block_size));
   for (guint axis = 0; axis < 2; axis++) {
     g_assert_cmpint (got->box.start[axis], ==, first[axis]);
     g_assert_cmpint (got->box.end[axis], ==, end[axis]);

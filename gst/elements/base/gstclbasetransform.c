@@ -521,8 +521,6 @@ gst_cl_base_transform_class_add_side_pad (GstCLBaseTransformClass *klass,
 {
   g_return_if_fail (klass->set_side_inputs != NULL);
   add_template (klass, name, GST_PAD_SINK, GST_PAD_REQUEST, caps);
-  GST_ELEMENT_CLASS (klass)->request_new_pad = gst_cl_side_pads_request;
-  GST_ELEMENT_CLASS (klass)->release_pad = gst_cl_side_pads_release;
   g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_LATENCY,
       g_param_spec_uint64 ("latency", "Latency",
           "In a live pipeline, how much longer a buffer may wait for a side "
@@ -575,6 +573,8 @@ gst_cl_base_transform_class_init (GstCLBaseTransformClass *klass)
       GST_TYPE_STRUCTURE, 1, GST_TYPE_CAPS);
 
   element_class->change_state = change_state;
+  element_class->request_new_pad = gst_cl_side_pads_request;
+  element_class->release_pad = gst_cl_side_pads_release;
   element_class->set_context = gst_cl_context_sharing_set_context;
 
   base_class->start = start;

@@ -7,12 +7,14 @@
 
 /* A gain of a million already turns any difference of one code into white. */
 #define MAX_GAIN 1e6
+#define BASE_CLASS \
+  G_OBJECT_CLASS (g_type_class_peek (GST_TYPE_CL_BASE_TRANSFORM))
 #define MAX_FEATHER 4096
 #define DEFAULT_HOLD (500 * GST_MSECOND)
 
 enum
 {
-  PROP_MASK = 1,
+  PROP_MASK = GST_CL_FIRST_SUBCLASS_PROPERTY,
   PROP_MASK_LOCATION,
   PROP_REGIONS,
   PROP_ROI_TYPE,
@@ -148,7 +150,9 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
 
-  if (id == PROP_REGIONS) {
+  if (id < GST_CL_FIRST_SUBCLASS_PROPERTY) {
+    BASE_CLASS->set_property (object, id, value, pspec);
+  } else if (id == PROP_REGIONS) {
     set_spec (self, &self->values.rules.regions,
         gst_cl_region_spec_new_rectangles (g_value_get_string (value)));
   } else if (id == PROP_ROI_TYPE) {
@@ -170,6 +174,10 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GstCLImageFilter *self = GST_CL_IMAGE_FILTER (object);
 
+  if (id < GST_CL_FIRST_SUBCLASS_PROPERTY) {
+    BASE_CLASS->get_property (object, id, value, pspec);
+    return;
+  }
   if (id == PROP_MASK || id == PROP_MASK_LOCATION) {
     gst_cl_matrix_property_get (&self->mask, id - PROP_MASK, value);
     return;

@@ -284,10 +284,12 @@ describe_mask (GstCLPlaneFilter *filter, const PlaneParams *params)
 /* Add new filters at the end: the index is the public value of the enum. */
 static const Definition definitions[] = {
   { "gaussian", "Gaussian blur", PARAMETERS ("sigma", "radius", "border"),
-      { GST_CL_FILTER_KIND_WEIGHTED, { SOURCE (gaussian) }, .averages = TRUE },
+      { GST_CL_FILTER_KIND_WEIGHTED, { SOURCE (gaussian) }, .averages = TRUE,
+          .blurs = TRUE },
       describe_gaussian, .blurs_alpha = TRUE },
   { "box", "Mean of a square", PARAMETERS ("radius", "border"),
-      { GST_CL_FILTER_KIND_UNWEIGHTED, { SOURCE (box) }, .averages = TRUE },
+      { GST_CL_FILTER_KIND_UNWEIGHTED, { SOURCE (box) }, .averages = TRUE,
+          .blurs = TRUE },
       describe_box, .blurs_alpha = TRUE },
   { "sharpen", "Unsharp mask",
       PARAMETERS ("sigma", "radius", "amount", "border"),

@@ -86,6 +86,8 @@ typedef struct
   gboolean ranks;
   /* The filter averages colours, and so weights them by alpha. */
   gboolean averages;
+  /* The result is just that average, whose window a matte weights too. */
+  gboolean blurs;
   /* The window has the shape of a mask that is not a full square. The second
    * filter then uses that shape reflected. */
   gboolean is_shaped;

@@ -4,8 +4,9 @@
  * @title: climagefilter
  *
  * Blurs, sharpens, denoises, pixelates, finds edges or applies a mask of your
- * own, on an OpenCL device, to whole frames or to regions of them. YUV is
- * filtered as it is, without conversion to RGB.
+ * own, on an OpenCL device, to whole frames, to regions of them, or as a matte
+ * on the pad sink_matte says. YUV is filtered as it is, without conversion to
+ * RGB.
  *
  * ## Example launch lines
  * |[
@@ -32,6 +33,20 @@ G_DEFINE_FINAL_TYPE (GstCLImageFilter, gst_cl_image_filter,
 GST_CL_ELEMENT_DEFINE (climagefilter, gst_cl_image_filter_get_type ())
 
 static gboolean
+expects_matte (GstCLImageFilter *self, const GstCLOpRequest *request)
+{
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (GST_ELEMENT (self), GST_CL_MATTE_PAD);
+
+  if (request->is_query)
+    return pad != NULL;
+  /* Once frames flow, the pad counts from the first that was paired with it. */
+  if (!self->has_paired)
+    self->has_matte_pad = pad != NULL;
+  return self->has_matte_pad;
+}
+
+static gboolean
 new_op_for (GstCLImageFilter *self, const GstCLFilterValues *values,
     gboolean whole, const GstCLOpRequest *request, GstCLOp **op, GError **error)
 {
@@ -55,6 +70,7 @@ new_op_for (GstCLImageFilter *self, const GstCLFilterValues *values,
       (gst_cl_region_spec_is_set (rules->regions) ||
           gst_cl_region_spec_is_set (rules->roi_type)))
     selection.areas = self->selector.areas;
+  selection.has_matte = !whole && expects_matte (self, request);
   *op = gst_cl_stencil_op_new (&request->params, &request->input.layout,
       info.colorimetry.range, fields, &values->settings, &selection,
       request->previous, error);
@@ -90,8 +106,11 @@ new_op_or_fallback (GstCLImageFilter *self, const GstCLFilterValues *wanted,
     { FALSE, TRUE, "Until then, frames are filtered whole." },
     { TRUE, TRUE, "The last good filter stays, on whole frames." },
   };
-  const gboolean has_changed =
-      wanted->serial != self->good.serial || wanted->mask != self->good.mask;
+  const gboolean has_changed = wanted->serial != self->good.serial ||
+      wanted->mask != self->good.mask ||
+      (request->previous != NULL && !self->filters_whole &&
+          self->has_matte_pad !=
+              (gst_cl_stencil_op_get_matte (request->previous) != NULL));
   const guint n_attempts =
       has_changed || self->filters_whole ? G_N_ELEMENTS (attempts) : 1;
   g_autoptr (GError) refusal = NULL;
@@ -131,6 +150,72 @@ gst_cl_image_filter_new_op (GstCLBaseTransform *element,
   if (request->is_query)
     return new_op_for (self, &wanted, FALSE, request, op, error);
   return new_op_or_fallback (self, &wanted, request, op, error);
+}
+
+static gboolean
+gst_cl_image_filter_prepare_op (GstCLBaseTransform *base, GstCLOp *op,
+    GstBuffer *input, GError **error)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+  GstCLMatte *matte = gst_cl_stencil_op_get_matte (op);
+
+  return matte == NULL ||
+      gst_cl_matte_input_load (&self->matte, op, matte,
+          self->selector.is_in_doubt, base->job_queue, error);
+}
+
+static GstPad *
+gst_cl_image_filter_request_new_pad (GstElement *element,
+    GstPadTemplate *template, const gchar *name, const GstCaps *caps)
+{
+  g_atomic_int_set (&GST_CL_IMAGE_FILTER (element)->matte_pad_is_unnamed,
+      name == NULL);
+  return GST_ELEMENT_CLASS (parent_class)
+      ->request_new_pad (element, template, name, caps);
+}
+
+/* A link that the sink pad refuses goes to the matte pad without a word, and
+ * then no frame would ever come. */
+static gboolean
+gst_cl_image_filter_check_side_input (GstCLBaseTransform *base, GstCaps *caps,
+    GstBuffer *buffer, GError **error)
+{
+  GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (base);
+  g_autoptr (GstCaps) frames = gst_pad_get_pad_template_caps (sinkpad);
+
+  if (buffer != NULL || gst_pad_is_linked (sinkpad) ||
+      !g_atomic_int_get (&GST_CL_IMAGE_FILTER (base)->matte_pad_is_unnamed) ||
+      gst_caps_can_intersect (caps, frames))
+    return gst_cl_matte_input_check (caps, buffer, error);
+
+  g_set_error_literal (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+      "Tensors of uint8 can only be a matte, and there is nothing to filter. "
+      "To filter them, convert them with matrixparse type=float32.");
+  return FALSE;
+}
+
+/* Without a matte, a frame is filtered whole. */
+static gboolean
+gst_cl_image_filter_has_side_default (GstCLBaseTransform *base)
+{
+  return TRUE;
+}
+
+static gboolean
+gst_cl_image_filter_set_side_inputs (GstCLBaseTransform *base,
+    const GstCLSideInput *inputs, guint n_inputs)
+{
+  GstCLImageFilter *self = GST_CL_IMAGE_FILTER (base);
+
+  if (self->has_matte_pad != (n_inputs > 0))
+    gst_cl_base_transform_mark_changed (base);
+  self->has_matte_pad = n_inputs > 0;
+  self->has_paired = TRUE;
+  if (n_inputs > 0)
+    gst_cl_matte_input_set (&self->matte, inputs->sample);
+  else
+    gst_cl_matte_input_clear (&self->matte);
+  return TRUE;
 }
 
 static void
@@ -215,6 +300,8 @@ gst_cl_image_filter_stop (GstCLBaseTransform *base)
   gst_cl_matrix_property_unload (&self->mask);
   gst_cl_filter_values_clear (&self->good);
   gst_cl_region_selector_reset (&self->selector);
+  gst_cl_matte_input_clear (&self->matte);
+  self->has_paired = FALSE;
 }
 
 static void
@@ -252,6 +339,14 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
   transform_class->start = gst_cl_image_filter_start;
   transform_class->stop = gst_cl_image_filter_stop;
   transform_class->new_op = gst_cl_image_filter_new_op;
+  transform_class->prepare_op = gst_cl_image_filter_prepare_op;
+  transform_class->check_side_input = gst_cl_image_filter_check_side_input;
+  transform_class->has_side_default = gst_cl_image_filter_has_side_default;
+  transform_class->set_side_inputs = gst_cl_image_filter_set_side_inputs;
+  gst_cl_base_transform_class_add_side_pad (transform_class, GST_CL_MATTE_PAD,
+      GST_CL_MATTE_CAPS);
+  GST_ELEMENT_CLASS (klass)->request_new_pad =
+      gst_cl_image_filter_request_new_pad;
 }
 
 static void

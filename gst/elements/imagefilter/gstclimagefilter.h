@@ -4,6 +4,7 @@
 
 #include "gst/elements/base/gstclmatrixproperty.h"
 #include "gstclfilters.h"
+#include "gstclmatteinput.h"
 #include "gstclregionselector.h"
 
 /* All properties at one moment. It holds a reference to what it points to. */
@@ -41,9 +42,15 @@ struct _GstCLImageFilter
   gboolean filters_whole;
   gboolean is_in_frame;
   GstCLRegionSelector selector;
+  GstCLMatteInput matte;
+  /* The next frame has a matte pad, or had one when it was paired. */
+  gboolean has_matte_pad;
+  gboolean has_paired;
 
   /* Atomic. The latest buffer's flag, for streams that mix both kinds. */
   gint frame_is_interlaced;
+  /* Atomic. The matte pad was picked by a link that named no pad. */
+  gint matte_pad_is_unnamed;
 };
 
 /* gstclfilterproperties.c */

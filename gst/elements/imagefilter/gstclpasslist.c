@@ -24,6 +24,8 @@ typedef struct
   GstCLPlaneFilter filters[GST_CL_MAX_SAMPLE_PLANES];
   /* The planes before this one are filtered, and the others are idle. */
   guint first_idle;
+  /* The filter is a blur under a matte, which its own pass applies. */
+  gboolean is_matted_blur;
   /* The bit of the alpha lane that weights the colours, or 0. */
   guint alpha_mask;
   /* A later pass overwrites the alpha that the first pass wrote. */
@@ -96,6 +98,10 @@ choose_kernel (PassList *self, GstCLKernelFamily family, gboolean sweeping)
 
   self->is_separable = filter == GST_CL_FILTER_KIND_WEIGHTED ||
       filter == GST_CL_FILTER_KIND_UNWEIGHTED;
+  if (self->is_matted_blur) {
+    self->kind = GST_CL_STENCIL_SEPARABLE;
+    return;
+  }
   if (self->is_separable)
     self->fixed = !sweeping && taps <= MAX_FIXED_TAPS;
   else if (filter == GST_CL_FILTER_KIND_WINDOW)
@@ -123,6 +129,14 @@ choose_kernel (PassList *self, GstCLKernelFamily family, gboolean sweeping)
         self->is_separable ? GST_CL_STENCIL_SEPARABLE : GST_CL_STENCIL_WINDOW;
 }
 
+static gboolean
+has_transparent_border (const PassList *self)
+{
+  return self->settings->border == GST_CL_BORDER_BLACK &&
+      self->settings->components == GST_CL_COMPONENTS_ALL &&
+      self->alpha_mask != 0 && self->kind != GST_CL_STENCIL_BLOCKS;
+}
+
 /* @later is the number of filters that follow this one. */
 static GstCLStencilPass
 new_filter_pass (const PassList *self, const gchar *source, guint later,
@@ -139,6 +153,8 @@ new_filter_pass (const PassList *self, const gchar *source, guint later,
   pass.is_separable = self->is_separable;
   pass.ranks = self->code.ranks;
   pass.fixed = self->fixed;
+  pass.uses_matte = self->is_matted_blur;
+  pass.fades_alpha = self->is_matted_blur && has_transparent_border (self);
   if (pass.kind != GST_CL_STENCIL_BLOCKS)
     pass.border = border;
   pass.needed_everywhere =
@@ -240,10 +256,7 @@ copy_alpha (PassList *self, GstCLPassBuffer from)
 static void
 add_alpha (PassList *self)
 {
-
-  if (self->settings->border == GST_CL_BORDER_BLACK &&
-      self->settings->components == GST_CL_COMPONENTS_ALL &&
-      self->kind != GST_CL_STENCIL_BLOCKS) {
+  if (has_transparent_border (self)) {
     self->filters[0].keep = 0xf & ~self->alpha_mask;
     self->alpha_mask = 0;
     add_filter (self, self->code.sources[0], 0, GST_CL_PASS_BUFFER_INPUT,
@@ -280,7 +293,7 @@ add_filters (PassList *self)
       : self->sample_layout->n_planes;
   add_filter (self, sources[0], 0, GST_CL_PASS_BUFFER_INPUT,
       GST_CL_PASS_BUFFER_OUTPUT, end);
-  if (self->alpha_mask != 0)
+  if (self->alpha_mask != 0 && !self->is_matted_blur)
     add_alpha (self);
   return end;
 }
@@ -300,28 +313,53 @@ can_limit_first_pass (const PassList *self)
       !(pass->kind == GST_CL_STENCIL_BLOCKS && self->selection->invert);
 }
 
+/* Returns a pass that brings the input back into the output, in all samples of
+ * the planes before @end. */
+static GstCLStencilPass
+new_last_pass (const PassList *self, guint end)
+{
+  GstCLStencilPass pass = new_pass (self, GST_CL_PASS_BUFFER_INPUT,
+      GST_CL_PASS_BUFFER_OUTPUT, 0, end);
+
+  for (guint i = 0; i < end; i++) {
+    GArray *coefficients = pass.filters[i].coefficients;
+
+    g_array_index (coefficients, gfloat, GST_CL_COEFFICIENT_GAIN) =
+        (gfloat) self->selection->feather;
+    pass.filters[i] =
+        (GstCLPlaneFilter){ .taps = { 1, 1 }, .coefficients = coefficients };
+  }
+  return pass;
+}
+
+/* Adds a last pass that applies the matte to the planes that have changed. */
+static void
+add_mix (PassList *self)
+{
+  guint end = self->sample_layout->n_planes;
+
+  while (end > 1 && self->filters[end - 1].keep == 0xf)
+    end--;
+
+  GstCLStencilPass pass = new_last_pass (self, end);
+  pass.kind = GST_CL_STENCIL_MIX;
+  pass.ranks = FALSE;
+  pass.uses_alpha = pass.uses_matte = TRUE;
+  add_pass (self, pass);
+}
+
 /* Adds a last pass that restores the input outside the regions. */
 static void
 add_restore (PassList *self)
 {
   const GstCLSelection *selection = self->selection;
-  const guint n_planes = self->sample_layout->n_planes;
-  GstCLStencilPass pass = new_pass (self, GST_CL_PASS_BUFFER_INPUT,
-      GST_CL_PASS_BUFFER_OUTPUT, 0, n_planes);
+  GstCLStencilPass pass = new_last_pass (self, self->sample_layout->n_planes);
 
   pass.restores = TRUE;
   pass.invert_regions = selection->invert;
   if (gst_cl_selection_needs_blending (selection)) {
     pass.kind = GST_CL_STENCIL_BLEND;
     pass.uses_alpha = TRUE;
-  }
-  for (guint i = 0; i < n_planes; i++) {
-    GArray *coefficients = pass.filters[i].coefficients;
-
-    g_array_index (coefficients, gfloat, GST_CL_COEFFICIENT_GAIN) =
-        (gfloat) selection->feather;
-    pass.filters[i] =
-        (GstCLPlaneFilter){ .taps = { 1, 1 }, .coefficients = coefficients };
   }
   add_pass (self, pass);
 }
@@ -333,7 +371,8 @@ gst_cl_pass_list_new (const GstCLSampleLayout *sample_layout,
 {
   const guint n_planes = sample_layout->n_planes;
   const gint alpha_lane = gst_cl_sample_layout_alpha_lane (sample_layout);
-  const gboolean has_regions = selection->areas != NULL;
+  const gboolean has_regions =
+      selection->areas != NULL && !selection->has_matte;
   PassList self = {
     .sample_layout = sample_layout,
     .settings = settings,
@@ -344,6 +383,7 @@ gst_cl_pass_list_new (const GstCLSampleLayout *sample_layout,
     .passes = g_array_new (FALSE, FALSE, sizeof (GstCLStencilPass)),
   };
 
+  self.is_matted_blur = selection->has_matte && self.code.blurs;
   if (self.code.averages && alpha_lane >= 0)
     self.alpha_mask = 1U << alpha_lane;
   g_array_set_clear_func (self.passes,
@@ -370,6 +410,8 @@ gst_cl_pass_list_new (const GstCLSampleLayout *sample_layout,
     first->invert_regions = selection->invert;
   } else if (has_regions) {
     add_restore (&self);
+  } else if (selection->has_matte && !self.is_matted_blur) {
+    add_mix (&self);
   }
 
   for (guint i = 0; i < n_planes; i++)

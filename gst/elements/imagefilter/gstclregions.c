@@ -247,7 +247,6 @@ void
 gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
     const GstCLBand *band, gboolean has_blocks, guint block_size)
 {
-  const gboolean is_confined = gst_cl_selection_is_confined (selection);
   const GArray *areas = selection->areas;
   const guint *size = band->frame->planes[0].size;
   const GstCLFrameBox frame = { .end = { size[0], size[1] } };
@@ -259,33 +258,36 @@ gst_cl_region_list_fill (GstCLRegionList *list, const GstCLSelection *selection,
 
   for (guint i = 0; areas != NULL && i < areas->len; i++)
     add_area (&self, &g_array_index (areas, GstCLRoi, i),
-        has_blocks && is_confined);
-  if (has_blocks && !is_confined)
-    add_blocks (gridded, band, frame, frame,
-        block_size != 0 ? block_size : DEFAULT_BLOCK_SIZE, 1);
+        has_blocks && gst_cl_selection_filters_areas (selection));
   g_array_sort (list->entries, compare_tops);
   g_array_sort (feathers, compare_blocks);
   g_array_sort (gridded, compare_blocks);
 
   list->n_selected = list->entries->len;
-  list->n_grids = feathers->len + gridded->len;
+  if (has_blocks && !gst_cl_selection_is_confined (selection))
+    add_blocks (list->entries, band, frame, frame,
+        block_size != 0 ? block_size : DEFAULT_BLOCK_SIZE, 1);
+  g_array_append_vals (list->entries, feathers->data, feathers->len);
+  g_array_append_vals (list->entries, gridded->data, gridded->len);
+  list->n_grids = list->entries->len - list->n_selected;
   for (guint i = 0; i < list->n_selected; i++)
     g_array_index (list->entries, GstCLFilterRegion, i).first_part +=
         (cl_int) (list->n_selected + list->n_grids);
-  g_array_append_vals (list->entries, feathers->data, feathers->len);
-  g_array_append_vals (list->entries, gridded->data, gridded->len);
   g_array_append_vals (list->entries, parts->data, parts->len);
 }
 
 guint
 gst_cl_regions_largest_block (const GstCLSampleLayout *frame,
-    gboolean in_regions, guint block_size)
+    const GstCLSelection *selection, guint block_size)
 {
-  if (block_size == 0 && in_regions)
-    return automatic_block_size (clamp_block_size (frame, G_MAXUINT)) +
-        MIN_AUTOMATIC_BLOCK - 1;
-  return clamp_block_size (frame,
+  const guint of_frame = clamp_block_size (frame,
       block_size != 0 ? block_size : DEFAULT_BLOCK_SIZE);
+
+  if (block_size != 0 || !gst_cl_selection_filters_areas (selection))
+    return of_frame;
+  return MAX (of_frame,
+      automatic_block_size (clamp_block_size (frame, G_MAXUINT)) +
+          MIN_AUTOMATIC_BLOCK - 1);
 }
 
 static gboolean

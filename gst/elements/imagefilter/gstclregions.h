@@ -15,8 +15,8 @@ typedef enum
 
 typedef struct
 {
-  /* An array of GstCLRoi. If it is NULL, the whole frame is filtered, whatever
-   * the other members say. */
+  /* An array of GstCLRoi. If it is NULL and there is no matte, the whole frame
+   * is filtered, whatever the other members say. */
   GArray *areas;
   /* Added on each side, as a fraction of the length. */
   gdouble margin;
@@ -24,6 +24,9 @@ typedef struct
   GstCLRegionShape shape;
   /* The width in pixels, outside a shape, over which the filter fades out. */
   guint feather;
+  /* A matte selects too. Filters then cover the whole frame, and the areas only
+   * add to the matte. */
+  gboolean has_matte;
 } GstCLSelection;
 
 /* In luma pixels, relative to the corner of a band. */
@@ -33,7 +36,7 @@ typedef struct
   cl_int end[2];
 } GstCLPixelBox;
 
-/* Matches Region in kernels/stencil/stencil-tile.cl, which explains the
+/* Matches Region in kernels/stencil/regions.cl, which explains the
  * members. */
 typedef struct
 {
@@ -65,11 +68,18 @@ typedef struct
   guint n_grids;
 } GstCLRegionList;
 
-/* Whether only the inside of the areas is filtered. */
+/* Whether the inside of the areas is filtered, rather than kept. */
+static inline gboolean
+gst_cl_selection_filters_areas (const GstCLSelection *selection)
+{
+  return selection->areas != NULL && !selection->invert;
+}
+
+/* Whether nothing else is filtered. */
 static inline gboolean
 gst_cl_selection_is_confined (const GstCLSelection *selection)
 {
-  return selection->areas != NULL && !selection->invert;
+  return gst_cl_selection_filters_areas (selection) && !selection->has_matte;
 }
 
 /* Whether @selection has other edges than sharp rectangles. */
@@ -77,7 +87,7 @@ static inline gboolean
 gst_cl_selection_needs_blending (const GstCLSelection *selection)
 {
   return selection->shape != GST_CL_REGION_SHAPE_RECTANGLE ||
-      selection->feather != 0;
+      selection->feather != 0 || selection->has_matte;
 }
 
 /* Replaces the entries of @list with the regions of @selection that touch
@@ -86,10 +96,9 @@ void gst_cl_region_list_fill (GstCLRegionList *list,
     const GstCLSelection *selection, const GstCLBand *band, gboolean has_blocks,
     guint block_size);
 
-/* The side of the largest block that pixelate can use on @frame, with regions
- * if @in_regions is set. */
+/* The side of the largest block that pixelate can use on @frame. */
 guint gst_cl_regions_largest_block (const GstCLSampleLayout *frame,
-    gboolean in_regions, guint block_size);
+    const GstCLSelection *selection, guint block_size);
 
 /* Returns how many of the first @count @regions, counted from the start, do not
  * overlap each other. */

@@ -194,8 +194,10 @@ gst_cl_region_selector_select (GstCLRegionSelector *selector,
   update_history (selector, current, geometry.uncropped, time, rules->hold);
 
   g_array_set_size (selector->areas, 0);
-  if (!has_read_all || !gst_cl_region_rules_check (rules, NULL) ||
-      n_listed + selector->history->len > GST_CL_MAX_REGIONS) {
+  selector->is_in_doubt = !has_read_all ||
+      !gst_cl_region_rules_check (rules, NULL) ||
+      n_listed + selector->history->len > GST_CL_MAX_REGIONS;
+  if (selector->is_in_doubt) {
     select_whole_frame (selector, rules, layout);
     return TRUE;
   }

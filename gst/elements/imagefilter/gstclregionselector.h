@@ -33,6 +33,8 @@ typedef struct
   GArray *history;
   /* The size of the frame that their coordinates refer to. */
   guint history_size[2];
+  /* The current frame is to be filtered whole, whatever a matte says. */
+  gboolean is_in_doubt;
   gboolean has_warned;
 } GstCLRegionSelector;
 

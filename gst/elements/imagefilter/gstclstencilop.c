@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclstencilop.h"
 
+#include "gst/cl/memory/gstclscratch.h"
 #include "gstclinputimages.h"
 #include "gstclpasslist.h"
 
@@ -8,12 +9,6 @@
 #define SPILL_BUDGET ((guint64) 64 << 20)
 /* Kernels count samples and rows in an int, halo and tile included. */
 #define MAX_SIDE (1 << 30)
-
-typedef struct
-{
-  cl_mem buffer;
-  guint64 size;
-} Scratch;
 
 typedef struct
 {
@@ -29,9 +24,9 @@ typedef struct
   GArray *passes;
   /* NULL when sampling buffers. */
   GstCLInputImages *images;
-  Scratch spill;
+  GstCLScratch spill;
   /* The intermediate buffers between passes, and their planes. */
-  Scratch scratch[GST_CL_N_PASS_BUFFERS][GST_CL_MAX_SAMPLE_PLANES];
+  GstCLScratch scratch[GST_CL_N_PASS_BUFFERS][GST_CL_MAX_SAMPLE_PLANES];
   GstCLPlane places[GST_CL_N_PASS_BUFFERS][GST_CL_MAX_SAMPLE_PLANES];
 
   GstCLSelection selection;
@@ -39,6 +34,8 @@ typedef struct
   /* Of the band being queued. */
   GstCLRegionList regions;
   GstCLConstantBuffer *region_buffer;
+  /* NULL unless the selection has one. */
+  GstCLMatte *matte;
 } StencilOp;
 
 static gboolean
@@ -53,6 +50,10 @@ list_regions (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
   GstCLSelection selection = self->selection;
   GArray *entries = self->regions.entries;
   g_autoptr (GArray) stand_in = NULL;
+
+  /* A matte has its own list, so only blocks then need this one. */
+  if (selection.has_matte && !self->has_blocks)
+    return TRUE;
 
   /* Without a region, some kernels would not be launched. */
   if (commands->is_warm_up && selection.areas != NULL) {
@@ -133,6 +134,16 @@ open_field (StencilOp *self, GstCLPassBuffer place, const GstCLPlane *planes,
 }
 
 static gboolean
+enqueue_shares (StencilOp *self, GstCLCommands *commands, GstCLPassRun *run,
+    GError **error)
+{
+  for (guint i = 0; i < self->band.n_planes; i++)
+    run->shares[i] = gst_cl_matte_get_shares (self->matte, i);
+  return gst_cl_matte_enqueue (self->matte, commands, &self->selection,
+      self->op.band_start, run->field, error);
+}
+
+static gboolean
 enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     const GstCLPlane *output, GError **error)
 {
@@ -147,7 +158,8 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     if (!open_field (self, GST_CL_PASS_BUFFER_INPUT, input, run.field, commands,
             error) ||
         !open_field (self, GST_CL_PASS_BUFFER_OUTPUT, output, run.field,
-            commands, error))
+            commands, error) ||
+        (self->matte != NULL && !enqueue_shares (self, commands, &run, error)))
       return FALSE;
     for (guint i = 0; i < self->passes->len; i++) {
       if (!run_pass (self, &g_array_index (self->passes, GstCLStencilPass, i),
@@ -172,9 +184,10 @@ stencil_op_free (GstCLOp *op)
 
   for (guint place = 0; place < GST_CL_N_PASS_BUFFERS; place++) {
     for (guint i = 0; i < GST_CL_MAX_SAMPLE_PLANES; i++)
-      g_clear_pointer (&self->scratch[place][i].buffer, clReleaseMemObject);
+      gst_cl_scratch_clear (&self->scratch[place][i]);
   }
-  g_clear_pointer (&self->spill.buffer, clReleaseMemObject);
+  gst_cl_scratch_clear (&self->spill);
+  g_clear_pointer (&self->matte, gst_cl_matte_free);
   g_clear_pointer (&self->images, gst_cl_input_images_free);
   g_clear_pointer (&self->passes, g_array_unref);
   g_clear_pointer (&self->selection.areas, g_array_unref);
@@ -183,30 +196,10 @@ stencil_op_free (GstCLOp *op)
   g_free (self);
 }
 
-/* Gives @scratch at least @size bytes, those of @previous if they will do. */
-static gboolean
-reserve (Scratch *scratch, guint64 size, const Scratch *previous,
-    GstCLContext *context, GError **error)
-{
-  if (size <= scratch->size)
-    return TRUE;
-
-  g_clear_pointer (&scratch->buffer, clReleaseMemObject);
-  if (previous->size >= size) {
-    *scratch = *previous;
-    clRetainMemObject (scratch->buffer);
-  } else {
-    *scratch =
-        (Scratch){ gst_cl_context_new_buffer (context, size, error), size };
-  }
-  return scratch->buffer != NULL;
-}
-
 static gboolean
 reserve_target (StencilOp *self, const GstCLStencilPass *pass,
     const StencilOp *previous, GstCLContext *context, GError **error)
 {
-
   for (guint i = pass->first_plane; i < pass->end_plane; i++) {
     const GstCLSamplePlane *plane = &self->band.planes[i];
     const gsize size[2] = { plane->size[0],
@@ -220,9 +213,9 @@ reserve_target (StencilOp *self, const GstCLStencilPass *pass,
         (row + GST_CL_SECTOR_SIZE) * rows <= context->device.limits.max_alloc;
     const gsize stride =
         gst_cl_round_up (row, can_pad ? GST_CL_SECTOR_SIZE : quad_size);
-    Scratch *scratch = &self->scratch[pass->to.buffer][i];
+    GstCLScratch *scratch = &self->scratch[pass->to.buffer][i];
 
-    if (!reserve (scratch, stride * rows,
+    if (!gst_cl_scratch_grow (scratch, stride * rows,
             &previous->scratch[pass->to.buffer][i], context, error))
       return FALSE;
     self->places[pass->to.buffer][i] =
@@ -247,7 +240,7 @@ build_passes (StencilOp *self, const GstCLPlanParams *plan_params,
 
     if (!gst_cl_stencil_pass_build (pass, &self->op, plan_params, replaced,
             error) ||
-        !reserve (&self->spill,
+        !gst_cl_scratch_grow (&self->spill,
             gst_cl_stencil_pass_get_spill_size (pass, budget), &previous->spill,
             context, error) ||
         (pass->to.buffer != GST_CL_PASS_BUFFER_OUTPUT &&
@@ -289,7 +282,7 @@ measure_halo (StencilOp *self, const GArray *passes, GstCLBorder border)
 
   if (self->has_blocks) {
     axes[0].halo = axes[1].halo = gst_cl_regions_largest_block (&self->frame,
-        gst_cl_selection_is_confined (&self->selection), self->block_size);
+        &self->selection, self->block_size);
   } else if (border == GST_CL_BORDER_WRAP) {
     axes[0].halo = band_layout->input.width;
     axes[1].wraps = TRUE;
@@ -312,6 +305,8 @@ cut_into_bands (StencilOp *self, const GstCLFilterSettings *settings,
   axes[1] = (GstCLBandAxis){ .size = band->height, .source = 1 };
   axes[2] = (GstCLBandAxis){ .size = band->batch, .source = 2 };
   band_layout->n_fields = self->frame.n_fields;
+  if (self->selection.has_matte)
+    band_layout->scratch_factor = gst_cl_matte_get_scratch_factor (band);
   measure_halo (self, passes, settings->border);
   if (!gst_cl_band_layout_fit (band_layout, limits,
           plan_params->constraints.in_bands, error))
@@ -407,5 +402,17 @@ gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
           !gst_cl_input_images_plan_copy (self->images, op, plan_params,
               error)))
     return NULL;
+  if (selection->has_matte) {
+    self->matte = gst_cl_matte_new (op, plan_params, &self->frame, &self->band,
+        old->matte, error);
+    if (self->matte == NULL)
+      return NULL;
+  }
   return g_steal_pointer (&op);
+}
+
+GstCLMatte *
+gst_cl_stencil_op_get_matte (GstCLOp *op)
+{
+  return ((StencilOp *) op)->matte;
 }

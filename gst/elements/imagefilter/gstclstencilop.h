@@ -5,7 +5,7 @@
 
 #include "gst/cl/jobs/gstclop.h"
 #include "gstclfilters.h"
-#include "gstclregions.h"
+#include "gstclmatte.h"
 
 /* @layout is video with the colour @range, or float32 matrices. With @fields,
  * frames are two interleaved fields. @settings must have passed
@@ -20,3 +20,6 @@ GstCLOp *gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
     const GstCLLayout *layout, GstVideoColorRange range, gboolean fields,
     const GstCLFilterSettings *settings, const GstCLSelection *selection,
     const GstCLOp *previous, GError **error);
+
+/* NULL unless the selection has a matte. */
+GstCLMatte *gst_cl_stencil_op_get_matte (GstCLOp *op);

@@ -3,7 +3,7 @@
 
 #include "gstclsources.h"
 
-#define ARGUMENTS_PER_PLANE 5
+#define ARGUMENTS_PER_PLANE 6
 #define SHARED_ARGUMENTS 7
 
 /* The geometry of one field of a plane, along the axes of the pass's source. */
@@ -114,13 +114,14 @@ build_options (const GstCLStencilPass *pass, guint ptx)
       "-DPLANES=%u -DCOPIES=%d -DCONFINED=%d -DINVERT_REGIONS=%d "
       "-DRANKS=%d -DPTX=%u -DFIXED_WINDOW=%d -DBORDER=%d -DFOLDS=%d "
       "-DSAMPLE_IMAGE=%d -DSOURCE_ALIGNED=%d -DIS_SEPARABLE=%d -DSHAPED=%d "
-      "-DALPHA_PLACE=%d",
+      "-DALPHA_PLACE=%d -DMATTE=%d -DFADES_ALPHA=%d",
       n_planes, copies, confined, pass->restores && pass->invert_regions,
       pass->ranks, ptx, pass->fixed, pass->border, exceeds_plane (pass),
       pass->from.is_image, pass->from.aligned, pass->is_separable,
       pass->is_shaped,
       pass->uses_alpha ? gst_cl_sample_layout_alpha_lane (pass->sample_layout)
-                       : -1);
+                       : -1,
+      pass->uses_matte, pass->fades_alpha);
   add_format_options (options, "SOURCE", &pass->from);
   add_format_options (options, "TARGET", &pass->to);
   return g_string_free (options, FALSE);
@@ -143,6 +144,7 @@ get_shape (const GstCLStencilPass *pass)
     .premultiplies = pass->uses_alpha,
     .from_image = pass->from.is_image,
     .has_regions = pass->restores,
+    .has_matte = pass->uses_matte,
     .scatters = pass->to.format.packing == GST_CL_PACKING_ALTERNATE,
   };
 
@@ -169,7 +171,8 @@ new_kernel (const GstCLStencilPass *pass, GstCLOp *op,
   const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_samples,
         gst_cl_source_arithmetic, gst_cl_source_alpha, gst_cl_source_sampling,
-        gst_cl_source_storing, gst_cl_source_stencil_tile,
+        gst_cl_source_storing, pass->uses_matte ? gst_cl_source_matte : NULL,
+        gst_cl_source_regions, gst_cl_source_stencil_tile,
         gst_cl_source_stencil_copy,
         pass->is_separable ? pass->sources[0] : NULL },
     .after = { pass->is_separable ? NULL : pass->sources[0], pass->sources[1],
@@ -343,7 +346,7 @@ group_cost (const GstCLStencilPass *pass, const GstCLPassRun *run)
 {
   const GstCLPlan *plan = &pass->kernel->plan;
   const guint *taps = pass->filters[pass->first_plane].taps;
-  guint64 cost = taps[0] + taps[1];
+  guint64 cost = (guint64) (taps[0] + taps[1]) * (pass->uses_matte ? 2 : 1);
 
   if (pass->kind == GST_CL_STENCIL_WINDOW)
     cost = (guint64) taps[0] * taps[1] *
@@ -429,6 +432,8 @@ gst_cl_stencil_pass_run (GstCLStencilPass *pass, GstCLCommands *commands,
     ADD_ARGUMENT (planes[i].offsets);
     ADD_ARGUMENT (planes[i].shape);
     ADD_ARGUMENT (planes[i].grid);
+    if (pass->uses_matte)
+      ADD_ARGUMENT (run->shares[i]);
   }
   ADD_ARGUMENT (coefficients);
   ADD_ARGUMENT (run->region_buffer);

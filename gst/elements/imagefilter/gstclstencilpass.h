@@ -49,6 +49,10 @@ typedef struct
   gboolean is_shaped;
   /* The kernel treats alpha separately from the colours, if there is alpha. */
   gboolean uses_alpha;
+  /* It mixes its result with the input, by the shares of a matte. */
+  gboolean uses_matte;
+  /* With a matte: a black border makes the result transparent. */
+  gboolean fades_alpha;
   /* The window's size is compiled in. */
   gboolean fixed;
   GstCLBorder border;
@@ -83,6 +87,8 @@ typedef struct
   /* Indexed by the plane of the sample layout, with the rows of that field. */
   const GstCLPlane *from;
   const GstCLPlane *to;
+  /* With a matte, the shares of each plane. */
+  cl_mem shares[GST_CL_MAX_SAMPLE_PLANES];
   /* The global buffer that replaces local memory, if the plan spills. */
   cl_mem spill;
   guint64 spill_size;

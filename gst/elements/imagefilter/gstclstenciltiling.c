@@ -34,7 +34,7 @@ reserve_tile_memory (const GstCLStencilShape *shape,
     const GstCLTileCandidate *candidate, guint64 quads, guint64 bare_quads,
     GstCLPlan *plan)
 {
-  const guint size = quad_size (shape, candidate);
+  const guint size = quad_size (shape, candidate) * (shape->has_matte ? 2 : 1);
   const guint64 bytes = gst_cl_round_up (quads * size, 4 * sizeof (gfloat));
 
   if (candidate->use_local) {
@@ -248,6 +248,7 @@ static const struct
       4, FALSE },
   [GST_CL_STENCIL_BLEND] = { "plane_blend", gst_cl_source_plane_blend, 16, 4,
       FALSE },
+  [GST_CL_STENCIL_MIX] = { "plane_mix", gst_cl_source_plane_mix, 8, 4, TRUE },
   [GST_CL_STENCIL_TO_IMAGE] = { "plane_to_image", gst_cl_source_plane_to_image,
       16, 4, FALSE },
 };
@@ -285,6 +286,7 @@ static const struct
   [GST_CL_STENCIL_COPY] = { describe_pointwise, 256, 256, 0 },
   [GST_CL_STENCIL_COPY_ALPHA] = { describe_pointwise, 128, 1024, 0 },
   [GST_CL_STENCIL_BLEND] = { describe_pointwise, 64, 64, 0 },
+  [GST_CL_STENCIL_MIX] = { describe_pointwise, 128, 1024, 0 },
   [GST_CL_STENCIL_TO_IMAGE] = { describe_pointwise, 64, 128, 0 },
 };
 
@@ -324,5 +326,7 @@ gst_cl_stencil_tiling (const GstCLStencilShape *shape,
                       : "A larger tile keeps fewer work-groups resident.",
     .useful_size = gst_cl_div_up (shape->width, 4),
     .smallest_local_size = kinds[kind].smallest_local_size,
+    .may_fill_local_memory =
+        shape->has_matte && limits->compute_capability >= 80,
   };
 }

@@ -17,6 +17,7 @@ typedef enum
   GST_CL_STENCIL_COPY,
   GST_CL_STENCIL_COPY_ALPHA,
   GST_CL_STENCIL_BLEND,
+  GST_CL_STENCIL_MIX,
   GST_CL_STENCIL_TO_IMAGE,
 } GstCLStencilKind;
 
@@ -46,6 +47,8 @@ typedef struct
   gboolean has_regions;
   /* Samples are stored one by one. */
   gboolean scatters;
+  /* A separable filter also sums the shares of a matte. */
+  gboolean has_matte;
 } GstCLStencilShape;
 
 GstCLTiling gst_cl_stencil_tiling (const GstCLStencilShape *shape,
