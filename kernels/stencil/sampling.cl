@@ -64,9 +64,10 @@ typedef struct
   /* The plane's subsampling, as plane_point() uses it. */
   int2 shift;
   int2 rounding;
-#if MATTE
-  global const float *shares;
-  /* A compile-time constant: a window holds the shares, and not the samples. */
+#if MATTE && CPU_FAMILY
+  /* fetch() weights samples by these shares or, with the compile-time constant
+   * @reads_shares, returns the shares themselves. */
+  global const float *matte;
   int reads_shares;
 #endif
 } Plane;
@@ -294,7 +295,7 @@ is_whole (Plane plane, int quad, int quads)
 }
 
 /* Loads a vector inside or outside the plane. A black border is applied later,
- * by samples_of(). If the caller passes a constant true as @whole, the compiler
+ * by values_of(). If the caller passes a constant true as @whole, the compiler
  * removes the code that loads single samples. */
 INLINE Fetched
 fetch_coded (PLANE_PARAMETERS, int quad, int y, bool whole)
@@ -328,7 +329,7 @@ samples_from (int quad)
  * border takes the alpha of the edge. So it darkens an opaque frame, and adds
  * nothing to a transparent one. */
 INLINE Lanes
-samples_of (Plane plane, Fetched fetched, int quad, int y)
+values_of (Plane plane, Fetched fetched, int quad, int y)
 {
   Lanes values = decode (fetched);
 
@@ -357,21 +358,19 @@ samples_of (Plane plane, Fetched fetched, int quad, int y)
   return to_window (values);
 }
 
-#if MATTE
+#if MATTE && CPU_FAMILY
 INLINE Lanes weighted_by_matte (Plane plane, Lanes samples, int quad, int y,
     bool whole);
-#define values_of(plane, fetched, quad, y, whole) \
-  weighted_by_matte (plane, samples_of (plane, fetched, quad, y), quad, y, \
-      whole)
 #else
-#define values_of(plane, fetched, quad, y, whole) \
-  samples_of (plane, fetched, quad, y)
+#define weighted_by_matte(plane, samples, quad, y, whole) (samples)
 #endif
 
 INLINE Lanes
 fetch (PLANE_PARAMETERS, int quad, int y, bool whole)
 {
-  return values_of (plane, fetch_coded (PLANE, quad, y, whole), quad, y, whole);
+  return weighted_by_matte (plane,
+      values_of (plane, fetch_coded (PLANE, quad, y, whole), quad, y), quad, y,
+      whole);
 }
 
 /* Prefetches a quad of the plane into a CPU's cache. */

@@ -203,7 +203,7 @@ filter_row (PLANE_PARAMETERS, int quad, int y, TILE_SPACE const VALUE *line,
     const Lanes centre = decode (fetch_coded (PLANE, at, y, whole));
 #if MATTE
     const Coded result = finish_blur (plane, totals[i], shares[i], centre,
-        fetch_shares (plane, at, y, whole));
+        fetch_shares (plane, plane.matte, at, y, whole));
 #else
     const Coded result = finish (plane,
         RESULT (totals[i], FACTORS (i), centre, GAIN (plane)), centre);
@@ -325,6 +325,9 @@ reads_only_opaque (Plane plane, Tile tile)
 INLINE void
 filter_tile (PLANE_PARAMETERS, Tile tile)
 {
+#if MATTE
+  plane.matte = tile.matte;
+#endif
   if (reads_only_opaque (plane, tile)) {
     plane.is_opaque = true;
     filter_lines (PLANE, tile);

@@ -10,17 +10,13 @@
  * load then feeds one multiply-add for each output, at any radius.
  *
  * With MATTE, the shares are filtered too, through a second tile in local
- * memory.
+ * memory, and the vertical pass is that of matte/matte-columns.cl.
  *
  * A separable filter's file comes before this one.
  */
 
 #define STENCIL_NAME separable_tiled
 #define PHASES 2
-
-#if !MATTE
-#define without_repeats(plane, lanes) (lanes)
-#endif
 
 #define STRIPS (TILE_HEIGHT / ITEM_HEIGHT)
 #define RUNS (TILE_WIDTH / ITEM_WIDTH)
@@ -67,7 +63,7 @@ turn_down (PLANE_PARAMETERS, int quad, int y, bool whole, int turn, bool full,
     if (full || turn + step < plane.taps_y) {
       const float weight = WEIGHTS (plane)[plane.taps_x + turn + step];
 
-      ring[step] = values_of (plane, coming[step], quad, y + step, whole);
+      ring[step] = values_of (plane, coming[step], quad, y + step);
       UNROLL
       for (int i = 0; i < ITEM_HEIGHT; i++)
         totals[i] = MERGE (totals[i],
@@ -96,7 +92,7 @@ filter_column (PLANE_PARAMETERS, int quad, int y, bool whole,
 
   UNROLL
   for (int i = 0; i < ITEM_HEIGHT; i++)
-    to[i * pitch] = without_repeats (plane, totals[i]);
+    to[i * pitch] = totals[i];
 }
 
 /* One turn of the horizontal pass, from quad @turn on. The window may start
@@ -154,6 +150,47 @@ filter_run (Plane plane, TILE_SPACE const Lanes *from, Lanes totals[ITEM_WIDTH])
       RING_QUADS, TURN_ACROSS, ITEM_WIDTH);
 }
 
+#if MATTE
+#define FILTER_COLUMN(quad, whole) \
+  filter_column_with_shares (PLANE, tile.matte, quad, y, whole, to, pitch)
+#else
+#define FILTER_COLUMN(quad, whole) \
+  filter_column (PLANE, quad, y, whole, to, pitch)
+#endif
+
+/* Whether the columns beyond the plane's sides are copies of those in its first
+ * and last quad, and these can be loaded whole. Loading single samples would
+ * hold up a whole work-group. */
+INLINE bool
+can_repeat_edges (Plane plane)
+{
+  return BORDER == CLAMP && plane.channels < 4 &&
+      (plane.size.x % 4 == 0 || (SOURCE_PACKING == DENSE && SOURCE_BITS == 8));
+}
+
+INLINE VALUE
+edge_sample (Plane plane, Values edge, int sample)
+{
+  const int lane = border_sample (plane, sample);
+
+  return lane & 2 ? (lane & 1 ? edge.w : edge.z) : (lane & 1 ? edge.y : edge.x);
+}
+
+/* Turns the filtered edge @column into the one for @quad. */
+INLINE void
+repeat_edge (Plane plane, int quad, TILE_SPACE Lanes *column, int pitch)
+{
+  ROLLED
+  for (int i = 0; i < ITEM_HEIGHT; i++) {
+    const Values edge = as_values (column[i * pitch]);
+
+    column[i * pitch] = as_lanes ((Values) (edge_sample (plane, edge, quad * 4),
+        edge_sample (plane, edge, quad * 4 + 1),
+        edge_sample (plane, edge, quad * 4 + 2),
+        edge_sample (plane, edge, quad * 4 + 3)));
+  }
+}
+
 INLINE void
 filter_columns (PLANE_PARAMETERS, Tile tile, TILE_SPACE Lanes *lines, int pitch)
 {
@@ -167,10 +204,20 @@ filter_columns (PLANE_PARAMETERS, Tile tile, TILE_SPACE Lanes *lines, int pitch)
     const int y = tile.top - plane.taps_y / 2 + row;
     TILE_SPACE Lanes *to = lines + row * pitch + column;
 
-    if (is_whole (plane, quad, 1))
-      filter_column (PLANE, quad, y, true, to, pitch);
-    else if ((quad - halo) * 4 < plane.size.x)
-      filter_column (PLANE, quad, y, false, to, pitch);
+    if ((quad - halo) * 4 >= plane.size.x)
+      continue;
+
+    const bool whole = is_whole (plane, quad, 1);
+    const bool repeats = !whole && can_repeat_edges (plane);
+    if (whole || repeats)
+      FILTER_COLUMN (repeats ? clamp (quad, 0, (plane.size.x - 1) / 4) : quad,
+          true);
+    else
+      FILTER_COLUMN (quad, false);
+    if (repeats)
+      repeat_edge (plane, quad, to, pitch);
+    if (repeats && MATTE)
+      repeat_edge (plane, quad, to + TILE_HEIGHT * pitch, pitch);
   }
 }
 
@@ -209,7 +256,7 @@ filter_rows (PLANE_PARAMETERS, Tile tile, TILE_SPACE const Lanes *lines,
 
 #if MATTE
       results[i] = finish_blur (plane, totals[i], shares[i], centre,
-          fetch_shares (plane, quad + i, tile.top + row, whole));
+          fetch_shares (plane, tile.matte, quad + i, tile.top + row, whole));
 #else
       results[i] =
           finish (plane, RESULT_OF (totals[i], centre, GAIN (plane)), centre);
@@ -227,13 +274,8 @@ filter_tile (PLANE_PARAMETERS, Tile tile)
    * different banks of local memory. */
   const int pitch = (TILE_WIDTH + 2 * halo_quads (plane)) | 1;
 
-  if (tile.phase == 1) {
+  if (tile.phase == 0)
+    filter_columns (PLANE, tile, lines, pitch);
+  else
     filter_rows (PLANE, tile, lines, pitch);
-    return;
-  }
-  filter_columns (PLANE, tile, lines, pitch);
-#if MATTE
-  plane.reads_shares = true;
-  filter_columns (PLANE, tile, lines + TILE_HEIGHT * pitch, pitch);
-#endif
 }

@@ -83,9 +83,6 @@ complete_plane (Plane plane, PlaneArguments given,
   plane.rounding = (int2) (given.grid.s2, given.grid.s3);
   plane.from = given.source + given.offsets.x;
   plane.to = given.target + given.offsets.y;
-#if MATTE
-  plane.shares = given.shares;
-#endif
 
   /* Only tensors come in batches. */
   if (SOURCE_BITS == 32 && TARGET_BITS == 32) {
@@ -141,6 +138,9 @@ run_tile (PLANE_PARAMETERS, PlaneArguments given,
   if (!place_tile (plane, given, tile))
     return;
 
+#if MATTE
+  tile->matte = given.shares;
+#endif
 #if CONFINED
   if (tile->phase == 0 && !copies)
     tile->found = find_regions (plane, *tile);

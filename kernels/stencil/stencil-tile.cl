@@ -36,6 +36,8 @@ typedef struct
   int own_region;
   /* With CONFINED, the result of find_regions(). */
   int2 found;
+  /* With MATTE, the shares of the plane. */
+  global const float *matte;
 } Tile;
 
 /* Converts a @point of the frame to a pixel and a row of a subsampled plane,

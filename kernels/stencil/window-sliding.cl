@@ -99,7 +99,7 @@ filter_block (PLANE_PARAMETERS, int left, int top)
 
   UNROLL
   for (int i = 0; i < HELD_ACROSS * HELD_DOWN; i++)
-    held[i] = samples_of (plane, fetched[i], left - REACH_X + i % HELD_ACROSS,
+    held[i] = values_of (plane, fetched[i], left - REACH_X + i % HELD_ACROSS,
         top - REACH_Y + i / HELD_ACROSS);
   UNROLL
   for (int i = 0; i < ITEM_WIDTH * ITEM_HEIGHT; i++) {

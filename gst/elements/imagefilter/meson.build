@@ -30,6 +30,7 @@ kernel_names += [
   'stencil/filters/filter-roberts.cl',
   'stencil/filters/filter-shape.cl',
   'stencil/filters/filter-sharpen.cl',
+  'stencil/matte/matte-columns.cl',
   'stencil/matte/matte-load.cl',
   'stencil/matte/matte-shares.cl',
   'stencil/matte/matte.cl',

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Functions for filters under a matte. This file follows storing.cl.
  *
- * plane.shares has a float for each pixel of the plane, in rows that are padded
+ * tile.matte has a float for each pixel of the plane, in rows that are padded
  * to four: its share of the filter, from 0 to 1. The output is the input, mixed
  * with that much of the filter's result.
  *
@@ -16,12 +16,12 @@
 /* Returns the shares of the vector at @quad, whose pixels may lie outside the
  * plane. @whole is as for fetch_coded(). */
 INLINE Lanes
-fetch_shares (Plane plane, int quad, int y, bool whole)
+fetch_shares (Plane plane, global const float *matte, int quad, int y, bool whole)
 {
   const int width = plane.size.x >> plane.channels / 2;
   const int first = quad * (4 / plane.channels);
   global const float *row =
-      plane.shares + (long) border (y, plane.size.y) * ((width + 3) & ~3);
+      matte + (long) border (y, plane.size.y) * ((width + 3) & ~3);
 
 #if LANES == 4
   if (plane.channels == 4)
@@ -51,27 +51,39 @@ fetch_shares (Plane plane, int quad, int y, bool whole)
 #endif
 }
 
-/* Returns what a window holds for the @samples at @quad. */
+/* An infinity that has no share must not become a NaN. */
 INLINE Lanes
-weighted_by_matte (Plane plane, Lanes samples, int quad, int y, bool whole)
+weight_samples (Lanes samples, Lanes shares)
 {
-  const Lanes shares = fetch_shares (plane, quad, y, whole);
+  return SOURCE_BITS == 32 ? choose (shares > 0, shares * samples, 0.0f)
+                           : shares * samples;
+}
 
+/* Returns what the second sum takes of the @samples at @quad. */
+INLINE Lanes
+shares_to_sum (Plane plane, Lanes samples, Lanes shares, int quad, int y)
+{
 #if FADES_ALPHA
   const uint count = (uint) y < plane.size.y ? plane.size.x : 0;
 
-  if (plane.reads_shares)
-    return join_alpha (shares,
-        choose (AS (VECTOR (uint), samples_from (quad)) < count,
-            shares * samples, 0.0f));
+  return join_alpha (shares,
+      choose (AS (VECTOR (uint), samples_from (quad)) < count, shares * samples,
+          0.0f));
+#else
+  return shares;
 #endif
-  if (plane.reads_shares)
-    return shares;
-  /* An infinity that has no share must not become a NaN. */
-  if (SOURCE_BITS == 32)
-    return choose (shares > 0, shares * samples, 0.0f);
-  return shares * samples;
 }
+
+#if CPU_FAMILY
+INLINE Lanes
+weighted_by_matte (Plane plane, Lanes samples, int quad, int y, bool whole)
+{
+  const Lanes shares = fetch_shares (plane, plane.matte, quad, y, whole);
+
+  return plane.reads_shares ? shares_to_sum (plane, samples, shares, quad, y)
+                            : weight_samples (samples, shares);
+}
+#endif
 
 /* The lanes of one pixel have the same sum of shares. Using only the first of
  * them lets a GPU's compiler drop the work for the others. */
@@ -88,9 +100,6 @@ one_share_a_pixel (Plane plane, Lanes sums)
   return sums;
 #endif
 }
-
-#define without_repeats(plane, lanes) \
-  ((plane).reads_shares ? one_share_a_pixel (plane, lanes) : (lanes))
 
 /* Mixes @shares of @filtered into @input. Colours are weighted by alpha. */
 INLINE Lanes

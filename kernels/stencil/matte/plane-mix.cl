@@ -38,13 +38,13 @@ read_target (Plane plane, int quad, int y, bool whole)
 }
 
 INLINE void
-mix_vector (PLANE_PARAMETERS, int quad, int y, bool whole)
+mix_vector (PLANE_PARAMETERS, Tile tile, int quad, int y, bool whole)
 {
   const Lanes input = decode (fetch_coded (PLANE, quad, y, whole));
 
   store (plane, quad, y,
       encode (mix_by_matte (input, read_target (plane, quad, y, whole),
-          fetch_shares (plane, quad, y, whole))));
+          fetch_shares (plane, tile.matte, quad, y, whole))));
 }
 
 INLINE void
@@ -53,8 +53,8 @@ filter_tile (PLANE_PARAMETERS, Tile tile)
   FOR_EACH_VECTOR (tile, quad, y)
   {
     if (quad * 4 + LANES <= plane.size.x)
-      mix_vector (PLANE, quad, y, true);
+      mix_vector (PLANE, tile, quad, y, true);
     else
-      mix_vector (PLANE, quad, y, false);
+      mix_vector (PLANE, tile, quad, y, false);
   }
 }
