@@ -57,6 +57,7 @@ compile (GstCLTiledKernel *kernel, const GstCLPlanParams *params,
   cl_int status;
 
   append_texts (text, sources->before, G_N_ELEMENTS (sources->before));
+  append_texts (text, &plan->prelude, 1);
   append_texts (text, &plan->source, 1);
   append_texts (text, sources->after, G_N_ELEMENTS (sources->after));
 

@@ -19,7 +19,7 @@ typedef struct
  * options. Any member may be NULL. */
 typedef struct
 {
-  const gchar *before[12];
+  const gchar *before[11];
   const gchar *after[3];
   const gchar *options;
   GstCLPatchFunc patch_binary;

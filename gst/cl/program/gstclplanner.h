@@ -34,6 +34,8 @@ typedef struct
   /* The kernel function, and the source that defines it. */
   const gchar *kernel;
   const gchar *source;
+  /* NULL, or a source that goes right before that one. */
+  const gchar *prelude;
 
   /* The block of the output that one work-group computes, and the block that
    * one work-item computes at a time. The kernel is built with these five as

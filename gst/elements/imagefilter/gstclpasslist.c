@@ -287,7 +287,8 @@ add_filters (PassList *self)
   }
 
   /* Idle planes share the filter's launch if its tiles suit them. */
-  const guint end = self->sample_image || self->kind == GST_CL_STENCIL_CHUNKS ||
+  const guint end = self->sample_image || self->is_matted_blur ||
+          self->kind == GST_CL_STENCIL_CHUNKS ||
           self->kind == GST_CL_STENCIL_BLOCKS
       ? self->first_idle
       : self->sample_layout->n_planes;

@@ -80,6 +80,8 @@ best_item_width (const GstCLStencilShape *shape, const GstCLLimits *limits)
 {
   if (shape->scatters)
     return 1;
+  if (shape->has_matte && shape->channels < 4)
+    return gst_cl_has_few_registers (limits) ? 2 : 4;
   if (shape->ranks || shape->from_image || gst_cl_has_few_registers (limits))
     return 4;
   return shape->fixed && shape->rows < 9 ? 4 : 8;
@@ -94,6 +96,8 @@ describe_separable_gpu (const GstCLStencilShape *shape,
 
   plan->kernel = "separable_tiled";
   plan->source = gst_cl_source_separable_tiled;
+  plan->prelude = shape->has_matte ? gst_cl_source_matte_passes
+                                   : gst_cl_source_separable_passes;
   /* Only the left and right halo is stored, so tiles are wide and short. Tiles
    * in global memory are wider still, because their window is too. */
   if (!candidate->forced && !candidate->use_local)
@@ -112,6 +116,11 @@ describe_separable_gpu (const GstCLStencilShape *shape,
   plan->item_height = MIN (plan->tile_height,
       gst_cl_has_few_registers (candidate->limits) && may_be_small ? 4 : 8);
   set_group_size (candidate, plan->item_height, plan);
+  /* The last work-items filter the halo's columns, rather than a second round
+   * of a few. That pays where a column is twice the work. */
+  if (shape->has_matte && shape->channels < 4 && !candidate->forced &&
+      plan->tile_width == 128)
+    plan->tile_width -= 16;
   reserve_tile_memory (shape, candidate,
       (guint64) ((plan->tile_width + 2 * halo_quads (shape)) | 1) *
           plan->tile_height,

@@ -16,7 +16,8 @@
 /* Returns the shares of the vector at @quad, whose pixels may lie outside the
  * plane. @whole is as for fetch_coded(). */
 INLINE Lanes
-fetch_shares (Plane plane, global const float *matte, int quad, int y, bool whole)
+fetch_shares (Plane plane, global const float *matte, int quad, int y,
+    bool whole)
 {
   const int width = plane.size.x >> plane.channels / 2;
   const int first = quad * (4 / plane.channels);
