@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The product's own code: its operations through bridge.c, and its elements
-through pipeline.c."""
+through pipeline.c and resident.c."""
 
 import json
 import os
 import subprocess
 import tempfile
+from contextlib import suppress
 from ctypes import (CDLL, c_char_p, c_double, c_int, c_size_t, c_uint,
                     c_uint64, c_void_p, create_string_buffer)
 from pathlib import Path
@@ -161,15 +162,47 @@ class Product:
         contender.verify = lambda result, _: np.array_equal(result, source)
         return contender
 
+    def file_of(self, array):
+        """In a folder of its own, which lasts as long as the case."""
+        folder = tempfile.TemporaryDirectory()
+        self.cleanups.append(folder.cleanup)
+        path = Path(folder.name, "in")
+        array.tofile(path)
+        return path
+
+    def resident(self, name, elements, caps, source, sets, least_frames,
+                 side=(), environment=None):
+        """Times the one of `elements` that is named "timed", on frames that
+        stay on its device. The result is the last frame's bytes. `side` is a
+        request pad's name, its caps, and an array of `sets` buffers for it."""
+        given = self.file_of(source)
+        got = given.with_name("out")
+        further = [*side[:2], self.file_of(side[2])] if side else []
+        process = subprocess.Popen(
+            [self.folder / "tests/benchmarks/resident", caps, elements, given,
+             got, str(sets), *further], bufsize=0, stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**self.environment, **(environment or {})})
+        self.cleanups.append(process.communicate)
+
+        def timed(count):
+            with suppress(BrokenPipeError):
+                process.stdin.write(b"%d\n" % max(count, least_frames))
+            answer = process.stdout.readline()
+            if not answer:
+                raise Failure(
+                    f"Its process ended with status {process.wait()}.")
+            return float(answer)
+
+        return Contender(name, timed, lambda: np.fromfile(got, np.uint8))
+
     def pipeline(self, name, elements, caps, source, like, options="",
                  frames=lambda count: max(count, 12), figure="frame",
                  environment=dict):
         """`frames` gives the length of a run, `figure` names what counts of
         it, and `environment` gives each run its further variables."""
-        folder = tempfile.TemporaryDirectory()
-        self.cleanups.append(folder.cleanup)
-        given, got = Path(folder.name, "in"), Path(folder.name, "out")
-        source.tofile(given)
+        given = self.file_of(source)
+        got = given.with_name("out")
 
         def timed(count):
             run = subprocess.run(
