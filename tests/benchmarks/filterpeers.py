@@ -3,6 +3,7 @@
 
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from ctypes import Structure, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
 
@@ -70,6 +71,62 @@ def opencv(product, frame, spec, sets):
         f"{cv2.__version__}, " + (f"{cv2.getNumThreads()} threads"
                                   if product.is_cpu() else "OpenCL"),
         references.is_coarsely_equal if spec.name == "gaussian" else None)]
+
+
+def opencv_background_blur(product, planes, subject, spec):
+    """Blurs `planes` where the matte `subject` is dark. OpenCV filters floats
+    on one thread, so the blurs run side by side."""
+    cv2 = product.is_cpu() and opencv_for(product)
+    if not cv2:
+        return []
+    pool = ThreadPoolExecutor(cv2.getNumThreads())
+    product.cleanups.append(pool.shutdown)
+    # Each channel is a picture of its own, since those of a plane share their
+    # weights. Every array is allocated once.
+    work = [{name: np.empty((plane.shape[2], *plane.shape[:2]), kind)
+             for name, kind in [("given", "u1"), ("weighted", "f4"),
+                                ("sums", "f4"), ("mixed", "u1")]}
+            | {name: np.empty(plane.shape[:2], "f4")
+               for name in ("share", "total")} for plane in planes]
+    outputs = [np.empty_like(plane) for plane in planes]
+
+    def blur(source, target, least=0.0):
+        step = len(planes[0]) // len(source)
+        weights = cv2.getGaussianKernel(2 * -(-spec.radius // step) + 1,
+                                        spec.sigma / step, cv2.CV_32F)
+        cv2.sepFilter2D(source, -1, weights, weights, target, delta=least,
+                        borderType=cv2.BORDER_REPLICATE)
+
+    def start(plane, background, given, weighted, sums, share, total, **_):
+        cv2.resize(background, share.shape[::-1], share)
+        # The small sum keeps 0/0 out of the subject.
+        jobs = [pool.submit(blur, share, total, 1e-20)]
+        cv2.split(plane, list(given))
+        for channel, source, target in zip(given, weighted, sums):
+            cv2.multiply(channel, share, source, dtype=cv2.CV_32F)
+            jobs.append(pool.submit(blur, source, target))
+        return jobs
+
+    def finish(output, given, weighted, sums, mixed, share, total):
+        cv2.divide(share, total, total)
+        for channel, rest, blurred, target in zip(given, weighted, sums,
+                                                  mixed):
+            cv2.subtract(channel, rest, rest, dtype=cv2.CV_32F)
+            cv2.accumulateProduct(blurred, total, rest)
+            cv2.convertScaleAbs(rest, target)
+        cv2.merge(list(mixed), output)
+
+    def step(_):
+        background = 1 - subject / np.float32(255)
+        started = [start(plane, background, **arrays)
+                   for plane, arrays in zip(planes, work)]
+        for jobs, output, arrays in zip(started, outputs, work):
+            for job in jobs:
+                job.result()
+            finish(output, **arrays)
+
+    return [Contender("OpenCV", repeat(step), lambda: np.append(*outputs),
+                      f"{cv2.__version__}, {cv2.getNumThreads()} threads")]
 
 
 class NppPair(Structure):
