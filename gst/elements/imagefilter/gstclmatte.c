@@ -284,7 +284,7 @@ gst_cl_matte_new (GstCLOp *op, const GstCLPlanParams *plan_params,
 {
   static const Program load = { "matte_load", gst_cl_source_matte_load, 4, 1 };
   static const Program shares = { "matte_shares", gst_cl_source_matte_shares,
-    16, 8 };
+    32, 16 };
   const guint *shift = band->planes[band->n_planes - 1].shift;
   g_autoptr (GstCLMatte) self = g_new0 (GstCLMatte, 1);
   /* For a warm-up, which has no matte. */

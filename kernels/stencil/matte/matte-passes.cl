@@ -41,11 +41,11 @@ turn_down (PLANE_PARAMETERS, global const float *matte, int quad, int y,
   }
   UNROLL
   for (int step = 0; step < ITEM_HEIGHT; step++) {
-#if XBRK
+    /* One check saves half of what the last turn would waste. */
     if (!is_first && step == ITEM_HEIGHT / 2 &&
         turn + step >= plane.taps_y + ITEM_HEIGHT - 1)
       break;
-#endif
+
     const Lanes samples = values_of (plane, coming[step], quad, y + step);
     const Lanes weighted = weight_samples (samples, shares[step]);
     const Lanes summed =

@@ -43,7 +43,8 @@ typedef struct
 INLINE Taps
 find_taps (long start, long step, int index, int count)
 {
-  const long at = clamp (start + step * index, 0L, (long) (count - 1) << 32);
+  const long at =
+      LESSER (GREATER (start + step * index, 0), (long) (count - 1) << 32);
   const int first = at >> 32;
 
   return (Taps){ first, LESSER (first + 1, count - 1), (uint) at * 0x1p-32f };
@@ -125,7 +126,7 @@ matte_shares (global const float *restrict matte, int2 matte_size,
     const int2 found =
         find_regions (regions, n_regions, place, left, place.corner.y + top);
     Taps across[4];
-    int loaded = -1;
+    int loaded = -2;
     float4 above = 0;
     float4 below = 0;
 
@@ -145,8 +146,10 @@ matte_shares (global const float *restrict matte, int2 matte_size,
             find_taps (place.start.y, place.step.y, row, matte_size.y);
 
         if (down.first != loaded) {
-          above = interpolate_row (matte + (long) down.first * matte_size.x,
-              across, !invert);
+          above = down.first == loaded + 1
+              ? below
+              : interpolate_row (matte + (long) down.first * matte_size.x,
+                    across, !invert);
           below = interpolate_row (matte + (long) down.second * matte_size.x,
               across, !invert);
           loaded = down.first;
