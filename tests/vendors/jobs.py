@@ -34,6 +34,7 @@ QUICK = {
     "convolve mask 5x5 GRAY8", "dilate mask 3x3 GRAY8", "box radius=40 RGBA",
     "sobel sampling=image RGBA", "kernel xBGR",
     "pixelate regions=100,100,300,200 region-shape=ellipse RGBA",
+    "gaussian sigma=10 matte NV12", "sobel matte RGBA",
     "box border=black components=all ARGB", "open radius=1 NV12",
     "convert NV12 to RGBA", "convert RGBA to NV12",
     "convert NV12 to NV12 1920 lanczos", "convert RGBA to RGBA 64 bilinear",
@@ -127,6 +128,11 @@ def filters():
             "open radius=13 regions=100,100,300,200",
             "gaussian border=black components=color"), ("RGBA", "NV12")):
         yield job(settings, name, is_strict=False)
+    for settings, name in product(("gaussian sigma=10", "box", "sobel"),
+                                  ("RGBA", "NV12", "P010_10LE")):
+        yield Job(f"{settings} matte {name}",
+                  f"climagefilter name=it filter={settings} "
+                  "fakesrc ! it.sink_matte", picture(name))
     yield Job("kernel xBGR", 'clkernel source="kernel void k (write_only '
               "image2d_t d, uint i, read_only image2d_t s) { write_imagef (d, "
               '(int2) 0, read_imagef (s, (int2) 0)); }"', picture("xBGR"),

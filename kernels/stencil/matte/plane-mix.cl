@@ -24,7 +24,12 @@ read_target (Plane plane, int quad, int y, bool whole)
     for (int i = 0; i < LANES; i++)
       samples[i] =
           *target_at (plane, LESSER (quad * 4 + i, plane.size.x - 1), y);
+      /* As in join_samples(). */
+#if LANES == 4
+    codes = (VECTOR (STORED)) (samples[0], samples[1], samples[2], samples[3]);
+#else
     codes = LOAD (private, STORED, LANES, samples);
+#endif
   }
 
 #if TARGET_BITS == 32
