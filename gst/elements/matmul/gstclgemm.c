@@ -181,8 +181,9 @@ plan_portably (GstCLGemm *self, const GstCLPlanParams *plan_params,
   return plan_kernel (self, plan_params, GST_CL_MATMUL_TILED, b, error);
 }
 
-static gboolean
-plan_reduction (GstCLGemm *self, const GstCLPlanParams *plan_params,
+GstCLTiledKernel *
+gst_cl_gemm_new_helper (const GstCLGemm *self,
+    const GstCLPlanParams *plan_params, const GstCLTiling *tiling,
     const GstCLPackShape *b, GError **error)
 {
   g_autofree gchar *options = describe_numbers (self, b, FALSE);
@@ -193,9 +194,7 @@ plan_reduction (GstCLGemm *self, const GstCLPlanParams *plan_params,
   GstCLPlanParams any_tile = *plan_params;
 
   any_tile.constraints.tile_size = 0;
-  self->reduce = gst_cl_tiled_kernel_new (&any_tile,
-      &gst_cl_matmul_reduce_tiling, &sources, error);
-  return self->reduce != NULL;
+  return gst_cl_tiled_kernel_new (&any_tile, tiling, &sources, error);
 }
 
 gboolean
@@ -205,8 +204,11 @@ gst_cl_gemm_plan (GstCLGemm *self, const GstCLPlanParams *plan_params,
   if (!plan_on_tensor_cores (self, plan_params, precision, b) &&
       !plan_portably (self, plan_params, b, error))
     return FALSE;
-  return GST_CL_MATMUL_PLAN (&self->kernel->plan)->splits == 1 ||
-      plan_reduction (self, plan_params, b, error);
+  if (GST_CL_MATMUL_PLAN (&self->kernel->plan)->splits == 1)
+    return TRUE;
+  self->reduce = gst_cl_gemm_new_helper (self, plan_params,
+      &gst_cl_matmul_reduce_tiling, b, error);
+  return self->reduce != NULL;
 }
 
 void
@@ -214,8 +216,19 @@ gst_cl_gemm_clear (GstCLGemm *self)
 {
   g_clear_pointer (&self->kernel, gst_cl_tiled_kernel_free);
   g_clear_pointer (&self->reduce, gst_cl_tiled_kernel_free);
-  g_clear_pointer (&self->partial.buffer, clReleaseMemObject);
   gst_cl_packer_clear (&self->a_copy);
+}
+
+void
+gst_cl_gemm_convert (const GstCLGemm *self, gpointer sums,
+    const gdouble *numbers, gsize count, gdouble scale)
+{
+  for (gsize i = 0; i < count; i++) {
+    if (self->shape.sum_size == 8)
+      ((gdouble *) sums)[i] = numbers[i] * scale;
+    else
+      ((gfloat *) sums)[i] = (gfloat) (numbers[i] * scale);
+  }
 }
 
 typedef union
@@ -241,7 +254,7 @@ reduce (GstCLGemm *self, GstCLCommands *commands, guint splits,
   const guint run = self->reduce->plan.tile_width;
   const Alpha alpha = alpha_of (self);
   const GstCLKernelArg arguments[] = {
-    GST_CL_KERNEL_ARG (cl_mem, self->partial.buffer),
+    GST_CL_KERNEL_ARG (cl_mem, self->store->partial_sums.buffer),
     GST_CL_KERNEL_ARG (cl_mem, c->buffer),
     GST_CL_KERNEL_ARG (cl_ulong, c->offset / shape->data_size),
     GST_CL_KERNEL_ARG (cl_mem, self->bias),
@@ -286,6 +299,8 @@ gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
     GError **error)
 {
   const GstCLMatmulShape *shape = &self->shape;
+  GstCLScratchBuffer *a_copy = &self->store->a_copy;
+  GstCLScratchBuffer *partial = &self->store->partial_sums;
   const gboolean copies_a = self->a_copy.kernel != NULL;
   const gboolean is_split = self->reduce != NULL;
   const guint k = copies_a ? self->a_copy.shape.packing.width : shape->k;
@@ -294,10 +309,11 @@ gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
       is_split ? gst_cl_round_up (gst_cl_div_up (k, planned), SPAN_GRAIN) : k;
   const guint splits = gst_cl_div_up (k, span);
 
-  if (copies_a && !gst_cl_packer_enqueue (&self->a_copy, commands, a, error))
+  if (copies_a &&
+      !gst_cl_packer_enqueue (&self->a_copy, commands, a, a_copy, error))
     return FALSE;
   if (is_split &&
-      !gst_cl_scratch_reserve (&self->partial, self->context,
+      !gst_cl_scratch_reserve (partial, self->context,
           shape->batch * splits * shape->m * shape->n * shape->sum_size, error))
     return FALSE;
 
@@ -305,13 +321,12 @@ gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
   const guint64 b_step = b->batch > 1 ? gst_cl_pack_shape_get_count (b) : 0;
   const Alpha alpha = alpha_of (self);
   const GstCLKernelArg arguments[] = {
-    GST_CL_KERNEL_ARG (cl_mem,
-        copies_a ? self->a_copy.packed.buffer : a->buffer),
+    GST_CL_KERNEL_ARG (cl_mem, copies_a ? a_copy->buffer : a->buffer),
     GST_CL_KERNEL_ARG (cl_ulong, copies_a ? 0 : a->offset / shape->data_size),
-    GST_CL_KERNEL_ARG (cl_mem, self->b.packed.buffer),
+    GST_CL_KERNEL_ARG (cl_mem, self->packed_b),
     GST_CL_KERNEL_ARG (cl_ulong, first_entry * b_step),
     GST_CL_KERNEL_ARG (cl_ulong, b_step),
-    GST_CL_KERNEL_ARG (cl_mem, is_split ? self->partial.buffer : c->buffer),
+    GST_CL_KERNEL_ARG (cl_mem, is_split ? partial->buffer : c->buffer),
     GST_CL_KERNEL_ARG (cl_ulong, is_split ? 0 : c->offset / shape->data_size),
     GST_CL_KERNEL_ARG (cl_mem, self->bias),
     { shape->sum_size, &alpha },

@@ -80,10 +80,13 @@ gst_cl_matmul_set_side_inputs (GstCLBaseTransform *base,
 
   if (sample != (self->streamed_b != NULL ? self->streamed_b->sample : NULL)) {
     g_clear_pointer (&self->streamed_b, gst_cl_matrix_b_unref);
-    if (sample != NULL)
+    self->streamed_b = gst_cl_matmul_audio_find_b (self->audio, sample);
+    if (sample != NULL && self->streamed_b == NULL)
       self->streamed_b = gst_cl_matrix_b_new_from_sample (sample);
     gst_cl_base_transform_mark_changed (base);
   }
+  gst_cl_matmul_audio_set_changes (self->audio,
+      n_inputs > 0 ? inputs->changes : NULL);
   if (sample != NULL || n_inputs == 0 || inputs->has_ended ||
       gst_cl_matmul_has_side_default (base))
     return TRUE;
@@ -128,9 +131,8 @@ static GstCaps *
 gst_cl_matmul_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *a_caps, GstCaps *other)
 {
-  GstCaps *caps =
-      gst_cl_matmul_problem_negotiate (&GST_CL_MATMUL (base)->problem, a_caps,
-          base->srcpad, NULL);
+  GstCLMatmul *self = GST_CL_MATMUL (base);
+  GstCaps *caps = gst_cl_matmul_negotiate (self, &self->problem, a_caps, NULL);
 
   gst_caps_unref (other);
   return caps != NULL ? caps : gst_caps_new_empty ();
@@ -171,8 +173,19 @@ static GstFlowReturn
 gst_cl_matmul_transform (GstBaseTransform *base, GstBuffer *a,
     GstBuffer *product)
 {
-  /* With a bias, silence is not silent any more. */
-  if (GST_CL_MATMUL (base)->settings.bias != NULL)
+  GstCLMatmul *self = GST_CL_MATMUL (base);
+  const gsize frame_size = self->problem.params.input.planes[0].stride;
+  g_autoptr (GError) error = NULL;
+
+  if (self->problem.media == GST_CL_MEDIA_AUDIO &&
+      !gst_cl_matmul_schedule_audio (self, gst_buffer_get_size (a) / frame_size,
+          &error)) {
+    gst_cl_base_transform_post_error (&self->parent, error);
+    return GST_FLOW_ERROR;
+  }
+  /* With a bias, which may be fading out, silence is not silent any more. */
+  if (self->settings.bias != NULL ||
+      gst_cl_matmul_audio_get_schedule (self->audio) != NULL)
     GST_BUFFER_FLAG_UNSET (product, GST_BUFFER_FLAG_GAP);
   if (gst_buffer_n_memory (product) == 0)
     return GST_FLOW_OK;
@@ -238,6 +251,8 @@ gst_cl_matmul_sink_event (GstBaseTransform *base, GstEvent *event)
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
     event = segment_in_time (event);
+  if (GST_EVENT_IS_SERIALIZED (event))
+    gst_cl_matmul_audio_follow_event (self->audio, event);
   /* After a device failure, its jobs would fail all later ones. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     gst_cl_matrix_loader_clear (&self->loader);
@@ -253,6 +268,8 @@ gst_cl_matmul_src_event (GstBaseTransform *base, GstEvent *event)
 {
   GstFormat format = GST_FORMAT_TIME;
 
+  if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE)
+    g_atomic_int_set (&GST_CL_MATMUL (base)->downstream_has_changed, TRUE);
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
     gst_event_parse_seek (event, NULL, &format, NULL, NULL, NULL, NULL, NULL);
   if (format == GST_FORMAT_TIME)
@@ -315,6 +332,7 @@ gst_cl_matmul_finalize (GObject *object)
 {
   gst_cl_matrix_property_clear (&GST_CL_MATMUL (object)->matrix);
   gst_cl_matrix_property_clear (&GST_CL_MATMUL (object)->bias);
+  gst_cl_matmul_audio_free (GST_CL_MATMUL (object)->audio);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
@@ -354,6 +372,7 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   transform_class->choose_settings = gst_cl_matmul_choose_settings;
   transform_class->commit_settings = gst_cl_matmul_commit_settings;
   transform_class->check_side_input = gst_cl_matmul_check_side_input;
+  transform_class->get_side_span = gst_cl_matmul_get_side_span;
   transform_class->has_side_default = gst_cl_matmul_has_side_default;
   transform_class->set_side_inputs = gst_cl_matmul_set_side_inputs;
   /* Upstream then makes the next A while downstream waits for a product. */
@@ -366,6 +385,7 @@ static void
 gst_cl_matmul_init (GstCLMatmul *self)
 {
   gst_cl_matmul_init_properties (self);
+  self->audio = gst_cl_matmul_audio_new ();
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), FALSE);
   gst_base_transform_set_gap_aware (GST_BASE_TRANSFORM (self), TRUE);
 }

@@ -53,6 +53,17 @@ read_audio (GstCLMatmulProblem *problem, const GstStructure *structure,
   return TRUE;
 }
 
+gsize
+gst_cl_matmul_get_frame_size (const GstCaps *caps)
+{
+  const GstStructure *structure = gst_caps_get_structure (caps, 0);
+  GstCLMatmulProblem problem = { 0 };
+
+  return is_audio (structure) && read_audio (&problem, structure, NULL)
+      ? problem.params.input.planes[0].stride
+      : 0;
+}
+
 static gboolean
 read_a (GstCLMatmulProblem *problem, const GstCaps *caps, GError **error)
 {
@@ -221,6 +232,15 @@ gst_cl_matmul_problem_init (GstCLMatmulProblem *problem, const GstCaps *a_caps,
     problem->product.dimensions[1] = problem->product.dimensions[0];
   problem->product.dimensions[0] = params->n;
   return gst_matrix_info_check_size (&problem->product, error);
+}
+
+/* With integer audio, B is float32 at least. */
+GstMatrixType
+gst_cl_matmul_problem_get_b_type (const GstCLMatmulProblem *problem)
+{
+  return problem->params.type < GST_MATRIX_TYPE_FLOAT16
+      ? GST_MATRIX_TYPE_FLOAT32
+      : problem->params.type;
 }
 
 static guint64

@@ -65,6 +65,13 @@ gboolean gst_cl_matmul_problem_init (GstCLMatmulProblem *problem,
     const GstCaps *a_caps, const GstCLMatrixB *b,
     const GstCLMatmulSettings *settings, GError **error);
 
+/* The type whose range B has to fit. */
+GstMatrixType gst_cl_matmul_problem_get_b_type (
+    const GstCLMatmulProblem *problem);
+
+/* The bytes in a frame of fixed audio @caps, or 0 for any others. */
+gsize gst_cl_matmul_get_frame_size (const GstCaps *caps);
+
 /* The fixed caps of the product that the peer of @srcpad takes. */
 GstCaps *gst_cl_matmul_problem_negotiate (const GstCLMatmulProblem *problem,
     const GstCaps *a_caps, GstPad *srcpad, GError **error);

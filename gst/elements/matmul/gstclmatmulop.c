@@ -1,24 +1,29 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclmatmulop.h"
 
-#include "gst/cl/memory/gstclconstantbuffer.h"
-#include "gstclgemm.h"
+#include <string.h>
+
+#include "gstclfadepass.h"
 #include "gstclsources.h"
 
 #define COLORS 3
+/* After this many runs, the shape of A no longer counts as changing. */
+#define RUNS_TO_SETTLE 16
 
+/* Reference-counted. */
 typedef struct
 {
   GstCLOp op;
   GstCLOp loader;
+  GstCLTileConstraints constraints;
   GstCLMatmulParams params;
   /* For a frame, it runs the colour kernel. */
   GstCLGemm gemm;
-  /* What a bias of 1 is in the numbers of the result. */
-  gdouble full_scale;
-  /* @gemm borrows the cl_mem of @bias_buffer. */
   GBytes *bias;
-  GstCLConstantBuffer *bias_buffer;
+  guint runs;
+  /* With any_rows. The schedule is borrowed, and may be NULL. */
+  GstCLFadePass *fade;
+  const GstCLSchedule *schedule;
 } MatmulOp;
 
 static const GstCLLimits *
@@ -27,14 +32,22 @@ limits_of (const MatmulOp *self)
   return &self->gemm.context->device.limits;
 }
 
+static GstCLPackedB *
+get_packed_b (MatmulOp *self)
+{
+  return gst_cl_matmul_store_get_b (self->gemm.store, &self->gemm.b.shape);
+}
+
+/* Gives the product the buffers of its B and its bias. */
 static gboolean
-update_bias (MatmulOp *self, GstCLCommands *commands, GError **error)
+bind_weights (MatmulOp *self, GstCLCommands *commands, GError **error)
 {
   gsize size;
   gconstpointer numbers = g_bytes_get_data (self->bias, &size);
 
-  self->gemm.bias = gst_cl_constant_buffer_update (self->bias_buffer, numbers,
-      size, commands, error);
+  self->gemm.packed_b = get_packed_b (self)->packed.buffer;
+  self->gemm.bias = gst_cl_constant_buffer_update (self->gemm.store->bias,
+      numbers, size, commands, error);
   return self->gemm.bias != NULL;
 }
 
@@ -44,9 +57,18 @@ enqueue_product (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
 {
   MatmulOp *self = (MatmulOp *) op;
 
-  return update_bias (self, commands, error) &&
-      gst_cl_gemm_enqueue (&self->gemm, commands, input, op->band_start[1],
-          output, error);
+  if (++self->runs == RUNS_TO_SETTLE)
+    op->input.size_varies = self->params.any_rows;
+  if (!bind_weights (self, commands, error) ||
+      (self->fade != NULL &&
+          !gst_cl_fade_pass_warm_up (self->fade, &self->gemm, commands, input,
+              output, error)))
+    return FALSE;
+  return self->schedule != NULL
+      ? gst_cl_fade_pass_enqueue (self->fade, &self->gemm, self->schedule,
+            op->band_start[0], commands, input, output, error)
+      : gst_cl_gemm_enqueue (&self->gemm, commands, input, op->band_start[1],
+            output, error);
 }
 
 static gboolean
@@ -55,7 +77,7 @@ enqueue_colors (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
 {
   MatmulOp *self = (MatmulOp *) op;
 
-  if (!update_bias (self, commands, error))
+  if (!bind_weights (self, commands, error))
     return FALSE;
 
   const GstCLLayout *frame = &op->input.layout;
@@ -67,7 +89,7 @@ enqueue_colors (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     GST_CL_KERNEL_ARG (cl_mem, output->buffer),
     GST_CL_KERNEL_ARG (cl_ulong, output->offset),
     GST_CL_KERNEL_ARG (cl_ulong, output->stride),
-    GST_CL_KERNEL_ARG (cl_mem, self->gemm.b.packed.buffer),
+    GST_CL_KERNEL_ARG (cl_mem, self->gemm.packed_b),
     GST_CL_KERNEL_ARG (cl_mem, self->gemm.bias),
     GST_CL_KERNEL_ARG (cl_float, (cl_float) self->gemm.alpha),
     GST_CL_KERNEL_ARG (cl_uint,
@@ -95,8 +117,11 @@ enqueue_load (GstCLOp *loader, GstCLCommands *commands, const GstCLPlane *input,
 {
   MatmulOp *self =
       G_STRUCT_MEMBER_P (loader, -G_STRUCT_OFFSET (MatmulOp, loader));
+  GstCLPackedB *b = get_packed_b (self);
 
-  return gst_cl_packer_enqueue (&self->gemm.b, commands, input, error);
+  b->serial = 0;
+  return gst_cl_packer_enqueue (&self->gemm.b, commands, input, &b->packed,
+      error);
 }
 
 static void
@@ -109,15 +134,21 @@ describe (const GstCLOp *op, GstStructure *plan)
 }
 
 static void
-matmul_op_free (GstCLOp *op)
+matmul_op_clear (gpointer op)
 {
-  MatmulOp *self = (MatmulOp *) op;
+  MatmulOp *self = op;
 
   gst_cl_gemm_clear (&self->gemm);
   gst_cl_packer_clear (&self->gemm.b);
   g_clear_pointer (&self->bias, g_bytes_unref);
-  g_clear_pointer (&self->bias_buffer, gst_cl_constant_buffer_unref);
-  g_free (self);
+  g_clear_pointer (&self->fade, gst_cl_fade_pass_free);
+  gst_cl_matmul_store_unref (self->gemm.store);
+}
+
+static void
+matmul_op_free (GstCLOp *op)
+{
+  g_rc_box_release_full (op, matmul_op_clear);
 }
 
 /* A band is some rows of some entries. The shape becomes that of one band. */
@@ -131,7 +162,7 @@ split_into_bands (MatmulOp *self, gboolean always, GError **error)
   op->band_layout.axes[1] =
       (GstCLBandAxis){ .size = shape->batch, .source = 1 };
   op->band_layout.input_depth = shape->transpose_a ? shape->k : 0;
-  op->band_start[1] = 0;
+  op->band_start[0] = op->band_start[1] = 0;
   if (!gst_cl_band_layout_fit (&op->band_layout, limits_of (self), always,
           error))
     return FALSE;
@@ -171,9 +202,9 @@ plan_matrices (MatmulOp *self, const GstCLPlanParams *plan_params,
   op->input.alignment = self->gemm.a_alignment;
   op->output.alignment = self->gemm.c_alignment;
   op->input.size_varies = op->output.size_varies = params->any_rows;
-  self->full_scale = params->type == GST_MATRIX_TYPE_INT16 ? 0x1p15
-      : params->type == GST_MATRIX_TYPE_INT32              ? 0x1p31
-                                                           : 1;
+  self->gemm.full_scale = params->type == GST_MATRIX_TYPE_INT16 ? 0x1p15
+      : params->type == GST_MATRIX_TYPE_INT32                   ? 0x1p31
+                                                                : 1;
   return TRUE;
 }
 
@@ -202,7 +233,7 @@ plan_colors (MatmulOp *self, const GstCLPlanParams *plan_params,
   gst_cl_layout_init_video (&op->input.layout, &band);
   op->input.alignment = 4;
   op->output = op->input;
-  self->full_scale = (1U << format->depth[0]) - 1;
+  self->gemm.full_scale = (1U << format->depth[0]) - 1;
   b->packing = (GstCLPanelLayout){ .width = COLORS, .depth = COLORS };
 
   const GstCLTiling tiling = gst_cl_matmul_color_tiling (&band_layout->input);
@@ -274,17 +305,19 @@ gst_cl_matmul_op_new (const GstCLPlanParams *plan_params,
     /* A CPU would convert each of them many times over. */
     .widen = is_half && limits->family == GST_CL_FAMILY_CPU,
   };
-  MatmulOp *self = g_new0 (MatmulOp, 1);
+  MatmulOp *self = g_rc_box_new0 (MatmulOp);
   g_autoptr (GstCLOp) op = &self->op;
 
   op->describe = describe;
   op->free = matmul_op_free;
   op->loader = &self->loader;
   op->band_layout.input = params->input;
+  self->constraints = plan_params->constraints;
   self->params = *params;
   self->gemm = (GstCLGemm){ .context = plan_params->context,
     .type = params->type,
     .shape = shape,
+    .store = gst_cl_matmul_store_new (plan_params->context),
     .alpha = 1 };
   self->loader.enqueue = enqueue_load;
   self->loader.input.alignment = b.number_size;
@@ -301,17 +334,62 @@ gst_cl_matmul_op_new (const GstCLPlanParams *plan_params,
       !gst_cl_packer_init (&self->gemm.b, plan_params, &b, error))
     return NULL;
 
+  if (params->any_rows) {
+    self->fade = gst_cl_fade_pass_new (&self->gemm, plan_params, error);
+    if (self->fade == NULL)
+      return NULL;
+  }
+
   gst_cl_matmul_op_set_bias (op, NULL);
   op->plan = &self->gemm.kernel->plan;
 
   const GstCLTiledKernel *kernels[] = { self->gemm.kernel, self->gemm.reduce,
-    self->gemm.a_copy.kernel, self->gemm.b.kernel };
+    self->gemm.a_copy.kernel, self->gemm.b.kernel,
+    self->fade != NULL ? self->fade->kernel : NULL };
   for (guint i = 0; i < G_N_ELEMENTS (kernels); i++) {
     if (kernels[i] != NULL)
       op->max_group_size =
           MAX (op->max_group_size, kernels[i]->plan.group_size);
   }
   return g_steal_pointer (&op);
+}
+
+GstCLOp *
+gst_cl_matmul_op_ref (GstCLOp *op)
+{
+  return g_rc_box_acquire (op);
+}
+
+gboolean
+gst_cl_matmul_op_is_planned_for (const GstCLOp *op,
+    const GstCLPlanParams *plan_params, const GstCLMatmulParams *params)
+{
+  const MatmulOp *self = (const MatmulOp *) op;
+  const GstCLLayout *own = &self->params.input;
+  const GstCLLayout *a = &params->input;
+
+  return own->format == a->format && own->width == a->width &&
+      own->height == a->height && own->batch == a->batch &&
+      self->params.type == params->type && !params->any_rows &&
+      gst_cl_matmul_op_matches (op, params) &&
+      memcmp (&self->constraints, &plan_params->constraints,
+          sizeof self->constraints) == 0;
+}
+
+gboolean
+gst_cl_matmul_op_take_over (GstCLOp *op, GstCLOp *previous)
+{
+  GstCLGemm *gemm = &((MatmulOp *) op)->gemm;
+  GstCLGemm *old = &((MatmulOp *) previous)->gemm;
+
+  if (!gst_cl_pack_shape_has_same_input (&gemm->b.shape, &old->b.shape))
+    return FALSE;
+  gst_cl_matmul_store_unref (gemm->store);
+  gemm->store = gst_cl_matmul_store_ref (old->store);
+  /* The staging memory of the last matrix may do for this one too. */
+  op->input.size_varies = op->enqueue == enqueue_product;
+  ((MatmulOp *) op)->runs = 0;
+  return TRUE;
 }
 
 gboolean
@@ -337,6 +415,18 @@ gst_cl_matmul_op_get_loader (GstCLOp *op, GstMatrixType *type)
   return &self->loader;
 }
 
+guint64
+gst_cl_matmul_op_get_b_serial (GstCLOp *op)
+{
+  return get_packed_b ((MatmulOp *) op)->serial;
+}
+
+void
+gst_cl_matmul_op_set_b_serial (GstCLOp *op, guint64 serial)
+{
+  get_packed_b ((MatmulOp *) op)->serial = serial;
+}
+
 void
 gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha)
 {
@@ -351,25 +441,21 @@ gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias)
   const gsize size = gst_cl_round_up (shape->n, 4) * shape->sum_size;
   gpointer numbers = g_malloc0 (size);
 
-  for (guint i = 0; bias != NULL && i < shape->n; i++) {
-    if (shape->sum_size == 8)
-      ((gdouble *) numbers)[i] = bias[i] * self->full_scale;
-    else
-      ((gfloat *) numbers)[i] = (gfloat) (bias[i] * self->full_scale);
-  }
-
+  if (bias != NULL)
+    gst_cl_gemm_convert (&self->gemm, numbers, bias, shape->n,
+        self->gemm.full_scale);
   g_clear_pointer (&self->bias, g_bytes_unref);
   self->bias = g_bytes_new_take (numbers, size);
-  if (self->bias_buffer == NULL)
-    self->bias_buffer = gst_cl_constant_buffer_new (self->gemm.context);
 }
 
 gboolean
-gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows, GError **error)
+gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows,
+    const GstCLSchedule *schedule, GError **error)
 {
   MatmulOp *self = (MatmulOp *) op;
   GstCLMatmulShape *shape = &self->gemm.shape;
 
+  self->schedule = schedule;
   shape->m = rows;
   gst_cl_layout_init_matrix (&op->band_layout.input, shape->k, rows, 1,
       shape->data_size);

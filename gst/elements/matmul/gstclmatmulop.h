@@ -8,6 +8,7 @@
 #pragma once
 
 #include "gst/cl/jobs/gstclop.h"
+#include "gst/elements/matmul/fade/gstclschedule.h"
 #include "gst/matrix/gstmatrixinfo.h"
 
 /* The numbers are public, as values of clmatmul's precision property. */
@@ -40,6 +41,17 @@ typedef struct
 GstCLOp *gst_cl_matmul_op_new (const GstCLPlanParams *plan_params,
     const GstCLMatmulParams *params, GError **error);
 
+/* Each reference ends with gst_cl_op_free(). */
+GstCLOp *gst_cl_matmul_op_ref (GstCLOp *op);
+
+/* Whether gst_cl_matmul_op_new() would make such an operation for tensors. */
+gboolean gst_cl_matmul_op_is_planned_for (const GstCLOp *op,
+    const GstCLPlanParams *plan_params, const GstCLMatmulParams *params);
+
+/* Lets @op use the device memory of the operation that it replaces, and with
+ * that the packed B. Returns FALSE if its own B has another shape or type. */
+gboolean gst_cl_matmul_op_take_over (GstCLOp *op, GstCLOp *previous);
+
 /* For an A of the same layout: whether @op computes what @params ask for. */
 gboolean gst_cl_matmul_op_matches (const GstCLOp *op,
     const GstCLMatmulParams *params);
@@ -48,11 +60,19 @@ gboolean gst_cl_matmul_op_matches (const GstCLOp *op,
  * type that is returned in @type. */
 GstCLOp *gst_cl_matmul_op_get_loader (GstCLOp *op, GstMatrixType *type);
 
+/* A number by which the caller knows the B that @op has. It is 0 at first, and
+ * after the loader has been enqueued. */
+guint64 gst_cl_matmul_op_get_b_serial (GstCLOp *op);
+void gst_cl_matmul_op_set_b_serial (GstCLOp *op, guint64 serial);
+
 void gst_cl_matmul_op_set_alpha (GstCLOp *op, gdouble alpha);
 
 /* @bias is a number for each column, or NULL for zeros. Where A has integers,
  * 1 is their full scale. */
 void gst_cl_matmul_op_set_bias (GstCLOp *op, const gdouble *bias);
 
-/* Changes the operands and the band layout of an operation with any_rows. */
-gboolean gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows, GError **error);
+/* Changes the operands and the band layout of an operation with any_rows. If
+ * there is a @schedule, its weights are used instead of B, alpha and the bias.
+ * It must last until the rows are enqueued. */
+gboolean gst_cl_matmul_op_set_rows (GstCLOp *op, guint rows,
+    const GstCLSchedule *schedule, GError **error);

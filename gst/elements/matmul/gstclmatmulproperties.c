@@ -6,6 +6,9 @@
 #define BASE_CLASS \
   G_OBJECT_CLASS (g_type_class_peek (GST_TYPE_CL_BASE_TRANSFORM))
 
+#define DEFAULT_RAMP (10 * GST_MSECOND)
+#define MAX_RAMP (60 * GST_SECOND)
+
 enum
 {
   PROP_MATRIX = GST_CL_FIRST_SUBCLASS_PROPERTY,
@@ -15,6 +18,7 @@ enum
   PROP_TRANSPOSE_A,
   PROP_TRANSPOSE_B,
   PROP_PRECISION,
+  PROP_RAMP,
 };
 
 void
@@ -42,6 +46,7 @@ void
 gst_cl_matmul_init_properties (GstCLMatmul *self)
 {
   self->values.alpha = 1;
+  self->ramp = DEFAULT_RAMP;
   self->matrix =
       (GstCLMatrixProperty){ .element = &self->parent, .name = "matrix" };
   self->bias = (GstCLMatrixProperty){ &self->parent, "bias",
@@ -57,6 +62,15 @@ get_values (GstCLMatmul *self)
   return values;
 }
 
+GstClockTime
+gst_cl_matmul_get_ramp (GstCLMatmul *self)
+{
+  GST_OBJECT_LOCK (self);
+  const GstClockTime ramp = self->ramp;
+  GST_OBJECT_UNLOCK (self);
+  return ramp;
+}
+
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
@@ -68,6 +82,10 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
     gst_cl_matrix_property_set (&self->matrix, id - PROP_MATRIX, value);
   } else if (id == PROP_BIAS) {
     gst_cl_matrix_property_set (&self->bias, GST_CL_MATRIX_INLINE, value);
+  } else if (id == PROP_RAMP) {
+    GST_OBJECT_LOCK (self);
+    self->ramp = g_value_get_uint64 (value);
+    GST_OBJECT_UNLOCK (self);
   } else {
     GST_OBJECT_LOCK (self);
     if (id == PROP_ALPHA)
@@ -101,6 +119,8 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
     g_value_set_boolean (value, values.transpose_a);
   else if (id == PROP_TRANSPOSE_B)
     g_value_set_boolean (value, values.transpose_b);
+  else if (id == PROP_RAMP)
+    g_value_set_uint64 (value, gst_cl_matmul_get_ramp (self));
   else
     g_value_set_enum (value, values.precision);
 }
@@ -162,4 +182,9 @@ gst_cl_matmul_install_properties (GObjectClass *klass)
           "How float32 is multiplied. Without tensor cores, all run as full",
           g_enum_register_static ("GstCLPrecision", precisions),
           GST_CL_PRECISION_FULL, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_RAMP,
+      g_param_spec_uint64 ("ramp", "Ramp",
+          "For audio, how long a new B, alpha or bias takes to fade in, in "
+          "nanoseconds. 0 is a step",
+          0, MAX_RAMP, DEFAULT_RAMP, GST_CL_PARAM_CONTROLLED));
 }

@@ -10,11 +10,14 @@ gst_cl_matmul_stop (GstCLBaseTransform *base)
   GstCLMatmul *self = GST_CL_MATMUL (base);
 
   self->has_dropped = FALSE;
+  g_clear_pointer (&self->audio, gst_cl_matmul_audio_free);
+  self->audio = gst_cl_matmul_audio_new ();
   gst_cl_matrix_loader_clear (&self->loader);
   gst_cl_matmul_settings_clear (&self->settings);
   g_clear_pointer (&self->streamed_b, gst_cl_matrix_b_unref);
   g_clear_pointer (&self->b, gst_cl_matrix_b_unref);
   g_clear_error (&self->refusal);
+  gst_cl_matmul_clear_cache (self);
   gst_cl_matrix_property_unload (&self->matrix);
   gst_cl_matrix_property_unload (&self->bias);
 }
@@ -78,8 +81,8 @@ gst_cl_matmul_new_op (GstCLBaseTransform *base, const GstCLOpRequest *request,
       gst_cl_matmul_op_matches (request->previous, &self->problem.params)) {
     *op = request->previous;
   } else {
-    self->b_is_new = self->bias_is_new = TRUE;
-    *op = gst_cl_matmul_op_new (&request->params, &self->problem.params, error);
+    self->bias_is_new = TRUE;
+    *op = gst_cl_matmul_get_op (self, request, error);
   }
   return *op != NULL;
 }
@@ -105,7 +108,7 @@ try_problem (GstCLMatmul *self, const GstCLMatmulProblem *problem,
     return TRUE;
 
   g_autoptr (GstCaps) caps =
-      gst_cl_matmul_problem_negotiate (problem, a_caps, srcpad, error);
+      gst_cl_matmul_negotiate (self, problem, a_caps, error);
   if (caps == NULL)
     return FALSE;
 
@@ -140,17 +143,13 @@ apply (GstCLMatmul *self, const GstCLMatmulSettings *settings,
 
   if (b == NULL)
     return fail_without_b (error);
-
-  /* A streamed B is checked as it is converted, as it may be on the device. */
-  const gboolean is_checked = b->is_streamed ||
-      (b == self->b && is_planned_for (&self->parent, a_caps));
   if (!gst_cl_matmul_problem_init (&problem, a_caps, b, settings, error))
     return FALSE;
 
-  /* With integer audio, B is float32 at least. */
-  const GstMatrixType b_type = problem.params.type < GST_MATRIX_TYPE_FLOAT16
-      ? GST_MATRIX_TYPE_FLOAT32
-      : problem.params.type;
+  /* A streamed B is checked as it is converted, as it may be on the device. */
+  const GstMatrixType b_type = gst_cl_matmul_problem_get_b_type (&problem);
+  const gboolean is_checked = b->is_streamed ||
+      (b == self->b && problem.params.type == self->problem.params.type);
   if (!(is_checked || gst_cl_matrix_b_check_range (b, b_type, error)) ||
       !try_problem (self, &problem, a_caps, error))
     return FALSE;
@@ -163,7 +162,6 @@ apply (GstCLMatmul *self, const GstCLMatmulSettings *settings,
   self->bias_is_new |= copy.bias != self->settings.bias;
   gst_cl_matmul_settings_clear (&self->settings);
   self->settings = copy;
-  self->b_is_new |= b != self->b;
   g_clear_pointer (&self->b, gst_cl_matrix_b_unref);
   self->b = g_steal_pointer (&b);
   return TRUE;
@@ -227,16 +225,15 @@ gst_cl_matmul_prepare_op (GstCLBaseTransform *base, GstCLOp *op, GstBuffer *a,
   GstCLMatmul *self = GST_CL_MATMUL (base);
   const GstMatrix *bias = self->settings.bias;
 
-  if (self->b_is_new &&
-      !gst_cl_matrix_loader_load (&self->loader, self->b, op, base->job_queue,
+  if (!gst_cl_matrix_loader_load (&self->loader, self->b, op, base->job_queue,
           error))
     return FALSE;
   if (self->bias_is_new)
     gst_cl_matmul_op_set_bias (op, bias != NULL ? bias->data : NULL);
-  self->b_is_new = self->bias_is_new = FALSE;
+  self->bias_is_new = FALSE;
   gst_cl_matmul_op_set_alpha (op, self->settings.alpha);
   return self->problem.media != GST_CL_MEDIA_AUDIO ||
       gst_cl_matmul_op_set_rows (op,
           gst_buffer_get_size (a) / self->problem.params.input.planes[0].stride,
-          error);
+          gst_cl_matmul_audio_get_schedule (self->audio), error);
 }

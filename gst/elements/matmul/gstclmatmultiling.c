@@ -394,6 +394,34 @@ gst_cl_matmul_color_tiling (const GstCLLayout *layout)
   };
 }
 
+static void
+describe_fade (gconstpointer data, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
+{
+  const GstCLMatmulShape *shape = data;
+
+  plan->kernel = "matmul_fade";
+  plan->source = gst_cl_source_matmul_fade;
+  if (is_cpu (candidate->limits)) {
+    /* Four cache lines of sums hide the latency of a multiply-add. */
+    plan->item_width =
+        1U << (g_bit_storage (MIN (shape->n, 256 / shape->sum_size)) - 1);
+    plan->tile_height = 128;
+  } else {
+    plan->group_size = candidate->max_group_size;
+    plan->tile_height = 256 / gst_cl_covering_power_of_two (shape->n, 16, 256);
+  }
+}
+
+GstCLTiling
+gst_cl_matmul_fade_tiling (const GstCLMatmulShape *shape)
+{
+  return (GstCLTiling){ .fill_plan = describe_fade,
+    .shape = shape,
+    .preferred_size = 1,
+    .preference = "" };
+}
+
 /* @name is the kernel's name and its source. */
 static void
 describe_run (gconstpointer name, const GstCLTileCandidate *candidate,

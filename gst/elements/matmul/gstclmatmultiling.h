@@ -117,6 +117,9 @@ GstCLPanelLayout gst_cl_matmul_panels (const GstCLMatmulShape *shape,
 /* A colour matrix, in pixels. */
 GstCLTiling gst_cl_matmul_color_tiling (const GstCLLayout *layout);
 
+/* Audio whose weights change with each frame. */
+GstCLTiling gst_cl_matmul_fade_tiling (const GstCLMatmulShape *shape);
+
 /* For the kernels around a product, whose tile is a run of TILE_WIDTH steps. */
 extern const GstCLTiling gst_cl_matmul_pack_tiling;
 extern const GstCLTiling gst_cl_matmul_reduce_tiling;

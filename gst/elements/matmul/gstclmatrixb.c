@@ -11,10 +11,20 @@
  * staging memory for the next. */
 #define LARGE_B ((gsize) 1 << 20)
 
+static GstCLMatrixB *
+matrix_b_new (void)
+{
+  static atomic_ullong last_serial;
+  GstCLMatrixB *b = g_atomic_rc_box_new0 (GstCLMatrixB);
+
+  b->serial = ++last_serial;
+  return b;
+}
+
 GstCLMatrixB *
 gst_cl_matrix_b_new_from_sample (GstSample *sample)
 {
-  GstCLMatrixB *b = g_atomic_rc_box_new0 (GstCLMatrixB);
+  GstCLMatrixB *b = matrix_b_new ();
 
   b->buffer = gst_buffer_ref (gst_sample_get_buffer (sample));
   gst_matrix_info_from_caps (&b->info, gst_sample_get_caps (sample), NULL);
@@ -26,7 +36,7 @@ gst_cl_matrix_b_new_from_sample (GstSample *sample)
 GstCLMatrixB *
 gst_cl_matrix_b_new_from_matrix (GstMatrix *matrix)
 {
-  GstCLMatrixB *b = g_atomic_rc_box_new0 (GstCLMatrixB);
+  GstCLMatrixB *b = matrix_b_new ();
   const gsize size = gst_matrix_info_get_size (&matrix->info);
 
   b->buffer = gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY,
@@ -63,6 +73,31 @@ gst_cl_matrix_b_check_range (const GstCLMatrixB *b, GstMatrixType type,
   return fits;
 }
 
+gboolean
+gst_cl_matrix_b_read (const GstCLMatrixB *b, gboolean transposed,
+    GstMatrixType type, gdouble *numbers, GError **error)
+{
+  const gsize columns = b->info.dimensions[0];
+  const gsize rows = b->info.dimensions[1];
+  GstMapInfo map;
+
+  if (!gst_cl_matrix_b_check_range (b, type, error))
+    return FALSE;
+  if (!gst_buffer_map (b->buffer, &map, GST_MAP_READ))
+    return gst_cl_fail_to_map (error);
+
+  g_autofree gdouble *stored = g_new (gdouble, rows * columns);
+  gst_matrix_convert_elements (stored, GST_MATRIX_TYPE_FLOAT64, map.data,
+      b->info.type, rows * columns, 1, 0);
+  gst_buffer_unmap (b->buffer, &map);
+  for (gsize y = 0; y < rows; y++) {
+    for (gsize x = 0; x < columns; x++)
+      numbers[transposed ? x * rows + y : y * columns + x] =
+          stored[y * columns + x];
+  }
+  return TRUE;
+}
+
 static gboolean
 convert (const GstCLMatrixB *b, GstMatrixType type, GstCLContext *context,
     GstBuffer **converted, GError **error)
@@ -93,20 +128,28 @@ convert (const GstCLMatrixB *b, GstMatrixType type, GstCLContext *context,
 }
 
 static gboolean
-enqueue (const GstCLMatrixB *b, GstCLJobQueue *job_queue, GstCLOp *op,
-    GstBuffer **converted, GError **error)
+enqueue (GstCLMatrixLoader *self, const GstCLMatrixB *b, GstCLOp *op,
+    GError **error)
 {
   GstMatrixType type;
-  GstCLOp *loader = gst_cl_matmul_op_get_loader (op, &type);
+  GstCLOp *packing = gst_cl_matmul_op_get_loader (op, &type);
+  const gboolean is_converted = type != b->info.type;
 
-  if (type == b->info.type)
-    return gst_cl_job_queue_submit (job_queue, loader, b->buffer, NULL, FALSE,
-        error);
-  /* That of a property was checked when it was set. */
-  return (!b->is_streamed || gst_cl_matrix_b_check_range (b, type, error)) &&
-      convert (b, type, job_queue->context, converted, error) &&
-      gst_cl_job_queue_submit (job_queue, loader, *converted, NULL, FALSE,
-          error);
+  packing->input.is_repeated = b->serial == self->serial && type == self->type;
+  self->serial = 0;
+  /* The range of a property's B was checked when it was set. */
+  if (is_converted && !packing->input.is_repeated &&
+      !((!b->is_streamed || gst_cl_matrix_b_check_range (b, type, error)) &&
+          convert (b, type, self->job_queue->context, &self->converted, error)))
+    return FALSE;
+  if (!gst_cl_job_queue_submit (self->job_queue, packing,
+          is_converted ? self->converted : b->buffer, NULL, FALSE, error))
+    return FALSE;
+
+  self->serial = b->serial;
+  self->type = type;
+  gst_cl_matmul_op_set_b_serial (op, b->serial);
+  return TRUE;
 }
 
 void
@@ -114,6 +157,7 @@ gst_cl_matrix_loader_clear (GstCLMatrixLoader *loader)
 {
   g_clear_pointer (&loader->job_queue, gst_cl_job_queue_free);
   gst_clear_buffer (&loader->converted);
+  loader->serial = 0;
 }
 
 gboolean
@@ -122,6 +166,8 @@ gst_cl_matrix_loader_load (GstCLMatrixLoader *loader, const GstCLMatrixB *b,
 {
   GstCLStats *stats = products->stats;
 
+  if (gst_cl_matmul_op_get_b_serial (op) == b->serial)
+    return TRUE;
   /* Only a streamed B shows in the element's stats. */
   if (loader->job_queue != NULL &&
       b->is_streamed != (loader->job_queue->stats == stats))
@@ -133,7 +179,7 @@ gst_cl_matrix_loader_load (GstCLMatrixLoader *loader, const GstCLMatrixB *b,
         b->is_streamed ? stats : unseen, NULL);
     gst_cl_stats_unref (unseen);
   }
-  if (!enqueue (b, loader->job_queue, op, &loader->converted, error))
+  if (!enqueue (loader, b, op, error))
     return FALSE;
   gst_cl_job_queue_depend_on (products, loader->job_queue);
   if (b->is_streamed || gst_buffer_get_size (b->buffer) < LARGE_B)

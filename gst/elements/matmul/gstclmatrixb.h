@@ -16,6 +16,8 @@ typedef struct
   gboolean is_streamed;
   /* What it came in, or NULL. */
   GstSample *sample;
+  /* No other B in the process has this number. */
+  guint64 serial;
 } GstCLMatrixB;
 
 /* @sample has valid tensor caps, and a buffer of their size. */
@@ -29,6 +31,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLMatrixB, gst_cl_matrix_b_unref)
 gboolean gst_cl_matrix_b_check_range (const GstCLMatrixB *b, GstMatrixType type,
     GError **error);
 
+/* Writes the one matrix of @b to @numbers, row by row, or column by column if
+ * it is to be @transposed. Fails as the last function does for @type. */
+gboolean gst_cl_matrix_b_read (const GstCLMatrixB *b, gboolean transposed,
+    GstMatrixType type, gdouble *numbers, GError **error);
+
 /* Uploads and packs each B. Starts as all zeros. */
 typedef struct
 {
@@ -36,12 +43,15 @@ typedef struct
   GstCLJobQueue *job_queue;
   /* Kept for the next B that has to be converted. */
   GstBuffer *converted;
+  /* The B of the last job, whose copies are still there, and its type. */
+  guint64 serial;
+  GstMatrixType type;
 } GstCLMatrixLoader;
 
 void gst_cl_matrix_loader_clear (GstCLMatrixLoader *loader);
 
 /* Converts @b to the type that the product @op works in, and enqueues its way
- * there. Later jobs of @products then depend on that. */
+ * there, unless @op has it. Later jobs of @products then depend on that. */
 gboolean gst_cl_matrix_loader_load (GstCLMatrixLoader *loader,
     const GstCLMatrixB *b, GstCLOp *op, GstCLJobQueue *products,
     GError **error);

@@ -10,10 +10,16 @@ gst_cl_scratch_reserve (GstCLScratchBuffer *scratch, GstCLContext *context,
   if (scratch->buffer != NULL && size <= scratch->size)
     return TRUE;
 
-  g_clear_pointer (&scratch->buffer, clReleaseMemObject);
+  gst_cl_scratch_clear (scratch);
   scratch->buffer = gst_cl_context_new_buffer (context, size, error);
   scratch->size = size;
   return scratch->buffer != NULL;
+}
+
+void
+gst_cl_scratch_clear (GstCLScratchBuffer *scratch)
+{
+  g_clear_pointer (&scratch->buffer, clReleaseMemObject);
 }
 
 static guint
@@ -33,6 +39,14 @@ gst_cl_pack_shape_get_size (const GstCLPackShape *shape)
 {
   return gst_cl_pack_shape_get_count (shape) * shape->batch *
       (shape->widen ? sizeof (gfloat) : shape->number_size);
+}
+
+gboolean
+gst_cl_pack_shape_has_same_input (const GstCLPackShape *a,
+    const GstCLPackShape *b)
+{
+  return a->rows == b->rows && a->columns == b->columns &&
+      a->batch == b->batch && a->number_size == b->number_size;
 }
 
 gboolean
@@ -65,17 +79,16 @@ void
 gst_cl_packer_clear (GstCLPacker *packer)
 {
   g_clear_pointer (&packer->kernel, gst_cl_tiled_kernel_free);
-  g_clear_pointer (&packer->packed.buffer, clReleaseMemObject);
 }
 
 gboolean
 gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,
-    const GstCLPlane *source, GError **error)
+    const GstCLPlane *source, GstCLScratchBuffer *target, GError **error)
 {
   const GstCLPackShape *shape = &packer->shape;
   const GstCLPanelLayout *packing = &shape->packing;
 
-  if (!gst_cl_scratch_reserve (&packer->packed, packer->context,
+  if (!gst_cl_scratch_reserve (target, packer->context,
           gst_cl_pack_shape_get_size (shape), error))
     return FALSE;
 
@@ -93,7 +106,7 @@ gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,
     GST_CL_KERNEL_ARG (cl_uint, shape->columns),
     GST_CL_KERNEL_ARG (cl_ulong, shape->transposed ? 1 : shape->columns),
     GST_CL_KERNEL_ARG (cl_ulong, shape->transposed ? shape->rows : 1),
-    GST_CL_KERNEL_ARG (cl_mem, packer->packed.buffer),
+    GST_CL_KERNEL_ARG (cl_mem, target->buffer),
     GST_CL_KERNEL_ARG (cl_uint, packing->width),
     GST_CL_KERNEL_ARG (cl_ulong, packing->depth),
     GST_CL_KERNEL_ARG (cl_uint, count_panels (shape)),

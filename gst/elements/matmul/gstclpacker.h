@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Copies matrices into a buffer of its own, in the order that a product kernel
- * reads them. For one thread and one queue. */
+/* Copies matrices into the order that a product kernel
+ * reads them in. For one thread and one queue. */
 #pragma once
 
 #include "gst/cl/jobs/gstcltiledkernel.h"
@@ -15,6 +15,7 @@ typedef struct
 
 gboolean gst_cl_scratch_reserve (GstCLScratchBuffer *scratch,
     GstCLContext *context, guint64 size, GError **error);
+void gst_cl_scratch_clear (GstCLScratchBuffer *scratch);
 
 typedef struct
 {
@@ -33,20 +34,23 @@ typedef struct
 guint64 gst_cl_pack_shape_get_count (const GstCLPackShape *shape);
 guint64 gst_cl_pack_shape_get_size (const GstCLPackShape *shape);
 
+/* Whether both are made from matrices of one size and type. */
+gboolean gst_cl_pack_shape_has_same_input (const GstCLPackShape *a,
+    const GstCLPackShape *b);
+
 typedef struct
 {
   GstCLContext *context;
   /* Its rows and batch may change between runs. */
   GstCLPackShape shape;
   GstCLTiledKernel *kernel;
-  GstCLScratchBuffer packed;
 } GstCLPacker;
 
-/* Compiles, and allocates nothing yet. */
 gboolean gst_cl_packer_init (GstCLPacker *packer,
     const GstCLPlanParams *plan_params, const GstCLPackShape *shape,
     GError **error);
 void gst_cl_packer_clear (GstCLPacker *packer);
 
+/* @target grows as needed. */
 gboolean gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,
-    const GstCLPlane *source, GError **error);
+    const GstCLPlane *source, GstCLScratchBuffer *target, GError **error);
