@@ -10,14 +10,14 @@ gst_cl_scratch_reserve (GstCLScratchBuffer *scratch, GstCLContext *context,
   if (scratch->buffer != NULL && size <= scratch->size)
     return TRUE;
 
-  gst_cl_scratch_clear (scratch);
+  gst_cl_scratch_release (scratch);
   scratch->buffer = gst_cl_context_new_buffer (context, size, error);
   scratch->size = size;
   return scratch->buffer != NULL;
 }
 
 void
-gst_cl_scratch_clear (GstCLScratchBuffer *scratch)
+gst_cl_scratch_release (GstCLScratchBuffer *scratch)
 {
   g_clear_pointer (&scratch->buffer, clReleaseMemObject);
 }

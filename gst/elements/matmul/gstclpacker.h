@@ -15,7 +15,7 @@ typedef struct
 
 gboolean gst_cl_scratch_reserve (GstCLScratchBuffer *scratch,
     GstCLContext *context, guint64 size, GError **error);
-void gst_cl_scratch_clear (GstCLScratchBuffer *scratch);
+void gst_cl_scratch_release (GstCLScratchBuffer *scratch);
 
 typedef struct
 {
