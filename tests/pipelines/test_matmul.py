@@ -2,15 +2,18 @@
 """The launch lines of clmatmul's page, as they stand there, and its agreement
 with audiomixmatrix."""
 
+import re
+import sys
 import time
 import unittest
 
 import numpy as np
 import scipy.fft
 import scipy.io.wavfile
+import scipy.signal
 
 from launching import Launching, limits_rule_out, skip_case
-from shown import runs
+from shown import ROOT, runs
 
 PAGE = "docs/matmul.md"
 RATE = 48000
@@ -56,11 +59,29 @@ class Matmul(Launching):
                 np.save(file, row)
         self.run_shown(line)
 
-        # wavparse gives buffers of 40 ms, each steered as at its start.
-        start = np.arange(RATE) // (RATE // 25) * (RATE // 25)
-        steering = weights[np.minimum(start * 10 // RATE, 7), 0]
+        # wavparse gives buffers of 40 ms, so every other change is inside one.
+        ramp = RATE // 100
+        wanted = weights[(np.arange(1 - ramp, RATE) * 10 // RATE).clip(0, 7)]
+        steering = scipy.signal.convolve(
+            wanted[:, 0], np.full((ramp, 1), 1 / ramp), "valid")
         self.assert_close(self.load_wav("beam.wav"),
                           (microphones * steering).sum(1), 2e-6)
+
+    def test_example_steers_a_beam_without_clicks(self):
+        output = self.run_tool(
+            f"{sys.executable} '{ROOT}/examples/beamform.py'")
+        beams, peaks = np.array(
+            re.findall(r"at (\d+) degrees: peak (.*)", output), float).T
+        self.assertEqual(len(beams), 9)
+
+        # Real weights make two lobes, one to each side.
+        sines = np.sin(np.radians(beams))
+        lobes = sum(np.sin(4 * np.pi * offset) / np.sin(np.pi * offset / 2)
+                    for offset in (sines - 0.5 + 1e-9, sines + 0.5))
+        np.testing.assert_allclose(peaks, abs(lobes) / 16, atol=0.002)
+        step, fade = map(int, re.findall(r"(-\d+) dB", output))
+        self.assertGreater(step, -50)
+        self.assertLess(fade, -80)
 
     @runs(PAGE, "location=beam.raw")
     def test_live_beamformer_takes_up_new_weights(self, line):
