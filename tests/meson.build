@@ -11,9 +11,9 @@ quick = {
     'matmulpairing', 'preprocessbasics', 'sideinputs', 'transfers', 'transpose',
     'userkernel'],
   'gpu': ['bands', 'convertbasics', 'element', 'filteralpha', 'filtershapes',
-    'flow', 'library', 'matmul', 'matmulmedia', 'memory', 'neighbours',
-    'preprocessbasics', 'recovery', 'tensortypes', 'transfers',
-    'transposestream', 'userkernel'],
+    'flow', 'library', 'matmul', 'matmulmedia', 'matmulramp', 'matmulreuse',
+    'memory', 'neighbours', 'preprocessbasics', 'recovery', 'tensortypes',
+    'transfers', 'transposestream', 'userkernel'],
   'host': ['anydevice', 'device', 'inspect', 'lines', 'matrix', 'matrixelements',
     'matrixlines', 'numpyfiles', 'planner', 'textfiles', 'troubleshooting'],
 }

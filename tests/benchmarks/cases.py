@@ -5,6 +5,7 @@ import filters
 import products
 import streams
 import transposes
+import weights
 from conversions import cases as conversions
 from preprocessing import cases as preprocessing
 
@@ -14,4 +15,5 @@ def cases_for(product):
     speed of ours, as a multiple of a contender's. TimeLimits may follow."""
     return {**transposes.cases_for(product), **filters.cases_for(product),
             **products.cases_for(product), **conversions.cases_for(product),
-            **preprocessing.cases_for(product), **streams.cases_for(product)}
+            **preprocessing.cases_for(product), **streams.cases_for(product),
+            **weights.cases_for(product)}

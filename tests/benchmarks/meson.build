@@ -13,4 +13,9 @@ benchmark_resident = executable('resident', 'native/resident.c', 'native/frameso
   dependencies: gst_base_dep,
   build_by_default: false)
 
-alias_target('benchmarks', benchmark_bridge, benchmark_pipeline, benchmark_resident, plugin)
+benchmark_rounds = executable('rounds', 'native/rounds.c',
+  dependencies: gst_base_dep,
+  build_by_default: false)
+
+alias_target('benchmarks', benchmark_bridge, benchmark_pipeline, benchmark_resident,
+  benchmark_rounds, plugin)

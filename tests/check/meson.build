@@ -38,6 +38,13 @@ preprocessed = declare_dependency(
   include_directories: include_directories('preprocess'),
   dependencies: converted)
 
+mixed = declare_dependency(
+  link_with: static_library('mixed', 'matmul/mixed.c',
+    dependencies: [support, controller_dep]),
+  include_directories: include_directories('matmul'),
+  dependencies: controller_dep,
+  compile_args: '-Wno-missing-field-initializers')
+
 shim = declare_dependency(sources: 'faults/shim.c',
   dependencies: [opencl_dep, gmodule_dep])
 
@@ -122,6 +129,8 @@ suites = {
   'matmul/matmulkernels': [[], true],
   'matmul/matmulmedia': [[gst_audio_dep], true],
   'matmul/matmulpairing': [[], true],
+  'matmul/matmulramp': [[mixed], true],
+  'matmul/matmulreuse': [[mixed, shim], true],
   'base/sideinputs': [[], true],
   'base/element': [[controller_dep], true],
   'transfer/transfers': [[gst_audio_dep], true],

@@ -7,6 +7,7 @@
 
 #include "filtered.h"
 #include "interpose.h"
+#include "mixed.h"
 #include "preprocessed.h"
 #include "products.h"
 #include "stamped.h"
@@ -190,6 +191,24 @@ GST_START_TEST (test_product)
 }
 GST_END_TEST;
 
+static const struct
+{
+  Mix mix;
+  gboolean is_long;
+} fades[] = {
+  { { "S16", 3, 5, 8000, 150, 2 * GST_MSECOND, 6, 4 }, FALSE },
+  { { "F64", 19, 37, 8000, 150, 2 * GST_MSECOND, 6, 4 }, TRUE },
+};
+
+GST_START_TEST (test_fade)
+{
+  g_autoptr (Script) script = script_new (&fades[__i__].mix, 1);
+  g_autoptr (GBytes) output = script_play (script, 0, 0);
+
+  script_check (script, output);
+}
+GST_END_TEST;
+
 /* No format is big-endian, as Oclgrind 21.10 gets the byte swap of a vector
  * wrong. */
 static const struct
@@ -308,6 +327,7 @@ everykernel_suite (void)
   ADD_CASES (tcase, test_rotation, rotations)
   ADD_CASES (tcase, test_filter, filters)
   ADD_CASES (tcase, test_product, products)
+  ADD_CASES (tcase, test_fade, fades)
   ADD_CASES (tcase, test_conversion, conversions)
   ADD_CASES (tcase, test_preprocessing, tensors)
   tcase_add_test (tcase, test_channels);

@@ -201,7 +201,7 @@ bind_zero_copy (GstCLBinding *self, GError **error)
 /* The upload uses the kernel queue, which orders it before the kernels. */
 static gboolean
 bind_chunked (GstCLBinding *self, GstCLChunkedTransfer *chunked,
-    GstCLCommands *commands, GError **error)
+    gboolean is_copied, GstCLCommands *commands, GError **error)
 {
   const GstCLPlaneSpan *span = &self->mapping.spans[0];
 
@@ -212,6 +212,8 @@ bind_chunked (GstCLBinding *self, GstCLChunkedTransfer *chunked,
   self->planes[0] =
       (GstCLPlane){ .buffer = chunked->buffer, .stride = span->stride };
 
+  if (is_copied)
+    return TRUE;
   if (is_output (self)) {
     commands->stats->bytes_downloaded += span->size;
     return TRUE;
@@ -320,7 +322,9 @@ bind (GstCLBinding *self, GstCLStaging *staging, GstCLCommands *commands,
     case GST_CL_ROUTE_ZERO_COPY:
       return bind_zero_copy (self, error);
     case GST_CL_ROUTE_CHUNKED:
-      return bind_chunked (self, &staging->chunked, commands, error);
+      staging->has_last_input =
+          bind_chunked (self, &staging->chunked, is_copied, commands, error);
+      return staging->has_last_input;
     default:
       staging->has_last_input = bind_staged (self, is_copied, commands, error);
       return staging->has_last_input;

@@ -27,8 +27,8 @@ typedef struct
   GstCLContext *context;
   GstMemory *memories[2];
   guint current;
-  /* The current memory has a copy of the last job's input. Each map of a buffer
-   * may give another address, and so another route. */
+  /* The current memory, or @chunked, has a copy of the last input. Each map of
+   * a buffer may give another address, and so another route. */
   gboolean has_last_input;
   GstCLChunkedTransfer chunked;
   GstBuffer *bands[2];

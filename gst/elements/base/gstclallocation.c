@@ -11,6 +11,9 @@
 
 /* The smallest alignment of pinned memory that any driver gives. */
 #define PINNED_ALIGNMENT 128
+/* A transfer copies a whole memory. So a pool whose buffers are too large is
+ * replaced once this many tensors have had the same caps. */
+#define SETTLED_BUFFERS 16
 
 GstCaps *
 gst_cl_caps_in_both_memories (const GstCaps *caps)
@@ -170,6 +173,7 @@ gst_cl_output_pool_clear (GstCLOutputPool *output)
   gst_clear_object (&output->pool);
   gst_clear_object (&output->allocator);
   output->is_special = FALSE;
+  output->capacity = 0;
 }
 
 /* Frames in the default layout get no @video_meta, which an element that
@@ -221,8 +225,11 @@ use_own_memory (GstCLOutputPool *output, GstCaps *caps)
 
     if (output->takes_padding)
       ask_for_padding (config, caps, &context->device.limits);
-    if (use_pool (output, pool, config, caps, 0, 0, 0, output->takes_padding))
+    if (use_pool (output, pool, config, caps, 0, 0, 0, output->takes_padding)) {
+      if (caps != NULL && gst_matrix_caps_is_matrix (caps))
+        output->capacity = output->size;
       return;
+    }
   }
   output->allocator = gst_cl_allocator_new (context);
 }
@@ -302,7 +309,13 @@ gst_cl_output_pool_decide (GstCLOutputPool *output, GstCLContext *context,
       return TRUE;
   }
 
-  gst_cl_output_pool_clear (output);
+  /* Tensors may change their shape with every buffer. */
+  const gboolean keeps_pool = offered == NULL &&
+      gst_matrix_caps_is_matrix (caps) &&
+      gst_cl_memory_can_reuse (output->capacity, layout.size);
+  if (!keeps_pool)
+    gst_cl_output_pool_clear (output);
+  output->n_acquired = 0;
   output->context = context;
   output->pad = pad;
   output->size = layout.size;
@@ -329,9 +342,18 @@ gst_cl_output_pool_decide (GstCLOutputPool *output, GstCLContext *context,
       return TRUE;
     }
   }
-  if (layout.size > 0)
+  if (layout.size > 0 && !keeps_pool)
     use_own_memory (output, caps);
   return TRUE;
+}
+
+static void
+use_new_pool (GstCLOutputPool *output)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (output->pad);
+
+  gst_cl_output_pool_clear (output);
+  use_own_memory (output, caps);
 }
 
 /* During passthrough upstream gets downstream's pool, and stops it whenever it
@@ -339,20 +361,21 @@ gst_cl_output_pool_decide (GstCLOutputPool *output, GstCLContext *context,
 static void
 leave_stopped_pool (GstCLOutputPool *output)
 {
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (output->pad);
-
-  gst_cl_output_pool_clear (output);
-  use_own_memory (output, caps);
+  use_new_pool (output);
   gst_pad_mark_reconfigure (output->pad);
 }
 
 GstFlowReturn
 gst_cl_output_pool_acquire (GstCLOutputPool *output, GstBuffer **buffer)
 {
+  if (output->capacity > output->size && ++output->n_acquired > SETTLED_BUFFERS)
+    use_new_pool (output);
   if (output->pool != NULL) {
     const GstFlowReturn flow =
         gst_buffer_pool_acquire_buffer (output->pool, buffer, NULL);
 
+    if (flow == GST_FLOW_OK && output->capacity > output->size)
+      gst_buffer_set_size (*buffer, (gssize) output->size);
     if (flow != GST_FLOW_FLUSHING || gst_buffer_pool_is_active (output->pool))
       return flow;
     leave_stopped_pool (output);

@@ -64,6 +64,10 @@ typedef struct
   GstBufferPool *pool;
   GstAllocator *allocator;
   gsize size;
+  /* For our own pool of tensors, else 0: the size of its buffers, which may be
+   * more than @size, and how many it has given since the caps changed. */
+  gsize capacity;
+  guint n_acquired;
   /* Downstream will map the buffers. */
   gboolean downstream_maps;
   gboolean understands_video_meta;

@@ -67,43 +67,37 @@ gst_cl_base_transform_post_error (GstCLBaseTransform *self, const GError *error)
 }
 
 static void
-sync_controllers (GstBaseTransform *base, GstBuffer *buffer)
+sync_controllers (GstBaseTransform *base, GstClockTime timestamp)
 {
   if (base->segment.format != GST_FORMAT_TIME)
     return;
 
-  const GstClockTime time = gst_segment_to_stream_time (&base->segment,
-      GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
+  const GstClockTime time =
+      gst_segment_to_stream_time (&base->segment, GST_FORMAT_TIME, timestamp);
   if (GST_CLOCK_TIME_IS_VALID (time))
     gst_object_sync_values (GST_OBJECT (base), time);
 }
 
 static GstFlowReturn
-pair_buffer (GstCLBaseTransform *self, GstBuffer *input)
+pair_and_negotiate (GstCLBaseTransform *self, GstBuffer *input)
 {
-  const GstCLMainItem item = {
+  GstCLMainItem item = {
     .timestamp = GST_BUFFER_PTS (input),
     .duration = GST_BUFFER_DURATION (input),
-    .span = CLASS_OF (self)->get_side_span != NULL
-        ? CLASS_OF (self)->get_side_span (self, input)
-        : 0,
     .arrival = self->priv->arrival,
   };
 
-  return gst_cl_side_pads_pair (self->priv->side_pads, &item);
-}
-
-static GstFlowReturn
-pair_and_negotiate (GstCLBaseTransform *self, GstBuffer *input)
-{
   if (!gst_cl_negotiation_check_has_caps (self))
     return GST_FLOW_NOT_NEGOTIATED;
+  if (CLASS_OF (self)->get_side_span != NULL)
+    item.span = CLASS_OF (self)->get_side_span (self, input, &item.timestamp);
 
-  const GstFlowReturn flow =
-      self->priv->side_pads != NULL ? pair_buffer (self, input) : GST_FLOW_OK;
+  const GstFlowReturn flow = self->priv->side_pads != NULL
+      ? gst_cl_side_pads_pair (self->priv->side_pads, &item)
+      : GST_FLOW_OK;
   if (flow != GST_FLOW_OK)
     return flow;
-  sync_controllers (GST_BASE_TRANSFORM (self), input);
+  sync_controllers (GST_BASE_TRANSFORM (self), item.timestamp);
   return gst_cl_negotiation_update (self);
 }
 

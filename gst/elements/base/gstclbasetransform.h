@@ -59,7 +59,7 @@ typedef struct
 typedef struct
 {
   GstSample *sample;
-  /* From the main buffer's timestamp. */
+  /* From the main buffer's start. */
   GstClockTime offset;
 } GstCLSideChange;
 
@@ -149,8 +149,11 @@ typedef struct
   /* Answers a side pad's CAPS query, on any thread. By default, that is the
    * template. The pad accepts all of its template in any case. */
   GstCaps *(*get_side_caps) (GstCLBaseTransform *self);
-  /* How long @input lasts, if its partner can change in between. */
-  GstClockTime (*get_side_span) (GstCLBaseTransform *self, GstBuffer *input);
+  /* How long @input lasts, if its partner can change in between. It is called
+   * once for each buffer. @start is its timestamp, and may be corrected for
+   * jitter; partners and controllers then go by that. */
+  GstClockTime (*get_side_span) (GstCLBaseTransform *self, GstBuffer *input,
+      GstClockTime *start);
   /* Whether the element can work before a side input's first buffer. */
   gboolean (*has_side_default) (GstCLBaseTransform *self);
   /* Gives the partners of the next buffer or gap, in the order of the pads'
