@@ -43,7 +43,7 @@ gst_cl_fade_pass_free (GstCLFadePass *pass)
     gst_cl_constant_buffer_unref (pass->terms[i]);
   gst_cl_constant_buffer_unref (pass->factors);
   gst_cl_packer_clear (&pass->packer);
-  gst_cl_scratch_release (&pass->packed);
+  gst_cl_scratch_clear (&pass->packed);
   g_free (pass);
 }
 

@@ -16,7 +16,7 @@ typedef struct
   GstCLConstantBuffer *factors;
   /* For the B of a steady run. The product's own stays as it is. */
   GstCLPacker packer;
-  GstCLScratchBuffer packed;
+  GstCLScratch packed;
 } GstCLFadePass;
 
 /* For the planned @gemm, whose B has its packer. */

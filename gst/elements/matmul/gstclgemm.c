@@ -299,8 +299,8 @@ gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
     GError **error)
 {
   const GstCLMatmulShape *shape = &self->shape;
-  GstCLScratchBuffer *a_copy = &self->store->a_copy;
-  GstCLScratchBuffer *partial = &self->store->partial_sums;
+  GstCLScratch *a_copy = &self->store->a_copy;
+  GstCLScratch *partial = &self->store->partial_sums;
   const gboolean copies_a = self->a_copy.kernel != NULL;
   const gboolean is_split = self->reduce != NULL;
   const guint k = copies_a ? self->a_copy.shape.packing.width : shape->k;
@@ -313,8 +313,9 @@ gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
       !gst_cl_packer_enqueue (&self->a_copy, commands, a, a_copy, error))
     return FALSE;
   if (is_split &&
-      !gst_cl_scratch_reserve (partial, self->context,
-          shape->batch * splits * shape->m * shape->n * shape->sum_size, error))
+      !gst_cl_scratch_grow (partial,
+          shape->batch * splits * shape->m * shape->n * shape->sum_size, NULL,
+          self->context, error))
     return FALSE;
 
   const GstCLPackShape *b = &self->b.shape;

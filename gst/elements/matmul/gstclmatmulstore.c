@@ -18,7 +18,7 @@ gst_cl_matmul_store_new (GstCLContext *context)
 static void
 packed_b_free (gpointer b)
 {
-  gst_cl_scratch_release (&((GstCLPackedB *) b)->packed);
+  gst_cl_scratch_clear (&((GstCLPackedB *) b)->packed);
   g_free (b);
 }
 
@@ -29,8 +29,8 @@ store_clear (gpointer data)
 
   g_queue_clear_full (&store->packed_bs, packed_b_free);
   gst_cl_constant_buffer_unref (store->bias);
-  gst_cl_scratch_release (&store->a_copy);
-  gst_cl_scratch_release (&store->partial_sums);
+  gst_cl_scratch_clear (&store->a_copy);
+  gst_cl_scratch_clear (&store->partial_sums);
 }
 
 void

@@ -11,7 +11,7 @@
 typedef struct
 {
   GstCLPackShape shape;
-  GstCLScratchBuffer packed;
+  GstCLScratch packed;
   /* That of the GstCLMatrixB that it holds, or 0. */
   guint64 serial;
 } GstCLPackedB;
@@ -23,8 +23,8 @@ typedef struct
   /* Of GstCLPackedB, the one used last first. */
   GQueue packed_bs;
   GstCLConstantBuffer *bias;
-  GstCLScratchBuffer a_copy;
-  GstCLScratchBuffer partial_sums;
+  GstCLScratch a_copy;
+  GstCLScratch partial_sums;
 } GstCLMatmulStore;
 
 /* Allocates nothing on the device yet. */

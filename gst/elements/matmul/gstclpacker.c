@@ -3,25 +3,6 @@
 
 #include "gstclsources.h"
 
-gboolean
-gst_cl_scratch_reserve (GstCLScratchBuffer *scratch, GstCLContext *context,
-    guint64 size, GError **error)
-{
-  if (scratch->buffer != NULL && size <= scratch->size)
-    return TRUE;
-
-  gst_cl_scratch_release (scratch);
-  scratch->buffer = gst_cl_context_new_buffer (context, size, error);
-  scratch->size = size;
-  return scratch->buffer != NULL;
-}
-
-void
-gst_cl_scratch_release (GstCLScratchBuffer *scratch)
-{
-  g_clear_pointer (&scratch->buffer, clReleaseMemObject);
-}
-
 static guint
 count_panels (const GstCLPackShape *shape)
 {
@@ -83,13 +64,13 @@ gst_cl_packer_clear (GstCLPacker *packer)
 
 gboolean
 gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,
-    const GstCLPlane *source, GstCLScratchBuffer *target, GError **error)
+    const GstCLPlane *source, GstCLScratch *target, GError **error)
 {
   const GstCLPackShape *shape = &packer->shape;
   const GstCLPanelLayout *packing = &shape->packing;
 
-  if (!gst_cl_scratch_reserve (target, packer->context,
-          gst_cl_pack_shape_get_size (shape), error))
+  if (!gst_cl_scratch_grow (target, gst_cl_pack_shape_get_size (shape), NULL,
+          packer->context, error))
     return FALSE;
 
   const guint run = packer->context->device.limits.family == GST_CL_FAMILY_CPU

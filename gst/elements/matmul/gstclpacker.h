@@ -1,21 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Copies matrices into the order that a product kernel
- * reads them in. For one thread and one queue. */
+/* Copies matrices into the order that a product kernel reads them in. For one
+ * thread and one queue. */
 #pragma once
 
 #include "gst/cl/jobs/gstcltiledkernel.h"
+#include "gst/cl/memory/gstclscratch.h"
 #include "gstclmatmultiling.h"
-
-/* A buffer that only grows. */
-typedef struct
-{
-  cl_mem buffer;
-  guint64 size;
-} GstCLScratchBuffer;
-
-gboolean gst_cl_scratch_reserve (GstCLScratchBuffer *scratch,
-    GstCLContext *context, guint64 size, GError **error);
-void gst_cl_scratch_release (GstCLScratchBuffer *scratch);
 
 typedef struct
 {
@@ -53,4 +43,4 @@ void gst_cl_packer_clear (GstCLPacker *packer);
 
 /* @target grows as needed. */
 gboolean gst_cl_packer_enqueue (GstCLPacker *packer, GstCLCommands *commands,
-    const GstCLPlane *source, GstCLScratchBuffer *target, GError **error);
+    const GstCLPlane *source, GstCLScratch *target, GError **error);
