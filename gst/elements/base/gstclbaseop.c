@@ -179,8 +179,10 @@ gst_cl_base_transform_replace_op (GstCLBaseTransform *self, GstCaps *input,
       gst_caps_is_equal (input, self->input.caps) &&
       gst_caps_is_equal (output, self->output.caps);
   request.params.constraints.in_bands = FALSE;
-  return gst_cl_layout_from_caps (&request.input.layout, input, error) &&
-      gst_cl_layout_from_caps (&request.output.layout, output, error) &&
+  return (request.can_keep_previous ||
+             (gst_cl_layout_from_caps (&request.input.layout, input, error) &&
+                 gst_cl_layout_from_caps (&request.output.layout, output,
+                     error))) &&
       replace_op_with_tile_size (self, request, error);
 }
 

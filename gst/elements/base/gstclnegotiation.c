@@ -84,7 +84,9 @@ check_tensor_caps (GstBaseTransform *base, GstCaps *caps, GError **error)
   if (gst_matrix_caps_is_matrix (caps) &&
       !gst_matrix_info_from_caps (&info, caps, error))
     return FALSE;
-  if (!gst_matrix_caps_is_matrix (offer))
+  if (!gst_matrix_caps_is_matrix (offer) ||
+      (gst_caps_is_fixed (offer) &&
+          gst_pad_peer_query_accept_caps (base->srcpad, offer)))
     return TRUE;
 
   g_autoptr (GstCaps) agreed =
