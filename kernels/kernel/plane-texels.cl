@@ -3,9 +3,11 @@
  * one tile, and each pixel is one texel.
  *
  * CHANNELS is the number of samples in a pixel, SAMPLE their type, and WHITE
- * their largest value. READ_ORDER and WRITE_ORDER are swizzles of a vector that
- * holds four values, a zero and a one. READ_ORDER makes a texel from the
- * samples, and WRITE_ORDER makes the samples from a texel.
+ * the code that stands for 1, such as 1023. An image holds only 0 to 1, so
+ * higher codes are clamped on the way in, and none comes out. READ_ORDER and
+ * WRITE_ORDER are swizzles of a vector that holds four values, a zero and a
+ * one. READ_ORDER makes a texel from the samples, and WRITE_ORDER makes the
+ * samples from a texel.
  */
 
 #define SAMPLES PASTE (SAMPLE, 4)

@@ -5,11 +5,20 @@
 #include <math.h>
 #include <string.h>
 
-#define SIGNATURE \
-  "(write_only image2d_t dst, unsigned int index, read_only image2d_t src)"
-
 #define FAIL(error, ...) \
   (g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS, __VA_ARGS__), FALSE)
+
+/* What the arguments start with if there are @n_pads side pads. */
+static gchar *
+describe_signature (guint n_pads)
+{
+  GString *text = g_string_new (
+      "(write_only image2d_t dst, unsigned int index, read_only image2d_t src");
+
+  for (guint i = 0; i < n_pads; i++)
+    g_string_append_printf (text, ", read_only image2d_t src%u", i + 2);
+  return g_string_free (g_string_append_c (text, ')'), FALSE);
+}
 
 static gboolean
 ask (cl_program program, cl_program_info name, gsize size, gpointer answer,
@@ -41,8 +50,8 @@ list_kernels (cl_program program, GError **error)
 }
 
 static gboolean
-choose_name (cl_program program, const gchar *wanted, gchar **name,
-    GError **error)
+choose_name (cl_program program, const gchar *wanted, guint n_pads,
+    gchar **name, GError **error)
 {
   g_auto (GStrv) names = list_kernels (program, error);
 
@@ -50,10 +59,11 @@ choose_name (cl_program program, const gchar *wanted, gchar **name,
     return FALSE;
 
   g_autofree gchar *list = g_strjoinv (", ", names);
+  g_autofree gchar *signature = describe_signature (n_pads);
 
   if (names[0] == NULL)
     return FAIL (error,
-        "The source has no kernel. Write one: kernel void NAME " SIGNATURE ".");
+        "The source has no kernel. Write one: kernel void NAME %s.", signature);
   if (wanted == NULL && names[1] != NULL)
     return FAIL (error,
         "The source has several kernels. Set kernel to one of: %s.", list);
@@ -94,30 +104,97 @@ describe_parameter (cl_kernel kernel, guint index, Parameter *parameter,
 }
 
 static gboolean
-is_image (const Parameter *parameter, cl_kernel_arg_access_qualifier access)
+is_image (const Parameter *parameter)
 {
-  return g_str_has_suffix (parameter->type, "image2d_t") &&
-      parameter->access == access;
+  return g_str_has_suffix (parameter->type, "image2d_t");
+}
+
+/* Whether @parameter is what belongs at @index, if the numbers have not begun.
+ */
+static gboolean
+is_in_place (const Parameter *parameter, guint index)
+{
+  if (index == GST_CL_USER_INDEX)
+    return g_str_equal (parameter->type, "uint") ||
+        g_str_equal (parameter->type, "int");
+  return is_image (parameter) &&
+      parameter->access ==
+      (index == GST_CL_USER_TARGET ? CL_KERNEL_ARG_ACCESS_WRITE_ONLY
+                                   : CL_KERNEL_ARG_ACCESS_READ_ONLY);
 }
 
 static gboolean
-check_signature (cl_kernel kernel, const gchar *name, guint count,
+read_signature (GstCLUserKernel *self, guint n_pads, GError **error)
+{
+  guint n_in_place = 0;
+  gboolean has_stray_image = FALSE;
+  Parameter parameter;
+
+  if (!gst_cl_check (clGetKernelInfo (self->handle, CL_KERNEL_NUM_ARGS,
+                         sizeof self->n_arguments, &self->n_arguments, NULL),
+          "describe a kernel", error))
+    return FALSE;
+
+  for (guint i = 0; i < self->n_arguments; i++) {
+    if (!describe_parameter (self->handle, i, &parameter, error))
+      return FALSE;
+    if (n_in_place == i && is_in_place (&parameter, i))
+      n_in_place++;
+    else
+      has_stray_image |= is_image (&parameter);
+  }
+  if (n_in_place >= GST_CL_USER_N_FIXED && !has_stray_image) {
+    self->n_pictures = n_in_place - GST_CL_USER_N_FIXED;
+    return TRUE;
+  }
+
+  g_autofree gchar *signature = describe_signature (n_pads);
+  return FAIL (error,
+      "The arguments of the kernel \"%s\" must start with %s, and only numbers "
+      "may follow.",
+      self->name, signature);
+}
+
+gboolean
+gst_cl_user_kernel_init (GstCLUserKernel *kernel, GstCLUserSource *source,
+    const gchar *wanted, guint n_pads, const GstCLPlanParams *plan_params,
     GError **error)
 {
-  Parameter fixed[GST_CL_USER_N_FIXED] = { 0 };
-  const gchar *index_type = fixed[GST_CL_USER_INDEX].type;
+  cl_program program = gst_cl_user_source_build (source, plan_params, error);
+  cl_int status = CL_SUCCESS;
 
-  for (guint i = 0; i < MIN (count, GST_CL_USER_N_FIXED); i++) {
-    if (!describe_parameter (kernel, i, &fixed[i], error))
-      return FALSE;
-  }
-  if (is_image (&fixed[GST_CL_USER_TARGET], CL_KERNEL_ARG_ACCESS_WRITE_ONLY) &&
-      (g_str_equal (index_type, "uint") || g_str_equal (index_type, "int")) &&
-      is_image (&fixed[GST_CL_USER_SOURCE], CL_KERNEL_ARG_ACCESS_READ_ONLY))
+  if (program == NULL)
+    return FALSE;
+
+  const gboolean is_found =
+      choose_name (program, wanted, n_pads, &kernel->name, error);
+  if (is_found)
+    kernel->handle = clCreateKernel (program, kernel->name, &status);
+  clReleaseProgram (program);
+  return is_found && gst_cl_check (status, "create a kernel", error) &&
+      read_signature (kernel, n_pads, error);
+}
+
+void
+gst_cl_user_kernel_clear (GstCLUserKernel *kernel)
+{
+  g_clear_pointer (&kernel->handle, clReleaseKernel);
+  g_clear_pointer (&kernel->name, g_free);
+}
+
+gboolean
+gst_cl_user_kernel_check_pads (const GstCLUserKernel *kernel, guint n_pads,
+    GError **error)
+{
+  if (kernel->n_pictures == n_pads)
     return TRUE;
+
+  g_autofree gchar *signature = describe_signature (n_pads);
   return FAIL (error,
-      "The arguments of the kernel \"%s\" must start with " SIGNATURE ".",
-      name);
+      "The pictures of the kernel \"%s\" do not match the sink pads: it takes "
+      "%u, and they give %u. Link one side pad for each picture after the "
+      "first, or give the kernel the arguments %s before its numbers.",
+      kernel->name, kernel->n_pictures + 1, n_pads + 1, signature);
 }
 
 typedef struct
@@ -254,7 +331,7 @@ set_argument (cl_kernel kernel, guint index, GstStructure *unused,
   const GValue *value = gst_structure_get_value (unused, parameter.name);
   if (scalar == NULL)
     return FAIL (error,
-        "The kernel's argument \"%s\" is of type %s. After the first three, "
+        "The kernel's argument \"%s\" is of type %s. After the pictures, "
         "use only char, short, int, long, their unsigned forms, float and "
         "double.",
         parameter.name, parameter.type);
@@ -274,45 +351,22 @@ set_argument (cl_kernel kernel, guint index, GstStructure *unused,
   return set_number (kernel, index, scalar, &number, error);
 }
 
-static gboolean
-set_arguments (cl_kernel kernel, const gchar *name,
+gboolean
+gst_cl_user_kernel_set_numbers (GstCLUserKernel *kernel,
     const GstStructure *arguments, GError **error)
 {
   g_autoptr (GstStructure) unused = arguments != NULL
       ? gst_structure_copy (arguments)
       : gst_structure_new_empty ("args");
-  cl_uint count = 0;
 
-  if (!gst_cl_check (clGetKernelInfo (kernel, CL_KERNEL_NUM_ARGS, sizeof count,
-                         &count, NULL),
-          "describe a kernel", error) ||
-      !check_signature (kernel, name, count, error))
-    return FALSE;
-
-  for (guint i = GST_CL_USER_N_FIXED; i < count; i++) {
-    if (!set_argument (kernel, i, unused, error))
+  for (guint i = GST_CL_USER_N_FIXED + kernel->n_pictures;
+       i < kernel->n_arguments; i++) {
+    if (!set_argument (kernel->handle, i, unused, error))
       return FALSE;
   }
   return gst_structure_n_fields (unused) == 0 ||
       FAIL (error,
           "arguments has \"%s\", which the kernel \"%s\" does not take. "
           "Correct the name, or leave it out.",
-          gst_structure_nth_field_name (unused, 0), name);
-}
-
-cl_kernel
-gst_cl_user_kernel_new (cl_program program, const gchar *wanted,
-    const GstStructure *arguments, gchar **name, GError **error)
-{
-  cl_int status;
-
-  if (!choose_name (program, wanted, name, error))
-    return NULL;
-
-  cl_kernel kernel = clCreateKernel (program, *name, &status);
-  if (!gst_cl_check (status, "create a kernel", error))
-    return NULL;
-  if (!set_arguments (kernel, *name, arguments, error))
-    g_clear_pointer (&kernel, clReleaseKernel);
-  return kernel;
+          gst_structure_nth_field_name (unused, 0), kernel->name);
 }

@@ -2,9 +2,10 @@
 /* Finds the kernel in a user's program, and gives it its arguments. */
 #pragma once
 
-#include "gst/cl/jobs/gstcltiledkernel.h"
+#include "gstclusersource.h"
 
-/* The arguments that every such kernel starts with. */
+/* The arguments that every such kernel starts with. The further pictures
+ * follow, and then the numbers. */
 enum
 {
   GST_CL_USER_TARGET,
@@ -13,8 +14,27 @@ enum
   GST_CL_USER_N_FIXED,
 };
 
-/* Returns the kernel @wanted, or if that is NULL the program's only one, with
- * its further arguments set from @arguments, which may be NULL. @name is set to
- * its name, for the caller to free even on failure. */
-cl_kernel gst_cl_user_kernel_new (cl_program program, const gchar *wanted,
-    const GstStructure *arguments, gchar **name, GError **error);
+/* Starts as all zeros. */
+typedef struct
+{
+  cl_kernel handle;
+  gchar *name;
+  cl_uint n_arguments;
+  /* The images that it reads after src. */
+  guint n_pictures;
+} GstCLUserKernel;
+
+/* Finds the kernel @wanted, or if that is NULL the source's only one. An error
+ * shows the signature for @n_pads side pads. Clear @kernel even on failure. */
+gboolean gst_cl_user_kernel_init (GstCLUserKernel *kernel,
+    GstCLUserSource *source, const gchar *wanted, guint n_pads,
+    const GstCLPlanParams *plan_params, GError **error);
+void gst_cl_user_kernel_clear (GstCLUserKernel *kernel);
+
+/* Fails unless it takes one picture from each of @n_pads side pads. */
+gboolean gst_cl_user_kernel_check_pads (const GstCLUserKernel *kernel,
+    guint n_pads, GError **error);
+
+/* Sets the arguments after the pictures from @arguments, which may be NULL. */
+gboolean gst_cl_user_kernel_set_numbers (GstCLUserKernel *kernel,
+    const GstStructure *arguments, GError **error);

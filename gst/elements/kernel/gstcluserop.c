@@ -1,45 +1,88 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstcluserop.h"
 
-#include "gstclimagepair.h"
-#include "gstcluserkernel.h"
+#include "gstclpictureop.h"
+#include "gstclplaneimage.h"
 #include "gstclusertiling.h"
 
 typedef struct
 {
   GstCLOp op;
-  gchar *name;
-  cl_kernel kernel;
+  GstCLUserKernel kernel;
   cl_uint index;
+  const GstCLOp **pictures;
 
   GstCLPlan plans[GST_VIDEO_MAX_PLANES];
-  GstCLImagePair images[GST_VIDEO_MAX_PLANES];
+  GstCLPlaneImage sources[GST_VIDEO_MAX_PLANES];
+  GstCLPlaneImage targets[GST_VIDEO_MAX_PLANES];
 } UserOp;
+
+void
+gst_cl_user_program_clear (GstCLUserProgram *program)
+{
+  g_clear_pointer (&program->source, gst_cl_user_source_unref);
+  g_clear_pointer (&program->kernel, g_free);
+  gst_clear_structure (&program->arguments);
+}
+
+GstCLUserProgram
+gst_cl_user_program_copy (const GstCLUserProgram *program)
+{
+  return (GstCLUserProgram){
+    program->source != NULL ? gst_cl_user_source_ref (program->source) : NULL,
+    g_strdup (program->kernel),
+    program->arguments != NULL ? gst_structure_copy (program->arguments) : NULL,
+  };
+}
+
+static gboolean
+set_pictures (UserOp *self, guint plane, GError **error)
+{
+  const guint component =
+      gst_cl_plane_component (gst_video_format_get_info (
+                                  self->op.input.layout.format),
+          plane);
+
+  for (guint i = 0; i < self->kernel.n_pictures; i++) {
+    cl_mem image = gst_cl_picture_op_get_image (self->pictures[i], component);
+
+    if (!gst_cl_check (clSetKernelArg (self->kernel.handle,
+                           GST_CL_USER_N_FIXED + i, sizeof (cl_mem), &image),
+            "set a kernel argument", error))
+      return FALSE;
+  }
+  return TRUE;
+}
 
 /* In one launch however long it takes: the kernel may ask for the global size.
  */
 static gboolean
 launch (UserOp *self, guint plane, GstCLCommands *commands, GError **error)
 {
-  const GstCLImagePair *images = &self->images[plane];
+  const GstCLPlaneImage *target = &self->targets[plane];
   const GstCLPlan *plan = &self->plans[plane];
   const size_t group[2] = { plan->tile_width, plan->tile_height };
   const GstCLKernelArg arguments[GST_CL_USER_N_FIXED] = {
-    [GST_CL_USER_TARGET] = GST_CL_KERNEL_ARG (cl_mem, images->target),
+    [GST_CL_USER_TARGET] = GST_CL_KERNEL_ARG (cl_mem, target->image),
     [GST_CL_USER_INDEX] = GST_CL_KERNEL_ARG (cl_uint, self->index),
-    [GST_CL_USER_SOURCE] = GST_CL_KERNEL_ARG (cl_mem, images->source),
+    [GST_CL_USER_SOURCE] =
+        GST_CL_KERNEL_ARG (cl_mem, self->sources[plane].image),
   };
   cl_event event = NULL;
 
-  if (!gst_cl_set_arguments (self->kernel, arguments, G_N_ELEMENTS (arguments),
-          error))
+  if (!gst_cl_set_arguments (self->kernel.handle, arguments,
+          G_N_ELEMENTS (arguments), error) ||
+      !set_pictures (self, plane, error))
     return FALSE;
 
-  const cl_int status = clEnqueueNDRangeKernel (commands->queue, self->kernel,
-      2, NULL, images->size, group, GST_CL_WAIT_LIST (commands), &event);
+  const cl_int status =
+      clEnqueueNDRangeKernel (commands->queue, self->kernel.handle, 2, NULL,
+          target->size, group, GST_CL_WAIT_LIST (commands), &event);
   return gst_cl_record_launch (commands, plan, status, event, error);
 }
 
+/* The target is cleared, since what a kernel leaves unwritten must not show an
+ * earlier frame. */
 static gboolean
 enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
     const GstCLPlane *output, GError **error)
@@ -47,10 +90,12 @@ enqueue (GstCLOp *op, GstCLCommands *commands, const GstCLPlane *input,
   UserOp *self = (UserOp *) op;
 
   for (guint i = 0; i < op->input.layout.n_planes; i++) {
-    if (!gst_cl_image_pair_unpack (&self->images[i], commands, &input[i],
+    if (!gst_cl_plane_image_blacken (&self->targets[i], commands, error) ||
+        !gst_cl_plane_image_unpack (&self->sources[i], commands, &input[i],
             error) ||
         !launch (self, i, commands, error) ||
-        !gst_cl_image_pair_pack (&self->images[i], commands, &output[i], error))
+        !gst_cl_plane_image_pack (&self->targets[i], commands, &output[i],
+            error))
       return FALSE;
   }
   return TRUE;
@@ -67,10 +112,11 @@ user_op_free (GstCLOp *op)
 {
   UserOp *self = (UserOp *) op;
 
-  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
-    gst_cl_image_pair_clear (&self->images[i]);
-  g_clear_pointer (&self->kernel, clReleaseKernel);
-  g_free (self->name);
+  g_clear_pointer (&op->loader, gst_cl_op_free);
+  gst_cl_plane_images_clear (self->sources);
+  gst_cl_plane_images_clear (self->targets);
+  gst_cl_user_kernel_clear (&self->kernel);
+  g_free (self->pictures);
   g_free (self);
 }
 
@@ -80,16 +126,16 @@ read_limits (const UserOp *self, const GstCLPlanParams *plan_params,
 {
   const GstCLDevice *device = &plan_params->context->device;
   size_t sides[16] = { 1, 1 };
-  cl_int status = clGetKernelWorkGroupInfo (self->kernel, device->id,
+  cl_int status = clGetKernelWorkGroupInfo (self->kernel.handle, device->id,
       CL_KERNEL_WORK_GROUP_SIZE, sizeof limits->group_size, &limits->group_size,
       NULL);
 
   if (status == CL_SUCCESS)
-    status = clGetKernelWorkGroupInfo (self->kernel, device->id,
+    status = clGetKernelWorkGroupInfo (self->kernel.handle, device->id,
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof limits->required,
         limits->required, NULL);
   if (status == CL_SUCCESS)
-    status = clGetKernelWorkGroupInfo (self->kernel, device->id,
+    status = clGetKernelWorkGroupInfo (self->kernel.handle, device->id,
         CL_KERNEL_LOCAL_MEM_SIZE, sizeof *local_memory, local_memory, NULL);
   if (!gst_cl_check (status, "describe a kernel", error))
     return FALSE;
@@ -119,15 +165,17 @@ plan_groups (UserOp *self, const GstCLPlanParams *plan_params, GError **error)
     g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_LIMIT,
         "The kernel \"%s\" needs %" G_GUINT64_FORMAT " bytes of local memory, "
         "but \"%s\" has %" G_GUINT64_FORMAT ". Declare smaller local arrays.",
-        self->name, (guint64) local_memory, device->name, device->local_memory);
+        self->kernel.name, (guint64) local_memory, device->name,
+        device->local_memory);
     return FALSE;
   }
 
-  for (guint i = 0; i < op->input.layout.n_planes; i++) {
+  for (guint i = 0; i < op->output.layout.n_planes; i++) {
     GstCLPlan *plan = &self->plans[i];
 
-    *plan = (GstCLPlan){ .kernel = self->name, .local_memory = local_memory };
-    if (!gst_cl_plan_user_groups (plan, &op->input.layout, i, &limits,
+    *plan = (GstCLPlan){ .kernel = self->kernel.name,
+      .local_memory = local_memory };
+    if (!gst_cl_plan_user_groups (plan, &op->output.layout, i, &limits,
             plan_params->constraints.tile_size, error))
       return FALSE;
     op->max_group_size = MAX (op->max_group_size, plan->group_size);
@@ -140,50 +188,53 @@ static gboolean
 make_images (UserOp *self, const GstCLPlanParams *plan_params,
     const UserOp *previous, GError **error)
 {
-  const GstCLLayout *layout = &self->op.input.layout;
-  const GstCLLayout *old = previous != NULL ? &previous->op.input.layout : NULL;
-  const gboolean is_same = old != NULL && old->format == layout->format &&
-      old->width == layout->width && old->height == layout->height;
+  GstCLOp *op = &self->op;
+  const gboolean keeps_sources = previous != NULL &&
+      gst_cl_plane_images_suit (&previous->op.input, &op->input.layout);
+  const gboolean keeps_targets = previous != NULL &&
+      gst_cl_plane_images_suit (&previous->op.output, &op->output.layout);
 
-  for (guint i = 0; i < layout->n_planes; i++) {
-    if (!gst_cl_image_pair_init (&self->images[i], &self->op, i, plan_params,
-            is_same ? &previous->images[i] : NULL, error))
-      return FALSE;
-  }
-  return TRUE;
+  return gst_cl_plane_images_init (self->sources, op, &op->input, plan_params,
+             keeps_sources ? previous->sources : NULL, error) &&
+      gst_cl_plane_images_init (self->targets, op, &op->output, plan_params,
+          keeps_targets ? previous->targets : NULL, error);
 }
 
 GstCLOp *
 gst_cl_user_op_new (const GstCLPlanParams *plan_params,
-    const GstCLLayout *layout, const GstCLUserProgram *program,
-    const GstCLOp *previous, GError **error)
+    const GstCLLayout *input, const GstCLLayout *output,
+    const GstCLUserProgram *program, guint n_pads, const GstCLOp *previous,
+    GError **error)
 {
-  const guint pixel_size = layout->planes[0].element_size;
   UserOp *self = g_new0 (UserOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
   op->enqueue = enqueue;
   op->free = user_op_free;
   op->describe = describe;
-  gst_cl_op_init (op, layout, layout);
-  op->input.alignment = op->output.alignment = MAX (pixel_size & ~3U, 4);
+  gst_cl_op_init (op, input, output);
 
-  if (!gst_cl_limits_check_alloc (&plan_params->context->device.limits,
-          layout->size, "A kernel of your own sees the whole frame, which",
+  if (!make_images (self, plan_params, (const UserOp *) previous, error) ||
+      !gst_cl_user_kernel_init (&self->kernel, program->source, program->kernel,
+          n_pads, plan_params, error) ||
+      !gst_cl_user_kernel_set_numbers (&self->kernel, program->arguments,
           error) ||
-      !make_images (self, plan_params, (const UserOp *) previous, error))
+      !plan_groups (self, plan_params, error))
     return NULL;
-
-  cl_program built =
-      gst_cl_user_source_build (program->source, plan_params, error);
-  if (built == NULL)
-    return NULL;
-  self->kernel = gst_cl_user_kernel_new (built, program->kernel,
-      program->arguments, &self->name, error);
-  clReleaseProgram (built);
-  if (self->kernel == NULL || !plan_groups (self, plan_params, error))
-    return NULL;
+  self->pictures = g_new0 (const GstCLOp *, self->kernel.n_pictures);
   return g_steal_pointer (&op);
+}
+
+const GstCLUserKernel *
+gst_cl_user_op_get_kernel (const GstCLOp *op)
+{
+  return &((const UserOp *) op)->kernel;
+}
+
+void
+gst_cl_user_op_set_picture (GstCLOp *op, guint number, const GstCLOp *picture)
+{
+  ((UserOp *) op)->pictures[number] = picture;
 }
 
 void

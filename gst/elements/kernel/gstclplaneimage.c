@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "gstclimagepair.h"
+#include "gstclplaneimage.h"
 
 #include "gstclsources.h"
 
@@ -10,6 +10,8 @@
 typedef struct
 {
   guint sample_size;
+  /* The code that a kernel sees as 1. */
+  guint white;
   guint channels;
   gchar read_order[5];
   gchar write_order[5];
@@ -21,8 +23,11 @@ pixel_of (const GstCLLayout *layout, guint plane)
   const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
   gint components[GST_VIDEO_MAX_COMPONENTS];
   const guint sample_size = format->depth[0] > 8 ? 2 : 1;
+  /* P010 has its bits at the top of the word, and is read as 16 bits. */
+  const guint bits = format->depth[0] + format->shift[0];
   Pixel pixel = {
     .sample_size = sample_size,
+    .white = (1U << bits) - 1,
     .channels = layout->planes[plane].element_size / sample_size,
     .read_order = { ZERO, ZERO, ZERO, ONE },
     .write_order = { ONE, ONE, ONE, ONE },
@@ -79,7 +84,8 @@ is_native (const Pixel *pixel, const cl_image_format *format)
       : format->image_channel_order == CL_RG               ? "0145"
                                                            : "0123";
 
-  return g_str_equal (pixel->read_order, order);
+  return g_str_equal (pixel->read_order, order) &&
+      pixel->white == (1U << 8 * pixel->sample_size) - 1;
 }
 
 static void
@@ -104,9 +110,8 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
     .preference = "" };
   g_autofree gchar *options = g_strdup_printf (
       "-DSAMPLE=%s -DWHITE=%u -DCHANNELS=%u -DREAD_ORDER=s%s -DWRITE_ORDER=s%s",
-      pixel->sample_size == 1 ? "uchar" : "ushort",
-      (1U << 8 * pixel->sample_size) - 1, pixel->channels, pixel->read_order,
-      pixel->write_order);
+      pixel->sample_size == 1 ? "uchar" : "ushort", pixel->white,
+      pixel->channels, pixel->read_order, pixel->write_order);
   const GstCLProgramSources sources = { .before = { gst_cl_source_common },
     .options = options };
 
@@ -120,17 +125,17 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
   return kernel;
 }
 
-gboolean
-gst_cl_image_pair_init (GstCLImagePair *images, GstCLOp *op, guint plane,
-    const GstCLPlanParams *plan_params, const GstCLImagePair *previous,
+static gboolean
+init_plane (GstCLPlaneImage *self, GstCLOp *op, const GstCLOperand *operand,
+    guint plane, const GstCLPlanParams *plan_params, cl_mem previous,
     GError **error)
 {
   GstCLContext *context = plan_params->context;
-  const GstCLPlaneLayout *rows = &op->input.layout.planes[plane];
-  const Pixel pixel = pixel_of (&op->input.layout, plane);
+  const GstCLPlaneLayout *rows = &operand->layout.planes[plane];
+  const Pixel pixel = pixel_of (&operand->layout, plane);
 
-  *images = (GstCLImagePair){ .size = { rows->width, rows->height, 1 } };
-  if (!gst_cl_limits_check_image (&context->device.limits, images->size,
+  *self = (GstCLPlaneImage){ .size = { rows->width, rows->height, 1 } };
+  if (!gst_cl_limits_check_image (&context->device.limits, self->size,
           "A kernel of your own", "Choose another device.", error))
     return FALSE;
 
@@ -139,48 +144,62 @@ gst_cl_image_pair_init (GstCLImagePair *images, GstCLOp *op, guint plane,
    * GPU. */
   if (context->device.limits.family == GST_CL_FAMILY_CPU &&
       is_native (&pixel, &format))
-    images->native_stride = (gsize) rows->width * rows->element_size;
+    self->native_stride = (gsize) rows->width * rows->element_size;
 
-  if (previous != NULL) {
-    clRetainMemObject (images->source = previous->source);
-    clRetainMemObject (images->target = previous->target);
-  } else {
-    images->source =
-        gst_cl_context_new_image (context, &format, images->size, error);
-    if (images->source != NULL)
-      images->target =
-          gst_cl_context_new_image (context, &format, images->size, error);
-    if (images->target == NULL)
+  if (previous != NULL)
+    clRetainMemObject (self->image = previous);
+  else
+    self->image =
+        gst_cl_context_new_image (context, &format, self->size, error);
+  if (self->image == NULL)
+    return FALSE;
+
+  self->copy =
+      new_copy (operand == &op->input ? "plane_to_texels" : "texels_to_plane",
+          &pixel, op, *plan_params, error);
+  return self->copy != NULL;
+}
+
+gboolean
+gst_cl_plane_images_init (GstCLPlaneImage *images, GstCLOp *op,
+    GstCLOperand *operand, const GstCLPlanParams *plan_params,
+    const GstCLPlaneImage *previous, GError **error)
+{
+  const GstCLLayout *layout = &operand->layout;
+
+  operand->alignment = MAX (layout->planes[0].element_size & ~3U, 4);
+  if (!gst_cl_limits_check_alloc (&plan_params->context->device.limits,
+          layout->size, "A kernel of your own sees the whole frame, which",
+          error))
+    return FALSE;
+
+  for (guint i = 0; i < layout->n_planes; i++) {
+    if (!init_plane (&images[i], op, operand, i, plan_params,
+            previous != NULL ? previous[i].image : NULL, error))
       return FALSE;
   }
-
-  images->unpack =
-      new_copy ("plane_to_texels", &pixel, op, *plan_params, error);
-  if (images->unpack != NULL)
-    images->pack =
-        new_copy ("texels_to_plane", &pixel, op, *plan_params, error);
-  return images->pack != NULL;
+  return TRUE;
 }
 
 void
-gst_cl_image_pair_clear (GstCLImagePair *images)
+gst_cl_plane_images_clear (GstCLPlaneImage *images)
 {
-  g_clear_pointer (&images->source, clReleaseMemObject);
-  g_clear_pointer (&images->target, clReleaseMemObject);
-  g_clear_pointer (&images->unpack, gst_cl_tiled_kernel_free);
-  g_clear_pointer (&images->pack, gst_cl_tiled_kernel_free);
+  for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++) {
+    g_clear_pointer (&images[i].image, clReleaseMemObject);
+    g_clear_pointer (&images[i].copy, gst_cl_tiled_kernel_free);
+  }
 }
 
 static gboolean
-launch (const GstCLImagePair *self, GstCLTiledKernel *kernel, cl_mem image,
-    GstCLCommands *commands, const GstCLPlane *plane, GError **error)
+launch (const GstCLPlaneImage *self, GstCLCommands *commands,
+    const GstCLPlane *plane, GError **error)
 {
-  const GstCLPlan *plan = &kernel->plan;
+  const GstCLPlan *plan = &self->copy->plan;
   const GstCLKernelArg arguments[] = {
     GST_CL_KERNEL_ARG (cl_mem, plane->buffer),
     GST_CL_KERNEL_ARG (cl_long, (cl_long) plane->offset),
     GST_CL_KERNEL_ARG (cl_long, (cl_long) plane->stride),
-    GST_CL_KERNEL_ARG (cl_mem, image),
+    GST_CL_KERNEL_ARG (cl_mem, self->image),
   };
   const GstCLGrid grid = {
     .groups = { gst_cl_div_up (self->size[0], plan->tile_width),
@@ -188,20 +207,20 @@ launch (const GstCLImagePair *self, GstCLTiledKernel *kernel, cl_mem image,
     .group_cost = (guint64) plan->tile_width * plan->tile_height * 16,
   };
 
-  return gst_cl_tiled_kernel_launch (kernel, commands, arguments,
+  return gst_cl_tiled_kernel_launch (self->copy, commands, arguments,
       G_N_ELEMENTS (arguments), &grid, error);
 }
 
 static const size_t origin[3] = { 0 };
 
-/* What a kernel leaves unwritten must not show an earlier frame. */
-static gboolean
-blacken (GstCLImagePair *self, GstCLCommands *commands, GError **error)
+gboolean
+gst_cl_plane_image_blacken (GstCLPlaneImage *image, GstCLCommands *commands,
+    GError **error)
 {
   const cl_float zeros[4] = { 0 };
   cl_event event = NULL;
-  const cl_int status = clEnqueueFillImage (commands->queue, self->target,
-      zeros, origin, self->size, GST_CL_WAIT_LIST (commands), &event);
+  const cl_int status = clEnqueueFillImage (commands->queue, image->image,
+      zeros, origin, image->size, GST_CL_WAIT_LIST (commands), &event);
 
   return gst_cl_commands_record (commands, status, event, "clear an image",
       error);
@@ -209,43 +228,39 @@ blacken (GstCLImagePair *self, GstCLCommands *commands, GError **error)
 
 /* A warm-up takes the kernels, since a frame may come with any stride. */
 static gboolean
-needs_kernel (const GstCLImagePair *self, const GstCLCommands *commands,
+needs_kernel (const GstCLPlaneImage *self, const GstCLCommands *commands,
     const GstCLPlane *plane)
 {
   return plane->stride != self->native_stride || commands->is_warm_up;
 }
 
 gboolean
-gst_cl_image_pair_unpack (GstCLImagePair *images, GstCLCommands *commands,
+gst_cl_plane_image_unpack (GstCLPlaneImage *image, GstCLCommands *commands,
     const GstCLPlane *plane, GError **error)
 {
   cl_event event = NULL;
 
-  if (!blacken (images, commands, error))
-    return FALSE;
-  if (needs_kernel (images, commands, plane))
-    return launch (images, images->unpack, images->source, commands, plane,
-        error);
+  if (needs_kernel (image, commands, plane))
+    return launch (image, commands, plane, error);
 
   const cl_int status = clEnqueueCopyBufferToImage (commands->queue,
-      plane->buffer, images->source, plane->offset, origin, images->size,
+      plane->buffer, image->image, plane->offset, origin, image->size,
       GST_CL_WAIT_LIST (commands), &event);
   return gst_cl_commands_record (commands, status, event, "fill an image",
       error);
 }
 
 gboolean
-gst_cl_image_pair_pack (GstCLImagePair *images, GstCLCommands *commands,
+gst_cl_plane_image_pack (GstCLPlaneImage *image, GstCLCommands *commands,
     const GstCLPlane *plane, GError **error)
 {
   cl_event event = NULL;
 
-  if (needs_kernel (images, commands, plane))
-    return launch (images, images->pack, images->target, commands, plane,
-        error);
+  if (needs_kernel (image, commands, plane))
+    return launch (image, commands, plane, error);
 
   const cl_int status = clEnqueueCopyImageToBuffer (commands->queue,
-      images->target, plane->buffer, origin, images->size, plane->offset,
+      image->image, plane->buffer, origin, image->size, plane->offset,
       GST_CL_WAIT_LIST (commands), &event);
   return gst_cl_commands_record (commands, status, event, "read an image",
       error);
