@@ -3,12 +3,7 @@
 
 #include <glib/gstdio.h>
 
-#include "offers.h"
-
-#define HEAD(name, more) \
-  "kernel void " name " (write_only image2d_t dst, unsigned int index, " \
-  "read_only image2d_t src" more ") { const int2 p = (int2) (get_global_id " \
-  "(0), get_global_id (1)); "
+#include "samples.h"
 
 /* Rotates by 180 degrees, and tells the channels apart: it inverts the first,
  * leaves the second and fourth, and zeroes the third. */
@@ -23,32 +18,13 @@
   "write_imagef (dst, p, (float4) ((" #value ") / " \
   "255.0f)); }"
 
-static Rig *
-rig_for (const gchar *source, const gchar *properties)
-{
-  return rig_new ("clkernel source=\"%s\" %s", source, properties);
-}
-
-static guint
-sample_at (const GstVideoFrame *frame, guint component, guint x, guint y)
-{
-  const guint8 *at = GST_VIDEO_FRAME_COMP_DATA (frame, component) +
-      (gssize) y * GST_VIDEO_FRAME_COMP_STRIDE (frame, component) +
-      (gsize) x * GST_VIDEO_FRAME_COMP_PSTRIDE (frame, component);
-
-  /* GStreamer 1.22 has the V of P010 at an odd address. */
-  return GST_VIDEO_FRAME_COMP_DEPTH (frame, component) > 8
-      ? GST_READ_UINT16_LE (at + (guintptr) at % 2)
-      : *at;
-}
-
 static void
 assert_component_marked (const GstVideoFrame *from, const GstVideoFrame *to,
     guint component)
 {
   const guint width = GST_VIDEO_FRAME_COMP_WIDTH (from, component);
   const guint height = GST_VIDEO_FRAME_COMP_HEIGHT (from, component);
-  const guint white = GST_VIDEO_FRAME_COMP_DEPTH (from, 0) > 8 ? 65535 : 255;
+  const guint white = white_of (from);
   guint channel = 0;
 
   for (guint i = 0; i < component; i++)
@@ -59,7 +35,7 @@ assert_component_marked (const GstVideoFrame *from, const GstVideoFrame *to,
     const guint x = i % width;
     const guint y = i / width;
     const guint given =
-        sample_at (from, component, width - 1 - x, height - 1 - y);
+        MIN (sample_at (from, component, width - 1 - x, height - 1 - y), white);
     const guint expected = channel == 0 ? white - given
         : channel == 2                  ? 0
                                         : given;
@@ -75,7 +51,7 @@ check_marked (Rig *rig, const gchar *format, guint width, guint height,
     Layout layout)
 {
   GstVideoInfo info = set_video_caps (rig, format, width, height);
-  g_autoptr (GstBuffer) input = random_buffer (info.size);
+  g_autoptr (GstBuffer) input = random_frame (&info);
   g_autoptr (GstBuffer) output =
       rig_process (rig, lay_out (input, &info, layout));
   GstVideoFrame from;
@@ -127,13 +103,10 @@ GST_END_TEST;
 static guint
 paint (Rig *rig)
 {
-  guint8 values[16];
-
   set_video_caps (rig, "GRAY8", 4, 4);
-  g_autoptr (GstBuffer) output = rig_process (rig, random_buffer (16));
-  assert_equals_int (gst_buffer_extract (output, 0, values, 16), 16);
-  assert_equals_int (values[0], values[15]);
-  return values[0];
+  GstBuffer *output = rig_process (rig, random_buffer (16));
+  assert_equals_int (gst_buffer_get_size (output), 16);
+  return value_of (output);
 }
 
 GST_START_TEST (test_index_counts_frames_across_changes)
@@ -314,7 +287,13 @@ static const gchar *const faults[][3] = {
   { WITH (PAINT ("a", "", 1) PAINT ("b", "", 2)), "", "several kernels" },
   { ONE_BYTE " kernel=j", "", "no kernel \"j\". Set kernel to one of: k." },
   { WITH ("kernel void k (global int *a) { *a = 0; }"), "", "must start with" },
-  { WITH (PAINT ("k", ", read_only image2d_t more", 1)), "", "\"more\" is of" },
+  { WITH (PAINT ("k", ", global int *more", 1)), "", "\"more\" is of" },
+  { WITH (PAINT ("k", ", read_only image2d_t more", 1)), "",
+      "it takes 2, and they give 1" },
+  { WITH (PAINT ("k", ", int v, read_only image2d_t more", 1)), "",
+      "only numbers may follow" },
+  { WITH (PAINT ("k", ", write_only image2d_t more", 1)), "",
+      "only numbers may follow" },
   { ONE_BYTE, "", "args,v=1" },
   { ONE_BYTE " arguments=args,v=256", "", "v=256" },
   { ONE_BYTE " arguments=args,v=-1", "", "v=-1" },
@@ -325,6 +304,7 @@ static const gchar *const faults[][3] = {
   { WITH ("__attribute__ ((reqd_work_group_size (3, 1, 1))) " GROUP_SIDES), "",
       "3x1x1" },
 
+  { ONE_BYTE " width=5", "image-size=4", "image of 5x4" },
   { ONE_BYTE, "image-size=3", "is 3x3" },
   { ONE_BYTE, "max-alloc=15", "is 15" },
 };
