@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The cases of whole pipelines, beside plain PCIe copies and OpenGL."""
+"""Whole pipelines, beside plain PCIe copies, OpenGL and FFmpeg."""
 
 import itertools
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -14,7 +15,7 @@ import references
 from case import HEIGHT, WIDTH, Case, TimeLimit, random_array, sets_for
 from filters import GAUSSIANS, textured
 from product import DIRECTIONS
-from timing import Contender
+from timing import Contender, Failure
 
 CAPS = "video/x-raw,format={},width={},height={},framerate=60/1"
 RGBA = CAPS.format("RGBA", WIDTH, HEIGHT)
@@ -25,6 +26,16 @@ CHAIN = ("cltranspose ! climagefilter ! clmatmul matrix="
          + ";".join(",".join(map(str, row)) for row in COLORS) + " ! queue")
 GL = ("glupload ! glvideoflip video-direction=ul-lr ! gldownload "
       "! video/x-raw,format=RGBA ! queue")
+
+BLEND = """
+kernel void blend(write_only image2d_t dst, unsigned int index,
+                  read_only image2d_t a, read_only image2d_t b)
+{
+    const int2 at = (int2)(get_global_id(0), get_global_id(1));
+
+    write_imagef(dst, at, mix(read_imagef(a, at), read_imagef(b, at), 0.25f));
+}
+"""
 
 # Pools have stopped growing by the end of the warm-up.
 READ_ALL = f"--warm-up 52 --readers {min(8, max(os.cpu_count() // 2, 1))}"
@@ -155,6 +166,67 @@ def many_pipelines(product):
                 references.is_exact, 1, "frames/s")
 
 
+def ffmpeg_blend(product, folder, like):
+    """Each input is read once and then repeated in memory. The time of a short
+    run is taken off, so that starting and compiling do not count."""
+    device = product.name.split(",")[0]
+    source = f"-f rawvideo -pixel_format rgba -video_size {WIDTH}x{HEIGHT} -i"
+
+    def run(frames, output):
+        upload = f"loop=loop={frames - 1}:size=1,setpts=N,hwupload"
+        start = time.perf_counter()
+        done = subprocess.run(
+            ["ffmpeg", "-init_hw_device", f"opencl=cl:,device_name={device}",
+             *f"-y -nostdin -v error -filter_hw_device cl {source} a {source} "
+             f"b -filter_complex [0]{upload}[a];[1]{upload}[b];[a][b]"
+             "program_opencl=source=blend.cl:kernel=blend:inputs=2,hwdownload,"
+             f"format=rgba -vsync passthrough {output}".split()], cwd=folder)
+        if done.returncode != 0:
+            raise Failure(f"ffmpeg ended with status {done.returncode}.")
+        return time.perf_counter() - start
+
+    def timed(_):
+        frames = 20 if product.is_cpu() else 200
+        return (run(2 + frames, "-f null -") - run(2, "-f null -")) / frames
+
+    def result():
+        run(2, "-f rawvideo out")
+        return np.fromfile(folder / "out", np.uint8).reshape(2, *like.shape)[1]
+
+    return Contender("FFmpeg program_opencl", timed, result)
+
+
+def blend(product):
+    frames = np.stack([textured(HEIGHT, WIDTH, 4),
+                       random_array((HEIGHT, WIDTH, 4))])
+    temporary = tempfile.TemporaryDirectory()
+    product.cleanups.append(temporary.cleanup)
+    folder = Path(temporary.name)
+    frames[0].tofile(folder / "a")
+    frames[1].tofile(folder / "b")
+    (folder / "blend.cl").write_text(BLEND)
+
+    # A CPU takes a tenth of a second or more over each frame.
+    options = "--warm-up 4" if product.is_cpu() else READ_ALL
+    contenders = [
+        product.pipeline(
+            name, f"clkernel name=side source-location={folder}/blend.cl ! "
+            "queue", RGBA, frames[0], frames[0],
+            f"{options} {pool} --side {folder}/b",
+            lambda _: 20 if product.is_cpu() else 500)
+        for name, pool in [("ours", "--pool"), ("from pageable memory", "")]]
+    if not product.is_cpu():
+        contenders.append(link(product, "link, two up and one down", frames,
+                               [(True, True)], frames[0].nbytes))
+    if shutil.which("ffmpeg"):
+        contenders.append(ffmpeg_blend(product, folder, frames[0]))
+    # OpenCL lets a write be off by 0.6 of a code.
+    return Case(contenders,
+                np.float32(0.75) * frames[0] + np.float32(0.25) * frames[1],
+                lambda result, exact: np.abs(result - exact).max() <= 0.6,
+                1, "frames/s", rounds=3 if product.is_cpu() else 7)
+
+
 def cpu_time(product):
     frame, transposed = frame_and_transposed()
     ways = [("ours", TRANSPOSE, "--pool"),
@@ -211,6 +283,9 @@ def cases_for(product):
             on_gpu([TimeLimit("ours", 1.25, "upload + kernel + download")])),
         "streams of 1080p NV12, 16 at once": (
             many_pipelines, on_gpu({"link, both ways": 0.8})),
+        "streams of 4K RGBA, a blend of two in clkernel": (
+            blend, on_gpu({"FFmpeg program_opencl": 5,
+                           "link, two up and one down": 0.85})),
         "stream of 4K RGBA at 60 frames/s, processor time": (
             cpu_time, {}),
         "stream of 4K RGBA, time to the first frame": (first_frame, {}),

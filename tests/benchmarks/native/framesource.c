@@ -61,7 +61,13 @@ frame_source_fill (GstPushSrc *base, GstBuffer *buffer)
         frame[i] + (params->n_frames - 1 - self->index) % N_STAMPS * 8;
   gst_buffer_unmap (buffer, &map);
 
-  params->on_ready (self->index++, params->user_data);
+  if (params->duration != 0) {
+    GST_BUFFER_PTS (buffer) = self->index * params->duration;
+    GST_BUFFER_DURATION (buffer) = params->duration;
+  }
+  if (params->on_ready != NULL)
+    params->on_ready (self->index, params->user_data);
+  self->index++;
   return GST_FLOW_OK;
 }
 

@@ -18,9 +18,11 @@ typedef struct
   GstCaps *caps;
   GBytes *frame;
   guint n_frames;
+  /* Of one frame, or 0 for no timestamps. */
+  GstClockTime duration;
   /* Else the buffers are the source's own, in pageable memory. */
   gboolean takes_pool;
-  /* Called when frame @index is complete, just before it is pushed. */
+  /* NULL, or called when frame @index is complete, before it is pushed. */
   void (*on_ready) (guint index, gpointer user_data);
   gpointer user_data;
 } FrameSourceParams;

@@ -4,6 +4,7 @@
  * Sends the frame in the file INPUT through ELEMENTS, to a sink that maps and
  * sums every frame. Frames with the same stamp must have the same sum, and no
  * others. The last frame goes to OUTPUT, and the figures to standard output.
+ * With --side, a second source feeds sink_0 of the element called "side".
  */
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ static gint warm_up = N_STAMPS;
 static gint pace;
 static gboolean takes_pool;
 static gboolean one_at_a_time;
+static gchar *side_path;
 
 static const GOptionEntry options[] = {
   { "streams", 0, 0, G_OPTION_ARG_INT, &n_streams, "Pipelines at once", "N" },
@@ -31,6 +33,8 @@ static const GOptionEntry options[] = {
       NULL },
   { "one-at-a-time", 0, 0, G_OPTION_ARG_NONE, &one_at_a_time,
       "Push a frame once the last has been read", NULL },
+  { "side", 0, 0, G_OPTION_ARG_FILENAME, &side_path,
+      "The frame of a second source, with the same caps", "FILE" },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -109,6 +113,24 @@ read_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Stream *stream)
   g_async_queue_push (stream->turns, stream);
 }
 
+/* Its frames have the times and the stamps of the main source's. */
+static gboolean
+add_side_source (GstBin *bin, FrameSourceParams params, GError **error)
+{
+  g_autoptr (GstElement) side = gst_bin_get_by_name (bin, "side");
+  gchar *frame;
+  gsize size;
+
+  if (side == NULL || !g_file_get_contents (side_path, &frame, &size, error))
+    return FALSE;
+  params.frame = g_bytes_new_take (frame, size);
+  params.on_ready = NULL;
+
+  GstElement *source = frame_source_new (&params);
+  return gst_bin_add (bin, source) &&
+      gst_element_link_pads (source, "src", side, "sink_0");
+}
+
 static gboolean
 build (Stream *stream, const gchar *elements, FrameSourceParams params,
     GError **error)
@@ -134,7 +156,8 @@ build (Stream *stream, const gchar *elements, FrameSourceParams params,
   g_signal_connect (sink, "handoff", G_CALLBACK (read_frame), stream);
 
   GstElement *source = frame_source_new (&params);
-  return gst_bin_add (bin, source) && gst_element_link (source, head);
+  return gst_bin_add (bin, source) && gst_element_link (source, head) &&
+      (side_path == NULL || add_side_source (bin, params, error));
 }
 
 static gboolean
@@ -233,6 +256,7 @@ main (int argc, char **argv)
     .caps = gst_caps_from_string (argv[1]),
     .frame = g_bytes_new_take (frame, size),
     .n_frames = warm_up + MAX (g_ascii_strtoull (argv[5], NULL, 10), 1),
+    .duration = side_path != NULL ? GST_SECOND / 60 : 0,
     .takes_pool = takes_pool,
     .on_ready = on_ready,
   };
