@@ -222,7 +222,7 @@ gst_cl_kernel_load_pictures (GstCLKernel *self, GstCLOp *op, GError **error)
     return FALSE;
   }
   if (self->used == NULL)
-    gst_cl_kernel_take_offered (self, op);
+    self->used = g_ptr_array_ref (self->offered);
 
   for (guint i = 0; i < self->used->len; i++) {
     GstCLPicture *picture = self->used->pdata[i];

@@ -188,8 +188,8 @@ GST_START_TEST (test_arguments_are_in_the_order_of_the_pads_numbers)
   skip_without_images ();
 
   g_autoptr (Rig) rig = gray_rig_for (WEIGHTED, "");
-  g_autoptr (Side) last = still_new (rig, "sink_10", 25);
-  g_autoptr (Side) earlier = still_new (rig, "sink_9", 5);
+  G_GNUC_UNUSED g_autoptr (Side) last = still_new (rig, "sink_10", 25);
+  G_GNUC_UNUSED g_autoptr (Side) earlier = still_new (rig, "sink_9", 5);
 
   assert_equals_int (process (rig, 1), 111);
 }
@@ -350,11 +350,69 @@ GST_START_TEST (test_running_kernel_keeps_its_pad_when_a_lower_one_comes)
   Side *old = still_new (rig, "sink_1", 25);
   assert_equals_int (process (rig, 1), 26);
 
-  g_autoptr (Side) lower = still_new (rig, "sink_0", 5);
+  G_GNUC_UNUSED g_autoptr (Side) lower = still_new (rig, "sink_0", 5);
   assert_equals_int (process (rig, 1), 26);
   expect_message (rig->bus, GST_MESSAGE_WARNING, MISMATCH);
   gst_harness_teardown (old);
   assert_equals_int (process (rig, 1), 6);
+}
+GST_END_TEST;
+
+static void
+note_value (GstElement *sink, GstBuffer *frame, GstPad *pad, gint *value)
+{
+  g_atomic_int_set (value, (gint) value_of (gst_buffer_ref (frame)));
+}
+
+static void
+await_frames_that_are (const gint *value, gboolean bright)
+{
+  for (guint i = 0; i < 60000 && (g_atomic_int_get (value) > 128) != bright;
+       i++)
+    g_usleep (1000);
+  assert_equals_int (g_atomic_int_get (value) > 128, bright);
+}
+
+/* The stream never rests, and the kernel changes before or after the pad. */
+GST_START_TEST (test_pads_come_and_go_under_a_running_stream)
+{
+  skip_without_images ();
+
+  g_autoptr (GstElement) pipeline = parse_pipeline (
+      "videotestsrc pattern=black ! %s ! clkernel name=k "
+      "kernel=alone source=\"%s%s\" ! fakesink name=end signal-handoffs=true",
+      "video/x-raw,format=GRAY8,width=4,height=4",
+      HEAD ("alone", "") WRITE (read_imagef (src, p)), SUM);
+  g_autoptr (GstElement) kernel = element_of (pipeline, "k");
+  g_autoptr (GstElement) end = element_of (pipeline, "end");
+  gint value = 255;
+
+  keep_device_open ();
+  g_signal_connect (end, "handoff", G_CALLBACK (note_value), &value);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  await_frames_that_are (&value, FALSE);
+  for (guint i = 0; i < 24; i++) {
+    GstElement *still =
+        gst_parse_launch ("videotestsrc pattern=white num-buffers=1", NULL);
+
+    g_object_set (kernel, "kernel", i & 1 ? "k" : "alone", NULL);
+    gst_bin_add (GST_BIN (pipeline), still);
+    fail_unless (gst_element_link_pads (still, "src", kernel, "sink_0"));
+    gst_element_sync_state_with_parent (still);
+    g_object_set (kernel, "kernel", "k", NULL);
+    await_frames_that_are (&value, TRUE);
+
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (kernel, "sink_0");
+    g_object_set (kernel, "kernel", i & 2 ? "alone" : "k", NULL);
+    gst_element_set_state (still, GST_STATE_NULL);
+    gst_element_release_request_pad (kernel, pad);
+    gst_bin_remove (GST_BIN (pipeline), still);
+    g_object_set (kernel, "kernel", "alone", NULL);
+    await_frames_that_are (&value, FALSE);
+  }
+  fail_if (
+      gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR));
+  gst_element_set_state (pipeline, GST_STATE_NULL);
 }
 GST_END_TEST;
 
@@ -447,7 +505,7 @@ GST_START_TEST (test_live_input_that_never_had_a_picture_ends_in_an_error)
   skip_without_images ();
 
   g_autoptr (Rig) rig = gray_rig_for (SUM, "");
-  g_autoptr (Side) side = side_new (rig, "sink_0");
+  G_GNUC_UNUSED g_autoptr (Side) side = side_new (rig, "sink_0");
 
   push_live_frame (rig, 1);
   expect_message (rig->bus, GST_MESSAGE_WARNING, "has come to sink_0 in time");
@@ -510,7 +568,7 @@ GST_START_TEST (test_query_plan_needs_no_pads_yet_but_refuses_too_many)
   g_signal_emit_by_name (rig->element, "query-plan", caps, &plan);
   assert_equals_string (gst_structure_get_string (plan, "kernel"), "k");
 
-  g_autoptr (Side) side = side_new (rig, "sink_0");
+  G_GNUC_UNUSED g_autoptr (Side) side = side_new (rig, "sink_0");
   g_object_set (rig->element, "source", COPY, NULL);
   g_signal_emit_by_name (rig->element, "query-plan", caps, &refusal);
   assert_contains (gst_structure_get_string (refusal, "error"), MISMATCH);
@@ -534,6 +592,7 @@ kernelpictures_suite (void)
   tcase_add_test (tcase, test_source_may_come_and_go_before_its_pad);
   tcase_add_test (tcase,
       test_running_kernel_keeps_its_pad_when_a_lower_one_comes);
+  tcase_add_test (tcase, test_pads_come_and_go_under_a_running_stream);
   tcase_add_test (tcase, test_error_shows_the_signature_for_the_pads);
   tcase_add_test (tcase, test_stream_that_ends_empty_is_named);
   tcase_add_test (tcase, test_short_picture_is_named);
