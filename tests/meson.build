@@ -7,13 +7,13 @@ run_unittest = files('run_unittest.py')
 # compiler, so measure a change to it with an empty POCL_CACHE_DIR.
 quick = {
   'cpu': ['autorotate', 'convertbasics', 'convertcaps', 'detections', 'examples',
-    'filteralpha', 'filtershapes', 'hiding', 'matmul', 'matmullines',
+    'filteralpha', 'filtershapes', 'hiding', 'kernelpictures', 'matmul', 'matmullines',
     'matmulpairing', 'preprocessbasics', 'sideinputs', 'transfers', 'transpose',
     'userkernel'],
   'gpu': ['bands', 'convertbasics', 'element', 'filteralpha', 'filtershapes',
-    'flow', 'library', 'matmul', 'matmulmedia', 'matmulramp', 'matmulreuse',
-    'memory', 'neighbours', 'preprocessbasics', 'recovery', 'tensortypes',
-    'transfers', 'transposestream', 'userkernel'],
+    'flow', 'kernelpictures', 'library', 'matmul', 'matmulmedia', 'matmulramp',
+    'matmulreuse', 'memory', 'neighbours', 'preprocessbasics', 'recovery',
+    'tensortypes', 'transfers', 'transposestream', 'userkernel'],
   'host': ['anydevice', 'device', 'inspect', 'lines', 'matrix', 'matrixelements',
     'matrixlines', 'numpyfiles', 'planner', 'textfiles', 'troubleshooting'],
 }

@@ -23,6 +23,9 @@ def tensor(dimensions):
 
 RIPPLE = (f'clkernel source-location="{ROOT}/examples/ripple.cl" '
           "arguments=args,depth=0.01")
+WIPE = (f'clkernel source-location="{ROOT}/examples/wipe.cl" width=100 '
+        "arguments=args,frames=2 ! identity name=out videotestsrc "
+        "num-buffers=1 ! video/x-raw,format=ARGB64 ! ours.sink_0 out.")
 
 # An element with any caps after it, its input caps, and the bytes of a buffer
 # unless that is a frame.
@@ -45,6 +48,7 @@ CASES = [
     ("cltranspose video-direction=horiz tile-size=1", tensor("70000:2"),
      560000),
     (RIPPLE, video("RGB"), None),
+    (WIPE, video("BGR"), None),
 ]
 
 
@@ -104,7 +108,7 @@ class QueryPlan(unittest.TestCase):
     def test_stream_compiles_nothing(self):
         for part, caps, size in CASES:
             with self.subTest(part):
-                if part == RIPPLE and limits_rule_out("images"):
+                if part in (RIPPLE, WIPE) and limits_rule_out("images"):
                     self.skipTest("the device has no images")
                 self.check(part, caps, size)
 

@@ -282,11 +282,11 @@ class Settings(Launching):
 
     @takes("clkernel", *(
         {"kernel": "times", "arguments": "args,k=0.75", "tile-size": 4,
-         **DEVICE, **source}
+         "width": 200, "height": 100, "latency": 1000, **DEVICE, **source}
         for source in ({"source": SOURCE}, {"source-location": "k.cl"})))
     def test_clkernel(self):
         (self.folder / "k.cl").write_text(SOURCE)
-        self.check(self.frame_input(), 0.75 * self.frame)
+        self.check(self.frame_input(), 0.75 * self.frame[:100, :200])
 
     @takes("clupload", {"tile-size": 8, **DEVICE})
     def test_clupload(self):

@@ -82,6 +82,15 @@ static const Scene scenes[] = {
                "(get_global_id (0), get_global_id (1)); write_imagef (d, p, "
                "read_imagef (s, p ^ g)); }\"",
       .buffers = 2 },
+  { VIDEO ("GRAY8", "width=32,height=16") "k.sink_0 " VIDEO ("GRAY8",
+        SMALL) "clkernel name=k width=32 height=16 source=\"kernel void k "
+               "(write_only "
+               "image2d_t d, uint i, read_only image2d_t s, read_only "
+               "image2d_t t) { "
+               "int2 p = (int2) (get_global_id (0), get_global_id (1)); "
+               "write_imagef (d, "
+               "p, fabs (read_imagef (s, p) - read_imagef (t, p))); }\"",
+      .buffers = 2 },
   { "fakesrc num-buffers=%1$u filltype=pattern-span sizetype=fixed "
     "sizemax=67305600 ! " TENSOR_CAPS ("uint32", "4100:4104") " ! cltranspose",
       .buffers = 1, .is_long = TRUE },
