@@ -144,6 +144,7 @@ suites = {
   'faults/eachfault': [[shim, cl_public_dep], true],
   'faults/recovery': [[shim, cl_public_dep], true],
   'base/life': [[], true],
+  'base/sidelife': [[], true],
   'base/neighbours': [[], true],
   'faults/endurance': [[shim], true],
   'base/fieldcases': [[opencl_dep, gmodule_dep], false],

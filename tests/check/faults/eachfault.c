@@ -56,6 +56,10 @@ static const Scene scenes[] = {
                                               SMALL) "matrixparse type=float32 "
                                                      "! clmatmul name=m",
       .buffers = 0 },
+  /* The matte has the frame's size, so no interpolation rounds. */
+  { VIDEO ("GRAY8", SMALL) NO_POOL "f.sink_matte " VIDEO ("RGBA",
+        SMALL) "climagefilter name=f filter=open regions=8,4,40,20",
+      .buffers = 2 },
   { VIDEO ("RGBA", SMALL) "cltranspose ! video/x-raw(memory:CLMemory)",
       .maps_late = TRUE },
   { VIDEO ("RGBA", SMALL) "cltranspose", "max-alloc=4096", .buffers = 2 },
