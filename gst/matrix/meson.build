@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 matrix_lib = static_library('gstmatrix',
+  'files/gstmatrixindex.c',
   'files/gstmatrixnpy.c',
   'files/gstmatrixreader.c',
   'gstmatrix.c',

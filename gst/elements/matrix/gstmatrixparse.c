@@ -13,14 +13,12 @@
  * ]|
  */
 
+#include "gstmatrixparse.h"
+
 #include "gst/matrix/gstmatrixcaps.h"
-#include "gst/matrix/gstmatrix.h"
-#include "gst/matrix/files/gstmatrixreader.h"
-#include "gst/matrix/gstmatrixvideo.h"
 #include "gst/elements/base/gstclelements.h"
 #include "gst/elements/base/gstclmessages.h"
 
-#define PULL_SIZE (1 << 20)
 /* gst-launch 1.22 never exits after an error that is posted before its main
  * loop runs. A small file can fail that early, so errors are delayed. */
 #define MIN_ERROR_DELAY (100 * G_TIME_SPAN_MILLISECOND)
@@ -35,17 +33,6 @@ enum
   PROP_SKIP_COLUMNS,
 };
 
-typedef struct
-{
-  /* GST_MATRIX_TYPE_UNKNOWN is auto. */
-  GstMatrixType type;
-  gdouble scale;
-  gdouble offset;
-  gint fps_n;
-  gint fps_d;
-  GstMatrixTextOptions text;
-} Settings;
-
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
     GST_PAD_SINK, GST_PAD_ALWAYS,
     GST_STATIC_CAPS (
@@ -53,37 +40,6 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink",
         "text/x-raw; " GST_VIDEO_CAPS_MAKE (GST_MATRIX_VIDEO_INPUT_FORMATS)));
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
     GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_MATRIX_CAPS_MAKE ("")));
-
-#define GST_TYPE_MATRIX_PARSE (gst_matrix_parse_get_type ())
-G_DECLARE_FINAL_TYPE (GstMatrixParse, gst_matrix_parse, GST, MATRIX_PARSE,
-    GstElement)
-
-struct _GstMatrixParse
-{
-  GstElement parent;
-
-  GstPad *sinkpad;
-  GstPad *srcpad;
-  /* Guarded by the object lock. */
-  Settings properties;
-
-  /* For the streaming thread. @settings are the properties at the start. */
-  Settings settings;
-  gint64 start_time;
-  GstMatrixReader *reader;
-  gboolean failed;
-  guint64 bytes_read;
-  guint64 matrices;
-  /* The input that the current caps were negotiated for, and their type. */
-  GstMatrixInfo stored;
-  GstMatrixType output_type;
-  gboolean warned_of_overflow;
-  gboolean sent_segment;
-  /* Accessed atomically. The input is frames of @video rather than bytes. */
-  gint is_video;
-  GstVideoInfo video;
-  GstMatrixChannelOrder channel_order;
-};
 
 G_DEFINE_FINAL_TYPE (GstMatrixParse, gst_matrix_parse, GST_TYPE_ELEMENT)
 GST_CL_ELEMENT_DEFINE (matrixparse, GST_TYPE_MATRIX_PARSE)
@@ -171,7 +127,7 @@ negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
 static gboolean
 check_range (GstMatrixParse *self, const GstMatrix *stored, GError **error)
 {
-  const Settings *settings = &self->settings;
+  const GstMatrixParseSettings *settings = &self->settings;
   const gboolean is_auto = settings->type == GST_MATRIX_TYPE_UNKNOWN;
   g_autoptr (GError) overflow = NULL;
 
@@ -189,11 +145,41 @@ check_range (GstMatrixParse *self, const GstMatrix *stored, GError **error)
   return TRUE;
 }
 
-static GstClockTime
-get_timestamp (const GstMatrixParse *self, guint64 index)
+GstClockTime
+gst_matrix_parse_get_timestamp (const GstMatrixParse *self, guint64 number)
 {
-  return gst_util_uint64_scale (index, self->settings.fps_d * GST_SECOND,
+  return gst_util_uint64_scale (number, self->settings.fps_d * GST_SECOND,
       self->settings.fps_n);
+}
+
+void
+gst_matrix_parse_push_event (GstMatrixParse *self, GstEvent *event)
+{
+  if (self->seqnum != GST_SEQNUM_INVALID)
+    gst_event_set_seqnum (event, self->seqnum);
+  gst_pad_push_event (self->srcpad, event);
+}
+
+void
+gst_matrix_parse_push_segment (GstMatrixParse *self)
+{
+  if (!self->sent_segment)
+    gst_matrix_parse_push_event (self, gst_event_new_segment (&self->segment));
+  self->sent_segment = TRUE;
+}
+
+static void
+stamp (GstMatrixParse *self, GstBuffer *buffer)
+{
+  const GstClockTime end =
+      gst_matrix_parse_get_timestamp (self, self->matrices + 1);
+
+  GST_BUFFER_PTS (buffer) =
+      gst_matrix_parse_get_timestamp (self, self->matrices);
+  GST_BUFFER_DURATION (buffer) = end - GST_BUFFER_PTS (buffer);
+  GST_OBJECT_LOCK (self);
+  self->segment.position = MIN (end, self->segment.stop);
+  GST_OBJECT_UNLOCK (self);
 }
 
 /* @frame is the video frame that @stored was made from, or NULL. */
@@ -214,43 +200,47 @@ push_matrix (GstMatrixParse *self, GstMatrix *stored, GstBuffer *frame)
   if (matrix == NULL)
     return fail (self, error);
 
-  if (!self->sent_segment) {
-    GstSegment segment;
-
-    gst_segment_init (&segment, GST_FORMAT_TIME);
-    gst_pad_push_event (self->srcpad, gst_event_new_segment (&segment));
-    self->sent_segment = TRUE;
-  }
+  const gboolean follows_seek =
+      !self->sent_segment && self->seqnum != GST_SEQNUM_INVALID;
+  gst_matrix_parse_push_segment (self);
 
   const gsize size = gst_matrix_info_get_size (&matrix->info);
   GstBuffer *buffer = gst_buffer_new_wrapped_full (0, matrix->data, size, 0,
       size, matrix, gst_matrix_unref);
-  if (frame != NULL) {
+  if (frame != NULL)
     gst_buffer_copy_into (buffer, frame,
         GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
-  } else if (self->settings.fps_n != 0) {
-    GST_BUFFER_PTS (buffer) = get_timestamp (self, self->matrices);
-    GST_BUFFER_DURATION (buffer) =
-        get_timestamp (self, self->matrices + 1) - GST_BUFFER_PTS (buffer);
-  }
+  else if (self->settings.fps_n != 0)
+    stamp (self, buffer);
+  if (follows_seek)
+    GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_DISCONT);
   self->matrices++;
   return gst_pad_push (self->srcpad, buffer);
 }
 
-/* Pushes the complete matrices, and only then reports @error, if it is set. */
+gboolean
+gst_matrix_parse_push_next (GstMatrixParse *self, GstFlowReturn *flow)
+{
+  g_autoptr (GstMatrix) matrix = gst_matrix_reader_pop (self->reader);
+
+  if (matrix != NULL)
+    *flow = push_matrix (self, matrix, NULL);
+  else if (self->read_error != NULL)
+    *flow = fail (self, self->read_error);
+  return matrix != NULL || self->read_error != NULL;
+}
+
+/* An error of the reader is posted even if downstream wants no more. */
 static GstFlowReturn
-push_ready (GstMatrixParse *self, const GError *error)
+push_ready (GstMatrixParse *self)
 {
   GstFlowReturn flow = GST_FLOW_OK;
 
-  while (flow == GST_FLOW_OK) {
-    g_autoptr (GstMatrix) matrix = gst_matrix_reader_pop (self->reader);
-
-    if (matrix == NULL)
-      break;
-    flow = push_matrix (self, matrix, NULL);
-  }
-  return error != NULL && !self->failed ? fail (self, error) : flow;
+  while (flow == GST_FLOW_OK && gst_matrix_parse_push_next (self, &flow))
+    continue;
+  return self->read_error != NULL && !self->failed
+      ? fail (self, self->read_error)
+      : flow;
 }
 
 static void
@@ -258,16 +248,49 @@ restart_reader (GstMatrixParse *self)
 {
   g_clear_pointer (&self->reader, gst_matrix_reader_free);
   self->reader = gst_matrix_reader_new (&self->settings.text);
+  g_clear_error (&self->read_error);
   self->bytes_read = 0;
 }
 
-static void
-restart_stream (GstMatrixParse *self)
+void
+gst_matrix_parse_restart_stream (GstMatrixParse *self,
+    const GstSegment *segment, guint32 seqnum)
 {
   restart_reader (self);
   self->failed = FALSE;
   self->sent_segment = FALSE;
   self->matrices = 0;
+  /* A flush can have kept the last caps from being stored. */
+  gst_pad_mark_reconfigure (self->srcpad);
+
+  GST_OBJECT_LOCK (self);
+  if (segment != NULL)
+    self->segment = *segment;
+  else
+    gst_segment_init (&self->segment, GST_FORMAT_TIME);
+  self->seqnum = seqnum;
+  GST_OBJECT_UNLOCK (self);
+}
+
+GstFlowReturn
+gst_matrix_parse_read (GstMatrixParse *self, GstBuffer *input)
+{
+  for (guint i = 0; i < gst_buffer_n_memory (input) && self->read_error == NULL;
+       i++) {
+    GstMemory *memory = gst_buffer_peek_memory (input, i);
+    GstMapInfo map;
+
+    if (!gst_memory_map (memory, &map, GST_MAP_READ)) {
+      GST_ELEMENT_ERROR (self, RESOURCE, READ,
+          ("A buffer could not be mapped."), (NULL));
+      return GST_FLOW_ERROR;
+    }
+    gst_matrix_reader_push (self->reader, map.data, map.size,
+        &self->read_error);
+    self->bytes_read += map.size;
+    gst_memory_unmap (memory, &map);
+  }
+  return GST_FLOW_OK;
 }
 
 static GstFlowReturn
@@ -287,24 +310,12 @@ gst_matrix_parse_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
                           : fail (self, error);
   }
 
-  for (guint i = 0; i < gst_buffer_n_memory (input) && error == NULL; i++) {
-    GstMemory *memory = gst_buffer_peek_memory (input, i);
-    GstMapInfo map;
-
-    if (!gst_memory_map (memory, &map, GST_MAP_READ)) {
-      GST_ELEMENT_ERROR (self, RESOURCE, READ,
-          ("A buffer could not be mapped."), (NULL));
-      return GST_FLOW_ERROR;
-    }
-    gst_matrix_reader_push (self->reader, map.data, map.size, &error);
-    self->bytes_read += map.size;
-    gst_memory_unmap (memory, &map);
-  }
-  return push_ready (self, error);
+  const GstFlowReturn flow = gst_matrix_parse_read (self, input);
+  return flow == GST_FLOW_OK ? push_ready (self) : flow;
 }
 
-static void
-report_flow (GstMatrixParse *self, GstFlowReturn flow)
+void
+gst_matrix_parse_report_flow (GstMatrixParse *self, GstFlowReturn flow)
 {
   if (!self->failed && (flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS))
     GST_ELEMENT_FLOW_ERROR (self, flow);
@@ -312,15 +323,13 @@ report_flow (GstMatrixParse *self, GstFlowReturn flow)
 
 /* Failures are posted here, since no buffer is left whose flow return could
  * carry them upstream. */
-static void
-finish_stream (GstMatrixParse *self)
+void
+gst_matrix_parse_finish_stream (GstMatrixParse *self)
 {
-  g_autoptr (GError) error = NULL;
-
   if (self->failed || self->is_video)
     return;
-  gst_matrix_reader_finish (self->reader, &error);
-  report_flow (self, push_ready (self, error));
+  gst_matrix_reader_finish (self->reader, &self->read_error);
+  gst_matrix_parse_report_flow (self, push_ready (self));
   restart_reader (self);
 }
 
@@ -389,13 +398,13 @@ gst_matrix_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       return TRUE;
     case GST_EVENT_STREAM_START:
       if (self->bytes_read > 0)
-        finish_stream (self);
+        gst_matrix_parse_finish_stream (self);
       break;
     case GST_EVENT_EOS:
-      finish_stream (self);
+      gst_matrix_parse_finish_stream (self);
       break;
     case GST_EVENT_FLUSH_STOP:
-      restart_stream (self);
+      gst_matrix_parse_restart_stream (self, NULL, GST_SEQNUM_INVALID);
       break;
     default:
       break;
@@ -406,61 +415,27 @@ gst_matrix_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 static gboolean
 gst_matrix_parse_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
+  GstMatrixParse *self = GST_MATRIX_PARSE (parent);
+
   if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK ||
-      g_atomic_int_get (&GST_MATRIX_PARSE (parent)->is_video))
+      g_atomic_int_get (&self->is_video))
     return gst_pad_event_default (pad, parent, event);
-  gst_event_unref (event);
-  return FALSE;
+
+  g_autoptr (GstEvent) seek = event;
+  return gst_matrix_pull_seek (self, seek);
 }
 
 static gboolean
 gst_matrix_parse_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
-  GstFormat format;
+  GstMatrixParse *self = GST_MATRIX_PARSE (parent);
 
-  if (GST_QUERY_TYPE (query) != GST_QUERY_SEEKING ||
-      g_atomic_int_get (&GST_MATRIX_PARSE (parent)->is_video))
-    return gst_pad_query_default (pad, parent, query);
-  gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
-  gst_query_set_seeking (query, format, FALSE, -1, -1);
-  return TRUE;
+  return (!g_atomic_int_get (&self->is_video) &&
+             gst_matrix_pull_query (self, query)) ||
+      gst_pad_query_default (pad, parent, query);
 }
 
-/* Pull mode is used because it gets large blocks out of filesrc. */
-static void
-pull_loop (gpointer data)
-{
-  GstMatrixParse *self = data;
-  GstBuffer *buffer = NULL;
-
-  if (self->bytes_read == 0) {
-    g_autofree gchar *id =
-        gst_pad_create_stream_id (self->srcpad, GST_ELEMENT (self), NULL);
-    GstEvent *event = gst_event_new_stream_start (id);
-    gint64 size;
-
-    gst_event_set_group_id (event, gst_util_group_id_next ());
-    gst_pad_push_event (self->srcpad, event);
-    if (gst_pad_peer_query_duration (self->sinkpad, GST_FORMAT_BYTES, &size) &&
-        size > 0)
-      gst_matrix_reader_set_size (self->reader, size);
-  }
-
-  GstFlowReturn flow =
-      gst_pad_pull_range (self->sinkpad, self->bytes_read, PULL_SIZE, &buffer);
-  if (flow == GST_FLOW_OK)
-    flow = gst_matrix_parse_chain (self->sinkpad, GST_OBJECT (self), buffer);
-  else if (flow == GST_FLOW_EOS)
-    finish_stream (self);
-  if (flow == GST_FLOW_OK)
-    return;
-
-  gst_pad_pause_task (self->sinkpad);
-  report_flow (self, flow);
-  if (flow != GST_FLOW_FLUSHING)
-    gst_pad_push_event (self->srcpad, gst_event_new_eos ());
-}
-
+/* Pull mode gets large blocks out of filesrc, and allows seeking. */
 static gboolean
 gst_matrix_parse_activate (GstPad *pad, GstObject *parent)
 {
@@ -475,16 +450,6 @@ gst_matrix_parse_activate (GstPad *pad, GstObject *parent)
       pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
 }
 
-static gboolean
-gst_matrix_parse_activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode,
-    gboolean active)
-{
-  if (mode != GST_PAD_MODE_PULL)
-    return TRUE;
-  return active ? gst_pad_start_task (pad, pull_loop, parent, NULL)
-                : gst_pad_stop_task (pad);
-}
-
 static GstStateChangeReturn
 gst_matrix_parse_change_state (GstElement *element, GstStateChange transition)
 {
@@ -495,7 +460,7 @@ gst_matrix_parse_change_state (GstElement *element, GstStateChange transition)
     self->settings = self->properties;
     GST_OBJECT_UNLOCK (self);
     self->start_time = g_get_monotonic_time ();
-    restart_stream (self);
+    gst_matrix_parse_restart_stream (self, NULL, GST_SEQNUM_INVALID);
     self->stored.type = GST_MATRIX_TYPE_UNKNOWN;
     self->warned_of_overflow = FALSE;
     g_atomic_int_set (&self->is_video, FALSE);
@@ -513,7 +478,7 @@ static void
 gst_matrix_parse_set_property (GObject *object, guint id, const GValue *value,
     GParamSpec *pspec)
 {
-  Settings *settings = &GST_MATRIX_PARSE (object)->properties;
+  GstMatrixParseSettings *settings = &GST_MATRIX_PARSE (object)->properties;
 
   GST_OBJECT_LOCK (object);
   switch (id) {
@@ -546,7 +511,8 @@ static void
 gst_matrix_parse_get_property (GObject *object, guint id, GValue *value,
     GParamSpec *pspec)
 {
-  const Settings *settings = &GST_MATRIX_PARSE (object)->properties;
+  const GstMatrixParseSettings *settings =
+      &GST_MATRIX_PARSE (object)->properties;
 
   GST_OBJECT_LOCK (object);
   switch (id) {
@@ -577,7 +543,12 @@ gst_matrix_parse_get_property (GObject *object, guint id, GValue *value,
 static void
 gst_matrix_parse_finalize (GObject *object)
 {
-  g_clear_pointer (&GST_MATRIX_PARSE (object)->reader, gst_matrix_reader_free);
+  GstMatrixParse *self = GST_MATRIX_PARSE (object);
+
+  g_clear_pointer (&self->reader, gst_matrix_reader_free);
+  g_clear_error (&self->read_error);
+  g_mutex_clear (&self->index_lock);
+  g_mutex_clear (&self->flush_lock);
   G_OBJECT_CLASS (gst_matrix_parse_parent_class)->finalize (object);
 }
 
@@ -644,12 +615,14 @@ gst_matrix_parse_class_init (GstMatrixParseClass *klass)
 static void
 gst_matrix_parse_init (GstMatrixParse *self)
 {
-  self->properties = (Settings){ .scale = 1, .fps_d = 1 };
+  self->properties = (GstMatrixParseSettings){ .scale = 1, .fps_d = 1 };
+  gst_segment_init (&self->segment, GST_FORMAT_TIME);
+  g_mutex_init (&self->index_lock);
+  g_mutex_init (&self->flush_lock);
 
   self->sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
   gst_pad_set_activate_function (self->sinkpad, gst_matrix_parse_activate);
-  gst_pad_set_activatemode_function (self->sinkpad,
-      gst_matrix_parse_activate_mode);
+  gst_pad_set_activatemode_function (self->sinkpad, gst_matrix_pull_activate);
   gst_pad_set_chain_function (self->sinkpad, gst_matrix_parse_chain);
   gst_pad_set_event_function (self->sinkpad, gst_matrix_parse_sink_event);
   GST_PAD_SET_ACCEPT_INTERSECT (self->sinkpad);

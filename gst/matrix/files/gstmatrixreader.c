@@ -70,6 +70,13 @@ gst_matrix_reader_set_size (GstMatrixReader *reader, guint64 size)
   reader->size = size;
 }
 
+void
+gst_matrix_reader_skip_to (GstMatrixReader *reader, guint64 offset)
+{
+  reader->position = offset;
+  reader->stage = STAGE_MAGIC;
+}
+
 GstMatrix *
 gst_matrix_reader_pop (GstMatrixReader *reader)
 {

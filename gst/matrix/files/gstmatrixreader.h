@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMatrixReader, gst_matrix_reader_free)
  * oversized file is refused without being read. */
 void gst_matrix_reader_set_size (GstMatrixReader *reader, guint64 size);
 
+/* Makes a new reader start at @offset of a .npy stream, between two arrays. */
+void gst_matrix_reader_skip_to (GstMatrixReader *reader, guint64 offset);
+
 gboolean gst_matrix_reader_push (GstMatrixReader *reader, const guint8 *bytes,
     gsize size, GError **error);
 
