@@ -130,8 +130,10 @@ gboolean gst_cl_input_queue_is_used (GstCLInputQueue *self);
 /* Lets more buffers in until the one that is waiting is done, because its
  * partner may only come after them. */
 void gst_cl_input_queue_let_run_ahead (GstCLInputQueue *self);
-/* Whether upstream is waiting for the queue. */
-gboolean gst_cl_input_queue_blocks (GstCLInputQueue *self);
+/* Whether upstream is waiting for the queue, or has sent its EOS. */
+gboolean gst_cl_input_queue_has_stopped_upstream (GstCLInputQueue *self);
+/* Whether the thread is waiting for upstream. */
+gboolean gst_cl_input_queue_is_idle (GstCLInputQueue *self);
 
 /* gstclbasetransform.c */
 

@@ -8,14 +8,14 @@
  * them. Without one, everything runs on upstream's thread, unless the class has
  * always_has_thread.
  *
- * Serialized queries wait until the queue is empty. */
+ * Serialized queries wait until the queue is empty. A decoder asks for a pool
+ * at any time, though, so that query does not wait behind a buffer whose
+ * partner may have to come from the same thread. */
 
 #include "gstclsidepads.h"
 
 /* Bounds the queue if timestamps stand still. */
 #define MAX_ITEMS 256
-/* Bounds it while upstream runs ahead. */
-#define MAX_BYTES ((gsize) 256 << 20)
 
 #define QUEUE_OF(element) (GST_CL_BASE_TRANSFORM (element)->priv->input_queue)
 
@@ -41,6 +41,8 @@ struct _GstCLInputQueue
   gboolean may_run_ahead;
   /* Upstream is waiting for room, or for the queue to empty. */
   gboolean blocks;
+  /* A pool was offered out of turn, and the element does not know of it yet. */
+  gboolean has_offered_pool;
   gboolean flushing;
   gboolean is_active;
   /* The result of the last buffer, and whether upstream has been told of it. */
@@ -152,7 +154,8 @@ loop (gpointer data)
     self->flow_is_reported &= flow == self->flow;
     self->flow = flow;
   }
-  self->is_busy = self->may_run_ahead = FALSE;
+  self->element->priv->must_remove_padding |= self->has_offered_pool;
+  self->is_busy = self->may_run_ahead = self->has_offered_pool = FALSE;
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
 }
@@ -183,7 +186,7 @@ has_room_for (GstCLInputQueue *self, gpointer item, GstClockTime latency)
   if (self->items.length >= MAX_ITEMS)
     return FALSE;
   if (oldest == NULL || !is_data (item) ||
-      (self->may_run_ahead && count_bytes (self) < MAX_BYTES))
+      (self->may_run_ahead && count_bytes (self) < MAX_SHARED_BYTES))
     return TRUE;
   return GST_IS_BUFFER (item) && GST_IS_BUFFER (oldest->data) &&
       GST_BUFFER_PTS_IS_VALID (item) &&
@@ -200,10 +203,20 @@ block_upstream (GstCLInputQueue *self)
 }
 
 gboolean
-gst_cl_input_queue_blocks (GstCLInputQueue *self)
+gst_cl_input_queue_has_stopped_upstream (GstCLInputQueue *self)
 {
   LOCK_IN_SCOPE (self);
-  return self->blocks;
+  gpointer last = g_queue_peek_tail (&self->items);
+
+  return self->blocks ||
+      (GST_IS_EVENT (last) && GST_EVENT_TYPE (last) == GST_EVENT_EOS);
+}
+
+gboolean
+gst_cl_input_queue_is_idle (GstCLInputQueue *self)
+{
+  LOCK_IN_SCOPE (self);
+  return is_idle (self);
 }
 
 void
@@ -357,12 +370,21 @@ handle_query (GstPad *pad, GstObject *element, GstQuery *query)
   if (!GST_QUERY_IS_SERIALIZED (query))
     return self->query (pad, element, query);
 
+  const gboolean is_allocation = GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION;
+
   g_mutex_lock (&self->lock);
-  while (!self->flushing && !is_idle (self))
+  while (!self->flushing && !is_idle (self) &&
+      !(is_allocation && self->may_run_ahead))
     block_upstream (self);
   const gboolean flushing = self->flushing;
+  const gboolean is_in_turn = is_idle (self);
+  self->has_offered_pool |= !flushing && !is_in_turn;
   g_mutex_unlock (&self->lock);
-  return !flushing && self->query (pad, element, query);
+
+  if (flushing)
+    return FALSE;
+  return is_in_turn ? self->query (pad, element, query)
+                    : gst_cl_propose_allocation (self->element->context, query);
 }
 
 /* The source pad is deactivated before the sink pad, so the thread has ended

@@ -105,3 +105,16 @@ gst_cl_pads_share_a_source (GstPad *one, GstPad *other)
   }
   return FALSE;
 }
+
+gboolean
+gst_cl_pad_awaits_a_link (GstPad *pad)
+{
+  g_autoptr (GPtrArray) above =
+      gst_pad_has_current_caps (pad) ? NULL : list_upstream (pad);
+
+  for (guint i = 0; above != NULL && i < above->len; i++) {
+    if (GST_IS_PAD (above->pdata[i]) && !gst_pad_is_linked (above->pdata[i]))
+      return TRUE;
+  }
+  return FALSE;
+}

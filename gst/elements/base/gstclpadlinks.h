@@ -16,3 +16,7 @@ gboolean gst_cl_pad_leads_only_to (GstPad *pad,
 /* Whether data from one source reaches both of two sink pads, as behind a tee
  * or a demuxer. */
 gboolean gst_cl_pads_share_a_source (GstPad *one, GstPad *other);
+
+/* Whether no data has reached the sink pad @pad, and a link on the way there is
+ * missing, as before a decodebin has added its pad. */
+gboolean gst_cl_pad_awaits_a_link (GstPad *pad);

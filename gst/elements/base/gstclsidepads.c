@@ -7,6 +7,9 @@
 
 #include "gstclpadlinks.h"
 
+/* How far a side input may run ahead, if it has a source of its own. */
+#define MAX_BYTES ((gsize) 32 << 20)
+
 #define PADS_OF(element) (GST_CL_BASE_TRANSFORM (element)->priv->side_pads)
 
 void
@@ -25,39 +28,113 @@ gst_cl_side_pads_wake (GstCLSidePads *self)
   gst_cl_side_pads_wake_locked (self);
 }
 
+gboolean
+gst_cl_side_pads_raise_flag (GstCLSidePads *self, gboolean *flag)
+{
+  LOCK_IN_SCOPE (self);
+  const gboolean was_set = *flag;
+
+  *flag = TRUE;
+  return !was_set;
+}
+
+static gsize
+get_max_bytes (const GstCLSide *side)
+{
+  return side->knows_source && side->shares_source ? MAX_SHARED_BYTES
+                                                   : MAX_BYTES;
+}
+
+static gboolean
+is_full (const GstCLSide *side)
+{
+  return gst_cl_side_queue_is_full (&side->queue, get_max_bytes (side));
+}
+
+/* After the main input's end, a seek that is under way may still need it all.
+ */
+static gboolean
+must_wait_for_room (const GstCLSidePads *self, const GstCLSide *side)
+{
+  return is_full (side) && !side->flushing && !side->is_main_stalled &&
+      (self->main_state != GST_FLOW_EOS || self->n_pending_seeks > 0);
+}
+
+/* Called without the lock. Returns after a period of silence at the latest. A
+ * main input whose source we hold up ourselves cannot send more, so the side
+ * input must then go on. */
+static void
+wait_for_room (GstCLSidePads *self, GstPad *pad)
+{
+  const gboolean shares_source = gst_cl_side_pads_shares_source (self, pad);
+  GstCLInputQueue *input_queue = self->element->priv->input_queue;
+  GstCLSide *side = SIDE_OF (pad);
+  const gint64 end =
+      g_get_monotonic_time () + SILENCE_SECONDS * G_TIME_SPAN_SECOND;
+
+  g_mutex_lock (&self->lock);
+  const GstClockTime paired_until = side->paired_until;
+  while (must_wait_for_room (self, side) &&
+      g_cond_wait_until (&self->changed, &self->lock, end))
+    continue;
+  const gboolean is_silent =
+      must_wait_for_room (self, side) && side->paired_until == paired_until;
+  g_mutex_unlock (&self->lock);
+
+  if (!is_silent || !shares_source || !gst_cl_input_queue_is_idle (input_queue))
+    return;
+  gst_cl_side_pads_raise_flag (self, &side->is_main_stalled);
+  GST_ELEMENT_WARNING (self->element, STREAM, FAILED,
+      ("Nothing comes to the main input, and its source is held up by %s. The "
+       "oldest buffers of that pad are dropped until the input goes on.",
+          GST_PAD_NAME (pad)),
+      (NULL));
+}
+
+/* Whether a main buffer has gone on without a buffer that has @times. */
+static gboolean
+is_missed (const GstCLSide *side, GstCLTimes times)
+{
+  return side->queue.is_counted || !GST_CLOCK_TIME_IS_VALID (times.start)
+      ? side->queue.n_owed > 0
+      : times.start < side->missed_until;
+}
+
 /* Queues @sample, or a gap if that is NULL. Blocks until there is room. Sets
  * @is_late for the first buffer whose main buffer has not waited for it. */
 static GstFlowReturn
-enqueue (GstCLSidePads *self, GstCLSide *side, GstSample *sample,
+enqueue (GstCLSidePads *self, GstPad *pad, GstSample *sample,
     GstClockTime timestamp, GstClockTime duration, gboolean *is_late)
 {
   LOCK_IN_SCOPE (self);
+  GstCLSide *side = SIDE_OF (pad);
   GstCLSideQueue *queue = &side->queue;
-  GstClockTime end;
-  const GstClockTime start =
-      gst_cl_timeline_get_times (&side->timeline, timestamp, duration, &end);
 
-  /* A seek restarts the running time of a live source without flushing it. */
-  if (side->is_live && !queue->is_untimed && start < queue->last_start)
-    gst_cl_side_queue_skip (queue);
-  while (gst_cl_side_queue_is_full (queue) && !side->flushing &&
-      self->main_state != GST_FLOW_EOS)
-    g_cond_wait (&self->changed, &self->lock);
-
+  while (must_wait_for_room (self, side)) {
+    g_mutex_unlock (&self->lock);
+    wait_for_room (self, pad);
+    g_mutex_lock (&self->lock);
+  }
   if (side->flushing)
     return GST_FLOW_FLUSHING;
-  if (gst_cl_side_queue_is_full (queue) &&
+  if (is_full (side) && self->main_state == GST_FLOW_EOS &&
       self->flow_after_end == GST_FLOW_EOS) {
     side->has_ended = side->is_cut_short = TRUE;
     return GST_FLOW_EOS;
   }
 
+  const GstCLTimes times =
+      gst_cl_timeline_get_times (&side->timeline, timestamp, duration);
+  if (side->misses_flush && !queue->is_counted &&
+      times.start < queue->last_times.start)
+    gst_cl_side_queue_skip (queue);
   *is_late =
-      sample != NULL && start < side->missed_until && !side->warned_of_lateness;
+      sample != NULL && is_missed (side, times) && !side->warned_of_lateness;
   side->warned_of_lateness |= *is_late;
   side->is_stalled = FALSE;
+  gst_cl_side_queue_make_room (queue, get_max_bytes (side));
   gst_cl_side_queue_push (queue,
-      sample != NULL ? gst_sample_ref (sample) : NULL, start, end);
+      sample != NULL ? gst_sample_ref (sample) : NULL, times);
   gst_cl_side_pads_wake_locked (self);
   return GST_FLOW_OK;
 }
@@ -102,7 +179,7 @@ chain (GstPad *pad, GstObject *element, GstBuffer *buffer)
     return GST_FLOW_ERROR;
 
   const GstFlowReturn flow =
-      enqueue (PADS_OF (element), SIDE_OF (pad), is_gap ? NULL : sample,
+      enqueue (PADS_OF (element), pad, is_gap ? NULL : sample,
           GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer), &is_late);
   if (is_late)
     GST_ELEMENT_WARNING (element, CORE, CLOCK,
@@ -122,21 +199,26 @@ restart (GstCLSidePads *self, GstCLSide *side, GstEvent *flush)
   gst_cl_timeline_init (&side->timeline, NULL);
   gst_cl_timeline_init (&side->main_timeline, &self->main_timeline.segment);
   side->start_position = 0;
-  side->must_follow = side->awaits_segment = FALSE;
+  side->must_follow = side->awaits_segment = side->misses_flush = FALSE;
   side->is_restarted = TRUE;
   side->flush_seqnum = gst_event_get_seqnum (flush);
 }
 
+/* Some demuxers flush several times for one seek. */
 static void
 handle_flush (GstCLSidePads *self, GstCLSide *side, GstEvent *event)
 {
   side->flushing = GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START;
-  gst_cl_side_queue_flush (&side->queue);
+  if (side->awaits_flush || gst_event_get_seqnum (event) == side->seek_seqnum) {
+    gst_cl_side_queue_clear (&side->queue);
+    side->awaits_segment = TRUE;
+  } else {
+    gst_cl_side_queue_flush (&side->queue);
+    restart (self, side, event);
+  }
   gst_cl_side_clear_partners (side);
   side->has_ended = side->is_cut_short = side->is_stalled = FALSE;
   side->missed_until = 0;
-  if (!side->awaits_flush)
-    restart (self, side, event);
   side->awaits_flush &= side->flushing;
 }
 
@@ -147,13 +229,14 @@ handle_segment (GstCLSidePads *self, GstCLSide *side, GstEvent *event)
 
   gst_event_parse_segment (event, &segment);
   /* A pad offset places a new stream on the running time. */
-  if (!side->has_segment && segment->base != 0) {
+  if (side->joins_late && segment->base != 0) {
     gst_cl_timeline_init (&side->main_timeline, &self->main_timeline.segment);
     side->must_follow = FALSE;
   }
   gst_cl_timeline_set_segment (&side->timeline, segment, side->awaits_segment);
-  side->has_segment = TRUE;
-  side->awaits_segment &= side->awaits_flush;
+  side->joins_late = FALSE;
+  side->has_ended &= side->is_cut_short;
+  side->awaits_segment = FALSE;
 }
 
 static void
@@ -176,12 +259,11 @@ follow_stream (GstCLSidePads *self, GstCLSide *side, GstEvent *event)
     case GST_EVENT_SEGMENT_DONE:
     case GST_EVENT_EOS:
       side->has_ended = TRUE;
+      side->is_segment_done = GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT_DONE;
       break;
     default:
       return;
   }
-  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT && !side->is_cut_short)
-    side->has_ended = FALSE;
   gst_cl_side_pads_wake_locked (self);
 }
 
@@ -202,8 +284,8 @@ handle_event (GstPad *pad, GstObject *element, GstEvent *event)
           : GST_FLOW_NOT_NEGOTIATED;
     case GST_EVENT_GAP:
       gst_event_parse_gap (event, &timestamp, &duration);
-      return enqueue (PADS_OF (element), SIDE_OF (pad), NULL, timestamp,
-          duration, &is_late);
+      return enqueue (PADS_OF (element), pad, NULL, timestamp, duration,
+          &is_late);
     default:
       follow_stream (PADS_OF (element), SIDE_OF (pad), event);
       return GST_FLOW_OK;
@@ -254,6 +336,7 @@ activate (GstPad *pad, GstObject *element, GstPadMode mode, gboolean active)
   if (active) {
     *side = (GstCLSide){ .number = side->number,
       .main_timeline = self->main_timeline,
+      .joins_late = self->main_timeline.is_sought,
       .must_follow = self->main_timeline.is_sought };
     gst_cl_timeline_init (&side->timeline, NULL);
   }
@@ -418,6 +501,7 @@ gst_cl_side_pads_new (GstCLBaseTransform *element)
   self->inputs = g_array_new (FALSE, FALSE, sizeof (GstCLSideInput));
   g_array_set_clear_func (self->inputs, side_input_clear);
   self->pads = g_ptr_array_new ();
+  self->seek_seqnums = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   gst_cl_side_pads_forget_seeks (self);
@@ -429,6 +513,7 @@ gst_cl_side_pads_free (GstCLSidePads *self)
 {
   g_array_unref (self->inputs);
   g_ptr_array_unref (self->pads);
+  g_array_unref (self->seek_seqnums);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
   g_free (self);

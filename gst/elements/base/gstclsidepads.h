@@ -12,6 +12,11 @@
 #include "side/gstclsidequeue.h"
 #include "side/gstcltimeline.h"
 
+/* An input that is not live has stalled after this long without news. */
+#define SILENCE_SECONDS 10
+/* How far one input may run ahead of the other, if one source feeds both. */
+#define MAX_SHARED_BYTES ((gsize) 256 << 20)
+
 #define SIDE_OF(pad) ((GstCLSide *) gst_pad_get_element_private (pad))
 #define LOCK_IN_SCOPE(self) \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
@@ -28,23 +33,32 @@ typedef struct
    * that @queue has. */
   GstCLTimeline timeline;
   GstCLTimeline main_timeline;
-  gboolean has_segment;
+  /* The pad was added after a seek, and its first segment is still to come. */
+  gboolean joins_late;
   gboolean flushing;
+  /* There was EOS or, with @is_segment_done, the end of a segment seek. */
   gboolean has_ended;
+  gboolean is_segment_done;
   /* It was told to end, and so lacks its later buffers. */
   gboolean is_cut_short;
-  /* It has a live source of its own, as of the last seek. */
-  gboolean is_live;
+  /* The last seek has restarted its running time, but has not flushed it. */
+  gboolean misses_flush;
   /* Whether the pad's source feeds the main input too, if that is known. */
   gboolean knows_source;
   gboolean shares_source;
-  /* The element's has_side_default(), from before the first buffer. */
+  /* The element's has_side_default(), from before the pad's first partner. */
   gboolean has_default;
+  gboolean has_served;
 
-  /* The main input has jumped, and the queue may not have its next partner. */
+  /* The main input has jumped, with a flush or without, and the queue may not
+   * have its next partner. */
   gboolean must_follow;
-  /* The element's own seek: its flush is still to come, its segment is, and the
-   * position that the stream last started from. */
+  gboolean jump_has_flushed;
+  /* The last time for which a main buffer has looked for partners. */
+  GstClockTime paired_until;
+  /* The element's own seek: its seqnum, whether its flush is still to come, or
+   * its segment, and the position that the stream last started from. */
+  guint32 seek_seqnum;
   gboolean awaits_flush;
   gboolean awaits_segment;
   GstClockTime start_position;
@@ -60,11 +74,17 @@ typedef struct
   GstSample *first;
   GArray *changes;
 
+  /* No live main buffer stops waiting before this clock time, which is final
+   * once the pad @has_started. */
+  GstClockTime grace_until;
+  gboolean has_started;
   /* Main buffers before this time have gone on without being sure of their
    * partner. */
   GstClockTime missed_until;
   /* It is not waited for until it sends something. */
   gboolean is_stalled;
+  /* It does not wait for room until the main input sends something. */
+  gboolean is_main_stalled;
   gboolean warned_of_no_peer;
   gboolean warned_of_lateness;
   gboolean warned_of_silence;
@@ -90,10 +110,11 @@ struct _GstCLSidePads
   GstClockID deadline;
 
   GstCLTimeline main_timeline;
-  /* The main input's next segment results from a seek, as does one that has
-   * @seek_seqnum. */
+  /* The main input's next segment results from a seek, as does one for each
+   * seek that was sent on. */
   gboolean expects_seek;
-  guint32 seek_seqnum;
+  GArray *seek_seqnums;
+  guint32 last_seek_seqnum;
   guint32 main_flush_seqnum;
   /* Pairing rests while a seek is on its way upstream, so that the queues keep
    * what it was allowed for. */
@@ -113,6 +134,8 @@ gboolean gst_cl_side_pads_is_empty (GstCLSidePads *self);
 /* Makes a waiting buffer look at the queues and its deadline again. */
 void gst_cl_side_pads_wake (GstCLSidePads *self);
 void gst_cl_side_pads_wake_locked (GstCLSidePads *self);
+/* Sets @flag under the lock, and returns whether it was clear. */
+gboolean gst_cl_side_pads_raise_flag (GstCLSidePads *self, gboolean *flag);
 /* Whether the source of @pad also feeds the main input, as a tee or a demuxer
  * does. */
 gboolean gst_cl_side_pads_shares_source (GstCLSidePads *self, GstPad *pad);

@@ -12,8 +12,8 @@
 
 /* Over a shorter distance, reading on is likely to be faster than a seek. */
 #define MIN_FORWARD_SEEK GST_SECOND
-/* How long a seek waits to learn whether an untimed buffer is a still. */
-#define STILL_PATIENCE G_TIME_SPAN_SECOND
+/* How long a seek waits to learn whether a side input is a still. */
+#define PATIENCE G_TIME_SPAN_SECOND
 
 void
 gst_cl_side_pads_forget_seeks (GstCLSidePads *self)
@@ -22,14 +22,37 @@ gst_cl_side_pads_forget_seeks (GstCLSidePads *self)
 
   gst_cl_timeline_init (&self->main_timeline, NULL);
   self->expects_seek = FALSE;
-  self->seek_seqnum = self->main_flush_seqnum = GST_SEQNUM_INVALID;
+  self->main_flush_seqnum = self->last_seek_seqnum = GST_SEQNUM_INVALID;
+  g_array_set_size (self->seek_seqnums, 0);
+}
+
+/* Returns whether a segment with @seqnum is the result of a seek that was sent
+ * on, and forgets that seek and those before it. A pad offset gives the event a
+ * new seqnum, so a later one counts too. A flush ends all earlier seeks. */
+static gboolean
+take_seek (GstCLSidePads *self, guint32 seqnum, gboolean has_flushed)
+{
+  GArray *seeks = self->seek_seqnums;
+  guint count = 0;
+
+  for (guint i = 0; i < seeks->len; i++) {
+    const gint32 age =
+        gst_util_seqnum_compare (seqnum, g_array_index (seeks, guint32, i));
+
+    if (age == 0 || (age > 0 && (i == 0 || has_flushed)))
+      count = i + 1;
+  }
+  g_array_remove_range (seeks, 0, count);
+  return count > 0;
 }
 
 static void
 follow_segment (GstCLSidePads *self, GstEvent *event)
 {
+  const gboolean has_flushed = self->main_flush_seqnum != GST_SEQNUM_INVALID;
   const gboolean is_seek =
-      self->expects_seek || gst_event_get_seqnum (event) == self->seek_seqnum;
+      take_seek (self, gst_event_get_seqnum (event), has_flushed) ||
+      self->expects_seek;
   const GstSegment *segment;
 
   gst_event_parse_segment (event, &segment);
@@ -37,21 +60,19 @@ follow_segment (GstCLSidePads *self, GstEvent *event)
   for (guint i = 0; i < self->pads->len; i++) {
     GstCLSide *side = SIDE_OF (self->pads->pdata[i]);
     const gboolean was_sought_too = side->is_restarted ||
-        (self->main_flush_seqnum != GST_SEQNUM_INVALID &&
-            side->flush_seqnum == self->main_flush_seqnum);
+        (has_flushed && side->flush_seqnum == self->main_flush_seqnum);
 
     if (is_seek && was_sought_too)
       gst_cl_timeline_init (&side->main_timeline, segment);
     else
       gst_cl_timeline_set_segment (&side->main_timeline, segment, is_seek);
     if (is_seek) {
-      side->must_follow = !was_sought_too;
+      side->must_follow = !(was_sought_too && has_flushed);
+      side->jump_has_flushed = has_flushed;
       side->n_seeks = 0;
       side->missed_until = 0;
     }
   }
-  if (gst_event_get_seqnum (event) == self->seek_seqnum)
-    self->seek_seqnum = GST_SEQNUM_INVALID;
   self->expects_seek = FALSE;
   self->main_flush_seqnum = GST_SEQNUM_INVALID;
 }
@@ -64,6 +85,9 @@ gst_cl_side_pads_follow_event (GstCLSidePads *self, GstEvent *event)
 
   if (type == GST_EVENT_SEGMENT)
     follow_segment (self, event);
+  /* The main input may have been linked after the side inputs. */
+  for (guint i = 0; type == GST_EVENT_STREAM_START && i < self->pads->len; i++)
+    SIDE_OF (self->pads->pdata[i])->knows_source = FALSE;
   if (type == GST_EVENT_FLUSH_STOP)
     self->main_flush_seqnum = gst_event_get_seqnum (event);
   if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_SEGMENT_DONE)
@@ -77,13 +101,6 @@ is_live (GstPad *pad)
 }
 
 static gboolean
-shares_running_time (GstCLSidePads *self, GstPad *pad)
-{
-  return is_live (pad) || gst_cl_side_pads_shares_source (self, pad) ||
-      is_live (GST_BASE_TRANSFORM_SINK_PAD (self->element));
-}
-
-static gboolean
 is_seekable (GstPad *pad)
 {
   g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
@@ -92,6 +109,15 @@ is_seekable (GstPad *pad)
   if (gst_pad_peer_query (pad, query))
     gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
   return seekable;
+}
+
+/* A live main input may seek too, as a recording on a server does. */
+static gboolean
+shares_running_time (GstCLSidePads *self, GstPad *pad)
+{
+  return is_live (pad) || gst_cl_side_pads_shares_source (self, pad) ||
+      (is_live (GST_BASE_TRANSFORM_SINK_PAD (self->element)) &&
+          !is_seekable (pad));
 }
 
 /* Whether reading on gives the partners from @time on. */
@@ -128,49 +154,65 @@ get_earliest_position (GstEvent *seek)
       : 0;
 }
 
-/* @seek is NULL for any flushing seek that plays forward. */
+/* The buffer that covers @position may start well before it, unless the main
+ * input has come no further than that. */
 static gboolean
-can_follow (GstCLSidePads *self, GstPad *pad, GstEvent *seek)
+can_read_on_after_seek (const GstCLSide *side, GstClockTime position)
 {
-  const GstClockTime position = seek != NULL ? get_earliest_position (seek) : 0;
-  const gint64 patience = g_get_monotonic_time () + STILL_PATIENCE;
-  const GstCLSide *side = SIDE_OF (pad);
-  GstSeekFlags flags = GST_SEEK_FLAG_FLUSH;
-  gdouble rate = 1;
+  const GstClockTime time =
+      gst_cl_timeline_from_position (&side->main_timeline, position);
 
-  if (seek != NULL)
-    gst_event_parse_seek (seek, &rate, NULL, &flags, NULL, NULL, NULL, NULL);
-  if ((flags & GST_SEEK_FLAG_INSTANT_RATE_CHANGE) ||
-      shares_running_time (self, pad))
+  return can_read_on (side,
+      time >= side->paired_until ? side->paired_until : 0);
+}
+
+/* For a side input that is compared on the timeline of straight play. */
+static gboolean
+can_follow_now (const GstCLSide *side, GstEvent *seek, gboolean can_seek)
+{
+  const GstClockTime position = get_earliest_position (seek);
+  GstSeekFlags flags;
+  gdouble rate;
+
+  gst_event_parse_seek (seek, &rate, NULL, &flags, NULL, NULL, NULL, NULL);
+  if (is_still (side))
+    return TRUE;
+  if (rate < 0 || side->queue.is_counted)
+    return FALSE;
+  /* Before the first buffer, it is not known whether there are times. Without a
+   * flush, the main input plays on for some way first. */
+  return can_seek ||
+      (side->queue.n_pushed > 0 &&
+          (!GST_CLOCK_TIME_IS_VALID (position) ||
+              ((flags & GST_SEEK_FLAG_FLUSH) &&
+                  can_read_on_after_seek (side, position))));
+}
+
+/* Until the monotonic time @patience, it waits for a still to end. */
+static gboolean
+can_follow (GstCLSidePads *self, GstPad *pad, GstEvent *seek, gint64 patience)
+{
+  const GstCLSide *side = SIDE_OF (pad);
+
+  if (!gst_pad_is_linked (pad) || shares_running_time (self, pad))
     return TRUE;
 
   const gboolean can_seek = is_seekable (pad);
   LOCK_IN_SCOPE (self);
-  while (seek != NULL && side->queue.is_untimed && side->queue.n_pushed == 1 &&
+  while (!can_follow_now (side, seek, can_seek) && side->queue.n_pushed <= 1 &&
       !side->has_ended &&
       g_cond_wait_until (&self->changed, &self->lock, patience))
     continue;
-
-  if (is_still (side))
-    return TRUE;
-  if (rate < 0)
-    return FALSE;
-  if (can_seek && !side->queue.is_untimed)
-    return TRUE;
-  /* Without a flush, the main input plays on for some way first. */
-  return !GST_CLOCK_TIME_IS_VALID (position) ||
-      ((flags & GST_SEEK_FLAG_FLUSH) &&
-          can_read_on (side,
-              gst_cl_timeline_from_position (&side->main_timeline, position)));
+  return can_follow_now (side, seek, can_seek);
 }
 
 static gboolean
-can_all_follow (GstCLSidePads *self, GstEvent *seek)
+can_all_follow (GstCLSidePads *self, GstEvent *seek, gint64 patience)
 {
   g_autoptr (GPtrArray) pads = gst_cl_side_pads_list (self);
 
   for (guint i = 0; i < pads->len; i++) {
-    if (!can_follow (self, pads->pdata[i], seek)) {
+    if (!can_follow (self, pads->pdata[i], seek, patience)) {
       GST_INFO_OBJECT (pads->pdata[i], "could not follow a seek");
       return FALSE;
     }
@@ -181,44 +223,69 @@ can_all_follow (GstCLSidePads *self, GstEvent *seek)
 gboolean
 gst_cl_side_pads_can_seek (GstCLSidePads *self)
 {
-  return can_all_follow (self, NULL);
+  g_autoptr (GstEvent) to_start = gst_event_new_seek (1, GST_FORMAT_TIME,
+      GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_NONE, 0);
+
+  return can_all_follow (self, to_start, 0);
+}
+
+static void
+forget_seek (GstCLSidePads *self, guint32 seqnum)
+{
+  for (guint i = self->seek_seqnums->len; i-- > 0;) {
+    if (g_array_index (self->seek_seqnums, guint32, i) == seqnum)
+      g_array_remove_index (self->seek_seqnums, i);
+  }
 }
 
 gboolean
 gst_cl_side_pads_handle_seek (GstCLSidePads *self, GstEvent *seek)
 {
   g_autoptr (GstEvent) event = seek;
+  const guint32 seqnum = gst_event_get_seqnum (seek);
   GstSeekFlags flags;
 
   gst_event_parse_seek (seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
-  /* Any other seek waits for upstream's thread, which may be waiting for us. */
+  /* This one keeps the position, and brings no segment. */
+  if (flags & GST_SEEK_FLAG_INSTANT_RATE_CHANGE)
+    return PARENT_CLASS->src_event (GST_BASE_TRANSFORM (self->element),
+        g_steal_pointer (&event));
+
+  /* Without a flush, it waits for upstream's thread, which may wait for us. */
   const guint holds_pairing = (flags & GST_SEEK_FLAG_FLUSH) != 0;
 
   g_mutex_lock (&self->lock);
   self->n_pending_seeks += holds_pairing;
-  self->seek_seqnum = gst_event_get_seqnum (seek);
+  /* Each sink behind a tee sends the same seek. */
+  if (seqnum != self->last_seek_seqnum)
+    g_array_append_val (self->seek_seqnums, seqnum);
+  self->last_seek_seqnum = seqnum;
   g_mutex_unlock (&self->lock);
 
-  const gboolean is_done = can_all_follow (self, seek) &&
+  const gboolean is_done =
+      can_all_follow (self, seek, g_get_monotonic_time () + PATIENCE) &&
       PARENT_CLASS->src_event (GST_BASE_TRANSFORM (self->element),
           g_steal_pointer (&event));
   LOCK_IN_SCOPE (self);
   self->n_pending_seeks -= holds_pairing;
+  if (!is_done)
+    forget_seek (self, seqnum);
   gst_cl_side_pads_wake_locked (self);
   return is_done;
 }
 
 /* A seek to the keyframe before @position loses no buffer to clipping. */
 static gboolean
-send_seek (GstPad *pad, GstClockTime position)
+send_seek (GstPad *pad, GstClockTime position, guint32 seqnum)
 {
+  GstEvent *seek = gst_event_new_seek (1, GST_FORMAT_TIME,
+      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_BEFORE,
+      GST_SEEK_TYPE_SET, (gint64) position, GST_SEEK_TYPE_SET, -1);
+
   GST_DEBUG_OBJECT (pad, "seeking to %" GST_TIME_FORMAT,
       GST_TIME_ARGS (position));
-  return gst_pad_push_event (pad,
-      gst_event_new_seek (1, GST_FORMAT_TIME,
-          GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT |
-              GST_SEEK_FLAG_SNAP_BEFORE,
-          GST_SEEK_TYPE_SET, (gint64) position, GST_SEEK_TYPE_SET, -1));
+  gst_event_set_seqnum (seek, seqnum);
+  return gst_pad_push_event (pad, seek);
 }
 
 /* The last buffer of a stream is also the partner of all later times. */
@@ -238,40 +305,58 @@ is_far_behind (const GstCLSide *side, GstClockTime time)
 {
   const GstCLSideQueue *queue = &side->queue;
 
-  return side->n_seeks == 0 && !side->has_ended && !queue->is_untimed &&
-      queue->n_pushed > 1 && time > queue->last_start + MIN_FORWARD_SEEK;
+  return side->n_seeks == 0 && !side->has_ended && queue->n_pushed > 1 &&
+      time > queue->last_times.start + MIN_FORWARD_SEEK;
 }
 
-void
-gst_cl_side_pads_follow (GstCLSidePads *self, GstPad *pad,
-    const GstCLMainItem *item)
+/* With @is_restarted, a flush of the main input restarts the running time of
+ * the side input too, so that the times in its queue mean nothing. */
+static void
+follow_running_time (GstCLSidePads *self, GstCLSide *side,
+    gboolean is_restarted)
 {
-  GstCLSide *side = SIDE_OF (pad);
-  const gboolean keeps_running_time = shares_running_time (self, pad);
-  const gboolean has_live_source =
-      is_live (pad) && !gst_cl_side_pads_shares_source (self, pad);
-  const gboolean can_seek = is_seekable (pad);
-  const GstClockTime last_position = get_last_position (pad);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  GstClockTime end;
-  const GstClockTime time = gst_cl_timeline_get_times (&side->main_timeline,
-      item->timestamp, item->duration, &end);
+  LOCK_IN_SCOPE (self);
+  GstCLSideQueue *queue = &side->queue;
 
-  side->is_live = has_live_source;
-  if (has_live_source && !side->queue.is_untimed)
-    gst_cl_side_queue_skip (&side->queue);
-  if (keeps_running_time)
-    gst_cl_timeline_init (&side->main_timeline, &self->main_timeline.segment);
-  /* Without times, a flush only interrupts the counting. */
-  if (keeps_running_time || !GST_CLOCK_TIME_IS_VALID (time) ||
-      side->queue.is_untimed)
-    side->must_follow = FALSE;
-
-  const gboolean is_found = can_read_on (side, time);
-  if (is_found && !(can_seek && is_far_behind (side, time)))
-    side->must_follow = FALSE;
   if (!side->must_follow)
     return;
+  gst_cl_timeline_init (&side->main_timeline, &self->main_timeline.segment);
+  side->must_follow = FALSE;
+  side->misses_flush |= side->jump_has_flushed && is_restarted;
+  if (queue->is_counted || !is_restarted)
+    return;
+  if (side->jump_has_flushed)
+    gst_cl_side_queue_skip (queue);
+  else if (side->shares_source)
+    gst_cl_side_queue_start_segment (queue,
+        gst_cl_timeline_get_segment_start (&side->main_timeline));
+}
+
+/* Seeks the source of @pad if that is needed and possible. Returns FALSE if the
+ * partner of @item is out of reach. */
+static gboolean
+follow_position (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item)
+{
+  GstCLSide *side = SIDE_OF (pad);
+  const gboolean can_seek = is_seekable (pad);
+  const GstClockTime last_position = get_last_position (pad);
+  LOCK_IN_SCOPE (self);
+  const GstClockTime time = gst_cl_timeline_get_times (&side->main_timeline,
+      item->timestamp, item->duration)
+                                .start;
+  const gboolean is_found = can_read_on (side, time);
+
+  if (!side->must_follow)
+    return TRUE;
+  /* Without times, a flush only interrupts the counting. */
+  if (!GST_CLOCK_TIME_IS_VALID (time) || side->queue.is_counted) {
+    side->must_follow = FALSE;
+    return is_found || !GST_CLOCK_TIME_IS_VALID (time);
+  }
+  if (!can_seek || (is_found && !is_far_behind (side, time))) {
+    side->must_follow = FALSE;
+    return is_found;
+  }
 
   /* If a seek has landed behind the partner, the start is sure to be before. */
   const GstClockTime old_position = side->start_position;
@@ -279,19 +364,31 @@ gst_cl_side_pads_follow (GstCLSidePads *self, GstPad *pad,
       ? 0
       : MIN (gst_cl_timeline_to_position (&side->timeline, time),
             last_position);
-  side->awaits_flush = side->awaits_segment = TRUE;
+  const guint32 seqnum = side->seek_seqnum = gst_util_seqnum_next ();
+  side->awaits_flush = TRUE;
   side->start_position = position;
-  g_clear_pointer (&locker, g_mutex_locker_free);
-  if (can_seek && send_seek (pad, position))
-    return;
 
-  locker = g_mutex_locker_new (&self->lock);
-  const gboolean must_warn = !is_found && !side->warned_of_jump;
-  side->warned_of_jump |= must_warn;
-  side->awaits_flush = side->awaits_segment = side->must_follow = FALSE;
-  side->start_position = old_position;
-  g_clear_pointer (&locker, g_mutex_locker_free);
-  if (must_warn)
+  g_mutex_unlock (&self->lock);
+  const gboolean is_sent = send_seek (pad, position, seqnum);
+  g_mutex_lock (&self->lock);
+  if (!is_sent) {
+    side->awaits_flush = side->must_follow = FALSE;
+    side->start_position = old_position;
+  }
+  return is_sent || is_found;
+}
+
+void
+gst_cl_side_pads_follow (GstCLSidePads *self, GstPad *pad,
+    const GstCLMainItem *item)
+{
+  GstCLSide *side = SIDE_OF (pad);
+
+  if (shares_running_time (self, pad))
+    follow_running_time (self, side,
+        is_live (pad) || gst_cl_side_pads_shares_source (self, pad));
+  else if (!follow_position (self, pad, item) &&
+      gst_cl_side_pads_raise_flag (self, &side->warned_of_jump))
     GST_ELEMENT_WARNING (self->element, CORE, SEEK,
         ("The input has jumped, and the source of %s cannot seek, so its "
          "buffers no longer match. Flush that pad too, or give it a source "

@@ -3,8 +3,10 @@
 
 #include "gstclsidepads.h"
 
-/* A side input that is not live has stalled after this long without news. */
-#define SILENCE_SECONDS 10
+#include "gstclpadlinks.h"
+
+/* How long a branch gets to work off what has piled up while it started. */
+#define CATCH_UP_TIME (500 * GST_MSECOND)
 
 GstClockTime
 gst_cl_side_pads_get_latency (GstCLSidePads *self)
@@ -90,35 +92,79 @@ gst_cl_side_pads_set_main_state (GstCLSidePads *self, GstFlowReturn state)
   gst_cl_side_pads_wake_locked (self);
 }
 
+/* The branch from a shared source may need long to start, as for compiling its
+ * kernels. If the element can do nothing without it, waiting loses nothing. */
+static GstClockTime
+get_grace (GstCLSidePads *self, GstCLSide *side, GstClockTime due)
+{
+  LOCK_IN_SCOPE (self);
+
+  if (!side->shares_source || side->has_default)
+    return 0;
+  if (side->grace_until == 0 && !side->has_started)
+    side->grace_until = due + SILENCE_SECONDS * GST_SECOND;
+  return side->grace_until;
+}
+
+/* Some drivers compile at the first launch, so the start is over only when the
+ * device has finished the first job that had a partner. */
+static void
+finish_start (GstCLSidePads *self, GstPad *pad)
+{
+  GstCLBaseTransform *element = self->element;
+  GstCLSide *side = SIDE_OF (pad);
+  g_autoptr (GError) error = NULL;
+
+  g_mutex_lock (&self->lock);
+  const gboolean is_starting = side->has_served && !side->has_started;
+  side->has_started |= is_starting;
+  g_mutex_unlock (&self->lock);
+
+  if (!is_starting || !GST_CLOCK_TIME_IS_VALID (get_upstream_latency (self)) ||
+      !gst_cl_side_pads_shares_source (self, pad))
+    return;
+  if (!gst_cl_job_queue_drain (element->job_queue, &error))
+    gst_cl_base_transform_post_error (element, error);
+
+  const GstClockTime now =
+      gst_element_get_current_clock_time (GST_ELEMENT (element));
+  LOCK_IN_SCOPE (self);
+  side->grace_until = GST_CLOCK_TIME_IS_VALID (now) ? now + CATCH_UP_TIME : 0;
+}
+
 /* Returns when a live @item must stop waiting, or NULL for never. An item that
  * was late itself waits from its arrival, since its partner may have been held
  * up with it. One without a time waits only for a partner that @is_on_its_way.
  */
 static GstClockID
-new_deadline (GstCLSidePads *self, const GstCLMainItem *item,
+new_deadline (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item,
     gboolean is_on_its_way)
 {
   GstElement *element = GST_ELEMENT (self->element);
   const GstClockTime latency = get_upstream_latency (self);
   g_autoptr (GstClock) clock = gst_element_get_clock (element);
   GstCLTimeline running;
-  GstClockTime end;
 
   if (clock == NULL || !GST_CLOCK_TIME_IS_VALID (latency))
     return NULL;
 
   gst_cl_timeline_init (&running, &GST_BASE_TRANSFORM (element)->segment);
-  const GstClockTime time = gst_cl_timeline_get_times (&running,
-      item->timestamp, item->duration, &end);
+  const GstClockTime time =
+      gst_cl_timeline_get_times (&running, item->timestamp, item->duration)
+          .start;
   GstClockTime from =
       GST_CLOCK_TIME_IS_VALID (item->arrival) ? item->arrival : 0;
 
   if (GST_CLOCK_TIME_IS_VALID (time))
-    from = MAX (from, gst_element_get_base_time (element) + time + latency);
+    from = MAX (from,
+        gst_element_get_base_time (element) + latency +
+            (MAX (time, GST_CL_TIMELINE_ZERO) - GST_CL_TIMELINE_ZERO));
   else if (!is_on_its_way)
     return gst_clock_new_single_shot_id (clock, 0);
+
+  const GstClockTime grace = get_grace (self, SIDE_OF (pad), from);
   return gst_clock_new_single_shot_id (clock,
-      from + gst_cl_side_pads_get_latency (self));
+      MAX (from + gst_cl_side_pads_get_latency (self), grace));
 }
 
 /* The next two functions wait for news after @wakeups, and return whether their
@@ -152,19 +198,8 @@ wait_for_silence (GstCLSidePads *self, guint wakeups)
   return FALSE;
 }
 
-/* Sets @flag under the lock, and returns whether it was clear. */
-static gboolean
-raise_flag (GstCLSidePads *self, gboolean *flag)
-{
-  LOCK_IN_SCOPE (self);
-  const gboolean was_set = *flag;
-
-  *flag = TRUE;
-  return !was_set;
-}
-
-/* A side input whose source we hold up ourselves cannot send more, so the main
- * input must go on. Any other may only be slow. */
+/* A side input whose source we hold up ourselves, or has ended, cannot send
+ * more, so the main input must go on. Any other may only be slow. */
 static void
 handle_silence (GstCLSidePads *self, GstPad *pad, gboolean shares_source)
 {
@@ -175,14 +210,16 @@ handle_silence (GstCLSidePads *self, GstPad *pad, gboolean shares_source)
   if (GST_CLOCK_TIME_IS_VALID (get_upstream_latency (self)))
     return;
 
-  if (shares_source && gst_cl_input_queue_blocks (element->priv->input_queue)) {
-    raise_flag (self, &side->is_stalled);
+  if (shares_source &&
+      gst_cl_input_queue_has_stopped_upstream (element->priv->input_queue)) {
+    gst_cl_side_pads_raise_flag (self, &side->is_stalled);
     GST_ELEMENT_WARNING (element, STREAM, FAILED,
-        ("Nothing comes to %s, and its source is held up by the input that "
-         "waits for it. The input goes on with the last buffer of that pad.",
+        ("Nothing comes to %s, and its source has ended or is held up by the "
+         "input that waits for it. The input goes on with the last buffer of "
+         "that pad.",
             GST_PAD_NAME (pad)),
         (NULL));
-  } else if (raise_flag (self, &side->warned_of_silence)) {
+  } else if (gst_cl_side_pads_raise_flag (self, &side->warned_of_silence)) {
     GST_ELEMENT_WARNING (element, STREAM, FAILED,
         ("The input has waited %d seconds for %s, and goes on waiting. If "
          "nothing more is to come there, send EOS or a GAP, or release the "
@@ -201,9 +238,10 @@ wait_for_pad (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item,
   GstCLInputQueue *input_queue = self->element->priv->input_queue;
   const gboolean is_linked = gst_pad_is_linked (pad);
   const gboolean shares_source = gst_cl_side_pads_shares_source (self, pad);
-  GstClockID deadline = new_deadline (self, item, shares_source);
+  GstClockID deadline = new_deadline (self, pad, item, shares_source);
 
-  if (!is_linked && raise_flag (self, &SIDE_OF (pad)->warned_of_no_peer))
+  if (!is_linked &&
+      gst_cl_side_pads_raise_flag (self, &SIDE_OF (pad)->warned_of_no_peer))
     GST_ELEMENT_WARNING (self->element, CORE, PAD,
         ("The input waits for a side input, but nothing is linked to %s. Link "
          "the pad, or release it.",
@@ -212,7 +250,8 @@ wait_for_pad (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item,
   GST_LOG_OBJECT (pad, "waiting for a partner for pts %" GST_TIME_FORMAT,
       GST_TIME_ARGS (item->timestamp));
 
-  if (shares_source)
+  /* The missing link may be one that upstream's thread is to make. */
+  if (shares_source || gst_cl_pad_awaits_a_link (pad))
     gst_cl_input_queue_let_run_ahead (input_queue);
   if (deadline == NULL) {
     if (wait_for_silence (self, wakeups) && is_linked)
@@ -233,16 +272,15 @@ gst_cl_side_clear_partners (GstCLSide *side)
   side->has_first = side->is_paired = FALSE;
 }
 
-/* A buffer from before the element's own seek is no partner, unless nothing
- * will replace it. */
 static void
-keep_first (GstCLSide *side)
+keep_first (GstCLSide *side, const GstCLMainItem *item)
 {
-  const GstCLSideQueue *queue = &side->queue;
+  GstCLSideQueue *queue = &side->queue;
 
-  if (queue->current != NULL &&
-      !(queue->is_stale && side->timeline.is_sought && !side->has_ended))
+  if (queue->current != NULL)
     side->first = gst_sample_ref (queue->current);
+  side->has_served |= queue->current != NULL;
+  queue->is_unused &= item->is_gap;
   side->has_first = TRUE;
 }
 
@@ -265,19 +303,31 @@ keep_change (GstCLSide *side, GstClockTime offset)
   g_array_append_val (side->changes, change);
 }
 
-/* Returns the time at which @item starts on the timeline of @side, and sets
- * @last to the last time for which it wants partners. */
-static GstClockTime
-get_times (const GstCLSide *side, const GstCLMainItem *item, GstClockTime *last)
+/* Returns the times of @item on the timeline of @side. They end with the last
+ * time for which it wants partners. */
+static GstCLTimes
+get_times (const GstCLSide *side, const GstCLMainItem *item)
 {
-  const GstClockTime time = gst_cl_timeline_get_times (&side->main_timeline,
-      item->timestamp, item->duration, last);
+  const GstCLTimeline *timeline = &side->main_timeline;
+  GstCLTimes times =
+      gst_cl_timeline_get_times (timeline, item->timestamp, item->duration);
 
-  *last = time;
-  if (item->span > 0 && gst_cl_timeline_get_rate (&side->main_timeline) > 0)
-    gst_cl_timeline_get_times (&side->main_timeline, item->timestamp,
-        item->span - 1, last);
-  return time;
+  times.end = item->span > 0 && gst_cl_timeline_get_rate (timeline) > 0
+      ? gst_cl_timeline_get_times (timeline, item->timestamp, item->span - 1)
+            .end
+      : times.start;
+  return times;
+}
+
+/* The end of a segment that the main input has left does not count. */
+static gboolean
+has_ended (const GstCLSide *side)
+{
+  return side->has_ended &&
+      (!side->is_segment_done ||
+          MAX (side->queue.last_times.clipped,
+              gst_cl_timeline_get_segment_start (&side->timeline)) >=
+              side->queue.valid_from);
 }
 
 /* Takes from the queue what it has for @item. Returns whether that is all. */
@@ -286,20 +336,22 @@ find_partners (GstCLSide *side, const GstCLMainItem *item)
 {
   GstCLSideQueue *queue = &side->queue;
   const gdouble rate = gst_cl_timeline_get_rate (&side->main_timeline);
-  GstClockTime last;
-  const GstClockTime time = get_times (side, item, &last);
+  const GstCLTimes times = get_times (side, item);
   gboolean is_certain = TRUE;
 
+  side->paired_until = times.end;
   if (!side->has_first) {
-    if (!gst_cl_side_queue_advance (queue, time, item->is_gap,
+    if (!gst_cl_side_queue_advance (queue, times, item->is_gap,
             side->has_default))
       return FALSE;
-    keep_first (side);
+    keep_first (side, item);
   }
-  while (last > time && gst_cl_side_queue_step (queue, last, &is_certain))
+  while (times.end > times.start &&
+      gst_cl_side_queue_step (queue, times, &is_certain))
     keep_change (side,
         (GstClockTime) (rate *
-            (gdouble) (MAX (queue->current_start, time) - time)));
+            (gdouble) (MAX (queue->current_times.start, times.start) -
+                times.start)));
   return is_certain;
 }
 
@@ -315,21 +367,35 @@ advance (GstCLSidePads *self, const GstCLMainItem *item, gboolean has_default,
     GstPad *pad = self->pads->pdata[i];
     GstCLSide *side = SIDE_OF (pad);
 
-    if (side->queue.current == NULL || side->is_restarted)
+    if (!side->has_served || side->is_restarted)
       side->has_default = has_default;
+    side->is_main_stalled = FALSE;
     *is_to_follow = side->must_follow && !side->awaits_flush &&
-        (side->queue.n_pushed > 0 || side->has_ended);
+        (side->queue.n_pushed > 0 || side->has_ended || side->is_stalled);
     if (*is_to_follow)
       return pad;
 
     if (!side->must_follow && !side->is_paired)
       side->is_paired = find_partners (side, item);
     if (side->must_follow ||
-        !(side->is_paired || side->has_ended || side->is_stalled))
+        !(side->is_paired || has_ended (side) || side->is_stalled))
       waited_for = pad;
   }
   g_cond_broadcast (&self->changed);
   return waited_for;
+}
+
+/* A shared source sends a side buffer for each main buffer, so if that is late,
+ * counting must not give it to the next. */
+static void
+note_miss (GstCLSide *side, const GstCLMainItem *item)
+{
+  const GstClockTime last = get_times (side, item).end;
+
+  if (GST_CLOCK_TIME_IS_VALID (last))
+    side->missed_until = last + 1;
+  side->queue.n_owed +=
+      side->shares_source && !item->is_gap && !side->queue.is_unused;
 }
 
 static void
@@ -337,13 +403,11 @@ take_input (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item,
     gboolean is_due)
 {
   GstCLSide *side = SIDE_OF (pad);
-  GstClockTime last;
 
-  if (is_due && !side->is_paired &&
-      GST_CLOCK_TIME_IS_VALID (get_times (side, item, &last)))
-    side->missed_until = last + 1;
+  if (is_due && !side->is_paired)
+    note_miss (side, item);
   if (!side->has_first)
-    keep_first (side);
+    keep_first (side, item);
 
   const GstCLSideInput input = { gst_object_ref (pad),
     g_steal_pointer (&side->first), side->has_ended,
@@ -398,9 +462,12 @@ gst_cl_side_pads_pair (GstCLSidePads *self, const GstCLMainItem *item)
   GstCLBaseTransformClass *klass = CLASS_OF (element);
   const gboolean has_default =
       klass->has_side_default != NULL && klass->has_side_default (element);
+  g_autoptr (GPtrArray) pads = gst_cl_side_pads_list (self);
   GArray *inputs = self->inputs;
   GstFlowReturn flow = GST_FLOW_OK;
 
+  for (guint i = 0; i < pads->len; i++)
+    finish_start (self, pads->pdata[i]);
   if (!collect (self, item, has_default))
     flow = GST_FLOW_FLUSHING;
   else if (!klass->set_side_inputs (element, (GstCLSideInput *) inputs->data,

@@ -63,12 +63,23 @@ to_time (const GstCLTimeline *self, GstClockTime timestamp)
   const GstClockTimeDiff time =
       sign * (GstClockTimeDiff) MIN (magnitude, G_MAXINT64 / 2) +
       (self->is_sought ? self->origin : 0);
-  return MAX (time, 0);
+  return GST_CL_TIMELINE_ZERO + time;
 }
 
-GstClockTime
+static GstClockTime
+clip (const GstCLTimeline *self, GstClockTime time)
+{
+  const GstClockTime one = to_time (self, self->segment.start);
+  const GstClockTime other = to_time (self, self->segment.stop);
+
+  if (self->is_sought || !GST_CLOCK_TIME_IS_VALID (time))
+    return time;
+  return MAX (MIN (time, MAX (one, other) - 1), MIN (one, other));
+}
+
+GstCLTimes
 gst_cl_timeline_get_times (const GstCLTimeline *timeline,
-    GstClockTime timestamp, GstClockTime duration, GstClockTime *end)
+    GstClockTime timestamp, GstClockTime duration)
 {
   const GstClockTime one = to_time (timeline, timestamp);
   const GstClockTime other =
@@ -76,8 +87,14 @@ gst_cl_timeline_get_times (const GstCLTimeline *timeline,
       ? to_time (timeline, timestamp + duration)
       : one;
 
-  *end = MAX (one, other);
-  return MIN (one, other);
+  return (GstCLTimes){ MIN (one, other), MAX (one, other),
+    clip (timeline, MIN (one, other)) };
+}
+
+GstClockTime
+gst_cl_timeline_get_segment_start (const GstCLTimeline *timeline)
+{
+  return GST_CL_TIMELINE_ZERO + get_running_start (&timeline->segment);
 }
 
 gdouble
@@ -90,14 +107,15 @@ gst_cl_timeline_get_rate (const GstCLTimeline *timeline)
 GstClockTime
 gst_cl_timeline_to_position (const GstCLTimeline *timeline, GstClockTime time)
 {
-  return MAX ((GstClockTimeDiff) time - timeline->origin, 0);
+  return MAX ((GstClockTimeDiff) (time - GST_CL_TIMELINE_ZERO) -
+          timeline->origin,
+      0);
 }
 
 GstClockTime
 gst_cl_timeline_from_position (const GstCLTimeline *timeline,
     GstClockTime position)
 {
-  return MAX ((GstClockTimeDiff) MIN (position, G_MAXINT64 / 2) +
-          timeline->origin,
-      0);
+  return GST_CL_TIMELINE_ZERO + MIN (position, G_MAXINT64 / 2) +
+      timeline->origin;
 }

@@ -9,6 +9,21 @@
 
 #include <gst/gst.h>
 
+/* Times are counted from far back, so that those before running time 0 keep
+ * their order. This is running time 0. */
+#define GST_CL_TIMELINE_ZERO (G_GUINT64_CONSTANT (1) << 63)
+
+/* All are GST_CLOCK_TIME_NONE for a buffer without a timestamp. */
+typedef struct
+{
+  /* The earlier of the two is @start, also in reverse play. */
+  GstClockTime start;
+  GstClockTime end;
+  /* @start, moved into the segment. Without a flush, the buffers at the edges
+   * of two segments can overlap, and only this tells their order. */
+  GstClockTime clipped;
+} GstCLTimes;
+
 typedef struct
 {
   GstSegment segment;
@@ -24,10 +39,12 @@ void gst_cl_timeline_init (GstCLTimeline *timeline, const GstSegment *segment);
 void gst_cl_timeline_set_segment (GstCLTimeline *timeline,
     const GstSegment *segment, gboolean is_seek);
 
-/* Returns the time at which a buffer starts, also in reverse play, and sets
- * @end. Times before 0 are 0. A segment in another format counts from 0. */
-GstClockTime gst_cl_timeline_get_times (const GstCLTimeline *timeline,
-    GstClockTime timestamp, GstClockTime duration, GstClockTime *end);
+/* A segment in another format counts from 0. */
+GstCLTimes gst_cl_timeline_get_times (const GstCLTimeline *timeline,
+    GstClockTime timestamp, GstClockTime duration);
+
+/* The running time at which the segment starts. */
+GstClockTime gst_cl_timeline_get_segment_start (const GstCLTimeline *timeline);
 
 /* How much the timestamps advance in a unit of time. */
 gdouble gst_cl_timeline_get_rate (const GstCLTimeline *timeline);
