@@ -179,9 +179,7 @@ GST_START_TEST (test_seek_goes_to_a_only)
 
   send_b (pair, 2, 0, 9);
   a_gives (pair, 0, 2);
-  fail_unless (gst_harness_push_upstream_event (pair->a->harness,
-      gst_event_new_seek (1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
-          GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_NONE, 0)));
+  fail_unless (seek_to (pair, 0));
   fail_unless (has_been_sought (pair->a->harness));
   fail_if (has_been_sought (pair->b));
 }
@@ -235,14 +233,6 @@ GST_START_TEST (test_new_shape_and_type_of_b_come_with_their_a)
   expect_message (pair->a->bus, GST_MESSAGE_ERROR, "A is 1x1 and B is 2x1");
 }
 GST_END_TEST;
-
-static void
-release_b (Pair *pair)
-{
-  g_autoptr (GstPad) pad = gst_pad_get_peer (pair->b->srcpad);
-
-  gst_element_release_request_pad (pair->a->element, pad);
-}
 
 GST_START_TEST (test_released_pad_leaves_the_property_or_the_last_b)
 {

@@ -84,15 +84,15 @@ start_segment (GstHarness *harness, gint start)
 }
 
 void
-flush (GstHarness *harness)
+flush_to (GstHarness *harness, gint start)
 {
-  GstEvent *start = gst_event_new_flush_start ();
+  GstEvent *begin = gst_event_new_flush_start ();
   GstEvent *stop = gst_event_new_flush_stop (TRUE);
 
-  gst_event_set_seqnum (stop, gst_event_get_seqnum (start));
-  fail_unless (gst_harness_push_event (harness, start));
+  gst_event_set_seqnum (stop, gst_event_get_seqnum (begin));
+  fail_unless (gst_harness_push_event (harness, begin));
   fail_unless (gst_harness_push_event (harness, stop));
-  start_segment (harness, 0);
+  start_segment (harness, start);
 }
 
 Pair *
@@ -115,8 +115,31 @@ send_a_until_due (Pair *pair, gint time)
   fail_unless (gst_harness_crank_single_clock_wait (pair->a->harness));
   assert_equals_uint64 (gst_clock_get_time (GST_CLOCK (clock)),
       clock_time (time + 1) + 20 * GST_MSECOND);
+  await_idle (pair);
+}
 
-  /* This query is answered once the A has been dealt with. */
+/* A serialized query waits for the queue. */
+void
+await_idle (Pair *pair)
+{
   g_autoptr (GstQuery) drain = gst_query_new_drain ();
+
   gst_pad_peer_query (pair->a->harness->srcpad, drain);
+}
+
+void
+release_b (Pair *pair)
+{
+  g_autoptr (GstPad) pad = gst_pad_get_peer (pair->b->srcpad);
+
+  gst_element_release_request_pad (pair->a->element, pad);
+}
+
+gboolean
+seek_to (Pair *pair, gint time)
+{
+  return gst_harness_push_upstream_event (pair->a->harness,
+      gst_event_new_seek (1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+          GST_SEEK_TYPE_SET, (gint64) clock_time (time), GST_SEEK_TYPE_NONE,
+          0));
 }

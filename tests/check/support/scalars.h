@@ -22,6 +22,13 @@ void a_gives (Pair *pair, gint time, gfloat value);
 void a_waits (Pair *pair, gint time);
 void expect_event (Pair *pair, GstEventType type);
 void start_segment (GstHarness *harness, gint start);
-void flush (GstHarness *harness);
+/* The new segment starts at @start, or at 0. */
+void flush_to (GstHarness *harness, gint start);
+#define flush(harness) flush_to (harness, 0)
 Pair *live_pair_new (const gchar *properties);
 void send_a_until_due (Pair *pair, gint time);
+/* Returns once the element has dealt with each A that was sent. */
+void await_idle (Pair *pair);
+void release_b (Pair *pair);
+/* Sends a flushing seek from downstream, and returns whether it was taken. */
+gboolean seek_to (Pair *pair, gint time);

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Video files as side inputs. After a seek, each product must be the one of
+straight play."""
+
+import unittest
+
+from embedded import Gst
+from launching import Launching
+
+FLUSH = Gst.SeekFlags.FLUSH
+ACCURATE = FLUSH | Gst.SeekFlags.ACCURATE
+KEYFRAME = FLUSH | Gst.SeekFlags.KEY_UNIT | Gst.SeekFlags.SNAP_BEFORE
+# In milliseconds, at the start of a main frame.
+POSITIONS = [3160, 1000, 5960, 0, 2440, 2480, 40]
+
+TO_MATRIX = "videoconvert ! video/x-raw,format=GRAY8 ! matrixparse"
+
+
+def track(rate, seconds, keyframe_distance):
+    """Noise makes each frame differ from all others."""
+    return (f"videotestsrc pattern=snow num-buffers={rate * seconds} ! "
+            f"video/x-raw,format=I420,width=32,height=32,framerate={rate}/1 ! "
+            f"x264enc bframes=2 b-adapt=false key-int-max={keyframe_distance} "
+            "option-string=scenecut=0 ! queue ! mux.")
+
+
+class SideFiles(Launching):
+    def write(self, muxer, name, *tracks):
+        self.require("x264enc", "avdec_h264", muxer)
+        self.launch(f"{muxer} name=mux ! filesink location={name} "
+                    + " ".join(tracks))
+        return f"filesrc location={self.folder / name}"
+
+    def play(self, pipeline):
+        """Returns the products that are left, in their order."""
+        sink = pipeline.get_by_name("out")
+        products = []
+        pipeline.set_state(Gst.State.PLAYING)
+        while sample := sink.emit("try-pull-sample", 60 * Gst.SECOND):
+            buffer = sample.get_buffer()
+            products.append(buffer.extract_dup(0, buffer.get_size()))
+        self.assertTrue(sink.props.eos)
+        self.assertIsNone(pipeline.get_bus().pop_filtered(
+            Gst.MessageType.ERROR | Gst.MessageType.WARNING))
+        return products
+
+    def check(self, main, side):
+        pipeline = Gst.parse_launch(
+            "clmatmul name=m ! appsink name=out sync=false "
+            f"{main} ! {TO_MATRIX} type=float32 ! m.sink "
+            f"{side} ! {TO_MATRIX} ! m.sink_b")
+        self.addCleanup(pipeline.set_state, Gst.State.NULL)
+        straight = self.play(pipeline)
+        self.assertEqual(len(set(straight)), 150)
+
+        for flags in ACCURATE, KEYFRAME:
+            for position in POSITIONS:
+                with self.subTest(flags=flags, position=position):
+                    self.assertTrue(pipeline.seek_simple(
+                        Gst.Format.TIME, flags, position * Gst.MSECOND))
+                    products = self.play(pipeline)
+                    self.assertGreaterEqual(len(products),
+                                            150 - position // 40)
+                    self.assertEqual(
+                        [straight.index(p) if p in straight else None
+                         for p in products],
+                        list(range(150 - len(products), 150)))
+
+    def check_two_files(self, muxer, side_rate, side_seconds):
+        main = self.write(muxer, "main", track(25, 6, 20))
+        side = self.write(muxer, "side", track(side_rate, side_seconds, 33))
+        self.check(f"{main} ! decodebin", f"{side} ! decodebin")
+
+    def check_one_file(self, muxer, demuxer, side_keyframe_distance):
+        source = self.write(muxer, "both", track(25, 6, 20),
+                            track(25, 6, side_keyframe_distance))
+        self.check(f"{source} ! {demuxer} name=d  d.video_0 ! decodebin",
+                   "d.video_1 ! decodebin")
+
+    def test_two_matroska_files(self):
+        self.check_two_files("matroskamux", 10, 7)
+
+    def test_two_mp4_files(self):
+        self.check_two_files("mp4mux", 30, 7)
+
+    def test_side_file_that_ends_early(self):
+        self.check_two_files("mp4mux", 10, 2)
+
+    def test_one_matroska_file(self):
+        """This demuxer seeks all tracks to the keyframe of one."""
+        self.check_one_file("matroskamux", "matroskademux", 20)
+
+    def test_one_mp4_file(self):
+        self.check_one_file("mp4mux", "qtdemux", 33)
+
+    def test_png_still(self):
+        self.require("pngenc", "pngdec")
+        main = self.write("mp4mux", "main", track(25, 6, 20))
+        self.launch("videotestsrc num-buffers=1 ! video/x-raw,width=32,"
+                    "height=32 ! pngenc ! filesink location=still.png")
+        self.check(f"{main} ! decodebin",
+                   f"filesrc location={self.folder}/still.png ! decodebin")
+
+
+if __name__ == "__main__":
+    unittest.main()
