@@ -21,8 +21,12 @@ gsize
 gst_matrix_npy_header_size (const guint8 *prefix, GError **error)
 {
   const guint version = prefix[GST_MATRIX_NPY_MAGIC_SIZE];
-  const gsize length = version == 1 ? GST_READ_UINT16_LE (prefix + 8)
-                                    : GST_READ_UINT32_LE (prefix + 8);
+  guint32 field;
+
+  /* @prefix need not be aligned. */
+  memcpy (&field, prefix + 8, sizeof field);
+  const gsize length =
+      GUINT32_FROM_LE (field) & (version == 1 ? G_MAXUINT16 : G_MAXUINT32);
 
   if (version < 1 || version > 3)
     return gst_matrix_fail (error,
