@@ -52,11 +52,12 @@ is_full (const GstCLSide *side)
 }
 
 /* After the main input's end, a seek that is under way may still need it all.
- */
+ * The element's own seek needs upstream's thread, even if its flush is lost. */
 static gboolean
 must_wait_for_room (const GstCLSidePads *self, const GstCLSide *side)
 {
   return is_full (side) && !side->flushing && !side->is_main_stalled &&
+      !side->awaits_flush &&
       (self->main_state != GST_FLOW_EOS || self->n_pending_seeks > 0);
 }
 
@@ -228,6 +229,11 @@ handle_segment (GstCLSidePads *self, GstCLSide *side, GstEvent *event)
   const GstSegment *segment;
 
   gst_event_parse_segment (event, &segment);
+  /* A closed valve has dropped the flush of the element's own seek. */
+  if (side->awaits_flush &&
+      gst_util_seqnum_compare (gst_event_get_seqnum (event),
+          side->seek_seqnum) >= 0)
+    handle_flush (self, side, event);
   /* A pad offset places a new stream on the running time. */
   if (side->joins_late && segment->base != 0) {
     gst_cl_timeline_init (&side->main_timeline, &self->main_timeline.segment);

@@ -367,6 +367,7 @@ follow_position (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item)
   const guint32 seqnum = side->seek_seqnum = gst_util_seqnum_next ();
   side->awaits_flush = TRUE;
   side->start_position = position;
+  g_cond_broadcast (&self->changed);
 
   g_mutex_unlock (&self->lock);
   const gboolean is_sent = send_seek (pad, position, seqnum);
@@ -375,7 +376,7 @@ follow_position (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item)
     side->awaits_flush = side->must_follow = FALSE;
     side->start_position = old_position;
   }
-  return is_sent || is_found;
+  return is_sent || can_read_on (side, time);
 }
 
 void

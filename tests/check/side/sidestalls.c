@@ -248,6 +248,41 @@ GST_START_TEST (test_waiting_buffer_gives_way)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+count_segment (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  g_atomic_int_add ((gint *) count,
+      GST_EVENT_TYPE (info->data) == GST_EVENT_SEGMENT);
+  return GST_PAD_PROBE_OK;
+}
+
+/* The valve drops the flush that would free the thread of the side input. */
+GST_START_TEST (test_side_input_is_sought_behind_a_closed_valve)
+{
+  g_autoptr (GstElement) pipeline =
+      parse_pipeline ("clmatmul name=m ! fakesink " DOTS ("") " ! " TO_A DOTS (
+          "") " ! " VALVE TO_B);
+  g_autoptr (GstElement) valve = element_of (pipeline, "v");
+  gint count = 0;
+  gint segments = 0;
+
+  count_buffers (pipeline, "sink_b", &count);
+  gst_pad_add_probe (valve->sinkpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+      count_segment, &segments, NULL);
+  gst_element_set_state (pipeline, GST_STATE_PAUSED);
+  expect_to_stop_at (&count, 1 + 256 + 1);
+  g_object_set (valve, "drop", TRUE, NULL);
+  fail_unless (gst_element_seek_simple (pipeline, GST_FORMAT_TIME,
+      GST_SEEK_FLAG_FLUSH, 60 * GST_SECOND));
+  expect_to_stop_at (&segments, 2);
+  g_object_set (valve, "drop", FALSE, NULL);
+  assert_equals_int (gst_element_get_state (pipeline, NULL, NULL,
+                         60 * GST_SECOND),
+      GST_STATE_CHANGE_SUCCESS);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+}
+GST_END_TEST;
+
 #define NO_A "appsrc ! m.sink "
 #define LARGE(size) VIDEO ("pattern=black", "width=4096,height=" size)
 
@@ -297,6 +332,7 @@ sidestalls_suite (void)
   add_table_test (tcase, test_stall_does_not_hold_up_a_live_pipeline,
       live_lines);
   tcase_add_loop_test (tcase, test_waiting_buffer_gives_way, 0, N_INTERRUPTS);
+  tcase_add_test (tcase, test_side_input_is_sought_behind_a_closed_valve);
   add_table_test (tcase, test_queues_are_bounded, bounds);
   return suite;
 }
