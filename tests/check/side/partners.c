@@ -229,7 +229,9 @@ add_side (Case *self, SideKind kind)
   g_autoptr (GstPad) pad =
       gst_element_request_pad_simple (self->element, "sink_b");
   GArray *items = draw_side_items (self, kind);
-  const SourceTraits traits = draw_traits (self->random, kind == SIDE_SEEKABLE);
+  const SourceTraits traits = draw_traits (self->random,
+      kind == SIDE_SEEKABLE ||
+          (kind == SIDE_UNTIMED && g_rand_boolean (self->random)));
 
   describe_side (self, kind, items,
       self->was_sought ? 0 : draw_offset (self->random));
