@@ -95,6 +95,12 @@ flush_to (GstHarness *harness, gint start)
   start_segment (harness, start);
 }
 
+void
+flush (GstHarness *harness)
+{
+  flush_to (harness, 0);
+}
+
 Pair *
 live_pair_new (const gchar *properties)
 {

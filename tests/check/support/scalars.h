@@ -24,7 +24,7 @@ void expect_event (Pair *pair, GstEventType type);
 void start_segment (GstHarness *harness, gint start);
 /* The new segment starts at @start, or at 0. */
 void flush_to (GstHarness *harness, gint start);
-#define flush(harness) flush_to (harness, 0)
+void flush (GstHarness *harness);
 Pair *live_pair_new (const gchar *properties);
 void send_a_until_due (Pair *pair, gint time);
 /* Returns once the element has dealt with each A that was sent. */
