@@ -7,15 +7,16 @@ run_unittest = files('run_unittest.py')
 # compiler, so measure a change to it with an empty POCL_CACHE_DIR.
 quick = {
   'cpu': ['autorotate', 'convertbasics', 'convertcaps', 'detections', 'examples',
-    'filteralpha', 'filtershapes', 'hiding', 'kernelpictures', 'matmul', 'matmullines',
-    'matmulpairing', 'preprocessbasics', 'sideinputs', 'transfers', 'transpose',
-    'userkernel'],
+    'filteralpha', 'filtershapes', 'hiding', 'matmul', 'matmullines',
+    'matmulpairing', 'preprocessbasics', 'sideinputs', 'sideseeking',
+    'transfers', 'transpose', 'userkernel'],
   'gpu': ['bands', 'convertbasics', 'element', 'filteralpha', 'filtershapes',
     'flow', 'kernelpictures', 'library', 'matmul', 'matmulmedia', 'matmulramp',
     'matmulreuse', 'memory', 'neighbours', 'preprocessbasics', 'recovery',
     'tensortypes', 'transfers', 'transposestream', 'userkernel'],
   'host': ['anydevice', 'device', 'inspect', 'lines', 'matrix', 'matrixelements',
-    'matrixlines', 'numpyfiles', 'planner', 'textfiles', 'troubleshooting'],
+    'matrixlines', 'matrixseeking', 'numpyfiles', 'planner', 'textfiles',
+    'troubleshooting'],
 }
 
 subdir('check')

@@ -44,6 +44,7 @@ mixed = declare_dependency(
   include_directories: include_directories('matmul'),
   dependencies: controller_dep,
   compile_args: '-Wno-missing-field-initializers')
+scripted = declare_dependency(sources: ['side/source.c', 'side/streams.c'])
 
 shim = declare_dependency(sources: 'faults/shim.c',
   dependencies: [opencl_dep, gmodule_dep])
@@ -92,6 +93,7 @@ suites = {
   'library/device': [[cl_dep], false],
   'matrix/matrix': [[matrix_dep], false],
   'matrix/matrixelements': [[], false],
+  'matrix/matrixseeking': [[], false],
   'library/memory': [[cl_dep], true],
   'library/logging': [[], true],
   'transpose/transpose': [[], true],
@@ -131,7 +133,11 @@ suites = {
   'matmul/matmulpairing': [[], true],
   'matmul/matmulramp': [[mixed], true],
   'matmul/matmulreuse': [[mixed, shim], true],
-  'base/sideinputs': [[], true],
+  'side/sideinputs': [[], true],
+  'side/partners': [[scripted], true],
+  'side/sideseeking': [[], true],
+  'side/sidelive': [[], true],
+  'side/sidestalls': [[], true],
   'base/element': [[controller_dep], true],
   'transfer/transfers': [[gst_audio_dep], true],
   'kernel/userkernel': [[], true],
@@ -144,7 +150,7 @@ suites = {
   'faults/eachfault': [[shim, cl_public_dep], true],
   'faults/recovery': [[shim, cl_public_dep], true],
   'base/life': [[], true],
-  'base/sidelife': [[], true],
+  'side/sidelife': [[], true],
   'base/neighbours': [[], true],
   'faults/endurance': [[shim], true],
   'base/fieldcases': [[opencl_dep, gmodule_dep], false],

@@ -22,6 +22,7 @@ pipeline_suites = {
   'convertlines': ['test_convertscale.py', false],
   'preprocesslines': ['networks/test_preprocess.py', false],
   'classify': ['networks/test_classify.py', false],
+  'sidefiles': ['test_sidefiles.py', false],
   'faces': ['test_faces.py', false],
   'stocklines': ['test_neighbours.py', false],
   'cache': ['test_cache.py', false],
