@@ -2,6 +2,8 @@
 """Video files as side inputs. After a seek, each product must be the one of
 straight play."""
 
+import threading
+import time
 import unittest
 
 from embedded import Gst
@@ -100,6 +102,48 @@ class SideFiles(Launching):
                     "height=32 ! pngenc ! filesink location=still.png")
         self.check(f"{main} ! decodebin",
                    f"filesrc location={self.folder}/still.png ! decodebin")
+
+    def test_first_frame_waits_for_a_matte_that_is_linked_late(self):
+        """The matte is black, so the frame must stay as it is."""
+        self.require("pngenc", "pngdec")
+        grey = "num-buffers=1 ! video/x-raw,format=GRAY8,width=32,height=32"
+        self.launch("fakesrc filltype=zero sizetype=fixed sizemax=1024 "
+                    f"format=time {grey},framerate=1/1 ! pngenc ! "
+                    "filesink location=black.png")
+        pipeline = Gst.parse_launch(
+            f"videotestsrc pattern=snow {grey} ! climagefilter name=f ! "
+            f"appsink name=out filesrc location={self.folder}/black.png ! "
+            "queue ! identity name=slow ! decodebin ! f.sink_matte")
+        self.addCleanup(pipeline.set_state, Gst.State.NULL)
+        frames, has_frame = [], threading.Event()
+
+        def keep(pad, info):
+            frames.append(info.get_buffer().extract_dup(0, 32 * 32))
+            has_frame.set()
+            return Gst.PadProbeReturn.OK
+
+        def delay(identity, buffer):
+            has_frame.wait(60)
+            time.sleep(0.3)
+
+        pipeline.get_by_name("f").get_static_pad("sink").add_probe(
+            Gst.PadProbeType.BUFFER, keep)
+        pipeline.get_by_name("slow").connect("handoff", delay)
+        self.assertEqual(self.play(pipeline), frames)
+
+    def test_delayed_track_of_one_source_seeks_only_to_the_start(self):
+        pipeline = Gst.parse_launch(
+            "videotestsrc pattern=snow ! video/x-raw,format=GRAY8,width=4,"
+            "height=4 ! matrixparse type=float32 ! tee name=t  t. ! m.sink  "
+            "t. ! m.sink_b  clmatmul name=m ! fakesink")
+        self.addCleanup(pipeline.set_state, Gst.State.NULL)
+        pad = pipeline.get_by_name("m").get_static_pad("sink_b")
+        pad.set_offset(100 * Gst.MSECOND)
+        pipeline.set_state(Gst.State.PAUSED)
+        pipeline.get_state(60 * Gst.SECOND)
+        self.assertFalse(pipeline.seek_simple(Gst.Format.TIME, FLUSH,
+                                              Gst.SECOND))
+        self.assertTrue(pipeline.seek_simple(Gst.Format.TIME, FLUSH, 0))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 
 #include <gst/video/video.h>
 
-#include "gstclpadlinks.h"
+#include "links/gstclpadlinks.h"
 
 typedef enum
 {

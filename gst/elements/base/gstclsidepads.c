@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-#include "gstclpadlinks.h"
+#include "links/gstcllatelinks.h"
+#include "links/gstclpadlinks.h"
 
 /* How far a side input may run ahead, if it has a source of its own. */
 #define MAX_BYTES ((gsize) 32 << 20)
@@ -381,6 +382,7 @@ notice_link (GstPad *pad, GstPad *peer, gpointer unused)
   GstCLSidePads *self = PADS_OF (element);
   g_mutex_lock (&self->lock);
   SIDE_OF (pad)->knows_source = FALSE;
+  SIDE_OF (pad)->was_linked = TRUE;
   gst_cl_side_pads_wake_locked (self);
   g_mutex_unlock (&self->lock);
   if (gst_cl_base_transform_is_started (self->element))
@@ -461,7 +463,13 @@ gst_cl_side_pads_release (GstElement *element, GstPad *pad)
 {
   GstCLSidePads *self = PADS_OF (element);
 
+  GST_OBJECT_LOCK (element);
+  const gboolean is_being_built = GST_STATE (element) == GST_STATE_NULL;
+  GST_OBJECT_UNLOCK (element);
+
   g_mutex_lock (&self->lock);
+  if (is_being_built && !SIDE_OF (pad)->was_linked)
+    g_array_append_val (self->announced, SIDE_OF (pad)->number);
   g_ptr_array_remove (self->pads, pad);
   gst_cl_side_pads_wake_locked (self);
   g_mutex_unlock (&self->lock);
@@ -485,7 +493,36 @@ gboolean
 gst_cl_side_pads_is_empty (GstCLSidePads *self)
 {
   LOCK_IN_SCOPE (self);
-  return self->pads->len == 0;
+  return self->pads->len == 0 && self->announced->len == 0;
+}
+
+static gboolean
+lacks_announced_pads (GstElement *element)
+{
+  GstCLSidePads *self = PADS_OF (element);
+  LOCK_IN_SCOPE (self);
+
+  for (guint i = 0; i < self->announced->len; i++) {
+    GstCLSide wanted = { .number = g_array_index (self->announced, guint, i) };
+    guint place;
+
+    if (find_place (self, &wanted, TRUE, &place) ||
+        !gst_pad_is_linked (self->pads->pdata[place]))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+gst_cl_side_pads_await_announced (GstCLSidePads *self)
+{
+  if (!gst_cl_await_late_links (GST_BASE_TRANSFORM_SINK_PAD (self->element),
+          lacks_announced_pads))
+    return FALSE;
+
+  LOCK_IN_SCOPE (self);
+  g_array_set_size (self->announced, 0);
+  return TRUE;
 }
 
 static void
@@ -507,6 +544,7 @@ gst_cl_side_pads_new (GstCLBaseTransform *element)
   self->inputs = g_array_new (FALSE, FALSE, sizeof (GstCLSideInput));
   g_array_set_clear_func (self->inputs, side_input_clear);
   self->pads = g_ptr_array_new ();
+  self->announced = g_array_new (FALSE, FALSE, sizeof (guint));
   self->seek_seqnums = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
@@ -519,6 +557,7 @@ gst_cl_side_pads_free (GstCLSidePads *self)
 {
   g_array_unref (self->inputs);
   g_ptr_array_unref (self->pads);
+  g_array_unref (self->announced);
   g_array_unref (self->seek_seqnums);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);

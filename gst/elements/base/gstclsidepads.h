@@ -28,6 +28,7 @@ typedef struct
 {
   /* The number in the pad's name, or 0. */
   guint number;
+  gboolean was_linked;
   GstCLSideQueue queue;
   /* These put the pad's timestamps, and those of the main input, on the time
    * that @queue has. */
@@ -102,6 +103,9 @@ struct _GstCLSidePads
   GCond changed;
   /* In the order of their numbers. */
   GPtrArray *pads;
+  /* The numbers of pads that are about to be linked. A launch line that cannot
+   * link a pad yet releases it, and requests it again later. */
+  GArray *announced;
   GstFlowReturn main_state;
   /* What a full side input is told after the main input has ended. */
   GstFlowReturn flow_after_end;
@@ -130,7 +134,10 @@ GstPad *gst_cl_side_pads_request (GstElement *element, GstPadTemplate *template,
 void gst_cl_side_pads_release (GstElement *element, GstPad *pad);
 /* Returns references to the pads. */
 GPtrArray *gst_cl_side_pads_list (GstCLSidePads *self);
+/* Whether there is no pad, and none is announced. */
 gboolean gst_cl_side_pads_is_empty (GstCLSidePads *self);
+/* Waits for the announced pads, once. Returns FALSE if that is flushed. */
+gboolean gst_cl_side_pads_await_announced (GstCLSidePads *self);
 /* Makes a waiting buffer look at the queues and its deadline again. */
 void gst_cl_side_pads_wake (GstCLSidePads *self);
 void gst_cl_side_pads_wake_locked (GstCLSidePads *self);

@@ -188,6 +188,30 @@ can_follow_now (const GstCLSide *side, GstEvent *seek, gboolean can_seek)
                   can_read_on_after_seek (side, position))));
 }
 
+static gint64
+get_link_offset (GstPad *pad)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+
+  return gst_pad_get_offset (pad) +
+      (peer != NULL ? gst_pad_get_offset (peer) : 0);
+}
+
+/* A shared source sends nothing from before the position, where the first
+ * partners of a delayed side input lie. */
+static gboolean
+loses_partners (GstCLSidePads *self, GstPad *pad, GstEvent *seek)
+{
+  GstSeekType type;
+  gint64 start;
+
+  gst_event_parse_seek (seek, NULL, NULL, NULL, &type, &start, NULL, NULL);
+  return !(type == GST_SEEK_TYPE_SET && start == 0) &&
+      get_link_offset (pad) >
+      get_link_offset (GST_BASE_TRANSFORM_SINK_PAD (self->element)) &&
+      gst_cl_side_pads_shares_source (self, pad);
+}
+
 /* Until the monotonic time @patience, it waits for a still to end. */
 static gboolean
 can_follow (GstCLSidePads *self, GstPad *pad, GstEvent *seek, gint64 patience)
@@ -195,7 +219,7 @@ can_follow (GstCLSidePads *self, GstPad *pad, GstEvent *seek, gint64 patience)
   const GstCLSide *side = SIDE_OF (pad);
 
   if (!gst_pad_is_linked (pad) || shares_running_time (self, pad))
-    return TRUE;
+    return !loses_partners (self, pad, seek);
 
   const gboolean can_seek = is_seekable (pad);
   LOCK_IN_SCOPE (self);

@@ -3,7 +3,7 @@
 
 #include "gstclsidepads.h"
 
-#include "gstclpadlinks.h"
+#include "links/gstclpadlinks.h"
 
 /* How long a branch gets to work off what has piled up while it started. */
 #define CATCH_UP_TIME (500 * GST_MSECOND)
@@ -460,6 +460,10 @@ gst_cl_side_pads_pair (GstCLSidePads *self, const GstCLMainItem *item)
 {
   GstCLBaseTransform *element = self->element;
   GstCLBaseTransformClass *klass = CLASS_OF (element);
+
+  if (!gst_cl_side_pads_await_announced (self))
+    return GST_FLOW_FLUSHING;
+
   const gboolean has_default =
       klass->has_side_default != NULL && klass->has_side_default (element);
   g_autoptr (GPtrArray) pads = gst_cl_side_pads_list (self);

@@ -19,7 +19,7 @@
 #include <string.h>
 
 #include "gst/elements/base/gstclbasetransform.h"
-#include "gst/elements/base/gstclpadlinks.h"
+#include "gst/elements/base/links/gstclpadlinks.h"
 #include "gstclconvertcaps.h"
 #include "op/gstclconvertop.h"
 
