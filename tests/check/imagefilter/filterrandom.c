@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* climagefilter on seeded random cases. FILTER_CASE=N starts at case N, which
- * a failure names, and FILTER_CASES=N runs that many. */
+ * a failure names, and FILTER_CASES=N runs that many. MATTE_CASE and
+ * MATTE_CASES do the same for cases with a matte, which otherwise run only with
+ * LONG_TESTS. */
 
-#include "filtered.h"
+#include "matted.h"
 #include "seeded.h"
 
 /* Each filter three times, and each format and tensors at least once. */
@@ -64,21 +66,36 @@ random_area (GRand *random, gint width, gint height)
   return area;
 }
 
-GST_START_TEST (test_random_case_equals_the_reference)
+static const Matte *
+send_random_matte (GRand *random, Rig *rig)
+{
+  static const gint sides[] = { 2, 5, 30, 200 };
+  MatteSpec spec = PICK (random, matte_kinds);
+
+  spec.width = PICK (random, sides);
+  spec.width += g_rand_int_range (random, 0, spec.width);
+  spec.height = PICK (random, sides);
+  spec.height += g_rand_int_range (random, 0, spec.height);
+  spec.is_noise = one_in (random, 3);
+  return send_matte (rig, &spec);
+}
+
+static void
+check_random_case (guint index, gboolean has_matte)
 {
   static const gint widths[] = { 1, 3, 12, 70, 300, 700 };
   static const gint heights[] = { 1, 3, 12, 40, 90 };
   /* The families get different cases. */
-  const guint seed = 2 * __i__ + is_gpu_family ();
+  const guint seed = 2 * index + is_gpu_family ();
   const guint format =
-      (__i__ * 7 + seed % 2) % (G_N_ELEMENTS (filter_formats) + 3);
+      (index * 7 + seed % 2) % (G_N_ELEMENTS (filter_formats) + 3);
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   const gchar *sampling = PICK (random, samplings);
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=%s",
       is_beyond_device (sampling) ? "auto" : sampling);
   gdouble mask[81];
   Area regions[MOST_REGIONS];
-  Filter filter = random_filter (random, __i__, mask);
+  Filter filter = random_filter (random, index, mask);
   gint width = PICK (random, widths);
   gint height = PICK (random, heights);
 
@@ -94,6 +111,11 @@ GST_START_TEST (test_random_case_equals_the_reference)
     for (guint i = 0; i < filter.n_regions; i++)
       regions[i] = random_area (random, width, height);
   }
+  if (has_matte) {
+    request_matte (rig);
+    filter.invert = one_in (random, 2);
+    filter.matte = send_random_matte (random, rig);
+  }
 
   if (format >= G_N_ELEMENTS (filter_formats))
     check_tensor (rig, &filter,
@@ -103,6 +125,17 @@ GST_START_TEST (test_random_case_equals_the_reference)
   else
     check_filter (rig, &filter, filter_formats[format], width, height);
 }
+
+GST_START_TEST (test_random_case_equals_the_reference)
+{
+  check_random_case (__i__, FALSE);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_random_case_with_a_matte_equals_the_reference)
+{
+  check_random_case (__i__, TRUE);
+}
 GST_END_TEST;
 
 static Suite *
@@ -110,11 +143,19 @@ filterrandom_suite (void)
 {
   const gint start = from_environment ("FILTER_CASE", 0);
   const gint count = from_environment ("FILTER_CASES", start > 0 ? 1 : N_CASES);
+  const gint matte_start = from_environment ("MATTE_CASE", 0);
+  const gint matte_count = from_environment ("MATTE_CASES",
+      matte_start > 0       ? 1
+          : is_long_form () ? N_CASES
+                            : 0);
   Suite *suite;
-  TCase *tcase = new_kernel_suite ("filterrandom", &suite);
+  TCase *tcase = new_matte_suite ("filterrandom", &suite);
 
   tcase_add_loop_test (tcase, test_random_case_equals_the_reference, start,
       start + count);
+  tcase_add_loop_test (tcase,
+      test_random_case_with_a_matte_equals_the_reference, matte_start,
+      matte_start + matte_count);
   return suite;
 }
 

@@ -24,8 +24,8 @@ class Filter(Structure):
           ["radius", "block_size", "unnormalized", "mask_width",
            "mask_height"]),
         ("mask", c_void_p),
-        # The members that describe regions.
-        ("unused", c_void_p * 8)]
+        # The members that describe regions and the matte.
+        ("unused", c_void_p * 9)]
 
 
 class Image(Structure):

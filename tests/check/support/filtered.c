@@ -165,7 +165,7 @@ canvas_of (const GstVideoFrame *frame)
   const gint fields = GST_VIDEO_FRAME_IS_INTERLACED (frame) ? 2 : 1;
 
   return (Canvas){ { frame->info.width, frame->info.height },
-    { 1 << format->w_sub[1], format->h_sub[1] != 0 ? 2 * fields : 1 } };
+    { 1 << format->w_sub[1], format->h_sub[1] != 0 ? 2 * fields : 1 }, fields };
 }
 
 /* The saturated values that the part has wherever the filter has a share. */
@@ -206,7 +206,7 @@ typedef struct
 
 /* Of a sample of the @filtered image, whose alpha is also the filtered one. A
  * feather mixes results that are already rounded, by distances that are known
- * to a fiftieth of a pixel. */
+ * to a fiftieth of a pixel. A matte alone gets no such allowance. */
 static Bounds
 bounds_of (const Filter *filter, const Canvas *canvas, const Part *part,
     const Image *image, const Image *filtered, gint index)
@@ -214,16 +214,19 @@ bounds_of (const Filter *filter, const Canvas *canvas, const Part *part,
   const gdouble tolerance = tolerance_of (filter, part);
   const gboolean is_weighted = image->alpha != NULL && filtered->alpha != NULL;
   const gdouble from = image->values[index];
+  const gboolean is_feathered = filter->feather > 0;
   Bounds bounds = { INFINITY, -INFINITY };
 
-  for (guint i = 0; i < (filter->feather > 0 ? 4 : 1); i++) {
+  for (guint i = 0; i < (is_feathered ? 4 : 1); i++) {
     gdouble share =
         share_of_filter (filter, canvas, image, index, i % 2 ? -0.02 : 0.02);
     const gdouble slack =
-        (share > 0 ? tolerance : 0) + (share < 1 ? TOLERANCE : 0);
+        fmin ((share > 0 ? tolerance : 0) + (share < 1 ? TOLERANCE : 0),
+            is_feathered ? INFINITY : MAX (tolerance, 1));
 
     if (is_weighted && share > 0 && share < 1) {
-      const gdouble error = (i < 2 ? tolerance : -tolerance) / part->largest;
+      const gdouble error =
+          is_feathered * (i < 2 ? tolerance : -tolerance) / part->largest;
       const gdouble weight = share * MAX (filtered->alpha[index] + error, 0);
       const gdouble total = weight + (1 - share) * image->alpha[index];
 
@@ -365,11 +368,10 @@ check_tensor (Rig *rig, const Filter *filter, Shape shape, gdouble largest)
   const Filter full = with_defaults (*filter);
   const gint area = (gint) (shape.width * shape.height);
   const gsize count = (gsize) area * shape.batch;
-  const Canvas canvas = { { (gint) shape.width, (gint) shape.height },
-    { 1, 1 } };
-  const gdouble tolerance = is_one_of (&full, "median " MORPHOLOGY)
-      ? 0
-      : 1e-5 * largest * gain_of (&full);
+  const Canvas canvas = { { (gint) shape.width, (gint) shape.height }, { 1, 1 },
+    1 };
+  const gdouble tolerance = 1e-5 * largest * gain_of (&full);
+  const gboolean is_exact = is_one_of (&full, "median " MORPHOLOGY);
   g_autoptr (GRand) random = g_rand_new_with_seed (count);
   g_autofree gfloat *given = g_new0 (gfloat, count);
   g_autofree gdouble *values = g_new0 (gdouble, count);
@@ -395,8 +397,12 @@ check_tensor (Rig *rig, const Filter *filter, Shape shape, gdouble largest)
           ? 0
           : fabs (change) * 0.02 / (full.feather + 1) + 1e-6 * largest;
 
+      /* An exact result stays so unless a matte mixes it. */
+      const gboolean is_rounded =
+          share > 0 && (!is_exact || (share < 1 && full.matte != NULL));
+
       if (!(fabs (got[first + i] - expected) <=
-              (share > 0 ? tolerance : 0) + slack))
+              (is_rounded ? tolerance : 0) + slack))
         ck_abort_msg ("%s (window %u, %s) on %ux%ux%u floats: %g at "
                       "%" G_GSIZE_FORMAT ", not %g",
             full.name, window_of (&full), full.border, shape.batch,

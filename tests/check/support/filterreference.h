@@ -14,6 +14,14 @@ typedef struct
   gint height;
 } Area;
 
+/* Rows of values on the scale of m, which may lie beyond it or be NaN. */
+typedef struct
+{
+  gint width;
+  gint height;
+  gdouble *values;
+} Matte;
+
 /* climagefilter's properties. Members left at zero have their defaults. */
 typedef struct
 {
@@ -40,6 +48,8 @@ typedef struct
   guint feather;
   /* The regions are on the buffers, as metas of this type. */
   const gchar *roi_type;
+  /* The frame's partner on sink_matte, or NULL. */
+  const Matte *matte;
 } Filter;
 
 /* One component of one field, as values from 0 (black) to 1 (white). */

@@ -115,18 +115,60 @@ gap_to_region (const Filter *filter, const Canvas *canvas, guint region,
   return gap;
 }
 
+static gdouble
+matte_value (const Filter *filter, gint x, gint y)
+{
+  const Matte *matte = filter->matte;
+  const gdouble value =
+      matte->values[CLAMP (y, 0, matte->height - 1) * matte->width +
+          CLAMP (x, 0, matte->width - 1)];
+
+  return isnan (value) ? !filter->invert : CLAMP (value, 0, 1);
+}
+
+static gdouble
+between (gdouble from, gdouble to, gdouble fraction)
+{
+  return from + fraction * (to - from);
+}
+
+/* Before invert-regions. */
+static gdouble
+matte_at (const Filter *filter, const Canvas *canvas, const Image *image,
+    gint index)
+{
+  const gint left = index % image->width * image->step_x;
+  const gint top = index / image->width * image->step_y + (image->first_y > 0);
+  /* The last luma pixel that the sample covers, in its own field. */
+  const gint right = left + image->step_x - 1;
+  const gint bottom = top + image->step_y - canvas->fields;
+  const gdouble u =
+      (left + right + 1) / 2.0 / canvas->size[0] * filter->matte->width - 0.5;
+  const gdouble v =
+      (top + bottom + 1) / 2.0 / canvas->size[1] * filter->matte->height - 0.5;
+  const gint x = (gint) floor (u);
+  const gint y = (gint) floor (v);
+  gdouble rows[2];
+
+  for (gint i = 0; i < 2; i++)
+    rows[i] = between (matte_value (filter, x, y + i),
+        matte_value (filter, x + 1, y + i), u - x);
+  return between (rows[0], rows[1], v - y);
+}
+
 gdouble
 share_of_filter (const Filter *filter, const Canvas *canvas, const Image *image,
     gint index, gdouble slack)
 {
   gdouble gap = filter->feather + 1;
 
-  if (!has_regions (filter))
+  if (!has_regions (filter) && filter->matte == NULL)
     return 1;
   for (guint i = 0; i < filter->n_regions && gap > 0; i++)
     gap = fmin (gap, gap_to_region (filter, canvas, i, image, index, slack));
 
-  const gdouble outside = gap / (filter->feather + 1);
+  const gdouble outside = fmin (gap / (filter->feather + 1),
+      filter->matte != NULL ? 1 - matte_at (filter, canvas, image, index) : 1);
   return filter->invert ? outside : 1 - outside;
 }
 
@@ -207,6 +249,22 @@ pixelate_regions (const Filter *filter, const Canvas *canvas,
     pixelate (image, &g_array_index (all, Squares, i), result);
 }
 
+/* The share weights a sample just as its alpha does. */
+static void
+blur_by_share (const Filter *filter, const Canvas *canvas, const Image *image,
+    gdouble *result)
+{
+  const gint count = image->width * image->height;
+  g_autofree gdouble *weights = g_new0 (gdouble, count);
+  Image weighted = *image;
+
+  for (gint i = 0; i < count; i++)
+    weights[i] = share_of_filter (filter, canvas, image, i, 0) *
+        (image->alpha != NULL ? image->alpha[i] : 1);
+  weighted.alpha = weights;
+  apply_filter (filter, &weighted, NULL, result);
+}
+
 void
 apply_in_regions (const Filter *filter, const Canvas *canvas,
     const Image *image, const Image *rgb, gdouble *result)
@@ -214,11 +272,14 @@ apply_in_regions (const Filter *filter, const Canvas *canvas,
   const Area frame = { 0, 0, canvas->size[0], canvas->size[1] };
   const gint side = (gint) MIN (filter->block_size, G_MAXINT);
 
-  if (!is_one_of (filter, "pixelate"))
+  if (filter->matte != NULL && is_one_of (filter, "gaussian box")) {
+    blur_by_share (filter, canvas, image, result);
+  } else if (!is_one_of (filter, "pixelate")) {
     apply_filter (filter, image, rgb, result);
-  else if (has_regions (filter) && !filter->invert)
-    pixelate_regions (filter, canvas, image, result);
-  else
+  } else {
     pixelate (image, &(Squares){ frame, frame, side != 0 ? side : 16, 1 },
         result);
+    if (!filter->invert)
+      pixelate_regions (filter, canvas, image, result);
+  }
 }
