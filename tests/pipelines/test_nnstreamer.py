@@ -21,6 +21,8 @@ SHAPE = (1, 1, 5, 7)
 B = np.arange(21, dtype="f4").reshape(7, 3) - 9
 SOURCE = "filesrc location=in.npy ! matrixparse framerate=10/1"
 SINK = "matrixenc ! filesink location=out.npy"
+CLIP = ("filesrc location=clip ! rawvideoparse format=gray8 width=128 "
+        "height=72")
 OURS = {
     "cltranspose": lambda x: x.swapaxes(-1, -2),
     "cltranspose axes=2,0,1": lambda x: np.moveaxis(x, -1, -3),
@@ -257,6 +259,69 @@ class NNStreamer(Launching):
         expected = np.full((1, 3, 64, 64), 114 / 255)
         expected[:, :, 16:48] = 1
         self.assert_close(self.load("boxes.npy"), expected, 1e-6)
+
+    def save_clip(self):
+        """A white subject moves over noise. Returns the frames."""
+        frames = self.random.integers(0, 90, (4, 72, 128), np.uint8)
+        for i, frame in enumerate(frames):
+            frame[20:60, 20 * i:20 * i + 40] = 255
+        frames.tofile(self.folder / "clip")
+        return frames
+
+    def check_background(self, frames, segmentation):
+        """The file "blurred" has the frames with sigma=10 on what those
+        elements do not find. The echo of a frame's luma finds what is white.
+        """
+        self.launch(f"{CLIP} ! {segmentation} ! {SINK}")
+        with open(self.folder / "out.npy", "rb") as file:
+            mattes = np.array([np.load(file).squeeze() for _ in frames])
+        share = 1 - ndimage.zoom(
+            mattes / (255 if mattes.dtype == np.uint8 else 1),
+            np.divide(frames.shape, mattes.shape), float, order=1,
+            mode="nearest", grid_mode=True)
+        sums, totals = (
+            ndimage.gaussian_filter(values, (0, 10, 10), mode="nearest",
+                                    truncate=3)
+            for values in (share * frames, share))
+        got = self.bytes_of("blurred").reshape(frames.shape)
+        self.assertLess(share.min(), 0.01)
+        self.assertGreater(share.max(), 0.8)
+        np.testing.assert_allclose(
+            got, frames + share * (sums / totals - frames), rtol=0, atol=1)
+
+    def test_models_output_is_a_matte(self):
+        frames = self.save_clip()
+        gray = "clpreprocess fit=stretch channels=gray"
+        for before, kind, shape, queue in [
+                (gray, "float32", (1, 1, 24, 32), "queue !"),
+                (gray, "float32", (1, 24, 32), ""),
+                (f"{gray} layout=hwc", "uint8", (1, 24, 32, 1), "queue !"),
+                ("tensor_converter", "uint8", (1, 72, 128, 1), "")]:
+            with self.subTest(before, shape=shape):
+                segmentation = f"{before} ! {self.model_of(kind, shape)}"
+                self.launch(
+                    f"{CLIP} ! tee name=t ! {queue} climagefilter name=f "
+                    "sigma=10 invert-regions=true ! filesink location=blurred "
+                    f"t. ! {queue} {segmentation} ! f.sink_matte")
+                self.check_background(frames, segmentation)
+
+    @runs("docs/matrices.md", "sink_matte")
+    def test_manuals_model_blurs_the_background(self, line):
+        frames = self.save_clip()
+        model = "channels=gray ! " + self.model_of("float32", (1, 24, 32, 1))
+        self.run_shown(
+            line, ("filesrc location=clip.mp4 ! decodebin", CLIP),
+            ("! tensor_filter framework=tensorflow-lite model=selfie.tflite",
+             model), ("autovideosink", "filesink location=blurred"))
+        self.check_background(frames,
+                              f"clpreprocess fit=stretch layout=hwc {model}")
+
+    def test_model_with_several_classes_is_refused_as_a_matte(self):
+        self.assertIn("sink_matte", self.launch(
+            "videotestsrc num-buffers=1 ! tee name=t ! climagefilter name=f ! "
+            "fakesink t. ! clpreprocess ! "
+            f"{self.model_of('float32', (1, 3, 24, 32))} ! f.sink_matte",
+            status=1))
 
     def test_sink(self):
         GLib.log_set_always_fatal(GLib.LogLevelFlags.LEVEL_CRITICAL)
