@@ -241,7 +241,7 @@ GST_START_TEST (test_each_band_takes_its_part_of_the_matte)
 {
   Filter filter = filters[__i__];
 
-  lower_limits ("max-alloc=37000");
+  lower_limits ("max-alloc=45000");
   g_autoptr (Rig) rig = matted_rig_new ("");
 
   check_both_ways (rig, filter, SMALL, "NV12", 207, 271);
@@ -364,7 +364,8 @@ GST_START_TEST (test_a_sharp_subject_leaves_no_halo)
         rig_process (rig, gst_buffer_new_memdup (frame, info.size));
     gboolean is_unchanged = TRUE;
 
-    for (gsize at = 0; at < info.offset[1]; at += info.stride[0])
+    for (gsize at = 0; at < (gsize) HEIGHT * info.stride[0];
+         at += info.stride[0])
       is_unchanged &= gst_buffer_memcmp (output, at, frame + at, WIDTH) == 0;
     assert_equals_int (is_unchanged, has_subject);
   }

@@ -198,43 +198,60 @@ filter_part (const GstVideoFrame *frame, const Part *part, const Image *images,
   return result;
 }
 
+/* The code of a sample that gets @share of the @filtered image, whose alpha is
+ * also the filtered one, and is off by @alpha_error. */
+static gdouble
+mixed_code (const Part *part, const Image *image, const Image *filtered,
+    gint index, gdouble share, gdouble alpha_error)
+{
+  const gdouble from = image->values[index];
+
+  if (image->alpha != NULL && filtered->alpha != NULL && share > 0 &&
+      share < 1) {
+    const gdouble weight =
+        share * MAX (filtered->alpha[index] + alpha_error, 0);
+    const gdouble total = weight + (1 - share) * image->alpha[index];
+
+    share = total > 0 ? weight / total : share;
+  }
+  return part->black +
+      part->range * (from + share * (filtered->values[index] - from));
+}
+
 typedef struct
 {
   gdouble least;
+  gdouble exact;
   gdouble most;
 } Bounds;
 
-/* Of a sample of the @filtered image, whose alpha is also the filtered one. A
- * feather mixes results that are already rounded, by distances that are known
- * to a fiftieth of a pixel. A matte alone gets no such allowance. */
+/* A feather mixes results that are already rounded, by distances that are known
+ * to a fiftieth of a pixel. A matte's mix is within one code, but except for
+ * the blurs it too weights by the rounded alpha. */
 static Bounds
 bounds_of (const Filter *filter, const Canvas *canvas, const Part *part,
     const Image *image, const Image *filtered, gint index)
 {
   const gdouble tolerance = tolerance_of (filter, part);
-  const gboolean is_weighted = image->alpha != NULL && filtered->alpha != NULL;
-  const gdouble from = image->values[index];
   const gboolean is_feathered = filter->feather > 0;
-  Bounds bounds = { INFINITY, -INFINITY };
+  const gboolean has_rounded_alpha = is_feathered ||
+      (filter->matte != NULL && !is_one_of (filter, "gaussian box"));
+  const gdouble alpha_error = has_rounded_alpha ? tolerance / part->largest : 0;
+  gdouble share = share_of_filter (filter, canvas, image, index, 0);
+  Bounds bounds = { INFINITY,
+    mixed_code (part, image, filtered, index, share, 0), -INFINITY };
 
-  for (guint i = 0; i < (is_feathered ? 4 : 1); i++) {
-    gdouble share =
-        share_of_filter (filter, canvas, image, index, i % 2 ? -0.02 : 0.02);
+  for (guint i = 0; i < (has_rounded_alpha ? 4 : 1); i++) {
+    if (is_feathered)
+      share =
+          share_of_filter (filter, canvas, image, index, i % 2 ? -0.02 : 0.02);
+
     const gdouble slack =
         fmin ((share > 0 ? tolerance : 0) + (share < 1 ? TOLERANCE : 0),
             is_feathered ? INFINITY : MAX (tolerance, 1));
+    const gdouble code = mixed_code (part, image, filtered, index, share,
+        i < 2 ? alpha_error : -alpha_error);
 
-    if (is_weighted && share > 0 && share < 1) {
-      const gdouble error =
-          is_feathered * (i < 2 ? tolerance : -tolerance) / part->largest;
-      const gdouble weight = share * MAX (filtered->alpha[index] + error, 0);
-      const gdouble total = weight + (1 - share) * image->alpha[index];
-
-      share = total > 0 ? weight / total : share;
-    }
-
-    const gdouble code = part->black +
-        part->range * (from + share * (filtered->values[index] - from));
     bounds.least = MIN (bounds.least, code - slack);
     bounds.most = MAX (bounds.most, code + slack);
   }
@@ -252,17 +269,16 @@ assert_part (const GstVideoFrame *to, const Part *part, const Image *image,
 
   for (gint i = 0; i < count; i++) {
     const Bounds bounds = bounds_of (filter, &canvas, part, image, filtered, i);
-    const gdouble expected = (bounds.least + bounds.most) / 2;
     const gint got = code_at (to, part, i % image->width, i / image->width);
 
-    bias += (got - expected) / count;
+    bias += (got - bounds.exact) / count;
     if (got < bounds.least || got > bounds.most)
       ck_abort_msg ("%s (window %u, %s, %u regions) on %s %dx%d: component %u "
                     "is %d at %d,%d, not %g",
           filter->name, window_of (filter), filter->border, filter->n_regions,
           format->name, to->info.width, to->info.height, part->component, got,
           i % image->width, i / image->width * part->fields + part->field,
-          expected);
+          bounds.exact);
   }
   /* Larger windows and blocks give a few values, each many times. */
   if (count >= SAMPLES_FOR_BIAS && window_of (filter) <= 31 &&
