@@ -2,6 +2,7 @@
 """What is measured. Contenders named "ours" are the product."""
 
 import filters
+import mattes
 import products
 import streams
 import transposes
@@ -16,4 +17,4 @@ def cases_for(product):
     return {**transposes.cases_for(product), **filters.cases_for(product),
             **products.cases_for(product), **conversions.cases_for(product),
             **preprocessing.cases_for(product), **streams.cases_for(product),
-            **weights.cases_for(product)}
+            **weights.cases_for(product), **mattes.cases_for(product)}

@@ -46,6 +46,10 @@ mixed = declare_dependency(
   compile_args: '-Wno-missing-field-initializers')
 scripted = declare_dependency(sources: ['side/source.c', 'side/streams.c'])
 
+matted = declare_dependency(
+  link_with: static_library('matted', 'imagefilter/matted.c', dependencies: support),
+  dependencies: support)
+
 shim = declare_dependency(sources: 'faults/shim.c',
   dependencies: [opencl_dep, gmodule_dep])
 
@@ -112,7 +116,9 @@ suites = {
   'imagefilter/filteralpha': [[], true],
   'imagefilter/filtershapes': [[], true],
   'imagefilter/filterkinds': [[], true],
-  'imagefilter/filterrandom': [[], true],
+  'imagefilter/filterrandom': [[matted], true],
+  'imagefilter/filtermatte': [[matted], true],
+  'imagefilter/mattestream': [[matted], true],
   'imagefilter/filterregions': [[controller_dep], true],
   'base/detections': [[], true],
   'imagefilter/hiding': [[], true],

@@ -6,14 +6,10 @@ import os
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
-
-import numpy as np
 
 from conversions import frames, reference
 from peers import cuda_for
-from timing import Contender, Failure
 
 NAME = "cudaconvertscale"
 # Enough that the one download, whose time is subtracted, hardly matters.
@@ -58,23 +54,8 @@ def on_device(product, source, output, sets):
     environment = environment_for(product)
     if environment is None:
         return []
-    folder = tempfile.TemporaryDirectory()
-    given, got = Path(folder.name, "in"), Path(folder.name, "out")
-    frames.smooth(source, output).tofile(given)
-    process = subprocess.Popen(
-        [product.folder / "tests/benchmarks/resident", source.caps,
-         elements(output), given, got, str(sets)], bufsize=0,
-        stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-        env={**product.environment, **environment})
-    product.cleanups += [folder.cleanup, process.communicate]
-
-    def timed(count):
-        with suppress(BrokenPipeError):
-            process.stdin.write(b"%d\n" % max(count, LEAST_FRAMES))
-        answer = process.stdout.readline()
-        if not answer:
-            raise Failure(f"Its process ended with status {process.wait()}.")
-        return float(answer)
-
-    return [Contender(NAME, timed, lambda: np.fromfile(got, np.uint8),
-                      verify=reference.peer_check(source, output))]
+    contender = product.resident(
+        NAME, elements(output), source.caps, frames.smooth(source, output),
+        sets, LEAST_FRAMES, environment=environment)
+    contender.verify = reference.peer_check(source, output)
+    return [contender]
