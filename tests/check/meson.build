@@ -48,6 +48,7 @@ scripted = declare_dependency(sources: ['side/source.c', 'side/streams.c'])
 
 matted = declare_dependency(
   link_with: static_library('matted', 'imagefilter/matted.c', dependencies: support),
+  include_directories: include_directories('imagefilter'),
   dependencies: support)
 
 shim = declare_dependency(sources: 'faults/shim.c',

@@ -7,6 +7,7 @@
 
 #include "filtered.h"
 #include "interpose.h"
+#include "matted.h"
 #include "mixed.h"
 #include "preprocessed.h"
 #include "products.h"
@@ -157,6 +158,32 @@ GST_START_TEST (test_filter)
       rig_new ("climagefilter sampling=%s", filters[__i__].sampling);
 
   check_filter (rig, &filters[__i__].filter, filters[__i__].format,
+      is_long_form () ? 133 : 69, is_long_form () ? 37 : 19);
+}
+GST_END_TEST;
+
+static const struct
+{
+  Filter filter;
+  const gchar *format;
+  gboolean is_long;
+} matted_filters[] = {
+  { { .sigma = 1.3, IN_AREAS, .feather = 2 }, "NV12", FALSE },
+  { { .name = "sobel", .invert = TRUE }, "YUY2", FALSE },
+  { { .name = "box", .radius = 4, .border = "black", .components = "all" },
+      "ARGB", TRUE },
+  { { .sigma = 3, .border = "wrap" }, "I420_10LE", TRUE },
+  { { .name = "pixelate", IN_AREAS }, "RGB", TRUE },
+};
+
+GST_START_TEST (test_matte)
+{
+  static const MatteSpec spec = { .format = "GRAY8", .width = 13, .height = 7 };
+  g_autoptr (Rig) rig = matted_rig_new ("");
+  Filter filter = matted_filters[__i__].filter;
+
+  filter.matte = send_matte (rig, &spec);
+  check_filter (rig, &filter, matted_filters[__i__].format,
       is_long_form () ? 133 : 69, is_long_form () ? 37 : 19);
 }
 GST_END_TEST;
@@ -326,6 +353,7 @@ everykernel_suite (void)
 
   ADD_CASES (tcase, test_rotation, rotations)
   ADD_CASES (tcase, test_filter, filters)
+  ADD_CASES (tcase, test_matte, matted_filters)
   ADD_CASES (tcase, test_product, products)
   ADD_CASES (tcase, test_fade, fades)
   ADD_CASES (tcase, test_conversion, conversions)

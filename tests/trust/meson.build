@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 everykernel = executable('everykernel', 'everykernel.c',
   include_directories: root_include,
-  dependencies: [support, mixed, preprocessed, opencl_dep, gmodule_dep],
+  dependencies: [support, matted, mixed, preprocessed, opencl_dep, gmodule_dep],
   export_dynamic: true)
 
 test('everykernel', everykernel,

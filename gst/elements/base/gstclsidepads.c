@@ -142,6 +142,23 @@ enqueue (GstCLSidePads *self, GstPad *pad, GstSample *sample,
 }
 
 static gboolean
+check_template (GstPad *pad, GstCaps *caps, GError **error)
+{
+  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
+
+  if (gst_caps_can_intersect (caps, template))
+    return TRUE;
+
+  g_autofree gchar *given = gst_caps_to_string (caps);
+  g_autofree gchar *taken = gst_caps_to_string (template);
+  g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
+      "This pad does not take \"%.300s\". Put a converter before it, such as "
+      "videoconvert.\nIt takes: %s",
+      given, taken);
+  return FALSE;
+}
+
+static gboolean
 check_input (GstPad *pad, GstCLBaseTransform *element, GstCaps *caps,
     GstBuffer *buffer)
 {
@@ -149,8 +166,9 @@ check_input (GstPad *pad, GstCLBaseTransform *element, GstCaps *caps,
 
   if (caps == NULL)
     error = gst_cl_error_new_no_caps ();
-  else if (CLASS_OF (element)->check_side_input == NULL ||
-      CLASS_OF (element)->check_side_input (element, caps, buffer, &error))
+  else if ((buffer != NULL || check_template (pad, caps, &error)) &&
+      (CLASS_OF (element)->check_side_input == NULL ||
+          CLASS_OF (element)->check_side_input (element, caps, buffer, &error)))
     return TRUE;
 
   g_prefix_error (&error, "%s: ", GST_PAD_NAME (pad));
@@ -321,8 +339,13 @@ handle_query (GstPad *pad, GstObject *element, GstQuery *query)
 
   if (type == GST_QUERY_CAPS && CLASS_OF (base)->get_side_caps != NULL)
     return query_caps (pad, base, query);
-  if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS)
+  if (type == GST_QUERY_CAPS)
     return gst_pad_query_default (pad, element, query);
+  /* Wrong caps are refused when they come, with an error that names the pad. */
+  if (type == GST_QUERY_ACCEPT_CAPS) {
+    gst_query_set_accept_caps_result (query, TRUE);
+    return TRUE;
+  }
   if (type != GST_QUERY_ALLOCATION)
     return gst_cl_context_sharing_handle_query (base, query);
 
@@ -450,8 +473,6 @@ gst_cl_side_pads_request (GstElement *element, GstPadTemplate *template,
   gst_pad_set_event_full_function (pad, handle_event);
   gst_pad_set_query_function (pad, handle_query);
   gst_pad_set_activatemode_function (pad, activate);
-  GST_PAD_SET_ACCEPT_INTERSECT (pad);
-  GST_PAD_SET_ACCEPT_TEMPLATE (pad);
   g_signal_connect (pad, "linked", G_CALLBACK (notice_link), NULL);
   g_signal_connect (pad, "unlinked", G_CALLBACK (notice_link), NULL);
   gst_element_add_pad (element, pad);
