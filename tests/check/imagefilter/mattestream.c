@@ -336,6 +336,18 @@ GST_START_TEST (test_other_formats_do_not_link)
 }
 GST_END_TEST;
 
+/* A decoder is linked before it knows its format. */
+GST_START_TEST (test_other_formats_that_come_later_are_an_error)
+{
+  g_autoptr (Rig) rig = matted_rig_new ("");
+  g_autoptr (GstCaps) colour = gst_caps_from_string (
+      "video/x-raw,format=RGB,width=8,height=8,framerate=0/1");
+
+  gst_pad_push_event (matte_harness (rig)->srcpad, gst_event_new_caps (colour));
+  expect_message (rig->bus, GST_MESSAGE_ERROR, "sink_matte: This pad does not");
+}
+GST_END_TEST;
+
 static const struct
 {
   const gchar *caps;
@@ -388,6 +400,7 @@ mattestream_suite (void)
   tcase_add_loop_test (tcase, test_a_matte_on_the_device_stays_there, 0, 2);
   tcase_add_test (tcase, test_a_still_is_uploaded_once_while_settings_change);
   tcase_add_loop_test (tcase, test_query_plan_compiles_for_every_matte, 0, 2);
+  tcase_add_test (tcase, test_other_formats_that_come_later_are_an_error);
   return suite;
 }
 
