@@ -9,24 +9,36 @@ gst_matrix_caps_is_matrix (const GstCaps *caps)
           GST_MATRIX_MEDIA_TYPE);
 }
 
+static const gchar *
+skip_spaces (const gchar *text)
+{
+  while (g_ascii_isspace (*text))
+    text++;
+  return text;
+}
+
+/* Without allocations, since caps may change with every buffer. */
 static gboolean
 parse_dimensions (GstMatrixInfo *info, const gchar *text)
 {
-  g_auto (GStrv) parts = g_strsplit (text, ":", GST_MATRIX_MAX_RANK);
-
   gst_matrix_info_init (info, GST_MATRIX_TYPE_UNKNOWN, 1, 1);
-  for (guint i = 0; parts[i] != NULL; i++) {
-    guint64 dimension;
+  for (guint i = 0; i < GST_MATRIX_MAX_RANK; i++) {
+    gchar *end;
 
-    /* GLib would accept a sign that follows a vertical tab. */
-    if (!g_ascii_isdigit (g_strstrip (parts[i])[0]) ||
-        !g_ascii_string_to_unsigned (parts[i], 10, 1, G_MAXUINT, &dimension,
-            NULL))
+    text = skip_spaces (text);
+    const guint64 dimension = g_ascii_strtoull (text, &end, 10);
+    /* GLib would accept a sign. */
+    if (!g_ascii_isdigit (*text) || dimension < 1 || dimension > G_MAXUINT)
       return FALSE;
+
     info->dimensions[i] = dimension;
     info->stated_rank = i + 1;
+    text = skip_spaces (end);
+    if (*text != ':')
+      return *text == '\0';
+    text++;
   }
-  return parts[0] != NULL;
+  return FALSE;
 }
 
 static gboolean

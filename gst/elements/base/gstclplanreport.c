@@ -50,8 +50,10 @@ gst_cl_plan_report_publish (GstCLBaseTransform *self)
   GST_OBJECT_LOCK (self);
   const gboolean is_new =
       priv->plan == NULL || !gst_structure_is_equal (priv->plan, plan);
-  gst_clear_structure (&priv->plan);
-  priv->plan = gst_structure_copy (plan);
+  if (is_new) {
+    gst_clear_structure (&priv->plan);
+    priv->plan = gst_structure_copy (plan);
+  }
   GST_OBJECT_UNLOCK (self);
 
   if (is_new) {

@@ -147,8 +147,10 @@ gst_cl_matmul_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *a_caps, GstCaps *other)
 {
   GstCLMatmul *self = GST_CL_MATMUL (base);
-  GstCaps *caps = gst_cl_matmul_negotiate (self, &self->problem, a_caps, NULL);
+  GstCaps *caps = gst_cl_matmul_get_settled_caps (self, a_caps);
 
+  if (caps == NULL)
+    caps = gst_cl_matmul_negotiate (self, &self->problem, a_caps, NULL);
   gst_caps_unref (other);
   return caps != NULL ? caps : gst_caps_new_empty ();
 }
