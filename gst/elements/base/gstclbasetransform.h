@@ -137,6 +137,9 @@ typedef struct
   gboolean (*choose_settings) (GstCLBaseTransform *self, GstCaps *caps,
       GError **error);
   gboolean (*commit_settings) (GstCLBaseTransform *self);
+  /* choose_settings finds output caps that downstream takes, and calls
+   * _replace_op() with them. They need not be negotiated a second time. */
+  gboolean settles_caps;
   /* Whether the output caps depend on something that is still to come, such as
    * a tag or a side input. New caps, and the events behind them, are then held
    * until the next buffer. */

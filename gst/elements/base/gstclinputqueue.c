@@ -131,7 +131,9 @@ loop (gpointer data)
     g_array_remove_index (self->arrivals, 0);
   }
   self->is_busy = TRUE;
-  g_cond_broadcast (&self->changed);
+  /* Waking upstream is slow, so an event does only if it has made room. */
+  if (is_data (item) || self->items.length == MAX_ITEMS - 1)
+    g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
 
   GstFlowReturn flow = GST_FLOW_OK;
@@ -156,7 +158,8 @@ loop (gpointer data)
   }
   self->element->priv->must_remove_padding |= self->has_offered_pool;
   self->is_busy = self->may_run_ahead = self->has_offered_pool = FALSE;
-  g_cond_broadcast (&self->changed);
+  if (self->flushing || is_idle (self))
+    g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
 }
 

@@ -84,9 +84,7 @@ check_tensor_caps (GstBaseTransform *base, GstCaps *caps, GError **error)
   if (gst_matrix_caps_is_matrix (caps) &&
       !gst_matrix_info_from_caps (&info, caps, error))
     return FALSE;
-  if (!gst_matrix_caps_is_matrix (offer) ||
-      (gst_caps_is_fixed (offer) &&
-          gst_pad_peer_query_accept_caps (base->srcpad, offer)))
+  if (!gst_matrix_caps_is_matrix (offer))
     return TRUE;
 
   g_autoptr (GstCaps) agreed =
@@ -94,12 +92,41 @@ check_tensor_caps (GstBaseTransform *base, GstCaps *caps, GError **error)
   return agreed != NULL;
 }
 
+/* Whether the subclass has just chosen the output for @caps, and downstream has
+ * nothing new to say. */
+static gboolean
+is_settled (GstCLBaseTransform *self, const GstCaps *caps)
+{
+  GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (self);
+
+  return CLASS_OF (self)->settles_caps && caps == self->input.caps &&
+      gst_pad_has_current_caps (srcpad) && !gst_pad_needs_reconfigure (srcpad);
+}
+
+/* GstBaseTransform's negotiation would take longer than many a kernel, and a
+ * tensor may change its shape with every buffer. */
+static gboolean
+send_settled_caps (GstCLBaseTransform *self)
+{
+  GstBaseTransform *base = GST_BASE_TRANSFORM (self);
+  g_autoptr (GstQuery) query =
+      gst_query_new_allocation (self->output.caps, TRUE);
+
+  if (!gst_pad_set_caps (base->srcpad, self->output.caps))
+    return FALSE;
+  self->priv->op_predates_change = self->priv->op_predates_commit = FALSE;
+  g_clear_error (&self->priv->caps_error);
+  gst_pad_peer_query (base->srcpad, query);
+  return GST_BASE_TRANSFORM_GET_CLASS (base)->decide_allocation (base, query);
+}
+
 static gboolean
 prepare_for_caps (GstCLBaseTransform *self, GstCaps *caps, GError **error)
 {
   take_changes (self);
   return update_settings (self, caps, error) &&
-      check_tensor_caps (GST_BASE_TRANSFORM (self), caps, error);
+      (is_settled (self, caps) ||
+          check_tensor_caps (GST_BASE_TRANSFORM (self), caps, error));
 }
 
 /* Negotiates the output for @caps. gst_base_transform_reconfigure() will not do
@@ -111,6 +138,8 @@ negotiate (GstCLBaseTransform *self, GstCaps *caps)
   GstBaseTransform *base = GST_BASE_TRANSFORM (self);
   g_autoptr (GstCaps) input = gst_caps_ref (caps);
 
+  if (is_settled (self, input) && send_settled_caps (self))
+    return TRUE;
   if (!PARENT_CLASS->sink_event (base, gst_event_new_caps (input)))
     return FALSE;
 

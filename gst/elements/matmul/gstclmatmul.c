@@ -127,30 +127,13 @@ gst_cl_matmul_map_caps (GstCLBaseTransform *base, GstPadDirection direction,
   return gst_cl_matmul_caps_with_any_b (caps, (GstCLMatmulNeeds){ 0 }, NULL);
 }
 
-/* By the time that GstBaseTransform negotiates, the output's caps are known.
- * Listing all that A could give would take longer than many a product. */
-static GstCaps *
-gst_cl_matmul_transform_caps (GstBaseTransform *base, GstPadDirection direction,
-    GstCaps *caps, GstCaps *filter)
-{
-  GstCaps *settled = direction == GST_PAD_SINK && filter == NULL
-      ? gst_cl_matmul_get_settled_caps (GST_CL_MATMUL (base), caps)
-      : NULL;
-
-  return settled != NULL ? settled
-                         : GST_BASE_TRANSFORM_CLASS (parent_class)
-                               ->transform_caps (base, direction, caps, filter);
-}
-
 static GstCaps *
 gst_cl_matmul_fixate_caps (GstBaseTransform *base, GstPadDirection direction,
     GstCaps *a_caps, GstCaps *other)
 {
   GstCLMatmul *self = GST_CL_MATMUL (base);
-  GstCaps *caps = gst_cl_matmul_get_settled_caps (self, a_caps);
+  GstCaps *caps = gst_cl_matmul_negotiate (self, &self->problem, a_caps, NULL);
 
-  if (caps == NULL)
-    caps = gst_cl_matmul_negotiate (self, &self->problem, a_caps, NULL);
   gst_caps_unref (other);
   return caps != NULL ? caps : gst_caps_new_empty ();
 }
@@ -373,7 +356,6 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
       GST_CL_MATMUL_CAPS);
 
   base_class->query = gst_cl_matmul_query;
-  base_class->transform_caps = gst_cl_matmul_transform_caps;
   base_class->fixate_caps = gst_cl_matmul_fixate_caps;
   base_class->sink_event = gst_cl_matmul_sink_event;
   base_class->src_event = gst_cl_matmul_src_event;
@@ -389,6 +371,7 @@ gst_cl_matmul_class_init (GstCLMatmulClass *klass)
   transform_class->defers_caps = gst_cl_matmul_defers_caps;
   transform_class->choose_settings = gst_cl_matmul_choose_settings;
   transform_class->commit_settings = gst_cl_matmul_commit_settings;
+  transform_class->settles_caps = TRUE;
   transform_class->check_side_input = gst_cl_matmul_check_side_input;
   transform_class->get_side_span = gst_cl_matmul_get_side_span;
   transform_class->has_side_default = gst_cl_matmul_has_side_default;

@@ -37,9 +37,6 @@ struct _GstCLMatmul
   GQueue recent_ops;
   GQueue agreements;
   gint downstream_has_changed;
-  /* The caps of A and of the product that the operation was last made for. They
-   * take the object lock. */
-  GstCaps *settled_caps[2];
 
   GstCLMatrixLoader loader;
   /* The operation does not have it yet. */
@@ -75,13 +72,6 @@ void gst_cl_matmul_stop (GstCLBaseTransform *base);
 /* As gst_cl_matmul_problem_negotiate(), for the source pad. */
 GstCaps *gst_cl_matmul_negotiate (GstCLMatmul *self,
     const GstCLMatmulProblem *problem, GstCaps *a_caps, GError **error);
-/* Records that the operation turns @a_caps into @caps. Both may be NULL. */
-void gst_cl_matmul_settle_caps (GstCLMatmul *self, GstCaps *a_caps,
-    GstCaps *caps);
-/* Returns a reference to those caps if they still hold for this very object
- * @a_caps, or else NULL. From any thread. */
-GstCaps *gst_cl_matmul_get_settled_caps (GstCLMatmul *self,
-    const GstCaps *a_caps);
 /* Returns an operation for the current problem, other than the previous one. */
 GstCLOp *gst_cl_matmul_get_op (GstCLMatmul *self, const GstCLOpRequest *request,
     GError **error);

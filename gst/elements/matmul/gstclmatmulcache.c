@@ -49,12 +49,10 @@ gst_cl_matmul_negotiate (GstCLMatmul *self, const GstCLMatmulProblem *problem,
 
   if (g_atomic_int_compare_and_exchange (&self->downstream_has_changed, TRUE,
           FALSE) ||
-      (old != NULL && !gst_pad_peer_query_accept_caps (srcpad, old))) {
+      (old != NULL && !gst_pad_peer_query_accept_caps (srcpad, old)))
     g_queue_clear_full (known, agreement_free);
-    gst_cl_matmul_settle_caps (self, NULL, NULL);
-  } else if (old != NULL) {
+  else if (old != NULL)
     return gst_caps_ref (old);
-  }
 
   fresh.caps = gst_cl_matmul_problem_negotiate (problem, a_caps, srcpad, error);
   if (fresh.caps == NULL)
@@ -64,27 +62,6 @@ gst_cl_matmul_negotiate (GstCLMatmul *self, const GstCLMatmulProblem *problem,
   if (known->length > MAX_SHAPES)
     agreement_free (g_queue_pop_tail (known));
   return gst_caps_ref (fresh.caps);
-}
-
-void
-gst_cl_matmul_settle_caps (GstCLMatmul *self, GstCaps *a_caps, GstCaps *caps)
-{
-  GST_OBJECT_LOCK (self);
-  gst_caps_replace (&self->settled_caps[0], a_caps);
-  gst_caps_replace (&self->settled_caps[1], caps);
-  GST_OBJECT_UNLOCK (self);
-}
-
-GstCaps *
-gst_cl_matmul_get_settled_caps (GstCLMatmul *self, const GstCaps *a_caps)
-{
-  GST_OBJECT_LOCK (self);
-  GstCaps *caps = a_caps == self->settled_caps[0] &&
-          !g_atomic_int_get (&self->downstream_has_changed)
-      ? gst_caps_ref (self->settled_caps[1])
-      : NULL;
-  GST_OBJECT_UNLOCK (self);
-  return caps;
 }
 
 static void
@@ -137,6 +114,5 @@ void
 gst_cl_matmul_clear_cache (GstCLMatmul *self)
 {
   g_queue_clear_full (&self->agreements, agreement_free);
-  gst_cl_matmul_settle_caps (self, NULL, NULL);
   forget_ops (self);
 }

@@ -113,12 +113,10 @@ try_problem (GstCLMatmul *self, const GstCLMatmulProblem *problem,
     return FALSE;
 
   self->problem = *problem;
-  if (!gst_cl_base_transform_replace_op (element, a_caps, caps, error)) {
-    self->problem = old;
-    return FALSE;
-  }
-  gst_cl_matmul_settle_caps (self, a_caps, caps);
-  return TRUE;
+  if (gst_cl_base_transform_replace_op (element, a_caps, caps, error))
+    return TRUE;
+  self->problem = old;
+  return FALSE;
 }
 
 /* Returns a reference to the B that goes with @settings, or NULL. */

@@ -98,6 +98,24 @@ VISIBLE void (g_once_init_leave) (volatile void *location, gsize result)
   REAL (g_once_init_leave) (location, result);
 }
 
+/* GstHarness hands buffers over through these. */
+VISIBLE void
+g_async_queue_push (GAsyncQueue *queue, gpointer data)
+{
+  __tsan_release (data);
+  REAL (g_async_queue_push) (queue, data);
+}
+
+VISIBLE gpointer
+g_async_queue_timeout_pop (GAsyncQueue *queue, guint64 timeout)
+{
+  gpointer data = REAL (g_async_queue_timeout_pop) (queue, timeout);
+
+  if (data != NULL)
+    __tsan_acquire (data);
+  return data;
+}
+
 typedef struct
 {
   GFunc func;
