@@ -10,6 +10,8 @@ typedef struct
   GstMatrixInfo info;
   /* Row-major, in the host's byte order; from g_malloc(). */
   gpointer data;
+  /* Its uint8 stand for true and false. */
+  gboolean is_boolean;
 } GstMatrix;
 
 /* The data is uninitialised. */

@@ -23,6 +23,7 @@ pipeline_suites = {
   'preprocesslines': ['networks/test_preprocess.py', false],
   'classify': ['networks/test_classify.py', false],
   'sidefiles': ['test_sidefiles.py', false],
+  'mattelines': ['test_mattes.py', false],
   'faces': ['test_faces.py', false],
   'stocklines': ['test_neighbours.py', false],
   'cache': ['test_cache.py', false],

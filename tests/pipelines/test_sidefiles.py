@@ -17,6 +17,13 @@ POSITIONS = [3160, 1000, 5960, 0, 2440, 2480, 40]
 
 TO_MATRIX = "videoconvert ! video/x-raw,format=GRAY8 ! matrixparse"
 
+ONE_PRODUCT = "{main} ! clmatmul name=m ! {out}  {side} ! m.sink_b"
+IN_SERIES = ("{main} ! clmatmul name=m ! clmatmul name=n ! {out}  "
+             "{side} ! tee name=t  t. ! m.sink_b  t. ! n.sink_b")
+IN_PARALLEL = ("{main} ! tee name=u  u. ! queue ! clmatmul name=m ! {out}  "
+               "u. ! queue ! clmatmul name=n ! fakesink  {side} ! tee name=t  "
+               "t. ! queue ! m.sink_b  t. ! queue ! n.sink_b")
+
 
 def track(rate, seconds, keyframe_distance):
     """Noise makes each frame differ from all others."""
@@ -46,12 +53,16 @@ class SideFiles(Launching):
             Gst.MessageType.ERROR | Gst.MessageType.WARNING))
         return products
 
-    def check(self, main, side):
-        pipeline = Gst.parse_launch(
-            "clmatmul name=m ! appsink name=out sync=false "
-            f"{main} ! {TO_MATRIX} type=float32 ! m.sink "
-            f"{side} ! {TO_MATRIX} ! m.sink_b")
+    def parse(self, main, side, elements=ONE_PRODUCT):
+        pipeline = Gst.parse_launch(elements.format(
+            main=f"{main} ! {TO_MATRIX} type=float32",
+            side=f"{side} ! {TO_MATRIX}",
+            out="appsink name=out sync=false"))
         self.addCleanup(pipeline.set_state, Gst.State.NULL)
+        return pipeline
+
+    def check(self, main, side, elements=ONE_PRODUCT):
+        pipeline = self.parse(main, side, elements)
         straight = self.play(pipeline)
         self.assertEqual(len(set(straight)), 150)
 
@@ -68,10 +79,11 @@ class SideFiles(Launching):
                          for p in products],
                         list(range(150 - len(products), 150)))
 
-    def check_two_files(self, muxer, side_rate, side_seconds):
+    def check_two_files(self, muxer, side_rate, side_seconds,
+                        elements=ONE_PRODUCT):
         main = self.write(muxer, "main", track(25, 6, 20))
         side = self.write(muxer, "side", track(side_rate, side_seconds, 33))
-        self.check(f"{main} ! decodebin", f"{side} ! decodebin")
+        self.check(f"{main} ! decodebin", f"{side} ! decodebin", elements)
 
     def check_one_file(self, muxer, demuxer, side_keyframe_distance):
         source = self.write(muxer, "both", track(25, 6, 20),
@@ -87,6 +99,23 @@ class SideFiles(Launching):
 
     def test_side_file_that_ends_early(self):
         self.check_two_files("mp4mux", 10, 2)
+
+    def test_side_file_of_two_elements_in_series(self):
+        self.check_two_files("mp4mux", 30, 7, IN_SERIES)
+
+    def test_side_file_of_two_elements_in_parallel(self):
+        self.check_two_files("mp4mux", 30, 7, IN_PARALLEL)
+
+    def test_transport_stream_plays_again_from_its_start(self):
+        """Its stream time starts above 0, but not after that seek."""
+        self.require("tsdemux")
+        main = self.write("mpegtsmux", "main", track(25, 6, 20))
+        side = self.write("mp4mux", "side", track(25, 6, 33))
+        pipeline = self.parse(f"{main} ! decodebin", f"{side} ! decodebin")
+        straight = self.play(pipeline)
+        self.assertEqual(len(set(straight)), 150)
+        self.assertTrue(pipeline.seek_simple(Gst.Format.TIME, ACCURATE, 0))
+        self.assertTrue(self.play(pipeline) == straight)
 
     def test_one_matroska_file(self):
         """This demuxer seeks all tracks to the keyframe of one."""

@@ -48,6 +48,10 @@ struct _GstCLInputQueue
   /* The result of the last buffer, and whether upstream has been told of it. */
   GstFlowReturn flow;
   gboolean flow_is_reported;
+  /* So many of the next buffers may be older than downstream's last wish for
+   * other caps, and the last one was dropped for that. */
+  guint n_outdated;
+  gboolean dropped_last;
 };
 
 static gboolean
@@ -80,8 +84,11 @@ end_stream (GstCLInputQueue *self)
   g_mutex_lock (&self->lock);
   const gboolean is_lost =
       self->flow == GST_FLOW_NOT_LINKED && !self->flow_is_reported;
+  const gboolean is_refused = self->dropped_last;
   g_mutex_unlock (&self->lock);
 
+  if (is_refused)
+    GST_ELEMENT_FLOW_ERROR (self->element, GST_FLOW_NOT_NEGOTIATED);
   if (is_lost)
     GST_ELEMENT_FLOW_ERROR (self->element, GST_FLOW_NOT_LINKED);
   gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_EOS);
@@ -105,14 +112,42 @@ process (GstCLInputQueue *self, gpointer item)
   return self->chain (pad, element, item);
 }
 
+/* Downstream may refuse caps that it asked for a moment ago. Upstream is about
+ * to renegotiate, so only the buffers that had those caps are lost. */
+static GstFlowReturn
+forgive_outdated (GstCLInputQueue *self, GstFlowReturn flow)
+{
+  LOCK_IN_SCOPE (self);
+
+  self->dropped_last = self->n_outdated > 0 &&
+      flow == GST_FLOW_NOT_NEGOTIATED &&
+      self->element->priv->caps_error == NULL;
+  self->n_outdated -= self->n_outdated > 0;
+  return self->dropped_last ? GST_FLOW_OK : flow;
+}
+
+/* A flush from downstream needs the stream lock, which the task holds. */
+static void
+wait_for_item (GstCLInputQueue *self)
+{
+  GstPad *pad = GST_BASE_TRANSFORM_SRC_PAD (self->element);
+
+  while (self->is_active && (self->flushing || self->items.length == 0)) {
+    GST_PAD_STREAM_UNLOCK (pad);
+    g_cond_wait (&self->changed, &self->lock);
+    g_mutex_unlock (&self->lock);
+    GST_PAD_STREAM_LOCK (pad);
+    g_mutex_lock (&self->lock);
+  }
+}
+
 static void
 loop (gpointer data)
 {
   GstCLInputQueue *self = data;
 
   g_mutex_lock (&self->lock);
-  while (self->is_active && (self->flushing || self->items.length == 0))
-    g_cond_wait (&self->changed, &self->lock);
+  wait_for_item (self);
   if (!self->is_active) {
     g_mutex_unlock (&self->lock);
     gst_pad_pause_task (GST_BASE_TRANSFORM_SRC_PAD (self->element));
@@ -142,6 +177,8 @@ loop (gpointer data)
     gst_mini_object_unref (item);
   else
     flow = process (self, item);
+  if (is_buffer)
+    flow = forgive_outdated (self, flow);
   /* Downstream wants no more, and upstream may have nothing more to send. */
   if (flow == GST_FLOW_EOS)
     process (self, gst_event_new_eos ());
@@ -315,7 +352,8 @@ restart (GstCLInputQueue *self)
 {
   gst_cl_side_pads_set_main_state (self->side_pads, GST_FLOW_OK);
   g_mutex_lock (&self->lock);
-  self->flushing = self->flow_is_reported = FALSE;
+  self->flushing = self->flow_is_reported = self->dropped_last = FALSE;
+  self->n_outdated = 0;
   self->flow = GST_FLOW_OK;
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
@@ -351,16 +389,20 @@ handle_event (GstPad *pad, GstObject *element, GstEvent *event)
   return self->event (pad, element, event);
 }
 
-/* RECONFIGURE says that a pad that was not linked may be so now. */
+/* RECONFIGURE says that a pad that was not linked may be so now. It comes too
+ * late for the queued buffers, the one in hand, and the one that upstream has.
+ */
 static gboolean
 handle_src_event (GstPad *pad, GstObject *element, GstEvent *event)
 {
   GstCLInputQueue *self = QUEUE_OF (element);
 
   g_mutex_lock (&self->lock);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE &&
-      self->flow == GST_FLOW_NOT_LINKED)
-    self->flow = GST_FLOW_OK;
+  if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE) {
+    self->n_outdated = self->arrivals->len + self->is_busy + 1;
+    if (self->flow == GST_FLOW_NOT_LINKED)
+      self->flow = GST_FLOW_OK;
+  }
   g_mutex_unlock (&self->lock);
   return self->src_event (pad, element, event);
 }

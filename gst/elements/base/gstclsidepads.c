@@ -102,6 +102,23 @@ is_missed (const GstCLSide *side, GstCLTimes times)
       : times.start < side->missed_until;
 }
 
+/* Whether nothing that is queued is needed once a buffer with @times has come.
+ * Those between a keyframe and the position of a seek must not pile up, since
+ * another pad may wait for the same source. */
+static gboolean
+outdates_queue (const GstCLSide *side, GstCLTimes times)
+{
+  const GstCLSideQueue *queue = &side->queue;
+
+  if (queue->is_counted)
+    return FALSE;
+  if (side->misses_flush)
+    return times.start < queue->last_times.start;
+  return side->must_follow && side->start_position > 0 &&
+      times.end <=
+      gst_cl_timeline_from_position (&side->timeline, side->start_position);
+}
+
 /* Queues @sample, or a gap if that is NULL. Blocks until there is room. Sets
  * @is_late for the first buffer whose main buffer has not waited for it. */
 static GstFlowReturn
@@ -127,9 +144,9 @@ enqueue (GstCLSidePads *self, GstPad *pad, GstSample *sample,
 
   const GstCLTimes times =
       gst_cl_timeline_get_times (&side->timeline, timestamp, duration);
-  if (side->misses_flush && !queue->is_counted &&
-      times.start < queue->last_times.start)
+  if (outdates_queue (side, times))
     gst_cl_side_queue_skip (queue);
+  g_clear_pointer (&side->last_partner, gst_sample_unref);
   *is_late =
       sample != NULL && is_missed (side, times) && !side->warned_of_lateness;
   side->warned_of_lateness |= *is_late;
@@ -153,7 +170,7 @@ check_template (GstPad *pad, GstCaps *caps, GError **error)
   g_autofree gchar *taken = gst_caps_to_string (template);
   g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_DATA,
       "This pad does not take \"%.300s\". Put a converter before it, such as "
-      "videoconvert.\nIt takes: %s",
+      "clconvertscale.\nIt takes: %s",
       given, taken);
   return FALSE;
 }
@@ -230,6 +247,9 @@ handle_flush (GstCLSidePads *self, GstCLSide *side, GstEvent *event)
 {
   side->flushing = GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START;
   if (side->awaits_flush || gst_event_get_seqnum (event) == side->seek_seqnum) {
+    if (side->queue.current != NULL)
+      gst_mini_object_replace ((GstMiniObject **) &side->last_partner,
+          GST_MINI_OBJECT_CAST (side->queue.current));
     gst_cl_side_queue_clear (&side->queue);
     side->awaits_segment = TRUE;
   } else {
@@ -311,6 +331,9 @@ handle_event (GstPad *pad, GstObject *element, GstEvent *event)
       gst_event_parse_gap (event, &timestamp, &duration);
       return enqueue (PADS_OF (element), pad, NULL, timestamp, duration,
           &is_late);
+    case GST_EVENT_FLUSH_START:
+      gst_cl_side_pads_adopt_seek (PADS_OF (element), pad);
+      G_GNUC_FALLTHROUGH;
     default:
       follow_stream (PADS_OF (element), SIDE_OF (pad), event);
       return GST_FLOW_OK;
@@ -362,9 +385,11 @@ activate (GstPad *pad, GstObject *element, GstPadMode mode, gboolean active)
 
   gst_cl_side_queue_clear (&side->queue);
   gst_cl_side_clear_partners (side);
+  g_clear_pointer (&side->last_partner, gst_sample_unref);
   side->flushing = !active;
   if (active) {
     *side = (GstCLSide){ .number = side->number,
+      .was_linked = side->was_linked,
       .main_timeline = self->main_timeline,
       .joins_late = self->main_timeline.is_sought,
       .must_follow = self->main_timeline.is_sought };

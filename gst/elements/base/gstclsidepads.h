@@ -57,13 +57,16 @@ typedef struct
   gboolean jump_has_flushed;
   /* The last time for which a main buffer has looked for partners. */
   GstClockTime paired_until;
-  /* The element's own seek: its seqnum, whether its flush is still to come, or
-   * its segment, and the position that the stream last started from. */
+  /* A side pad's seek of the source: its seqnum, whether its flush is still to
+   * come, or its segment, and the position that the stream last started from.
+   */
   guint32 seek_seqnum;
   gboolean awaits_flush;
   gboolean awaits_segment;
   GstClockTime start_position;
   guint n_seeks;
+  /* The partner from before that seek, until the source sends another. */
+  GstSample *last_partner;
   /* Someone else has flushed it, and no main buffer has been paired since. */
   gboolean is_restarted;
   guint32 flush_seqnum;
@@ -185,7 +188,12 @@ void gst_cl_side_pads_forget_seeks (GstCLSidePads *self);
 gboolean gst_cl_side_pads_handle_seek (GstCLSidePads *self, GstEvent *seek);
 /* Whether a seek to any position would be sent on. */
 gboolean gst_cl_side_pads_can_seek (GstCLSidePads *self);
-/* For a pad with must_follow that has sent something. Either clears that, or
- * seeks the pad's source to the partner of @item. Call it without the lock. */
+/* For a flush of @pad, before it is handled. If another side pad is seeking the
+ * same source, this one treats that seek as its own. */
+void gst_cl_side_pads_adopt_seek (GstCLSidePads *self, GstPad *pad);
+/* Whether the pad has must_follow, and has shown where its stream is. */
+gboolean gst_cl_side_can_follow (const GstCLSide *side);
+/* For such a pad. Clears must_follow, seeks the source to the partner of @item,
+ * or waits briefly for another pad's seek. Call it without the lock. */
 void gst_cl_side_pads_follow (GstCLSidePads *self, GstPad *pad,
     const GstCLMainItem *item);

@@ -10,6 +10,9 @@
 
 #include "gstclsidepads.h"
 
+#include "links/gstclpadlinks.h"
+#include "links/gstclsourceseek.h"
+
 /* Over a shorter distance, reading on is likely to be faster than a seek. */
 #define MIN_FORWARD_SEEK GST_SECOND
 /* How long a seek waits to learn whether a side input is a still. */
@@ -111,11 +114,19 @@ is_seekable (GstPad *pad)
   return seekable;
 }
 
+static gboolean
+is_sought_with_main (GstCLSidePads *self, GstPad *pad)
+{
+  return gst_cl_side_pads_shares_source (self, pad) &&
+      gst_cl_pads_seek_together (pad,
+          GST_BASE_TRANSFORM_SINK_PAD (self->element));
+}
+
 /* A live main input may seek too, as a recording on a server does. */
 static gboolean
 shares_running_time (GstCLSidePads *self, GstPad *pad)
 {
-  return is_live (pad) || gst_cl_side_pads_shares_source (self, pad) ||
+  return is_live (pad) || is_sought_with_main (self, pad) ||
       (is_live (GST_BASE_TRANSFORM_SINK_PAD (self->element)) &&
           !is_seekable (pad));
 }
@@ -209,7 +220,7 @@ loses_partners (GstCLSidePads *self, GstPad *pad, GstEvent *seek)
   return !(type == GST_SEEK_TYPE_SET && start == 0) &&
       get_link_offset (pad) >
       get_link_offset (GST_BASE_TRANSFORM_SINK_PAD (self->element)) &&
-      gst_cl_side_pads_shares_source (self, pad);
+      is_sought_with_main (self, pad);
 }
 
 /* Until the monotonic time @patience, it waits for a still to end. */
@@ -298,20 +309,6 @@ gst_cl_side_pads_handle_seek (GstCLSidePads *self, GstEvent *seek)
   return is_done;
 }
 
-/* A seek to the keyframe before @position loses no buffer to clipping. */
-static gboolean
-send_seek (GstPad *pad, GstClockTime position, guint32 seqnum)
-{
-  GstEvent *seek = gst_event_new_seek (1, GST_FORMAT_TIME,
-      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_BEFORE,
-      GST_SEEK_TYPE_SET, (gint64) position, GST_SEEK_TYPE_SET, -1);
-
-  GST_DEBUG_OBJECT (pad, "seeking to %" GST_TIME_FORMAT,
-      GST_TIME_ARGS (position));
-  gst_event_set_seqnum (seek, seqnum);
-  return gst_pad_push_event (pad, seek);
-}
-
 /* The last buffer of a stream is also the partner of all later times. */
 static GstClockTime
 get_last_position (GstPad *pad)
@@ -324,13 +321,22 @@ get_last_position (GstPad *pad)
       : GST_CLOCK_TIME_NONE;
 }
 
+gboolean
+gst_cl_side_can_follow (const GstCLSide *side)
+{
+  return side->must_follow && !side->awaits_flush &&
+      (side->queue.n_pushed > 0 || side->has_ended || side->is_stalled);
+}
+
 static gboolean
 is_far_behind (const GstCLSide *side, GstClockTime time)
 {
   const GstCLSideQueue *queue = &side->queue;
+  const GstClockTime start =
+      gst_cl_timeline_from_position (&side->timeline, side->start_position);
 
   return side->n_seeks == 0 && !side->has_ended && queue->n_pushed > 1 &&
-      time > queue->last_times.start + MIN_FORWARD_SEEK;
+      time > MAX (queue->last_times.start, start) + MIN_FORWARD_SEEK;
 }
 
 /* With @is_restarted, a flush of the main input restarts the running time of
@@ -356,11 +362,46 @@ follow_running_time (GstCLSidePads *self, GstCLSide *side,
         gst_cl_timeline_get_segment_start (&side->main_timeline));
 }
 
-/* Seeks the source of @pad if that is needed and possible. Returns FALSE if the
- * partner of @item is out of reach. */
-static gboolean
-follow_position (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item)
+static void
+await_seek (GstCLSidePads *self, GstCLSide *side, const GstCLSourceSeek *seek)
 {
+  side->seek_seqnum = seek->seqnum;
+  side->start_position = seek->position;
+  side->awaits_flush = side->must_follow = TRUE;
+  g_cond_broadcast (&self->changed);
+}
+
+void
+gst_cl_side_pads_adopt_seek (GstCLSidePads *self, GstPad *pad)
+{
+  GstCLSourceSeek seek;
+
+  if (!gst_cl_source_seek_find (pad, &seek) || is_sought_with_main (self, pad))
+    return;
+
+  LOCK_IN_SCOPE (self);
+  await_seek (self, SIDE_OF (pad), &seek);
+}
+
+/* A source that has taken a seek may still send nothing, as one that has used
+ * up its num-buffers. */
+static gboolean
+restore_last_partner (GstCLSide *side)
+{
+  if (side->last_partner == NULL || !side->has_ended ||
+      side->start_position > 0)
+    return FALSE;
+  side->queue.current = g_steal_pointer (&side->last_partner);
+  return TRUE;
+}
+
+/* Sends @seek, which is claimed, if that is needed and possible. Returns FALSE
+ * if the partner of @item is out of reach. */
+static gboolean
+follow_position (GstCLSidePads *self, GstCLSourceSeek *seek,
+    const GstCLMainItem *item)
+{
+  GstPad *pad = seek->pad;
   GstCLSide *side = SIDE_OF (pad);
   const gboolean can_seek = is_seekable (pad);
   const GstClockTime last_position = get_last_position (pad);
@@ -370,7 +411,7 @@ follow_position (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item)
                                 .start;
   const gboolean is_found = can_read_on (side, time);
 
-  if (!side->must_follow)
+  if (!gst_cl_side_can_follow (side))
     return TRUE;
   /* Without times, a flush only interrupts the counting. */
   if (!GST_CLOCK_TIME_IS_VALID (time) || side->queue.is_counted) {
@@ -379,22 +420,22 @@ follow_position (GstCLSidePads *self, GstPad *pad, const GstCLMainItem *item)
   }
   if (!can_seek || (is_found && !is_far_behind (side, time))) {
     side->must_follow = FALSE;
-    return is_found;
+    return !restore_last_partner (side) && is_found;
   }
 
   /* If a seek has landed behind the partner, the start is sure to be before. */
   const GstClockTime old_position = side->start_position;
-  const GstClockTime position = side->n_seeks++ > 0
+  seek->position = side->n_seeks++ > 0
       ? 0
       : MIN (gst_cl_timeline_to_position (&side->timeline, time),
             last_position);
-  const guint32 seqnum = side->seek_seqnum = gst_util_seqnum_next ();
-  side->awaits_flush = TRUE;
-  side->start_position = position;
-  g_cond_broadcast (&self->changed);
+  seek->seqnum = gst_util_seqnum_next ();
+  await_seek (self, side, seek);
 
   g_mutex_unlock (&self->lock);
-  const gboolean is_sent = send_seek (pad, position, seqnum);
+  GST_DEBUG_OBJECT (pad, "seeking to %" GST_TIME_FORMAT,
+      GST_TIME_ARGS (seek->position));
+  const gboolean is_sent = gst_cl_source_seek_send (seek);
   g_mutex_lock (&self->lock);
   if (!is_sent) {
     side->awaits_flush = side->must_follow = FALSE;
@@ -408,12 +449,19 @@ gst_cl_side_pads_follow (GstCLSidePads *self, GstPad *pad,
     const GstCLMainItem *item)
 {
   GstCLSide *side = SIDE_OF (pad);
+  GstCLSourceSeek seek = { .pad = pad };
 
-  if (shares_running_time (self, pad))
+  if (shares_running_time (self, pad)) {
     follow_running_time (self, side,
-        is_live (pad) || gst_cl_side_pads_shares_source (self, pad));
-  else if (!follow_position (self, pad, item) &&
-      gst_cl_side_pads_raise_flag (self, &side->warned_of_jump))
+        is_live (pad) || is_sought_with_main (self, pad));
+    return;
+  }
+  if (!gst_cl_source_seek_claim (&seek))
+    return;
+
+  const gboolean is_in_reach = follow_position (self, &seek, item);
+  gst_cl_source_seek_release (&seek);
+  if (!is_in_reach && gst_cl_side_pads_raise_flag (self, &side->warned_of_jump))
     GST_ELEMENT_WARNING (self->element, CORE, SEEK,
         ("The input has jumped, and the source of %s cannot seek, so its "
          "buffers no longer match. Flush that pad too, or give it a source "

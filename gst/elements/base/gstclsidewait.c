@@ -199,7 +199,8 @@ wait_for_silence (GstCLSidePads *self, guint wakeups)
 }
 
 /* A side input whose source we hold up ourselves, or has ended, cannot send
- * more, so the main input must go on. Any other may only be slow. */
+ * more, so the main input must go on. Any other may only be slow, as may a
+ * branch that is still at work. */
 static void
 handle_silence (GstCLSidePads *self, GstPad *pad, gboolean shares_source)
 {
@@ -211,12 +212,14 @@ handle_silence (GstCLSidePads *self, GstPad *pad, gboolean shares_source)
     return;
 
   if (shares_source &&
-      gst_cl_input_queue_has_stopped_upstream (element->priv->input_queue)) {
+      gst_cl_input_queue_has_stopped_upstream (element->priv->input_queue) &&
+      !gst_cl_pad_has_busy_branch (pad,
+          GST_BASE_TRANSFORM_SINK_PAD (element))) {
     gst_cl_side_pads_raise_flag (self, &side->is_stalled);
     GST_ELEMENT_WARNING (element, STREAM, FAILED,
         ("Nothing comes to %s, and its source has ended or is held up by the "
          "input that waits for it. The input goes on with the last buffer of "
-         "that pad.",
+         "that pad, if there is one.",
             GST_PAD_NAME (pad)),
         (NULL));
   } else if (gst_cl_side_pads_raise_flag (self, &side->warned_of_silence)) {
@@ -370,8 +373,7 @@ advance (GstCLSidePads *self, const GstCLMainItem *item, gboolean has_default,
     if (!side->has_served || side->is_restarted)
       side->has_default = has_default;
     side->is_main_stalled = FALSE;
-    *is_to_follow = side->must_follow && !side->awaits_flush &&
-        (side->queue.n_pushed > 0 || side->has_ended || side->is_stalled);
+    *is_to_follow = gst_cl_side_can_follow (side);
     if (*is_to_follow)
       return pad;
 

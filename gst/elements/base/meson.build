@@ -17,6 +17,7 @@ element_sources += files(
   'gstclsidewait.c',
   'links/gstcllatelinks.c',
   'links/gstclpadlinks.c',
+  'links/gstclsourceseek.c',
   'meta/gstclanalytics.c',
   'meta/gstcldetections.c',
   'meta/gstclgeometry.c',

@@ -194,6 +194,12 @@ gst_cl_image_filter_check_side_input (GstCLBaseTransform *base, GstCaps *caps,
   return FALSE;
 }
 
+static GstCaps *
+gst_cl_image_filter_get_side_caps (GstCLBaseTransform *base)
+{
+  return gst_cl_matte_input_get_caps ();
+}
+
 /* Without a matte, a frame is filtered whole. */
 static gboolean
 gst_cl_image_filter_has_side_default (GstCLBaseTransform *base)
@@ -341,6 +347,7 @@ gst_cl_image_filter_class_init (GstCLImageFilterClass *klass)
   transform_class->new_op = gst_cl_image_filter_new_op;
   transform_class->prepare_op = gst_cl_image_filter_prepare_op;
   transform_class->check_side_input = gst_cl_image_filter_check_side_input;
+  transform_class->get_side_caps = gst_cl_image_filter_get_side_caps;
   transform_class->has_side_default = gst_cl_image_filter_has_side_default;
   transform_class->set_side_inputs = gst_cl_image_filter_set_side_inputs;
   gst_cl_base_transform_class_add_side_pad (transform_class, GST_CL_MATTE_PAD,

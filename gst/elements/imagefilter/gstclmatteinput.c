@@ -9,6 +9,18 @@ gst_cl_matte_input_clear (GstCLMatteInput *input)
   gst_clear_caps (&input->caps);
 }
 
+GstCaps *
+gst_cl_matte_input_get_caps (void)
+{
+  static GstStaticCaps all = GST_STATIC_CAPS (GST_CL_MATTE_CAPS);
+  GstCaps *caps =
+      gst_caps_from_string (GST_CL_VIDEO_CAPS (GST_CL_MATTE_FORMATS));
+
+  gst_caps_set_simple (caps, "colorimetry", G_TYPE_STRING, "1:0:0:0", NULL);
+  gst_caps_append (caps, gst_static_caps_get (&all));
+  return caps;
+}
+
 /* Networks that put channels last give 1xHxWx1. */
 static gboolean
 read_tensor (GstCLMatteFormat *format, const GstMatrixInfo *info,

@@ -8,8 +8,9 @@
 #include "gstclmatte.h"
 
 #define GST_CL_MATTE_PAD "sink_matte"
+#define GST_CL_MATTE_FORMATS "{ GRAY8, GRAY16_LE, GRAY16_BE }"
 #define GST_CL_MATTE_CAPS \
-  GST_CL_VIDEO_CAPS ("{ GRAY8, GRAY16_LE, GRAY16_BE }") \
+  GST_CL_VIDEO_CAPS (GST_CL_MATTE_FORMATS) \
   "; " GST_CL_MATRIX_CAPS_OF ("float32") "; " GST_CL_MATRIX_CAPS_OF ("uint8")
 
 /* For the streaming thread. Starts as all zeros. */
@@ -24,6 +25,10 @@ typedef struct
 } GstCLMatteInput;
 
 void gst_cl_matte_input_clear (GstCLMatteInput *input);
+
+/* GST_CL_MATTE_CAPS, after the same video in full range. Unless asked for that,
+ * videoconvert copies luma of limited range, and its caps do not say so. */
+GstCaps *gst_cl_matte_input_get_caps (void);
 
 /* Fails unless @caps, and @buffer if it is not NULL, are those of a matte. */
 gboolean gst_cl_matte_input_check (GstCaps *caps, GstBuffer *buffer,

@@ -404,6 +404,31 @@ schedule_samples (Walk *walk, const Wanted *loaded, guint start, guint end,
   return TRUE;
 }
 
+/* No buffer starts with a B that another replaces within this one, so nothing
+ * else would refuse it. A controller may have it transposed. */
+static gboolean
+check_changes (const Walk *walk, GError **error)
+{
+  GstCLMatmul *self = walk->element;
+  const GArray *changes = self->audio->changes;
+  const gboolean transpose_b = self->settings.transpose_b;
+  GstCLMatmulProblem problem;
+
+  for (guint i = 0; i + 1 < changes->len; i++) {
+    const GstCLMatrixB *b = g_array_index (changes, Change, i).b;
+    const gboolean fits = keeps_shape (self->audio, b, transpose_b) ||
+        (walk->transpose_b.binding != NULL &&
+            keeps_shape (self->audio, b, !transpose_b));
+
+    if (!fits &&
+        !gst_cl_matmul_problem_init (&problem,
+            GST_CL_BASE_TRANSFORM (self)->input.caps, b, &self->settings,
+            error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean
 gst_cl_matmul_schedule_audio (GstCLMatmul *self, guint frames, GError **error)
 {
@@ -423,6 +448,8 @@ gst_cl_matmul_schedule_audio (GstCLMatmul *self, guint frames, GError **error)
     jump_to (audio, (Wanted){ 0 });
   audio->n_inputs = params->input.width;
   audio->n_outputs = params->n;
+  if (!check_changes (&walk, error))
+    return FALSE;
 
   for (guint start = 0, end; start < frames; start = end) {
     end = walk_to (&walk, start, frames);

@@ -57,11 +57,36 @@ fail (GstMatrixParse *self, const GError *error)
   return GST_FLOW_ERROR;
 }
 
-static GstCaps *
-offer_caps (GstMatrixParse *self, GstMatrixInfo info)
+static gboolean
+peer_takes (GstMatrixParse *self, GstMatrixInfo info, GstMatrixType type)
 {
-  const GstMatrixType automatic[] = { info.type, GST_MATRIX_TYPE_FLOAT64,
-    GST_MATRIX_TYPE_FLOAT32 };
+  info.type = type;
+
+  g_autoptr (GstCaps) offer = gst_matrix_info_to_caps (&info, NULL);
+  g_autoptr (GstCaps) agreed =
+      gst_matrix_caps_negotiate (self->srcpad, offer, NULL);
+  return agreed != NULL;
+}
+
+/* Whoever takes uint8 and no wider integer takes it as a picture, in which 1 is
+ * almost black and not true. */
+static gboolean
+needs_floats (GstMatrixParse *self, const GstMatrix *stored)
+{
+  return stored->is_boolean &&
+      peer_takes (self, stored->info, GST_MATRIX_TYPE_UINT8) &&
+      peer_takes (self, stored->info, GST_MATRIX_TYPE_FLOAT32) &&
+      !peer_takes (self, stored->info, GST_MATRIX_TYPE_INT32);
+}
+
+static GstCaps *
+offer_caps (GstMatrixParse *self, const GstMatrix *stored)
+{
+  GstMatrixInfo info = stored->info;
+  const GstMatrixType automatic[] = { needs_floats (self, stored)
+        ? GST_MATRIX_TYPE_FLOAT32
+        : info.type,
+    GST_MATRIX_TYPE_FLOAT64, GST_MATRIX_TYPE_FLOAT32 };
   const gboolean is_auto = self->settings.type == GST_MATRIX_TYPE_UNKNOWN;
   g_auto (GValue) framerate = G_VALUE_INIT;
   GstCaps *offer = gst_caps_new_empty ();
@@ -102,9 +127,10 @@ warn_of_loss (GstMatrixParse *self, GstMatrixType stored, GstMatrixType output)
 }
 
 static gboolean
-negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
+negotiate (GstMatrixParse *self, const GstMatrix *matrix, GError **error)
 {
-  g_autoptr (GstCaps) offer = offer_caps (self, *stored);
+  const GstMatrixInfo *stored = &matrix->info;
+  g_autoptr (GstCaps) offer = offer_caps (self, matrix);
   g_autoptr (GstCaps) caps =
       gst_matrix_caps_negotiate (self->srcpad, offer, error);
   GstMatrixInfo agreed;
@@ -117,6 +143,7 @@ negotiate (GstMatrixParse *self, const GstMatrixInfo *stored, GError **error)
     warn_of_loss (self, stored->type, agreed.type);
 
   self->stored = *stored;
+  self->is_boolean = matrix->is_boolean;
   self->output_type = agreed.type;
   /* If downstream refuses the caps, pushing the buffer reports that. */
   gst_pad_set_caps (self->srcpad, caps);
@@ -189,8 +216,9 @@ push_matrix (GstMatrixParse *self, GstMatrix *stored, GstBuffer *frame)
   g_autoptr (GError) error = NULL;
 
   if ((gst_pad_check_reconfigure (self->srcpad) ||
+          stored->is_boolean != self->is_boolean ||
           memcmp (&stored->info, &self->stored, sizeof self->stored) != 0) &&
-      !negotiate (self, &stored->info, &error))
+      !negotiate (self, stored, &error))
     return fail (self, error);
   if (!check_range (self, stored, &error))
     return fail (self, error);
@@ -372,7 +400,7 @@ handle_caps_event (GstMatrixParse *self, GstEvent *event)
 
   self->channel_order = choose_channel_order (self);
   gst_matrix_info_from_video (&info, &self->video, self->channel_order);
-  if (negotiate (self, &info, &error))
+  if (negotiate (self, &(GstMatrix){ .info = info }, &error))
     return TRUE;
   fail (self, error);
   return FALSE;

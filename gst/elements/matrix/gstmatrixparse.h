@@ -47,6 +47,7 @@ struct _GstMatrixParse
   guint64 matrices;
   /* The input that the current caps were negotiated for, and their type. */
   GstMatrixInfo stored;
+  gboolean is_boolean;
   GstMatrixType output_type;
   gboolean warned_of_overflow;
   gboolean sent_segment;

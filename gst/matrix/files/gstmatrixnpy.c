@@ -309,13 +309,16 @@ gst_matrix_npy_decode (const GstMatrixNpyHeader *header, GstMatrix *stored,
     /* NumPy takes any byte but 0 as True. */
     for (gsize i = 0; i < count; i++)
       bytes[i] = bytes[i] != 0;
+    stored->is_boolean = TRUE;
   }
   if (!header->fortran_order || header->info.stated_rank < 2)
     return stored;
 
   GstMatrix *matrix = gst_matrix_new (&header->info, error);
-  if (matrix != NULL)
+  if (matrix != NULL) {
     reverse_axes (matrix, stored, header->info.stated_rank);
+    matrix->is_boolean = stored->is_boolean;
+  }
   gst_matrix_unref (stored);
   return matrix;
 }

@@ -396,6 +396,19 @@ GST_START_TEST (test_b_beyond_the_type_inside_a_buffer_is_named)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_b_that_does_not_fit_inside_a_buffer_is_named)
+{
+  g_autoptr (Pair) pair = streamed_gain_new ("");
+
+  send_gain (pair, 1, 0);
+  send_weights (pair, (const gdouble[]){ 7, 8 }, 1, 2, 1 * MS);
+  send_gain (pair, 1, 2 * MS);
+  gst_harness_push_event (pair->b, gst_event_new_eos ());
+  gst_harness_push (pair->a->harness, ones_at (0, 4));
+  expect_message (pair->a->bus, GST_MESSAGE_ERROR, "B is 1x2");
+}
+GST_END_TEST;
+
 static Suite *
 matmulramp_suite (void)
 {
@@ -420,6 +433,7 @@ matmulramp_suite (void)
   tcase_add_test (tcase, test_more_changes_than_are_kept_still_fade_evenly);
   tcase_add_test (tcase, test_silence_loses_its_flag_while_a_bias_fades_out);
   tcase_add_test (tcase, test_b_beyond_the_type_inside_a_buffer_is_named);
+  tcase_add_test (tcase, test_b_that_does_not_fit_inside_a_buffer_is_named);
   tcase_add_test (tcase,
       test_more_changes_than_are_kept_do_not_depend_on_the_cuts);
   add_table_test (tcase,

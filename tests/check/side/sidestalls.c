@@ -134,6 +134,11 @@ static const struct
       "oldest buffers of that pad are dropped", 1 },
   { DOTS ("") " ! " TO_A DOTS ("num-buffers=9") " ! " VALVE TO_B,
       "waited 10 seconds for sink_b", 0 },
+  /* This branch is only slow, as a large model is. */
+  { DOTS ("num-buffers=1") " ! tee name=t  t. ! " TO_A
+                           "t. ! queue ! identity sleep-time=13000000 ! " VALVE
+                               TO_B,
+      "waited 10 seconds for sink_b", 1 },
 };
 
 /* The pipelines share their ten seconds. */

@@ -65,10 +65,22 @@ add_linked_pad (const GValue *pad, gpointer objects)
   add_if_new (objects, g_value_get_object (pad));
 }
 
-/* Returns the sink pads upstream of @pad, and the sources. Internal links keep
- * the streams of a multiqueue apart, and lead through ghost pads. */
+static void
+add_main_pad (const GValue *value, gpointer objects)
+{
+  GstPad *pad = g_value_get_object (value);
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+
+  if (element == NULL || !gst_cl_element_is_of_plugin (element, "opencl") ||
+      g_str_equal (GST_PAD_NAME (pad), "sink"))
+    add_if_new (objects, pad);
+}
+
+/* Returns the sources upstream of @pad, and the sink pads on the way, which
+ * @add chooses. Internal links keep the streams of a multiqueue apart, and lead
+ * through ghost pads. */
 static GPtrArray *
-list_upstream (GstPad *pad)
+list_upstream (GstPad *pad, GstIteratorForeachFunction add)
 {
   GPtrArray *objects = g_ptr_array_new_with_free_func (gst_object_unref);
 
@@ -83,8 +95,7 @@ list_upstream (GstPad *pad)
         peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
 
     while (links != NULL &&
-        gst_iterator_foreach (links, add_linked_pad, objects) ==
-            GST_ITERATOR_RESYNC)
+        gst_iterator_foreach (links, add, objects) == GST_ITERATOR_RESYNC)
       gst_iterator_resync (links);
     if (element != NULL && !GST_IS_BIN (element) &&
         GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SOURCE))
@@ -93,11 +104,11 @@ list_upstream (GstPad *pad)
   return objects;
 }
 
-gboolean
-gst_cl_pads_share_a_source (GstPad *one, GstPad *other)
+static gboolean
+meet_upstream (GstPad *one, GstPad *other, GstIteratorForeachFunction add)
 {
-  g_autoptr (GPtrArray) above_one = list_upstream (one);
-  g_autoptr (GPtrArray) above_other = list_upstream (other);
+  g_autoptr (GPtrArray) above_one = list_upstream (one, add);
+  g_autoptr (GPtrArray) above_other = list_upstream (other, add);
 
   for (guint i = 0; i < above_one->len; i++) {
     if (g_ptr_array_find (above_other, above_one->pdata[i], NULL))
@@ -107,10 +118,42 @@ gst_cl_pads_share_a_source (GstPad *one, GstPad *other)
 }
 
 gboolean
+gst_cl_pads_share_a_source (GstPad *one, GstPad *other)
+{
+  return meet_upstream (one, other, add_linked_pad);
+}
+
+gboolean
+gst_cl_pads_seek_together (GstPad *one, GstPad *other)
+{
+  return meet_upstream (one, other, add_main_pad);
+}
+
+/* A sink pad's stream lock is held while its element has a buffer or event. */
+gboolean
+gst_cl_pad_has_busy_branch (GstPad *pad, GstPad *other)
+{
+  g_autoptr (GPtrArray) above = list_upstream (pad, add_linked_pad);
+  g_autoptr (GPtrArray) shared = list_upstream (other, add_linked_pad);
+
+  for (guint i = 0; i < above->len; i++) {
+    gpointer object = above->pdata[i];
+
+    if (!GST_IS_PAD (object) || g_ptr_array_find (shared, object, NULL))
+      continue;
+    if (!GST_PAD_STREAM_TRYLOCK (object))
+      return TRUE;
+    GST_PAD_STREAM_UNLOCK (object);
+  }
+  return FALSE;
+}
+
+gboolean
 gst_cl_pad_awaits_a_link (GstPad *pad)
 {
-  g_autoptr (GPtrArray) above =
-      gst_pad_has_current_caps (pad) ? NULL : list_upstream (pad);
+  g_autoptr (GPtrArray) above = gst_pad_has_current_caps (pad)
+      ? NULL
+      : list_upstream (pad, add_linked_pad);
 
   for (guint i = 0; above != NULL && i < above->len; i++) {
     if (GST_IS_PAD (above->pdata[i]) && !gst_pad_is_linked (above->pdata[i]))

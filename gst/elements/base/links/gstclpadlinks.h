@@ -16,6 +16,12 @@ gboolean gst_cl_pad_leads_only_to (GstPad *pad,
 /* Whether data from one source reaches both of two sink pads, as behind a tee
  * or a demuxer. */
 gboolean gst_cl_pads_share_a_source (GstPad *one, GstPad *other);
+/* Whether seeks from the two reach one source. They do not go up a side input,
+ * so its source does not count. */
+gboolean gst_cl_pads_seek_together (GstPad *one, GstPad *other);
+/* Whether an element that leads to @pad, and not to @other, is working on data
+ * or waiting to pass it on. */
+gboolean gst_cl_pad_has_busy_branch (GstPad *pad, GstPad *other);
 
 /* Whether no data has reached the sink pad @pad, and a link on the way there is
  * missing, as before a decodebin has added its pad. */

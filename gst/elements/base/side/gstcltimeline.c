@@ -44,8 +44,14 @@ gst_cl_timeline_set_segment (GstCLTimeline *timeline, const GstSegment *segment,
         GST_CLOCK_DIFF (segment->time, old->time) + (GstClockTimeDiff) played;
   } else {
     timeline->origin = start - (GstClockTimeDiff) segment->time;
+    timeline->first_start =
+        segment->start == segment->time ? segment->start : 0;
   }
   timeline->segment = *segment;
+  /* Sought to before its first timestamp, tsdemux starts at that timestamp, but
+   * gives it the stream time that was asked for. */
+  if (is_seek && segment->start == timeline->first_start)
+    timeline->segment.time = MAX (segment->time, segment->start);
 }
 
 static GstClockTime

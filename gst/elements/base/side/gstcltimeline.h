@@ -30,6 +30,8 @@ typedef struct
   /* The time of stream time 0. */
   GstClockTimeDiff origin;
   gboolean is_sought;
+  /* Where straight play started, if its timestamps were its stream time. */
+  GstClockTime first_start;
 } GstCLTimeline;
 
 /* Makes the running time of @segment the time. NULL is a segment from 0. */
