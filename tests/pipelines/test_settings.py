@@ -118,6 +118,7 @@ class Settings(Launching):
                     passage = embedded.Passage(
                         self.part, caps, *seconds_apart(data, detections))
                 self.check_plan(passage)
+                self.check_times(passage)
                 yield passage
 
     def check_plan(self, passage):
@@ -125,6 +126,13 @@ class Settings(Launching):
             if setting in self.settings and "load" not in self.element:
                 self.assertEqual(passage.plan.get_value(field),
                                  self.settings[setting])
+
+    def check_times(self, passage):
+        """One buffer cannot show them. The suites sidelive and matmulramp test
+        their effects."""
+        for name in {"latency", "ramp"} & self.settings.keys():
+            self.assertEqual(passage.element.get_property(name),
+                             self.settings[name])
 
     def check(self, given, expected, dtype=np.uint8, bound=0.51):
         if dtype == np.uint8:
@@ -215,7 +223,7 @@ class Settings(Launching):
         "filter": "sharpen", "sigma": 1.5, "radius": 1, "amount": 0.75,
         "border": "wrap", "components": "all", "regions": "9,7,50,30",
         "invert-regions": "true", "sampling": "image", "tile-size": 16,
-        **DEVICE})
+        "latency": 1000, **DEVICE})
     def test_sharpen(self):
         blur = by_alpha(windows(self.frame, 1, "wrap"), bell(1, 1.5))
         expected = self.frame + 0.75 * (self.frame - blur)
@@ -268,8 +276,7 @@ class Settings(Launching):
     @takes("clmatmul", *(
         {"alpha": 0.5, "bias": "1.5,-2", "transpose-a": "true",
          "transpose-b": "true", "precision": "split", "tile-size": 8,
-         "latency": 20000000,
-         **DEVICE, **b}
+         "latency": 1000, "ramp": 2000, **DEVICE, **b}
         for b in ({"matrix": "1.5,2,3;4,5,6"}, {"matrix-location": "b.csv"})))
     def test_clmatmul(self):
         (self.folder / "b.csv").write_text("1.5,2,3\n4,5,6\n")
