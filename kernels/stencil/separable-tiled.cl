@@ -66,11 +66,14 @@ filter_columns (PLANE_PARAMETERS, Tile tile, TILE_SPACE Lanes *lines, int pitch)
     const int y = tile.top - plane.taps_y / 2 + row;
     TILE_SPACE Lanes *to = lines + row * pitch + column;
 
-    /* A run may read one quad past its window, with a weight of 0. */
-    if ((quad - halo - 1) * 4 >= plane.size.x)
+    const bool whole = is_whole (plane, quad, 1);
+
+    /* Under a matte, a run may read one quad past its window, with a weight of
+     * 0. Sparing whole pixels the test lets their weights load only once. */
+    if ((plane.channels < 4 || !whole) &&
+        (quad - halo - MATTE) * 4 >= plane.size.x)
       continue;
 
-    const bool whole = is_whole (plane, quad, 1);
     const bool repeats = !whole && can_repeat_edges (plane);
     if (whole || repeats)
       filter_column (PLANE, tile,
