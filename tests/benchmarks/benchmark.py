@@ -8,115 +8,59 @@ under the prefix that the variable CUDA_GSTREAMER_PREFIX names."""
 
 import argparse
 import json
+import os
 import sys
 
-import sweep
-import textures
-from cases import cases_for
-from conversions import samplers
-from product import Product
-from timing import Failure, median_seconds
-
-NOT_MEASURED = "not measured, as it is not installed or failed"
+import runner
+from cases import open_cases
+from measuring import show
 
 
-def is_right(case, contender):
-    verify = contender.verify or case.verify
-    return bool(verify(contender.result(), case.expected))
-
-
-def label_of(name, detail):
-    return name + (f" ({detail})" if detail else "")
-
-
-def measure(product, name, prepare, targets, limits=()):
-    case = prepare(product)
-    seconds = median_seconds(case.contenders, case.sets, case.rounds,
-                             product.is_cpu())
-    failures = {label_of(contender.name, contender.detail): str(taken)
-                for contender, taken in zip(case.contenders, seconds)
-                if isinstance(taken, Failure)}
-    # Without the first, there is nothing to compare the others with.
-    timed = [] if isinstance(seconds[0], Failure) else [
-        pair for pair in zip(case.contenders, seconds)
-        if not isinstance(pair[1], Failure)]
-    rows = [{
-        "name": contender.name,
-        "detail": contender.detail,
-        "seconds": taken,
-        "rate": case.work / taken,
-        "ours_is_faster_by": taken / seconds[0],
-        "verified": is_right(case, contender),
-        "error": case.error and case.error(contender.result(), case.expected),
-    } for contender, taken in timed]
-    product.clean_up()
-
-    times = {row["name"]: row["seconds"] for row in rows}
-    # Where a peer ran in several ways, its best counts.
-    return {"case": name, "unit": case.unit, "contenders": rows, "targets": [{
-        "against": peer,
-        "target": target,
-        "measured": min((row["ours_is_faster_by"] for row in rows
-                         if row["name"] == peer), default=None),
-    } for peer, target in targets.items()], "limits": [{
-        **vars(limit),
-        "measured": (times[limit.name] / times[limit.against]
-                     if {limit.name, limit.against} <= times.keys() else None),
-    } for limit in limits], "failures": failures}
-
-
-def show(result):
-    print(f"\n{result['case']:<60}{'time':>12}{result['unit']:>10}"
-          f"{'ours is':>9}")
-    for row in result["contenders"]:
-        label = label_of(row["name"], row["detail"])
-        error = "" if row["error"] is None else f"  error {row['error']:.1e}"
-        print(f"  {label:<58}{row['seconds'] * 1e6:>9.1f} us"
-              f"{row['rate']:>10.1f}{row['ours_is_faster_by']:>8.2f}x"
-              f"{error}{'' if row['verified'] else '  WRONG RESULT'}")
-    for name, cause in result["failures"].items():
-        print(f"  {name} FAILED: {cause}")
-    for target in result["targets"]:
-        measured = target["measured"]
-        verdict = (NOT_MEASURED if measured is None
-                   else "met" if measured >= target["target"] else "MISSED")
-        print(f"  target {target['target']}x {target['against']}: {verdict}")
-    for limit in result["limits"]:
-        measured = limit["measured"]
-        verdict = (
-            NOT_MEASURED if measured is None else f"{measured:.2f}, "
-            + ("met" if measured <= limit["at_most"] else "MISSED"))
-        print(f"  target {limit['name']} in {limit['at_most']}x the time of "
-              f"{limit['against']}: {verdict}")
-    sys.stdout.flush()
-
-
-def main():
+def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", required=True, help="the build folder")
     parser.add_argument("--device", default="auto",
                         help="as the elements' device property")
-    parser.add_argument("--only", default="", metavar="TEXT",
-                        help="run only the cases with this in their name")
-    parser.add_argument("--sweep", action="store_true",
+    parser.add_argument("--only", action="append", default=[], metavar="TEXT",
+                        help="run only the cases with this in their name; "
+                        "may be repeated")
+    parser.add_argument("--skip", action="append", default=[], metavar="TEXT",
+                        help="leave out the cases with this in their name; "
+                        "may be repeated")
+    parser.add_argument("--list", action="store_true",
+                        help="print the names of the cases, and run none")
+    parser.add_argument("--output", default=os.devnull, metavar="FILE",
+                        help="append each case's result as a line of JSON")
+    parser.add_argument("--experiments", action="store_true",
                         help="compare tiles and ways of access instead")
-    options = parser.parse_args()
+    return parser.parse_args()
 
-    # In the cache, a kernel of the sweep takes less time than its launch.
-    product = Product(options.build, options.device, options.sweep)
-    known = ({**sweep.cases_for(product), **textures.cases_for(product),
-              **samplers.cases_for(product)}
-             if options.sweep else cases_for(product))
-    cases = {name: case for name, case in known.items()
-             if options.only in name}
-    if not cases:
-        parser.error(f"no case has '{options.only}' in its name")
 
-    print("Device:", product.name)
+def selected(known, options):
+    for text in options.only:
+        if not any(text in name for name in known):
+            sys.exit(f"No case has '{text}' in its name. --list shows them.")
+    return {name: entry for text in options.only or [""]
+            for name, entry in known.items() if text in name
+            and not any(other in name for other in options.skip)}
+
+
+def main():
+    options = parse_options()
+    product, known = open_cases(options)
+    cases = selected(known, options)
+    if options.list:
+        print(*cases, sep="\n")
+        return
+
+    print("Device:", product.name, flush=True)
     results = []
-    for name, case in cases.items():
-        results.append(measure(product, name, *case))
-        show(results[-1])
+    with open(options.output, "a") as output:
+        for result in runner.results(options, cases):
+            results.append(result)
+            print(json.dumps({"device": product.name, **result}), file=output,
+                  flush=True)
+            show(result)
     print()
     print(json.dumps({"device": product.name, "results": results}))
 

@@ -2,13 +2,19 @@
 """What all cases are made of."""
 
 from dataclasses import dataclass
-from typing import Callable, Optional
+from typing import Callable, NamedTuple, Optional, Sequence
 
 import numpy as np
+
+from timing import Pace
 
 WIDTH, HEIGHT = 3840, 2160
 # Buffers rotate until they cover this much, so that no cache holds them.
 FOOTPRINT = 256 << 20
+# For the points of a sweep.
+BRIEF = Pace(rounds=5, seconds=0.01, budget=0.4, least_rounds=1)
+# For whole pipelines, of which each round starts a process.
+PIPELINE = Pace(rounds=5, budget=6)
 
 
 @dataclass
@@ -23,15 +29,32 @@ class Case:
     sets: int = 1
     # error(result, expected), where that is to be shown.
     error: Optional[Callable[[np.ndarray, np.ndarray], float]] = None
-    rounds: int = 7
+    pace: Pace = Pace()
 
 
 @dataclass
 class TimeLimit:
-    """One contender takes at most so many times as long as another."""
+    """One contender takes at most so many times as long as another, or without
+    another so many seconds."""
     name: str
     at_most: float
-    against: str
+    against: Optional[str] = None
+
+
+class Entry(NamedTuple):
+    """What is known of a case before it is prepared."""
+    # prepare(product) returns the Case.
+    prepare: Callable
+    # The least speed of ours, as a multiple of each named contender's.
+    targets: dict = {}
+    limits: Sequence[TimeLimit] = ()
+    # Work for the host alone, such as references, which runs beside that of
+    # other cases. What it returns is a second argument of `prepare`.
+    ahead: Optional[Callable] = None
+    # Each makes an operation from the product, to compile it beforehand.
+    programs: Sequence[Callable] = ()
+    # Where the case lies in a sweep, for plot.py.
+    place: Optional[dict] = None
 
 
 def sets_for(array):

@@ -5,16 +5,27 @@ import filters
 import mattes
 import products
 import streams
+import textures
+import tiles
 import transposes
 import weights
+from case import Entry
 from conversions import cases as conversions
+from conversions import samplers
 from preprocessing import cases as preprocessing
+from product import Product
+from sweeps import cases as sweeps
+
+MEASURED = [sweeps, products, filters, transposes, conversions, preprocessing,
+            mattes, weights, streams]
+EXPERIMENTS = [tiles, textures, samplers]
 
 
-def cases_for(product):
-    """Maps each name to what prepares the case, and to its targets: the least
-    speed of ours, as a multiple of a contender's. TimeLimits may follow."""
-    return {**transposes.cases_for(product), **filters.cases_for(product),
-            **products.cases_for(product), **conversions.cases_for(product),
-            **preprocessing.cases_for(product), **streams.cases_for(product),
-            **weights.cases_for(product), **mattes.cases_for(product)}
+def open_cases(options):
+    """Returns the product, and an Entry for the name of each case."""
+    # In the cache, an experiment's kernel takes less time than its launch.
+    product = Product(options.build, options.device, options.experiments)
+    return product, {
+        name: Entry(*entry)
+        for module in (EXPERIMENTS if options.experiments else MEASURED)
+        for name, entry in module.cases_for(product).items()}

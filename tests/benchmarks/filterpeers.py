@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-import references
-from peers import cuda_for, on_cuda, optional_library, optional_module
-from timing import Contender, Failure, repeat
+from peers import optional_module
+from timing import Contender, repeat
 
 
 def opencv_for(product):
@@ -31,46 +30,6 @@ def opencv_for(product):
             and cv2.ocl.Device.getDefault().name() == product.name):
         return cv2
     return None
-
-
-def opencv(product, frame, spec, sets):
-    cv2 = opencv_for(product)
-    if not cv2:
-        return []
-    side = 2 * spec.radius + 1
-    edge = {"borderType": cv2.BORDER_REPLICATE}
-    square, mask = np.ones((side, side), np.uint8), np.float32(spec.mask)
-
-    def blur(a, b):
-        if product.is_cpu():
-            return cv2.GaussianBlur(a, square.shape, spec.sigma, b, **edge)
-        # That function would take bytes back to the CPU.
-        weights = cv2.getGaussianKernel(side, spec.sigma, cv2.CV_32F)
-        return cv2.sepFilter2D(a, -1, weights, weights, b, **edge)
-
-    call = {
-        "gaussian": blur,
-        "box": lambda a, b: cv2.blur(a, square.shape, b, **edge),
-        "median": lambda a, b: cv2.medianBlur(a, side, b),
-        "convolve": lambda a, b: cv2.filter2D(a, -1, mask, b, **edge),
-        "erode": lambda a, b: cv2.erode(a, square, b, **edge),
-        "dilate": lambda a, b: cv2.dilate(a, square, b, **edge),
-    }.get(spec.name)
-    # On a GPU it is a peer only for small windows.
-    if not call or (spec.radius > 7 and not product.is_cpu()):
-        return []
-
-    place = np.copy if product.is_cpu() else cv2.UMat
-    inputs = [place(frame) for _ in range(sets)]
-    outputs = [place(np.zeros_like(frame)) for _ in range(sets)]
-    return [Contender(
-        "OpenCV",
-        repeat(lambda i: call(inputs[i % sets], outputs[i % sets]),
-               (lambda: None) if product.is_cpu() else cv2.ocl.finish),
-        lambda: outputs[-1] if product.is_cpu() else outputs[-1].get(),
-        f"{cv2.__version__}, " + (f"{cv2.getNumThreads()} threads"
-                                  if product.is_cpu() else "OpenCL"),
-        references.is_coarsely_equal if spec.name == "gaussian" else None)]
 
 
 def opencv_background_blur(product, planes, subject, spec):
@@ -148,50 +107,5 @@ def npp_stream(torch):
                      gpu.major, gpu.minor)
 
 
-NPP_BORDER_REPLICATE = 2
-# By radius: the names of NPP's own masks, and the sigmas that give them.
-NPP_MASKS = {1: 200, 2: 201}
+# By radius: the sigmas that give NPP's own masks.
 NPP_SIGMAS = {1: 1.0, 2: 1.4}
-
-
-def npp_gaussian(product, frame, sigma, radius, sets):
-    """With the case's weights, and with NPP's own if those are the same."""
-    torch = cuda_for(product)
-    npp = torch and optional_library("nppif")
-    if not npp:
-        return []
-    stream = npp_stream(torch)
-    height, width = frame.shape[:2]
-    weights = torch.tensor(references.gaussian_weights(sigma, radius),
-                           dtype=torch.float32, device="cuda")
-
-    def contender(detail, function, mask):
-        def step(source, target):
-            size = NppPair(width, height)
-            status = function(
-                c_void_p(source.data_ptr()), width * 4, size, NppPair(0, 0),
-                c_void_p(target.data_ptr()), width * 4, size, *mask(),
-                NPP_BORDER_REPLICATE, stream)
-            if status != 0:
-                raise Failure(f"NPP returned status {status}.")
-
-        made = on_cuda(torch, "NPP", step, frame, frame, sets)
-        made.detail = detail
-        made.verify = references.is_truncated
-        return made
-
-    found = [contender(
-        "given weights", npp.nppiFilterGaussAdvancedBorder_8u_C4R_Ctx,
-        lambda: (len(weights), c_void_p(weights.data_ptr())))]
-    if sigma == NPP_SIGMAS.get(radius):
-        found.append(contender(
-            "built-in mask", npp.nppiFilterGaussBorder_8u_C4R_Ctx,
-            lambda: (NPP_MASKS[radius],)))
-    return found
-
-
-def all_for(product, frame, spec, sets):
-    found = opencv(product, frame, spec, sets)
-    if spec.name == "gaussian" and spec.radius <= 7:
-        found += npp_gaussian(product, frame, spec.sigma, spec.radius, sets)
-    return found

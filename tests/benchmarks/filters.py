@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The cases of climagefilter."""
+"""The filters of climagefilter, and their cases on regions and in a pipeline.
+Those on whole frames are in sweeps/."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -8,10 +9,12 @@ import numpy as np
 
 import filterpeers
 import references
-from case import (HEIGHT, WIDTH, Case, TimeLimit, moving_case, random_array,
-                  sets_for)
+from case import (HEIGHT, PIPELINE, WIDTH, Case, Entry, TimeLimit, moving_case,
+                  random_array, sets_for)
 from product import COMPONENTS, SAMPLINGS
 
+# As in bridge.c.
+SIGMA_COLOR = 0.1
 # Faces in a crowd: x, y, width and height.
 REGIONS = np.array([[500, 300, 180, 240], [1500, 900, 150, 200],
                     [2500, 500, 256, 256], [3000, 1500, 120, 160]])
@@ -29,31 +32,46 @@ class Filter:
 
     @property
     def mask(self):
-        side = 2 * self.radius + 1
-        mask = np.random.default_rng(1).uniform(-0.3, 1, (side, side))
-        return mask / mask.sum()
+        """Signed weights that sum to 1. At every size they are uneven enough
+        for misplaced ones to show in the result."""
+        side = 2 * self.radius + 1 if self.name == "convolve" else 3
+        mask = np.random.default_rng(1).uniform(-1, 1, (side, side))
+        mask -= mask.mean()
+        return mask / (4 * np.linalg.norm(mask)) + 1 / side**2
+
+    @property
+    def is_exact(self):
+        return self.name in ("median", "erode", "dilate")
 
     @property
     def verify(self):
-        exact = self.name in ("median", "erode", "dilate")
-        return references.is_exact if exact else references.is_byte_result
+        return (references.is_exact if self.is_exact
+                else references.is_byte_result)
+
+    def window(self, steps, span=255):
+        """For a plane that is subsampled by `steps`, and in which white is
+        `span` codes above black."""
+        has_mask = self.name in ("sobel", "convolve")
+        return references.Window(
+            self.name, tuple(self.radius if has_mask
+                             else -(-self.radius // step) for step in steps),
+            tuple(self.sigma / step for step in steps), SIGMA_COLOR * span,
+            self.mask)
 
     def of(self, plane, step=1):
         """The right result on a plane that is subsampled by `step`."""
-        has_mask = self.name in ("sobel", "convolve")
-        return references.filtered(
-            self.name, plane, self.radius if has_mask else
-            -(-self.radius // step), self.sigma / step, self.mask)
+        return self.window((step, step)).of(plane)
 
     def of_rgba(self, frame):
         if self.name in ("gaussian", "box"):
             return references.weighted_by_alpha(self.of, frame)
         return self.of(frame)
 
-    def op(self, product, video_format="RGBA", sampling="auto"):
+    def op(self, product, video_format="RGBA", sampling="auto",
+           shape=(HEIGHT, WIDTH)):
         mask = self.mask
         return product.filter(
-            video_format.encode(), WIDTH, HEIGHT, self.name.encode(),
+            video_format.encode(), shape[1], shape[0], self.name.encode(),
             self.sigma, self.radius, mask.ctypes.data, COMPONENTS["all"],
             SAMPLINGS[sampling])
 
@@ -75,64 +93,22 @@ def ours(product, label, op, source, verify=None):
     return contender
 
 
-def ours_on_nv12(product, spec):
-    luma, chroma = (textured(HEIGHT // n, WIDTH // n, n) for n in (1, 2))
-    black, neutral = (16, 128) if spec.name == "sobel" else (0, 0)
-    expected = np.append(black + spec.of(luma), neutral + spec.of(chroma, 2))
-    return ours(product, "ours, NV12", spec.op(product, "NV12"),
-                np.append(luma, chroma),
-                lambda result, _: spec.verify(result, expected))
-
-
-def without_alpha(product, spec, frame, sets):
-    """Ours on RGBx and on opaque RGBA, and the peers, which take alpha for a
-    fourth colour."""
-    plain = spec.of(frame)
-    opaque = frame | np.array([0, 0, 0, 255], np.uint8)
-    peers = filterpeers.all_for(product, frame, spec, sets)
-    for peer in peers:
-        peer.verify = partial(lambda verify, result, _: verify(result, plain),
-                              peer.verify or spec.verify)
-
-    def verify_colours(result, _):
-        return spec.verify(result[..., :3], plain[..., :3])
-
-    return [ours(product, "ours, RGBx", spec.op(product, "RGBx"), frame,
-                 verify_colours),
-            ours(product, "ours, opaque", spec.op(product), opaque,
-                 verify_colours), *peers]
-
-
-def on_device(product, spec):
+def frame_and_regions_filtered(spec):
     frame = textured(HEIGHT, WIDTH, 4)
-    contenders = [
-        ours(product, "ours", spec.op(product), frame),
-        ours_on_nv12(product, spec),
-        *without_alpha(product, spec, frame, sets_for(frame))]
-    if spec.radius == 100:
-        small = Filter(spec.name, 5)
-        expected = small.of_rgba(frame)
-        contenders.append(ours(
-            product, "ours, radius 5", small.op(product), frame,
-            lambda result, _: spec.verify(result, expected)))
-    case = moving_case(product, frame, spec.of_rgba(frame), spec.verify,
-                       contenders)
-    # A round must reach the last buffers of NV12, which has more of them.
-    case.sets = sets_for(frame[:HEIGHT * 3 // 8])
-    return case
-
-
-def in_regions(product, spec):
-    """They move with every frame, and are in place for the last."""
-    frame = textured(HEIGHT, WIDTH, 4)
-    expected = frame.astype(float)
-    whole = None if spec.name == "pixelate" else spec.of_rgba(frame)
+    expected = frame.astype(np.float32)
+    reach = spec.radius
     for x, y, width, height in REGIONS:
-        area = np.s_[y:y + height, x:x + width]
-        expected[area] = (
-            references.weighted_by_alpha(references.pixelated, frame[area])
-            if whole is None else whole[area])
+        around = frame[y - reach:y + height + reach,
+                       x - reach:x + width + reach]
+        expected[y:y + height, x:x + width] = references.weighted_by_alpha(
+            references.pixelated if spec.name == "pixelate" else spec.of,
+            around)[reach:reach + height, reach:reach + width]
+    return frame, expected
 
+
+def in_regions(product, computed, spec):
+    """They move with every frame, and are in place for the last."""
+    frame, expected = computed
     sets = sets_for(frame)
     places = [REGIONS + [2.0 * i, 0, 0, 0] for i in reversed(range(sets))]
     pointers = [place.ctypes.data for place in places]
@@ -147,17 +123,6 @@ def in_regions(product, spec):
 
     return moving_case(product, frame, expected, spec.verify, [
         product.on_sets("ours", step, frame, frame, sets)])
-
-
-def by_sampling(product, spec, from_host):
-    frame = textured(HEIGHT, WIDTH, 4)
-    make = product.uploading if from_host else partial(ours, product)
-    return Case(
-        [make("ours" if sampling == "auto" else sampling,
-              spec.op(product, sampling=sampling), frame)
-         for sampling in SAMPLINGS],
-        spec.of_rgba(frame), spec.verify, 1, "frames/s",
-        1 if from_host else sets_for(frame))
 
 
 def blur_pipeline(product):
@@ -175,42 +140,18 @@ def blur_pipeline(product):
     contenders[1].verify = lambda result, expected: (
         references.is_coarsely_equal(result[6:-6, 6:-6], expected[6:-6, 6:-6]))
     return Case(contenders, GAUSSIANS[6].of(frame), references.is_byte_result,
-                1, "frames/s")
+                1, "frames/s", pace=PIPELINE)
 
 
 def cases_for(product):
     cpu = product.is_cpu()
-    copies = {
-        GAUSSIANS[1]: 1.4, GAUSSIANS[2]: 1.8, GAUSSIANS[4]: 2.8,
-        GAUSSIANS[7]: 4.5, GAUSSIANS[30]: None, Filter("sobel", 1): 1.8,
-        Filter("median", 1): 2, Filter("median", 2): 9,
-        Filter("convolve", 3): 5,
-        **{Filter(name, 100): None for name in ("box", "erode", "dilate")}}
     cases = {}
-
-    for spec, most in copies.items():
-        limits = [TimeLimit("ours, NV12", 0.6, "ours")]
-        if most:
-            limits.append(TimeLimit("ours", most, "device copy"))
-        if spec.radius == 100:
-            limits.append(TimeLimit("ours", 3, "ours, radius 5"))
-        cases[f"filter {spec} 4K"] = (
-            partial(on_device, spec=spec),
-            {"OpenCV": 1.2} if cpu and spec == GAUSSIANS[2] else {},
-            [] if cpu else limits)
     for spec in GAUSSIANS[6], Filter("pixelate", 0):
-        cases[f"filter {spec} 4K, four regions"] = (
+        cases[f"filter {spec} 4K, four regions"] = Entry(
             partial(in_regions, spec=spec), {},
-            [] if cpu else [TimeLimit("ours", 1.3, "device copy")])
+            [] if cpu else [TimeLimit("ours", 1.3, "device copy")],
+            partial(frame_and_regions_filtered, spec))
     if cpu:
         cases[f"filter {GAUSSIANS[6]} 4K AYUV, whole pipeline"] = (
             blur_pipeline, {"gaussianblur": 6})
-
-    for spec in [*(GAUSSIANS[radius] for radius in (1, 2, 4, 7)),
-                 Filter("convolve", 3), Filter("median", 2)]:
-        for place in "device", "host":
-            cases[f"sampling {spec} 4K, from the {place}"] = (
-                partial(by_sampling, spec=spec, from_host=place == "host"), {},
-                [TimeLimit("ours", 1.1, other)
-                 for other in ("image", "buffer")])
     return cases

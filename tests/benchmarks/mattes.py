@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 import filterpeers
-from case import HEIGHT, WIDTH, Case, TimeLimit, random_array, sets_for
+from case import (HEIGHT, PIPELINE, WIDTH, Case, TimeLimit, random_array,
+                  sets_for)
 from filters import GAUSSIANS, textured
 
 BLUR = GAUSSIANS[30]
@@ -85,7 +86,7 @@ def on_device(product, subject):
                   ("sink_matte", CAPS.format("GRAY8", SIDE, SIDE), moving)),
          check_as_plain_blur(resident("without a matte", PLAIN), planes)],
         with_blurred_background(planes, matte), BLUR.verify, 1, "frames/s",
-        sets)
+        sets, pace=PIPELINE)
 
 
 def whole_pipeline(product, subject, width=1280, height=720):
@@ -107,7 +108,8 @@ def whole_pipeline(product, subject, width=1280, height=720):
     return Case(
         [ours, check_as_plain_blur(pipeline("without a matte", PLAIN), planes),
          *filterpeers.opencv_background_blur(product, planes, matte, BLUR)],
-        with_blurred_background(planes, matte), BLUR.verify, 1, "frames/s")
+        with_blurred_background(planes, matte), BLUR.verify, 1, "frames/s",
+        pace=PIPELINE)
 
 
 def cases_for(product):

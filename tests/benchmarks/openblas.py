@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Times OpenBLAS in a process of its own, as it picks its kernels on loading:
-openblas.py OPERANDS.npz PRODUCT.npy COUNT"""
+openblas.py OPERANDS.npz PRODUCT.npy
+
+It prints a line once it is ready, then a time for each count that it reads,
+and saves the last product at the end."""
 
 import ctypes
 import ctypes.util
@@ -26,8 +29,9 @@ def main():
     timed = repeat(lambda _: gemm(
         ROW_MAJOR, AS_IS, AS_IS, m, n, k, number(1), a.ctypes, k, b.ctypes, n,
         number(0), c.ctypes, n))
-    timed(3)
-    print(timed(int(sys.argv[3])))
+    print("ready", flush=True)
+    for count in sys.stdin:
+        print(timed(int(count)), flush=True)
     np.save(sys.argv[2], c)
 
 

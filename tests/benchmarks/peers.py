@@ -11,11 +11,12 @@ import subprocess
 import sys
 import tempfile
 from ctypes import c_double, c_float, c_size_t, c_void_p
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from timing import Contender, Failure, repeat
+from timing import Contender, Failure, ask, repeat
 
 
 def optional_module(name):
@@ -47,7 +48,8 @@ def cuda_for(product):
 
 
 def on_cuda(torch, name, step, source, like, sets):
-    inputs = [torch.from_numpy(source).cuda() for _ in range(sets)]
+    given = torch.from_numpy(source).cuda()
+    inputs = [given.clone() for _ in range(sets)]
     outputs = [torch.zeros_like(torch.from_numpy(like), device="cuda")
                for _ in range(sets)]
     return Contender(name, repeat(
@@ -110,13 +112,21 @@ def openblas(product, a, b):
         if core:
             environment["OPENBLAS_CORETYPE"] = core
         result = Path(folder.name, f"product{core}.npy")
-        command = [sys.executable, Path(__file__).with_name("openblas.py"),
-                   Path(folder.name, "operands.npz"), result]
-        return Contender(
-            "OpenBLAS",
-            lambda count: float(subprocess.check_output(
-                [*command, str(count)], env=environment)),
-            lambda: np.load(result), f"{core or 'detected'} kernels")
+        process = subprocess.Popen(
+            [sys.executable, "-B", Path(__file__).with_name("openblas.py"),
+             Path(folder.name, "operands.npz"), result], env=environment,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        product.cleanups.append(process.wait)
+        product.cleanups.append(process.stdin.close)
+        process.stdout.readline()
+
+        def last_product():
+            process.stdin.close()
+            process.wait()
+            return np.load(result)
+
+        return Contender("OpenBLAS", partial(ask, process), last_product,
+                         f"{core or 'detected'} kernels", compiles=False)
 
     cores = {"avx2": "Haswell", "avx512f": "SkylakeX"}
     return [contender(core) for core in

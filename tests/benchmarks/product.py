@@ -6,19 +6,20 @@ import json
 import os
 import subprocess
 import tempfile
-from contextlib import suppress
 from ctypes import (CDLL, c_char_p, c_double, c_int, c_size_t, c_uint,
                     c_uint64, c_void_p, create_string_buffer)
 from pathlib import Path
 
 import numpy as np
 
-from timing import Contender, Failure, repeat
+from timing import Contender, Failure, ask, repeat
 
 DIRECTIONS = {"90r": 1, "180": 2, "ul-lr": 6}
 COMPONENTS = {"auto": 0, "all": 3}
 METHODS = {"bilinear": 1, "bilinear2": 2, "catrom": 3, "lanczos": 5, "area": 6}
 SAMPLINGS = {"auto": 0, "image": 1, "buffer": 2}
+# The least length of a round that runs in a pipeline.
+PIPELINE_SECONDS = 0.1
 
 SIGNATURES = {
     "open": (c_char_p, c_char_p),
@@ -45,7 +46,7 @@ SIGNATURES = {
                    c_int, c_void_p, c_void_p, c_uint),
     "preprocess_regions": (None, c_void_p, c_void_p, c_uint),
     "load": (None, c_void_p, c_void_p),
-    "describe": (None, c_void_p, c_char_p, c_size_t),
+    "describe": (c_char_p, c_void_p, c_char_p, c_size_t),
     "enqueue": (None, c_void_p, c_void_p, c_void_p),
     "allocate": (c_void_p, c_void_p, c_size_t),
     "enqueue_upload": (None, c_void_p, c_void_p, c_void_p),
@@ -76,6 +77,7 @@ class Product:
     def __init__(self, build, device, device_clock=False):
         self.folder = Path(build)
         self.cleanups = []
+        self.shared = {}
         self.environment = dict(
             os.environ, GST_PLUGIN_PATH=str(self.folder / "gst/elements"))
         if device != "auto":
@@ -93,11 +95,20 @@ class Product:
     def clean_up(self):
         while self.cleanups:
             self.cleanups.pop()()
+        self.shared.clear()
 
     def buffer(self, array):
         memory = self.upload(array.ctypes.data, array.nbytes)
         self.cleanups.append(lambda: self.release(memory))
         return self.handle(memory)
+
+    def copies(self, key, array, count):
+        """Buffers that start as `array`, which a case's contenders share."""
+        # Keeping the array keeps its id from being used again.
+        _, buffers = self.shared.setdefault(key, (array, []))
+        while len(buffers) < count:
+            buffers.append(self.buffer(array))
+        return buffers[:count]
 
     def transpose(self, array, axes):
         """The operation for numpy.transpose(array, axes)."""
@@ -111,9 +122,12 @@ class Product:
                             sets)
 
     def on_sets(self, name, step, source, like, sets):
-        """The same for step(index of the set, input, output)."""
-        inputs = [self.buffer(source) for _ in range(sets)]
-        outputs = [self.buffer(poisoned(like)) for _ in range(sets)]
+        """The same for step(index of the set, input, output). Only the last
+        output, which is verified, is the contender's own."""
+        inputs = self.copies(("input", id(source)), source, sets)
+        poison = poisoned(like)
+        outputs = [*self.copies(("output", like.nbytes), poison, sets - 1),
+                   self.buffer(poison)]
 
         def result():
             array = np.empty(like.shape, like.dtype)
@@ -142,7 +156,7 @@ class Product:
         self.cleanups.append(lambda: self.free(op))
         contender = self.on_sets(name, step, source, like, sets)
         text = create_string_buffer(100)
-        self.describe(op, text, len(text))
+        contender.sampling = self.describe(op, text, len(text)).decode()
         contender.detail = text.value.decode()
         return contender
 
@@ -185,16 +199,10 @@ class Product:
             env={**self.environment, **(environment or {})})
         self.cleanups.append(process.communicate)
 
-        def timed(count):
-            with suppress(BrokenPipeError):
-                process.stdin.write(b"%d\n" % max(count, least_frames))
-            answer = process.stdout.readline()
-            if not answer:
-                raise Failure(
-                    f"Its process ended with status {process.wait()}.")
-            return float(answer)
-
-        return Contender(name, timed, lambda: np.fromfile(got, np.uint8))
+        return Contender(name,
+                         lambda count: ask(process, max(count, least_frames)),
+                         lambda: np.fromfile(got, np.uint8),
+                         round_seconds=PIPELINE_SECONDS)
 
     def pipeline(self, name, elements, caps, source, like, options="",
                  frames=lambda count: max(count, 12), figure="frame",
@@ -217,4 +225,5 @@ class Product:
 
         return Contender(
             name, timed,
-            lambda: np.fromfile(got, like.dtype).reshape(like.shape))
+            lambda: np.fromfile(got, like.dtype).reshape(like.shape),
+            round_seconds=PIPELINE_SECONDS)

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Plain results in float64, and the tests that every contender must pass."""
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
+from dataclasses import dataclass
+from typing import Optional
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 
 def gaussian_weights(sigma, radius):
@@ -12,56 +13,114 @@ def gaussian_weights(sigma, radius):
     return weights / weights.sum()
 
 
-def shifts(padded, rows, columns):
-    """A view for each place in a window of that size."""
-    height, width = padded.shape[0] - rows + 1, padded.shape[1] - columns + 1
-    return [padded[y:y + height, x:x + width]
-            for y, x in np.ndindex(rows, columns)]
+def padded(plane, radii):
+    return np.pad(plane, [(radii[0],) * 2, (radii[1],) * 2, (0, 0)], "edge")
 
 
-def correlate(padded, mask):
-    values = padded.astype(np.float64, copy=False)
-    return sum(weight * view for weight, view in
-               zip(mask.ravel(), shifts(values, *mask.shape)))
+def sum_down(plane, weights):
+    """The weights form a band matrix, applied a few rows at a time."""
+    strip, reach = 32, len(weights) - 1
+    band = np.array([np.pad(weights, (y, strip - 1 - y))
+                     for y in range(strip)])
+    rows = padded(plane, (reach // 2, 0)).reshape(len(plane) + reach, -1)
+    rows = rows.astype(float, copy=False)
+    result = np.empty((len(plane), rows.shape[1]))
+    for y in range(0, len(plane), strip):
+        count = min(strip, len(plane) - y)
+        np.matmul(band[:count, :count + reach], rows[y:y + count + reach],
+                  out=result[y:y + count])
+    return result.reshape(plane.shape)
 
 
-def over_square(merge, padded, side):
-    columns = reduce(merge, shifts(padded, side, 1))
-    return reduce(merge, shifts(columns, 1, side))
+def merge_down(plane, merge, radius):
+    """Each step joins two windows into one that is up to twice as long."""
+    rows, length = padded(plane, (radius, 0)), 1
+    while step := min(length, 2 * radius + 1 - length):
+        rows, length = merge(rows[:-step], rows[step:]), length + step
+    return rows
 
 
-def in_window(name, padded, radius, sigma, mask):
-    side = 2 * radius + 1
-    if name == "gaussian":
-        weights = gaussian_weights(sigma, radius)
-        return correlate(correlate(padded, weights[:, None]), weights[None])
-    if name == "box":
-        return over_square(np.add, padded.astype(np.uint32), side) / side**2
-    if name == "sobel":
-        mask = np.outer([1, 2, 1], [-1, 0, 1])
-        return np.hypot(correlate(padded, mask), correlate(padded, mask.T))
-    if name == "convolve":
-        return correlate(padded, mask)
-    if name == "median":
-        return np.median(np.stack(shifts(padded, side, side), -1), -1)
-    return over_square({"erode": np.minimum, "dilate": np.maximum}[name],
-                       padded, side)
+def correlate(plane, mask):
+    values = padded(plane, np.array(mask.shape) // 2)
+    shape = values.shape[:2]
+    spectrum = (np.fft.rfft2(values.astype(float), axes=(0, 1))
+                * np.fft.rfft2(mask, shape).conj()[..., None])
+    return np.fft.irfft2(spectrum, shape, (0, 1))[:len(plane), :plane.shape[1]]
 
 
-def filtered(name, plane, radius, sigma=0, mask=None):
-    """Of rows, columns and channels, with the edge pixels repeated."""
-    padded = np.pad(plane, ((radius,) * 2, (radius,) * 2, (0, 0)), "edge")
-    strip = 16
-    with ThreadPoolExecutor() as pool:
-        return np.concatenate(list(pool.map(
-            lambda y: in_window(name, padded[y:y + strip + 2 * radius], radius,
-                                sigma, mask),
-            range(0, len(plane), strip))))
+@dataclass
+class Window:
+    """A filter as one plane sees it. Pairs are down and across. Planes have
+    rows, columns and channels, and their edge pixels are repeated."""
+    name: str
+    radii: tuple
+    sigmas: tuple
+    # In codes.
+    sigma_color: float
+    mask: Optional[np.ndarray]
+
+    @property
+    def weights(self):
+        """Of a gaussian or a box, for each axis."""
+        sigmas = (np.inf, np.inf) if self.name == "box" else self.sigmas
+        return list(map(gaussian_weights, sigmas, self.radii))
+
+    def of(self, plane):
+        if self.name == "convolve":
+            return correlate(plane, self.mask)
+        if self.name == "sobel":
+            mask = np.outer([1, 2, 1], [-1, 0, 1])
+            return np.hypot(correlate(plane, mask), correlate(plane, mask.T))
+        if self.name in ("median", "bilateral"):
+            return getattr(self, self.name)(plane)
+        merge = {"erode": np.minimum, "dilate": np.maximum}.get(self.name)
+        for axis in 1, 0:
+            plane = np.ascontiguousarray(plane.swapaxes(0, 1))
+            plane = (merge_down(plane, merge, self.radii[axis]) if merge
+                     else sum_down(plane, self.weights[axis]))
+        return plane
+
+    def median(self, plane):
+        sides = [2 * radius + 1 for radius in self.radii]
+        middle = sides[0] * sides[1] // 2
+        windows = sliding_window_view(padded(plane, self.radii), sides, (0, 1))
+        # For integers, that kind of sort is a radix sort.
+        return np.array([
+            np.sort(row.reshape(*plane.shape[1:], -1), kind="stable")[
+                ..., middle].copy() for row in windows])
+
+    def bilateral(self, plane, alpha=None, distance="euclidean",
+                  is_round=False):
+        """Other libraries take the "sum" of the channels' differences, or
+        "each" alone, and some leave out the window's corners."""
+        def channels_first(array):
+            return np.moveaxis(padded(array, self.radii), 2, 0).astype(
+                float, order="C")
+
+        values = channels_first(plane)
+        alphas = None if alpha is None else channels_first(alpha)
+        centre = np.moveaxis(plane, 2, 0).astype(float, order="C")
+        sums = totals = 0
+        for (y, x), weight in np.ndenumerate(np.outer(*self.weights)):
+            if is_round and np.hypot(*np.subtract((y, x), self.radii)) > max(
+                    self.radii):
+                continue
+            near = np.s_[:, y:y + len(plane), x:x + plane.shape[1]]
+            differences = values[near] - centre
+            squares = (abs(differences).sum(0) ** 2 if distance == "sum"
+                       else differences**2 if distance == "each"
+                       else (differences**2).sum(0))
+            weight = weight * np.exp(squares / (-2 * self.sigma_color**2))
+            if alphas is not None:
+                weight *= alphas[near][0]
+            sums += weight * values[near]
+            totals += weight
+        return np.moveaxis(sums / totals, 0, 2)
 
 
 def weighted_by_alpha(average, rgba):
     """`average` of premultiplied pixels, divided by its alpha again."""
-    values = rgba.astype(np.uint16)
+    values = rgba.astype(f"u{2 * rgba.itemsize}")
     values[..., :3] *= values[..., 3:]
     result = average(values)
     result[..., :3] /= result[..., 3:]
@@ -101,13 +160,8 @@ def is_byte_result(result, expected):
     return is_within_one_code(result, expected.clip(0, 255))
 
 
-def is_truncated(result, expected):
-    """For NPP, which rounds down."""
-    return is_within_one_code(result + 0.5, expected)
-
-
 def is_coarsely_equal(result, expected):
-    """For OpenCV, which rounds its weights to eight bits."""
+    """For gaussianblur."""
     return np.abs(result - expected).max() <= 4
 
 

@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 
 import references
-from case import HEIGHT, WIDTH, Case, TimeLimit, random_array, sets_for
+from case import (HEIGHT, PIPELINE, WIDTH, Case, TimeLimit, random_array,
+                  sets_for)
 from filters import GAUSSIANS, textured
-from product import DIRECTIONS
-from timing import Contender, Failure
+from product import DIRECTIONS, PIPELINE_SECONDS
+from timing import Contender, Failure, Pace
 
 CAPS = "video/x-raw,format={},width={},height={},framerate=60/1"
 RGBA = CAPS.format("RGBA", WIDTH, HEIGHT)
@@ -73,7 +74,8 @@ def link(product, name, frame, ways, down_size=None):
         return seconds
 
     return Contender(name, timed, lambda: both,
-                     verify=lambda result, _: (result == expected).all())
+                     verify=lambda result, _: (result == expected).all(),
+                     round_seconds=PIPELINE_SECONDS)
 
 
 def two_way_link(product, frame):
@@ -112,7 +114,8 @@ def frame_rate(product):
                        pipeline("OpenGL from its own pool", GL, "--pool", 100)]
     # On a shared host, PCIe's rate moves by a tenth from run to run.
     return Case(contenders, transposed, references.is_exact, 1, "frames/s",
-                rounds=7 if product.is_cpu() else 21)
+                pace=PIPELINE if product.is_cpu()
+                else Pace(rounds=11, budget=10))
 
 
 def delay(product):
@@ -138,7 +141,7 @@ def delay(product):
     return Case([pipeline("ours", "--pool --one-at-a-time"),
                  pipeline("at 60 frames/s", "--pool --pace 60"),
                  pipeline("from pageable memory", "--one-at-a-time"), steps],
-                transposed, references.is_exact, 1, "frames/s")
+                transposed, references.is_exact, 1, "frames/s", pace=PIPELINE)
 
 
 def odd_width(product):
@@ -151,7 +154,7 @@ def odd_width(product):
             name, CHAIN, CAPS.format("RGBA", width, HEIGHT), frame, transposed,
             f"{READ_ALL} --pool", run_length(product, 500)))
         contenders[-1].verify = chain_check(transposed)
-    return Case(contenders, None, None, 1, "frames/s")
+    return Case(contenders, None, None, 1, "frames/s", pace=PIPELINE)
 
 
 def many_pipelines(product):
@@ -163,7 +166,7 @@ def many_pipelines(product):
         "ours", TRANSPOSE, CAPS.format("NV12", 1920, 1080), frame, transposed,
         "--pool --streams 16 --warm-up 52", run_length(product, 400))
     return Case([ours, *two_way_link(product, frame)], transposed,
-                references.is_exact, 1, "frames/s")
+                references.is_exact, 1, "frames/s", pace=PIPELINE)
 
 
 def ffmpeg_blend(product, folder, like):
@@ -224,7 +227,7 @@ def blend(product):
     return Case(contenders,
                 np.float32(0.75) * frames[0] + np.float32(0.25) * frames[1],
                 lambda result, exact: np.abs(result - exact).max() <= 0.6,
-                1, "frames/s", rounds=3 if product.is_cpu() else 7)
+                1, "frames/s", pace=PIPELINE)
 
 
 def cpu_time(product):
@@ -237,7 +240,7 @@ def cpu_time(product):
                                   f"--pace 60 --readers 0 {pool}",
                                   lambda _: 40, "cpu")
                  for name, elements, pool in ways],
-                transposed, references.is_exact, 1, "frames/s")
+                transposed, references.is_exact, 1, "frames/s", pace=PIPELINE)
 
 
 def first_frame(product):
@@ -264,7 +267,8 @@ def first_frame(product):
                                   "--pool --readers 0 --warm-up 0",
                                   lambda _: 1, "first", environment)
                  for name, environment in ways.items()],
-                transposed, chain_check(transposed), 1, "starts/s")
+                transposed, chain_check(transposed), 1, "starts/s",
+                pace=PIPELINE)
 
 
 def cases_for(product):

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 import references
-from case import HEIGHT, WIDTH, Case, moving_case, random_array, sets_for
+from case import (HEIGHT, PIPELINE, WIDTH, Case, moving_case, random_array,
+                  sets_for)
 from product import DIRECTIONS
 
 # For each plane, its subsampling and the bytes of a pixel.
@@ -59,7 +60,7 @@ def rotate_pipeline(product, name):
                           expected)
          for label, element in [("ours", "cltranspose"),
                                 ("videoflip", "videoflip")]],
-        expected, references.is_exact, 1, "frames/s")
+        expected, references.is_exact, 1, "frames/s", pace=PIPELINE)
 
 
 def cases_for(product):
@@ -96,7 +97,8 @@ def cases_for(product):
         *((f"quarter turn 4K {name}", (
             partial(rotate, name=name),
             of_copy(0.88 if name == "RGBA" else 0.7))) for name in FORMATS),
-        ("quarter turn 4K YUY2", (rotate_yuy2, {})),
+        ("quarter turn 4K YUY2", (
+            rotate_yuy2, {"device copy": 0.5} if cpu else {})),
         *((f"half turn 4K {name}", (
             partial(rotate, name=name, direction="180"), {}))
           for name in ["RGBA", "NV12"]),

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 import references
-from case import Case, TimeLimit
+from case import PIPELINE, Case, TimeLimit
+from product import PIPELINE_SECONDS
 from timing import Contender, Failure
 
 RATE = 48000
@@ -47,7 +48,8 @@ def in_rounds(product, name, elements, inputs, expected):
     return Contender(
         name, timed,
         lambda: np.fromfile(folder / "out", "f4").reshape(expected.shape),
-        verify=lambda got, _: references.relative_error(got, expected) <= 2e-6)
+        verify=lambda got, _: references.relative_error(got, expected) <= 2e-6,
+        round_seconds=PIPELINE_SECONDS)
 
 
 def changing_rows(product, is_streamed, n=50000, k=384):
@@ -72,7 +74,7 @@ def changing_rows(product, is_streamed, n=50000, k=384):
     return Case([with_rows("ours, 8 rows", 8),
                  with_rows("ours, 7 and 8 rows", 7, 8),
                  with_rows("ours, 1 and 8 rows", 1, 8)],
-                expected, None, 1, "buffers/s", rounds=5)
+                expected, None, 1, "buffers/s", pace=PIPELINE)
 
 
 def fading(product, inputs, outputs):
@@ -103,7 +105,7 @@ def fading(product, inputs, outputs):
                   f"audiomixmatrix in-channels={inputs} "
                   f"out-channels={outputs} channel-mask=0 matrix={text}",
                   stream, first),
-    ], first, None, FRAMES / 1e3, "kframes/s")
+    ], first, None, FRAMES / 1e3, "kframes/s", pace=PIPELINE)
 
 
 def cases_for(product):

@@ -4,7 +4,7 @@
 from dataclasses import replace
 from functools import partial
 
-from case import FOOTPRINT, Case, TimeLimit, sets_for
+from case import FOOTPRINT, PIPELINE, Case, Entry, TimeLimit, sets_for
 from conversions import cuda, frames, npp, reference
 from conversions.frames import Video
 from product import METHODS
@@ -21,13 +21,24 @@ def sets_between(source, output):
     return FOOTPRINT // (source.empty().nbytes + output.empty().nbytes)
 
 
-def ours(product, name, source, output, method=DEFAULT_METHOD):
-    op = product.convert(source.caps.encode(), output.caps.encode(),
-                         METHODS[method], source.is_pq, reference.PQ_PEAK)
-    contender = product.operation(name, op, frames.noisy(source),
-                                  output.empty(), sets_between(source, output))
-    contender.verify = reference.check(source, output, method)
-    return contender
+def new_op(product, source, output, method):
+    return product.convert(source.caps.encode(), output.caps.encode(),
+                           METHODS[method], source.is_pq, reference.PQ_PEAK)
+
+
+def ours(product, name, verify, source, output, method):
+    contender = product.operation(
+        name, new_op(product, source, output, method), frames.noisy(source),
+        output.empty(), sets_between(source, output))
+    return replace(contender, verify=verify)
+
+
+def entry_of(prepare, jobs, targets, limits=()):
+    """`jobs` has the source, output and method of each of our contenders."""
+    return Entry(
+        partial(prepare, jobs=jobs), targets, limits,
+        lambda: [reference.check(*job) for job in jobs],
+        [lambda product, job=job: new_op(product, *job) for job in jobs])
 
 
 def case_of(contenders, source, output):
@@ -37,9 +48,10 @@ def case_of(contenders, source, output):
                 sets_between(source, output))
 
 
-def convert(product, source, output):
+def convert(product, checks, jobs):
     """The copy is of a 4K RGBA frame, whatever is converted."""
-    contenders = [ours(product, "ours", source, output)]
+    source, output, _ = jobs[0]
+    contenders = [ours(product, "ours", checks[0], *jobs[0])]
     if (source, output) == (NV12, RGBA):
         sets = sets_between(source, output)
         contenders += [*npp.nv12_to_rgb(product, source, sets),
@@ -51,12 +63,12 @@ def convert(product, source, output):
                    unit="frames/s")
 
 
-def scale(product, source, output, method):
+def scale(product, checks, jobs):
     """RGBx is the work that NPP does, which does not weight by alpha."""
-    padded = (replace(each, format="RGBx") for each in (source, output))
+    source, output, method = jobs[0]
     return case_of([
-        ours(product, "ours", source, output, method),
-        ours(product, "ours, RGBx", *padded, method),
+        ours(product, "ours", checks[0], *jobs[0]),
+        ours(product, "ours, RGBx", checks[1], *jobs[1]),
         *npp.resize(product, source, output, method,
                     sets_between(source, output))], source, output)
 
@@ -97,7 +109,7 @@ def whole_pipeline(product, source, output, method):
                  environment=lambda: environment, least=150)
             for between, detail in [("", ""),
                                     ("queue !", "a queue after the upload")]]
-    return Case(contenders, None, None, 1, "frames/s", rounds=7 if cpu else 5)
+    return Case(contenders, None, None, 1, "frames/s", pace=PIPELINE)
 
 
 def name_of(source, output, method=DEFAULT_METHOD):
@@ -108,14 +120,15 @@ def name_of(source, output, method=DEFAULT_METHOD):
 
 def device_cases(gpu):
     def conversion(source, output, targets=(), limits=()):
-        return name_of(source, output) + ", on the device", (
-            partial(convert, source=source, output=output),
+        return name_of(source, output) + ", on the device", entry_of(
+            convert, [(source, output, DEFAULT_METHOD)],
             dict(targets) if gpu else {}, limits if gpu else [])
 
     def scaling(source, output, method, speedup):
         has_target = gpu and npp.can_resize(source, output, method)
-        return name_of(source, output, method) + ", on the device", (
-            partial(scale, source=source, output=output, method=method),
+        padded = (replace(each, format="RGBx") for each in (source, output))
+        return name_of(source, output, method) + ", on the device", entry_of(
+            scale, [(source, output, method), (*padded, method)],
             {"NPP": speedup} if has_target else {})
 
     speedups = {"bilinear": 1, "area": 1, "catrom": 1.5, "lanczos": 1.5,

@@ -300,7 +300,9 @@ EXPORT (void, bridge_load, (GstCLOp * op, cl_mem b))
       NULL, &failure));
 }
 
-EXPORT (void, bridge_describe, (const GstCLOp *op, gchar *text, gsize size))
+/* Returns the sampling of a filter, or an empty string. */
+EXPORT (const gchar *, bridge_describe,
+    (const GstCLOp *op, gchar *text, gsize size))
 {
   const GstCLPlan *plan = op->plan;
   g_autoptr (GstStructure) fields = gst_structure_new_empty ("cl-plan");
@@ -313,6 +315,10 @@ EXPORT (void, bridge_describe, (const GstCLOp *op, gchar *text, gsize size))
 
   g_snprintf (text, size, "%s %ux%u%s", plan->kernel, plan->tile_width,
       plan->tile_height, count > 1 ? splits : "");
+
+  const gchar *sampling = gst_structure_get_string (fields, "sampling");
+
+  return sampling != NULL ? g_intern_string (sampling) : "";
 }
 
 static void

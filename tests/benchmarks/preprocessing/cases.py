@@ -4,7 +4,7 @@
 from dataclasses import replace
 from functools import partial
 
-from case import Case
+from case import PIPELINE, Case
 from conversions import frames
 from conversions.cases import DEFAULT_METHOD
 from preprocessing import cuda, opencv, reference
@@ -57,7 +57,8 @@ def whole_pipeline(product, job):
     return Case([pipeline("ours", "--pool"),
                  pipeline("from pageable memory", ""),
                  link(product, LINK, frame, [(True, True)], tensor.nbytes)],
-                None, reference.check(job, DEFAULT_METHOD), 1, "frames/s")
+                None, reference.check(job, DEFAULT_METHOD), 1, "frames/s",
+                pace=PIPELINE)
 
 
 def cases_for(product):

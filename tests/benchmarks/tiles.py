@@ -7,7 +7,7 @@ from pathlib import Path
 import references
 from case import Case, random_array
 
-SOURCE = Path(__file__).with_name("sweep.cl").read_bytes()
+SOURCE = Path(__file__).with_name("tiles.cl").read_bytes()
 TYPES = {1: ("uint8", "uchar"), 4: ("float32", "uint")}
 TILES = [8, 16, 32, 64, 128, 256]
 PIECES = [4, 16, 32, 64, 128, 256, 1024]
