@@ -8,6 +8,7 @@
 G_GNUC_INTERNAL extern GstDebugCategory *gst_cl_job_debug;
 G_GNUC_INTERNAL extern GstDebugCategory *gst_cl_memory_debug;
 G_GNUC_INTERNAL extern GstDebugCategory *gst_cl_program_debug;
+G_GNUC_INTERNAL extern GstDebugCategory *gst_cl_tune_debug;
 
 /* For the plugin, since the library exports only functions. */
 GstDebugCategory *gst_cl_get_job_debug (void);

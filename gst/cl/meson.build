@@ -29,8 +29,12 @@ cl_sources = files(
   'memory/gstclscratch.c',
   'memory/gstclstorage.c',
   'program/gstcldiskcache.c',
+  'program/gstclmeasurements.c',
   'program/gstclplanner.c',
-  'program/gstclprogram.c')
+  'program/gstclprogram.c',
+  'tune/gstcltestdata.c',
+  'tune/gstcltrial.c',
+  'tune/gstcltuner.c')
 cl_headers = files(
   'cl.h',
   'gstclbufferpool.h',

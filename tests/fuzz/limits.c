@@ -18,6 +18,7 @@ static const GstCLLimits device = {
   .image_width = 32768,
   .image_height = 4096,
   .fp64 = FALSE,
+  .preferred_tile = 1024,
 };
 
 /* Returns what follows "@key =" in @entry, or NULL. */
@@ -47,6 +48,7 @@ expect_entry (GstCLLimits *limits, const gchar *entry)
     { "local-memory", &limits->local_memory, NULL },
     { "work-group-size", &limits->work_group_size, NULL },
     { "registers", &limits->item_registers, NULL },
+    { "preferred-tile", &limits->preferred_tile, NULL },
     { "max-alloc", &limits->max_alloc, NULL },
     { "image-size", &limits->image_width, NULL },
     { "image-size", &limits->image_height, NULL },

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The programs that are kept on disk, across processes."""
+"""The programs and measured plans that are kept on disk, across processes."""
 
 import os
 import re
@@ -106,6 +106,34 @@ class Cache(Launching):
                 hows = pool.map(lambda i: self.transpose(name=i), range(6))
             self.assertLessEqual(set(hows), expected)
             self.assertEqual(len(self.files()), 1)
+
+    def tune(self, name="a", **environment):
+        """Returns the reason for the plan, and whether plans were timed. The
+        small matrix leaves few to compile."""
+        small = self.a[:3, :4].astype("u4")
+        self.save(f"{name}.npy", small)
+        log = self.launch(
+            f"-m filesrc location={name}.npy ! matrixparse ! cltranspose ! "
+            f"matrixenc ! filesink location={name}.out.npy", **{
+                "GST_DEBUG": "cltune:4", "GST_CL_CACHE_SIZE": "",
+                "GST_CL_TUNE": "1", "XDG_CACHE_HOME": str(self.home),
+                "POCL_CACHE_DIR": self.driver_cache, **environment})
+        np.testing.assert_array_equal(self.load(f"{name}.out.npy"), small.T)
+        reason, = re.findall(
+            r"limited-by=.string.measurement, reason=.string.(.*);", log)
+        return reason, "the default\n" in log
+
+    def test_processes_that_tune_at_once_leave_one_of_their_plans(self):
+        with ThreadPoolExecutor(2) as pool:
+            runs = list(pool.map(self.tune, "ab"))
+        for tune in "", "1":
+            reason, has_timed = self.tune(GST_CL_TUNE=tune)
+            self.assertFalse(has_timed)
+            self.assertIn((reason, True), runs)
+
+        self.home.rename(self.folder / "moved")
+        self.home.write_text("a file in its place")
+        self.assertTrue(self.tune()[1])
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ from launching import Launching
 COMMA_LOCALE = "de_DE.UTF-8"
 # If this is not obeyed, the element looks for a device that does not exist.
 DEVICE = {"device": os.environ.get("GST_CL_DEVICE") or "0.0"}
+# With a forced tile, there is little to time.
+TUNE = {"tune": True}
 
 SMALL = "video/x-raw,width={},height={},pixel-aspect-ratio=1/1"
 
@@ -128,9 +130,9 @@ class Settings(Launching):
                                  self.settings[setting])
 
     def check_times(self, passage):
-        """One buffer cannot show them. The suites sidelive and matmulramp test
-        their effects."""
-        for name in {"latency", "ramp"} & self.settings.keys():
+        """One buffer cannot show them. The suites sidelive, matmulramp and
+        tuning test their effects."""
+        for name in {"latency", "ramp", "tune"} & self.settings.keys():
             self.assertEqual(passage.element.get_property(name),
                              self.settings[name])
 
@@ -164,7 +166,7 @@ class Settings(Launching):
     @takes("clconvertscale", {
         "method": "area", "crop": "9,7,120,60", "add-borders": "true",
         "border-color": "0x80102030", "color-mode": "matrix", "tile-size": 16,
-        **DEVICE}, {"add-borders": "false", "method": "area"})
+        **DEVICE, **TUNE}, {"add-borders": "false", "method": "area"})
     def test_clconvertscale(self):
         """With color-mode=auto, the new primaries would change colours."""
         self.frame = self.frame[:80, :160].copy()
@@ -186,7 +188,7 @@ class Settings(Launching):
         "channels": "bgr", "fit": "letterbox-top-left", "method": "area",
         "mean": "0.25,0.5,0.75", "std": "0.5", "border-color": "0xff102030",
         "regions": "30,20,40,20", "roi-type": "face", "region-margin": 0.5,
-        "batch-size": 3, "tile-size": 16, **DEVICE})
+        "batch-size": 3, "tile-size": 16, **DEVICE, **TUNE})
     def test_clpreprocess_of_regions(self):
         self.frame[..., 3] = 255
         pixels = np.full((3, 30, 40, 3), [0x10, 0x20, 0x30], float)
@@ -211,7 +213,7 @@ class Settings(Launching):
                    np.float32, 1e-6)
 
     @takes("cltranspose",
-           {"video-direction": "90l", "tile-size": 16, **DEVICE},
+           {"video-direction": "90l", "tile-size": 16, **DEVICE, **TUNE},
            {"method": "counterclockwise"},
            {"video-direction": "horiz", "tile-size": 16, "axes": "1,0"})
     def test_cltranspose(self):
@@ -223,7 +225,7 @@ class Settings(Launching):
         "filter": "sharpen", "sigma": 1.5, "radius": 1, "amount": 0.75,
         "border": "wrap", "components": "all", "regions": "9,7,50,30",
         "invert-regions": "true", "sampling": "image", "tile-size": 16,
-        "latency": 1000, **DEVICE})
+        "latency": 1000, **DEVICE, **TUNE})
     def test_sharpen(self):
         blur = by_alpha(windows(self.frame, 1, "wrap"), bell(1, 1.5))
         expected = self.frame + 0.75 * (self.frame - blur)
@@ -276,7 +278,7 @@ class Settings(Launching):
     @takes("clmatmul", *(
         {"alpha": 0.5, "bias": "1.5,-2", "transpose-a": "true",
          "transpose-b": "true", "precision": "split", "tile-size": 8,
-         "latency": 1000, "ramp": 2000, **DEVICE, **b}
+         "latency": 1000, "ramp": 2000, **DEVICE, **TUNE, **b}
         for b in ({"matrix": "1.5,2,3;4,5,6"}, {"matrix-location": "b.csv"})))
     def test_clmatmul(self):
         (self.folder / "b.csv").write_text("1.5,2,3\n4,5,6\n")
@@ -289,17 +291,18 @@ class Settings(Launching):
 
     @takes("clkernel", *(
         {"kernel": "times", "arguments": "args,k=0.75", "tile-size": 4,
-         "width": 200, "height": 100, "latency": 1000, **DEVICE, **source}
+         "width": 200, "height": 100, "latency": 1000, **DEVICE, **TUNE,
+         **source}
         for source in ({"source": SOURCE}, {"source-location": "k.cl"})))
     def test_clkernel(self):
         (self.folder / "k.cl").write_text(SOURCE)
         self.check(self.frame_input(), 0.75 * self.frame[:100, :200])
 
-    @takes("clupload", {"tile-size": 8, **DEVICE})
+    @takes("clupload", {"tile-size": 8, **DEVICE, **TUNE})
     def test_clupload(self):
         self.check(self.frame_input(), self.frame, bound=0)
 
-    @takes("cldownload", {"tile-size": 8, **DEVICE})
+    @takes("cldownload", {"tile-size": 8, **DEVICE, **TUNE})
     def test_cldownload(self):
         self.check(self.frame_input(), self.frame, bound=0)
 

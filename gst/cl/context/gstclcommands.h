@@ -36,6 +36,10 @@ typedef struct
   /* No result will be read, so a launch may skip most of its grid. The
    * operation must launch every kernel that a later buffer may need. */
   gboolean is_warm_up;
+  /* If set, a long launch is cut into parts and each is waited for. It fails
+   * once this returns FALSE. */
+  gboolean (*may_go_on) (gpointer data);
+  gpointer may_go_on_data;
 } GstCLCommands;
 
 void gst_cl_commands_init (GstCLCommands *commands, cl_command_queue queue,

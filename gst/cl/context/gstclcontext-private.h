@@ -4,7 +4,7 @@
 
 #include "gst/cl/gstclcontext.h"
 #include "gst/cl/gstcldebug.h"
-#include "gst/cl/program/gstclprogram.h"
+#include "gst/cl/program/gstclmeasurements.h"
 
 struct _GstCLContext
 {
@@ -23,6 +23,7 @@ struct _GstCLContext
    */
   cl_command_queue map_queue;
   GstCLProgramCache *programs;
+  GstCLMeasurements *measurements;
 
   /* The threads that wait for events, oldest first. That one polls for all. */
   GMutex wait_lock;

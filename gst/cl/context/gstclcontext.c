@@ -4,6 +4,7 @@
 GstDebugCategory *gst_cl_job_debug;
 GstDebugCategory *gst_cl_memory_debug;
 GstDebugCategory *gst_cl_program_debug;
+GstDebugCategory *gst_cl_tune_debug;
 GST_DEBUG_CATEGORY_STATIC (context_debug);
 #define GST_CAT_DEFAULT context_debug
 
@@ -14,6 +15,7 @@ gst_cl_context_finalize (GObject *object)
 {
   GstCLContext *self = GST_CL_CONTEXT (object);
 
+  g_clear_pointer (&self->measurements, gst_cl_measurements_free);
   g_clear_pointer (&self->programs, gst_cl_program_cache_free);
   g_clear_pointer (&self->upload_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->kernel_queue, clReleaseCommandQueue);
@@ -33,6 +35,8 @@ gst_cl_context_class_init (GstCLContextClass *klass)
   GST_DEBUG_CATEGORY_INIT (gst_cl_memory_debug, "clmemory", 0, "OpenCL memory");
   GST_DEBUG_CATEGORY_INIT (gst_cl_program_debug, "clprogram", 0,
       "OpenCL programs");
+  GST_DEBUG_CATEGORY_INIT (gst_cl_tune_debug, "cltune", 0,
+      "Timing of OpenCL plans");
   G_OBJECT_CLASS (klass)->finalize = gst_cl_context_finalize;
 }
 
@@ -95,6 +99,8 @@ open_device (const GstCLDevice *device, cl_context handle, GError **error)
       gst_cl_program_cache_new (self->handle, &self->device, error);
   if (self->programs == NULL)
     return NULL;
+  self->measurements =
+      gst_cl_measurements_new (self->programs, &self->device.limits);
 
   GST_INFO_OBJECT (self, "opened %u.%u \"%s\"", device->platform_index,
       device->device_index, device->limits.name);

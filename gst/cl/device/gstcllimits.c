@@ -26,6 +26,17 @@ lower_size (guint64 *limit, const gchar *value, guint64 minimum)
 }
 
 static gboolean
+lower_preferred_tile (guint64 *limit, const gchar *value)
+{
+  guint64 size = *limit != 0 ? *limit : G_MAXUINT64;
+
+  if (!lower_size (&size, value, 1))
+    return FALSE;
+  *limit = size;
+  return TRUE;
+}
+
+static gboolean
 lower_feature (gboolean *feature, const gchar *value)
 {
   if (g_str_equal (value, "0"))
@@ -42,6 +53,8 @@ lower_one (GstCLLimits *limits, const gchar *key, const gchar *value)
     return lower_size (&limits->work_group_size, value, 1);
   if (g_str_equal (key, "registers"))
     return lower_size (&limits->item_registers, value, 1);
+  if (g_str_equal (key, "preferred-tile"))
+    return lower_preferred_tile (&limits->preferred_tile, value);
   if (g_str_equal (key, "max-alloc"))
     return lower_size (&limits->max_alloc, value, 1);
   if (g_str_equal (key, "image-size"))
@@ -79,8 +92,9 @@ gst_cl_limits_lower (GstCLLimits *limits, const gchar *text, GError **error)
 
       g_set_error (error, GST_CL_ERROR, GST_CL_ERROR_SETTINGS,
           "GST_CL_LIMITS has \"%s\", which is not a limit. Give local-memory, "
-          "work-group-size, registers, max-alloc or image-size a whole number; "
-          "images, fp64 or unified-memory 0 or 1; family gpu or cpu.",
+          "work-group-size, registers, preferred-tile, max-alloc or image-size "
+          "a whole number; images, fp64 or unified-memory 0 or 1; family gpu "
+          "or cpu.",
           entry);
       return FALSE;
     }

@@ -32,6 +32,9 @@ typedef struct
   /* The 32-bit registers that one work-item may fill with its data. */
   guint64 item_registers;
   guint cache_line;
+  /* 0, or the largest tile size that a default plan starts at. Tuning may go
+   * beyond it. */
+  guint64 preferred_tile;
 
   guint64 local_memory;
   /* Local memory is on-chip, and is divided among the resident work-groups. */

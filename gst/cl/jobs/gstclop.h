@@ -46,6 +46,16 @@ struct _GstCLOp
   /* The largest work-group of any of its kernels. */
   guint max_group_size;
 
+  /* For tuning. Operations with the same fingerprint run the same kernels on
+   * the same tiles; it is 0 if there is nothing to tune. */
+  guint64 fingerprint;
+  /* The ways to run that GstCLVariant's alternative can ask for. */
+  guint n_alternatives;
+  /* Its plans may round differently. Otherwise they give the same bits. */
+  gboolean rounds;
+  /* What chose its plan. All zeros if the plan was not measured. */
+  GstCLMeasurement measurement;
+
   /* @input and @output have one entry for each plane, and never overlap. An
    * operation that keeps its result gets no @output. */
   gboolean (*enqueue) (GstCLOp *op, GstCLCommands *commands,

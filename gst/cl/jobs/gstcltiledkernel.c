@@ -9,6 +9,12 @@
  * discrete one. */
 #define LAUNCH_COST (G_GUINT64_CONSTANT (1) << 36)
 
+/* So that it can be given up, a launch of more than the first share of that is
+ * cut into parts of the second. A shorter one is not, as PoCL would compile
+ * another version of the kernel for the parts. */
+#define LONG_LAUNCH_SHARE 16
+#define PART_SHARE 64
+
 /* PoCL compiles one version of a kernel for grids with fewer work-items than
  * this along every axis, and another for the rest. */
 #define LARGE_GRID 65535
@@ -25,6 +31,21 @@ gst_cl_tiled_kernel_free (GstCLTiledKernel *kernel)
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLTiledKernel, gst_cl_tiled_kernel_free)
+
+void
+gst_cl_plan_params_add_kernel (const GstCLPlanParams *params, guint64 digest,
+    const GstCLPlan *plan)
+{
+  const guint64 numbers[] = { digest, plan->tile_width, plan->tile_height,
+    plan->group_size, plan->local_memory, plan->spill_memory };
+
+  if (params->fingerprint == NULL || params->constraints.is_auxiliary)
+    return;
+  gst_cl_fingerprint_add_text (params->fingerprint, plan->kernel);
+  gst_cl_fingerprint_add (params->fingerprint, numbers, sizeof numbers);
+  gst_cl_fingerprint_add (params->fingerprint, plan->op_params,
+      sizeof plan->op_params);
+}
 
 static void
 append_texts (GString *text, const gchar *const *texts, guint count)
@@ -61,12 +82,16 @@ compile (GstCLTiledKernel *kernel, const GstCLPlanParams *params,
   append_texts (text, &plan->source, 1);
   append_texts (text, sources->after, G_N_ELEMENTS (sources->after));
 
-  cl_program program = gst_cl_program_cache_get (params->context->programs,
-      (const gchar *[]){ text->str, NULL }, options, sources->patch_binary,
-      &built, error);
+  cl_program program =
+      (params->is_trial ? gst_cl_program_cache_get_unsaved
+                        : gst_cl_program_cache_get) (params->context->programs,
+          (const gchar *[]){ text->str, NULL }, options, sources->patch_binary,
+          &built, error);
   if (program == NULL)
     return FALSE;
   params->stats->programs_built += built;
+  kernel->digest =
+      gst_cl_program_cache_get_digest (params->context->programs, program);
 
   kernel->handle = clCreateKernel (program, plan->kernel, &status);
   return gst_cl_check (status, "create a kernel", error);
@@ -155,9 +180,15 @@ gst_cl_tiled_kernel_new (const GstCLPlanParams *params,
         plan->tile_width, plan->tile_height);
 
     g_clear_error (&failure);
-    if (compile (kernel, params, tiling, sources, &failure) &&
-        check_compiled (kernel, device, &why, &failure))
+    const gboolean has_built =
+        compile (kernel, params, tiling, sources, &failure);
+    if (has_built && check_compiled (kernel, device, &why, &failure)) {
+      gst_cl_plan_params_add_kernel (params, kernel->digest, plan);
       return g_steal_pointer (&kernel);
+    }
+    /* Tuning has other candidates, and no time for this one's fallbacks. */
+    if (!has_built && !gst_cl_variant_is_default (&params->constraints.variant))
+      break;
     GST_INFO ("trying a smaller plan than this one of %s: %s", plan->kernel,
         failure->message);
   }
@@ -245,12 +276,28 @@ warm_up_part (GstCLTiledKernel *kernel, GstCLCommands *commands,
   return launch_part (kernel, commands, FALSE, first, fewest, error);
 }
 
+static gboolean
+wait_or_give_up (GstCLCommands *commands, GError **error)
+{
+  cl_int status = clFinish (commands->queue);
+
+  if (status == CL_SUCCESS && !commands->may_go_on (commands->may_go_on_data))
+    status = CL_INVALID_OPERATION;
+  return gst_cl_check (status, "finish a kernel in time", error);
+}
+
 gboolean
 gst_cl_tiled_kernel_launch (GstCLTiledKernel *kernel, GstCLCommands *commands,
     const GstCLKernelArg *arguments, guint n_arguments, const GstCLGrid *grid,
     GError **error)
 {
-  guint64 budget = MAX (kernel->max_launch_cost / MAX (grid->group_cost, 1), 1);
+  const gboolean is_interruptible = commands->may_go_on != NULL &&
+      (guint64) grid->groups[0] * grid->groups[1] * grid->groups[2] >
+          kernel->max_launch_cost / LONG_LAUNCH_SHARE /
+              MAX (grid->group_cost, 1);
+  const guint64 max_cost =
+      kernel->max_launch_cost / (is_interruptible ? PART_SHARE : 1);
+  guint64 budget = MAX (max_cost / MAX (grid->group_cost, 1), 1);
   gsize step[3];
   gsize first[3] = { 0 };
   guint versions = 0;
@@ -268,6 +315,8 @@ gst_cl_tiled_kernel_launch (GstCLTiledKernel *kernel, GstCLCommands *commands,
   while (first[2] < grid->groups[2]) {
     gsize count[3];
 
+    if (is_interruptible && !wait_or_give_up (commands, error))
+      return FALSE;
     for (guint axis = 0; axis < 3; axis++)
       count[axis] = MIN (step[axis], grid->groups[axis] - first[axis]);
     if (!(commands->is_warm_up ? warm_up_part (kernel, commands, first, count,

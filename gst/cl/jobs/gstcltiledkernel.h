@@ -5,6 +5,7 @@
 
 #include "gst/cl/context/gstclcommands.h"
 #include "gst/cl/context/gstclcontext-private.h"
+#include "gst/cl/program/gstclfingerprint.h"
 #include "gst/cl/program/gstclplanner.h"
 
 /* What an operation is planned for, and whose statistics count its builds. */
@@ -13,7 +14,18 @@ typedef struct
   GstCLContext *context;
   GstCLStats *stats;
   GstCLTileConstraints constraints;
+  /* NULL, or the fingerprint that each new kernel is added to. */
+  guint64 *fingerprint;
+  /* The operation is for tuning to time and check. Its programs are not kept
+   * on disk, and whatever comes with each buffer, such as regions, needs a
+   * stand-in that gives it real work. */
+  gboolean is_trial;
 } GstCLPlanParams;
+
+/* For an operation that builds a kernel without gst_cl_tiled_kernel_new().
+ * @digest is a hash of that kernel's program. */
+void gst_cl_plan_params_add_kernel (const GstCLPlanParams *params,
+    guint64 digest, const GstCLPlan *plan);
 
 /* What is compiled before and after a plan's own source, and further compiler
  * options. Any member may be NULL. */
@@ -29,6 +41,8 @@ typedef struct
 {
   cl_kernel handle;
   GstCLPlan plan;
+  /* A hash of its program. */
+  guint64 digest;
   guint64 max_launch_cost;
   /* Once a kernel has failed, so does every later command, as on NVIDIA. */
   gboolean failures_persist;

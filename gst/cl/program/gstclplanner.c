@@ -3,11 +3,16 @@
 
 /* While one group waits at a barrier, another must be there to run. */
 #define RESIDENT_GROUPS 2
+/* A variant's tile size is at most so many times the preferred one. */
+#define MAX_GROWTH 4
+/* No variant has fewer registers, unless the device has. */
+#define MIN_REGISTERS 32
 
 typedef struct
 {
   const GstCLLimits *limits;
   const GstCLTiling *tiling;
+  const GstCLTileConstraints *request;
   guint group_limit;
   GArray *plans;
 } Planner;
@@ -22,6 +27,7 @@ gst_cl_limited_by_name (GstCLLimitedBy limited_by)
     [GST_CL_LIMITED_BY_WORK_GROUP_SIZE] = "work-group-size",
     [GST_CL_LIMITED_BY_REGISTERS] = "registers",
     [GST_CL_LIMITED_BY_REQUEST] = "request",
+    [GST_CL_LIMITED_BY_MEASUREMENT] = "measurement",
   };
 
   return names[limited_by];
@@ -39,11 +45,22 @@ gst_cl_plan_explain (GstCLPlan *plan, GstCLLimitedBy limited_by,
   va_end (arguments);
 }
 
+gboolean
+gst_cl_variant_is_in_range (const GstCLVariant *variant)
+{
+  return variant->tile_size >= -12 && variant->tile_size <= 12 &&
+      variant->group_size >= -8 && variant->group_size <= 0 &&
+      variant->registers >= -3 && variant->registers <= 3 &&
+      variant->alternative >= 0;
+}
+
 static GstCLTileCandidate
 first_candidate (const Planner *planner, guint size, gboolean forced)
 {
   const guint smallest = planner->tiling->smallest_local_size;
-  const guint group = MIN (planner->group_limit, GST_CL_MAX_GROUP_SIZE);
+  const guint group =
+      gst_cl_variant_scale (MIN (planner->group_limit, GST_CL_MAX_GROUP_SIZE),
+          planner->request->variant.group_size);
 
   return (GstCLTileCandidate){
     .limits = planner->limits,
@@ -166,21 +183,46 @@ check_registers (const Planner *planner, GstCLTileCandidate candidate,
         planner->limits->item_registers, planner->limits->name);
 }
 
+static guint
+first_size (const Planner *planner, GstCLPlan *why)
+{
+  const GstCLTiling *tiling = planner->tiling;
+  const guint64 cap =
+      planner->request->is_auxiliary ? 0 : planner->limits->preferred_tile;
+  guint size = tiling->preferred_size;
+
+  gst_cl_plan_explain (why, GST_CL_LIMITED_BY_PREFERENCE, "%s",
+      tiling->preference);
+  while (size / 2 >=
+      MAX (tiling->useful_size, MAX (tiling->smallest_local_size, 1))) {
+    size /= 2;
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_SHAPE,
+        "The data is too small to keep the device busy with larger tiles.");
+  }
+  while (cap != 0 && size > cap) {
+    size /= 2;
+    gst_cl_plan_explain (why, GST_CL_LIMITED_BY_PREFERENCE,
+        "GST_CL_LIMITS has preferred-tile=%" G_GUINT64_FORMAT ".", cap);
+  }
+
+  /* A kernel that needs a fallback is written for a few tiles only, and one
+   * that prefers a size of 1 has its own tile. */
+  const guint largest =
+      tiling->has_fallback_kernel || tiling->preferred_size == 1
+      ? tiling->preferred_size
+      : CLAMP (GST_CL_MAX_TILE_SIZE, tiling->preferred_size,
+            MAX_GROWTH * tiling->preferred_size);
+  return MIN (gst_cl_variant_scale (size, planner->request->variant.tile_size),
+      largest);
+}
+
 static gboolean
 negotiate (Planner *planner, GError **error)
 {
   const GstCLTiling *tiling = planner->tiling;
   const guint smallest = tiling->smallest_local_size;
-  guint size = tiling->preferred_size;
   GstCLPlan why;
-
-  gst_cl_plan_explain (&why, GST_CL_LIMITED_BY_PREFERENCE, "%s",
-      tiling->preference);
-  while (size / 2 >= MAX (tiling->useful_size, MAX (smallest, 1))) {
-    size /= 2;
-    gst_cl_plan_explain (&why, GST_CL_LIMITED_BY_SHAPE,
-        "The data is too small to keep the device busy with larger tiles.");
-  }
+  const guint size = first_size (planner, &why);
 
   GstCLTileCandidate candidate = first_candidate (planner, size, FALSE);
   if (size == tiling->preferred_size)
@@ -282,10 +324,17 @@ gst_cl_plan_tiles (const GstCLLimits *limits, const GstCLTiling *tiling,
   if (request->max_group_size != 0)
     group_limit = MIN (group_limit, request->max_group_size);
 
+  GstCLLimits varied = *limits;
+  if (request->variant.registers != 0)
+    varied.item_registers = CLAMP (gst_cl_variant_scale (limits->item_registers,
+                                       request->variant.registers),
+        MIN (limits->item_registers, MIN_REGISTERS), GST_CL_MAX_REGISTERS);
+
   g_autoptr (GArray) plans = g_array_new (FALSE, FALSE, sizeof (GstCLPlan));
   Planner planner = {
-    .limits = limits,
+    .limits = &varied,
     .tiling = tiling,
+    .request = request,
     .group_limit = CLAMP (group_limit, 1, G_MAXUINT),
     .plans = plans,
   };

@@ -27,6 +27,7 @@ typedef enum
   GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
   GST_CL_LIMITED_BY_REGISTERS,
   GST_CL_LIMITED_BY_REQUEST,
+  GST_CL_LIMITED_BY_MEASUREMENT,
 } GstCLLimitedBy;
 
 typedef struct
@@ -66,6 +67,37 @@ typedef struct
   (G_STATIC_ASSERT_EXPR (sizeof (type) <= sizeof (plan)->op_params), \
       (type *) (plan)->op_params)
 
+/* How a plan that tuning tries differs from the default plan, which is all
+ * zeros. Each of the first three is a number of doublings, or of halvings if it
+ * is negative. */
+typedef struct
+{
+  /* Of the tile size that the planner starts at. */
+  gint tile_size;
+  /* Of the largest work-group. Never positive. */
+  gint group_size;
+  /* Of the registers that a work-item may use. */
+  gint registers;
+  /* From 1 to the operation's n_alternatives, one of its own ways to run. */
+  gint alternative;
+} GstCLVariant;
+
+static inline gboolean
+gst_cl_variant_is_default (const GstCLVariant *variant)
+{
+  return variant->tile_size == 0 && variant->group_size == 0 &&
+      variant->registers == 0 && variant->alternative == 0;
+}
+
+gboolean gst_cl_variant_is_in_range (const GstCLVariant *variant);
+
+/* Returns @value after so many @doublings, but at least 1. */
+static inline guint64
+gst_cl_variant_scale (guint64 value, gint doublings)
+{
+  return MAX (doublings >= 0 ? value << doublings : value >> -doublings, 1);
+}
+
 /* What the element requires of a plan. */
 typedef struct
 {
@@ -75,7 +107,20 @@ typedef struct
   guint max_group_size;
   /* Set for input that would have to be copied whole unless run in bands. */
   gboolean in_bands;
+  GstCLVariant variant;
+  /* See gst_cl_constraints_make_auxiliary(). */
+  gboolean is_auxiliary;
 } GstCLTileConstraints;
+
+/* For a kernel that only prepares or finishes an operation's work. Neither
+ * tile-size nor tuning applies to it. */
+static inline void
+gst_cl_constraints_make_auxiliary (GstCLTileConstraints *constraints)
+{
+  constraints->tile_size = 0;
+  constraints->variant = (GstCLVariant){ 0 };
+  constraints->is_auxiliary = TRUE;
+}
 
 /* A tile size that the planner asks an operation to describe. */
 typedef struct

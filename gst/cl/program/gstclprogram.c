@@ -3,6 +3,7 @@
 
 #include "gst/cl/gstcldebug.h"
 #include "gstcldiskcache.h"
+#include "gstclfingerprint.h"
 
 #define GST_CAT_DEFAULT gst_cl_program_debug
 
@@ -10,6 +11,9 @@ typedef struct
 {
   GMutex build_lock;
   cl_program program;
+  guint64 digest;
+  /* The program was compiled, and is not on disk yet. */
+  gboolean is_unsaved;
 } Entry;
 
 struct _GstCLProgramCache
@@ -22,6 +26,8 @@ struct _GstCLProgramCache
 
   GMutex lock;
   GHashTable *entries;
+  /* The entries that have a program, by that. */
+  GHashTable *built_entries;
 };
 
 static gchar *
@@ -170,6 +176,7 @@ gst_cl_program_cache_new (cl_context context, const GstCLDevice *device,
   cache->device = device;
   cache->entries =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, entry_free);
+  cache->built_entries = g_hash_table_new (NULL, NULL);
   g_mutex_init (&cache->lock);
   return cache;
 }
@@ -177,6 +184,7 @@ gst_cl_program_cache_new (cl_context context, const GstCLDevice *device,
 void
 gst_cl_program_cache_free (GstCLProgramCache *cache)
 {
+  g_hash_table_unref (cache->built_entries);
   g_hash_table_unref (cache->entries);
   g_mutex_clear (&cache->lock);
   g_free (cache->toolchain);
@@ -208,15 +216,49 @@ find_entry (GstCLProgramCache *cache, const gchar *key)
   if (entry == NULL) {
     entry = g_new0 (Entry, 1);
     g_mutex_init (&entry->build_lock);
+    gst_cl_fingerprint_add_text (&entry->digest, key);
     g_hash_table_insert (cache->entries, g_strdup (key), entry);
   }
   g_mutex_unlock (&cache->lock);
   return entry;
 }
 
-cl_program
-gst_cl_program_cache_get (GstCLProgramCache *cache, const gchar **sources,
-    const gchar *options, GstCLPatchFunc patch, gboolean *built, GError **error)
+const gchar *
+gst_cl_program_cache_get_toolchain (GstCLProgramCache *cache)
+{
+  return cache->toolchain;
+}
+
+guint64
+gst_cl_program_cache_get_disk_limit (GstCLProgramCache *cache)
+{
+  return cache->disk_limit;
+}
+
+guint64
+gst_cl_program_cache_get_digest (GstCLProgramCache *cache, cl_program program)
+{
+  g_mutex_lock (&cache->lock);
+  const Entry *entry = g_hash_table_lookup (cache->built_entries, program);
+  g_mutex_unlock (&cache->lock);
+  return entry->digest;
+}
+
+static void
+save (GstCLProgramCache *cache, Entry *entry, const gchar *key)
+{
+  g_autoptr (GBytes) binary = gst_cl_disk_cache_is_writable (cache->disk_limit)
+      ? get_binary (entry->program, cache->device)
+      : NULL;
+
+  if (binary != NULL)
+    gst_cl_disk_cache_store (cache->disk_limit, key, binary);
+  entry->is_unsaved = FALSE;
+}
+
+static cl_program
+get (GstCLProgramCache *cache, const gchar **sources, const gchar *options,
+    GstCLPatchFunc patch, gboolean saves, gboolean *built, GError **error)
 {
   g_autofree gchar *text = g_strjoinv (NULL, (gchar **) sources);
   g_autofree gchar *key =
@@ -234,18 +276,33 @@ gst_cl_program_cache_get (GstCLProgramCache *cache, const gchar **sources,
     *built = entry->program == NULL;
     if (*built)
       entry->program = build (cache, sources, options, patch, error);
-    if (*built && entry->program != NULL &&
-        gst_cl_disk_cache_is_writable (cache->disk_limit)) {
-      g_autoptr (GBytes) binary = get_binary (entry->program, cache->device);
-
-      if (binary != NULL)
-        gst_cl_disk_cache_store (cache->disk_limit, key, binary);
-    }
+    entry->is_unsaved = *built && entry->program != NULL;
+    g_mutex_lock (&cache->lock);
+    if (entry->program != NULL)
+      g_hash_table_insert (cache->built_entries, entry->program, entry);
+    g_mutex_unlock (&cache->lock);
     GST_INFO ("%s in %" G_GINT64_FORMAT " ms: %s",
         *built ? "compiled" : "loaded",
         (g_get_monotonic_time () - start) / 1000, options);
   }
+  if (saves && entry->is_unsaved)
+    save (cache, entry, key);
   cl_program program = entry->program;
   g_mutex_unlock (&entry->build_lock);
   return program;
+}
+
+cl_program
+gst_cl_program_cache_get (GstCLProgramCache *cache, const gchar **sources,
+    const gchar *options, GstCLPatchFunc patch, gboolean *built, GError **error)
+{
+  return get (cache, sources, options, patch, TRUE, built, error);
+}
+
+cl_program
+gst_cl_program_cache_get_unsaved (GstCLProgramCache *cache,
+    const gchar **sources, const gchar *options, GstCLPatchFunc patch,
+    gboolean *built, GError **error)
+{
+  return get (cache, sources, options, patch, FALSE, built, error);
 }

@@ -23,11 +23,18 @@ gboolean
 gst_cl_base_op_new (GstCLBaseTransform *self, const GstCLOpRequest *request,
     GstCLOp **op, GError **error)
 {
+  GstCLOpRequest traced = *request;
+  guint64 fingerprint = 0;
+
+  traced.params.fingerprint = &fingerprint;
   if (CLASS_OF (self)->new_op != NULL &&
-      !CLASS_OF (self)->new_op (self, request, op, error))
+      !CLASS_OF (self)->new_op (self, &traced, op, error))
     return FALSE;
   if (*op == NULL || *op == request->previous)
     return TRUE;
+  /* An operation that the element had kept has its fingerprint already. */
+  if (fingerprint != 0)
+    (*op)->fingerprint = fingerprint;
 
   /* Bands are for system memory: caps with the feature promise one cl_mem. */
   const GstCLBandLayout *whole = &(*op)->band_layout;
@@ -106,7 +113,9 @@ static GstCLOpRequest
 current_request (GstCLBaseTransform *self)
 {
   return (GstCLOpRequest){
-    .params = { self->context, self->stats, self->priv->constraints },
+    .params = { .context = self->context,
+        .stats = self->stats,
+        .constraints = self->priv->constraints },
     .input = self->input,
     .output = self->output,
     .previous = self->priv->op_is_invalid ? NULL : self->op,
@@ -121,7 +130,7 @@ replace_op (GstCLBaseTransform *self, GstCLOpRequest request, GError **error)
 
   request.must_run |=
       is_on_device (&request.output) && !is_on_device (&request.input);
-  if (!gst_cl_base_op_new (self, &request, &op, error))
+  if (!gst_cl_base_tuning_new_stream_op (self, request, &op, error))
     return FALSE;
 
   gst_caps_replace (&self->input.caps, request.input.caps);
@@ -233,6 +242,21 @@ try_to_run (GstCLBaseTransform *self, GstBuffer *input, GstBuffer *output,
       self->pool.downstream_maps, error);
 }
 
+/* After a refused launch, sets the @constraints of the next plan to try. The
+ * default plan comes after a measured one. */
+static gboolean
+fall_back (GstCLBaseTransform *self, GstCLTileConstraints *constraints,
+    const GError *error)
+{
+  if (self->priv->avoids_measured_plans ||
+      gst_cl_variant_is_default (&self->op->measurement.variant) ||
+      !g_error_matches (error, GST_CL_ERROR, GST_CL_ERROR_LAUNCH))
+    return gst_cl_base_op_halve_groups (constraints, self->op, error);
+
+  self->priv->avoids_measured_plans = TRUE;
+  return TRUE;
+}
+
 GstFlowReturn
 gst_cl_base_op_run (GstCLBaseTransform *self, GstBuffer *input,
     GstBuffer *output)
@@ -242,13 +266,12 @@ gst_cl_base_op_run (GstCLBaseTransform *self, GstBuffer *input,
   while (!try_to_run (self, input, output, &error)) {
     GstCLTileConstraints smaller = self->priv->constraints;
 
-    if (!gst_cl_base_op_halve_groups (&smaller, self->op, error) ||
+    if (!fall_back (self, &smaller, error) ||
         !replace_running_op (self, smaller, NULL)) {
       gst_cl_base_transform_post_error (self, error);
       return GST_FLOW_ERROR;
     }
-    GST_INFO_OBJECT (self, "retrying with smaller work-groups: %s",
-        error->message);
+    GST_INFO_OBJECT (self, "retrying with another plan: %s", error->message);
     g_clear_error (&error);
   }
   self->stats->buffers++;

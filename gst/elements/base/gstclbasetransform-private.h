@@ -22,6 +22,9 @@ struct _GstCLBaseTransformPrivate
   gint started;
   gint changed;
   gint has_failed;
+  gint tune;
+  /* The tune property has been set since the operation was made. */
+  gint tune_is_new;
 
   /* Guarded by the object lock. */
   gchar *device;
@@ -55,6 +58,12 @@ struct _GstCLBaseTransformPrivate
   gboolean op_predates_change;
   gboolean op_predates_commit;
 
+  /* The caps are new, and have not been tuned for. */
+  gboolean awaits_tuning;
+  guint n_tunings;
+  /* The driver has refused to launch a measured plan. */
+  gboolean avoids_measured_plans;
+
   /* Deferred caps or NULL, and the events that came after them. */
   GstCaps *held_caps;
   GQueue held_events;
@@ -86,6 +95,18 @@ gboolean gst_cl_base_op_new (GstCLBaseTransform *self,
  * @op failed with @error, halves the limit in @constraints and returns TRUE. */
 gboolean gst_cl_base_op_halve_groups (GstCLTileConstraints *constraints,
     const GstCLOp *op, const GError *error);
+
+/* gstclbasetuning.c: plans that are chosen by measurement. */
+
+gboolean gst_cl_base_tuning_is_on_by_default (void);
+void gst_cl_base_tuning_start (GstCLBaseTransform *self);
+/* As gst_cl_base_op_new(), but with the measured plan if there is one. With the
+ * tune property, these first measure plans for new caps. The first is for the
+ * streaming thread, and the second for any. */
+gboolean gst_cl_base_tuning_new_stream_op (GstCLBaseTransform *self,
+    GstCLOpRequest request, GstCLOp **op, GError **error);
+gboolean gst_cl_base_tuning_new_query_op (GstCLBaseTransform *self,
+    const GstCLOpRequest *request, GstCLOp **op, GError **error);
 
 /* gstclcontextsharing.c: how elements come to share one context. */
 

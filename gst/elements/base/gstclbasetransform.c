@@ -15,6 +15,7 @@ enum
 {
   PROP_DEVICE = 1,
   PROP_TILE_SIZE,
+  PROP_TUNE,
   PROP_PLAN,
   PROP_STATS,
   PROP_LATENCY,
@@ -357,6 +358,7 @@ start (GstBaseTransform *base)
   GST_OBJECT_UNLOCK (self);
 
   gst_cl_base_op_start (self);
+  gst_cl_base_tuning_start (self);
   g_atomic_int_set (&self->priv->started, TRUE);
   return TRUE;
 }
@@ -418,6 +420,10 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
   } else if (id == PROP_TILE_SIZE) {
     self->priv->tile_size = g_value_get_uint (value);
     gst_cl_base_transform_mark_changed (self);
+  } else if (id == PROP_TUNE) {
+    g_atomic_int_set (&self->priv->tune, g_value_get_boolean (value));
+    g_atomic_int_set (&self->priv->tune_is_new, g_value_get_boolean (value));
+    gst_cl_base_transform_mark_changed (self);
   } else if (id == PROP_LATENCY) {
     self->priv->latency = g_value_get_uint64 (value);
   } else {
@@ -452,6 +458,8 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
     g_value_set_string (value, self->priv->device);
   else if (id == PROP_TILE_SIZE)
     g_value_set_uint (value, self->priv->tile_size);
+  else if (id == PROP_TUNE)
+    g_value_set_boolean (value, g_atomic_int_get (&self->priv->tune));
   else if (id == PROP_PLAN)
     g_value_set_boxed (value, self->priv->plan);
   else if (id == PROP_STATS)
@@ -536,6 +544,12 @@ install_properties (GObjectClass *klass)
           "negotiate them from the device's limits. No effect where no kernel "
           "runs",
           0, G_MAXUINT, 0, GST_CL_PARAM_CONTROLLED));
+  g_object_class_install_property (klass, PROP_TUNE,
+      g_param_spec_boolean ("tune", "Tune",
+          "For caps that have no measured plan yet, time the feasible plans "
+          "for up to ten seconds and keep the fastest for later runs. "
+          "GST_CL_TUNE=1 turns this on by default",
+          gst_cl_base_tuning_is_on_by_default (), GST_CL_PARAM_LIVE));
   g_object_class_install_property (klass, PROP_PLAN,
       g_param_spec_boxed ("plan", "Plan",
           "The device, kernel and tile that were negotiated, and why",
@@ -591,6 +605,7 @@ gst_cl_base_transform_init (GstCLBaseTransform *self)
 {
   self->priv = gst_cl_base_transform_get_instance_private (self);
   self->priv->device = g_strdup ("auto");
+  self->priv->tune = gst_cl_base_tuning_is_on_by_default ();
   self->priv->latency = DEFAULT_LATENCY;
   self->priv->arrival = GST_CLOCK_TIME_NONE;
   self->stats = gst_cl_stats_new ();

@@ -2,7 +2,7 @@
 /* The base class of all OpenCL elements.
  *
  * A subclass makes a GstCLOp from its caps and properties. The base class does
- * the rest: the device, tile-size, plan and stats properties, query-plan,
+ * the rest: the device, tile-size, tune, plan and stats properties, query-plan,
  * negotiation, memory, passthrough, metas, changes while playing, and recovery
  * from device errors. The output may differ from the input in size, format and
  * media type.
@@ -43,8 +43,8 @@ typedef struct
   /* For a query, this is from predict_caps, or else the first format that
    * map_caps allows. */
   GstCLFormat output;
-  /* For query-plan. The operation will only run on scratch data, and the caller
-   * may be any thread, so it must share nothing with the stream. */
+  /* For query-plan and tuning. The operation will only run on scratch data, and
+   * the caller may be any thread, so it must share nothing with the stream. */
   gboolean is_query;
   /* Passthrough is ruled out, because the output must be CLMemory or has
    * already been allocated. */

@@ -33,6 +33,13 @@ describe_plan (const GstCLContext *context, const GstCLOp *op)
       "reason", G_TYPE_STRING, plan->reason, NULL);
   /* clang-format on */
 
+  if (op != NULL && op->measurement.n_candidates > 0) {
+    g_autofree gchar *reason = gst_cl_measurement_explain (&op->measurement);
+
+    gst_structure_set (structure, "limited-by", G_TYPE_STRING,
+        gst_cl_limited_by_name (GST_CL_LIMITED_BY_MEASUREMENT), "reason",
+        G_TYPE_STRING, reason, NULL);
+  }
   if (op != NULL && op->describe != NULL)
     op->describe (op, structure);
   if (op != NULL && op->band_layout.n_bands > 1)
@@ -72,7 +79,7 @@ new_warm_op (GstCLBaseTransform *self, GstCLOpRequest request, GstCLOp **op,
 {
   g_autoptr (GError) failure = NULL;
 
-  if (!gst_cl_base_op_new (self, &request, op, error))
+  if (!gst_cl_base_tuning_new_query_op (self, &request, op, error))
     return FALSE;
 
   while (*op != NULL &&
@@ -131,8 +138,9 @@ plan_for_caps (GstCLBaseTransform *self, GstCLContext *context, GstCaps *caps,
     return refuse_query (error);
 
   GstCLOpRequest request = {
-    .params = { context, self->stats,
-        { .tile_size = gst_cl_base_op_get_tile_size (self) } },
+    .params = { .context = context,
+        .stats = self->stats,
+        .constraints.tile_size = gst_cl_base_op_get_tile_size (self) },
     .input.caps = caps,
     .output.caps = output,
     .is_query = TRUE,

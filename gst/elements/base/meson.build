@@ -5,6 +5,7 @@ element_sources += files(
   'gstclbaseop.c',
   'gstclbasequeries.c',
   'gstclbasetransform.c',
+  'gstclbasetuning.c',
   'gstclbuffercopy.c',
   'gstclcontextsharing.c',
   'gstclinputqueue.c',

@@ -286,6 +286,29 @@ gst_cl_preprocess_commit_settings (GstCLBaseTransform *base)
   return GST_CL_PREPROCESS (base)->needs_new_caps;
 }
 
+/* For tuning: a full batch of regions of several sizes, or the whole frame. */
+static void
+place_trial_entries (GstCLOp *op, const GstCLConvertParams *params,
+    const GstCLFitting *fitting, gboolean has_regions)
+{
+  const GstCLLayout *frame = &params->input.layout;
+  const guint count = has_regions ? params->tensor.batch_size : 1;
+  g_autofree GstCLPlacement *placements = g_new (GstCLPlacement, count);
+
+  for (guint i = 0; i < count; i++) {
+    const guint parts = has_regions ? 3 + i % 6 : 1;
+    const GstVideoRectangle source = {
+      .x = (gint) (frame->width / parts * (i % parts)),
+      .y = (gint) (frame->height / parts * (i / 2 % parts)),
+      .w = (gint) MAX (frame->width / parts, 1),
+      .h = (gint) MAX (frame->height / parts, 1),
+    };
+
+    placements[i] = gst_cl_fitting_place (fitting, source);
+  }
+  gst_cl_convert_op_set_placements (op, placements, count);
+}
+
 static gboolean
 gst_cl_preprocess_new_op (GstCLBaseTransform *base,
     const GstCLOpRequest *request, GstCLOp **op, GError **error)
@@ -309,6 +332,9 @@ gst_cl_preprocess_new_op (GstCLBaseTransform *base,
 
   *op = gst_cl_convert_op_new (&request->params, &params,
       request->can_keep_previous ? request->previous : NULL, error);
+  if (*op != NULL && request->params.is_trial && params.tensor.has_placements)
+    place_trial_entries (*op, &params, &fitting,
+        gst_cl_preprocess_settings_have_regions (wanted));
   if (*op != NULL && !is_query) {
     self->op_is_current = TRUE;
     self->fitting = fitting;

@@ -46,6 +46,63 @@ expects_matte (GstCLImageFilter *self, const GstCLOpRequest *request)
   return self->has_matte_pad;
 }
 
+/* What sampling=auto lets tuning try. */
+static const GstCLSampling alternatives[] = { GST_CL_SAMPLING_IMAGE,
+  GST_CL_SAMPLING_BUFFER };
+
+/* For tuning: a quarter of the frame, and a small region in a corner. */
+static GArray *
+new_trial_areas (const GstCLLayout *frame)
+{
+  const gdouble width = frame->width;
+  const gdouble height = frame->height;
+  const GstCLRoi areas[] = {
+    { .box = { { width / 4, height / 4 }, { width / 2, height / 2 } } },
+    { .box = { { 0, height * 7 / 8 }, { width / 8, height / 8 } } },
+  };
+
+  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof *areas), areas,
+      G_N_ELEMENTS (areas));
+}
+
+static gboolean
+set_trial_matte (GstCLMatte *matte, GError **error)
+{
+  GstCLMatteFormat bytes = { .type = GST_CL_MATTE_BYTES, .range = G_MAXUINT8 };
+
+  gst_cl_layout_init_matrix (&bytes.layout, 32, 32, 1, 1);
+  return gst_cl_matte_set_format (matte, &bytes, error);
+}
+
+static GstCLOp *
+new_stencil_op (const GstCLOpRequest *request, GstVideoColorRange range,
+    gboolean fields, GstCLFilterSettings settings, GstCLSelection selection,
+    GError **error)
+{
+  const guint n_alternatives = settings.sampling == GST_CL_SAMPLING_AUTO
+      ? G_N_ELEMENTS (alternatives)
+      : 0;
+  const guint alternative = request->params.constraints.variant.alternative;
+  g_autoptr (GArray) trial_areas = NULL;
+
+  if (alternative > 0 && alternative <= n_alternatives)
+    settings.sampling = alternatives[alternative - 1];
+  if (request->params.is_trial && selection.areas != NULL)
+    selection.areas = trial_areas = new_trial_areas (&request->input.layout);
+
+  g_autoptr (GstCLOp) op =
+      gst_cl_stencil_op_new (&request->params, &request->input.layout, range,
+          fields, &settings, &selection, request->previous, error);
+  if (op == NULL ||
+      (request->params.is_trial && selection.has_matte &&
+          !set_trial_matte (gst_cl_stencil_op_get_matte (op), error)))
+    return NULL;
+
+  op->n_alternatives = n_alternatives;
+  op->rounds = !gst_cl_filter_get_code (&settings).ranks;
+  return g_steal_pointer (&op);
+}
+
 static gboolean
 new_op_for (GstCLImageFilter *self, const GstCLFilterValues *values,
     gboolean whole, const GstCLOpRequest *request, GstCLOp **op, GError **error)
@@ -71,9 +128,8 @@ new_op_for (GstCLImageFilter *self, const GstCLFilterValues *values,
           gst_cl_region_spec_is_set (rules->roi_type)))
     selection.areas = self->selector.areas;
   selection.has_matte = !whole && expects_matte (self, request);
-  *op = gst_cl_stencil_op_new (&request->params, &request->input.layout,
-      info.colorimetry.range, fields, &values->settings, &selection,
-      request->previous, error);
+  *op = new_stencil_op (request, info.colorimetry.range, fields,
+      values->settings, selection, error);
   return *op != NULL;
 }
 

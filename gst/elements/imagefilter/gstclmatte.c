@@ -255,7 +255,7 @@ new_kernel (const Program *program, GstCLOp *op, GstCLPlanParams plan_params,
   const GstCLProgramSources sources = { .before = { gst_cl_source_common,
                                             gst_cl_source_regions } };
 
-  plan_params.constraints.tile_size = 0;
+  gst_cl_constraints_make_auxiliary (&plan_params.constraints);
   return gst_cl_op_new_kernel (op, &plan_params, &tiling, &sources, error);
 }
 

@@ -151,8 +151,9 @@ static gboolean
 load (GstCLPicture *self, GstCLBaseTransform *element,
     const GstCLTileConstraints *constraints, GError **error)
 {
-  const GstCLPlanParams params = { element->context, element->stats,
-    *constraints };
+  const GstCLPlanParams params = { .context = element->context,
+    .stats = element->stats,
+    .constraints = *constraints };
   GstSample *sample = get_matching_sample (self, element, error);
   GstCLLayout layout;
 

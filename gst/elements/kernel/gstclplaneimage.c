@@ -116,7 +116,7 @@ new_copy (const gchar *name, const Pixel *pixel, GstCLOp *op,
     .options = options };
 
   /* tile-size applies only to the user's kernel. */
-  plan_params.constraints.tile_size = 0;
+  gst_cl_constraints_make_auxiliary (&plan_params.constraints);
 
   GstCLTiledKernel *kernel =
       gst_cl_tiled_kernel_new (&plan_params, &tiling, &sources, error);

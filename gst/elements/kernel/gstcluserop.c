@@ -156,7 +156,8 @@ plan_groups (UserOp *self, const GstCLPlanParams *plan_params, GError **error)
 {
   const GstCLLimits *device = &plan_params->context->device.limits;
   GstCLOp *op = &self->op;
-  GstCLUserLimits limits = { 0 };
+  GstCLUserLimits limits = { .preferred_tile = device->preferred_tile,
+    .variant = plan_params->constraints.variant };
   cl_ulong local_memory = 0;
 
   if (!read_limits (self, plan_params, &limits, &local_memory, error))
@@ -200,6 +201,19 @@ make_images (UserOp *self, const GstCLPlanParams *plan_params,
           keeps_targets ? previous->targets : NULL, error);
 }
 
+static void
+offer_for_tuning (UserOp *self, const GstCLPlanParams *plan_params,
+    GstCLUserSource *source)
+{
+  if (gst_cl_user_source_may_see_groups (source))
+    return;
+
+  self->op.n_alternatives = GST_CL_USER_N_ALTERNATIVES;
+  for (guint i = 0; i < self->op.output.layout.n_planes; i++)
+    gst_cl_plan_params_add_kernel (plan_params,
+        gst_cl_user_source_get_digest (source), &self->plans[i]);
+}
+
 GstCLOp *
 gst_cl_user_op_new (const GstCLPlanParams *plan_params,
     const GstCLLayout *input, const GstCLLayout *output,
@@ -221,6 +235,7 @@ gst_cl_user_op_new (const GstCLPlanParams *plan_params,
           error) ||
       !plan_groups (self, plan_params, error))
     return NULL;
+  offer_for_tuning (self, plan_params, program->source);
   self->pictures = g_new0 (const GstCLOp *, self->kernel.n_pictures);
   return g_steal_pointer (&op);
 }

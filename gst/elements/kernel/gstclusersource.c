@@ -8,6 +8,8 @@
 struct _GstCLUserSource
 {
   gchar *text;
+  guint64 digest;
+  gboolean may_see_groups;
 
   GMutex lock;
   /* With a context, one of the other two is set. */
@@ -20,8 +22,14 @@ GstCLUserSource *
 gst_cl_user_source_new (const gchar *text)
 {
   GstCLUserSource *self = g_atomic_rc_box_new0 (GstCLUserSource);
+  static const gchar *const signs[] = { "get_local_", "get_group_id",
+    "get_num_groups", "get_enqueued_", "sub_group", "work_group_", "barrier",
+    "include" };
 
   self->text = g_strdup (text);
+  gst_cl_fingerprint_add_text (&self->digest, text);
+  for (guint i = 0; i < G_N_ELEMENTS (signs); i++)
+    self->may_see_groups |= strstr (text, signs[i]) != NULL;
   g_mutex_init (&self->lock);
   return self;
 }
@@ -60,6 +68,18 @@ const gchar *
 gst_cl_user_source_get_text (GstCLUserSource *source)
 {
   return source->text;
+}
+
+guint64
+gst_cl_user_source_get_digest (GstCLUserSource *source)
+{
+  return source->digest;
+}
+
+gboolean
+gst_cl_user_source_may_see_groups (GstCLUserSource *source)
+{
+  return source->may_see_groups;
 }
 
 void

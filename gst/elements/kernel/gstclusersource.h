@@ -17,6 +17,12 @@ void gst_cl_user_source_unref (GstCLUserSource *source);
 
 const gchar *gst_cl_user_source_get_text (GstCLUserSource *source);
 
+guint64 gst_cl_user_source_get_digest (GstCLUserSource *source);
+
+/* Whether the text, or a file that it includes, may ask about work-groups. Its
+ * results may then depend on their size, in ways that no trial shows. */
+gboolean gst_cl_user_source_may_see_groups (GstCLUserSource *source);
+
 /* Returns a reference to the program. The compiler runs once for a context,
  * also if it fails. */
 cl_program gst_cl_user_source_build (GstCLUserSource *source,

@@ -18,26 +18,45 @@ divides (const GstCLPlaneLayout *plane, gsize width, gsize height)
   return plane->width % width == 0 && plane->height % height == 0;
 }
 
-/* Prefers full warps, then more of them, and then rows of a warp's length. */
+/* Prefers full warps, then more of them, and then rows of the length @row. */
 static gdouble
-merit (guint width, guint height)
+merit (guint width, guint height, guint row)
 {
   const guint size = width * height;
 
   return (gdouble) size / gst_cl_round_up (size, WARP) * MIN (size, 128) +
-      size / 64.0 + (gdouble) MIN (width, WARP) / MAX (width, WARP) * 8;
+      size / 64.0 + (gdouble) MIN (width, row) / MAX (width, row) * 8;
+}
+
+/* A variant's tile size doubles the area, and not both sides. */
+static guint
+most_items (const GstCLUserLimits *limits)
+{
+  const guint64 side = MIN (limits->preferred_tile, PREFERRED_GROUP);
+  const guint64 items =
+      side != 0 ? MIN (side * side, PREFERRED_GROUP) : PREFERRED_GROUP;
+
+  return MIN (gst_cl_variant_scale (items, limits->variant.tile_size),
+      PREFERRED_GROUP);
 }
 
 static void
 negotiate (GstCLPlan *plan, const GstCLPlaneLayout *plane,
     const GstCLUserLimits *limits)
 {
+  static const guint rows[1 + GST_CL_USER_N_ALTERNATIVES] = { WARP,
+    PREFERRED_GROUP, WARP / 4 };
+  const guint row =
+      rows[MIN (limits->variant.alternative, GST_CL_USER_N_ALTERNATIVES)];
+  const guint most = most_items (limits);
+
   plan->tile_width = plan->tile_height = 1;
-  for (guint width = 1; width <= PREFERRED_GROUP; width++) {
-    for (guint height = 1; width * height <= PREFERRED_GROUP; height++) {
+  for (guint width = 1; width <= most; width++) {
+    for (guint height = 1; width * height <= most; height++) {
       if (divides (plane, width, height) &&
           is_allowed (limits, width, height) &&
-          merit (width, height) > merit (plan->tile_width, plan->tile_height)) {
+          merit (width, height, row) >
+              merit (plan->tile_width, plan->tile_height, row)) {
         plan->tile_width = width;
         plan->tile_height = height;
       }
@@ -49,6 +68,10 @@ negotiate (GstCLPlan *plan, const GstCLPlaneLayout *plane,
     gst_cl_plan_explain (plan, GST_CL_LIMITED_BY_PREFERENCE,
         "Work-groups of more than %d work-items gain nothing.",
         PREFERRED_GROUP);
+  else if (doubled > most)
+    gst_cl_plan_explain (plan, GST_CL_LIMITED_BY_PREFERENCE,
+        "GST_CL_LIMITS has preferred-tile=%" G_GUINT64_FORMAT ".",
+        limits->preferred_tile);
   else if (doubled > limits->group_size)
     gst_cl_plan_explain (plan, GST_CL_LIMITED_BY_WORK_GROUP_SIZE,
         "The kernel's work-groups can have %" G_GSIZE_FORMAT " work-items.",

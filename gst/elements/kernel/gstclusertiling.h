@@ -13,7 +13,14 @@ typedef struct
   gsize sides[2];
   /* Its reqd_work_group_size, or zeros. */
   gsize required[3];
+  /* The device's preferred_tile, and the variant that tuning tries. */
+  guint64 preferred_tile;
+  GstCLVariant variant;
 } GstCLUserLimits;
+
+/* A variant's alternatives are work-groups with longer and with shorter rows.
+ */
+#define GST_CL_USER_N_ALTERNATIVES 2
 
 /* Fills in the tile and the group of @plan, for one @plane of @layout. */
 gboolean gst_cl_plan_user_groups (GstCLPlan *plan, const GstCLLayout *layout,

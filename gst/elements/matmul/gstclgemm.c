@@ -193,7 +193,7 @@ gst_cl_gemm_new_helper (const GstCLGemm *self,
   };
   GstCLPlanParams any_tile = *plan_params;
 
-  any_tile.constraints.tile_size = 0;
+  gst_cl_constraints_make_auxiliary (&any_tile.constraints);
   return gst_cl_tiled_kernel_new (&any_tile, tiling, &sources, error);
 }
 

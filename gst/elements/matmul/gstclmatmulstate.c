@@ -43,6 +43,19 @@ fail_without_b (GError **error)
   return FALSE;
 }
 
+/* Tuning checks the scaling and the bias too. */
+static void
+prepare_trial (GstCLOp *op, guint columns)
+{
+  g_autofree gdouble *bias = g_new (gdouble, columns);
+
+  for (guint i = 0; i < columns; i++)
+    bias[i] = (1 + i % 7) / 16.0;
+  gst_cl_matmul_op_set_bias (op, bias);
+  gst_cl_matmul_op_set_alpha (op, 0.5);
+  op->rounds = TRUE;
+}
+
 /* B has the shape of the pad's caps, or else of the property. */
 static GstCLOp *
 new_query_op (GstCLMatmul *self, const GstCLOpRequest *request, GError **error)
@@ -63,10 +76,14 @@ new_query_op (GstCLMatmul *self, const GstCLOpRequest *request, GError **error)
           ? !fail_without_b (error)
           : !gst_matrix_info_from_caps (&shape.info, b_caps, error))
     return NULL;
-  return gst_cl_matmul_problem_init (&problem, request->input.caps, &shape,
-             &settings, error)
-      ? gst_cl_matmul_op_new (&request->params, &problem.params, error)
-      : NULL;
+  if (!gst_cl_matmul_problem_init (&problem, request->input.caps, &shape,
+          &settings, error))
+    return NULL;
+
+  GstCLOp *op = gst_cl_matmul_op_new (&request->params, &problem.params, error);
+  if (op != NULL && request->params.is_trial)
+    prepare_trial (op, problem.params.n);
+  return op;
 }
 
 gboolean

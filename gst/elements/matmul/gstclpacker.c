@@ -46,7 +46,7 @@ gst_cl_packer_init (GstCLPacker *packer, const GstCLPlanParams *plan_params,
   };
   GstCLPlanParams any_tile = *plan_params;
 
-  any_tile.constraints.tile_size = 0;
+  gst_cl_constraints_make_auxiliary (&any_tile.constraints);
   *packer = (GstCLPacker){
     .context = plan_params->context,
     .shape = *shape,

@@ -57,7 +57,7 @@ gst_cl_batch_tables_new (GstCLOp *op, const GstCLPlanParams *plan_params,
   };
   GstCLPlanParams untiled = *plan_params;
 
-  untiled.constraints.tile_size = 0;
+  gst_cl_constraints_make_auxiliary (&untiled.constraints);
 
   GstCLTiledKernel *kernel =
       gst_cl_op_new_kernel (op, &untiled, &tiling, &sources, error);

@@ -345,6 +345,7 @@ gst_cl_convert_op_new (const GstCLPlanParams *plan_params,
       is_tensor ? output.planes[0].element_size : sizeof (cl_uint);
   op->enqueue = enqueue;
   op->free = convert_op_free;
+  op->rounds = TRUE;
   self->conversion = conversion;
   self->table_buffer = last != NULL
       ? gst_cl_constant_buffer_ref (last->table_buffer)
