@@ -15,9 +15,10 @@ from conversions import samplers
 from preprocessing import cases as preprocessing
 from product import Product
 from sweeps import cases as sweeps
+from tuning import cases as tuning
 
 MEASURED = [sweeps, products, filters, transposes, conversions, preprocessing,
-            mattes, weights, streams]
+            mattes, weights, streams, tuning]
 EXPERIMENTS = [tiles, textures, samplers]
 
 
