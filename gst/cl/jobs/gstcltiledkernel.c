@@ -42,9 +42,11 @@ gst_cl_plan_params_add_kernel (const GstCLPlanParams *params, guint64 digest,
   if (params->fingerprint == NULL || params->constraints.is_auxiliary)
     return;
   gst_cl_fingerprint_add_text (params->fingerprint, plan->kernel);
-  gst_cl_fingerprint_add (params->fingerprint, numbers, sizeof numbers);
-  gst_cl_fingerprint_add (params->fingerprint, plan->op_params,
-      sizeof plan->op_params);
+  gst_cl_fingerprint_add_numbers (params->fingerprint, numbers,
+      G_N_ELEMENTS (numbers));
+  for (guint i = 0; i < G_N_ELEMENTS (plan->op_params); i++)
+    gst_cl_fingerprint_add_numbers (params->fingerprint,
+        &(guint64){ plan->op_params[i] }, 1);
 }
 
 static void

@@ -5,6 +5,9 @@
 #define RESIDENT_GROUPS 2
 /* A variant's tile size is at most so many times the preferred one. */
 #define MAX_GROWTH 4
+/* Neither a variant nor preferred-tile lowers it beyond this, as a work-item's
+ * block may be so wide. */
+#define MIN_VARIED_SIZE 16
 /* No variant has fewer registers, unless the device has. */
 #define MIN_REGISTERS 32
 
@@ -199,7 +202,7 @@ first_size (const Planner *planner, GstCLPlan *why)
     gst_cl_plan_explain (why, GST_CL_LIMITED_BY_SHAPE,
         "The data is too small to keep the device busy with larger tiles.");
   }
-  while (cap != 0 && size > cap) {
+  while (cap != 0 && size > MAX (cap, MIN_VARIED_SIZE)) {
     size /= 2;
     gst_cl_plan_explain (why, GST_CL_LIMITED_BY_PREFERENCE,
         "GST_CL_LIMITS has preferred-tile=%" G_GUINT64_FORMAT ".", cap);
@@ -212,8 +215,9 @@ first_size (const Planner *planner, GstCLPlan *why)
       ? tiling->preferred_size
       : CLAMP (GST_CL_MAX_TILE_SIZE, tiling->preferred_size,
             MAX_GROWTH * tiling->preferred_size);
-  return MIN (gst_cl_variant_scale (size, planner->request->variant.tile_size),
-      largest);
+  const guint64 varied =
+      gst_cl_variant_scale (size, planner->request->variant.tile_size);
+  return CLAMP (varied, MIN (size, MIN_VARIED_SIZE), largest);
 }
 
 static gboolean

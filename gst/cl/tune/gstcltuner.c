@@ -81,7 +81,7 @@ add_layout (guint64 *key, const GstCLLayout *layout)
   const guint64 numbers[] = { layout->format, layout->width, layout->height,
     layout->batch, layout->size };
 
-  gst_cl_fingerprint_add (key, numbers, sizeof numbers);
+  gst_cl_fingerprint_add_numbers (key, numbers, G_N_ELEMENTS (numbers));
 }
 
 guint64
@@ -91,7 +91,7 @@ gst_cl_tuning_key (const GstCLOp *op, const GstCLTileConstraints *constraints)
     constraints->max_group_size };
   guint64 key = op->fingerprint;
 
-  gst_cl_fingerprint_add (&key, numbers, sizeof numbers);
+  gst_cl_fingerprint_add_numbers (&key, numbers, G_N_ELEMENTS (numbers));
   add_layout (&key, &op->input.layout);
   add_layout (&key, &op->output.layout);
   return key;

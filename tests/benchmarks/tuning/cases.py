@@ -66,7 +66,7 @@ def is_near(expected, bound, dtype=np.uint8):
 def rotation(size, _):
     caps, frame = random_frame(size)
     return Work("cltranspose video-direction=90r", caps, frame,
-                is_near(np.rot90(frame, -1), 0), poor_tile=8)
+                is_near(np.rot90(frame, -1), 0))
 
 
 def blur(size, _):
@@ -105,8 +105,7 @@ def preprocessing(size, _):
     means = frame[..., :3].reshape(height, 3, width, 3, 3).mean((1, 3))
     return Work(f"clpreprocess width={width} height={height} method=area",
                 caps, frame,
-                is_near(np.moveaxis(means, 2, 0) / 255, 1e-5, np.float32),
-                poor_tile=8)
+                is_near(np.moveaxis(means, 2, 0) / 255, 1e-5, np.float32))
 
 
 def user_kernel(size, _):

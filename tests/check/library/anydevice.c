@@ -56,6 +56,20 @@ make_up_tile_size (void)
   return below (3) ? 0 : up_to (13);
 }
 
+/* What tuning may ask for. */
+static GstCLVariant
+make_up_variant (void)
+{
+  GstCLVariant variant = { 0 };
+
+  if (below (4) == 0) {
+    variant.tile_size = (gint) below (25) - 12;
+    variant.group_size = -(gint) below (9);
+    variant.registers = (gint) below (7) - 3;
+  }
+  return variant;
+}
+
 static void
 check_forced_plans (GstCLTiling tiling, guint forced)
 {
@@ -64,7 +78,8 @@ check_forced_plans (GstCLTiling tiling, guint forced)
       tiling.has_fallback_kernel ? tiling.smallest_local_size : 0;
   const GstCLTileConstraints request = { .tile_size =
                                              forced < least ? 0 : forced,
-    .max_group_size = below (4) ? 0 : up_to (8) };
+    .max_group_size = below (4) ? 0 : up_to (8),
+    .variant = make_up_variant () };
   g_autoptr (GError) error = NULL;
   g_autoptr (GArray) plans =
       gst_cl_plan_tiles (&made_up, &tiling, &request, &error);
