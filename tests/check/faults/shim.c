@@ -22,6 +22,7 @@ static struct
   GHashTable *calls;
   GHashTable *objects;
   guint64 bytes;
+  _Atomic LaunchJudge judge;
 } shim;
 
 static GMutexLocker *
@@ -53,6 +54,12 @@ shim_disarm (void)
 
   shim.fault = (Fault){ 0 };
   return shim.has_struck;
+}
+
+void
+shim_judge_launches (LaunchJudge judge)
+{
+  shim.judge = judge;
 }
 
 GHashTable *
@@ -132,7 +139,10 @@ strike (const gchar *function, cl_int *later)
 
   g_hash_table_insert (shim.calls, (gpointer) function,
       GUINT_TO_POINTER (call));
-  if (shim.has_struck && fault->kind == FAULT_FOR_GOOD)
+  if (shim.has_struck &&
+      (fault->kind == FAULT_FOR_GOOD ||
+          (fault->kind == FAULT_FROM_THEN_ON &&
+              g_str_equal (function, fault->function))))
     return fault->status;
   if (call != fault->call || !g_str_equal (function, fault->function) ||
       (fault->kind == FAULT_IN_EVENT && later == NULL))
@@ -210,6 +220,41 @@ strike (const gchar *function, cl_int *later)
 #define WAITS num_events_in_wait_list, event_wait_list, event
 
 #include "shimcalls.h"
+
+INTERPOSED cl_int
+clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel,
+    cl_uint work_dim, const size_t *global_work_offset,
+    const size_t *global_work_size, const size_t *local_work_size,
+    WAIT_PARAMETERS)
+{
+  const LaunchJudge judge = shim.judge;
+  size_t items[3] = { 1, 1, 1 };
+  size_t group[3] = { 1, 1, 1 };
+  cl_int later = CL_SUCCESS;
+  cl_int status = strike (__func__, event != NULL ? &later : NULL);
+
+  memcpy (items, global_work_size, work_dim * sizeof *items);
+  if (local_work_size != NULL)
+    memcpy (group, local_work_size, work_dim * sizeof *group);
+
+  const LaunchFate fate =
+      judge != NULL ? judge (kernel, items, group) : LAUNCH_RUNS;
+  if (fate == LAUNCH_IS_REFUSED)
+    status = CL_OUT_OF_RESOURCES;
+  if (fate == LAUNCH_FAILS)
+    later = CL_OUT_OF_RESOURCES;
+  if (fate == LAUNCH_ENDS_EARLY)
+    items[1] -= group[1];
+
+  if (status == CL_SUCCESS)
+    status = later != CL_SUCCESS || fate == LAUNCH_DOES_NOTHING || items[1] == 0
+        ? clEnqueueMarkerWithWaitList (command_queue, WAITS)
+        : REAL (clEnqueueNDRangeKernel) (command_queue, kernel, work_dim,
+              global_work_offset, items, local_work_size, WAITS);
+  if (status == CL_SUCCESS && event != NULL)
+    hold (*event, (Object){ .failure = later });
+  return status;
+}
 
 /* New memory holds rubbish, and not by chance what an earlier run left. */
 INTERPOSED cl_mem

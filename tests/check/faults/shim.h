@@ -17,6 +17,8 @@ typedef enum
   FAULT_IN_EVENT,
   /* The device stops, and this call and all later ones return the status. */
   FAULT_FOR_GOOD,
+  /* As FAULT_IN_CALL, and so do all later calls of that function. */
+  FAULT_FROM_THEN_ON,
 } FaultKind;
 
 typedef struct
@@ -33,6 +35,25 @@ void shim_arm (const Fault *fault);
 
 /* Returns whether the fault struck. The pipeline must have stopped. */
 gboolean shim_disarm (void);
+
+typedef enum
+{
+  LAUNCH_RUNS,
+  /* As FAULT_IN_CALL and FAULT_IN_EVENT, with CL_OUT_OF_RESOURCES. */
+  LAUNCH_IS_REFUSED,
+  LAUNCH_FAILS,
+  /* It succeeds, yet writes nothing. */
+  LAUNCH_DOES_NOTHING,
+  /* It succeeds, but leaves out its last row of work-groups. */
+  LAUNCH_ENDS_EARLY,
+} LaunchFate;
+
+/* @items and @group have three entries. It may take its time. */
+typedef LaunchFate (
+    *LaunchJudge) (cl_kernel kernel, const size_t *items, const size_t *group);
+
+/* Lets @judge, which may be NULL, decide what becomes of each launch. */
+void shim_judge_launches (LaunchJudge judge);
 
 /* Returns the calls since shim_arm(), as numbers by the function's name. */
 GHashTable *shim_get_calls (void);

@@ -130,10 +130,4 @@ COMMAND (clEnqueueUnmapMemObject,
     (cl_command_queue command_queue, cl_mem memobj, void *mapped_ptr,
         WAIT_PARAMETERS),
     (command_queue, memobj, mapped_ptr, WAITS))
-COMMAND (clEnqueueNDRangeKernel,
-    (cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
-        const size_t *global_work_offset, const size_t *global_work_size,
-        const size_t *local_work_size, WAIT_PARAMETERS),
-    (command_queue, kernel, work_dim, global_work_offset, global_work_size,
-        local_work_size, WAITS))
 /* clang-format on */
