@@ -68,13 +68,44 @@ mix_pixel (const Matrix *matrix, global const SAMPLE *from, global SAMPLE *to)
 
 #if CPU_FAMILY
 
+#if CHANNELS == 3 && SAMPLE_IS_BYTE
+#define BYTES_AT(offset) LOAD (global, uchar, 16, from + (offset))
+#define NARROW(pixels) as_uchar16 (pixels).s01245689acde0000
+
+/* Sixteen pixels, each widened to a word. No access leaves their 48 bytes. */
+INLINE uint16
+load_pixels (global const uchar *from)
+{
+  return (uint16) (as_uint4 (BYTES_AT (0).s0120345067809ab0),
+      as_uint4 (BYTES_AT (12).s0120345067809ab0),
+      as_uint4 (BYTES_AT (24).s0120345067809ab0),
+      as_uint4 (BYTES_AT (32).s45607890abc0def0));
+}
+
+/* Each store's last four bytes are replaced by the next store. */
+INLINE void
+store_pixels (global uchar *to, uint16 pixels)
+{
+  const uchar16 last = NARROW (pixels.scdef);
+
+  STORE (global, uchar, 16, to, NARROW (pixels.s0123));
+  STORE (global, uchar, 16, to + 12, NARROW (pixels.s4567));
+  STORE (global, uchar, 16, to + 24, NARROW (pixels.s89ab));
+  STORE (global, uchar, 8, to + 36, last.lo);
+  STORE (global, uchar, 4, to + 44, last.s89ab);
+}
+#else
+#define load_pixels(from) LOAD (global, uint, 16, from)
+#define store_pixels(to, pixels) STORE (global, uint, 16, to, pixels)
+#endif
+
 /* Each lane is a pixel. The compiler turns this into shuffles. */
 INLINE void
 mix_run (const Matrix *matrix, global const SAMPLE *from, global SAMPLE *to,
     bool aligned)
 {
-#if CHANNELS == 4 && SAMPLE_IS_BYTE
-  const uint16 pixels = LOAD (global, uint, 16, from);
+#if SAMPLE_IS_BYTE
+  const uint16 pixels = load_pixels (from);
 #define COLOR(i) \
   CONVERT (float, 16, as_int16 (pixels >> (FIRST + (i)) * 8 & 0xff))
   uint16 mixed = pixels & (FIRST == 0 ? 0xff000000 : 0xff);
@@ -85,7 +116,7 @@ mix_run (const Matrix *matrix, global const SAMPLE *from, global SAMPLE *to,
         (as_uint16 (MIX (float16, matrix, i, COLOR (0), COLOR (1), COLOR (2))) &
             0xff)
         << (FIRST + i) * 8;
-  STORE (global, uint, 16, to, mixed);
+  store_pixels (to, mixed);
 #else
   float16 colors[3];
   uint16 mixed[3];
