@@ -3,10 +3,13 @@
  * transposes in vector registers.
  *
  * ITEM_WIDTH is the side of a block: 4, 8 or 16. An element is one UNIT, or
- * three bytes that are widened to four in a block of 4.
+ * three bytes that are widened to four in a block of 4. With PAIRS, two rows of
+ * the source become one column, and one column becomes two rows.
  */
 
+#define CACHE_LINE 64
 #define BLOCK ITEM_WIDTH
+#define BLOCK_ROWS (PAIRS ? 2 * BLOCK : BLOCK)
 
 #if ELEMENT_SIZE == 3
 
@@ -66,6 +69,89 @@ turn (Row rows[BLOCK])
   }
 }
 
+#if PAIRS
+
+#define IN_EACH_WORD(bits) ((Row) (UNIT) (bits))
+#define SWAP_BYTES(row) \
+  ((row) >> 8 & IN_EACH_WORD (0x00ff00ff) | \
+      (row) << 8 & IN_EACH_WORD (0xff00ff00))
+#define NATIVE(row) \
+  (SAMPLE_SIZE == 2 && FOREIGN_SAMPLES ? SWAP_BYTES (row) : (row))
+
+/* As turn_pairs(), for a row of elements. */
+INLINE Row
+turn_row_of_pairs (Row a, Row b, bool odd)
+{
+  const Row low_bits =
+      IN_EACH_WORD (SAMPLE_SIZE == 2 ? 0x7fff7fff : 0x7f7f7f7f);
+  const Row mean = NATIVE (a | b) - (NATIVE (a ^ b) >> 1 & low_bits);
+
+#if LUMA < 0
+  return NATIVE (mean);
+#else
+  const uint left = with_luma (0, 0xff, 0);
+  const uint right = with_luma (0, 0, 0xff);
+
+  return mean & ~(left | right) | (odd ? a << 16 | a >> 16 : a) & left |
+      (odd ? b : b << 16 | b >> 16) & right;
+#endif
+}
+
+INLINE void
+move_block (Plane plane, long x, long y)
+{
+  Row even[BLOCK];
+  Row odd[BLOCK];
+
+  UNROLL
+  for (int i = 0; i < BLOCK; i++) {
+    const Row a = load_row (src_at (plane, y / 2, 2 * (x + i), ELEMENT_SIZE));
+    const Row b =
+        load_row (src_at (plane, y / 2, 2 * (x + i) + 1, ELEMENT_SIZE));
+
+    even[i] = turn_row_of_pairs (a, b, false);
+    odd[i] = turn_row_of_pairs (a, b, true);
+  }
+  turn (even);
+  turn (odd);
+  UNROLL
+  for (int i = 0; i < BLOCK; i++) {
+    store_row (dst_at (plane, x, y + 2 * i, ELEMENT_SIZE), even[i]);
+    store_row (dst_at (plane, x, y + 2 * i + 1, ELEMENT_SIZE), odd[i]);
+  }
+}
+
+#else
+
+INLINE void
+move_block (Plane plane, long x, long y)
+{
+  Row block[BLOCK];
+
+  UNROLL
+  for (int i = 0; i < BLOCK; i++)
+    block[i] = load_row (src_at (plane, y, x + i, ELEMENT_SIZE));
+  turn (block);
+  UNROLL
+  for (int i = 0; i < BLOCK; i++)
+    store_row (dst_at (plane, x, y + i, ELEMENT_SIZE), block[i]);
+}
+
+#endif
+
+/* The CPU's own prefetcher does not follow so many rows. This asks for the
+ * source of the blocks further down, and the target of those to the right. */
+INLINE void
+prefetch_block (Plane plane, long x, long y)
+{
+  UNROLL
+  for (int i = 0; i < BLOCK_ROWS; i++) {
+    PREFETCH (src_at (plane, y >> PAIRS, (x << PAIRS) + i, ELEMENT_SIZE) +
+        CACHE_LINE);
+    PREFETCH (dst_at (plane, x, y + i, ELEMENT_SIZE) + 2 * CACHE_LINE);
+  }
+}
+
 KERNEL
 transpose_blocks (TRANSPOSE_PARAMETERS)
 {
@@ -74,20 +160,16 @@ transpose_blocks (TRANSPOSE_PARAMETERS)
   const long top = (long) TILE_ROW * TILE_HEIGHT;
   const int columns = min (plane.dst_width - left, (long) TILE_WIDTH);
   const int rows = min (plane.dst_height - top, (long) TILE_HEIGHT);
-  const int block_columns = columns / BLOCK * BLOCK;
-  const int block_rows = rows / BLOCK * BLOCK;
+  /* The last column of pairs may have only one row of the source. */
+  const int whole_columns =
+      PAIRS ? min (plane.src_height / 2 - left, (long) columns) : columns;
+  const int block_columns = whole_columns / BLOCK * BLOCK;
+  const int block_rows = rows / BLOCK_ROWS * BLOCK_ROWS;
 
-  for (long y = top; y < top + block_rows; y += BLOCK) {
+  for (long y = top; y < top + block_rows; y += BLOCK_ROWS) {
     for (long x = left; x < left + block_columns; x += BLOCK) {
-      Row block[BLOCK];
-
-      UNROLL
-      for (int i = 0; i < BLOCK; i++)
-        block[i] = load_row (src_at (plane, y, x + i, ELEMENT_SIZE));
-      turn (block);
-      UNROLL
-      for (int i = 0; i < BLOCK; i++)
-        store_row (dst_at (plane, x, y + i, ELEMENT_SIZE), block[i]);
+      prefetch_block (plane, x, y);
+      move_block (plane, x, y);
     }
   }
 

@@ -204,7 +204,7 @@ block_side (const GstCLTransposeShape *shape, const GstCLLimits *limits)
   const guint size = shape->element_size;
   const guint in_register = limits->vector_width * sizeof (gfloat) / size;
 
-  if (!shape->swap_axes || shape->pairs || is_batch_of_small_matrices (shape))
+  if (!shape->swap_axes || is_batch_of_small_matrices (shape))
     return 0;
   if (size == 3)
     return 4;

@@ -20,7 +20,7 @@ static const gchar *const formats[] = {
 GST_START_TEST (test_every_format_direction_and_size)
 {
   static const guint sizes[][2] = { { 1, 1 }, { 1, 131 }, { 131, 1 },
-    { 128, 128 }, { 519, 133 }, { 66, 302 } };
+    { 128, 128 }, { 519, 133 }, { 66, 302 }, { 70, 127 } };
   g_auto (GStrv) names = g_strsplit (formats[__i__], " ", -1);
   g_autoptr (Rig) rig = rig_new ("cltranspose");
 
