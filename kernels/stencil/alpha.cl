@@ -51,14 +51,20 @@ spread (Lanes lanes, int place)
 
 #define spread_alpha(pixels) spread (pixels, ALPHA_PLACE)
 
-/* Between the two passes of a long box filter, the alpha lane holds the square
- * root of the mean weight, which keeps small weights precise in 16 bits. */
+/* Between the two launches of a long box filter, the alpha lane holds the
+ * square root of the mean weight, which keeps small weights precise in 16 bits.
+ * A Gaussian, which has NODES, has smaller weights and takes the fourth root.
+ */
 INLINE Lanes
 weights_of (Lanes pixels)
 {
   const Lanes alpha = spread_alpha (pixels);
 
-#if SOURCE_TURNED
+#if SOURCE_TURNED && NODES
+  const Lanes root = alpha * (0x1p8f / 65535.0f);
+
+  return (root * root) * (root * root) + TRANSPARENT_WEIGHT;
+#elif SOURCE_TURNED
   const Lanes root = alpha * (0x1p16f / 65535.0f);
 
   return root * root + TRANSPARENT_WEIGHT;
@@ -91,7 +97,11 @@ invert_weights (Lanes weights)
 INLINE Lanes
 factors_of (Lanes inverse)
 {
-#if TARGET_TURNED
+#if TARGET_TURNED && NODES
+  const Lanes root = square_root (inverse);
+
+  return join_alpha (inverse, root * square_root (root) * (65535.0f / 0x1p8f));
+#elif TARGET_TURNED
   return join_alpha (inverse, square_root (inverse) * (65535.0f / 0x1p16f));
 #else
   return join_alpha (inverse, ALPHA_PER_WEIGHT);

@@ -3,16 +3,23 @@
  * sums. This file follows samples.cl, which describes its parameters. */
 
 #if !RANKS
+/* Each is one instruction on its kind of device. */
+#if CPU_FAMILY
+#define at_least greater
+#define at_most lesser
+#else
+#define at_least fmax
+#define at_most fmin
+#endif
+
 /* Clamps to the range of a sample, for filters whose results can leave it. */
 INLINE Lanes
 saturated (Lanes value)
 {
 #if TARGET_BITS == 32
   return value;
-#elif CPU_FAMILY
-  return lesser (greater (value, 0.0f), (1 << TARGET_BITS) - 1);
 #else
-  return fmin (fmax (value, 0.0f), (1 << TARGET_BITS) - 1);
+  return at_most (at_least (value, 0.0f), (1 << TARGET_BITS) - 1);
 #endif
 }
 

@@ -294,23 +294,57 @@ is_whole (Plane plane, int quad, int quads)
       (quad >= 0 && quad + quads <= plane.size.x / 4);
 }
 
+/* Loads the vector that starts at @sample one sample at a time. */
+INLINE Fetched
+gather (PLANE_PARAMETERS, int sample, int y)
+{
+  LOADED samples[LANES];
+
+  UNROLL_ON_GPU
+  for (int i = 0; i < LANES; i++)
+    samples[i] = load_sample (PLANE, border_sample (plane, sample + i), y);
+  return join_samples (samples);
+}
+
+/* Only tensors come in batches, whose matrices share an image. */
+#define SAMPLER_CLAMPS_ROWS \
+  (SAMPLE_IMAGE && BORDER == CLAMP && SOURCE_BITS < 32)
+
+INLINE int
+border_row (Plane plane, int y)
+{
+  return SAMPLER_CLAMPS_ROWS ? y : border (y, plane.size.y);
+}
+
 /* Loads a vector inside or outside the plane. A black border is applied later,
- * by values_of(). If the caller passes a constant true as @whole, the compiler
- * removes the code that loads single samples. */
+ * by with_border(). If the caller passes a constant true as @whole, the
+ * compiler removes the code that loads single samples. */
 INLINE Fetched
 fetch_coded (PLANE_PARAMETERS, int quad, int y, bool whole)
 {
-  y = border (y, plane.size.y);
+  y = border_row (plane, y);
   if (plane.channels == LANES)
     return load (PLANE, border (quad, plane.size.x / 4), y);
   if (whole)
     return load (PLANE, quad, y);
+  return gather (PLANE, quad * 4, y);
+}
 
-  LOADED samples[LANES];
-  UNROLL_ON_GPU
-  for (int i = 0; i < LANES; i++)
-    samples[i] = load_sample (PLANE, border_sample (plane, quad * 4 + i), y);
-  return join_samples (samples);
+/* As fetch_coded(), for a vector that starts at the first @sample of any
+ * pixel. */
+INLINE Fetched
+fetch_samples (PLANE_PARAMETERS, int sample, int y, bool whole)
+{
+  if (plane.channels == 4)
+    return fetch_coded (PLANE, sample >> 2, y, whole);
+#if LANES > 4 && !SAMPLE_IMAGE
+  /* A CPU loads vectors from any address. */
+  if (whole) {
+    plane.from += sample * sizeof (LOADED) << (SOURCE_PACKING == ALTERNATE);
+    return fetch_coded (plane, 0, y, true);
+  }
+#endif
+  return gather (PLANE, sample, border_row (plane, y));
 }
 
 INLINE IntLanes
@@ -324,14 +358,31 @@ samples_from (int quad)
 #endif
 }
 
-/* Decodes the vector that fetch_coded() returned for @quad and @y into the form
- * in which a window holds it. When colours are weighted by alpha, a black
- * border takes the alpha of the edge. So it darkens an opaque frame, and adds
- * nothing to a transparent one. */
+/* Applies a black border to the @values that were fetched for @sample and @y.
+ * When colours are weighted by alpha, that border takes the alpha of the edge.
+ * So it darkens an opaque frame, and adds nothing to a transparent one. */
 INLINE Lanes
-values_of (Plane plane, Fetched fetched, int quad, int y)
+with_border (Plane plane, Lanes values, int sample, int y)
 {
-  Lanes values = decode (fetched);
+#if BORDER == BLACK
+  const uint count = (uint) y < plane.size.y ? plane.size.x : 0;
+  Lanes black = lanes_of (plane.coefficients->black);
+
+#if WEIGHTS_BY_ALPHA
+  black = join_alpha (black, values);
+#endif
+  values = choose (AS (VECTOR (uint), sample + samples_from (0)) < count,
+      values, black);
+#endif
+  return values;
+}
+
+/* Decodes the vector that was fetched for @sample and @y into the form in which
+ * a window holds it. */
+INLINE Lanes
+values_from (Plane plane, Fetched fetched, int sample, int y)
+{
+  const Lanes values = decode (fetched);
 
 #if CPU_FAMILY
   if (plane.is_opaque)
@@ -345,18 +396,15 @@ values_of (Plane plane, Fetched fetched, int quad, int y)
   return join_alpha (fma (codes_plus_2_to_the_23 (fetched), weights,
                          -0x1p23f * weights),
       weights);
-#elif BORDER == BLACK
-  const uint count = (uint) y < plane.size.y ? plane.size.x : 0;
-  Lanes black = lanes_of (plane.coefficients->black);
+#else
+  const Lanes bordered = with_border (plane, values, sample, y);
 
-#if WEIGHTS_BY_ALPHA
-  black = join_alpha (black, values);
+  return to_window (bordered);
 #endif
-  values =
-      choose (AS (VECTOR (uint), samples_from (quad)) < count, values, black);
-#endif
-  return to_window (values);
 }
+
+#define values_of(plane, fetched, quad, y) \
+  values_from (plane, fetched, (quad) *4, y)
 
 #if MATTE && CPU_FAMILY
 INLINE Lanes weighted_by_matte (Plane plane, Lanes samples, int quad, int y,

@@ -27,7 +27,10 @@ typedef struct
   Lanes own;
 } Window;
 
-INLINE Lanes filter_window (Window window, Plane plane);
+/* What tap() returns. */
+typedef Lanes Taps;
+
+INLINE Taps filter_window (Window window, Plane plane);
 
 /* Returns the vector @x pixels right of the centre and @y rows below it. */
 INLINE Lanes

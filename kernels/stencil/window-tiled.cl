@@ -18,10 +18,23 @@ typedef struct
   int channels;
 } Window;
 
-INLINE Lanes filter_window (Window window, Plane plane);
+/* OpenCL's 16 lanes of bytes fill only part of a CPU's register. So a median,
+ * whose ITEM_WIDTH is more than a vector, uses Clang's wider vectors. */
+#if LANES > 4 && ITEM_WIDTH > QUADS_PER_VECTOR && defined(__clang__)
+#define VECTORS_AT_ONCE (ITEM_WIDTH / QUADS_PER_VECTOR)
+typedef VALUE Taps
+    __attribute__ ((ext_vector_type (ITEM_WIDTH * 4), aligned (1)));
+#define lesser(a, b) ((a) < (b) ? (a) : (b))
+#define greater(a, b) ((a) > (b) ? (a) : (b))
+#else
+#define VECTORS_AT_ONCE 1
+typedef Lanes Taps;
+#endif
+
+INLINE Taps filter_window (Window window, Plane plane);
 
 /* Returns the vector @x pixels right of the centre and @y rows below it. */
-INLINE Lanes
+INLINE Taps
 tap (Window window, int x, int y)
 {
   TILE_SPACE const VALUE *row = window.centre + y * window.pitch;
@@ -32,6 +45,8 @@ tap (Window window, int x, int y)
    * quarter of the local memory banks. */
   return straddling (LOAD_LANES (TILE_SPACE, row + (by & ~3)),
       LOAD_LANES (TILE_SPACE, row + ((by + 3) & ~3)), by & 3);
+#elif VECTORS_AT_ONCE > 1
+  return *(TILE_SPACE const Taps *) (row + by);
 #else
   return LOAD_LANES (TILE_SPACE, row + by);
 #endif
@@ -64,6 +79,26 @@ fill_tile (PLANE_PARAMETERS, int quad, int y, uint vectors, uint rows,
 }
 
 INLINE void
+finish_window (Window window, Plane plane, Coded results[VECTORS_AT_ONCE])
+{
+#if VECTORS_AT_ONCE > 1
+  const union
+  {
+    Taps all;
+    Lanes vectors[VECTORS_AT_ONCE];
+  } filtered = { filter_window (window, plane) };
+
+  UNROLL
+  for (int i = 0; i < VECTORS_AT_ONCE; i++)
+    results[i] = finish (plane, filtered.vectors[i],
+        LOAD_LANES (TILE_SPACE, window.centre + i * LANES));
+#else
+  results[0] = finish (plane, from_window (filter_window (window, plane)),
+      from_window (tap (window, 0, 0)));
+#endif
+}
+
+INLINE void
 filter_tile (PLANE_PARAMETERS, Tile tile)
 {
   const int2 halo = (int2) (halo_quads (plane), plane.taps_y / 2);
@@ -86,8 +121,8 @@ filter_tile (PLANE_PARAMETERS, Tile tile)
   for (int y = ITEM / ITEMS_ACROSS * ITEM_HEIGHT; y < height;
        y += ITEMS_DOWN * ITEM_HEIGHT) {
     for (int x = ITEM % ITEMS_ACROSS * QUADS_PER_VECTOR; x < width;
-         x += ITEMS_ACROSS * QUADS_PER_VECTOR) {
-      Coded results[ITEM_HEIGHT];
+         x += ITEMS_ACROSS * QUADS_PER_VECTOR * VECTORS_AT_ONCE) {
+      Coded results[ITEM_HEIGHT][VECTORS_AT_ONCE];
 
       UNROLL
       for (int i = 0; i < ITEM_HEIGHT; i++) {
@@ -95,12 +130,13 @@ filter_tile (PLANE_PARAMETERS, Tile tile)
               (x + halo.x) * 4,
           pitch, plane.channels };
 
-        results[i] = finish (plane, from_window (filter_window (window, plane)),
-            from_window (tap (window, 0, 0)));
+        finish_window (window, plane, results[i]);
       }
       UNROLL
-      for (int i = 0; i < ITEM_HEIGHT; i++)
-        store (plane, tile.left + x, tile.top + y + i, results[i]);
+      for (int i = 0; i < ITEM_HEIGHT * VECTORS_AT_ONCE; i++)
+        store (plane, tile.left + x + i % VECTORS_AT_ONCE * QUADS_PER_VECTOR,
+            tile.top + y + i / VECTORS_AT_ONCE,
+            results[i / VECTORS_AT_ONCE][i % VECTORS_AT_ONCE]);
     }
   }
 }

@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 KERNELS = Path(__file__).parents[2] / "kernels"
-PTX = {"matmul-mma.cl", "matmul-tensor.cl", "matmul-warpgroups.cl"}
+PTX = {"convolve-mma.cl", "matmul-mma.cl", "matmul-tensor.cl",
+       "matmul-warpgroups.cl"}
 DRIVER = os.environ.get("OCLGRIND_ICD",
                         "/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 SIZES = (1024, 16384, 49152) if "LONG_TESTS" in os.environ else (16384,)

@@ -32,6 +32,7 @@ QUICK = {
     "median radius=2 GRAY8", "open radius=2 GRAY8", "bilateral radius=1 RGBA",
     "sobel GRAY8", "roberts GRAY8", "laplacian GRAY8",
     "convolve mask 5x5 GRAY8", "dilate mask 3x3 GRAY8", "box radius=40 RGBA",
+    "convolve mask 9x9 RGBA", "median radius=4 RGBA", "gaussian sigma=40 RGBA",
     "sobel sampling=image RGBA", "kernel xBGR",
     "pixelate regions=100,100,300,200 region-shape=ellipse RGBA",
     "gaussian sigma=10 matte NV12", "sobel matte RGBA",
@@ -123,6 +124,8 @@ def filters():
     for settings, name in product((
             "gaussian sigma=2", "gaussian sigma=10", "box radius=40",
             "dilate radius=5", "median radius=4", "bilateral radius=6",
+            "gaussian sigma=40", "median radius=15",
+            "convolve mask=" + ";".join([",".join("123456789")] * 9),
             "pixelate", "gaussian sampling=image", "sobel sampling=image",
             "pixelate regions=100,100,300,200 region-shape=ellipse",
             "open radius=13 regions=100,100,300,200",

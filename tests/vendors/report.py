@@ -18,7 +18,8 @@ from jobs import QUICK, Job, all_jobs
 
 KERNELS = Path(__file__).parents[2] / "kernels"
 # NVIDIA's, and those of the cpu family.
-NOT_FOR_THESE = {"matmul-mma.cl", "matmul-tensor.cl", "matmul-warpgroups.cl",
+NOT_FOR_THESE = {"convolve-mma.cl", "lines-direct.cl", "lines-running.cl",
+                 "matmul-mma.cl", "matmul-tensor.cl", "matmul-warpgroups.cl",
                  "matmul-panels.cl", "separable-lines.cl",
                  "transpose-blocks.cl", "transpose-rows.cl",
                  "convert-strips.cl"}

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gst/elements/base/gstclmatrixproperty.h"
-#include "gstclfilters.h"
+#include "filters/gstclfilters.h"
 #include "gstclmatteinput.h"
 #include "gstclregionselector.h"
 

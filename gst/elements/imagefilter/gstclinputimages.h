@@ -4,7 +4,7 @@
 #pragma once
 
 #include "gst/cl/jobs/gstclop.h"
-#include "gstclsamplelayout.h"
+#include "filters/gstclsamplelayout.h"
 
 typedef struct _GstCLInputImages GstCLInputImages;
 

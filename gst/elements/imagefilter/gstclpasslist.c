@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclpasslist.h"
 
-/* Larger windows gain little from being unrolled, and compile slowly. */
-#define MAX_FIXED_TAPS 25
-#define MAX_TAPS_IN_REGISTERS 5
-/* With fewer taps, a field of 4:2:0 chroma would have fewer than nine, and no
- * longer span a whole chunk. */
-#define MIN_TAPS_IN_CHUNKS 27
+#include "filters/gstclmaskdigits.h"
+#include "filters/gstclmoments.h"
+
 /* Between its two passes, a mean of 8-bit samples keeps eight more bits. */
 #define INTERMEDIATE_SCALE 256
 
@@ -17,10 +14,8 @@ typedef struct
   const GstCLSelection *selection;
   gboolean sample_image;
   GstCLFilterCode code;
-  /* These three are the same for all passes that filter. */
-  GstCLStencilKind kind;
-  gboolean is_separable;
-  gboolean fixed;
+  /* The same for all passes that filter. */
+  GstCLAlgorithm algorithm;
   GstCLPlaneFilter filters[GST_CL_MAX_SAMPLE_PLANES];
   /* The planes before this one are filtered, and the others are idle. */
   guint first_idle;
@@ -88,45 +83,23 @@ add_pass (PassList *self, GstCLStencilPass pass)
   }
 }
 
-/* Chooses the algorithm, and whether the window's size is compiled into it. */
 static void
-choose_kernel (PassList *self, GstCLKernelFamily family, gboolean sweeping)
+choose_algorithm (PassList *self, const GstCLAlgorithmOptions *options)
 {
-  const GstCLFilterKind filter = self->code.kind;
-  /* Luma has the largest window. */
-  const guint taps = MAX (self->filters[0].taps[0], self->filters[0].taps[1]);
+  const GstCLFilterWork work = { self->sample_layout, &self->code,
+    self->filters, self->first_idle, self->is_matted_blur };
 
-  self->is_separable = filter == GST_CL_FILTER_KIND_WEIGHTED ||
-      filter == GST_CL_FILTER_KIND_UNWEIGHTED;
-  if (self->is_matted_blur) {
-    self->kind = GST_CL_STENCIL_SEPARABLE;
-    return;
-  }
-  if (self->is_separable)
-    self->fixed = !sweeping && taps <= MAX_FIXED_TAPS;
-  else if (filter == GST_CL_FILTER_KIND_WINDOW)
-    /* Small windows are few, and gain the most from being compiled in. */
-    self->fixed = !sweeping || taps <= 7;
+  self->algorithm = gst_cl_algorithm_choose (&work, options);
 
-  /* Small windows slide in registers. When a quad is one pixel, or a texel
-   * takes four registers, the halo of a 5-tap sum costs at least as much as
-   * using local memory. */
-  const gboolean halo_is_costly = self->is_separable &&
-      (self->sample_image ||
-          (self->sample_layout->planes[0].channels == 4 && !self->code.ranks));
-  const gboolean suits_registers = family == GST_CL_FAMILY_GPU && self->fixed &&
-      taps <= (halo_is_costly ? 3 : MAX_TAPS_IN_REGISTERS);
-
-  if (filter == GST_CL_FILTER_KIND_BLOCKS)
-    self->kind = GST_CL_STENCIL_BLOCKS;
-  else if (filter == GST_CL_FILTER_KIND_UNWEIGHTED &&
-      taps >= MIN_TAPS_IN_CHUNKS)
-    self->kind = GST_CL_STENCIL_CHUNKS;
-  else if (suits_registers)
-    self->kind = GST_CL_STENCIL_SLIDING;
-  else
-    self->kind =
-        self->is_separable ? GST_CL_STENCIL_SEPARABLE : GST_CL_STENCIL_WINDOW;
+  const GstCLStencilKind kind = self->algorithm.kind;
+  if (kind == GST_CL_STENCIL_COLUMNS && self->code.columns_source != NULL)
+    self->code.sources[0] = self->code.columns_source;
+  /* These algorithms are the whole filter. */
+  if (kind == GST_CL_STENCIL_BIT_PLANES || kind == GST_CL_STENCIL_TENSOR_CORES)
+    self->code.sources[0] = NULL;
+  for (guint i = 0; kind == GST_CL_STENCIL_TENSOR_CORES && i < self->first_idle;
+       i++)
+    gst_cl_mask_turn_into_digits (&self->filters[i]);
 }
 
 static gboolean
@@ -134,7 +107,7 @@ has_transparent_border (const PassList *self)
 {
   return self->settings->border == GST_CL_BORDER_BLACK &&
       self->settings->components == GST_CL_COMPONENTS_ALL &&
-      self->alpha_mask != 0 && self->kind != GST_CL_STENCIL_BLOCKS;
+      self->alpha_mask != 0 && self->algorithm.kind != GST_CL_STENCIL_BLOCKS;
 }
 
 /* @later is the number of filters that follow this one. */
@@ -145,14 +118,16 @@ new_filter_pass (const PassList *self, const gchar *source, guint later,
   const GstCLBorder border = self->settings->border;
   GstCLStencilPass pass = new_pass (self, from, to, 0, end);
 
-  pass.kind = self->kind;
+  pass.kind = self->algorithm.kind;
   pass.sources[0] = source;
   pass.sources[1] = self->code.shape_source;
   pass.is_shaped = self->code.is_shaped;
   pass.uses_alpha = self->alpha_mask != 0;
-  pass.is_separable = self->is_separable;
+  pass.is_separable = self->algorithm.is_separable;
   pass.ranks = self->code.ranks;
-  pass.fixed = self->fixed;
+  pass.fixed = self->algorithm.fixed;
+  pass.nodes = self->algorithm.nodes;
+  pass.compares = self->code.averages && !pass.is_separable;
   pass.uses_matte = self->is_matted_blur;
   pass.fades_alpha = self->is_matted_blur && has_transparent_border (self);
   if (pass.kind != GST_CL_STENCIL_BLOCKS)
@@ -168,7 +143,8 @@ new_filter_pass (const PassList *self, const gchar *source, guint later,
   return pass;
 }
 
-/* Reduces a chunked pass to one axis, which runs down its source's columns. */
+/* Reduces a transposing pass to one axis, which runs down its source's columns.
+ */
 static void
 keep_one_axis (const PassList *self, GstCLStencilPass *pass)
 {
@@ -195,7 +171,15 @@ keep_one_axis (const PassList *self, GstCLStencilPass *pass)
 
       coefficients[GST_CL_COEFFICIENT_BLACK + lane] *= is_second ? scale : 1;
       coefficients[GST_CL_COEFFICIENT_GAIN + lane] =
-          (is_second ? 1 / scale : scale) / (gfloat) filter->taps[1];
+          (is_second ? 1 / scale : scale) /
+          (gfloat) (pass->nodes != 0 ? 1 : filter->taps[1]);
+    }
+    if (pass->nodes != 0) {
+      const GstCLMomentWindow window = { filter->sigma[!is_second],
+        filter->taps[1], pass->nodes };
+
+      g_array_set_size (filter->coefficients, GST_CL_COEFFICIENT_WEIGHTS);
+      gst_cl_moments_append_tables (&window, filter->coefficients);
     }
   }
 }
@@ -204,7 +188,7 @@ static void
 add_filter (PassList *self, const gchar *source, guint later,
     GstCLPassBuffer from, GstCLPassBuffer to, guint end)
 {
-  if (self->kind != GST_CL_STENCIL_CHUNKS) {
+  if (!gst_cl_algorithm_transposes (&self->algorithm)) {
     add_pass (self, new_filter_pass (self, source, later, from, to, end));
     return;
   }
@@ -252,7 +236,8 @@ copy_alpha (PassList *self, GstCLPassBuffer from)
 
 /* A filter has one alpha lane, which holds the colours' weight. In two cases
  * the output's alpha differs from that, and needs extra passes: when a black
- * border must fade it, and when it must be kept through both chunked passes. */
+ * border must fade it, and when it must be kept through two transposing passes.
+ */
 static void
 add_alpha (PassList *self)
 {
@@ -262,7 +247,7 @@ add_alpha (PassList *self)
     add_filter (self, self->code.sources[0], 0, GST_CL_PASS_BUFFER_INPUT,
         GST_CL_PASS_BUFFER_BETWEEN, 1);
     copy_alpha (self, GST_CL_PASS_BUFFER_BETWEEN);
-  } else if (self->kind == GST_CL_STENCIL_CHUNKS &&
+  } else if (gst_cl_algorithm_transposes (&self->algorithm) &&
       (self->filters[0].keep & self->alpha_mask) != 0) {
     copy_alpha (self, GST_CL_PASS_BUFFER_INPUT);
   }
@@ -288,8 +273,8 @@ add_filters (PassList *self)
 
   /* Idle planes share the filter's launch if its tiles suit them. */
   const guint end = self->sample_image || self->is_matted_blur ||
-          self->kind == GST_CL_STENCIL_CHUNKS ||
-          self->kind == GST_CL_STENCIL_BLOCKS
+          gst_cl_algorithm_transposes (&self->algorithm) ||
+          self->algorithm.kind == GST_CL_STENCIL_BLOCKS
       ? self->first_idle
       : self->sample_layout->n_planes;
   add_filter (self, sources[0], 0, GST_CL_PASS_BUFFER_INPUT,
@@ -368,7 +353,7 @@ add_restore (PassList *self)
 GArray *
 gst_cl_pass_list_new (const GstCLSampleLayout *sample_layout,
     const GstCLFilterSettings *settings, const GstCLSelection *selection,
-    GstCLKernelFamily family, gboolean sweeping)
+    const GstCLAlgorithmOptions *options)
 {
   const guint n_planes = sample_layout->n_planes;
   const gint alpha_lane = gst_cl_sample_layout_alpha_lane (sample_layout);
@@ -378,8 +363,7 @@ gst_cl_pass_list_new (const GstCLSampleLayout *sample_layout,
     .sample_layout = sample_layout,
     .settings = settings,
     .selection = selection,
-    /* Buffers were faster on every device measured, so auto uses them. */
-    .sample_image = settings->sampling == GST_CL_SAMPLING_IMAGE,
+    .sample_image = options->sample_image,
     .code = gst_cl_filter_get_code (settings),
     .passes = g_array_new (FALSE, FALSE, sizeof (GstCLStencilPass)),
   };
@@ -393,7 +377,7 @@ gst_cl_pass_list_new (const GstCLSampleLayout *sample_layout,
     gst_cl_plane_filter_init (&self.filters[i], settings, sample_layout, i);
     self.first_idle += !gst_cl_plane_filter_is_idle (&self.filters[i]);
   }
-  choose_kernel (&self, family, sweeping);
+  choose_algorithm (&self, options);
 
   const guint done = add_filters (&self);
   if (done < n_planes) {

@@ -3,11 +3,11 @@
  * writes. Makes no OpenCL calls. */
 #pragma once
 
+#include "gstclalgorithm.h"
 #include "gstclstencilpass.h"
 
 /* Returns an array of GstCLStencilPass, not yet built, in the order in which
- * they run. With @sweeping, the window's size is being animated, and so should
- * not be compiled in. */
+ * they run. */
 GArray *gst_cl_pass_list_new (const GstCLSampleLayout *sample_layout,
     const GstCLFilterSettings *settings, const GstCLSelection *selection,
-    GstCLKernelFamily family, gboolean sweeping);
+    const GstCLAlgorithmOptions *options);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "gst/elements/base/meta/gstclroi.h"
-#include "gstclsamplelayout.h"
+#include "filters/gstclsamplelayout.h"
 
 typedef enum
 {

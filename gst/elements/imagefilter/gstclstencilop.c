@@ -5,6 +5,8 @@
 #include "gstclinputimages.h"
 #include "gstclpasslist.h"
 
+#define GST_CAT_DEFAULT gst_cl_get_job_debug ()
+
 /* For tiles in global memory: enough of them to fill a large GPU. */
 #define SPILL_BUDGET ((guint64) 64 << 20)
 /* Kernels count samples and rows in an int, halo and tile included. */
@@ -18,7 +20,7 @@ typedef struct
   GstCLFilter filter;
   gboolean has_blocks;
   guint taps_across;
-  gboolean sweeping;
+  GstCLAlgorithmOptions options;
 
   /* An array of GstCLStencilPass. */
   GArray *passes;
@@ -298,7 +300,7 @@ cut_into_bands (StencilOp *self, const GstCLFilterSettings *settings,
   GstCLLayout *band = &self->op.input.layout;
   const GstCLLimits *limits = &plan_params->context->device.limits;
   g_autoptr (GArray) passes = gst_cl_pass_list_new (&self->frame, settings,
-      &self->selection, limits->family, self->sweeping);
+      &self->selection, &self->options);
   GstVideoInfo info;
 
   axes[0] = (GstCLBandAxis){ .size = band->width, .source = 0 };
@@ -347,20 +349,32 @@ notice_sweep (StencilOp *self, const GstCLFilterSettings *settings,
 
   gst_cl_plane_filter_init (&luma, settings, &self->frame, 0);
   self->taps_across = luma.taps[0];
-  self->sweeping = previous->taps_across != 0 &&
+  self->options.sweeping = previous->taps_across != 0 &&
       previous->filter == self->filter &&
-      (previous->sweeping || previous->taps_across != self->taps_across);
+      (previous->options.sweeping ||
+          previous->taps_across != self->taps_across);
 }
 
-GstCLOp *
-gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
-    const GstCLLayout *layout, GstVideoColorRange range, gboolean fields,
-    const GstCLFilterSettings *settings, const GstCLSelection *selection,
-    const GstCLOp *previous, GError **error)
+/* The arguments of gst_cl_stencil_op_new(). */
+typedef struct
 {
-  static const StencilOp none;
-  const StencilOp *old =
-      previous != NULL ? (const StencilOp *) previous : &none;
+  const GstCLPlanParams *plan_params;
+  const GstCLLayout *layout;
+  GstVideoColorRange range;
+  gboolean fields;
+  const GstCLFilterSettings *settings;
+  const GstCLSelection *selection;
+  const StencilOp *previous;
+} Request;
+
+static GstCLOp *
+new_op (const Request *request, GstCLAlgorithmOptions options, GError **error)
+{
+  const GstCLPlanParams *plan_params = request->plan_params;
+  const GstCLLayout *layout = request->layout;
+  const GstCLFilterSettings *settings = request->settings;
+  const GstCLSelection *selection = request->selection;
+  const StencilOp *old = request->previous;
   StencilOp *self = g_new0 (StencilOp, 1);
   g_autoptr (GstCLOp) op = &self->op;
 
@@ -380,16 +394,19 @@ gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
   self->selection = *selection;
   if (selection->areas != NULL)
     g_array_ref (selection->areas);
-  gst_cl_sample_layout_init (&self->frame, layout, range, fields);
+  gst_cl_sample_layout_init (&self->frame, layout, request->range,
+      request->fields);
+  self->options = options;
   notice_sweep (self, settings, old);
   if (!check_sides (layout, error) ||
       !cut_into_bands (self, settings, plan_params, error))
     return NULL;
 
-  gst_cl_sample_layout_init (&self->band, &op->input.layout, range, fields);
-  self->passes = gst_cl_pass_list_new (&self->band, settings, selection,
-      plan_params->context->device.limits.family, self->sweeping);
-  if (settings->sampling == GST_CL_SAMPLING_IMAGE) {
+  gst_cl_sample_layout_init (&self->band, &op->input.layout, request->range,
+      request->fields);
+  self->passes =
+      gst_cl_pass_list_new (&self->band, settings, selection, &self->options);
+  if (self->options.sample_image) {
     self->images = gst_cl_input_images_new (op, plan_params, &self->band,
         old->images, error);
     if (self->images == NULL)
@@ -409,6 +426,36 @@ gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
       return NULL;
   }
   return g_steal_pointer (&op);
+}
+
+GstCLOp *
+gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
+    const GstCLLayout *layout, GstVideoColorRange range, gboolean fields,
+    const GstCLFilterSettings *settings, const GstCLSelection *selection,
+    const GstCLOp *previous, GError **error)
+{
+  static const StencilOp none;
+  const Request request = { plan_params, layout, range, fields, settings,
+    selection, previous != NULL ? (const StencilOp *) previous : &none };
+  const GstCLAlgorithmOptions portable = {
+    .limits = &plan_params->context->device.limits,
+    .tile_size = plan_params->constraints.tile_size,
+    .sample_image = settings->sampling == GST_CL_SAMPLING_IMAGE,
+  };
+  GstCLAlgorithmOptions fastest = portable;
+  GstCLSampleLayout frame;
+
+  gst_cl_sample_layout_init (&frame, layout, range, fields);
+  if (gst_cl_algorithm_options_speed_up (&fastest, &frame, settings,
+          gst_cl_selection_is_confined (selection))) {
+    g_autoptr (GError) failure = NULL;
+    GstCLOp *op = new_op (&request, fastest, &failure);
+
+    if (op != NULL)
+      return op;
+    GST_INFO ("using the portable kernels instead: %s", failure->message);
+  }
+  return new_op (&request, portable, error);
 }
 
 GstCLMatte *

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "gst/cl/jobs/gstclop.h"
-#include "gstclfilters.h"
+#include "filters/gstclfilters.h"
 #include "gstclmatte.h"
 
 /* @layout is video with the colour @range, or float32 matrices. With @fields,

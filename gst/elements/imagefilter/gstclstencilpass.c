@@ -114,14 +114,14 @@ build_options (const GstCLStencilPass *pass, guint ptx)
       "-DPLANES=%u -DCOPIES=%d -DCONFINED=%d -DINVERT_REGIONS=%d "
       "-DRANKS=%d -DPTX=%u -DFIXED_WINDOW=%d -DBORDER=%d -DFOLDS=%d "
       "-DSAMPLE_IMAGE=%d -DSOURCE_ALIGNED=%d -DIS_SEPARABLE=%d -DSHAPED=%d "
-      "-DALPHA_PLACE=%d -DMATTE=%d -DFADES_ALPHA=%d",
+      "-DALPHA_PLACE=%d -DMATTE=%d -DFADES_ALPHA=%d -DNODES=%u",
       n_planes, copies, confined, pass->restores && pass->invert_regions,
       pass->ranks, ptx, pass->fixed, pass->border, exceeds_plane (pass),
       pass->from.is_image, pass->from.aligned, pass->is_separable,
       pass->is_shaped,
       pass->uses_alpha ? gst_cl_sample_layout_alpha_lane (pass->sample_layout)
                        : -1,
-      pass->uses_matte, pass->fades_alpha);
+      pass->uses_matte, pass->fades_alpha, pass->nodes);
   add_format_options (options, "SOURCE", &pass->from);
   add_format_options (options, "TARGET", &pass->to);
   return g_string_free (options, FALSE);
@@ -138,7 +138,11 @@ get_shape (const GstCLStencilPass *pass)
     .height = geometry.size[1],
     .channels = geometry.channels,
     .sample_size = gst_cl_sample_format_sample_size (&pass->from.format),
+    .bits = pass->from.format.bits,
+    .nodes = pass->nodes,
     .fixed = pass->fixed,
+    .is_shaped = pass->is_shaped,
+    .compares = pass->compares,
     .is_separable = pass->is_separable,
     .ranks = pass->ranks,
     .premultiplies = pass->uses_alpha,
@@ -205,7 +209,8 @@ gst_cl_stencil_pass_build (GstCLStencilPass *pass, GstCLOp *op,
       : gst_cl_constant_buffer_new (plan_params->context);
 
   pass->kernel = new_kernel (pass, op, plan_params, ptx, &failure);
-  if (gst_cl_may_be_ptx_failure (&plan_params->context->device.limits, failure))
+  if (pass->kind != GST_CL_STENCIL_TENSOR_CORES &&
+      gst_cl_may_be_ptx_failure (&plan_params->context->device.limits, failure))
     pass->kernel = new_kernel (pass, op, plan_params, 0, error);
   else if (failure != NULL)
     g_propagate_error (error, g_steal_pointer (&failure));
@@ -348,9 +353,11 @@ group_cost (const GstCLStencilPass *pass, const GstCLPassRun *run)
   const guint *taps = pass->filters[pass->first_plane].taps;
   guint64 cost = (guint64) (taps[0] + taps[1]) * (pass->uses_matte ? 2 : 1);
 
-  if (pass->kind == GST_CL_STENCIL_WINDOW)
-    cost = (guint64) taps[0] * taps[1] *
-        (pass->ranks ? pass->from.format.bits : 4);
+  if (pass->kind == GST_CL_STENCIL_WINDOW ||
+      pass->kind == GST_CL_STENCIL_COLUMNS)
+    cost = (guint64) taps[0] * taps[1] * 4;
+  if (pass->kind == GST_CL_STENCIL_BIT_PLANES)
+    cost *= pass->from.format.bits;
   for (guint i = 0; pass->kind == GST_CL_STENCIL_BLOCKS && i < run->n_needed;
        i++) {
     const guint64 side = run->regions[run->first_needed + i].block_size;

@@ -5,7 +5,7 @@
 
 #include "gst/cl/jobs/gstclop.h"
 #include "gst/cl/memory/gstclconstantbuffer.h"
-#include "gstclfilters.h"
+#include "filters/gstclfilters.h"
 #include "gstclregions.h"
 #include "gstclstenciltiling.h"
 
@@ -55,6 +55,10 @@ typedef struct
   gboolean fades_alpha;
   /* The window's size is compiled in. */
   gboolean fixed;
+  /* The moments of a chunk, or 0 for other kinds of pass. */
+  guint nodes;
+  /* The filter compares each tap with the window's centre. */
+  gboolean compares;
   GstCLBorder border;
   /* The pass covers the whole planes, and copies the input outside the regions,
    * or inside them with @invert_regions. */

@@ -2,9 +2,13 @@
 #include "gstclstenciltiling.h"
 
 #include "gstclsources.h"
+#include "filters/gstclmaskdigits.h"
+#include "filters/gstclmoments.h"
 
 #define CHUNK_ROWS 8
 #define MAX_UNROLLED_ROWS 7
+/* In quads. With a wider halo, the wide tiles in global memory are faster. */
+#define MAX_HALO_IN_LOCAL_MEMORY 90
 
 static guint
 halo_quads (const GstCLStencilShape *shape)
@@ -27,23 +31,31 @@ quad_size (const GstCLStencilShape *shape, const GstCLTileCandidate *candidate)
   return 4 * MAX (shape->sample_size, is_cpu (candidate) ? 1 : 2);
 }
 
-/* Reserves local or spill memory for a tile of @quads, which would be
- * @bare_quads without its halo. */
+/* Reserves local or spill memory for a tile of @bytes, which would be
+ * @bare_bytes without its halo. */
+static void
+reserve_bytes (const GstCLTileCandidate *candidate, guint64 bytes,
+    guint64 bare_bytes, GstCLPlan *plan)
+{
+  bytes = gst_cl_round_up (bytes, 4 * sizeof (gfloat));
+  if (candidate->use_local) {
+    plan->local_is_argument = TRUE;
+    plan->local_memory = bytes;
+    plan->halo_memory = bytes - bare_bytes;
+  } else {
+    plan->spill_memory = bytes;
+  }
+}
+
+/* The same for a tile of values, which is counted in quads. */
 static void
 reserve_tile_memory (const GstCLStencilShape *shape,
     const GstCLTileCandidate *candidate, guint64 quads, guint64 bare_quads,
     GstCLPlan *plan)
 {
   const guint size = quad_size (shape, candidate) * (shape->has_matte ? 2 : 1);
-  const guint64 bytes = gst_cl_round_up (quads * size, 4 * sizeof (gfloat));
 
-  if (candidate->use_local) {
-    plan->local_is_argument = TRUE;
-    plan->local_memory = bytes;
-    plan->halo_memory = bytes - bare_quads * size;
-  } else {
-    plan->spill_memory = bytes;
-  }
+  reserve_bytes (candidate, quads * size, bare_quads * size, plan);
 }
 
 static void
@@ -145,6 +157,7 @@ describe_separable (const GstCLStencilShape *shape,
 
   plan->kernel = "separable_lines";
   plan->source = gst_cl_source_separable_lines;
+  plan->prelude = gst_cl_source_lines_direct;
   /* Whole rows stream best, but every tile that touches a region is filtered,
    * so regions need narrower tiles. */
   if (!candidate->forced && (shape->has_regions || lines == 16))
@@ -158,12 +171,36 @@ describe_separable (const GstCLStencilShape *shape,
       (guint64) plan->tile_width * plan->item_height, plan);
 }
 
+/* The memory is laid out as in lines-running.cl. */
+static void
+describe_running_sums (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
+{
+  plan->kernel = "separable_lines";
+  plan->source = gst_cl_source_separable_lines;
+  plan->prelude = gst_cl_source_lines_running;
+  /* Each tile starts by summing a whole window, so tiles are as tall as keeps
+   * the cores busy. */
+  prefer_height (candidate, candidate->limits->compute_units <= 8 ? 256 : 64,
+      plan);
+  if (!candidate->forced && shape->has_regions)
+    plan->tile_width = MIN (candidate->size, 256);
+  plan->item_width = MIN (plan->tile_width, 16);
+  plan->item_height = MIN (plan->tile_height, 2);
+
+  const guint64 lines = (guint64) 2 * (plan->item_height + 2);
+  reserve_tile_memory (shape, candidate,
+      (plan->tile_width + 2 * halo_quads (shape) + 4) * lines,
+      plan->tile_width * lines, plan);
+}
+
 static void
 describe_chunks (const GstCLStencilShape *shape,
     const GstCLTileCandidate *candidate, GstCLPlan *plan)
 {
   plan->kernel = "separable_chunks";
   plan->source = gst_cl_source_separable_chunks;
+  plan->prelude = gst_cl_source_separable_turning;
   prefer_height (candidate, 256, plan);
   use_vectors (candidate, plan);
   plan->item_height = MIN (plan->tile_height, CHUNK_ROWS);
@@ -173,6 +210,89 @@ describe_chunks (const GstCLStencilShape *shape,
   reserve_tile_memory (shape, candidate,
       (chunks + shape->rows / plan->item_height) * plan->tile_width,
       chunks * plan->tile_width, plan);
+}
+
+static void
+describe_moments (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
+{
+  plan->kernel = "separable_moments";
+  plan->source = gst_cl_source_separable_moments;
+  plan->prelude = gst_cl_source_separable_turning;
+  prefer_height (candidate, 512, plan);
+  use_vectors (candidate, plan);
+  plan->item_height = MIN (plan->tile_height, GST_CL_MOMENT_CHUNK);
+  set_group_size (candidate, plan->item_height * 2, plan);
+
+  const guint64 chunks = plan->tile_height / plan->item_height;
+  const guint64 quads = (guint64) plan->tile_width * shape->nodes;
+  reserve_tile_memory (shape, candidate,
+      (chunks + shape->rows / plan->item_height) * quads, chunks * quads, plan);
+}
+
+static void
+describe_columns (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
+{
+  /* An output takes a vector of the ring buffer and one for its sum. Comparing
+   * with the centre needs two more, and sums of 16 bits have two levels. */
+  const gboolean needs_more = shape->compares || shape->sample_size > 1;
+  guint rows = is_cpu (candidate) ? 8 : 16;
+
+  rows /= needs_more ? 2 : 1;
+  rows /= shape->compares ? 2 : 1;
+  if (!is_cpu (candidate) && gst_cl_has_few_registers (candidate->limits))
+    rows /= 2;
+
+  plan->kernel = "window_columns";
+  plan->source = gst_cl_source_window_columns;
+  prefer_height (candidate, rows * 4, plan);
+  use_vectors (candidate, plan);
+  plan->item_height = MIN (plan->tile_height, rows);
+  set_group_size (candidate, plan->item_height, plan);
+}
+
+/* The numbers are those of convolve-mma.cl. */
+static void
+describe_tensor_cores (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
+{
+  plan->kernel = "convolve_mma";
+  plan->source = gst_cl_source_convolve_mma;
+  plan->tile_height = 32;
+  plan->item_width = 4;
+  plan->item_height = 2;
+  plan->group_size = plan->tile_width * plan->tile_height / 8;
+
+  const guint64 pitch =
+      GST_ROUND_UP_8 (plan->tile_width + 2 * halo_quads (shape) + 6);
+  const guint rows = plan->tile_height - GST_CL_MMA_OUTPUT_ROWS +
+      GST_CL_MMA_INPUT_ROWS * gst_cl_mask_count_blocks (shape->rows);
+  reserve_bytes (candidate, 4 * pitch * rows,
+      (guint64) 4 * plan->tile_width * plan->tile_height, plan);
+}
+
+/* The numbers are those of median-planes.cl. */
+static void
+describe_bit_planes (const GstCLStencilShape *shape,
+    const GstCLTileCandidate *candidate, GstCLPlan *plan)
+{
+  const gboolean is_tall = !shape->fixed || shape->rows > 17;
+  const guint slice_step = is_tall ? 32 : 16;
+  const guint shape_size = 32 * sizeof (guint32);
+  const guint column_size = 4 * shape->bits * sizeof (guint32);
+
+  plan->kernel = "median_planes";
+  plan->source = gst_cl_source_median_planes;
+  prefer_height (candidate, is_tall ? 64 : 32, plan);
+  use_vectors (candidate, plan);
+  set_group_size (candidate, 8, plan);
+
+  const guint64 slices = gst_cl_div_up (plan->tile_height, slice_step);
+  const guint64 columns = plan->tile_width + 2 * halo_quads (shape);
+  reserve_bytes (candidate,
+      shape_size + (slices + is_tall) * columns * column_size,
+      slices * plan->tile_width * column_size, plan);
 }
 
 static void
@@ -190,6 +310,11 @@ describe_window (const GstCLStencilShape *shape,
 
   prefer_height (candidate, MIN (candidate->size, is_tall ? 32 : 16), plan);
   use_vectors (candidate, plan);
+  /* A sorting network works on a whole register of samples. */
+  if (plan->item_width > 1 && shape->ranks && !shape->is_shaped)
+    plan->item_width =
+        CLAMP (candidate->limits->vector_width / shape->sample_size, 4,
+            MIN (plan->tile_width, 16));
   plan->item_height = MIN (plan->tile_height,
       is_tall                                  ? 8
           : shares_loads || is_cpu (candidate) ? 2
@@ -198,7 +323,7 @@ describe_window (const GstCLStencilShape *shape,
 
   const guint64 quads =
       gst_cl_round_up (plan->tile_width + 2 * halo_quads (shape),
-          plan->item_width);
+          MIN (plan->item_width, 4));
   reserve_tile_memory (shape, candidate,
       quads * (plan->tile_height + shape->rows - 1),
       (guint64) plan->tile_width * plan->tile_height, plan);
@@ -289,7 +414,11 @@ static const struct
 } kinds[] = {
   [GST_CL_STENCIL_SEPARABLE] = { describe_separable, 128, 4096, 8 },
   [GST_CL_STENCIL_CHUNKS] = { describe_chunks, 16, 128, 8 },
+  [GST_CL_STENCIL_RUNNING_SUMS] = { describe_running_sums, 4096, 4096, 8 },
+  [GST_CL_STENCIL_MOMENTS] = { describe_moments, 8, 32, 2 },
   [GST_CL_STENCIL_WINDOW] = { describe_window, 32, 128, 16 },
+  [GST_CL_STENCIL_COLUMNS] = { describe_columns, 32, 128, 0 },
+  [GST_CL_STENCIL_BIT_PLANES] = { describe_bit_planes, 32, 128, 8 },
   [GST_CL_STENCIL_SLIDING] = { describe_sliding, 256, 256, 0 },
   [GST_CL_STENCIL_BLOCKS] = { describe_blocks, 128, 128, 8 },
   [GST_CL_STENCIL_COPY] = { describe_pointwise, 256, 256, 0 },
@@ -297,6 +426,7 @@ static const struct
   [GST_CL_STENCIL_BLEND] = { describe_pointwise, 64, 64, 0 },
   [GST_CL_STENCIL_MIX] = { describe_pointwise, 128, 1024, 0 },
   [GST_CL_STENCIL_TO_IMAGE] = { describe_pointwise, 64, 128, 0 },
+  [GST_CL_STENCIL_TENSOR_CORES] = { describe_tensor_cores, 32, 32, 16 },
 };
 
 /* A window that is too large for the registers uses local memory instead. */
@@ -335,7 +465,9 @@ gst_cl_stencil_tiling (const GstCLStencilShape *shape,
                       : "A larger tile keeps fewer work-groups resident.",
     .useful_size = gst_cl_div_up (shape->width, 4),
     .smallest_local_size = kinds[kind].smallest_local_size,
-    .may_fill_local_memory =
-        shape->has_matte && limits->compute_capability >= 80,
+    .has_fallback_kernel = kind == GST_CL_STENCIL_TENSOR_CORES,
+    .may_fill_local_memory = limits->compute_capability >= 80 &&
+        (kind != GST_CL_STENCIL_SEPARABLE || shape->has_matte ||
+            halo_quads (shape) <= MAX_HALO_IN_LOCAL_MEMORY),
   };
 }

@@ -195,6 +195,43 @@ GST_START_TEST (test_tensor_cores_that_do_not_build_fall_back_to_portable_code)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_mask_falls_back_from_tensor_cores_to_portable_code)
+{
+  static const gdouble mask[7 * 7] = { 1, 2, [20] = -1, [48] = 3 };
+
+  faults =
+      (Faults){ .claims_to_be_hopper = TRUE, .unbuildable_option = "PTX=9" };
+  lower_limits ("family=gpu");
+  g_autoptr (Rig) rig = rig_new ("climagefilter");
+
+  check_filter (rig,
+      &(Filter){ .name = "convolve",
+          .mask = mask,
+          .mask_width = 7,
+          .mask_height = 7 },
+      "GRAY8", 133, 70);
+  fail_unless (spoilt_builds > 0);
+  assert_equals_string (plan_string (rig->element, "kernel"), "window_tiled");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_auto_samples_an_image_where_that_is_faster_and_fits)
+{
+  const gboolean fits = __i__ == 0;
+
+  skip_without_images ();
+  faults =
+      (Faults){ .claims_to_be_hopper = TRUE, .unbuildable_option = "PTX=9" };
+  lower_limits (fits ? "family=gpu" : "family=gpu,image-size=100");
+  g_autoptr (Rig) rig = rig_new ("climagefilter");
+
+  check_filter (rig, &(Filter){ .name = "bilateral", .sigma = 1 }, "RGBA", 133,
+      70);
+  assert_equals_string (plan_string (rig->element, "sampling"),
+      fits ? "image" : "buffer");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_refused_launch_of_a_product_keeps_its_b)
 {
   faults = (Faults){ .launch_status = CL_OUT_OF_RESOURCES,
@@ -252,6 +289,10 @@ faults_suite (void)
       test_ptx_that_does_not_build_falls_back_to_portable_code);
   tcase_add_test (tcase,
       test_tensor_cores_that_do_not_build_fall_back_to_portable_code);
+  tcase_add_test (tcase,
+      test_mask_falls_back_from_tensor_cores_to_portable_code);
+  tcase_add_loop_test (tcase,
+      test_auto_samples_an_image_where_that_is_faster_and_fits, 0, 2);
   tcase_add_test (tcase, test_refused_launch_of_a_product_keeps_its_b);
   tcase_add_test (tcase, test_launch_that_always_fails_is_named);
   tcase_add_test (tcase, test_build_log_is_in_the_debug_text);

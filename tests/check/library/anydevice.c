@@ -158,6 +158,8 @@ plan_stencil (void)
   shape.width = up_to (15) * shape.channels;
   shape.height = up_to (15);
   shape.sample_size = 1U << below (3);
+  shape.bits = 8 * shape.sample_size;
+  shape.nodes = 3 + below (6);
   shape.reach = (up_to (9) - 1) * shape.channels;
   shape.rows = 2 * up_to (9) - 1;
   shape.fixed = (choices & 1) != 0;

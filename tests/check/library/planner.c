@@ -176,10 +176,13 @@ GST_START_TEST (test_no_candidate_exceeds_a_limit)
         .height = height,
         .channels = channels,
         .sample_size = 1U << i / 3 % 3,
+        .bits = 8U << i / 3 % 3,
         .reach = taps[third] / 2 * channels,
         .columns = taps[third],
         .rows = taps[third],
+        .nodes = 3 + i % 6,
         .fixed = i % 3 != 1,
+        .compares = i % 5 == 1,
         .is_separable = i % 4 < 2,
         .ranks = i % 2,
         .premultiplies = channels == 4 && i % 13 < 6,
@@ -257,6 +260,24 @@ GST_START_TEST (
       if (plans != NULL)
         assert_within (&limits, plans, 0);
     }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_masks_on_tensor_cores_stay_within_limits)
+{
+  GstCLLimits limits = devices[__i__];
+
+  limits.compute_capability = 80;
+  for (guint side = 3; side <= 63; side++) {
+    const GstCLStencilShape mask = { GST_CL_STENCIL_TENSOR_CORES, 3840 * 4,
+      2160, 4, 1, .reach = side / 2 * 4, .rows = side };
+    g_autoptr (GArray) plans =
+        plan (&limits, gst_cl_stencil_tiling (&mask, &limits), 0, NULL);
+
+    fail_unless (plans != NULL || __i__ != NVIDIA);
+    if (plans != NULL)
+      assert_within (&limits, plans, 0);
   }
 }
 GST_END_TEST;
@@ -495,6 +516,8 @@ planner_suite (void)
       devices);
   add_table_test (tcase,
       test_tensor_cores_are_chosen_by_capability_and_stay_within_limits,
+      devices);
+  add_table_test (tcase, test_masks_on_tensor_cores_stay_within_limits,
       devices);
   tcase_add_test (tcase, test_intel_keeps_its_tile_within_its_items);
   add_table_test (tcase, test_plan_says_when_registers_are_the_limit, budgets);

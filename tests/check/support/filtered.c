@@ -150,6 +150,8 @@ is_filtered (const Filter *filter, const Part *part)
 static gdouble
 tolerance_of (const Filter *filter, const Part *part)
 {
+  if (filter->tolerance != 0)
+    return filter->tolerance;
   if (part->largest < 65535 || !is_filtered (filter, part) ||
       is_one_of (filter, "median " MORPHOLOGY))
     return TOLERANCE;

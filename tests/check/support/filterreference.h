@@ -50,6 +50,8 @@ typedef struct
   const gchar *roi_type;
   /* The frame's partner on sink_matte, or NULL. */
   const Matte *matte;
+  /* For a test of the worst case, the error allowed, in code values. */
+  gdouble tolerance;
 } Filter;
 
 /* One component of one field, as values from 0 (black) to 1 (white). */

@@ -180,6 +180,7 @@ describe_gaussian (GstCLPlaneFilter *filter, const PlaneParams *params)
   for (guint axis = 0; axis < 2; axis++) {
     gdouble sum = 0;
 
+    filter->sigma[axis] = params->settings->sigma / params->subsampling[axis];
     for (guint i = 0; i < filter->taps[axis]; i++)
       sum += exp (log_gaussian (filter, params, axis, i));
     for (guint i = 0; i < filter->taps[axis]; i++)
@@ -312,10 +313,12 @@ static const Definition definitions[] = {
       describe_edges, .finds_edges = TRUE },
   { "convolve", "A mask of your own",
       PARAMETERS ("mask", "normalize", "scale", "offset", "border"),
-      { GST_CL_FILTER_KIND_WINDOW, .sources = { SOURCE (convolve) } },
+      { GST_CL_FILTER_KIND_WINDOW, { SOURCE (convolve) },
+          .columns_source = SOURCE (convolve_columns), .convolves = TRUE },
       .describe = describe_mask },
   { "median", "Median of a square or a mask's shape", SHAPE_PARAMETERS,
-      { GST_CL_FILTER_KIND_WINDOW, { SOURCE (median) }, .ranks = TRUE },
+      { GST_CL_FILTER_KIND_WINDOW, { SOURCE (median) }, .ranks = TRUE,
+          .finds_median = TRUE },
       describe_shape, .max_radius = 15 },
   { "erode", "Minimum of a square or a mask's shape", SHAPE_PARAMETERS,
       { GST_CL_FILTER_KIND_UNWEIGHTED, { SOURCE (erode) }, .ranks = TRUE },
@@ -333,7 +336,7 @@ static const Definition definitions[] = {
       describe_shape, .prefers_luma = TRUE },
   { "bilateral", "Blur that keeps edges",
       PARAMETERS ("sigma", "sigma-color", "radius", "border"),
-      { GST_CL_FILTER_KIND_LOOPS, { SOURCE (bilateral) }, .averages = TRUE },
+      { GST_CL_FILTER_KIND_COLUMNS, { SOURCE (bilateral) }, .averages = TRUE },
       describe_bilateral, .max_radius = 32 },
   { "pixelate", "Means of blocks", PARAMETERS ("block-size"),
       { GST_CL_FILTER_KIND_BLOCKS, { SOURCE (pixelate) }, .averages = TRUE },

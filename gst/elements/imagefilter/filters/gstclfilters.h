@@ -71,8 +71,8 @@ typedef enum
   GST_CL_FILTER_KIND_UNWEIGHTED,
   /* filter_window(), which unrolls a window of a fixed size. */
   GST_CL_FILTER_KIND_WINDOW,
-  /* filter_window(), which always loops. */
-  GST_CL_FILTER_KIND_LOOPS,
+  /* The functions that window-columns.cl declares. */
+  GST_CL_FILTER_KIND_COLUMNS,
   /* A whole algorithm, which works on the blocks of regions. */
   GST_CL_FILTER_KIND_BLOCKS,
 } GstCLFilterKind;
@@ -88,11 +88,16 @@ typedef struct
   gboolean averages;
   /* The result is just that average, whose window a matte weights too. */
   gboolean blurs;
+  /* These two filters have algorithms of their own for large windows. */
+  gboolean convolves;
+  gboolean finds_median;
   /* The window has the shape of a mask that is not a full square. The second
    * filter then uses that shape reflected. */
   gboolean is_shaped;
   /* A source that is compiled after each of @sources, or NULL. */
   const gchar *shape_source;
+  /* NULL, or the same filter as one of GST_CL_FILTER_KIND_COLUMNS. */
+  const gchar *columns_source;
 } GstCLFilterCode;
 
 /* Indices into the Coefficients of kernels/stencil/sampling.cl. The first three
@@ -110,6 +115,8 @@ typedef struct
 {
   /* The window's width and height. */
   guint taps[2];
+  /* A Gaussian's sigma in x and y, in the plane's own pixels. */
+  gdouble sigma[2];
   /* Masks with a bit for each lane of a quad: the samples that are copied
    * unchanged, those that become neutral, and those that are R, G or B. */
   guint keep;
