@@ -201,7 +201,7 @@ GST_START_TEST (test_mask_falls_back_from_tensor_cores_to_portable_code)
 
   faults =
       (Faults){ .claims_to_be_hopper = TRUE, .unbuildable_option = "PTX=9" };
-  lower_limits ("family=gpu");
+  lower_limits ("family=gpu,work-group-size=64");
   g_autoptr (Rig) rig = rig_new ("climagefilter");
 
   check_filter (rig,
@@ -222,7 +222,8 @@ GST_START_TEST (test_auto_samples_an_image_where_that_is_faster_and_fits)
   skip_without_images ();
   faults =
       (Faults){ .claims_to_be_hopper = TRUE, .unbuildable_option = "PTX=9" };
-  lower_limits (fits ? "family=gpu" : "family=gpu,image-size=100");
+  lower_limits (fits ? "family=gpu,work-group-size=1"
+                     : "family=gpu,work-group-size=1,image-size=100");
   g_autoptr (Rig) rig = rig_new ("climagefilter");
 
   check_filter (rig, &(Filter){ .name = "bilateral", .sigma = 1 }, "RGBA", 133,
