@@ -52,6 +52,7 @@ matted = declare_dependency(
   dependencies: support)
 
 shim = declare_dependency(sources: 'faults/shim.c',
+  include_directories: include_directories('faults'),
   dependencies: [opencl_dep, gmodule_dep])
 
 glib_sync = get_option('b_sanitize') == 'thread' ? files('support/glibsync.c') : []
@@ -158,6 +159,8 @@ suites = {
   'faults/faults': [[preprocessed, opencl_dep, gmodule_dep], true],
   'faults/eachfault': [[shim, cl_public_dep], true],
   'faults/recovery': [[shim, cl_public_dep], true],
+  'tuning/tuning': [[shim], true],
+  'tuning/testdata': [[cl_dep], false],
   'base/life': [[], true],
   'side/sidelife': [[], true],
   'base/neighbours': [[], true],
