@@ -43,7 +43,7 @@ gst_cl_measurement_explain (const GstCLMeasurement *measurement)
       ? g_strdup ("This is the default plan, as no other could be timed.")
       : gst_cl_variant_is_default (&measurement->variant)
       ? g_strdup_printf ("This default plan took %s, and the best other one "
-                         "%s, which is no clear gain.",
+                         "%s. Only a clear and steady gain replaces it.",
             usual, other)
       : g_strdup_printf ("This plan took %s, and the default plan %s.", other,
             usual);

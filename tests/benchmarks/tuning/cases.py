@@ -35,8 +35,8 @@ class Work:
     element: str
     caps: str
     source: np.ndarray
-    # Takes the bytes of the output.
-    verify: Callable[[np.ndarray], bool]
+    # Computes the reference, and returns a check of the output's bytes.
+    new_check: Callable[[], Callable[[np.ndarray], bool]]
     output_caps: str = "ANY"
     poor_tile: int = 16
 
@@ -66,17 +66,18 @@ def is_near(expected, bound, dtype=np.uint8):
 def rotation(size, _):
     caps, frame = random_frame(size)
     return Work("cltranspose video-direction=90r", caps, frame,
-                is_near(np.rot90(frame, -1), 0))
+                lambda: is_near(np.rot90(frame, -1), 0))
 
 
 def blur(size, _):
     caps, frame = random_frame(size)
-    weights, expected = references.gaussian_weights(3, 9), frame
-    for _ in range(2):
-        expected = references.sum_down(
-            np.ascontiguousarray(expected.swapaxes(0, 1)), weights)
+
+    def across(plane):
+        return references.sum_down(np.ascontiguousarray(plane.swapaxes(0, 1)),
+                                   references.gaussian_weights(3, 9))
+
     return Work("climagefilter sigma=3 radius=9", caps, frame,
-                is_near(expected, 1))
+                lambda: is_near(across(across(frame)), 1))
 
 
 def product_of_matrices(size, folder):
@@ -87,31 +88,37 @@ def product_of_matrices(size, folder):
         f"clmatmul matrix-location={folder / 'b.npy'}",
         "other/tensors,format=static,num_tensors=1,framerate=0/1,"
         f"types=float32,dimensions=(string){side}:{side}", a,
-        is_near(a.astype(float) @ b, 1e-4 * side**0.5, np.float32))
+        lambda: is_near(a.astype(float) @ b, 1e-4 * side**0.5, np.float32))
 
 
 def scaling(size, _):
     source = frames.Video("NV12", size)
     output = frames.Video("RGBA", "1080p" if size == "4K" else "640x360")
-    check = reference.check(source, output, "lanczos")
+
+    def new_check():
+        check = reference.check(source, output, "lanczos")
+        return lambda got: check(got, None)
+
     return Work("clconvertscale method=lanczos", source.caps,
-                frames.noisy(source), lambda got: check(got, None),
-                output.caps)
+                frames.noisy(source), new_check, output.caps)
 
 
 def preprocessing(size, _):
     caps, frame = random_frame(size)
     height, width = frame.shape[0] // 3, frame.shape[1] // 3
-    means = frame[..., :3].reshape(height, 3, width, 3, 3).mean((1, 3))
+
+    def new_check():
+        means = frame[..., :3].reshape(height, 3, width, 3, 3).mean((1, 3))
+        return is_near(np.moveaxis(means, 2, 0) / 255, 1e-5, np.float32)
+
     return Work(f"clpreprocess width={width} height={height} method=area",
-                caps, frame,
-                is_near(np.moveaxis(means, 2, 0) / 255, 1e-5, np.float32))
+                caps, frame, new_check)
 
 
 def user_kernel(size, _):
     caps, frame = random_frame(size)
     return Work(f'clkernel source="{MIRRORED_NEGATIVE}"', caps, frame,
-                is_near(255 - frame[:, ::-1], 0), poor_tile=2)
+                lambda: is_near(255 - frame[:, ::-1], 0), poor_tile=2)
 
 
 WORKS = {"cltranspose 90r RGBA": rotation,
@@ -136,13 +143,14 @@ def compile_candidates(product, new_work):
              work.elements(True), path / "in", path / "out", "1"],
             stdin=subprocess.DEVNULL,
             env={**product.environment, **work.environment(product, is_poor)}))
+    check = work.new_check()
     for search in searches:
         search.wait()
-    return work, folder
+    return work, check, folder
 
 
 def compare_plans(product, prepared):
-    work, folder = prepared
+    work, check, folder = prepared
     product.cleanups.append(folder.cleanup)
     sets = sets_for(work.source)
 
@@ -166,7 +174,7 @@ def compare_plans(product, prepared):
     return Case(
         [default, ready(*start("tuned", True, False)), poor,
          ready(*start("tuned from poor", True, True))],
-        None, lambda got, _: work.verify(got), 1, "frames/s", sets,
+        None, lambda got, _: check(got), 1, "frames/s", sets,
         pace=Pace(rounds=15 if product.is_cpu() else 5))
 
 
