@@ -98,6 +98,11 @@ new_stencil_op (const GstCLOpRequest *request, GstVideoColorRange range,
           !set_trial_matte (gst_cl_stencil_op_get_matte (op), error)))
     return NULL;
 
+  /* One program may serve windows of any size, whose best plans differ. */
+  const guint64 window[] = { (guint64) settings.sigma, settings.radius,
+    settings.block_size, settings.mask_width, settings.mask_height };
+  gst_cl_fingerprint_add_numbers (request->params.fingerprint, window,
+      G_N_ELEMENTS (window));
   op->n_alternatives = n_alternatives;
   op->rounds = !gst_cl_filter_get_code (&settings).ranks;
   return g_steal_pointer (&op);
