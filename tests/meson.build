@@ -19,6 +19,17 @@ quick = {
     'troubleshooting'],
 }
 
+# What CI leaves out. Each also runs on the other family, or on this one under
+# the sanitizers, and is about something else than a family's kernels.
+repeated = {
+  'cpu': ['element', 'faults', 'partners', 'queryplan', 'sidestalls'],
+  'gpu': ['autorotate', 'convertcaps', 'convertmetas', 'devices', 'eachfault',
+    'examples', 'kernellines', 'life', 'matmullines', 'matmulpairing',
+    'neighbours', 'pipelines', 'recovery', 'sidelife', 'sidelive', 'sideseeking',
+    'tensorrules'],
+  'host': [],
+}
+
 subdir('check')
 subdir('trust')
 subdir('vendors')

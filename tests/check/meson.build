@@ -191,7 +191,8 @@ foreach path, suite : suites
 
   foreach family : suite[1] ? families.keys() : ['host']
     test(name, program,
-      suite: [family, name in quick[family] ? 'quick' : []],
+      suite: [family, name in quick[family] ? 'quick' : [],
+        name in repeated[family] ? 'repeated' : []],
       env: family_envs[family],
       depends: [plugin, locale],
       priority: family_priorities[family] + (is_long ? long_priority : 0),

@@ -47,7 +47,8 @@ foreach name, suite : pipeline_suites
     endif
     test(name, test_python,
       args: run_unittest + files(suite[0]),
-      suite: [family, name in quick[family] ? 'quick' : []],
+      suite: [family, name in quick[family] ? 'quick' : [],
+        name in repeated[family] ? 'repeated' : []],
       env: env,
       depends: [plugin, examples, cl_gir, locale],
       priority: family_priorities[family] + (is_long ? long_priority : 0),

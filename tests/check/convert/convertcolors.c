@@ -261,18 +261,21 @@ convertcolors_suite (void)
   Suite *suite;
   TCase *tcase = new_kernel_suite ("convertcolors", &suite);
 
-  add_table_test (tcase, test_every_matrix_and_range_equals_the_reference,
+  add_split_table_test (tcase, test_every_matrix_and_range_equals_the_reference,
       matrix_formats);
-  add_table_test (tcase, test_every_pair_of_transfers_equals_the_reference,
-      transfers);
+  /* Its rows share their programs, so one half has them all. */
+  if (is_in_this_half (0))
+    add_table_test (tcase, test_every_pair_of_transfers_equals_the_reference,
+        transfers);
   tcase_add_loop_test (tcase, test_every_pair_of_primaries_equals_the_reference,
       FIRST_PRIMARIES, LAST_PRIMARIES + 1);
-  add_table_test (tcase, test_hdr_equals_the_reference, high_dynamic_range);
-  add_table_test (tcase, test_peak_of_pq_comes_from_the_caps, peaks);
+  add_split_table_test (tcase, test_hdr_equals_the_reference,
+      high_dynamic_range);
+  add_split_table_test (tcase, test_peak_of_pq_comes_from_the_caps, peaks);
   tcase_add_test (tcase, test_peak_of_hlg_ignores_the_caps);
   add_table_test (tcase, test_color_mode_decides_whether_light_is_converted,
       modes);
-  add_table_test (tcase, test_unknown_members_take_their_defaults,
+  add_split_table_test (tcase, test_unknown_members_take_their_defaults,
       partly_unknown);
   add_table_test (tcase, test_colorimetry_that_cannot_be_converted_is_named,
       refusals);

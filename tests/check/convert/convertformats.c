@@ -241,10 +241,10 @@ convertformats_suite (void)
   TCase *tcase = new_kernel_suite ("convertformats", &suite);
 
   tcase_add_test (tcase, test_tables_have_every_format_of_the_element);
-  tcase_add_loop_test (tcase, test_format_is_converted, 0, n_pairs);
-  tcase_add_loop_test (tcase, test_format_is_scaled, 0, n_pairs);
-  add_table_test (tcase, test_reordering_is_exact, reorderings);
-  add_table_test (tcase, test_chroma_is_sited_as_the_caps_say, sited);
+  add_split_test (tcase, test_format_is_converted, 0, n_pairs);
+  add_split_test (tcase, test_format_is_scaled, 0, n_pairs);
+  add_split_table_test (tcase, test_reordering_is_exact, reorderings);
+  add_split_table_test (tcase, test_chroma_is_sited_as_the_caps_say, sited);
   add_table_test (tcase, test_caps_without_colorimetry_have_that_of_their_size,
       unlabelled);
   add_table_test (tcase, test_strides_and_offsets_are_followed, laid_out);

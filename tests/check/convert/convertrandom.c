@@ -97,7 +97,7 @@ convertrandom_suite (void)
   Suite *suite;
   TCase *tcase = new_kernel_suite ("convertrandom", &suite);
 
-  tcase_add_loop_test (tcase, test_random_case_equals_the_reference, start,
+  add_split_test (tcase, test_random_case_equals_the_reference, start,
       start + count);
   return suite;
 }

@@ -356,9 +356,8 @@ convertscaling_suite (void)
   Suite *suite;
   TCase *tcase = new_kernel_suite ("convertscaling", &suite);
 
-  tcase_add_loop_test (tcase, test_every_method_equals_the_reference, 0,
-      n_sized);
-  tcase_add_loop_test (tcase, test_flat_stays_flat, 0, n_sized);
+  add_split_test (tcase, test_every_method_equals_the_reference, 0, n_sized);
+  add_split_test (tcase, test_flat_stays_flat, 0, n_sized);
   add_table_test (tcase, test_huge_reduction_keeps_16_bits, huge_reductions);
   add_table_test (tcase, test_positions_stay_accurate_along_a_long_axis,
       long_axes);

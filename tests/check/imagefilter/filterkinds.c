@@ -261,7 +261,7 @@ filterkinds_suite (void)
   Suite *suite;
   TCase *tcase = new_kernel_suite ("filterkinds", &suite);
 
-  add_table_test (tcase, test_every_format, filter_formats);
+  add_split_table_test (tcase, test_every_format, filter_formats);
   add_table_test (tcase, test_every_algorithm_on_every_coding, codings);
   add_table_test (tcase, test_images_carry_every_coding, codings);
   add_table_test (tcase, test_window_near_the_size_of_the_frame, borders);

@@ -151,7 +151,7 @@ filterrandom_suite (void)
   Suite *suite;
   TCase *tcase = new_matte_suite ("filterrandom", &suite);
 
-  tcase_add_loop_test (tcase, test_random_case_equals_the_reference, start,
+  add_split_test (tcase, test_random_case_equals_the_reference, start,
       start + count);
   tcase_add_loop_test (tcase,
       test_random_case_with_a_matte_equals_the_reference, matte_start,

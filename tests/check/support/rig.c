@@ -9,6 +9,16 @@ is_long_form (void)
   return g_getenv ("LONG_TESTS") != NULL;
 }
 
+/* By the parity of its bits, which follows no period that a table may have. */
+gboolean
+is_in_this_half (guint row)
+{
+  const gchar *half = g_getenv ("TEST_HALF");
+
+  return half == NULL || is_long_form () ||
+      g_str_equal (half, "1") == __builtin_parity (row);
+}
+
 /* Long enough for a slow compiler with a cold cache. */
 static guint
 timeout_seconds (void)

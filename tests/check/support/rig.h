@@ -117,6 +117,19 @@ TCase *new_kernel_suite (const gchar *name, Suite **suite);
 #define add_table_test(tcase, test, table) \
   tcase_add_loop_test (tcase, test, 0, G_N_ELEMENTS (table))
 
+/* For many rows that each compile a program, and that differ in format, colour
+ * or size rather than in their kernel. With TEST_HALF=0 or 1, only that half of
+ * the rows is added, so that CI can give each row to one kernel family. */
+#define add_split_test(tcase, test, start, end) \
+  for (gint row = (start); row < (gint) (end); row++) { \
+    if (is_in_this_half (row)) \
+      tcase_add_loop_test (tcase, test, row, row + 1); \
+  }
+#define add_split_table_test(tcase, test, table) \
+  add_split_test (tcase, test, 0, G_N_ELEMENTS (table))
+
+gboolean is_in_this_half (guint row);
+
 #define TENSOR_CAPS(type, dimensions) \
   "other/tensors,format=static,num_tensors=1,framerate=0/1,types=" type \
   ",dimensions=(string)" dimensions

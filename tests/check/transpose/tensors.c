@@ -250,7 +250,7 @@ tensors_suite (void)
   Suite *suite;
   TCase *tcase = new_kernel_suite ("tensors", &suite);
 
-  add_table_test (tcase, test_every_type_in_every_direction, types);
+  add_split_table_test (tcase, test_every_type_in_every_direction, types);
   tcase_add_loop_test (tcase, test_every_order_of_axes_that_all_differ, 0, 2);
   add_table_test (tcase, test_each_kind_of_shape_gets_its_kernel, kinds);
   add_table_test (tcase, test_small_device_gives_the_same_result,

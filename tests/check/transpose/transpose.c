@@ -211,7 +211,7 @@ transpose_suite (void)
   Suite *suite;
   TCase *tcase = new_kernel_suite ("transpose", &suite);
 
-  add_table_test (tcase, test_every_format_direction_and_size, formats);
+  add_split_table_test (tcase, test_every_format_direction_and_size, formats);
   tcase_add_test (tcase, test_strips_one_tile_thick);
   tcase_add_test (tcase, test_layout_belongs_to_each_buffer);
   tcase_add_test (tcase, test_each_plane_in_a_memory_of_its_own);
