@@ -10,6 +10,7 @@ from collections import defaultdict
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from sweeps.pictures import SIZES
@@ -21,6 +22,7 @@ STYLES = {"ours": ("#0072b2", "o"), "sampling=image": ("#009e73", "^"),
 # The names of contenders, where they differ from those of their lines.
 CONTENDERS = {"sampling=image": "image", "copy": "device copy"}
 COLUMNS = 3
+POWERS_OF_TWO = 256, 512, 1024, 2048, 4096
 
 
 def read_sweeps(paths):
@@ -95,8 +97,7 @@ def draw_line(axes, name, points, line, unit):
     axes.plot(x, y, color=colour, marker=marker or "_" * is_by_format(name),
               markersize=4, zorder=3 if line == "ours" else 2,
               linestyle="" if is_by_format(name) else "-" if marker else "--",
-              linewidth=1.2,
-              label=peers_of(points) if line == "peer" else line)
+              linewidth=1.2)
     scaled = [i for i, point in enumerate(points) if point.frame != "4K"]
     axes.plot([x[i] for i in scaled], y[scaled], color=colour, marker=marker,
               markersize=4, markerfacecolor="white", linestyle="", zorder=4)
@@ -119,7 +120,8 @@ def draw_sweep(axes, name, points, unit, unit_name):
         for point in points:
             if point.x >= ticks[-1] * (points[-1].x / points[0].x) ** 0.11:
                 ticks.append(point.x)
-        axes.set_xticks(sorted(set(ticks)))
+        axes.set_xticks([x for x in POWERS_OF_TWO if x <= points[-1].x]
+                        if name == "product" else sorted(set(ticks)))
         axes.set_xlabel("side of the matrices" if name == "product"
                         else "side of the window, about 6σ"
                         if name == "gaussian" else "side of the window")
@@ -133,20 +135,32 @@ def draw_sweep(axes, name, points, unit, unit_name):
     axes.set_ylabel("GFLOP/s, higher is better" if name == "product"
                     else f"{unit_name} for a 4K frame")
     axes.grid(color="#e4e4e4")
-    axes.legend(fontsize=7, framealpha=0.6)
+
+
+def draw_legend(axes, points):
+    lines = [Line2D([], [], color=colour, marker=marker,
+                    linestyle="-" if marker else "--",
+                    label=f"the best peer: {peers_of(points)}"
+                    if line == "peer" else line)
+             for line, (colour, marker) in STYLES.items()]
+    if any(point.frame != "4K" for point in points):
+        lines.append(Line2D([], [], color="black", marker="o", linestyle="",
+                            markerfacecolor="white",
+                            label="a smaller frame, scaled by area"))
+    axes.legend(handles=lines, loc="center", frameon=False, fontsize=9)
+    axes.axis("off")
 
 
 def draw(path, title, sweeps, *unit):
     """Equal results give an equal file."""
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "",
                                 "font.size": 8})
-    rows = -(-len(sweeps) // COLUMNS)
+    rows = len(sweeps) // COLUMNS + 1
     figure = Figure((10, 0.3 + 2.7 * rows), facecolor="white",
                     constrained_layout=True)
-    if any(point.frame != "4K" for each in sweeps.values() for point in each):
-        title += "\nOpen markers are from smaller frames, scaled by area."
     figure.suptitle(title)
-    for i, name in enumerate(sorted(sweeps, key=is_by_format), 1):
+    draw_legend(figure.add_subplot(rows, COLUMNS, 1), sum(sweeps.values(), []))
+    for i, name in enumerate(sorted(sweeps, key=is_by_format), 2):
         draw_sweep(figure.add_subplot(rows, COLUMNS, i), name, sweeps[name],
                    *unit)
     figure.savefig(path, metadata={"Date": None})

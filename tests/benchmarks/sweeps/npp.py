@@ -19,7 +19,10 @@ MASKS = {1: 200, 2: 201}
 # How far a result may be below and above the right one. NPP rounds down, in
 # each pass.
 EXACT, ONE_PASS, TWO_PASSES = (0, 0), (1.5, 1), (2.5, 1)
-BILATERAL = {"distance": "each", "is_round": False}
+# Its manual does not say how channels are compared, and gives both shapes.
+BILATERALS = [{"distance": distance, "is_round": is_round}
+              for is_round in (False, True)
+              for distance in ("each", "sum", "euclidean")]
 
 library = cache(optional_library)
 

@@ -8,7 +8,7 @@ from filterpeers import opencv_for
 from timing import Contender, repeat
 
 NAME = "OpenCV"
-BILATERAL = {"distance": "sum", "is_round": True}
+BILATERALS = [{"distance": "sum", "is_round": True}]
 # In codes. The weights of its gaussian have eight bits.
 BOUNDS = {"gaussian": 4, "median": 0, "erode": 0, "dilate": 0}
 

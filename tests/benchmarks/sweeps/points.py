@@ -3,6 +3,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +14,20 @@ from sweeps import npp, opencv
 from sweeps.pictures import Format, Picture
 
 WEIGHTED_BY_ALPHA = "gaussian", "box", "bilateral"
+
+
+class AnyOf:
+    """What is expected of a peer that may follow any of some definitions. The
+    later ones are computed only if the first does not fit."""
+
+    def __init__(self, compute, definitions):
+        self.first = compute(definitions[0])
+        self.compute, self.others = compute, definitions[1:]
+
+    def check(self, *bounds):
+        return lambda *both: any(
+            expected.check(*bounds)(*both) for expected in
+            chain([self.first], map(self.compute, self.others)))
 
 
 class Sample:
@@ -40,13 +55,16 @@ class Sample:
         black = self.format.ranges[plane][0] if window.name == "sobel" else 0
         return black + window.of(samples)
 
+    def plain_bilateral(self, definition):
+        return self.picture.expected(
+            lambda samples, i: self.windows[i].bilateral(samples[..., :3],
+                                                         **definition))
+
     def for_peer(self, peer):
         """The planes that it gets, and what it must make of them."""
         if self.spec.name == "bilateral":
             return ([plane[..., :3] for plane in self.picture.planes],
-                    self.picture.expected(
-                        lambda samples, i: self.windows[i].bilateral(
-                            samples[..., :3], **peer.BILATERAL)))
+                    AnyOf(self.plain_bilateral, peer.BILATERALS))
         return self.picture.planes, (
             self.picture.expected(lambda a, i: self.windows[i].of(a))
             if self.is_weighted else self.expected)
