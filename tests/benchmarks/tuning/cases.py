@@ -159,7 +159,7 @@ def compare_plans(product, prepared):
         return log, product.resident(
             name, work.elements(tune), work.caps, work.source, sets, 1,
             environment={**work.environment(product, is_poor),
-                         "GST_DEBUG": "clelement:4",
+                         "GST_DEBUG": "clelement:4", "GST_DEBUG_NO_COLOR": "1",
                          "GST_DEBUG_FILE": str(log)})
 
     def ready(log, contender):
