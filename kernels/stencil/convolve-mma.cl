@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Large masks on 8-bit samples, with the integer tensor cores of NVIDIA's GPUs
- * from compute capability 80 on.
+ * from compute capability 80 on. The source is a buffer.
  *
  * One column of a mask, applied down the columns of a picture, is a product
  * with a banded matrix that has the weights on its diagonals. An instruction
@@ -57,23 +57,23 @@ line_start (Plane plane, int line)
 }
 
 INLINE uint
-fetch_bytes (PLANE_PARAMETERS, int quad, int y, bool whole)
+fetch_bytes (Plane plane, int quad, int y, bool whole)
 {
-#if BORDER == BLACK || TEXELS_ARE_VALUES
-  return encode (fetch (PLANE, quad, y, whole));
+#if BORDER == BLACK
+  return encode (fetch (plane, quad, y, whole));
 #else
-  return fetch_coded (PLANE, quad, y, whole);
+  return fetch_coded (plane, quad, y, whole);
 #endif
 }
 
 /* Returns four rows of a quad, with a word for each of its samples. */
 INLINE uint4
-fetch_turned (PLANE_PARAMETERS, int quad, int y, bool whole)
+fetch_turned (Plane plane, int quad, int y, bool whole)
 {
-  const uint4 rows = (uint4) (fetch_bytes (PLANE, quad, y, whole),
-      fetch_bytes (PLANE, quad, y + 1, whole),
-      fetch_bytes (PLANE, quad, y + 2, whole),
-      fetch_bytes (PLANE, quad, y + 3, whole));
+  const uint4 rows = (uint4) (fetch_bytes (plane, quad, y, whole),
+      fetch_bytes (plane, quad, y + 1, whole),
+      fetch_bytes (plane, quad, y + 2, whole),
+      fetch_bytes (plane, quad, y + 3, whole));
   const uint4 pairs = (uint4) (pick_bytes (rows.x, rows.y, 0x5140),
       pick_bytes (rows.z, rows.w, 0x5140), pick_bytes (rows.x, rows.y, 0x7362),
       pick_bytes (rows.z, rows.w, 0x7362));
@@ -87,7 +87,7 @@ fetch_turned (PLANE_PARAMETERS, int quad, int y, bool whole)
 /* Lines below the last window are left as they are, since their weights are
  * 0. */
 INLINE void
-fill_lines (PLANE_PARAMETERS, Tile tile, bool whole, local uint4 *lines)
+fill_lines (Plane plane, Tile tile, bool whole, local uint4 *lines)
 {
   const int halo = halo_quads (plane);
   const uint columns = TILE_WIDTH + 2 * halo;
@@ -99,7 +99,7 @@ fill_lines (PLANE_PARAMETERS, Tile tile, bool whole, local uint4 *lines)
     const int column = task % columns;
 
     lines[line_start (plane, line) + column] =
-        fetch_turned (PLANE, tile.left - halo + column,
+        fetch_turned (plane, tile.left - halo + column,
             tile.top - plane.taps_y / 2 + 4 * line, whole);
   }
 }
@@ -122,14 +122,20 @@ add_block (Plane plane, global const uint4 *table, local const uint4 *upper,
   const int pixels = 4 / plane.channels;
   int x = plane.taps_x / 2 - halo_quads (plane) * pixels;
 
+  /* The loads of one column overlap with the products of another. */
+#if CHANNELS_0 == 4
+  _Pragma ("unroll 2")
+#else
   ROLLED
-  for (; x < plane.taps_x; x += pixels, upper++, lower++) {
+#endif
+      for (; x < plane.taps_x; x += pixels, upper++, lower++)
+  {
     const uint4 above[3] = { upper[0], upper[1], upper[2] };
     const uint4 below[3] = { lower[0], lower[1], lower[2] };
 
     UNROLL
     for (int pixel = 0; pixel < 4; pixel++) {
-      if (pixel >= pixels || (uint) (x + pixel) >= plane.taps_x)
+      if (pixel >= pixels || (pixels > 1 && (uint) (x + pixel) >= plane.taps_x))
         continue;
       UNROLL
       for (int digit = 0; digit < DIGITS; digit++) {
@@ -148,7 +154,7 @@ add_block (Plane plane, global const uint4 *table, local const uint4 *upper,
 /* Stores four quads of a row. Each product has a sample of the @first two and
  * of the @second two. */
 INLINE void
-store_row (PLANE_PARAMETERS, int quad, int y, const float first[8],
+store_row (Plane plane, int quad, int y, const float first[8],
     const float second[8])
 {
   const bool whole = is_whole (plane, quad, 4);
@@ -160,13 +166,13 @@ store_row (PLANE_PARAMETERS, int quad, int y, const float first[8],
     const Lanes sum = (Lanes) (from[0], from[1], from[2], from[3]);
 
     results[i] = finish (plane, saturated (sum * GAIN (plane) + BIAS (plane)),
-        decode (fetch_coded (PLANE, quad + i, y, whole)));
+        decode (fetch_coded (plane, quad + i, y, whole)));
   }
   store_block (plane, quad, y, results, 4, 1);
 }
 
 INLINE void
-filter_block (PLANE_PARAMETERS, Tile tile, local const uint4 *lines)
+filter_block (Plane plane, Tile tile, local const uint4 *lines)
 {
   const int column = ITEM / 32 % WARPS_ACROSS * WARP_SIDE;
   const int row = ITEM / 32 / WARPS_ACROSS * WARP_SIDE;
@@ -198,20 +204,20 @@ filter_block (PLANE_PARAMETERS, Tile tile, local const uint4 *lines)
 
   const int quad = tile.left + column + 4 * MEMBER;
   const int y = tile.top + row + TEAM;
-  store_row (PLANE, quad, y, totals[0], totals[1]);
-  store_row (PLANE, quad, y + 8, totals[2], totals[3]);
+  store_row (plane, quad, y, totals[0], totals[1]);
+  store_row (plane, quad, y + 8, totals[2], totals[3]);
 }
 
 INLINE void
-filter_tile (PLANE_PARAMETERS, Tile tile)
+filter_tile (Plane plane, Tile tile)
 {
   const int halo = halo_quads (plane);
   local uint4 *lines = (local uint4 *) tile.memory;
 
   if (tile.phase == 1)
-    filter_block (PLANE, tile, lines);
+    filter_block (plane, tile, lines);
   else if (is_whole (plane, tile.left - halo, TILE_WIDTH + 2 * halo))
-    fill_lines (PLANE, tile, true, lines);
+    fill_lines (plane, tile, true, lines);
   else
-    fill_lines (PLANE, tile, false, lines);
+    fill_lines (plane, tile, false, lines);
 }

@@ -30,6 +30,14 @@ INLINE Lanes result_of (Plane plane, Total total);
 /* The rounding errors of one sum over a whole window would show in 16 bits. */
 #define SUMS_BY_COLUMN (SOURCE_BITS >= 16)
 
+/* Unrolling a whole column gains 7% on NVIDIA's GPUs, for as long as it fits
+ * their instruction cache. */
+#if PTX && FIXED_WINDOW && TAPS_Y_0 <= 15
+#define UNROLL_TURNS UNROLL
+#else
+#define UNROLL_TURNS ROLLED
+#endif
+
 /* A column of the windows: its index, its first sample and row in the plane,
  * and whether it lies inside the plane's sides. */
 typedef struct
@@ -79,7 +87,7 @@ add_column (PLANE_PARAMETERS, Column column, Total totals[ITEM_HEIGHT])
     ring[i] = values_from (plane,
         fetch_samples (PLANE, column.sample, column.top + i, column.whole),
         column.sample, column.top + i);
-  ROLLED
+  UNROLL_TURNS
   for (int turn = 0; turn < last_turn; turn += ITEM_HEIGHT)
     turn_down (PLANE, column, turn, true, ring, totals);
   turn_down (PLANE, column, last_turn, false, ring, totals);

@@ -11,6 +11,8 @@
 /* With fewer taps, a field of 4:2:0 chroma would have fewer than nine, and no
  * longer span a whole chunk. */
 #define MIN_TAPS_IN_CHUNKS 27
+/* Transposing a plane twice takes a CPU as long as this many taps. */
+#define MIN_TAPS_IN_CHUNKS_ON_CPU 71
 /* Few enough to be fast, and enough for most windows, so that animating sigma
  * compiles no more programs. */
 #define NODES_IN_SWEEP 5
@@ -64,7 +66,7 @@ gst_cl_algorithm_options_speed_up (GstCLAlgorithmOptions *options,
     return FALSE;
 
   gst_cl_plane_filter_init (&luma, settings, sample_layout, 0);
-  if (code.convolves && options->tile_size == 0 &&
+  if (code.convolves && options->tile_size == 0 && !options->sample_image &&
       suits_tensor_cores (&luma, sample_layout)) {
     options->may_use_tensor_cores = TRUE;
     return TRUE;
@@ -151,6 +153,7 @@ choose_separable (const GstCLFilterWork *work,
     const GstCLAlgorithmOptions *options)
 {
   const guint taps = longer_side (&work->filters[0]);
+  const gboolean is_gpu = options->limits->family == GST_CL_FAMILY_GPU;
   /* Small windows slide in registers. When a quad is one pixel, or a texel
    * takes four registers, the halo of a 5-tap sum costs at least as much as
    * using local memory. */
@@ -169,9 +172,9 @@ choose_separable (const GstCLFilterWork *work,
   if (algorithm.nodes != 0)
     algorithm.kind = GST_CL_STENCIL_MOMENTS;
   else if (work->code->kind == GST_CL_FILTER_KIND_UNWEIGHTED &&
-      taps >= MIN_TAPS_IN_CHUNKS)
+      taps >= (is_gpu ? MIN_TAPS_IN_CHUNKS : MIN_TAPS_IN_CHUNKS_ON_CPU))
     algorithm.kind = GST_CL_STENCIL_CHUNKS;
-  else if (options->limits->family == GST_CL_FAMILY_GPU && algorithm.fixed &&
+  else if (is_gpu && algorithm.fixed &&
       taps <= (halo_is_costly ? 3 : MAX_TAPS_IN_REGISTERS))
     algorithm.kind = GST_CL_STENCIL_SLIDING;
   return algorithm;
