@@ -26,6 +26,10 @@ def open_cases(options):
     """Returns the product, and an Entry for the name of each case."""
     # In the cache, an experiment's kernel takes less time than its launch.
     product = Product(options.build, options.device, options.experiments)
+    # A child process gets the options with its parent's device.
+    if vars(options).setdefault("opened", product.name) != product.name:
+        raise SystemExit(f"A child process opened {product.name}, and not "
+                         f"{options.opened}.")
     return product, {
         name: Entry(*entry)
         for module in (EXPERIMENTS if options.experiments else MEASURED)

@@ -88,6 +88,9 @@ class Product:
             function.restype, function.argtypes = result, arguments
             setattr(self, name, function)
         self.name = self.open(device.encode()).decode()
+        # Some loaders cut OCL_ICD_FILENAMES off at its first colon, in place.
+        # A child process would then see only the first driver.
+        os.environ.update(os.environ.copy())
         self.device_clock = device_clock
         if device_clock:
             self.use_device_clock()
