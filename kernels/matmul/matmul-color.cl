@@ -44,13 +44,18 @@ read_matrix (global const float *b, global const float *bias, float alpha,
   return matrix;
 }
 
-/* For scalars and vectors alike. NaN becomes 0. */
+/* For scalars and vectors alike. NaN becomes 0. On a CPU, each comparison with
+ * its choice is one instruction, where fmin() and fmax() are three. */
+#if CPU_FAMILY
+#define CLIP(type, value) LESSER (GREATER (value, (type) 0), (type) LARGEST)
+#else
+#define CLIP(type, value) fmin (fmax (value, (type) 0), (type) LARGEST)
+#endif
 #define MIX(type, matrix, to, first, second, third) \
-  (fmin (fmax ((matrix)->offsets[to] + (matrix)->factors[to][0] * (first) + \
-                 (matrix)->factors[to][1] * (second) + \
-                 (matrix)->factors[to][2] * (third), \
-             (type) 0), \
-       (type) LARGEST) + \
+  (CLIP (type, \
+       (matrix)->offsets[to] + (matrix)->factors[to][0] * (first) + \
+           (matrix)->factors[to][1] * (second) + \
+           (matrix)->factors[to][2] * (third)) + \
       WHOLE)
 
 INLINE void
@@ -67,6 +72,9 @@ mix_pixel (const Matrix *matrix, global const SAMPLE *from, global SAMPLE *to)
 }
 
 #if CPU_FAMILY
+
+/* In bytes. The CPU's own prefetcher stops at the end of each page. */
+#define PREFETCH_DISTANCE 2048
 
 #if CHANNELS == 3 && SAMPLE_IS_BYTE
 #define BYTES_AT(offset) LOAD (global, uchar, 16, from + (offset))
@@ -104,6 +112,8 @@ INLINE void
 mix_run (const Matrix *matrix, global const SAMPLE *from, global SAMPLE *to,
     bool aligned)
 {
+  PREFETCH ((global const uchar *) from + PREFETCH_DISTANCE);
+  PREFETCH ((global uchar *) to + PREFETCH_DISTANCE);
 #if SAMPLE_IS_BYTE
   const uint16 pixels = load_pixels (from);
 #define COLOR(i) \
