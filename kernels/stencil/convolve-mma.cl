@@ -23,6 +23,14 @@
 #define WARP_SIDE 16
 #define WARPS_ACROSS (TILE_WIDTH / WARP_SIDE)
 
+/* The loads of one column of the mask overlap with the products of another.
+ * Where a quad has several pixels, one turn of the loop has several columns. */
+#if CHANNELS_0 == 4
+#define UNROLL_COLUMNS _Pragma ("unroll 2")
+#else
+#define UNROLL_COLUMNS ROLLED
+#endif
+
 /* The instruction divides a warp into eight teams of four members. */
 #define TEAM (ITEM % 32 / 4)
 #define MEMBER (ITEM % 4)
@@ -122,14 +130,8 @@ add_block (Plane plane, global const uint4 *table, local const uint4 *upper,
   const int pixels = 4 / plane.channels;
   int x = plane.taps_x / 2 - halo_quads (plane) * pixels;
 
-  /* The loads of one column overlap with the products of another. */
-#if CHANNELS_0 == 4
-  _Pragma ("unroll 2")
-#else
-  ROLLED
-#endif
-      for (; x < plane.taps_x; x += pixels, upper++, lower++)
-  {
+  UNROLL_COLUMNS
+  for (; x < plane.taps_x; x += pixels, upper++, lower++) {
     const uint4 above[3] = { upper[0], upper[1], upper[2] };
     const uint4 below[3] = { lower[0], lower[1], lower[2] };
 

@@ -26,24 +26,22 @@
   for (int x = 0; x < COLUMNS; x++) \
     if (x < (plane).taps_x)
 
-/* Unrolling gains 6% on NVIDIA's GPUs, and takes others long to compile. */
+/* Unrolling gains 6% on NVIDIA's GPUs. Others would run out of registers. */
 #if PTX && !CPU_FAMILY && FIXED_WINDOW && SOURCE_BITS == 8
-#define UNROLL_BITS UNROLL
+#define UNROLL_ON_NVIDIA UNROLL
 #else
-#define UNROLL_BITS ROLLED
+#define UNROLL_ON_NVIDIA ROLLED
 #endif
 
 /* A GPU's work-item finds one median at a time, and a CPU's a vector of them.
  * The sum of count_bits() over a window goes through total_of(). */
 #if LANES == 4
 #define LOAD_WORDS(from) (*(from))
-#define rotated rotate
 #define count_bits popcount
 #define total_of(counts) (counts)
 typedef uint Words;
 #else
 #define LOAD_WORDS(from) LOAD (TILE_SPACE, uint, LANES, from)
-#define rotated(words, by) ((words) << (by) | (words) >> (32 - (by)))
 typedef VECTOR (uint) Words;
 
 /* Few CPUs count bits in vectors, so this counts those of each byte. */
@@ -78,35 +76,68 @@ words_in_row (Plane plane)
   return (TILE_WIDTH + 2 * halo_quads (plane)) * 4;
 }
 
-/* Transposes a matrix of 32x32 bits, by swapping ever smaller blocks. */
-INLINE void
-transpose_bits (uint rows[32])
+/* 32 words. As an array, Intel's compiler would keep them in memory. */
+typedef struct
 {
-  UNROLL
-  for (int level = 0; level < 5; level++) {
-    const int side = 16 >> level;
-    const uint low = 0xffffffffu / ((1u << side) + 1);
+  uint16 upper;
+  uint16 lower;
+} Square;
 
-    UNROLL_ON_GPU
-    for (int pair = 0; pair < 16; pair++) {
-      const int i = pair / side * 2 * side + pair % side;
-      const uint upper = rows[i];
-
-      rows[i] = (upper & low) | (rows[i + side] << side & ~low);
-      rows[i + side] = (rows[i + side] & ~low) | (upper >> side & low);
-    }
-  }
+/* Drops the first four words, and appends @words. */
+INLINE Square
+pushed (Square square, uint4 words)
+{
+  return (Square){ (uint16) (square.upper.s4567, square.upper.hi,
+                       square.lower.s0123),
+    (uint16) (square.lower.s4567, square.lower.hi, words) };
 }
 
-/* Returns the quad at @quad and @y, whatever the width of a vector. */
-INLINE uint4
-fetch_quad (PLANE_PARAMETERS, int quad, int y)
+/* Interleaves the halves, which rotates the five bits of each word's index. */
+INLINE Square
+riffled (Square square)
 {
-  const VECTOR (uint) values = CONVERT (uint, LANES,
-      as_values (
-          fetch (PLANE, quad, y, is_whole (plane, quad, QUADS_PER_VECTOR))));
+  return (
+      Square){ ((uint16) (square.upper.lo, square.lower.lo)).s08192a3b4c5d6e7f,
+    ((uint16) (square.upper.hi, square.lower.hi)).s08192a3b4c5d6e7f };
+}
 
-  return values.s0123;
+/* Exchanges the highest bit of the words' index with one of the bits' index,
+ * which is clear in the bits of @low. Five such steps transpose the square. */
+INLINE Square
+exchanged (Square square, int distance, uint low)
+{
+  return riffled (
+      (Square){ (square.upper & low) | (square.lower << distance & ~low),
+          (square.lower & ~low) | (square.upper >> distance & low) });
+}
+
+INLINE Square
+transposed (Square square)
+{
+  square = exchanged (square, 16, 0x0000ffff);
+  square = exchanged (square, 8, 0x00ff00ff);
+  square = exchanged (square, 4, 0x0f0f0f0f);
+  square = exchanged (square, 2, 0x33333333);
+  return exchanged (square, 1, 0x55555555);
+}
+
+/* Returns a word for each of four rows from @y on, which has the 8 bits from
+ * @first_bit on of each sample of the @quad. */
+INLINE uint4
+fetch_bytes (PLANE_PARAMETERS, int quad, int y, int first_bit)
+{
+  const bool whole = is_whole (plane, quad, QUADS_PER_VECTOR);
+  uint4 rows = 0;
+
+  UNROLL_ON_GPU
+  for (int i = 0; i < 4; i++) {
+    const VECTOR (uint) values =
+        CONVERT (uint, LANES, as_values (fetch (PLANE, quad, y + i, whole)));
+
+    rows = (uint4) (rows.yzw,
+        as_uint (CONVERT (uchar, 4, values.s0123 >> first_bit)));
+  }
+  return rows;
 }
 
 /* Fills the bit planes of the quad that is @column of the tile's memory, for
@@ -119,20 +150,20 @@ fill_column (PLANE_PARAMETERS, int quad, int y, int column, TILE_SPACE uint *to)
 
   ROLLED
   for (int first = 0; first < SOURCE_BITS; first += 8) {
-    uint words[32];
+    Square square = { 0, 0 };
+
+    UNROLL_ON_NVIDIA
+    for (int row = 0; row < 32; row += 4)
+      square = pushed (square, fetch_bytes (PLANE, quad, y + row, first));
+    /* The riffles bring the four samples of each bit together. */
+    square = riffled (riffled (transposed (square)));
 
     UNROLL_ON_GPU
-    for (int row = 0; row < 32; row++)
-      words[row] = as_uint (
-          CONVERT (uchar, 4, fetch_quad (PLANE, quad, y + row) >> first));
-    transpose_bits (words);
-    UNROLL_ON_GPU
-    for (int bit = 0; bit < 8; bit++) {
-      if (first + bit < SOURCE_BITS)
-        *(TILE_SPACE uint4 *) (to + (first + bit) * words_in_row (plane)) =
-            rotate ((uint4) (words[bit], words[8 + bit], words[16 + bit],
-                        words[24 + bit]),
-                turns);
+    for (int i = 0; i < 8; i++) {
+      if (first + i < SOURCE_BITS)
+        *(TILE_SPACE uint4 *) (to + (first + i) * words_in_row (plane)) =
+            rotate (square.upper.s0123, turns);
+      square = pushed (square, 0);
     }
   }
 }
@@ -168,6 +199,9 @@ fill_shape (Plane plane, TILE_SPACE uint *shape)
   }
 }
 
+/* A pixel has 1, 2 or 4 samples. */
+#define pixel_of(plane, sample) ((sample) >> (plane).channels / 2)
+
 /* The window's top left tap is at @sample in the words of a @slice, and in its
  * bit @row. */
 INLINE Words
@@ -180,10 +214,10 @@ find_median (Plane plane, TILE_SPACE const uint *shape,
   const int taps =
       SHAPED ? (int) plane.coefficients->gain.x : plane.taps_x * plane.taps_y;
 #if LANES == 4
-  const Words pixel = sample >> plane.channels / 2;
+  const Words pixel = pixel_of (plane, sample);
 #else
   const Words pixel =
-      AS (VECTOR (uint), sample + samples_from (0)) >> plane.channels / 2;
+      pixel_of (plane, AS (VECTOR (uint), sample + samples_from (0)));
 #endif
   /* How many of the candidates are greater than the median. */
   Words above = (taps - 1) / 2;
@@ -193,11 +227,11 @@ find_median (Plane plane, TILE_SPACE const uint *shape,
   FOR_EACH_COLUMN (plane, x)
   {
     candidates[x] =
-        rotated ((Words) (SHAPED ? shape[x] : (1u << plane.taps_y) - 1),
+        rotate ((Words) (SHAPED ? shape[x] : (1u << plane.taps_y) - 1),
             row + (pixel + x) * stagger (plane));
   }
 
-  UNROLL_BITS
+  UNROLL_ON_NVIDIA
   for (int bit = SOURCE_BITS - 1; bit >= 0; bit--) {
     TILE_SPACE const uint *from = slice + bit * pitch + sample;
     Words words[COLUMNS];

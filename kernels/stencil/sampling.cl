@@ -294,15 +294,22 @@ is_whole (Plane plane, int quad, int quads)
       (quad >= 0 && quad + quads <= plane.size.x / 4);
 }
 
-/* Loads the vector that starts at @sample one sample at a time. */
+/* Loads the vector that starts at @sample one sample at a time. In a large
+ * kernel, Intel's compiler would not unroll even a loop over a quad. */
 INLINE Fetched
 gather (PLANE_PARAMETERS, int sample, int y)
 {
+#define GATHERED(i) load_sample (PLANE, border_sample (plane, sample + (i)), y)
+#if LANES == 4
+  const LOADED samples[] = { GATHERED (0), GATHERED (1), GATHERED (2),
+    GATHERED (3) };
+#else
   LOADED samples[LANES];
 
-  UNROLL_ON_GPU
+  ROLLED
   for (int i = 0; i < LANES; i++)
-    samples[i] = load_sample (PLANE, border_sample (plane, sample + i), y);
+    samples[i] = GATHERED (i);
+#endif
   return join_samples (samples);
 }
 

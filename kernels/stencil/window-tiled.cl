@@ -20,7 +20,8 @@ typedef struct
 
 /* OpenCL's 16 lanes of bytes fill only part of a CPU's register. So a median,
  * whose ITEM_WIDTH is more than a vector, uses Clang's wider vectors. */
-#if LANES > 4 && ITEM_WIDTH > QUADS_PER_VECTOR && defined(__clang__)
+#if LANES > 4 && ITEM_WIDTH > QUADS_PER_VECTOR && defined(__clang__) && \
+    (defined(__x86_64__) || defined(__aarch64__))
 #define VECTORS_AT_ONCE (ITEM_WIDTH / QUADS_PER_VECTOR)
 typedef VALUE Taps
     __attribute__ ((ext_vector_type (ITEM_WIDTH * 4), aligned (1)));

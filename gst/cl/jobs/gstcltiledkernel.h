@@ -20,6 +20,9 @@ typedef struct
    * on disk, and whatever comes with each buffer, such as regions, needs a
    * stand-in that gives it real work. */
   gboolean is_trial;
+  /* A search follows, so the kernels must be those of a trial, whatever the
+   * previous operation was. */
+  gboolean precedes_tuning;
 } GstCLPlanParams;
 
 /* For an operation that builds a kernel without gst_cl_tiled_kernel_new().

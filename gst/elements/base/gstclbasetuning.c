@@ -199,6 +199,7 @@ gst_cl_base_tuning_new_stream_op (GstCLBaseTransform *self,
 
   notice_reasons_to_tune (self, &request);
   request.can_keep_previous &= !priv->awaits_tuning;
+  request.params.precedes_tuning = priv->awaits_tuning;
   if (!gst_cl_base_op_new (self, &request, op, error))
     return FALSE;
   /* In passthrough, tuning waits for the first operation. */

@@ -13,9 +13,7 @@
 #define MIN_TAPS_IN_CHUNKS 27
 /* Transposing a plane twice takes a CPU as long as this many taps. */
 #define MIN_TAPS_IN_CHUNKS_ON_CPU 71
-/* Few enough to be fast, and enough for most windows, so that animating sigma
- * compiles no more programs. */
-#define NODES_IN_SWEEP 5
+#define MIN_TAPS_IN_RUNNING_SUMS 27
 /* The sorting networks of filter-median.cl. */
 #define MAX_TAPS_IN_NETWORK 5
 
@@ -52,6 +50,29 @@ suits_images (const GstCLPlaneFilter *luma,
       luma->taps[0] * luma->taps[1] >= (code->convolves ? 15 * 15 : 7 * 7);
 }
 
+/* Two launches of moments take about as long as one launch of this many taps.
+ * They cost more where samples are wider, or are stored one by one. */
+static guint
+min_taps_in_moments (const GstCLSampleLayout *sample_layout)
+{
+  const GstCLSampleFormat *format = &sample_layout->format;
+
+  if (sample_layout->planes[0].channels == 4)
+    return 65;
+  return format->bits == 8 && format->packing == GST_CL_PACKING_DENSE ? 85
+                                                                      : 125;
+}
+
+/* Moments would turn a tensor's infinities into NaNs. */
+static gboolean
+suits_moments (const GstCLPlaneFilter *luma,
+    const GstCLSampleLayout *sample_layout, const GstCLFilterCode *code)
+{
+  return code->kind == GST_CL_FILTER_KIND_WEIGHTED && code->blurs &&
+      luma->taps[0] >= min_taps_in_moments (sample_layout) &&
+      sample_layout->format.bits < 32;
+}
+
 gboolean
 gst_cl_algorithm_options_speed_up (GstCLAlgorithmOptions *options,
     const GstCLSampleLayout *sample_layout, const GstCLFilterSettings *settings,
@@ -61,11 +82,16 @@ gst_cl_algorithm_options_speed_up (GstCLAlgorithmOptions *options,
   const GstCLFilterCode code = gst_cl_filter_get_code (settings);
   g_auto (GstCLPlaneFilter) luma = { 0 };
 
-  /* Both have been measured only on NVIDIA's GPUs. */
+  gst_cl_plane_filter_init (&luma, settings, sample_layout, 0);
+  if (suits_moments (&luma, sample_layout, &code)) {
+    options->may_use_moments =
+        options->tile_size == 0 || options->tile_size >= GST_CL_MOMENT_CHUNK;
+    return options->may_use_moments;
+  }
+
+  /* The other two have been measured only on NVIDIA's GPUs. */
   if (limits->family != GST_CL_FAMILY_GPU || limits->compute_capability < 80)
     return FALSE;
-
-  gst_cl_plane_filter_init (&luma, settings, sample_layout, 0);
   if (code.convolves && options->tile_size == 0 && !options->sample_image &&
       suits_tensor_cores (&luma, sample_layout)) {
     options->may_use_tensor_cores = TRUE;
@@ -78,19 +104,6 @@ gst_cl_algorithm_options_speed_up (GstCLAlgorithmOptions *options,
     return TRUE;
   }
   return FALSE;
-}
-
-/* Two launches of moments take about as long as one launch of this many taps.
- * They cost more where samples are wider, or are stored one by one. */
-static guint
-min_taps_in_moments (const GstCLSampleLayout *sample_layout)
-{
-  const GstCLSampleFormat *format = &sample_layout->format;
-
-  if (sample_layout->planes[0].channels == 4)
-    return 65;
-  return format->bits == 8 && format->packing == GST_CL_PACKING_DENSE ? 85
-                                                                      : 125;
 }
 
 static gboolean
@@ -115,16 +128,16 @@ has_enough_nodes (const GstCLFilterWork *work, guint nodes)
 }
 
 /* Returns the fewest nodes that give an accurate Gaussian, or 0 if it should
- * not use moments. Those would turn a tensor's infinities into NaNs. */
+ * not use moments. */
 static guint
 choose_nodes (const GstCLFilterWork *work, const GstCLAlgorithmOptions *options)
 {
-  const guint last = options->sweeping ? NODES_IN_SWEEP : GST_CL_MAX_NODES;
+  /* One number is enough for all but the narrowest windows, so that animating
+   * sigma compiles no more programs. */
+  const guint in_sweep = work->sample_layout->format.bits == 8 ? 5 : 7;
+  const guint last = options->sweeping ? in_sweep : GST_CL_MAX_NODES;
 
-  if (work->code->kind != GST_CL_FILTER_KIND_WEIGHTED || !work->code->blurs ||
-      work->filters[0].taps[0] < min_taps_in_moments (work->sample_layout) ||
-      work->sample_layout->format.bits == 32 ||
-      (options->tile_size != 0 && options->tile_size < GST_CL_MOMENT_CHUNK))
+  if (!options->may_use_moments)
     return 0;
   for (guint nodes = options->sweeping ? last : GST_CL_MIN_NODES; nodes <= last;
        nodes++) {
@@ -145,7 +158,7 @@ suits_running_sums (const GstCLFilterWork *work,
   return options->limits->family == GST_CL_FAMILY_CPU &&
       work->code->kind == GST_CL_FILTER_KIND_UNWEIGHTED && !work->code->ranks &&
       sample_layout->format.bits <= max_bits &&
-      longer_side (&work->filters[0]) >= MIN_TAPS_IN_CHUNKS;
+      longer_side (&work->filters[0]) >= MIN_TAPS_IN_RUNNING_SUMS;
 }
 
 static GstCLAlgorithm
@@ -160,12 +173,13 @@ choose_separable (const GstCLFilterWork *work,
   const gboolean halo_is_costly = options->sample_image ||
       (work->sample_layout->planes[0].channels == 4 && !work->code->ranks);
   GstCLAlgorithm algorithm = { GST_CL_STENCIL_SEPARABLE, .is_separable = TRUE };
+  const GstCLAlgorithm running = { GST_CL_STENCIL_RUNNING_SUMS,
+    .is_separable = TRUE };
 
   if (work->is_matted_blur)
     return algorithm;
   if (suits_running_sums (work, options))
-    return (
-        GstCLAlgorithm){ GST_CL_STENCIL_RUNNING_SUMS, .is_separable = TRUE };
+    return running;
 
   algorithm.fixed = !options->sweeping && taps <= MAX_FIXED_TAPS;
   algorithm.nodes = choose_nodes (work, options);

@@ -15,6 +15,7 @@ typedef struct
   gboolean sweeping;
   gboolean sample_image;
   gboolean may_use_tensor_cores;
+  gboolean may_use_moments;
 } GstCLAlgorithmOptions;
 
 /* A filter on a frame. */
@@ -41,8 +42,8 @@ typedef struct
 } GstCLAlgorithm;
 
 /* Allows in @options what makes this filter faster, but what a device may turn
- * out to refuse: tensor cores, and images for sampling=auto. Returns whether
- * there is any such thing. */
+ * out to refuse: tensor cores, images for sampling=auto, and the buffer between
+ * two launches of moments. Returns whether there is any such thing. */
 gboolean gst_cl_algorithm_options_speed_up (GstCLAlgorithmOptions *options,
     const GstCLSampleLayout *sample_layout, const GstCLFilterSettings *settings,
     gboolean has_regions);

@@ -99,8 +99,9 @@ new_stencil_op (const GstCLOpRequest *request, GstVideoColorRange range,
     return NULL;
 
   /* One program may serve windows of any size, whose best plans differ. */
-  const guint64 window[] = { (guint64) settings.sigma, settings.radius,
-    settings.block_size, settings.mask_width, settings.mask_height };
+  const guint64 window[] = { (guint64) MIN (settings.sigma, G_MAXUINT),
+    settings.radius, settings.block_size, settings.mask_width,
+    settings.mask_height };
   gst_cl_fingerprint_add_numbers (request->params.fingerprint, window,
       G_N_ELEMENTS (window));
   op->n_alternatives = n_alternatives;

@@ -299,8 +299,6 @@ cut_into_bands (StencilOp *self, const GstCLFilterSettings *settings,
   GstCLBandAxis *axes = band_layout->axes;
   GstCLLayout *band = &self->op.input.layout;
   const GstCLLimits *limits = &plan_params->context->device.limits;
-  g_autoptr (GArray) passes = gst_cl_pass_list_new (&self->frame, settings,
-      &self->selection, &self->options);
   GstVideoInfo info;
 
   axes[0] = (GstCLBandAxis){ .size = band->width, .source = 0 };
@@ -309,7 +307,7 @@ cut_into_bands (StencilOp *self, const GstCLFilterSettings *settings,
   band_layout->n_fields = self->frame.n_fields;
   if (self->selection.has_matte)
     band_layout->scratch_factor = gst_cl_matte_get_scratch_factor (band);
-  measure_halo (self, passes, settings->border);
+  measure_halo (self, self->passes, settings->border);
   if (!gst_cl_band_layout_fit (band_layout, limits,
           plan_params->constraints.in_bands, error))
     return FALSE;
@@ -398,14 +396,20 @@ new_op (const Request *request, GstCLAlgorithmOptions options, GError **error)
       request->fields);
   self->options = options;
   notice_sweep (self, settings, old);
+  self->options.sweeping &= !plan_params->precedes_tuning;
+  self->passes =
+      gst_cl_pass_list_new (&self->frame, settings, selection, &self->options);
   if (!check_sides (layout, error) ||
       !cut_into_bands (self, settings, plan_params, error))
     return NULL;
 
   gst_cl_sample_layout_init (&self->band, &op->input.layout, request->range,
       request->fields);
-  self->passes =
-      gst_cl_pass_list_new (&self->band, settings, selection, &self->options);
+  if (op->band_layout.n_bands > 1) {
+    g_array_unref (self->passes);
+    self->passes =
+        gst_cl_pass_list_new (&self->band, settings, selection, &self->options);
+  }
   if (self->options.sample_image) {
     self->images = gst_cl_input_images_new (op, plan_params, &self->band,
         old->images, error);
@@ -453,7 +457,7 @@ gst_cl_stencil_op_new (const GstCLPlanParams *plan_params,
 
     if (op != NULL)
       return op;
-    GST_INFO ("using the portable kernels instead: %s", failure->message);
+    GST_INFO ("using slower kernels instead: %s", failure->message);
   }
   return new_op (&request, portable, error);
 }

@@ -241,7 +241,8 @@ describe_columns (const GstCLStencilShape *shape,
 
   rows /= needs_more ? 2 : 1;
   rows /= shape->compares ? 2 : 1;
-  if (!is_cpu (candidate) && gst_cl_has_few_registers (candidate->limits))
+  if (!is_cpu (candidate) &&
+      candidate->limits->item_registers < GST_CL_MAX_REGISTERS)
     rows /= 2;
 
   plan->kernel = "window_columns";

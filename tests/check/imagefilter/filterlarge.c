@@ -147,6 +147,40 @@ GST_START_TEST (test_masks_run_on_tensor_cores_if_accurate)
 }
 GST_END_TEST;
 
+/* A sampler's values are not whole numbers, and a compiler may round them
+ * differently for the centre. */
+GST_START_TEST (test_bilateral_with_no_sigma_in_value_changes_nothing)
+{
+  static const gchar *const sampled[] = { "RGBA", "RGBx", "RGBA64_LE" };
+
+  skip_without_images ();
+  g_autoptr (Rig) rig = rig_new (
+      "climagefilter filter=bilateral radius=3 sigma-color=0 sampling=image");
+  const GstVideoInfo info = set_video_caps (rig, sampled[__i__], 64, 9);
+  g_autoptr (GstBuffer) input = random_buffer (info.size);
+  GstMapInfo map;
+
+  /* A transparent pixel would take its neighbours' colour. */
+  for (gsize i = 1; i <= (gsize) 64 * 9; i++)
+    gst_buffer_memset (input, i * info.size / 64 / 9 - 1, 255, 1);
+  g_autoptr (GstBuffer) output = rig_process (rig, gst_buffer_ref (input));
+  fail_unless (gst_buffer_map (input, &map, GST_MAP_READ));
+  assert_equals_int (gst_buffer_memcmp (output, 0, map.data, map.size), 0);
+  gst_buffer_unmap (input, &map);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_wide_blur_needs_no_more_memory_than_a_narrow_one)
+{
+  const Filter filter = { .sigma = 15, .border = "wrap" };
+
+  lower_limits ("max-alloc=40000");
+  g_autoptr (Rig) rig = rig_new ("climagefilter");
+  check_filter (rig, &filter, "RGBx", 64, 300);
+  fail_unless (plan_uint (rig->element, "bands") > 1);
+}
+GST_END_TEST;
+
 /* Each of these has windows of 3x5 or 5x3 in its chroma. */
 GST_START_TEST (test_median_of_a_window_that_is_not_square)
 {
@@ -224,17 +258,21 @@ filterlarge_suite (void)
   const gint count = (gint) count_windows ();
 
   fill_mask ();
-  tcase_add_loop_test (tcase, test_large_windows_equal_the_reference, 0, count);
+  add_split_test (tcase, test_large_windows_equal_the_reference, 0, count);
   if (is_long_form ())
     add_table_test (tcase,
         test_large_windows_in_fields_regions_bands_and_images, windows);
   tcase_add_loop_test (tcase, test_masks_run_on_tensor_cores_if_accurate, 0, 2);
+  tcase_add_loop_test (tcase,
+      test_bilateral_with_no_sigma_in_value_changes_nothing, 0,
+      is_long_form () ? 3 : 1);
+  tcase_add_test (tcase, test_wide_blur_needs_no_more_memory_than_a_narrow_one);
   tcase_add_test (tcase, test_median_of_a_window_that_is_not_square);
   tcase_add_loop_test (tcase, test_wide_blur_of_specks_is_within_one_code, 0,
       is_long_form () ? G_N_ELEMENTS (sigmas) : 1);
   tcase_add_test (tcase, test_blur_with_a_radius_far_past_its_sigma_is_direct);
-  tcase_add_loop_test (tcase,
-      test_animating_a_large_window_compiles_a_few_programs, 0, 2);
+  add_split_test (tcase, test_animating_a_large_window_compiles_a_few_programs,
+      0, 2);
   return suite;
 }
 

@@ -17,6 +17,7 @@ typedef struct
   const GstCLSamplePlane *plane;
   /* The subsampling: luma pixels for each pixel of this plane, in x and y. */
   guint subsampling[2];
+  gboolean has_integers;
 } PlaneParams;
 
 struct _Definition
@@ -192,6 +193,10 @@ describe_gaussian (GstCLPlaneFilter *filter, const PlaneParams *params)
 static void
 describe_bilateral (GstCLPlaneFilter *filter, const PlaneParams *params)
 {
+  /* At a gain of 16, a difference of one code value has no weight left. More
+   * would only magnify the rounding errors of a sampler's values. */
+  const gdouble max_gain = params->has_integers ? 16 : G_MAXDOUBLE;
+
   describe_square (filter, params);
   for (guint axis = 0; axis < 2; axis++) {
     for (guint i = 0; i < filter->taps[axis]; i++)
@@ -203,7 +208,7 @@ describe_bilateral (GstCLPlaneFilter *filter, const PlaneParams *params)
         params->settings->sigma_color * params->plane->range[i];
 
     set_coefficient (filter, GST_CL_COEFFICIENT_GAIN + i,
-        sqrt (0.5 / G_LN2) / MAX (sigma, G_MINDOUBLE));
+        MIN (sqrt (0.5 / G_LN2) / MAX (sigma, G_MINDOUBLE), max_gain));
   }
 }
 
@@ -473,6 +478,7 @@ gst_cl_plane_filter_init (GstCLPlaneFilter *filter,
     .definition = &definitions[settings->filter],
     .settings = settings,
     .plane = &sample_layout->planes[plane],
+    .has_integers = sample_layout->format.bits < 32,
     .subsampling = { 1U << gst_cl_sample_layout_field_shift (sample_layout,
                          plane, 0),
         1U << gst_cl_sample_layout_field_shift (sample_layout, plane, 1) },
