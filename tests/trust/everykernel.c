@@ -205,13 +205,15 @@ static const struct
   gboolean is_long;
 } products[] = {
   { { .m = 37, .k = 35, .n = 41, .scaled = TRUE }, "", FALSE },
+  { { .m = 131, .k = 99, .n = 133 }, "", FALSE },
+  { { .m = 20, .k = 1031, .n = 29 }, "", FALSE },
   { { .m = 2, .k = 130, .n = 300 }, "", FALSE },
   { { .m = 70, .k = 301, .n = 3 }, "", FALSE },
   { { .m = 701, .k = 3, .n = 2 }, "", FALSE },
   { { .m = 1, .k = 20011, .n = 1 }, "", FALSE },
   { { .m = 9, .k = 7, .n = 11, .transpose_a = TRUE }, "tile-size=2", FALSE },
   { { .m = 131, .k = 19, .n = 133, .transpose_b = TRUE }, "", TRUE },
-  { { .m = 20, .k = 1031, .n = 29 }, "", TRUE },
+  { { .m = 1100, .k = 1203, .n = 29 }, "", TRUE },
   { { .m = 37, .k = 35, .n = 41, .size = 8, .transpose_a = TRUE }, "", TRUE },
   { { .m = 37, .k = 35, .n = 41, .size = 2, .batch = 2, .b_is_batch = TRUE },
       "", TRUE },

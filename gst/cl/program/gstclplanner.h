@@ -47,7 +47,7 @@ typedef struct
   guint item_height;
   guint group_size;
   /* Room for a struct of the operation's own parameters, zeroed at first. */
-  guint op_params[8];
+  guint op_params[12];
   guint64 local_memory;
   /* The part of @local_memory that holds the tile's halo. */
   guint64 halo_memory;

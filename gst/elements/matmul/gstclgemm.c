@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclgemm.h"
 
+#include "gstclloadbalance.h"
 #include "gstclsources.h"
 
 /* What the tensor cores' kernel reads of A at a time, in bytes. */
 #define WORD_SIZE 16
 /* Spans of k start on a slab of any kernel. */
 #define SPAN_GRAIN 128
+/* The last arguments of a product, which only stream-K takes. */
+#define STREAM_ARGUMENTS 3
 
 static const gchar *const type_names[] = {
   [GST_MATRIX_TYPE_INT16] = "short",
@@ -119,7 +122,8 @@ plan_kernel (GstCLGemm *self, const GstCLPlanParams *plan_params,
   const GstCLProgramSources sources = {
     .before = { gst_cl_source_common, gst_cl_source_matmul_numbers,
         gst_cl_source_matmul_product,
-        wanted == GST_CL_MATMUL_TENSOR ? gst_cl_source_matmul_mma : NULL },
+        wanted == GST_CL_MATMUL_TENSOR ? gst_cl_source_matmul_mma : NULL,
+        on_tensor_cores ? NULL : gst_cl_source_matmul_stream },
     .options = options,
     .patch_binary = wanted == GST_CL_MATMUL_WARPGROUPS
         ? gst_cl_matmul_patch_for_sm_90a
@@ -197,6 +201,36 @@ gst_cl_gemm_new_helper (const GstCLGemm *self,
   return gst_cl_tiled_kernel_new (&any_tile, tiling, &sources, error);
 }
 
+static GstCLTiledKernel *
+new_join (const GstCLGemm *self, const GstCLPlanParams *plan_params,
+    const GstCLPackShape *b, GError **error)
+{
+  const GstCLPlan *plan = &self->kernel->plan;
+  const GstCLJoinShape shape = { &self->shape, plan };
+  const GstCLTiling tiling = gst_cl_matmul_join_tiling (&shape);
+  g_autofree gchar *types = describe_numbers (self, b, FALSE);
+  g_autofree gchar *options = g_strdup_printf (
+      "%s -DC_ALIGNED=%d -DSPLIT_K=0 -DPART_WIDTH=%u -DPART_HEIGHT=%u "
+      "-DK_STEP=%u",
+      types, self->c_alignment > self->shape.data_size, plan->tile_width,
+      plan->tile_height, GST_CL_MATMUL_PLAN (plan)->k_step);
+  const GstCLProgramSources sources = {
+    .before = { gst_cl_source_common, gst_cl_source_matmul_numbers,
+        gst_cl_source_matmul_product, gst_cl_source_matmul_stream },
+    .options = options,
+  };
+  GstCLPlanParams any_tile = *plan_params;
+
+  any_tile.constraints.tile_size = 0;
+  return gst_cl_tiled_kernel_new (&any_tile, &tiling, &sources, error);
+}
+
+static gboolean
+shares_tiles (const GstCLGemm *self)
+{
+  return GST_CL_MATMUL_PLAN (&self->kernel->plan)->share_steps != 0;
+}
+
 gboolean
 gst_cl_gemm_plan (GstCLGemm *self, const GstCLPlanParams *plan_params,
     GstCLPrecision precision, GstCLPackShape *b, GError **error)
@@ -206,8 +240,10 @@ gst_cl_gemm_plan (GstCLGemm *self, const GstCLPlanParams *plan_params,
     return FALSE;
   if (GST_CL_MATMUL_PLAN (&self->kernel->plan)->splits == 1)
     return TRUE;
-  self->reduce = gst_cl_gemm_new_helper (self, plan_params,
-      &gst_cl_matmul_reduce_tiling, b, error);
+  self->reduce = shares_tiles (self)
+      ? new_join (self, plan_params, b, error)
+      : gst_cl_gemm_new_helper (self, plan_params, &gst_cl_matmul_reduce_tiling,
+            b, error);
   return self->reduce != NULL;
 }
 
@@ -272,18 +308,25 @@ reduce (GstCLGemm *self, GstCLCommands *commands, guint splits,
       G_N_ELEMENTS (arguments), &grid, error);
 }
 
+static guint64
+cost_of_tile (const GstCLGemm *self, guint span)
+{
+  const GstCLPlan *plan = &self->kernel->plan;
+  /* Most GPUs take many times as long for float64. */
+  const guint weight = self->shape.sum_size == 8 ? 8 : 1;
+
+  return (guint64) plan->tile_width * plan->tile_height * span * weight;
+}
+
 static GstCLGrid
 grid_of (const GstCLGemm *self, guint splits, guint span)
 {
   const GstCLMatmulShape *shape = &self->shape;
   const GstCLPlan *plan = &self->kernel->plan;
-  /* Most GPUs take many times as long for float64. */
-  const guint weight = shape->sum_size == 8 ? 8 : 1;
   const GstCLGrid grid = {
     .groups = { gst_cl_div_up (shape->n, plan->tile_width),
         gst_cl_div_up (shape->m, plan->tile_height), shape->batch * splits },
-    .group_cost =
-        (guint64) plan->tile_width * plan->tile_height * span * weight,
+    .group_cost = cost_of_tile (self, span),
   };
 
   if (GST_CL_MATMUL_PLAN (plan)->algorithm == GST_CL_MATMUL_THIN)
@@ -291,6 +334,33 @@ grid_of (const GstCLGemm *self, guint splits, guint span)
                                  plan->tile_height),
         grid.group_cost);
   return grid;
+}
+
+/* Both kernels of stream-K take the same @arguments. */
+static gboolean
+launch_stream (GstCLGemm *self, GstCLCommands *commands,
+    const GstCLKernelArg *arguments, guint n_arguments, GError **error)
+{
+  const GstCLMatmulShape *shape = &self->shape;
+  const GstCLPlan *plan = &self->kernel->plan;
+  const GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (plan);
+  const guint run = self->reduce->plan.tile_width;
+  const GstCLGrid shares = {
+    .groups = { own->whole_tiles + gst_cl_count_shares (shape, plan), 1, 1 },
+    .group_cost = cost_of_tile (self,
+        own->whole_tiles > 0 ? shape->k : own->share_steps * own->k_step),
+    .is_followed = TRUE,
+  };
+  const GstCLGrid joins = {
+    .groups = { gst_cl_div_up (plan->tile_width * plan->tile_height / 4, run),
+        gst_cl_count_shared_tiles (shape, plan), 1 },
+    .group_cost = (guint64) 4 * run * own->splits,
+  };
+
+  return gst_cl_tiled_kernel_launch (self->kernel, commands, arguments,
+             n_arguments, &shares, error) &&
+      gst_cl_tiled_kernel_launch (self->reduce, commands, arguments,
+          n_arguments, &joins, error);
 }
 
 gboolean
@@ -302,20 +372,25 @@ gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
   GstCLScratch *a_copy = &self->store->a_copy;
   GstCLScratch *partial = &self->store->partial_sums;
   const gboolean copies_a = self->a_copy.kernel != NULL;
-  const gboolean is_split = self->reduce != NULL;
+  const GstCLPlan *plan = &self->kernel->plan;
+  const GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (plan);
+  const gboolean is_stream = shares_tiles (self);
+  const gboolean is_split = self->reduce != NULL && !is_stream;
   const guint k = copies_a ? self->a_copy.shape.packing.width : shape->k;
-  const guint planned = GST_CL_MATMUL_PLAN (&self->kernel->plan)->splits;
-  const guint span =
-      is_split ? gst_cl_round_up (gst_cl_div_up (k, planned), SPAN_GRAIN) : k;
+  const guint span = is_split
+      ? gst_cl_round_up (gst_cl_div_up (k, own->splits), SPAN_GRAIN)
+      : k;
   const guint splits = gst_cl_div_up (k, span);
 
   if (copies_a &&
       !gst_cl_packer_enqueue (&self->a_copy, commands, a, a_copy, error))
     return FALSE;
-  if (is_split &&
+  if (self->reduce != NULL &&
       !gst_cl_scratch_grow (partial,
-          shape->batch * splits * shape->m * shape->n * shape->sum_size, NULL,
-          self->context, error))
+          is_stream
+              ? gst_cl_size_of_parts (shape, plan)
+              : shape->batch * splits * shape->m * shape->n * shape->sum_size,
+          NULL, self->context, error))
     return FALSE;
 
   const GstCLPackShape *b = &self->b.shape;
@@ -336,11 +411,18 @@ gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
     GST_CL_KERNEL_ARG (cl_uint, shape->n),
     GST_CL_KERNEL_ARG (cl_uint, k),
     GST_CL_KERNEL_ARG (cl_uint, splits),
-    GST_CL_KERNEL_ARG (cl_uint, span),
+    GST_CL_KERNEL_ARG (cl_uint, is_stream ? own->share_steps : span),
+    GST_CL_KERNEL_ARG (cl_mem, partial->buffer),
+    GST_CL_KERNEL_ARG (cl_uint, own->whole_tiles),
+    GST_CL_KERNEL_ARG (cl_uint,
+        gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height)),
   };
-  const GstCLGrid grid = grid_of (self, splits, span);
+  if (is_stream)
+    return launch_stream (self, commands, arguments, G_N_ELEMENTS (arguments),
+        error);
 
+  const GstCLGrid grid = grid_of (self, splits, span);
   return gst_cl_tiled_kernel_launch (self->kernel, commands, arguments,
-             G_N_ELEMENTS (arguments), &grid, error) &&
+             G_N_ELEMENTS (arguments) - STREAM_ARGUMENTS, &grid, error) &&
       (!is_split || reduce (self, commands, splits, c, error));
 }

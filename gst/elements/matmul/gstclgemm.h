@@ -24,7 +24,7 @@ typedef struct
   gdouble alpha;
   /* For a kernel that cannot read A as it is stored. */
   GstCLPacker a_copy;
-  /* For a kernel that splits k. */
+  /* For a kernel that splits k, or shares tiles. */
   GstCLTiledKernel *reduce;
   /* What the kernel needs of the addresses of A and of the result. */
   guint a_alignment;

@@ -24,6 +24,39 @@ gst_cl_count_tiles (const GstCLMatmulShape *shape, guint width, guint height)
       shape->batch;
 }
 
+guint64
+gst_cl_count_shared_tiles (const GstCLMatmulShape *shape, const GstCLPlan *plan)
+{
+  return gst_cl_count_tiles (shape, plan->tile_width, plan->tile_height) -
+      GST_CL_MATMUL_PLAN (plan)->whole_tiles;
+}
+
+guint64
+gst_cl_count_shares (const GstCLMatmulShape *shape, const GstCLPlan *plan)
+{
+  const GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (plan);
+
+  return gst_cl_div_up (gst_cl_count_shared_tiles (shape, plan) *
+          gst_cl_div_up (shape->k, own->k_step),
+      own->share_steps);
+}
+
+guint64
+gst_cl_size_of_parts (const GstCLMatmulShape *shape, const GstCLPlan *plan)
+{
+  return (gst_cl_count_shares (shape, plan) +
+             gst_cl_count_shared_tiles (shape, plan) - 1) *
+      plan->tile_width * plan->tile_height * shape->sum_size;
+}
+
+guint
+gst_cl_count_resident (guint width, guint height)
+{
+  const guint area = width * height;
+
+  return area > 128 * 64 ? 2 : area > 64 * 64 ? 3 : MAX_RESIDENT;
+}
+
 gboolean
 gst_cl_fills_device (guint64 groups, const GstCLLimits *limits)
 {
@@ -73,9 +106,7 @@ estimate_time (const GstCLMatmulShape *shape, const GstCLLimits *limits,
 {
   const guint64 groups = gst_cl_count_tiles (shape, width, height) * splits;
   const guint area = width * height;
-  const guint resident = area > 128 * 64 ? 2
-      : area > 64 * 64                   ? 3
-                                         : MAX_RESIDENT;
+  const guint resident = gst_cl_count_resident (width, height);
   const guint64 each = gst_cl_div_up (groups, MAX (limits->compute_units, 1));
   /* Resident groups end together, so the last ones crowd onto few units. */
   const guint64 turns =

@@ -23,6 +23,20 @@ guint gst_cl_covering_power_of_two (guint64 length, guint least, guint most);
 guint64 gst_cl_count_tiles (const GstCLMatmulShape *shape, guint width,
     guint height);
 
+/* Of a @plan with stream-K: its shared tiles, and the work-groups that share
+ * them. */
+guint64 gst_cl_count_shared_tiles (const GstCLMatmulShape *shape,
+    const GstCLPlan *plan);
+guint64 gst_cl_count_shares (const GstCLMatmulShape *shape,
+    const GstCLPlan *plan);
+
+/* The bytes of their partial sums. */
+guint64 gst_cl_size_of_parts (const GstCLMatmulShape *shape,
+    const GstCLPlan *plan);
+
+/* The work-groups of such tiles that a compute unit runs at a time. */
+guint gst_cl_count_resident (guint width, guint height);
+
 /* Whether that many groups give nearly every compute unit work. */
 gboolean gst_cl_fills_device (guint64 groups, const GstCLLimits *limits);
 

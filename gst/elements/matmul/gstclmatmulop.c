@@ -127,10 +127,12 @@ enqueue_load (GstCLOp *loader, GstCLCommands *commands, const GstCLPlane *input,
 static void
 describe (const GstCLOp *op, GstStructure *plan)
 {
-  const guint splits = GST_CL_MATMUL_PLAN (op->plan)->splits;
+  const GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (op->plan);
 
-  if (splits > 1)
-    gst_structure_set (plan, "splits", G_TYPE_UINT, splits, NULL);
+  if (own->splits > 1)
+    gst_structure_set (plan, "splits", G_TYPE_UINT, own->splits, NULL);
+  if (own->k_slices > 1)
+    gst_structure_set (plan, "slices", G_TYPE_UINT, own->k_slices, NULL);
 }
 
 static void

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclloadbalance.h"
 #include "gstclsources.h"
+#include "tiled/gstcltiledplan.h"
 
-#define MIN_LOCAL_TILE 16
 #define BEST_CPU_TILE 256
 /* The kernels for special shapes have one tile. Their candidates differ only in
  * the number of items. */
@@ -24,13 +24,6 @@ static gboolean
 is_cpu (const GstCLLimits *limits)
 {
   return limits->family == GST_CL_FAMILY_CPU;
-}
-
-/* These GPUs report what one work-group may use, and have over twice that. */
-static gboolean
-has_spare_local_memory (const GstCLLimits *limits)
-{
-  return limits->compute_capability >= 80;
 }
 
 static Kind
@@ -76,6 +69,7 @@ gst_cl_matmul_plan_init (GstCLPlan *plan, GstCLMatmulAlgorithm algorithm)
   *own = (GstCLMatmulPlan){ .algorithm = algorithm,
     .k_step = 1,
     .splits = 1,
+    .k_slices = 1,
     .row_lanes = 1 };
   return own;
 }
@@ -85,11 +79,13 @@ gst_cl_matmul_plan_get_options (const GstCLPlan *plan)
 {
   const GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (plan);
 
-  return g_strdup_printf ("-DK_STEP=%u -DSPLIT_K=%d -DROW_LANES=%u "
+  return g_strdup_printf ("-DK_STEP=%u -DSPLIT_K=%d -DSTREAM_K=%d "
+                          "-DK_SLICES=%u -DGATHER_A=%u -DROW_LANES=%u "
                           "-DLOADS_AHEAD=%u -DSTAGES=%u -DWARP_WIDTH=%u "
                           "-DWARP_HEIGHT=%u",
-      own->k_step, own->splits > 1, own->row_lanes, own->loads_ahead,
-      own->stages, own->warp_width, own->warp_height);
+      own->k_step, own->splits > 1 && own->share_steps == 0,
+      own->share_steps != 0, own->k_slices, own->gathers_a, own->row_lanes,
+      own->loads_ahead, own->stages, own->warp_width, own->warp_height);
 }
 
 static void
@@ -167,86 +163,6 @@ describe_vector (const GstCLMatmulShape *shape,
   gst_cl_split_k (shape, candidate->limits, 2, 2048, plan);
 }
 
-/* Two pairs of slabs, those of A with a spare quad in each row. */
-static guint64
-size_of_slabs (const GstCLMatmulShape *shape, const GstCLPlan *plan)
-{
-  return 2 * (guint64) GST_CL_MATMUL_PLAN (plan)->k_step *
-      (plan->tile_width + plan->tile_height + 4) * shape->sum_size;
-}
-
-/* What each item holds of the next pair of slabs. */
-static guint
-registers_in_flight (const GstCLMatmulShape *shape, const GstCLPlan *plan)
-{
-  return GST_CL_MATMUL_PLAN (plan)->k_step *
-      (plan->tile_width + plan->tile_height) / plan->group_size *
-      shape->sum_size / 4;
-}
-
-/* Whether half of the registers of the largest work-group hold a tile. */
-static gboolean
-has_room_for_sums (const GstCLMatmulShape *shape, const GstCLLimits *limits,
-    const GstCLPlan *plan)
-{
-  return (guint64) plan->tile_width * plan->tile_height * shape->sum_size / 4 <=
-      GST_CL_MAX_GROUP_SIZE * limits->item_registers / 2;
-}
-
-/* A larger block reads local memory less often for each multiply-add. Its sums
- * may take half of the registers, or spill if a forced tile has too many items
- * otherwise. */
-static void
-choose_block (const GstCLMatmulShape *shape,
-    const GstCLTileCandidate *candidate, GstCLPlan *plan)
-{
-  /* Sums for each item, as height by width. */
-  static const guint blocks[][2] = { { 4, 4 }, { 8, 4 }, { 8, 8 }, { 16, 8 } };
-  const guint area = plan->tile_width * plan->tile_height;
-  const guint wanted_items = MIN (candidate->max_group_size, 128);
-
-  for (guint i = 0; i < G_N_ELEMENTS (blocks); i++) {
-    const guint sums = blocks[i][0] * blocks[i][1];
-    const guint64 registers =
-        candidate->forced && plan->group_size > candidate->max_group_size
-        ? GST_CL_MAX_REGISTERS
-        : candidate->limits->item_registers;
-
-    if (i > 0 &&
-        (sums * shape->sum_size / 4 > registers / 2 ||
-            plan->group_size <= wanted_items))
-      break;
-    plan->item_height = blocks[i][0];
-    plan->item_width = blocks[i][1];
-    plan->group_size = area / sums;
-  }
-}
-
-static void
-describe_tiled (const GstCLMatmulShape *shape,
-    const GstCLTileCandidate *candidate, GstCLPlan *plan)
-{
-  const GstCLLimits *limits = candidate->limits;
-  GstCLMatmulPlan *own = gst_cl_matmul_plan_init (plan, GST_CL_MATMUL_TILED);
-
-  gst_cl_fit_tile (shape, candidate, MIN_LOCAL_TILE, plan);
-  while (!candidate->forced && plan->tile_height > MIN_LOCAL_TILE &&
-      !has_room_for_sums (shape, limits, plan))
-    plan->tile_height /= 2;
-  gst_cl_balance_load (shape, candidate, &gst_cl_float_cost_model, plan);
-  choose_block (shape, candidate, plan);
-
-  const guint shallowest = candidate->size > MIN_LOCAL_TILE ? 8 : 4;
-  const guint64 room =
-      limits->local_memory / (has_spare_local_memory (limits) ? 1 : 2);
-  own->k_step = 16;
-  while (own->k_step > shallowest &&
-      (size_of_slabs (shape, plan) > room ||
-          registers_in_flight (shape, plan) > limits->item_registers / 6))
-    own->k_step /= 2;
-  plan->local_memory = size_of_slabs (shape, plan);
-}
-
 static void
 describe_panels (const GstCLMatmulShape *shape,
     const GstCLTileCandidate *candidate, GstCLPlan *plan)
@@ -295,7 +211,7 @@ describe (gconstpointer data, const GstCLTileCandidate *candidate,
   else if (is_cpu (candidate->limits))
     describe_panels (shape, candidate, plan);
   else
-    describe_tiled (shape, candidate, plan);
+    gst_cl_tiled_plan_describe (shape, candidate, plan);
 }
 
 GstCLTiling
@@ -315,8 +231,8 @@ gst_cl_matmul_tiling (const GstCLMatmulShape *shape, const GstCLLimits *limits)
     .preferred_size = SPECIAL_SIZE,
     .preference = special[kind],
     .useful_size = SPECIAL_SIZE,
-    .smallest_local_size = MIN_LOCAL_TILE,
-    .may_fill_local_memory = has_spare_local_memory (limits),
+    .smallest_local_size = GST_CL_SMALLEST_GPU_TILE,
+    .may_fill_local_memory = gst_cl_has_spare_local_memory (limits),
   };
 
   if (kind == KIND_GENERAL) {
@@ -417,6 +333,34 @@ GstCLTiling
 gst_cl_matmul_fade_tiling (const GstCLMatmulShape *shape)
 {
   return (GstCLTiling){ .fill_plan = describe_fade,
+    .shape = shape,
+    .preferred_size = 1,
+    .preference = "" };
+}
+
+static void
+describe_join (gconstpointer data, const GstCLTileCandidate *candidate,
+    GstCLPlan *plan)
+{
+  const GstCLJoinShape *join = data;
+  const GstCLPlan *shared = join->shared_plan;
+  const guint64 quads = gst_cl_count_shared_tiles (join->shape, shared) *
+      shared->tile_width * shared->tile_height / 4;
+
+  plan->kernel = "matmul_join";
+  plan->source = gst_cl_source_matmul_join;
+  /* A few tiles have many parts, which many compute units should read. */
+  plan->group_size = MIN (candidate->max_group_size,
+      quads / GST_CL_MAX_GROUP_SIZE < candidate->limits->compute_units
+          ? 32
+          : GST_CL_MAX_GROUP_SIZE);
+  plan->tile_width = plan->group_size;
+}
+
+GstCLTiling
+gst_cl_matmul_join_tiling (const GstCLJoinShape *shape)
+{
+  return (GstCLTiling){ .fill_plan = describe_join,
     .shape = shape,
     .preferred_size = 1,
     .preference = "" };

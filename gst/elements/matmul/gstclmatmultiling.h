@@ -66,8 +66,18 @@ typedef struct
   /* A work-group advances along k in steps of this many numbers. */
   guint k_step;
   /* Split-K: k is divided among this many work-groups, whose partial sums a
-   * second kernel adds. */
+   * second kernel adds. With stream-K, it is the shares that one tile is as
+   * long as. */
   guint splits;
+  /* Stream-K, which matmul_tiled has in place of split-K: the tiles from
+   * @whole_tiles on are shared, and each work-group takes @share_steps steps of
+   * them. 0 steps if no tile is shared. */
+  guint whole_tiles;
+  guint share_steps;
+  /* matmul_tiled: the sets of work-items that divide each step among them, and
+   * whether A is read number by number. */
+  guint k_slices;
+  guint gathers_a;
   /* matmul_dots: the work-items that share one row of A. */
   guint row_lanes;
   /* matmul_vector: the loads that a work-item has in flight. */
@@ -119,6 +129,16 @@ GstCLTiling gst_cl_matmul_color_tiling (const GstCLLayout *layout);
 
 /* Audio whose weights change with each frame. */
 GstCLTiling gst_cl_matmul_fade_tiling (const GstCLMatmulShape *shape);
+
+/* For the kernel that adds the parts of the tiles that @shared_plan shares. Its
+ * tile is a run of quads. */
+typedef struct
+{
+  const GstCLMatmulShape *shape;
+  const GstCLPlan *shared_plan;
+} GstCLJoinShape;
+
+GstCLTiling gst_cl_matmul_join_tiling (const GstCLJoinShape *shape);
 
 /* For the kernels around a product, whose tile is a run of TILE_WIDTH steps. */
 extern const GstCLTiling gst_cl_matmul_pack_tiling;

@@ -17,19 +17,24 @@ element_sources += files(
   'gstclmatmultiling.c',
   'gstclmatrixb.c',
   'gstclpacker.c',
-  'gstcltensorcoretiling.c')
+  'gstcltensorcoretiling.c',
+  'tiled/gstcltiledcost.c',
+  'tiled/gstcltiledplan.c')
 
 kernel_names += [
   'matmul/matmul-color.cl',
   'matmul/matmul-direct.cl',
   'matmul/matmul-dots.cl',
   'matmul/matmul-fade.cl',
+  'matmul/matmul-join.cl',
   'matmul/matmul-mma.cl',
   'matmul/matmul-numbers.cl',
   'matmul/matmul-pack.cl',
   'matmul/matmul-panels.cl',
   'matmul/matmul-product.cl',
   'matmul/matmul-reduce.cl',
+  'matmul/matmul-slabs.cl',
+  'matmul/matmul-stream.cl',
   'matmul/matmul-tensor.cl',
   'matmul/matmul-thin.cl',
   'matmul/matmul-tiled.cl',

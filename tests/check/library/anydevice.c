@@ -140,6 +140,8 @@ plan_product (void)
   shape.unpadded = below (8) == 0;
   shape.split_floats = shape.data_size == 4 && below (2);
   check_plans (gst_cl_matmul_tiling (&shape, &made_up));
+  check_plans (gst_cl_matmul_join_tiling (&(GstCLJoinShape){ &shape,
+      &(GstCLPlan){ .tile_width = 16U << below (4), .tile_height = 96 } }));
   check_plans (gst_cl_matmul_pack_tiling);
   check_plans (gst_cl_matmul_reduce_tiling);
   if (gst_cl_matmul_suits_tensor_cores (&shape, &made_up))

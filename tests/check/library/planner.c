@@ -282,6 +282,48 @@ GST_START_TEST (test_masks_on_tensor_cores_stay_within_limits)
 }
 GST_END_TEST;
 
+/* The multiply-adds of the busiest compute unit, padding included. */
+static guint64
+largest_load (const GstCLMatmulShape *shape, const GstCLPlan *chosen,
+    guint units)
+{
+  const GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (chosen);
+  const guint64 area = (guint64) chosen->tile_width * chosen->tile_height;
+  const guint64 steps = gst_cl_div_up (shape->k, own->k_step);
+  const guint64 tiles = gst_cl_div_up (shape->m, chosen->tile_height) *
+      gst_cl_div_up (shape->n, chosen->tile_width);
+
+  if (own->share_steps == 0)
+    return gst_cl_div_up (tiles, units) * steps * own->k_step * area;
+
+  const guint64 shares =
+      gst_cl_div_up ((tiles - own->whole_tiles) * steps, own->share_steps);
+  return (gst_cl_div_up (own->whole_tiles, units) * steps +
+             gst_cl_div_up (shares, units) * own->share_steps) *
+      own->k_step * area;
+}
+
+GST_START_TEST (test_products_of_any_size_keep_a_large_gpu_busy)
+{
+  GstCLLimits limits = devices[NVIDIA];
+
+  limits.compute_capability = 90;
+  for (limits.compute_units = 108; limits.compute_units <= 132;
+       limits.compute_units += 24) {
+    for (guint side = 1100; side <= 4200; side += 7) {
+      const GstCLMatmulShape shape = PRODUCT (side, side, side);
+      const GstCLPlan chosen =
+          best (&limits, gst_cl_matmul_tiling (&shape, &limits), 0);
+      const gdouble even = (gdouble) side * side * side / limits.compute_units;
+
+      fail_unless (largest_load (&shape, &chosen, limits.compute_units) <
+              1.3 * even,
+          "%u on %u units", side, limits.compute_units);
+    }
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_intel_keeps_its_tile_within_its_items)
 {
   const GstCLPlan negotiated = best_transpose (INTEL, 0);
@@ -519,6 +561,7 @@ planner_suite (void)
       devices);
   add_table_test (tcase, test_masks_on_tensor_cores_stay_within_limits,
       devices);
+  tcase_add_test (tcase, test_products_of_any_size_keep_a_large_gpu_busy);
   tcase_add_test (tcase, test_intel_keeps_its_tile_within_its_items);
   add_table_test (tcase, test_plan_says_when_registers_are_the_limit, budgets);
   add_table_test (tcase, test_window_that_is_not_fixed_has_one_plan, budgets);

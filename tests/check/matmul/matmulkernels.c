@@ -89,14 +89,63 @@ GST_START_TEST (test_any_shape)
 }
 GST_END_TEST;
 
+/* Shapes whose tiles are sliced or shared: on a device with a few compute
+ * units, and on one with over a hundred. */
+static const struct
+{
+  Product few;
+  Product many;
+} uneven[] = {
+  { { .m = 131, .k = 99, .n = 133 }, { .m = 577, .k = 579, .n = 575 } },
+  { { .m = 1100, .k = 1203, .n = 29 }, { .m = 2305, .k = 1203, .n = 2301 } },
+  { { .m = 127, .k = 132, .n = 136 }, { .m = 1000, .k = 1000, .n = 1000 } },
+  { { .m = 20, .k = 3000, .n = 28 }, { .m = 1150, .k = 1152, .n = 1152 } },
+};
+
+static void
+fill_with_waves (const Product *product, gdouble *a, gdouble *b)
+{
+  for (gsize i = 0; i < product->m * product->k; i++)
+    a[i] = (gfloat) sin ((gdouble) i * (gdouble) i);
+  for (gsize i = 0; i < product->k * product->n; i++)
+    b[i] = (gfloat) cos ((gdouble) i * (gdouble) i);
+}
+
+/* PoCL has far more local memory than any GPU. */
+static gboolean
+runs_on_a_gpu (Pair *pair)
+{
+  check_product (pair, (Product){ .m = 1, .k = 1, .n = 1 });
+  return is_gpu_family () &&
+      plan_uint (pair->a->element, "local-memory-limit") <= 256 << 10;
+}
+
+GST_START_TEST (test_uneven_load_gives_the_same_bits_every_time)
+{
+  g_autoptr (Pair) pair = pair_new ("");
+  Product product =
+      runs_on_a_gpu (pair) ? uneven[__i__].many : uneven[__i__].few;
+  g_autoptr (GstBuffer) earlier = run_product (pair, product, fill_with_waves);
+  GstMapInfo map;
+
+  gst_buffer_unref (run_product (pair, product, poison));
+  g_autoptr (GstBuffer) later = run_product (pair, product, fill_with_waves);
+  fail_unless (gst_buffer_map (earlier, &map, GST_MAP_READ));
+  assert_equals_int (gst_buffer_memcmp (later, 0, map.data, map.size), 0);
+  gst_buffer_unmap (earlier, &map);
+
+  product.batch = 3;
+  product.scaled = product.b_is_batch = TRUE;
+  check_product (pair, product);
+}
+GST_END_TEST;
+
 /* A CPU would take minutes in the kernels of a GPU. */
 GST_START_TEST (test_large_product_needs_no_tuning)
 {
   g_autoptr (Pair) pair = pair_new ("");
 
-  check_product (pair, (Product){ .m = 1, .k = 1, .n = 1 });
-  const gboolean is_slow = is_gpu_family () &&
-      plan_uint (pair->a->element, "local-memory-limit") > 256 << 10;
+  const gboolean is_slow = !runs_on_a_gpu (pair) && is_gpu_family ();
   check_product (pair,
       (Product){ .m = is_slow ? 40 : 4000, .k = 6000, .n = 8000 });
 }
@@ -346,6 +395,8 @@ matmulkernels_suite (void)
   add_table_test (tcase, test_small_device_gives_the_same_result,
       small_devices);
   add_table_test (tcase, test_each_precision_keeps_its_bound, tensor_types);
+  add_table_test (tcase, test_uneven_load_gives_the_same_bits_every_time,
+      uneven);
   tcase_add_test (tcase, test_any_shape);
   tcase_add_test (tcase, test_large_product_needs_no_tuning);
   tcase_add_test (tcase, test_split_k_gives_the_same_bits_every_time);
