@@ -205,7 +205,7 @@ static const struct
   gboolean is_long;
 } products[] = {
   { { .m = 37, .k = 35, .n = 41, .scaled = TRUE }, "", FALSE },
-  { { .m = 131, .k = 99, .n = 133 }, "", FALSE },
+  { { .m = 131, .k = 35, .n = 133 }, "", TRUE },
   { { .m = 20, .k = 1031, .n = 29 }, "", FALSE },
   { { .m = 2, .k = 130, .n = 300 }, "", FALSE },
   { { .m = 70, .k = 301, .n = 3 }, "", FALSE },

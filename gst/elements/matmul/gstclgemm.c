@@ -221,7 +221,7 @@ new_join (const GstCLGemm *self, const GstCLPlanParams *plan_params,
   };
   GstCLPlanParams any_tile = *plan_params;
 
-  any_tile.constraints.tile_size = 0;
+  gst_cl_constraints_make_auxiliary (&any_tile.constraints);
   return gst_cl_tiled_kernel_new (&any_tile, &tiling, &sources, error);
 }
 
@@ -374,7 +374,7 @@ gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
   const gboolean copies_a = self->a_copy.kernel != NULL;
   const GstCLPlan *plan = &self->kernel->plan;
   const GstCLMatmulPlan *own = GST_CL_MATMUL_PLAN (plan);
-  const gboolean is_stream = shares_tiles (self);
+  const gboolean is_stream = self->reduce != NULL && shares_tiles (self);
   const gboolean is_split = self->reduce != NULL && !is_stream;
   const guint k = copies_a ? self->a_copy.shape.packing.width : shape->k;
   const guint span = is_split
@@ -385,7 +385,7 @@ gst_cl_gemm_enqueue (GstCLGemm *self, GstCLCommands *commands,
   if (copies_a &&
       !gst_cl_packer_enqueue (&self->a_copy, commands, a, a_copy, error))
     return FALSE;
-  if (self->reduce != NULL &&
+  if ((is_split || is_stream) &&
       !gst_cl_scratch_grow (partial,
           is_stream
               ? gst_cl_size_of_parts (shape, plan)
