@@ -56,6 +56,12 @@ static const Scene scenes[] = {
                                               SMALL) "matrixparse type=float32 "
                                                      "! clmatmul name=m",
       .buffers = 0 },
+  /* One deep tile, which work-groups share. B is a power of two throughout. */
+  { "videotestsrc num-buffers=1 pattern=black ! "
+    "video/x-raw,format=GRAY8,width=8,height=2048 ! "
+    "matrixparse type=float32 ! m.sink_b " VIDEO ("GRAY8",
+        "width=2048,height=8") "matrixparse type=float32 ! clmatmul name=m",
+      "family=gpu", .buffers = 2, .is_long = TRUE },
   /* The matte has the frame's size, so no interpolation rounds. */
   { VIDEO ("GRAY8", SMALL) NO_POOL "f.sink_matte " VIDEO ("RGBA",
         SMALL) "climagefilter name=f filter=open regions=8,4,40,20",
