@@ -169,7 +169,8 @@ consider_tile (Search *search, GstCLPlan plan)
     consider (search, &plan);
 }
 
-/* Small tiles spread more evenly. Slices let them keep a large block. */
+/* Small tiles spread more evenly. Slices let them keep a large block. Intel's
+ * GPUs, which have few registers, get none: ocloc 22.43 crashes on them. */
 static void
 consider_slices (Search *search, guint height, GstCLPlan plan)
 {
@@ -181,7 +182,8 @@ consider_slices (Search *search, guint height, GstCLPlan plan)
 
   if (search->shape->any_rows || plan.tile_width < SLICED_WIDTH ||
       plan.tile_height < height || plan.group_size < BEST_GROUP_SIZE ||
-      sums > most_sums || slices < 2)
+      sums > most_sums || slices < 2 ||
+      gst_cl_has_few_registers (search->candidate->limits))
     return;
 
   plan.tile_width = SLICED_WIDTH;
