@@ -57,6 +57,8 @@ static const struct
 static const gchar *const formats[] = { "NV12", "RGBA", "GRAY16_BE", "YUY2",
   "RGB", "P010_10LE", "RGBA64_LE", "I420", "xBGR" };
 
+static const Area areas[] = { { 37, 21, 30, 9 }, { 120, 60, 90, 90 } };
+
 static guint
 count_windows (void)
 {
@@ -83,7 +85,6 @@ GST_END_TEST;
 
 GST_START_TEST (test_large_windows_in_fields_regions_bands_and_images)
 {
-  static const Area areas[] = { { 37, 21, 30, 9 }, { 120, 60, 90, 90 } };
   Filter filter = windows[__i__].filter;
 
   skip_without_images ();
@@ -125,6 +126,8 @@ has_tensor_cores (void)
  * precision in fixed point. */
 GST_START_TEST (test_masks_run_on_tensor_cores_if_accurate)
 {
+  static const gchar *const eight_bits[] = { "RGBA", "I420", "NV12", "AYUV",
+    "YUY2" };
   const gboolean is_uneven = __i__ == 1;
   gdouble mask[13 * 35];
 
@@ -133,14 +136,18 @@ GST_START_TEST (test_masks_run_on_tensor_cores_if_accurate)
   mask[1] += is_uneven ? 40000 : 0;
   mask[2] -= is_uneven ? 40000 : 0;
 
-  const Filter filter = { .name = "convolve",
+  Filter filter = { .name = "convolve",
     .mask = mask,
     .mask_width = 13,
-    .mask_height = 35 };
+    .mask_height = 35,
+    .regions = areas };
   g_autoptr (Rig) rig = rig_new ("climagefilter sampling=buffer");
-  for (guint i = 0; i < (is_uneven ? 1 : 3); i++) {
-    check_filter (rig, &filter, (const gchar *[]){ "RGBA", "I420", "RGB" }[i],
-        301, 70);
+  for (guint i = 0; i < (is_uneven ? 1 : G_N_ELEMENTS (eight_bits)); i++) {
+    filter.border = borders[i % G_N_ELEMENTS (borders)];
+    filter.components = i == 2 ? "luma" : "all";
+    filter.n_regions = i < 3 ? 0 : G_N_ELEMENTS (areas);
+    filter.invert = i == 4;
+    check_filter (rig, &filter, eight_bits[i], 301, 70);
     assert_equals_string (plan_string (rig->element, "kernel"),
         is_uneven ? "window_columns" : "convolve_mma");
   }
