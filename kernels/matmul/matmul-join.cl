@@ -7,6 +7,7 @@
 
 #define PART_PITCH (PART_WIDTH / 4)
 #define PART_QUADS (PART_PITCH * PART_HEIGHT)
+#define AT_ONCE (SUM_IS_DOUBLE ? 8 : 16)
 
 KERNEL
 matmul_join (MATMUL_PARAMETERS, STREAM_PARAMETERS)
@@ -23,14 +24,28 @@ matmul_join (MATMUL_PARAMETERS, STREAM_PARAMETERS)
     .n = n };
   const Strip strip = open_strip (&product, row,
       place.column * PART_WIDTH + quad % PART_PITCH * 4);
-  const uint last = (tile * slabs + slabs - 1) / span;
+  const uint first = tile * slabs / span;
+  global const Sum4 *part = parts + PART_OF (first, tile) * PART_QUADS + quad;
+  int count = (tile * slabs + slabs - 1) / span - first + 1;
   Sum4 sums = 0;
 
   if (quad >= PART_QUADS || row >= m || strip.count == 0)
     return;
 
-  UNROLL_SOME
-  for (uint share = tile * slabs / span; share <= last; share++)
-    sums += parts[PART_OF (share, tile) * PART_QUADS + quad];
+  /* A deep product has hundreds of parts, whose loads must overlap. */
+  ROLLED
+  for (; count >= AT_ONCE; count -= AT_ONCE, part += AT_ONCE * PART_QUADS) {
+    Sum4 loaded[AT_ONCE];
+
+    UNROLL
+    for (int i = 0; i < AT_ONCE; i++)
+      loaded[i] = part[i * PART_QUADS];
+    UNROLL
+    for (int i = 0; i < AT_ONCE; i++)
+      sums += loaded[i];
+  }
+  UNROLL_FEW
+  for (int i = 0; i < count; i++)
+    sums += part[i * PART_QUADS];
   finish_quad (&product, &strip, 0, SWAP_PAIRS (sums));
 }

@@ -66,6 +66,8 @@ def ask(process, count):
     answer = process.stdout.readline()
     if not answer:
         raise Failure(f"Its process ended with status {process.wait()}.")
+    if float(answer) <= 0:
+        raise Failure("Its round was too short to time.")
     return float(answer)
 
 

@@ -279,6 +279,9 @@ main (int argc, char **argv)
 
   while (fgets (line, sizeof line, stdin) != NULL) {
     const guint count = MAX (g_ascii_strtoull (line, NULL, 10), 1);
+
+    /* The first frame after a pause takes longer. */
+    time_frames (&bench, 0);
     const gint64 last_alone = time_frames (&bench, 0);
     const gint64 all = time_frames (&bench, count);
 

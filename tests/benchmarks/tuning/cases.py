@@ -20,6 +20,8 @@ from timing import Pace
 LIMITS = [TimeLimit("tuned", 1.03, "default"),
           TimeLimit("tuned from poor", 1.11, "default"),
           TimeLimit("tuned from poor", 1.11, "tuned")]
+# Enough that the one download, whose time is subtracted, hardly matters.
+LEAST_FRAMES_ON_GPU = 400
 PLAN = re.compile(r"<timed> cl-plan,.* kernel=.string.(\w+), "
                   r"tile-width=.uint.(\d+), tile-height=.uint.(\d+), "
                   r"work-group-size=.uint.(\d+)")
@@ -157,7 +159,8 @@ def compare_plans(product, prepared):
     def start(name, tune, is_poor):
         log = Path(folder.name, name)
         return log, product.resident(
-            name, work.elements(tune), work.caps, work.source, sets, 1,
+            name, work.elements(tune), work.caps, work.source, sets,
+            1 if product.is_cpu() else LEAST_FRAMES_ON_GPU,
             environment={**work.environment(product, is_poor),
                          "GST_DEBUG": "clelement:4", "GST_DEBUG_NO_COLOR": "1",
                          "GST_DEBUG_FILE": str(log)})
