@@ -281,7 +281,7 @@ describe_bit_planes (const GstCLStencilShape *shape,
   const gboolean is_tall = !shape->fixed || shape->rows > 17;
   const guint slice_step = is_tall ? 32 : 16;
   const guint shape_size = 32 * sizeof (guint32);
-  const guint column_size = 4 * shape->bits * sizeof (guint32);
+  const guint64 column_size = sizeof (guint32) * 4 * shape->bits;
 
   plan->kernel = "median_planes";
   plan->source = gst_cl_source_median_planes;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclgemm.h"
 
-#include "gstclloadbalance.h"
+#include "tiling/gstclloadbalance.h"
 #include "gstclsources.h"
 
 /* What the tensor cores' kernel reads of A at a time, in bytes. */

@@ -5,7 +5,7 @@
 
 #include "gst/cl/jobs/gstcltiledkernel.h"
 #include "gst/cl/memory/gstclscratch.h"
-#include "gstclmatmultiling.h"
+#include "tiling/gstclmatmultiling.h"
 
 typedef struct
 {

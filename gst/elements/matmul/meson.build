@@ -5,7 +5,6 @@ element_sources += files(
   'fade/gstclschedule.c',
   'gstclfadepass.c',
   'gstclgemm.c',
-  'gstclloadbalance.c',
   'gstclmatmul.c',
   'gstclmatmulaudio.c',
   'gstclmatmulcache.c',
@@ -14,12 +13,13 @@ element_sources += files(
   'gstclmatmulproperties.c',
   'gstclmatmulstate.c',
   'gstclmatmulstore.c',
-  'gstclmatmultiling.c',
   'gstclmatrixb.c',
   'gstclpacker.c',
-  'gstcltensorcoretiling.c',
-  'tiled/gstcltiledcost.c',
-  'tiled/gstcltiledplan.c')
+  'tiling/gstclloadbalance.c',
+  'tiling/gstclmatmultiling.c',
+  'tiling/gstcltensorcoretiling.c',
+  'tiling/gstcltiledcost.c',
+  'tiling/gstcltiledplan.c')
 
 kernel_names += [
   'matmul/matmul-color.cl',

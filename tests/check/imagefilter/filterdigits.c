@@ -45,7 +45,7 @@ GST_START_TEST (test_table_holds_the_banded_matrix_of_each_column)
 {
   const guint height = heights[__i__];
   const guint inputs = 32 * gst_cl_mask_count_blocks (height);
-  gfloat weights[63][2];
+  gfloat weights[63][2] = { 0 };
 
   for (guint i = 0; i < 2 * height; i++)
     weights[i / 2][i % 2] = (gfloat) sin (i * i + 1.5);

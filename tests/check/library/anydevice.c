@@ -5,7 +5,7 @@
 #include "frames.h"
 #include "gst/elements/convert/op/gstclconverttiling.h"
 #include "gst/elements/imagefilter/gstclstenciltiling.h"
-#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gst/elements/matmul/tiling/gstclmatmultiling.h"
 #include "gst/elements/transpose/gstcltransposetiling.h"
 #include "gst/elements/kernel/gstclusertiling.h"
 #include "interpose.h"

@@ -3,7 +3,7 @@
 
 #include "gst/elements/convert/op/gstclconverttiling.h"
 #include "gst/elements/imagefilter/gstclstenciltiling.h"
-#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gst/elements/matmul/tiling/gstclmatmultiling.h"
 #include "gst/elements/transpose/gstcltransposetiling.h"
 #include "rig.h"
 

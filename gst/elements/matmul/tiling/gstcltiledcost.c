@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstcltiledcost.h"
 
-#include "gst/elements/matmul/gstclloadbalance.h"
+#include "gstclloadbalance.h"
 
 /* The costs are fitted to times on NVIDIA's compute capability 9.0. These are
  * for one number: to fetch and stash it, to start and finish its sum, and to

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstcltiledplan.h"
 
-#include "gst/elements/matmul/gstclloadbalance.h"
+#include "gstclloadbalance.h"
 #include "gstclsources.h"
 #include "gstcltiledcost.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gstclloadbalance.h"
 #include "gstclsources.h"
-#include "tiled/gstcltiledplan.h"
+#include "gstcltiledplan.h"
 
 #define BEST_CPU_TILE 256
 /* The kernels for special shapes have one tile. Their candidates differ only in

@@ -3,7 +3,7 @@
  * are spread over the compute units. Pure. */
 #pragma once
 
-#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gstclmatmultiling.h"
 
 #define GST_CL_SMALLEST_GPU_TILE 16
 

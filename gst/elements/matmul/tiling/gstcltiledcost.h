@@ -2,7 +2,7 @@
 /* How long a plan of matmul_tiled takes. Pure. */
 #pragma once
 
-#include "gst/elements/matmul/gstclmatmultiling.h"
+#include "gstclmatmultiling.h"
 
 /* In multiply-adds at the peak rate of one compute unit. */
 gdouble gst_cl_tiled_plan_estimate_time (const GstCLMatmulShape *shape,
