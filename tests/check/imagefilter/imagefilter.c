@@ -297,7 +297,8 @@ GST_START_TEST (test_bad_setting_at_the_start_is_an_error)
     { "image-size=100", "sampling=image", "100x100" },
     { "max-alloc=1000", "", "max-alloc" },
     { "max-alloc=700000", "filter=box radius=200", "Between its passes" },
-    { "local-memory=16384", "filter=bilateral sampling=image tile-size=8192",
+    { "local-memory=16384",
+        "filter=median radius=3 sampling=image tile-size=8192",
         "Use 32 or less" },
   };
 
