@@ -26,7 +26,7 @@ QUICK = {
     "product float32 2048x2048x2048", "product float16 2048x2048x2048",
     "product float64 256x256x256", "product float32 1x2048x2048",
     "product float32 4096x2048x4", "product float32 64x16384x64",
-    "product float32 577x577x577",
+    "product float32 577x577x577", "product float32 1x1000000x1",
     "product S16LE 6 to 2", "product RGBA", "product tile-size=2",
     "gaussian radius=2 NV12", "gaussian sigma=2 RGBA", "sharpen radius=1 RGBA",
     "median radius=1 RGBA",
@@ -91,7 +91,7 @@ def products(target, folder):
     for kind, (m, k, n) in product(kinds, (
             (2048, 2048, 2048), (2047, 1023, 2049), (256, 256, 256),
             (577, 577, 577), (768, 768, 768), (1409, 1409, 1409),
-            (64, 16384, 64), (4096, 512, 24), (24, 512, 4096),
+            (64, 16384, 64), (1, 1000000, 1), (4096, 512, 24), (24, 512, 4096),
             (1, 2048, 2048), (4, 2048, 2048), (4096, 2048, 1),
             (4096, 2048, 4), (65536, 3, 3), (65536, 16, 16))):
         name = f"product {kind} {m}x{k}x{n}"
